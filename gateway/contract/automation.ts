@@ -1,0 +1,3 @@
+export const automationMethods = {};
+
+export type AutomationEvent = never;

@@ -1,0 +1,3 @@
+export const chatMethods = {};
+
+export type ChatEvent = never;

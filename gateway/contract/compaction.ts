@@ -1,0 +1,142 @@
+import { z } from "zod";
+import { identifier, method, returns, sessionParams, transcriptParams } from "./method.ts";
+
+export type CompactionTrigger = "manual" | "threshold" | "overflow" | "bytes" | "mid-turn" | "timeout";
+
+export type FactKind = "pin" | "request" | "file" | "identifier";
+
+/** Something exact from the conversation: an item of a ledger, or of a loss report. */
+export interface Fact {
+  /** The same in every ledger and report. */
+  id: string;
+  kind: FactKind;
+  text: string;
+  /** The message that it came from. */
+  entryId?: string;
+  sender?: string;
+  /** The request that was still being worked on. */
+  open?: boolean;
+}
+
+/** What the summarised span held and the new context lacks. */
+export interface LossReport {
+  /** The transcript that holds the items' messages. */
+  transcriptId: string;
+  /** At most 500, the user's words first. `kept`: put back since. */
+  items: (Fact & { kept?: boolean })[];
+  counts: Record<FactKind, { total: number; lost: number }>;
+  /** Words that the summary attributes to the user and nobody typed. */
+  inventedQuotes: string[];
+}
+
+export interface CompactionPlan {
+  /** Null: a hard checkpoint, after which the context is the summary alone. */
+  firstKeptEntryId: string | null;
+  summarisedCount: number;
+  keptCount: number;
+  tokensBefore: number;
+  summarisedTokens: number;
+  keptTokens: number;
+  /** The size that the narrative may have, and the most that can be chosen. */
+  summaryTokens: number;
+  maxSummaryTokens: number;
+  /** If the narrative takes all of its size. */
+  tokensAfter: number;
+  /** The model that will summarise; null means the local digest. */
+  model: string | null;
+  /** Where the cut may go, oldest first; the last is the hard checkpoint where one is possible. */
+  cuts: { entryId: string | null; keptTokens: number; preview: string }[];
+}
+
+export interface CompactionDraft {
+  draftId: string;
+  /** The whole text that the model will see: narrative, then ledger. */
+  summary: string;
+  firstKeptEntryId: string | null;
+  tokensBefore: number;
+  tokensAfter: number;
+  model: string | null;
+  ledger: Fact[];
+  loss: LossReport;
+}
+
+export interface CompactionResult {
+  /** Null for a dry run. */
+  entryId: string | null;
+  summary: string;
+  /** For a hard checkpoint, the compaction's own id. */
+  firstKeptEntryId: string | null;
+  tokensBefore: number;
+  tokensAfter: number;
+  model: string | null;
+  dropped: Fact[];
+}
+
+/** A compaction, a failed or skipped attempt, or a memory flush. */
+export interface HistoryItem {
+  kind: "compaction" | "attempt" | "flush";
+  transcriptId: string;
+  entryId: string;
+  time?: number;
+  /** "undone": no longer on the session's active branch. */
+  outcome: "done" | "undone" | "failed" | "skipped" | "cancelled";
+  by: "tidemark" | "openclaw";
+  trigger?: CompactionTrigger;
+  reason?: string;
+  /** Null: made without a model. Absent: not recorded. */
+  model?: string | null;
+  durationMs?: number;
+  cost?: number;
+  tokensBefore?: number;
+  tokensAfter?: number;
+  focus?: string;
+}
+
+const cutParams = sessionParams.extend({
+  /** The tail to keep. With neither this nor a cut: `keepRecentTokens` if set, else a hard checkpoint. */
+  keepTokens: z.int().min(0).optional(),
+  firstKeptEntryId: identifier.nullable().optional(),
+  summaryTokens: z.int().min(32).optional(),
+  useModel: z.boolean().default(true),
+});
+const draftParams = cutParams.extend({ focus: z.string().max(10_000).optional() });
+const editedDraft = sessionParams.extend({ draftId: identifier, summary: z.string().max(4_000_000) });
+const compactionParams = transcriptParams.extend({ entryId: identifier });
+
+export type CompactionOptions = z.output<typeof draftParams>;
+
+export const compactionMethods = {
+  /** Plans, summarises and commits. Progress is an activity. A second call meanwhile shares the first's result. */
+  "compaction.run": method(draftParams.extend({ dryRun: z.boolean().default(false) }), returns<CompactionResult>()),
+  "compaction.cancel": method(sessionParams, returns<void>()),
+  /** The cut and the sizes, with no model call and no change. */
+  "compaction.plan": method(cutParams, returns<CompactionPlan>()),
+  /** Summarises, and changes nothing. */
+  "compaction.draft": method(draftParams, returns<CompactionDraft>()),
+  /** Sizes and losses of an edited draft, after putting in the facts to `keep` and taking out those to `retire`. */
+  "compaction.revise": method(
+    editedDraft.extend({ keep: z.array(identifier).default([]), retire: z.array(identifier).default([]) }),
+    returns<CompactionDraft>(),
+  ),
+  /** Commits exactly this text, with no model call. Messages added since the draft are kept. */
+  "compaction.commit": method(editedDraft, returns<CompactionResult>()),
+  /** Newest first, across successor files and resets. */
+  "compaction.history": method(sessionParams, returns<HistoryItem[]>()),
+  "compaction.detail": method(
+    compactionParams,
+    returns<{ summary: string; ledger: (Fact & { retired?: boolean })[]; loss: LossReport }>(),
+  ),
+  /** Puts facts that a past compaction dropped back into the context, and pins them. */
+  "compaction.keep": method(compactionParams.extend({ factIds: z.array(identifier).min(1).max(500) }), returns<void>()),
+  /** Leaves a fact out of later ledgers. */
+  "compaction.retire": method(sessionParams.extend({ factId: identifier, retired: z.boolean() }), returns<void>()),
+  /** Returns to the exact context before a compaction: the last one, unless one is named. */
+  "compaction.undo": method(
+    transcriptParams.extend({ entryId: identifier.optional() }),
+    returns<{ undoneEntryId: string; leafId: string | null; tokens: number }>(),
+  ),
+  /** Starts a new session from the state right after a compaction. */
+  "compaction.branch": method(compactionParams, returns<{ key: string }>()),
+  /** Returns this session to the state right after a compaction. Later work stays reachable. */
+  "compaction.restore": method(compactionParams, returns<void>()),
+};

@@ -1,0 +1,72 @@
+import { z } from "zod";
+import { identifier, method, returns, transcriptParams } from "./method.ts";
+
+export type TokenSource = "reported" | "estimated";
+
+/** "system" is the system prompt and tools: what a provider reports beyond the messages. */
+export const CONTEXT_CATEGORIES = ["system", "summary", "user", "assistant", "thinking", "tools", "other"] as const;
+export type ContextCategory = (typeof CONTEXT_CATEGORIES)[number];
+
+/** The limits in effect for a window, in tokens. */
+export interface Budget {
+  window: number;
+  reserve: number;
+  keepRecent: number;
+  /** The most that a model's narrative may take. */
+  summary: number;
+  ledger: number;
+  /** Automatic compaction starts above this. */
+  compactAt: number;
+  /** The memory flush runs from here. */
+  flushAt: number;
+  /** The configured values were scaled down to fit a small window. */
+  scaled: boolean;
+}
+
+export interface ContextGauge {
+  leafId: string | null;
+  tokens: number;
+  /** "reported" only if nothing follows the last call that a provider counted. */
+  tokensSource: TokenSource;
+  model?: string;
+  /** Null when no catalogue, config or store knows it. */
+  window: number | null;
+  budget: Budget | null;
+  messageCount: number;
+  /** Estimates that add up to `tokens`. */
+  categories: Record<ContextCategory, number>;
+  largest: { entryId: string; category: ContextCategory; tokens: number; preview: string }[];
+}
+
+export interface ContextMessageView {
+  entryId: string;
+  /** For a file only: counted from 0 after the header. */
+  entryIndex?: number;
+  role: string;
+  tokens: number;
+  text: string;
+  /** Why the message is left out of the request. */
+  omitted?: string;
+}
+
+export interface ContextListing {
+  leafId: string | null;
+  tokens: number;
+  tokensSource: TokenSource;
+  window: number | null;
+  messages: ContextMessageView[];
+  problems: string[];
+}
+
+const atEntry = { at: identifier.optional(), maxChars: z.int().min(1).optional() };
+
+export const contextMethods = {
+  /** What fills the context at the leaf, or as it stood `at` any entry. */
+  "context.gauge": method(transcriptParams.extend({ at: identifier.optional() }), returns<ContextGauge>()),
+  /** The messages themselves, each cut to `maxChars` if given. */
+  "context.messages": method(transcriptParams.extend(atEntry), returns<ContextListing>()),
+  /** The same for a transcript file on the gateway's host, which need not be in the home. */
+  "context.file": method(z.strictObject({ file: z.string().min(1).max(4096), ...atEntry }), returns<ContextListing>()),
+  /** What the current settings come to on a window of this size. */
+  "context.budget": method(z.strictObject({ window: z.int().min(256) }), returns<Budget>()),
+};

@@ -1,0 +1,64 @@
+export type ErrorCode =
+  | "invalid"
+  | "not-found"
+  | "conflict"
+  | "busy"
+  | "read-only"
+  | "config"
+  | "needs-trust"
+  | "no-model"
+  | "model"
+  | "nothing-to-do"
+  | "cancelled"
+  | "too-large"
+  | "unauthorised"
+  | "disconnected"
+  | "storage"
+  | "internal";
+
+/** Something that a home's config asks for and the user must allow once. */
+export interface TrustRequest {
+  kind: "key" | "workspace" | "plugin";
+  /** What exactly is allowed: an address, a folder or a file. */
+  subject: string;
+}
+
+export interface ErrorDetails {
+  /** With `needs-trust`: ask, pass this to `home.trust`, then call again. */
+  trust?: TrustRequest;
+  /** A model failed to summarise; compacting without a model would work. */
+  offerDigest?: boolean;
+}
+
+/** The one shape in which a failure crosses a thread, a process or a socket. */
+export interface WireError extends ErrorDetails {
+  code: ErrorCode;
+  message: string;
+}
+
+/** An expected failure, with a message for the user that names the cause. */
+export class GatewayError extends Error {
+  readonly code: ErrorCode;
+  readonly details: ErrorDetails;
+
+  constructor(code: ErrorCode, message: string, details: ErrorDetails = {}) {
+    super(message);
+    this.name = "GatewayError";
+    this.code = code;
+    this.details = details;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function toWireError(error: unknown): WireError {
+  if (error instanceof GatewayError) return { code: error.code, message: error.message, ...error.details };
+  if (error instanceof Error && error.name === "AbortError") return { code: "cancelled", message: "Cancelled." };
+  return { code: error instanceof Error && "syscall" in error ? "storage" : "internal", message: messageOf(error) };
+}
+
+export function fromWireError({ code, message, ...details }: WireError): GatewayError {
+  return new GatewayError(code, message, details);
+}

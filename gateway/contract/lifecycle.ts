@@ -1,0 +1,3 @@
+export const lifecycleMethods = {};
+
+export type LifecycleEvent = never;

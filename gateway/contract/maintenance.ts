@@ -1,0 +1,3 @@
+export const maintenanceMethods = {};
+
+export type MaintenanceEvent = never;

@@ -1,0 +1,37 @@
+import { z } from "zod";
+
+/** Parameters are checked where they enter the gateway; results come from our own code and are only typed. */
+export interface MethodDeclaration<Schema extends z.ZodType = z.ZodType, Returned = unknown> {
+  readonly params: Schema;
+  readonly returns: Returns<Returned>;
+}
+
+interface Returns<Returned> {
+  readonly type?: Returned;
+}
+
+export function returns<Returned>(): Returns<Returned> {
+  return {};
+}
+
+export function method<Schema extends z.ZodType, Returned>(
+  params: Schema,
+  result: Returns<Returned>,
+): MethodDeclaration<Schema, Returned> {
+  return { params, returns: result };
+}
+
+export type ResultOf<Declaration> = Declaration extends MethodDeclaration<z.ZodType, infer Returned> ? Returned : never;
+
+/** One handler for each method of a feature's table. */
+export type HandlersOf<Table extends Record<string, MethodDeclaration>> = {
+  [Name in keyof Table]: (params: z.output<Table[Name]["params"]>) => Promise<ResultOf<Table[Name]>>;
+};
+
+export const noParams = z.strictObject({});
+export const identifier = z.string().min(1).max(1024);
+export const sessionParams = z.strictObject({ key: identifier });
+
+/** A session's current transcript, or an earlier one from its timeline. */
+export const transcriptParams = sessionParams.extend({ transcriptId: identifier.optional() });
+export type TranscriptAddress = z.output<typeof transcriptParams>;

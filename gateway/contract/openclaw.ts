@@ -1,0 +1,3 @@
+export const openclawMethods = {};
+
+export type OpenClawEvent = never;

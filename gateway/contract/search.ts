@@ -1,0 +1,3 @@
+export const searchMethods = {};
+
+export type SearchEvent = never;

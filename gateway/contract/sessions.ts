@@ -1,0 +1,141 @@
+import { z } from "zod";
+import type { TokenSource } from "./context.ts";
+import { identifier, method, returns, sessionParams } from "./method.ts";
+
+export const SESSION_GROUPS = ["pinned", "recent", "automated", "archived"] as const;
+export type SessionGroup = (typeof SESSION_GROUPS)[number];
+
+export type SessionKind =
+  | "main"
+  | "direct"
+  | "group"
+  | "thread"
+  | "fork"
+  | "cron"
+  | "hook"
+  | "heartbeat"
+  | "subagent"
+  | "acp"
+  | "probe"
+  | "recovered"
+  | "global";
+
+export interface SessionSummary {
+  key: string;
+  agentId: string;
+  sessionId: string;
+  title: string;
+  label?: string;
+  kind: SessionKind;
+  group: SessionGroup;
+  channel?: string;
+  pinned: boolean;
+  archived: boolean;
+  updatedAt: number;
+  /** As "provider/id". */
+  model?: string;
+  /** The context in use as the store has it. Absent means unknown, never zero. */
+  tokens?: number;
+  tokensSource?: TokenSource;
+  window?: number;
+  compactionCount: number;
+  parentKey?: string;
+}
+
+export interface SessionPage {
+  sessions: SessionSummary[];
+  /** Sessions that match the filter, by group. */
+  counts: Record<SessionGroup, number>;
+}
+
+/** A row in the shape that OpenClaw's `sessions --json` prints, with our pin and archive state. */
+export interface SessionRecord {
+  key: string;
+  agentId: string;
+  kind: "direct" | "group" | "cron" | "spawn-child" | "global" | "unknown";
+  updatedAt: number;
+  ageMs: number;
+  sessionId: string;
+  sessionFile?: string;
+  model: string | null;
+  modelProvider: string | null;
+  totalTokens: number | null;
+  totalTokensFresh: boolean;
+  contextTokens: number | null;
+  acpRuntime: boolean;
+  agentRuntime: { id: string; source: string };
+  label?: string;
+  status?: string;
+  sessionStartedAt?: number;
+  lastInteractionAt?: number;
+  systemSent?: boolean;
+  abortedLastRun?: boolean;
+  inputTokens?: number;
+  outputTokens?: number;
+  compactionCount: number;
+  pinned: boolean;
+  pinnedAt?: number;
+  archived: boolean;
+  archivedAt?: number;
+}
+
+export interface SessionRecords {
+  stores: { agentId: string; path: string }[];
+  totalCount: number;
+  sessions: SessionRecord[];
+}
+
+/** One of the transcripts that a key has had. */
+export interface TimelineTranscript {
+  transcriptId: string;
+  sessionId: string;
+  current: boolean;
+  startedAt?: number;
+  bytes: number;
+  /** How it came to follow the one before it. */
+  began: "start" | "reset" | "successor" | "fork";
+  /** For a reset, why: "new", "reset", "daily" or "idle", where that is known. */
+  reason?: string;
+}
+
+export const sessionMethods = {
+  /** Pinned first, then newest. With no group: all but the archived. */
+  "sessions.list": method(
+    z.strictObject({
+      group: z.enum(SESSION_GROUPS).optional(),
+      filter: z.string().max(500).default(""),
+      offset: z.int().min(0).default(0),
+      limit: z.int().min(0).default(100),
+    }),
+    returns<SessionPage>(),
+  ),
+  /** Pinned first, then newest, archived ones included. With no agent: all agents. */
+  "sessions.records": method(
+    z.strictObject({
+      agentId: identifier.optional(),
+      activeMinutes: z.number().positive().optional(),
+      limit: z.int().min(0).optional(),
+    }),
+    returns<SessionRecords>(),
+  ),
+  "sessions.get": method(sessionParams, returns<SessionSummary>()),
+  "sessions.patch": method(
+    sessionParams.extend({
+      pinned: z.boolean().optional(),
+      archived: z.boolean().optional(),
+      label: z.string().trim().max(512).nullable().optional(),
+    }),
+    returns<SessionSummary>(),
+  ),
+  /** Oldest first. */
+  "sessions.timeline": method(sessionParams, returns<TimelineTranscript[]>()),
+  /** Copies a transcript on the gateway's host into the home. With no key, one is made from the file's name. */
+  "sessions.import": method(
+    z.strictObject({ file: z.string().min(1).max(4096), key: identifier.optional() }),
+    returns<{ session: SessionSummary; entryCount: number; problems: string[] }>(),
+  ),
+};
+
+export type SessionEvent =
+  /** With no keys, any row may have changed. */
+  { type: "sessions.changed"; keys?: string[] };
