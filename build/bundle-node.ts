@@ -1,0 +1,78 @@
+import { chmod, copyFile, readFile, rm, writeFile } from "node:fs/promises";
+import { basename, dirname, join, relative, resolve } from "node:path";
+import { type BuildOptions, build, type Plugin } from "esbuild";
+
+export const nodeOutput = "dist/node";
+
+const common = {
+  bundle: true,
+  platform: "node",
+  target: "node20.19",
+  outdir: nodeOutput,
+  // Names are kept, so that a stack trace in a bug report can be read.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
+  // ws tries the last two, and does without them.
+  external: ["electron", "bufferutil", "utf-8-validate"],
+  logLevel: "warning",
+} satisfies BuildOptions;
+
+/** Named after its whole path, since two folders may each have an `index.worker.ts`. */
+function workerName(path: string): string {
+  return relative(".", path).replace(/\.ts$/, "").replaceAll(/[\\/]/g, "-");
+}
+
+/** The output is flat, so from any chunk a built worker is `./<its name>.js`. */
+const workerUrls: Plugin = {
+  name: "worker-urls",
+  setup(bundler) {
+    bundler.onLoad({ filter: /\.ts$/ }, async ({ path }) => ({
+      loader: "ts",
+      contents: (await readFile(path, "utf8")).replaceAll(
+        /(?<=new URL\(\s*")[^"]+\.worker\.ts(?=")/g,
+        (worker) => `./${workerName(resolve(dirname(path), worker))}.js`,
+      ),
+    }));
+  },
+};
+
+/** Bundles everything that runs on Node, libraries included: `dist` needs no node_modules. */
+export async function bundleNode(sources: string[]): Promise<void> {
+  const workers = sources.filter((path) => path.endsWith(".worker.ts"));
+  await rm(nodeOutput, { recursive: true, force: true });
+  await Promise.all([
+    build({
+      ...common,
+      entryPoints: [
+        { in: "electron/launcher.ts", out: "tidemark" },
+        { in: "electron/main.ts", out: "main" },
+        ...workers.map((path) => ({ in: path, out: workerName(path) })),
+      ],
+      format: "esm",
+      splitting: true,
+      plugins: [workerUrls],
+      // CommonJS libraries expect both.
+      banner: {
+        js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
+      },
+      define: { __dirname: "import.meta.dirname" },
+    }),
+    // A sandboxed preload cannot be a module.
+    build({ ...common, entryPoints: ["electron/preload.ts"], format: "cjs", outExtension: { ".js": ".cjs" } }),
+  ]);
+  for (const asset of ["node_modules/tiktoken/tiktoken_bg.wasm", "build/icon.png"]) {
+    await copyFile(asset, join(nodeOutput, basename(asset)));
+  }
+  await chmod(join(nodeOutput, "tidemark.js"), 0o755);
+  await writeAppManifest();
+}
+
+/** Makes `dist` an app of its own, which Electron runs and electron-builder packs as it is. */
+async function writeAppManifest(): Promise<void> {
+  const { name, productName, version, description, author, license, type } = JSON.parse(
+    await readFile("package.json", "utf8"),
+  );
+  const manifest = { name, productName, version, description, author, license, type, main: "node/main.js" };
+  await writeFile("dist/package.json", JSON.stringify(manifest, null, 2));
+}

@@ -1,0 +1,97 @@
+import { describeElectron, ensureElectron } from "../gateway/runtime/electron-binary.ts";
+import { ensureVirtualDisplay, hasDisplay } from "../gateway/runtime/linux-packages.ts";
+import { runProgram } from "../gateway/runtime/programs.ts";
+import { bundleNode, nodeOutput } from "./bundle-node.ts";
+import { buildIfChanged, listSources } from "./sources.ts";
+
+type Task = (args: string[]) => Promise<void>;
+
+const playwright = "node_modules/@playwright/test/cli.js";
+
+async function run(program: string, args: string[], env: NodeJS.ProcessEnv = {}): Promise<void> {
+  const exitCode = await runProgram(program, args, { env: { ...process.env, ...env } });
+  if (exitCode !== 0) process.exit(exitCode);
+}
+
+/** Runs a script on Electron's Node, the runtime that ships. It takes TypeScript as it is. */
+function runOnElectron(args: string[], { display = false } = {}): Promise<void> {
+  const electron = ensureElectron();
+  const env = { ELECTRON_RUN_AS_NODE: "1", ELECTRON_OVERRIDE_DIST_PATH: describeElectron(electron).folder };
+  if (!display || hasDisplay()) return run(electron, args, env);
+  ensureVirtualDisplay();
+  return run("xvfb-run", ["--auto-servernum", "--server-args=-screen 0 1920x1200x24", electron, ...args], env);
+}
+
+async function build(): Promise<void> {
+  const nodeSources = ["gateway", "electron", "build"].flatMap(listSources);
+  const rendererSources = [...["renderer", "gateway/contract"].flatMap(listSources), "vite.config.ts"];
+  await Promise.all([
+    buildIfChanged(nodeOutput, nodeSources, () => bundleNode(nodeSources)),
+    buildIfChanged("dist/renderer", rendererSources, async () => (await import("vite")).build()),
+  ]);
+}
+
+async function lint(): Promise<void> {
+  await run(process.execPath, ["node_modules/@biomejs/biome/bin/biome", "check", "--error-on-warnings"]);
+  await run(process.execPath, ["node_modules/typescript/bin/tsc"]);
+}
+
+/** A task that drives the built app. */
+function driveApp(...command: string[]): Task {
+  return async (args) => {
+    await build();
+    await runOnElectron([...command, ...args], { display: true });
+  };
+}
+
+const testStories = driveApp(playwright, "test", "--project=stories");
+
+async function testUnits(args: string[]): Promise<void> {
+  await runOnElectron(["node_modules/vitest/vitest.mjs", "run", ...args]);
+}
+
+async function packageApp(args: string[]): Promise<void> {
+  await build();
+  const { folder, version } = describeElectron(ensureElectron());
+  const config = ["--config=build/electron-builder.yml", `-c.electronDist=${folder}`, `-c.electronVersion=${version}`];
+  await run(process.execPath, ["node_modules/electron-builder/cli.js", ...config, "--publish=never", ...args]);
+}
+
+const tasks: Record<string, Task> = {
+  build,
+  lint,
+  package: packageApp,
+  async start(args) {
+    await build();
+    // Relative paths are the user's: npm has moved to the project's folder, and says from where.
+    const cwd = process.env.INIT_CWD;
+    process.exit(await runProgram(process.execPath, [`${process.cwd()}/${nodeOutput}/tidemark.js`, ...args], { cwd }));
+  },
+  async test() {
+    await lint();
+    await build();
+    await testUnits([]);
+    await testStories([]);
+  },
+  "test:unit": testUnits,
+  "test:stories": testStories,
+  async "test:packaged"(args) {
+    await packageApp(["--dir"]);
+    await driveApp(playwright, "test", "--project=packaged")(args);
+  },
+  "test:interop": driveApp(playwright, "test", "--project=interop"),
+  "test:faults": driveApp("e2e/faults/run.ts"),
+  bench: driveApp("e2e/bench/run.ts"),
+  screenshots: driveApp("e2e/screenshots.ts"),
+  script: driveApp(),
+};
+
+const [name = "", ...args] = process.argv.slice(2);
+try {
+  const task = tasks[name];
+  if (!task) throw new Error(`Unknown task "${name}". The tasks are: ${Object.keys(tasks).join(", ")}.`);
+  await task(args);
+} catch (error) {
+  console.error((error as Error).message);
+  process.exit(1);
+}

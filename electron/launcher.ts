@@ -1,0 +1,17 @@
+#!/usr/bin/env node
+// The `tidemark` command. Both halves load lazily, so that a quick command pays for nothing that opens a window.
+
+const args = process.argv.slice(2);
+const namesOnlyHome = args[0] === "--home" ? args.length === 2 : args.length === 1 && args[0]?.startsWith("--home=");
+const namesTranscript = args.length === 1 && args[0]?.endsWith(".jsonl");
+
+if (args.length === 0 || namesOnlyHome || namesTranscript) {
+  const { launchWindow } = await import("./launch-window.ts");
+  const exitCode = await launchWindow(args);
+  if (exitCode !== "no-display") process.exit(exitCode);
+  console.error("There is no display to open a window on, so Tidemark is serving it to a browser instead.");
+  process.argv.splice(2, namesTranscript ? 1 : 0, "serve");
+}
+await import("../gateway/cli/main.ts");
+
+export {};

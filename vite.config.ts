@@ -1,0 +1,20 @@
+import tailwindcss from "@tailwindcss/vite";
+import react from "@vitejs/plugin-react";
+import { defineConfig } from "vite";
+
+export default defineConfig({
+  root: "renderer",
+  // The desktop app and `tidemark serve` serve the same files from different addresses.
+  base: "./",
+  logLevel: "warn",
+  plugins: [react(), tailwindcss()],
+  build: {
+    outDir: "../dist/renderer",
+    emptyOutDir: true,
+    // The content security policy takes no inlined fonts.
+    assetsInlineLimit: 0,
+    modulePreload: { polyfill: false },
+    reportCompressedSize: false,
+    chunkSizeWarningLimit: 1000,
+  },
+});
