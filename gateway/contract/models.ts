@@ -1,3 +1,71 @@
-export const modelMethods = {};
+import { z } from "zod";
+import { identifier, method, noParams, returns } from "./method.ts";
 
-export type ModelEvent = never;
+export interface ProviderView {
+  id: string;
+  name: string;
+  /** "local": a server that people run themselves, at its usual address unless config gives one. */
+  kind: "catalogue" | "local" | "custom";
+  baseUrl?: string;
+  /** Where its key comes from. The key itself never leaves the gateway. */
+  key: "stored" | "environment" | "config" | "none";
+  /** The variable that holds the key, or else the one that could. */
+  keyVariable?: string;
+  needsKey: boolean;
+  modelCount: number;
+}
+
+export interface ModelView {
+  /** "provider/id", the value for `agents.defaults.model`. */
+  ref: string;
+  provider: string;
+  id: string;
+  name: string;
+  window: number;
+  /** "assumed": nobody has told us, so the window is a guess until the server names one. */
+  windowSource: "server" | "config" | "catalogue" | "assumed";
+  maxOutput: number;
+  /** US dollars per million tokens. */
+  cost: { input: number; output: number; cacheRead: number; cacheWrite: number };
+  input: ("text" | "image")[];
+  reasoning: boolean;
+}
+
+export type ConnectionTest =
+  | {
+      ok: true;
+      model: ModelView;
+      latencyMs: number /** Such as a window smaller than config claims. */;
+      warning?: string;
+    }
+  | { ok: false; message: string };
+
+export interface ServedModel {
+  id: string;
+  /** The window that the server really gives it, where the server says. */
+  window?: number;
+}
+
+const providerParams = z.strictObject({ provider: identifier });
+
+export const modelMethods = {
+  "models.providers": method(noParams, returns<ProviderView[]>()),
+  /** The catalogue's and config's models, with no network call. With no provider: all of them. */
+  "models.list": method(z.strictObject({ provider: identifier.optional() }), returns<ModelView[]>()),
+  /**
+   * Asks an OpenAI-compatible server what it serves: a known provider's, or one at an address not saved yet (no key is
+   * sent there). To use such an address, set `models.providers.<id>.baseUrl`; its models need not be listed.
+   */
+  "models.discover": method(
+    z.union([providerParams, z.strictObject({ baseUrl: z.url({ protocol: /^https?$/ }).max(2048) })]),
+    returns<{ baseUrl: string; models: ServedModel[] }>(),
+  ),
+  /** Sends one tiny request. Rejects only with `needs-trust` or `config`. */
+  "models.test": method(z.strictObject({ model: identifier }), returns<ConnectionTest>()),
+  /** Stores a key for this user, outside every home. */
+  "models.setKey": method(providerParams.extend({ key: z.string().trim().min(1).max(8192) }), returns<void>()),
+  "models.removeKey": method(providerParams, returns<void>()),
+};
+
+/** A key changed, or a server told its real window. */
+export type ModelEvent = { type: "models.changed" };

@@ -1,25 +1,14 @@
 import type { AssistantMessage, Message, Tool } from "@earendil-works/pi-ai";
+import type { ModelView } from "../contract/models.ts";
 
 /** A model's name everywhere in the gateway: "provider/id". The id may hold slashes of its own. */
 export type ModelRef = string;
 
 export type ThinkingLevel = "off" | "minimal" | "low" | "medium" | "high" | "xhigh" | "max";
 
-export interface ModelInfo {
-  ref: ModelRef;
-  provider: string;
-  id: string;
-  name: string;
+export interface ModelInfo extends ModelView {
   /** The wire protocol, such as "anthropic-messages". */
   api: string;
-  window: number;
-  /** "assumed": nobody has told us, so the window is a guess until the server names one. */
-  windowSource: "server" | "config" | "catalogue" | "assumed";
-  maxOutput: number;
-  /** US dollars per million tokens. */
-  cost: { input: number; output: number; cacheRead: number; cacheWrite: number };
-  input: ("text" | "image")[];
-  reasoning: boolean;
   /** Served from this machine or its network, where requests are usually handled one at a time. */
   local: boolean;
 }
