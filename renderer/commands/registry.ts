@@ -1,0 +1,53 @@
+import { useEffect, useEffectEvent } from "react";
+import { create } from "zustand";
+import { type MenuCommand, menuShortcuts } from "../../gateway/contract/desktop.ts";
+import { showError, showToast } from "../ui/toast.tsx";
+
+export type CommandGroup = "Session" | "Go to" | "View" | "Home";
+
+export interface Command {
+  /** A native menu item's id makes that item run it, and gives it the item's shortcut. */
+  id: MenuCommand | (string & {});
+  title: string;
+  group: CommandGroup;
+  shortcut?: string;
+  /** Why it cannot run now. */
+  unavailable?: string;
+  run(): unknown;
+}
+
+const useRegistry = create<Record<string, Command>>(() => ({}));
+
+export function useCommands(): Command[] {
+  return Object.values(useRegistry());
+}
+
+export function listCommands(): Command[] {
+  return Object.values(useRegistry.getState());
+}
+
+export function shortcutOf(id: string): string | undefined {
+  return useRegistry.getState()[id]?.shortcut ?? menuShortcuts[id as MenuCommand];
+}
+
+export async function runCommand(id: Command["id"]): Promise<void> {
+  const command = useRegistry.getState()[id];
+  try {
+    if (!command) showToast("That needs an open session.");
+    else if (command.unavailable) showToast(command.unavailable);
+    else await command.run();
+  } catch (error) {
+    showError(error);
+  }
+}
+
+/** Offers a command to the keyboard, the native menu, the palette and the shortcut sheet while the caller is mounted. */
+export function useCommand(command: Command | undefined): void {
+  const run = useEffectEvent(() => command?.run());
+  const { id, title, group, unavailable, shortcut = menuShortcuts[id as MenuCommand] } = command ?? {};
+  useEffect(() => {
+    if (!id || !title || !group) return;
+    useRegistry.setState({ [id]: { id, title, group, shortcut, unavailable, run: () => run() } });
+    return () => useRegistry.setState(({ [id]: _removed, ...rest }) => rest, true);
+  }, [id, title, group, shortcut, unavailable]);
+}

@@ -1,0 +1,20 @@
+import type { Action, Activity, HomeStatus } from "../../gateway/contract/home.ts";
+import { useGatewayQuery } from "./queries.ts";
+
+export function useHomeStatus(): HomeStatus | undefined {
+  return useGatewayQuery("home.status", {}).data;
+}
+
+/** Why the open home cannot do this now, if it cannot. */
+export function useUnavailable(action: Action): string | undefined {
+  return useHomeStatus()?.unavailable[action];
+}
+
+export function useActivities(): Activity[] {
+  return useGatewayQuery("activity.list", {}).data ?? [];
+}
+
+/** The first piece of work in progress that matches. */
+export function useActivity({ key, kind }: Partial<Pick<Activity, "key" | "kind">>): Activity | undefined {
+  return useActivities().find((activity) => (!key || activity.key === key) && (!kind || activity.kind === kind));
+}

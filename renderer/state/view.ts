@@ -1,0 +1,82 @@
+import { create } from "zustand";
+import { usePreferences } from "./preferences.ts";
+
+export type Screen = "sessions" | "storage" | "automation" | "settings";
+export type InspectorTab = "context" | "tree" | "compactions" | "entry";
+
+/** An open compaction preview. Its fields are absent until the plan has arrived. */
+export interface Preview {
+  /** Null: a hard checkpoint, which keeps nothing. */
+  firstKeptEntryId?: string | null;
+  tokensAfter?: number;
+}
+
+export interface Place {
+  key: string;
+  /** Absent: the session's current transcript. */
+  transcriptId?: string;
+  entryId?: string;
+  /** Text to mark in the transcript. */
+  highlight?: string;
+}
+
+export interface View extends Partial<Place> {
+  screen: Screen;
+  inspectorTab: InspectorTab;
+  /** Each new object scrolls the transcript: to the entry, or without one to the end. */
+  scrollRequest?: { entryId?: string };
+  preview?: Preview;
+}
+
+const INITIAL_VIEW: View = { screen: "sessions", inspectorTab: "context" };
+
+export const useView = create<View>(() => INITIAL_VIEW);
+
+export function resetView(): void {
+  useView.setState(INITIAL_VIEW, true);
+}
+
+/** Shows a session, at an entry or else at its end. */
+export function openPlace({ key, transcriptId, entryId, highlight }: Place): void {
+  useView.setState((view) => ({
+    screen: "sessions",
+    key,
+    transcriptId,
+    entryId,
+    highlight,
+    scrollRequest: { entryId },
+    preview: view.key === key && view.transcriptId === transcriptId ? view.preview : undefined,
+  }));
+}
+
+export function closeSession(): void {
+  useView.setState(({ screen, inspectorTab }) => ({ screen, inspectorTab }), true);
+}
+
+/** Selects an entry where it is, moving nothing. */
+export function selectEntry(entryId: string | undefined): void {
+  useView.setState({ entryId });
+}
+
+/** Selects an entry of the open transcript and scrolls to it; with none, returns to the end of the active branch. */
+export function revealEntry(entryId: string | undefined): void {
+  useView.setState({ entryId, scrollRequest: { entryId } });
+}
+
+export function setHighlight(highlight: string | undefined): void {
+  useView.setState({ highlight });
+}
+
+export function showScreen(screen: Screen): void {
+  useView.setState({ screen });
+}
+
+export function showInspectorTab(inspectorTab: InspectorTab): void {
+  useView.setState({ inspectorTab, preview: undefined });
+  usePreferences.setState({ inspectorOpen: true });
+}
+
+/** Opens or updates the compaction preview; `undefined` closes it. */
+export function setPreview(preview: Preview | undefined): void {
+  useView.setState({ preview });
+}

@@ -1,0 +1,48 @@
+import { clsx } from "clsx";
+import { X } from "lucide-react";
+import { Dialog as Primitive } from "radix-ui";
+import { type ReactNode, useState } from "react";
+
+interface DialogProps {
+  title: string;
+  description?: ReactNode;
+  /** Buttons, the main one last. */
+  footer?: ReactNode;
+  wide?: boolean;
+  onClose(): void;
+  children?: ReactNode;
+}
+
+/** A modal dialog, open for as long as it is mounted. */
+export function Dialog({ title, description, footer, wide, onClose, children }: DialogProps): ReactNode {
+  const [opener] = useState(() => document.activeElement);
+  return (
+    <Primitive.Root open onOpenChange={onClose}>
+      <Primitive.Portal>
+        <Primitive.Overlay className="fixed inset-0 z-50 animate-appear bg-scrim" />
+        <Primitive.Content
+          {...(!description && { "aria-describedby": undefined })}
+          onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}
+          className={clsx(
+            "floating fixed inset-x-0 top-[12vh] mx-auto flex max-h-[78vh] max-w-[calc(100vw-2rem)] flex-col gap-4 rounded-xl p-5 outline-none",
+            wide ? "w-190" : "w-115",
+          )}
+        >
+          <div className="pe-6">
+            <Primitive.Title dir="auto" className="text-lg font-semibold wrap-anywhere">
+              {title}
+            </Primitive.Title>
+            {description && (
+              <Primitive.Description className="mt-1 wrap-anywhere text-muted">{description}</Primitive.Description>
+            )}
+          </div>
+          {children && <div className="-m-1 min-h-0 overflow-y-auto p-1">{children}</div>}
+          {footer && <div className="flex justify-end gap-2">{footer}</div>}
+          <Primitive.Close aria-label="Close" className="absolute end-4 top-5 rounded-md p-1 text-faint hover:bg-hover">
+            <X />
+          </Primitive.Close>
+        </Primitive.Content>
+      </Primitive.Portal>
+    </Primitive.Root>
+  );
+}

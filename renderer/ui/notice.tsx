@@ -1,0 +1,32 @@
+import { clsx } from "clsx";
+import { Info, type LucideIcon, TriangleAlert } from "lucide-react";
+import type { ReactNode } from "react";
+import { TONES, type Tone } from "./badge.tsx";
+
+interface NoticeProps {
+  tone?: Tone;
+  icon?: LucideIcon;
+  /** Runs from edge to edge, as a banner. */
+  banner?: boolean;
+  /** Small buttons. */
+  actions?: ReactNode;
+  children: ReactNode;
+}
+
+export function Notice({ tone = "neutral", icon, banner, actions, children }: NoticeProps): ReactNode {
+  const Icon = icon ?? (tone === "warning" || tone === "danger" ? TriangleAlert : Info);
+  return (
+    <div
+      role={tone === "danger" ? "alert" : "status"}
+      className={clsx(
+        "flex shrink-0 items-start gap-2 py-1 text-sm",
+        banner ? "border-b px-4" : "rounded-md px-2.5",
+        TONES[tone],
+      )}
+    >
+      <Icon className="mt-1.25" />
+      <div className="min-w-0 flex-1 py-0.75 wrap-anywhere">{children}</div>
+      {actions && <div className="flex shrink-0 gap-1.5">{actions}</div>}
+    </div>
+  );
+}

@@ -1,0 +1,32 @@
+import { clsx } from "clsx";
+import { LoaderCircle } from "lucide-react";
+import type { ReactNode } from "react";
+
+export function Spinner(): ReactNode {
+  return <LoaderCircle className="text-faint motion-safe:animate-spin" />;
+}
+
+interface ProgressProps {
+  label: string;
+  /** Without both, the bar shows only that work goes on. */
+  done?: number;
+  total?: number;
+  className?: string;
+}
+
+export function Progress({ label, done, total, className }: ProgressProps): ReactNode {
+  const percent = done !== undefined && total ? Math.min(100, Math.round((100 * done) / total)) : undefined;
+  return (
+    <div
+      role="progressbar"
+      aria-label={label}
+      aria-valuenow={percent}
+      className={clsx("h-1 overflow-hidden rounded-full bg-selected", className)}
+    >
+      <div
+        className={clsx("h-full rounded-full bg-accent transition-[width]", percent === undefined && "animate-sweep")}
+        style={{ width: `${percent ?? 33}%` }}
+      />
+    </div>
+  );
+}

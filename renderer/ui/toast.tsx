@@ -1,0 +1,91 @@
+import { CircleAlert, X } from "lucide-react";
+import { type ReactNode, useEffect, useState } from "react";
+import { create } from "zustand";
+import { messageOf, toWireError } from "../../gateway/contract/errors.ts";
+import { Button, IconButton } from "./button.tsx";
+
+interface ToastAction {
+  title: string;
+  run(): unknown;
+}
+
+interface Toast {
+  message: string;
+  error?: boolean;
+  action?: ToastAction;
+}
+
+const MOST_SHOWN = 3;
+const SHOWN_MS = 7000;
+
+const useToasts = create<Toast[]>(() => []);
+
+function add(toast: Toast): void {
+  const others = useToasts.getState().filter(({ message }) => message !== toast.message);
+  useToasts.setState([...others, toast].slice(-MOST_SHOWN), true);
+}
+
+function dismiss(toast: Toast): void {
+  useToasts.setState((toasts) => toasts.filter((other) => other !== toast), true);
+}
+
+export function showToast(message: string, action?: ToastAction): void {
+  add({ message, action });
+}
+
+/** Stays until dismissed. A cancellation is no failure, and shows nothing. */
+export function showError(error: unknown, action?: ToastAction): void {
+  const { code } = toWireError(error);
+  if (code !== "cancelled") add({ message: messageOf(error), error: code !== "nothing-to-do", action });
+}
+
+export function copyText(text: string): void {
+  navigator.clipboard.writeText(text).then(() => showToast("Copied."), showError);
+}
+
+function ToastCard({ toast }: { toast: Toast }): ReactNode {
+  const [held, setHeld] = useState(false);
+  useEffect(() => {
+    if (held || toast.error) return;
+    const timer = setTimeout(() => dismiss(toast), SHOWN_MS);
+    return () => clearTimeout(timer);
+  }, [toast, held]);
+
+  function runAction(): void {
+    dismiss(toast);
+    Promise.resolve().then(toast.action?.run).catch(showError);
+  }
+
+  return (
+    <div
+      onPointerEnter={() => setHeld(true)}
+      onPointerLeave={() => setHeld(false)}
+      className="floating pointer-events-auto flex items-start gap-2 py-2 ps-3 pe-2"
+    >
+      {toast.error && <CircleAlert className="mt-1.25 text-danger" />}
+      <p role={toast.error ? "alert" : "status"} className="line-clamp-8 min-w-0 flex-1 py-0.5 wrap-anywhere">
+        {toast.message}
+      </p>
+      {toast.action && (
+        <Button size="small" onClick={runAction}>
+          {toast.action.title}
+        </Button>
+      )}
+      <IconButton size="small" icon={X} label="Dismiss" tooltip={null} onClick={() => dismiss(toast)} />
+    </div>
+  );
+}
+
+export function Toasts(): ReactNode {
+  return (
+    <section
+      aria-label="Notifications"
+      aria-live="polite"
+      className="pointer-events-none fixed end-3 bottom-3 z-60 flex w-79 flex-col gap-2"
+    >
+      {useToasts().map((toast) => (
+        <ToastCard key={toast.message} toast={toast} />
+      ))}
+    </section>
+  );
+}
