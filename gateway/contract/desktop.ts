@@ -1,10 +1,6 @@
-import { z } from "zod";
+import type { z } from "zod";
+import type { desktopParams, remoteAddress } from "./desktop-params.ts";
 
-/** Where a remote gateway is, and which program answers there. */
-const remoteAddress = z.strictObject({
-  kind: z.enum(["tidemark", "openclaw"]),
-  url: z.url({ protocol: /^(https?|wss?)$/, error: "must be an http(s):// or ws(s):// address" }).max(2048),
-});
 export type RemoteAddress = z.infer<typeof remoteAddress>;
 
 export type DesktopState =
@@ -21,36 +17,6 @@ export interface RecentHome {
   /** False once the folder has been moved or deleted. */
   exists: boolean;
 }
-
-const none = z.strictObject({});
-const path = z.string().min(1).max(32_768);
-const fileName = z.string().min(1).max(1024);
-
-/**
- * What only the desktop app can do. A method that opens a home or a remote gateway rejects with the reason if that
- * fails, and leaves the current one open.
- */
-export const desktopParams = {
-  /** Answers once the first home has opened or failed to. */
-  state: none,
-  recentHomes: none,
-  /** Without a path, asks for one in a dialog. */
-  openHome: z.strictObject({ path: path.optional() }),
-  /** Tidemark's own home, created on demand. */
-  openOwnHome: none,
-  openSample: none,
-  connect: remoteAddress.extend({ token: z.string().max(4096).optional() }),
-  pickTranscript: none,
-  /** For a drop: opens a folder as the home, and answers a file with an `importFile` event. */
-  openPath: z.strictObject({ path }),
-  saveText: z.strictObject({ fileName, text: z.string() }),
-  reveal: z.strictObject({ path }),
-  openLink: z.strictObject({
-    url: z.url({ protocol: /^(https?|mailto)$/, error: "must be an http(s) or mailto link" }).max(32_768),
-  }),
-  /** Makes native menus, dialogs and scroll bars match the page. */
-  setTheme: z.strictObject({ theme: z.enum(["system", "light", "dark"]) }),
-};
 
 /** `null` means that the user cancelled a dialog. */
 export interface DesktopResults {
