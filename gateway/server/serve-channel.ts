@@ -5,7 +5,8 @@ import { parseRecord } from "../json.ts";
 
 export interface ServedChannel {
   send(frame: ServerFrame): void;
-  /** Waits until no call is running, then tells the client that nothing more will be started. */
+  running(): Promise<void>[];
+  /** Starts no more calls, answers those that are running, and then tells the client so. */
   finish(): Promise<void>;
 }
 
@@ -13,6 +14,7 @@ export interface ServedChannel {
 export function serveChannel(gateway: GatewayClient, channel: Channel): ServedChannel {
   const running = new Set<Promise<void>>();
   let open = true;
+  let finishing = false;
 
   function send(frame: ServerFrame): void {
     if (open) channel.send(JSON.stringify(frame));
@@ -34,7 +36,7 @@ export function serveChannel(gateway: GatewayClient, channel: Channel): ServedCh
 
   channel.onClose(stop);
   channel.onMessage((text) => {
-    if (!open) return;
+    if (finishing) return;
     const { id, method, params = {} } = parseRecord(text) ?? {};
     if (typeof id === "number" && typeof method === "string") {
       const call = answer({ id, method, params }).finally(() => running.delete(call));
@@ -47,8 +49,10 @@ export function serveChannel(gateway: GatewayClient, channel: Channel): ServedCh
 
   return {
     send,
+    running: () => [...running],
     async finish() {
-      while (running.size > 0) await Promise.all(running);
+      finishing = true;
+      await Promise.all(running);
       send({ type: "leaving" });
       stop();
     },

@@ -1,0 +1,24 @@
+import { resolve } from "node:path";
+import type { Command } from "commander";
+import { examples } from "../arguments.ts";
+import { formatCount } from "../format.ts";
+import { warnOf, withGateway } from "../kit.ts";
+
+export function addImportCommand(program: Command): void {
+  program
+    .command("import <file>")
+    .description("copy an OpenClaw or pi transcript of any version into the home")
+    .option("--key <key>", "the new session's key (default: made from the file's name)")
+    .addHelpText("after", examples("tidemark import session.jsonl --key agent:main:refactor"))
+    .action((file: string, { key }: { key?: string }, command: Command) =>
+      withGateway(command, { create: true }, async ({ gateway, report }) => {
+        const result = await gateway.call("sessions.import", { file: resolve(file), key });
+        const { session, entryCount, problems } = result;
+        warnOf(problems);
+        report(
+          { ...session, entryCount, problems },
+          () => `Imported ${formatCount(entryCount, "entry", "entries")} as ${session.key}.`,
+        );
+      }),
+    );
+}

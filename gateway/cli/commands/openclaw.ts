@@ -1,0 +1,3 @@
+import type { Command } from "commander";
+
+export function addOpenClawCommands(_program: Command, _sessions: Command): void {}

@@ -1,0 +1,57 @@
+import type { TokenSource } from "../contract/context.ts";
+import { inert } from "./output.ts";
+
+/** Characters that take two cells of a terminal, and those that take none. */
+const WIDE = /[\p{sc=Han}\p{sc=Hangul}\p{Emoji_Presentation}\u3000-\u30ff\uff01-\uff60]/gu;
+const ZERO_WIDTH = /[\p{Mn}\p{Cf}]/gu;
+
+const AGE_UNITS = [
+  ["d", 86_400_000],
+  ["h", 3_600_000],
+  ["m", 60_000],
+] as const;
+
+/** Aligned columns, each cell on one line. `alignRight` lists the columns that hold numbers. */
+export function formatTable(rows: string[][], alignRight: number[] = []): string {
+  const cells = rows.map((row) => row.map((cell) => oneLine(cell)));
+  const widths: number[] = [];
+  for (const row of cells) {
+    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, widthOf(cell));
+  }
+  function pad(cell: string, column: number): string {
+    const gap = " ".repeat((widths[column] ?? 0) - widthOf(cell));
+    return alignRight.includes(column) ? gap + cell : cell + gap;
+  }
+  return cells.map((row) => row.map(pad).join("  ").trimEnd()).join("\n");
+}
+
+export function oneLine(text: string, maxCharacters = 1024): string {
+  const characters = Array.from(inert(text).replace(/\s+/g, " ").trim());
+  return characters.length > maxCharacters
+    ? `${characters.slice(0, maxCharacters - 1).join("")}…`
+    : characters.join("");
+}
+
+function widthOf(text: string): number {
+  return Array.from(text.replace(ZERO_WIDTH, "").replace(WIDE, "  ")).length;
+}
+
+export function formatNumber(value: number): string {
+  return value.toLocaleString("en-US");
+}
+
+export function formatCount(count: number, noun: string, plural = `${noun}s`): string {
+  return `${formatNumber(count)} ${count === 1 ? noun : plural}`;
+}
+
+/** "~14,200 / 200,000 (7%)". An estimate carries "~", and unknown is never shown as zero. */
+export function formatContextUse(tokens: number | null, source: TokenSource, window: number | null): string {
+  if (tokens === null) return "unknown";
+  const used = `${source === "estimated" ? "~" : ""}${formatNumber(tokens)}`;
+  return window ? `${used} / ${formatNumber(window)} (${Math.round((100 * tokens) / window)}%)` : used;
+}
+
+export function formatAge(milliseconds: number): string {
+  const unit = AGE_UNITS.find(([, size]) => milliseconds >= size);
+  return unit ? `${Math.floor(milliseconds / unit[1])}${unit[0]} ago` : "just now";
+}

@@ -1,0 +1,109 @@
+import { existsSync, readdirSync } from "node:fs";
+import { join, resolve } from "node:path";
+import type { Command } from "commander";
+import { GatewayError } from "../contract/errors.ts";
+import type { GatewayClient } from "../contract/gateway.ts";
+import type { HomeStatus } from "../contract/home.ts";
+import { chooseHome } from "../home/choose.ts";
+import { joinHome } from "../server/join-home.ts";
+import { print, printJson, warn } from "./output.ts";
+import { ensureModernNode } from "./runtime.ts";
+import { askingForTrust } from "./trust.ts";
+
+export interface GlobalOptions {
+  home?: string;
+  json?: boolean;
+  trust?: boolean;
+}
+
+export interface Needs {
+  /** Make the home if it is not there. */
+  create?: boolean;
+  /** SQLite, a model or OpenClaw's client, which an older Node lacks. */
+  modernNode?: boolean;
+  /** `--store`: work on this one `sessions.json`, in this process. */
+  store?: string;
+  /** Bad config and damaged stores are the command's own subject, so they neither stop it nor go to stderr. */
+  diagnoses?: boolean;
+  /** Watch files and run schedules, as the app does. */
+  resident?: boolean;
+}
+
+export interface Invocation {
+  /** Asks the user where a call needs their trust. */
+  gateway: GatewayClient;
+  /** The same without asking, for clients that ask for themselves. */
+  direct: GatewayClient;
+  /** As the command began. */
+  status: HomeStatus;
+  json: boolean;
+  /** Prints `value` under `--json`, and otherwise what `describe` makes of it. */
+  report<Value>(value: Value, describe: (value: Value) => string): void;
+  /** Call before long work, and before any output: other commands then go through this one instead of waiting. */
+  share(): Promise<void>;
+}
+
+export function homeOf(command: Command): string {
+  return chooseHome(command.optsWithGlobals<GlobalOptions>().home, process.env);
+}
+
+/** Runs `work` against the home's gateway: the running one if there is one, else one of this process. */
+export async function withGateway(
+  command: Command,
+  needs: Needs,
+  work: (invocation: Invocation) => Promise<void>,
+): Promise<void> {
+  const { json = false, trust = false } = command.optsWithGlobals<GlobalOptions>();
+  const { create, resident } = needs;
+  const home = homeOf(command);
+  const store = needs.store && resolve(needs.store);
+
+  let started = false;
+  const joined = await joinHome({
+    home: store || home,
+    listen: resident,
+    async open(yieldTo) {
+      if (!started && (needs.modernNode || resident || hasDatabase(home))) await ensureModernNode();
+      const { openGateway } = await import("../gateway.ts");
+      return openGateway({ home, create, store, resident, yieldTo });
+    },
+  });
+  try {
+    const status = await joined.call("home.status", {});
+    if (status.writer === "openclaw" && (await joined.isOwner())) await ensureModernNode();
+    started = true;
+    if (!needs.diagnoses) reportProblems(status);
+    await work({
+      gateway: { call: askingForTrust(joined, trust), subscribe: joined.subscribe },
+      direct: joined,
+      status,
+      json,
+      report: (value, describe) => (json ? printJson(value) : print(describe(value))),
+      async share() {
+        // Others may ask this process for anything.
+        if (await joined.isOwner()) await ensureModernNode();
+        await joined.share();
+      },
+    });
+  } finally {
+    await joined.close();
+  }
+}
+
+function reportProblems({ problems }: HomeStatus): void {
+  const config = problems.find(({ kind }) => kind === "config");
+  if (config) throw new GatewayError("config", config.message);
+  warnOf(problems.map(({ message }) => message));
+}
+
+export function warnOf(problems: string[]): void {
+  for (const problem of problems) warn(`Warning: ${problem}`);
+}
+
+function hasDatabase(home: string): boolean {
+  const agents = join(home, "agents");
+  return (
+    existsSync(agents) &&
+    readdirSync(agents).some((id) => existsSync(join(agents, id, "agent", "openclaw-agent.sqlite")))
+  );
+}

@@ -1,0 +1,57 @@
+import { Command } from "commander";
+import manifest from "../../package.json" with { type: "json" };
+import { examples } from "./arguments.ts";
+import { addCompactCommands } from "./commands/compact.ts";
+import { addContextCommand } from "./commands/context.ts";
+import { addImportCommand } from "./commands/import.ts";
+import { addLifecycleCommands } from "./commands/lifecycle.ts";
+import { addLogsCommand } from "./commands/logs.ts";
+import { addMaintenanceCommands } from "./commands/maintenance.ts";
+import { addOpenClawCommands } from "./commands/openclaw.ts";
+import { addSearchCommands } from "./commands/search.ts";
+import { addSendCommands } from "./commands/send.ts";
+import { addServeCommand } from "./commands/serve.ts";
+import { addSessionsCommand } from "./commands/sessions.ts";
+import { addStatusCommand } from "./commands/status.ts";
+import { inert } from "./output.ts";
+
+/** Every command file loads at each start, so each imports what is heavy only inside its action. */
+export function createProgram(): Command {
+  const program = new Command("tidemark")
+    .description(`${manifest.description}\nWith no command, opens the window.`)
+    .version(manifest.version, "-V, --version", "print the version")
+    .option("--home <dir>", "the home to use (default: TIDEMARK_HOME, the last opened, OpenClaw's, or ~/.tidemark)")
+    .option("--json", "print only JSON on stdout")
+    .option("--trust", "allow, without asking, the addresses, workspace and plugins in this home's config")
+    .helpOption("-h, --help", "print this help")
+    .helpCommand("help [command]", "print a command's help")
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError: (text, write) => write(inert(text.replace(/^error:/, "tidemark:"))) })
+    .showHelpAfterError("Add --help to see how the command is used.")
+    .addHelpText(
+      "after",
+      examples(
+        "tidemark sessions --all-agents",
+        "tidemark context agent:main:main",
+        'tidemark compact agent:main:main --focus "the open bugs" --dry-run',
+      ),
+    )
+    .exitOverride();
+
+  program.commandsGroup("Sessions:");
+  const sessions = addSessionsCommand(program);
+  addContextCommand(program);
+  addCompactCommands(program);
+  addSendCommands(program);
+  addSearchCommands(program);
+  addImportCommand(program);
+  addLifecycleCommands(program, sessions);
+  addOpenClawCommands(program, sessions);
+
+  program.commandsGroup("The home:");
+  addStatusCommand(program);
+  addServeCommand(program);
+  addLogsCommand(program);
+  addMaintenanceCommands(program, sessions);
+  return program;
+}

@@ -1,0 +1,67 @@
+import { createHash, randomBytes } from "node:crypto";
+import { existsSync, linkSync, lstatSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { GatewayError } from "../contract/errors.ts";
+import { hasCode } from "../files/stamp.ts";
+import { userFolders } from "../home/user-folders.ts";
+
+export interface SocketAddress {
+  path: string;
+  /** Where the path alone keeps nobody out, a client's first line must be this. */
+  secret?: string;
+}
+
+/** macOS allows no more, and a longer path would be cut short without a word. */
+const MAX_SOCKET_PATH_BYTES = 103;
+
+/** Where the owner of a home answers. Every spelling of the home's path gives the same address. */
+export function socketAddress(home: string, env: NodeJS.ProcessEnv = process.env): SocketAddress {
+  const folder = userFolders(env).runtime;
+  if (process.platform === "win32") {
+    // Pipes share one namespace among all users, so the name must not be guessable either.
+    const secret = userSecret(folder);
+    return { path: `\\\\.\\pipe\\tidemark-${digest(secret + realPath(home).toLowerCase())}`, secret };
+  }
+  const name = `${digest(realPath(home))}.sock`;
+  const fits = Buffer.byteLength(join(folder, name)) <= MAX_SOCKET_PATH_BYTES;
+  return { path: join(privateFolder(fits ? folder : `/tmp/tidemark-${process.getuid?.()}`), name) };
+}
+
+function digest(text: string): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, 20);
+}
+
+/** Also for a home that is about to be created. */
+function realPath(path: string): string {
+  const absolute = resolve(path);
+  if (existsSync(absolute)) return realpathSync.native(absolute);
+  return dirname(absolute) === absolute ? absolute : join(realPath(dirname(absolute)), basename(absolute));
+}
+
+function privateFolder(folder: string): string {
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const stats = lstatSync(folder);
+  if (stats.isDirectory() && stats.uid === process.getuid?.() && (stats.mode & 0o077) === 0) return folder;
+  throw new GatewayError(
+    "storage",
+    `${folder} holds Tidemark's sockets, so it must be a folder that you own and nobody else can open (mode 700).`,
+  );
+}
+
+function userSecret(folder: string): string {
+  const path = join(folder, "pipe-secret");
+  if (!existsSync(path)) {
+    const draft = `${path}.${process.pid}`;
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(draft, randomBytes(32).toString("hex"), { mode: 0o600 });
+    try {
+      // Of several first runs exactly one wins, and none reads a half-written file.
+      linkSync(draft, path);
+    } catch (error) {
+      if (!hasCode(error, "EEXIST")) throw error;
+    } finally {
+      rmSync(draft);
+    }
+  }
+  return readFileSync(path, "utf8");
+}

@@ -1,0 +1,102 @@
+import { once } from "node:events";
+import { mkdir, rm } from "node:fs/promises";
+import { createServer, type Server, type Socket } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Channel, MAX_REQUEST_BYTES } from "../contract/frames.ts";
+import type { GatewayClient } from "../contract/gateway.ts";
+import { hasCode, statIfPresent } from "../files/stamp.ts";
+import { lineChannel } from "./line-channel.ts";
+import { isSameSecret } from "./same-secret.ts";
+import { type ServedChannel, serveChannel } from "./serve-channel.ts";
+import type { SocketAddress } from "./socket-address.ts";
+import { isListening } from "./socket-client.ts";
+
+export interface SocketServer {
+  /** Goes on serving, and resolves once no call is running. */
+  idle(): Promise<void>;
+  /** Answers the calls that are running. Their senders make any later ones again elsewhere. */
+  close(): Promise<void>;
+}
+
+const FAREWELL_MS = 5000;
+const STALE_CLAIM_MS = 10_000;
+
+/** Undefined when another process already answers at this address. */
+export async function listenOnSocket(
+  gateway: GatewayClient,
+  address: SocketAddress,
+): Promise<SocketServer | undefined> {
+  const clients = new Map<Socket, ServedChannel | undefined>();
+
+  const server = createServer((socket) => {
+    const channel = lineChannel(socket, MAX_REQUEST_BYTES);
+    clients.set(socket, undefined);
+    channel.onClose(() => clients.delete(socket));
+    if (address.secret === undefined) return admit(socket, channel);
+    let onLine = (line: string): void => {
+      if (!isSameSecret(line, address.secret ?? "")) return void socket.destroy();
+      admit(socket, { ...channel, onMessage: (listener) => (onLine = listener) });
+    };
+    channel.onMessage((line) => onLine(line));
+  });
+
+  function admit(socket: Socket, channel: Channel): void {
+    const served = serveChannel(gateway, channel);
+    clients.set(socket, served);
+    served.send({ type: "ready" });
+  }
+
+  if (!(await bind(server, address))) return undefined;
+  return {
+    async idle() {
+      const running = (): Promise<void>[] => [...clients.values()].flatMap((served) => served?.running() ?? []);
+      while (running().length > 0) await Promise.all(running());
+    },
+    async close() {
+      const closed = new Promise((resolve) => server.close(resolve));
+      await Promise.all(
+        Array.from(clients, async ([socket, served]) => {
+          await served?.finish();
+          // Only our half: a request still on its way must not break the pipe before the farewell is read.
+          socket.end().setTimeout(FAREWELL_MS, () => socket.destroy());
+        }),
+      );
+      await closed;
+    },
+  };
+}
+
+async function bind(server: Server, address: SocketAddress): Promise<boolean> {
+  async function listen(): Promise<boolean> {
+    try {
+      await once(server.listen(address.path), "listening");
+      return true;
+    } catch (error) {
+      if (hasCode(error, "EADDRINUSE")) return false;
+      throw error;
+    }
+  }
+
+  // A named pipe goes with its process; a socket file stays behind after a crash.
+  if (process.platform === "win32") return listen();
+  return withClaim(`${address.path}.claim`, async () => {
+    if (await isListening(address)) return false;
+    await rm(address.path, { force: true });
+    return listen();
+  });
+}
+
+/** Without it, two processes could each find the socket stale, and the second remove the first's new one. */
+async function withClaim<Value>(path: string, work: () => Promise<Value>): Promise<Value> {
+  const release = (): Promise<void> => rm(path, { recursive: true, force: true });
+  for (;;) {
+    try {
+      await mkdir(path);
+      return await work().finally(release);
+    } catch (error) {
+      if (!hasCode(error, "EEXIST")) throw error;
+      const age = Date.now() - (statIfPresent(path)?.mtimeMs ?? Date.now());
+      await (Math.abs(age) > STALE_CLAIM_MS ? release() : sleep(10));
+    }
+  }
+}
