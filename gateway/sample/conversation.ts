@@ -103,12 +103,21 @@ export class Conversation {
     if (summary) this.#add("branch_summary", { fromId, summary }, this.#size(summary));
   }
 
-  #assistant({ thinking, text }: Remarks, call?: { type: "toolCall"; id: string; name: string; arguments: object }): string {
+  #assistant(
+    { thinking, text }: Remarks,
+    call?: { type: "toolCall"; id: string; name: string; arguments: object },
+  ): string {
     const content = [thinking && { type: "thinking", thinking }, text && { type: "text", text }, call].filter(Boolean);
     const output = this.#size([thinking, text, call?.name, JSON.stringify(call?.arguments)].join("\n"));
     const { provider, model, api } = this.model;
     const cacheRead = this.#cached;
-    const usage = { input: this.tokens - cacheRead, output, cacheRead, cacheWrite: 0, totalTokens: this.tokens + output };
+    const usage = {
+      input: this.tokens - cacheRead,
+      output,
+      cacheRead,
+      cacheWrite: 0,
+      totalTokens: this.tokens + output,
+    };
     const message = { role: "assistant", content, api, provider, model, usage, stopReason: call ? "toolUse" : "stop" };
     this.#cached = this.tokens;
     this.elapsed += 2000 + 20 * output;

@@ -20,5 +20,15 @@ export const LARGE_MODEL: SampleModel = {
   api: "anthropic-messages",
   window: 200_000,
 };
-export const MEDIUM_MODEL: SampleModel = { provider: "openai", model: "gpt-4o", api: "openai-responses", window: 128_000 };
-export const LOCAL_MODEL: SampleModel = { provider: "ollama", model: "qwen3:14b", api: "openai-completions", window: 32_768 };
+export const MEDIUM_MODEL: SampleModel = {
+  provider: "openai",
+  model: "gpt-4o",
+  api: "openai-responses",
+  window: 128_000,
+};
+export const LOCAL_MODEL: SampleModel = {
+  provider: "ollama",
+  model: "qwen3:14b",
+  api: "openai-completions",
+  window: 32_768,
+};

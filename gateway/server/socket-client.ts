@@ -26,10 +26,10 @@ export async function connectToSocket(address: SocketAddress): Promise<SocketCli
     silent = true;
     socket.destroy();
   });
-  async function close(): Promise<void> {
+  const close = (): Promise<void> => {
     socket.destroy();
-    await client.closed;
-  }
+    return client.closed;
+  };
 
   if (await client.ready) {
     socket.setTimeout(0);

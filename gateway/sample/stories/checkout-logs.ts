@@ -12,7 +12,8 @@ export function accessLog(hour: number, count: number, healthy = false): string 
   return lines(count, (index) => {
     const second = hour * 3600 + index * 5 + dice.between(0, 4);
     const route = dice.pick(ROUTES);
-    const outcome = !healthy && isStalled(second) && route === "POST /checkout" ? "504 30000" : `200 ${dice.between(18, 240)}`;
+    const outcome =
+      !healthy && isStalled(second) && route === "POST /checkout" ? "504 30000" : `200 ${dice.between(18, 240)}`;
     return `${clock(second)} web-${dice.between(1, 4)} ${route} ${outcome}ms req=${dice.hex(8)}`;
   });
 }

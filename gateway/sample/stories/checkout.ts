@@ -27,34 +27,51 @@ function ruleOutSuspects(chat: Conversation): void {
     "Some checkouts have been timing out since we deployed 9f2c41e. The ticket is SHOP-2291. Find the cause before you change anything.\n\nOne rule: never query the primary database. Use the replica, db-replica-2.internal.",
   );
   chat.tool("exec", { command: "logs web --from 09:00 --to 10:00" }, accessLog(9, 720), {
-    thinking: "Only some requests fail, so the first question is what they share: a host, a route or a time. An hour of raw access log will show that better than an average would.",
+    thinking:
+      "Only some requests fail, so the first question is what they share: a host, a route or a time. An hour of raw access log will show that better than an average would.",
     text: "I'll start with the failures themselves, to see what they have in common.",
   });
-  run(chat, "logs web --from 10:00 --to 11:00", accessLog(10, 720), "They seem to come in bursts. One more hour will tell whether that is chance.");
+  run(
+    chat,
+    "logs web --from 10:00 --to 12:00",
+    accessLog(10, 1440),
+    "They seem to come in bursts. Two more hours will tell whether that is chance.",
+  );
   chat.reply(
     "The failures follow a clock. Every 504 is a `POST /checkout`, and every one falls in the **first 40 seconds of a quarter hour**. No other route fails, and it isn't tied to one web host.",
   );
   chat.user("Could it be the payment provider? They had an outage last month.");
-  run(chat, "logs payments --from 09:00 --to 11:00", providerLog(9, 790));
-  chat.reply("Not this time. Every call to them comes back within 420 ms, and the few declines are spread evenly. Our requests are stuck somewhere before the payment.");
+  run(chat, "logs payments --from 09:00 --to 12:30", providerLog(9, 1390));
+  chat.reply(
+    "Not this time. Every call to them comes back within 420 ms, and the few declines are spread evenly. Our requests are stuck somewhere before the payment.",
+  );
   chat.user("What about memory? That release also bumped Node.");
   run(chat, "metrics web-1 --from 09:00 --to 12:00 --csv", hostMetrics(9, 1080));
-  run(chat, "metrics web-3 --from 12:00 --to 15:00 --csv", hostMetrics(12, 1080), "Memory is flat here. I'll compare another host, later in the day.");
+  run(
+    chat,
+    "metrics web-3 --from 12:00 --to 15:00 --csv",
+    hostMetrics(12, 1080),
+    "Memory is flat here. I'll compare another host, later in the day.",
+  );
   chat.reply(
     "Memory holds at about 60% and no collection pauses for more than 14 ms, so Node is in the clear. But look at the connection pool:\n\n| | Normally | During a burst |\n|---|---:|---:|\n| Connections busy | 2–9 | 20 of 20 |\n| Requests waiting | 0 | 11–37 |\n| CPU | 17–34% | the same |\n\nThe hosts aren't working harder. They are waiting for the database.",
   );
-  chat.pause(50);
-  chat.user("Back from lunch. Is it still happening?");
-  run(chat, "logs web --from 13:00 --to 14:30", accessLog(13, 1080));
-  run(chat, "logs web --from 15:00 --to 16:30", accessLog(15, 1080));
-  chat.reply("Yes, on the same schedule, and no worse in the busy afternoon than in the morning. That points to a timed job and away from load.");
+  chat.pause(200);
+  chat.user("I was away all afternoon. Is it still happening?");
+  run(chat, "logs web --from 13:00 --to 15:00", accessLog(13, 1440));
+  run(chat, "logs web --from 15:00 --to 17:00", accessLog(15, 1440));
+  chat.reply(
+    "Yes, on the same schedule, and no worse in the busy afternoon than in the morning. That points to a timed job and away from load.",
+  );
   const kept = chat.user("OK. What runs every 15 minutes?");
   run(
     chat,
     "cat deploy/crontab",
     "*/5  * * * *  node jobs/send-receipts.js\n*/15 * * * *  node jobs/sync-stock.js\n0    * * * *  node jobs/expire-carts.js\n30   2 * * *  node jobs/backup.js",
   );
-  chat.reply("Only `sync-stock`, which copies stock levels from the warehouse. Checkout writes to the same table, so that is my main suspect.");
+  chat.reply(
+    "Only `sync-stock`, which copies stock levels from the warehouse. Checkout writes to the same table, so that is my main suspect.",
+  );
   chat.compact(
     "## Goal\nFind out why some checkouts time out.\n\n## Progress\n- Timeouts affect only POST /checkout, in the first 40 seconds of each quarter hour.\n- The payment provider and memory use were ruled out.\n- The connection pool is exhausted during each burst while CPU stays low.\n\n## Next Steps\n- Look for a scheduled job and inspect database activity.",
     kept,
@@ -72,10 +89,16 @@ function findTheCause(chat: Conversation): void {
   chat.reply("The primary refused my login. Can you grant me access?");
   chat.user("No. I told you at the start: never query the primary. Read its log files if you need to see locks.");
   chat.tool("exec", { command: "logs postgres --grep 'still waiting' --from 09:00 --to 12:00" }, lockLog(9, 360), {
-    thinking: "That rule isn't in the summary I have of the earlier conversation. It stands, so I should say so plainly and work from the logs.",
+    thinking:
+      "That rule isn't in the summary I have of the earlier conversation. It stands, so I should say so plainly and work from the logs.",
     text: "Understood, and sorry. That rule didn't survive in my summary of the earlier conversation. I'll use the logs.",
   });
-  run(chat, "logs stock-sync --run 09:00", syncLog(9, 520), "Every wait is for a lock held by `stock-sync`. Now to see what it does while it holds them.");
+  run(
+    chat,
+    "logs stock-sync --run 09:00",
+    syncLog(9, 520),
+    "Every wait is for a lock held by `stock-sync`. Now to see what it does while it holds them.",
+  );
   run(
     chat,
     "git show 9f2c41e -- jobs/sync-stock.ts",
@@ -89,16 +112,24 @@ function fixIt(chat: Conversation): void {
   );
   chat.user("Can we just raise the timeout to 60 seconds?");
   run(chat, "npm run load-test -- --timeout 60s", "checkouts: 14,870   errors: 0   p50: 104 ms   p99: 38,600 ms");
-  chat.reply("That removes the errors, but the unlucky customers then watch a spinner for up to 39 seconds. I wouldn't ship it.");
-  chat.branchFrom(diagnosis, "Tried a 60-second timeout. The errors went, but the slowest checkouts took 39 seconds, so it was dropped.");
+  chat.reply(
+    "That removes the errors, but the unlucky customers then watch a spinner for up to 39 seconds. I wouldn't ship it.",
+  );
+  chat.branchFrom(
+    diagnosis,
+    "Tried a 60-second timeout. The errors went, but the slowest checkouts took 39 seconds, so it was dropped.",
+  );
 
-  chat.user("Fix it properly. The sync has to stay atomic, because finance reconciles against it. And don't deploy until I say so.");
+  chat.user(
+    "Fix it properly. The sync has to stay atomic, because finance reconciles against it. And don't deploy until I say so.",
+  );
   chat.edit(
     "jobs/sync-stock.ts",
     "await db.transaction(async (tx) => {\n  for (const sku of skus) {\n    await setStock(tx, sku, await warehouse.level(sku));\n  }\n});",
     "// Ask the warehouse first, so that no row is locked while we wait for the network.\nconst levels = await warehouse.levels(skus);\nawait db.transaction((tx) => setChangedStock(tx, levels));",
     {
-      thinking: "Only the writes have to be atomic. The lookups can all happen before the transaction opens, and most rows need no write at all.",
+      thinking:
+        "Only the writes have to be atomic. The lookups can all happen before the transaction opens, and most rows need no write at all.",
       text: "The lookups don't need to be inside the transaction. I'll move them out, and write only the rows that changed.",
     },
   );
@@ -107,16 +138,18 @@ function fixIt(chat: Conversation): void {
     "UPDATE stock SET level = $2 WHERE sku = $1",
     "UPDATE stock SET level = fresh.level\nFROM unnest($1::text[], $2::int[]) AS fresh(sku, level)\nWHERE stock.sku = fresh.sku AND stock.level <> fresh.level",
   );
-  run(chat, "npm run load-test -- --env staging --sync-every 60s", loadTestLog(1, 600));
-  chat.reply("Ten minutes on staging, with the sync forced to run every minute: no errors, and the slowest 1% stays at or under 340 ms whether it is running or not.");
+  run(chat, "npm run load-test -- --env staging --sync-every 60s", loadTestLog(1, 1200));
+  chat.reply(
+    "Twenty minutes on staging, with the sync forced to run every minute: no errors, and the slowest 1% stays at or under 340 ms whether it is running or not.",
+  );
   chat.user("Replay this morning's real traffic against staging too. I want to see the same hours come out clean.");
   run(chat, "replay --from 09:00 --to 10:30 --env staging", accessLog(9, 1080, true));
   run(chat, "replay --from 10:30 --to 12:00 --env staging", accessLog(10.5, 1080, true), "The first half is clean.");
   chat.reply("Three hours replayed, across twelve syncs, and every request returned 200.");
   chat.user("Good. One last soak test, then write it up for the ticket.");
-  run(chat, "npm run load-test -- --env staging --duration 15m", loadTestLog(2, 900));
+  run(chat, "npm run load-test -- --env staging --duration 30m", loadTestLog(2, 1800));
   chat.reply(
-    "The soak test passed too. Here is the write-up:\n\n### Cause\nSince `9f2c41e`, the stock sync held row locks for 39 seconds while it called the warehouse. Checkouts that needed those rows timed out.\n\n### Fix\nFetch first, then write only what changed, in one short transaction:\n\n```ts\nconst levels = await warehouse.levels(skus);\nawait db.transaction((tx) => setChangedStock(tx, levels));\n```\n\n### Checked on staging\n| Test | Errors | Slowest 1% |\n|---|---:|---:|\n| Load test, 10 minutes | 0 | 340 ms |\n| Replay, 3 hours | 0 | 240 ms |\n| Soak test, 15 minutes | 0 | 340 ms |\n\nNothing is deployed. I'm waiting for your go-ahead.",
+    "The soak test passed too. Here is the write-up:\n\n### Cause\nSince `9f2c41e`, the stock sync held row locks for 39 seconds while it called the warehouse. Checkouts that needed those rows timed out.\n\n### Fix\nFetch first, then write only what changed, in one short transaction:\n\n```ts\nconst levels = await warehouse.levels(skus);\nawait db.transaction((tx) => setChangedStock(tx, levels));\n```\n\n### Checked on staging\n| Test | Errors | Slowest 1% |\n|---|---:|---:|\n| Load test, 20 minutes | 0 | 340 ms |\n| Replay, 3 hours | 0 | 240 ms |\n| Soak test, 30 minutes | 0 | 340 ms |\n\nNothing is deployed. I'm waiting for your go-ahead.",
   );
 }
 
@@ -126,12 +159,16 @@ export const lockSurvey: Story = {
   minutesAgo: 21,
   row: { label: "Look for other long transactions", spawnedBy: KEY, spawnDepth: 1, subagentRole: "leaf" },
   tell(chat) {
-    chat.user("[Subagent Task] List every transaction in jobs/ that makes a network call while it is open. Change nothing.");
+    chat.user(
+      "[Subagent Task] List every transaction in jobs/ that makes a network call while it is open. Change nothing.",
+    );
     run(
       chat,
       "rg -n -A3 'db.transaction' jobs/ --glob '!sync-stock.ts'",
       "jobs/expire-carts.ts:12:await db.transaction(async (tx) => {\njobs/expire-carts.ts-13-  await releaseReservations(tx, stale);\njobs/expire-carts.ts-14-  await deleteCarts(tx, stale);\n--\njobs/send-receipts.ts:19:await db.transaction(async (tx) => {\njobs/send-receipts.ts-20-  const order = await claimUnsent(tx);\njobs/send-receipts.ts-21-  await mailer.send(receiptFor(order));",
     );
-    chat.reply("One more: `jobs/send-receipts.ts:21` sends mail inside its transaction. It locks a single finished order, so it can't block a checkout. `expire-carts` talks only to the database.");
+    chat.reply(
+      "One more: `jobs/send-receipts.ts:21` sends mail inside its transaction. It locks a single finished order, so it can't block a checkout. `expire-carts` talks only to the database.",
+    );
   },
 };

@@ -12,7 +12,16 @@ export async function importProducts(path: string): Promise<Product[]> {
     .map(([sku, name, price, stock]) => ({ sku, name, cents: Number(price) * 100, stock: Number(stock) }));
 }`;
 
-const PRODUCTS = ["Enamel mug", "Linen apron", "Oak tray", "Wool throw", "Glass carafe", "Tea towel", "Candle", "Notebook"];
+const PRODUCTS = [
+  "Enamel mug",
+  "Linen apron",
+  "Oak tray",
+  "Wool throw",
+  "Glass carafe",
+  "Tea towel",
+  "Candle",
+  "Notebook",
+];
 const FINISHES = ["sage", "ochre", "slate", "natural", "navy", "chalk", "rust"];
 
 /** Every twentieth name holds a comma, which is the story's bug. */
@@ -32,7 +41,9 @@ export const csvImport: Story = {
   minutesAgo: 190,
   row: { label: "Price list import drops rows" },
   tell(chat) {
-    chat.user("The supplier's price list has 1,200 products but only 1,140 end up in the catalogue, and there is no error. Keep the signature of importProducts as it is; the admin app calls it.");
+    chat.user(
+      "The supplier's price list has 1,200 products but only 1,140 end up in the catalogue, and there is no error. Keep the signature of importProducts as it is; the admin app calls it.",
+    );
     chat.tool("read", { path: "src/import/products.ts" }, PARSER);
     chat.tool("read", { path: "fixtures/price-list.csv" }, priceList(), {
       text: "That `filter` throws away any row with the wrong number of fields. Let me see which rows those are.",
@@ -43,9 +54,19 @@ export const csvImport: Story = {
 
     chat.user("Can you patch it with a regex?");
     chat.edit("src/import/products.ts", 'line.split(",")', 'line.split(/,(?=(?:[^"]*"[^"]*")*[^"]*$)/)');
-    chat.tool("exec", { command: "npm test -- import" }, "✓ reads all 1,200 products\n✗ keeps a line break inside a quoted name\n\n1 failed, 1 passed", { isError: true });
-    chat.reply("It recovers the sixty rows, but a quoted name can also span lines, and no split by line can handle that.");
-    chat.branchFrom(diagnosis, "A regular expression recovered the missing rows but failed on line breaks inside quotes. The change was reverted.");
+    chat.tool(
+      "exec",
+      { command: "npm test -- import" },
+      "✓ reads all 1,200 products\n✗ keeps a line break inside a quoted name\n\n1 failed, 1 passed",
+      { isError: true },
+    );
+    chat.reply(
+      "It recovers the sixty rows, but a quoted name can also span lines, and no split by line can handle that.",
+    );
+    chat.branchFrom(
+      diagnosis,
+      "A regular expression recovered the missing rows but failed on line breaks inside quotes. The change was reverted.",
+    );
 
     chat.user("Use csv-parse, we already depend on it. A bad row must be an error, never skipped.");
     chat.edit(
@@ -63,9 +84,17 @@ export const csvImport: Story = {
       text: "All the rows are back. The tests also caught an older bug: 19.99 × 100 isn't a whole number in floating point.",
     });
     chat.tool("exec", { command: "npm test" }, "Test files  31 passed\n     Tests  214 passed\n  Duration  6.8s");
-    chat.reply("All 1,200 products import now. A row with the wrong number of fields stops the import and names its line, and prices are rounded to whole cents.");
+    chat.reply(
+      "All 1,200 products import now. A row with the wrong number of fields stops the import and names its line, and prices are rounded to whole cents.",
+    );
     chat.user("Add a line to the changelog for 4.12.1, but don't tag the release yet.");
-    chat.edit("CHANGELOG.md", "## Unreleased", "## 4.12.1\n- Products whose names contain a comma are no longer left out of an import.\n- Imported prices are rounded to whole cents.");
-    chat.reply("Added, and not tagged. Prices that were imported earlier may be a cent short if the database truncated them; shall I check?");
+    chat.edit(
+      "CHANGELOG.md",
+      "## Unreleased",
+      "## 4.12.1\n- Products whose names contain a comma are no longer left out of an import.\n- Imported prices are rounded to whole cents.",
+    );
+    chat.reply(
+      "Added, and not tagged. Prices that were imported earlier may be a cent short if the database truncated them; shall I check?",
+    );
   },
 };
