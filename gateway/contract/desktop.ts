@@ -6,22 +6,17 @@ export type RemoteAddress = z.infer<typeof remoteAddress>;
 export type DesktopState =
   | { status: "no-home" }
   | { status: "local"; home: string }
-  | { status: "remote"; remote: RemoteAddress; connection: "connected" | "reconnecting" }
+  | { status: "remote"; remote: RemoteAddress; connection: "connected" | "reconnecting" | "unauthorised" }
   | { status: "failed"; home: string; reason: string };
 
 /** `generation` rises whenever another gateway takes over: whatever was read before is then stale. */
 export type DesktopSnapshot = DesktopState & { generation: number };
 
-export interface RecentHome {
-  path: string;
-  /** False once the folder has been moved or deleted. */
-  exists: boolean;
-}
-
 /** `null` means that the user cancelled a dialog. */
 export interface DesktopResults {
   state: DesktopSnapshot;
-  recentHomes: RecentHome[];
+  /** Those that still exist, the last opened first. */
+  recentHomes: string[];
   openHome: DesktopSnapshot | null;
   openOwnHome: DesktopSnapshot;
   openSample: DesktopSnapshot;

@@ -1,0 +1,104 @@
+import { existsSync } from "node:fs";
+import { stat, writeFile } from "node:fs/promises";
+import { basename, join, resolve } from "node:path";
+import { app, dialog, nativeTheme, type OpenDialogOptions, shell } from "electron";
+import type { DesktopMethod, DesktopParams, DesktopResults, DesktopSnapshot } from "../gateway/contract/desktop.ts";
+import { GatewayError } from "../gateway/contract/errors.ts";
+import { recentHomes } from "../gateway/home/choose.ts";
+import type { GatewayHost } from "./gateway-host.ts";
+import type { Target } from "./gateway-thread.ts";
+import { confirmLeaving } from "./running-work.ts";
+import type { AppWindow } from "./window.ts";
+
+/** Takes what the page or a menu sends, unchecked. */
+export type DesktopCall = (method: DesktopMethod, params: unknown) => Promise<unknown>;
+
+type DesktopHandlers = { [M in DesktopMethod]: (params: DesktopParams<M>) => Promise<DesktopResults[M]> };
+
+export function createDesktopCall(host: GatewayHost, window: AppWindow): DesktopCall {
+  const handlers = createHandlers(host, window);
+  return async (method, params) => {
+    // These two read no parameters, so the first paint need not wait for zod to load.
+    if (method === "state" || method === "recentHomes") return handlers[method]({});
+    if (!Object.hasOwn(handlers, method)) throw new GatewayError("invalid", `There is no desktop method "${method}".`);
+    const { desktopParams } = await import("../gateway/contract/desktop-params.ts");
+    const { data, error } = desktopParams[method].safeParse(params);
+    if (!error) return handlers[method](data as never);
+    const problems = error.issues.map(({ path, message }) => `${path.join(".") || method}: ${message}`);
+    throw new GatewayError("invalid", problems.join("; "));
+  };
+}
+
+function createHandlers(host: GatewayHost, window: AppWindow): DesktopHandlers {
+  async function switchTo(target: Target): Promise<DesktopSnapshot> {
+    const current = await host.snapshot();
+    if (target.kind === "home" && current.status === "local" && current.home === target.path) return current;
+    return (await confirmLeaving(host, window, "Switch")) ? host.open(target) : current;
+  }
+
+  async function pick(options: OpenDialogOptions): Promise<string | undefined> {
+    return (await dialog.showOpenDialog(window.show(), options)).filePaths[0];
+  }
+
+  return {
+    state: () => host.snapshot(),
+    recentHomes: async () => recentHomes(),
+    openOwnHome: () => switchTo({ kind: "own" }),
+    openSample: () => switchTo({ kind: "sample" }),
+    connect: ({ token, ...remote }) => switchTo({ kind: "remote", remote, token }),
+
+    async openHome({ path }) {
+      // The usual homes are dot-folders.
+      const chosen = path ?? (await pick({ title: "Open a Home", properties: ["openDirectory", "showHiddenFiles"] }));
+      return chosen ? switchTo({ kind: "home", path: resolve(chosen) }) : null;
+    },
+
+    async pickTranscript() {
+      const path = await pick({
+        title: "Import a Transcript",
+        properties: ["openFile", "showHiddenFiles"],
+        filters: [
+          { name: "Transcripts", extensions: ["jsonl"] },
+          { name: "All files", extensions: ["*"] },
+        ],
+      });
+      return path ? { path } : null;
+    },
+
+    async openPath({ path }) {
+      requireExisting(path);
+      if ((await stat(path)).isDirectory()) return void (await switchTo({ kind: "home", path: resolve(path) }));
+      const { status } = await host.snapshot();
+      if (status === "remote")
+        throw new GatewayError("invalid", "A remote gateway cannot read a file on this computer.");
+      if (status !== "local") await switchTo({ kind: "own" });
+      window.send({ type: "importFile", path });
+    },
+
+    async saveText({ fileName, text }) {
+      const defaultPath = join(app.getPath("downloads"), basename(fileName).replaceAll(/[<>:"\\|?*\p{Cc}]/gu, "-"));
+      const { canceled, filePath } = await dialog.showSaveDialog(window.show(), {
+        defaultPath,
+        properties: ["createDirectory", "showOverwriteConfirmation"],
+      });
+      if (canceled) return null;
+      await writeFile(filePath, text);
+      return { path: filePath };
+    },
+
+    async reveal({ path }) {
+      requireExisting(path);
+      shell.showItemInFolder(resolve(path));
+    },
+
+    openLink: async ({ url }) => void (await shell.openExternal(url)),
+
+    async setTheme({ theme }) {
+      nativeTheme.themeSource = theme;
+    },
+  };
+}
+
+function requireExisting(path: string): void {
+  if (!existsSync(path)) throw new GatewayError("not-found", `${path} does not exist on this computer.`);
+}

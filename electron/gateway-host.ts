@@ -1,0 +1,113 @@
+import { EventEmitter } from "node:events";
+import type { MessagePort } from "node:worker_threads";
+import type { DesktopSnapshot, DesktopState } from "../gateway/contract/desktop.ts";
+import { fromWireError } from "../gateway/contract/errors.ts";
+import type { Activity } from "../gateway/contract/home.ts";
+import { type GatewayThread, type Opening, startGatewayThread, type Target } from "./gateway-thread.ts";
+
+/** A gateway that dies again this soon after a restart would only go on dying. */
+const steadyAfterMs = 30_000;
+
+interface HostEvents {
+  /** Ports to the previous gateway are dead. Comes before `state`. */
+  replaced: [];
+  state: [DesktopSnapshot];
+  activities: [Activity[]];
+}
+
+/** Holds the app's one gateway: switches it for another, and restarts it if its thread dies. */
+export class GatewayHost extends EventEmitter<HostEvents> {
+  activities: Activity[] = [];
+  readonly #firstOpened: Promise<void>;
+  #thread: GatewayThread;
+  #snapshot: DesktopSnapshot = { status: "no-home", generation: 0 };
+  #changes: Promise<unknown>;
+  #restartedAt = Number.NEGATIVE_INFINITY;
+  #closed = false;
+
+  constructor(target: Target) {
+    super();
+    const thread = startGatewayThread(target);
+    this.#thread = thread;
+    this.#firstOpened = thread.opened.then((opening) => this.#adopt(thread, target, opening));
+    this.#changes = this.#firstOpened;
+  }
+
+  async snapshot(): Promise<DesktopSnapshot> {
+    await this.#firstOpened;
+    return this.#snapshot;
+  }
+
+  connect(): MessagePort {
+    return this.#thread.connect();
+  }
+
+  /** The current gateway stays until the new one is open, and for good if that fails. */
+  open(target: Target): Promise<DesktopSnapshot> {
+    return this.#inTurn(async () => {
+      const thread = startGatewayThread(target);
+      const opening = await thread.opened;
+      if (opening.status === "failed") {
+        await thread.close();
+        throw fromWireError(opening.error);
+      }
+      const previous = this.#thread;
+      this.#adopt(thread, target, opening);
+      await previous.close();
+      return this.#snapshot;
+    });
+  }
+
+  close(): Promise<void> {
+    this.#closed = true;
+    return this.#thread.close();
+  }
+
+  #inTurn<Result>(change: () => Promise<Result>): Promise<Result> {
+    const result = this.#changes.then(change);
+    this.#changes = result.catch(() => undefined);
+    return result;
+  }
+
+  #adopt(thread: GatewayThread, target: Target, opening: Opening): void {
+    const state: DesktopState =
+      opening.status === "failed" ? { status: "failed", home: opening.home, reason: opening.error.message } : opening;
+    const isReplacement = thread !== this.#thread;
+    this.#thread = thread;
+    if (isReplacement) this.emit("replaced");
+    this.#setState(state, this.#snapshot.generation + Number(isReplacement));
+    if (opening.status === "failed" || opening.status === "no-home") return;
+
+    thread.onNews((news) => {
+      if (thread !== this.#thread) return;
+      if (news.type === "state") this.#setState(news.state, this.#snapshot.generation);
+      if (news.type === "activity") this.#setActivities(news.activities);
+    });
+    const again: Target = opening.status === "local" ? { kind: "home", path: opening.home } : target;
+    void thread.ended.then((cause) => this.#inTurn(() => this.#recover(thread, again, cause)));
+  }
+
+  async #recover(dead: GatewayThread, target: Target, cause: string): Promise<void> {
+    if (this.#closed || dead !== this.#thread) return;
+    if (Date.now() - this.#restartedAt < steadyAfterMs) {
+      const home = target.kind === "home" ? target.path : "";
+      const reason = `The gateway stopped twice in a row: ${cause}`;
+      this.#setState({ status: "failed", home, reason }, this.#snapshot.generation + 1);
+      return;
+    }
+    this.#restartedAt = Date.now();
+    const thread = startGatewayThread(target);
+    this.#adopt(thread, target, await thread.opened);
+  }
+
+  #setState(state: DesktopState, generation: number): void {
+    if (generation !== this.#snapshot.generation) this.#setActivities([]);
+    this.#snapshot = { ...state, generation };
+    this.emit("state", this.#snapshot);
+  }
+
+  #setActivities(activities: Activity[]): void {
+    this.activities = activities;
+    this.emit("activities", activities);
+  }
+}

@@ -1,0 +1,73 @@
+import { existsSync } from "node:fs";
+import { rename, rm } from "node:fs/promises";
+import { join } from "node:path";
+import type { RemoteAddress } from "../gateway/contract/desktop.ts";
+import { GatewayError, toWireError } from "../gateway/contract/errors.ts";
+import { openGateway } from "../gateway/gateway.ts";
+import { chooseHome, rememberHome } from "../gateway/home/choose.ts";
+import { ownHome, userFolders } from "../gateway/home/user-folders.ts";
+import { joinHome, type OwnGateway } from "../gateway/server/join-home.ts";
+import type { Opening, OpenState, Target } from "./gateway-thread.ts";
+
+interface Opened {
+  opening: Opening;
+  gateway?: OwnGateway;
+}
+
+/** Runs in the gateway's thread. Never rejects: a failure is one kind of opening. */
+export async function openTarget(target: Target, onState: (state: OpenState) => void): Promise<Opened> {
+  let home = "";
+  try {
+    if (target.kind === "remote") return await openRemote(target.remote, target.token, onState);
+    const found = await findHome(target);
+    if (!found) return { opening: { status: "no-home" } };
+    home = found;
+    const create = target.kind === "own";
+    const gateway = await joinHome({
+      home,
+      listen: true,
+      open: (yieldTo) => openGateway({ home, create, resident: true, yieldTo }),
+    });
+    await rememberHome(home).catch((error) => console.error("Could not save the recent homes:", error));
+    return { opening: { status: "local", home }, gateway };
+  } catch (error) {
+    return { opening: { status: "failed", home, error: toWireError(error) } };
+  }
+}
+
+async function findHome(target: Exclude<Target, { kind: "remote" }>): Promise<string | undefined> {
+  if (target.kind === "own") return ownHome();
+  if (target.kind === "sample") return ensureSample();
+  const { path, exists, source } = chooseHome(target.kind === "home" ? target.path : undefined);
+  return exists || source === "given" ? path : undefined;
+}
+
+/** Made once and then left alone, since the user may have worked in it. */
+async function ensureSample(): Promise<string> {
+  const home = join(userFolders().config, "Sample");
+  if (existsSync(home)) return home;
+  const { createSampleHome } = await import("../gateway/sample/sample-home.ts");
+  const staging = `${home}.partial`;
+  await rm(staging, { recursive: true, force: true });
+  await createSampleHome(staging, Date.now());
+  await rename(staging, home);
+  return home;
+}
+
+async function openRemote(
+  { kind, url }: RemoteAddress,
+  token: string | undefined,
+  onState: (state: OpenState) => void,
+): Promise<Opened> {
+  if (kind === "openclaw") throw new GatewayError("invalid", "This build cannot attach to a remote OpenClaw.");
+  // The address that `serve` prints holds the token, which must not come back to the page.
+  const { origin, pathname } = new URL(url);
+  const remote = { kind, url: origin + pathname };
+  const { connectWebSocket } = await import("../gateway/contract/websocket-client.ts");
+  const client = await connectWebSocket({ url, token });
+  client.onState((connection) => connection !== "closed" && onState({ status: "remote", remote, connection }));
+  return {
+    opening: { status: "remote", remote, connection: "connected" },
+    gateway: { ...client, close: async () => client.close() },
+  };
+}
