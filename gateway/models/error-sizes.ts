@@ -43,7 +43,8 @@ export function readOverflowSizes(text: string): Sizes {
   const limit = firstNumber(words.replaceAll(/max (?:new |completion |output )?tokens/g, "allowance"), LIMIT);
   const largest = Math.max(0, ...counts.filter((count) => count !== limit && count !== outputTokens));
   // Some providers give the total, and others only its parts.
-  const tokens = limit !== undefined && largest <= limit ? largest + (outputTokens ?? 0) : largest;
+  const isInputOnly = largest <= (limit ?? 0) || new RegExp(`${largest} \\W?input`).test(words);
+  const tokens = isInputOnly ? largest + (outputTokens ?? 0) : largest;
   return { tokens: tokens > (limit ?? 0) ? tokens : undefined, outputTokens, limit };
 }
 

@@ -24,6 +24,8 @@ export interface ModelRequest {
   thinking?: ThinkingLevel;
   /** Lets the provider cache the prompt between the calls of one conversation. Leave unset for one-off requests. */
   sessionId?: string;
+  /** A stored key named "provider:profile" to use in place of the provider's usual one. */
+  authProfile?: string;
 }
 
 export type ModelProgress =
@@ -46,6 +48,8 @@ export interface Completion {
   model: ModelInfo;
   /** Set when the server counted far fewer tokens than were sent, and so must have dropped part of the prompt. */
   truncation?: { sent: number; counted: number };
+  /** The provider rejected replayed thinking, and this answer came from a retry without it. */
+  droppedThinking?: boolean;
 }
 
 export type FailureKind =

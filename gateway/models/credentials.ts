@@ -1,0 +1,76 @@
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import type { Provider } from "@earendil-works/pi-ai";
+import { resolveUserPath } from "../config/agents.ts";
+import type { ProviderConfig } from "../config/schema.ts";
+import type { ProviderView } from "../contract/models.ts";
+import { asRecord, asString } from "../json.ts";
+import type { KeyStore } from "./key-store.ts";
+
+export type Environment = Record<string, string | undefined>;
+
+export interface Credential {
+  source: ProviderView["key"];
+  /** Absent where the provider signs requests itself from the environment, as on AWS. */
+  apiKey?: string;
+  /** The variable that holds the key, or else the one that could. */
+  variable?: string;
+}
+
+const VARIABLE = /\$\{([A-Z_][A-Z\d_]*)\}/g;
+
+/** A config value that is written out, or names a variable: "${NAME}", or `{ source: "env", id: "NAME" }`. */
+export function readSecret(written: unknown, env: Environment): { value?: string; variable?: string } {
+  if (typeof written !== "string") {
+    const variable = asRecord(written).source === "env" ? asString(asRecord(written).id) : undefined;
+    return { value: variable && env[variable], variable };
+  }
+  const names = [...written.matchAll(VARIABLE)].map((match) => match[1] as string);
+  const missing = names.find((name) => !env[name]);
+  if (missing) return { variable: missing };
+  return { value: written.replace(VARIABLE, (_, name: string) => env[name] as string), variable: names[0] };
+}
+
+/** Lets pi-ai see our environment, and no other. */
+export function authContext(
+  env: Environment,
+  onRead?: (name: string) => void,
+): Parameters<NonNullable<Provider["auth"]["apiKey"]>["resolve"]>[0]["ctx"] {
+  return {
+    async env(name) {
+      onRead?.(name);
+      return env[name]?.trim() || undefined;
+    },
+    fileExists: async (path) => existsSync(resolveUserPath(homedir(), path)),
+  };
+}
+
+/** A provider's key: the session's profile, then config's, then the stored one, then the provider's usual variables. */
+export async function findCredential(
+  provider: { id: string; settings?: ProviderConfig; builtIn?: Provider; profile?: string },
+  { keys, env }: { keys: KeyStore; env: Environment },
+): Promise<Credential> {
+  const { id, settings, builtIn, profile } = provider;
+  const profileKey = profile?.toLowerCase().startsWith(`${id}:`) ? keys.get(profile) : undefined;
+  if (profileKey) return { source: "stored", apiKey: profileKey };
+
+  // OpenClaw also takes a variable's bare name in place of the key.
+  const written = settings?.apiKey;
+  const isBareName = typeof written === "string" && /^[A-Z][A-Z\d_]*_(?:KEY|TOKEN)$/.test(written);
+  const configured = readSecret(isBareName ? { source: "env", id: written } : written, env);
+  if (configured.value) {
+    return {
+      source: configured.variable ? "environment" : "config",
+      apiKey: configured.value,
+      variable: configured.variable,
+    };
+  }
+  const stored = keys.get(id);
+  if (stored) return { source: "stored", apiKey: stored };
+
+  const read: string[] = [];
+  const ctx = authContext(env, (name) => read.push(name));
+  const found = await builtIn?.auth.apiKey?.resolve({ ctx, signal: new AbortController().signal });
+  if (found) return { source: "environment", apiKey: found.auth.apiKey, variable: found.source };
+  return { source: "none", variable: configured.variable ?? read.find((name) => name.endsWith("API_KEY")) ?? read[0] };
+}

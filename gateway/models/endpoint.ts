@@ -1,0 +1,138 @@
+import type { Api, Model, Provider } from "@earendil-works/pi-ai";
+import type { Config, ProviderConfig } from "../config/schema.ts";
+import { type Catalogue, LOCAL_PROVIDERS } from "./catalogue.ts";
+import type { LearnedWindows } from "./learned-windows.ts";
+import type { ModelInfo, ModelRef } from "./types.ts";
+
+const ASSUMED_WINDOW = 200_000;
+const ASSUMED_MAX_OUTPUT = 8192;
+const FREE = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
+const LOCAL_HOST =
+  /^(?:[^.]+|.+\.(?:local|lan|internal|localhost|ts\.net)|(?:0|10|127|192\.168|172\.(?:1[6-9]|2\d|3[01])|100\.(?:6[4-9]|[7-9]\d|1[01]\d|12[0-7]))(?:\.\d+){2,3})$/;
+
+/** All that it takes to call one model, gathered from config and the catalogue. */
+export interface Endpoint {
+  info: ModelInfo;
+  model: Model<Api>;
+  settings?: ProviderConfig;
+  builtIn?: Provider;
+  /** Config's headers as written; their values may name secrets. */
+  headers: Record<string, unknown>;
+  /** Config sends requests somewhere other than the provider's own address. */
+  redirected: boolean;
+  /** What config claims, to tell the user when the server disagrees. */
+  configuredWindow?: number;
+}
+
+export interface EndpointSources {
+  config: Config;
+  catalogue: Catalogue;
+  windows: LearnedWindows;
+}
+
+export function splitRef(ref: ModelRef): { provider: string; id: string } {
+  const [provider = "", ...id] = ref.trim().split("/");
+  return { provider: provider.toLowerCase(), id: id.join("/") };
+}
+
+export function providerSettings({ models }: Config, provider: string): ProviderConfig | undefined {
+  return Object.entries(models.providers).find(([id]) => id.toLowerCase() === provider)?.[1];
+}
+
+export const originOf = (url: string | undefined): string | undefined =>
+  url && URL.canParse(url) ? new URL(url).origin : undefined;
+
+export const isLocalAddress = (url: string): boolean => URL.canParse(url) && LOCAL_HOST.test(new URL(url).hostname);
+
+/** Ollama is configured by its root address and its own protocol, and is called through its OpenAI-compatible one. */
+export function openAiAddress(baseUrl: string): string {
+  return baseUrl.replace(/(?:\/v1)?\/*$/, "/v1");
+}
+
+export async function resolveEndpoint(
+  ref: ModelRef,
+  { config, catalogue, windows }: EndpointSources,
+): Promise<Endpoint | undefined> {
+  const { provider, id } = splitRef(ref);
+  if (!id) return undefined;
+  const settings = providerSettings(config, provider);
+  const own = settings?.models.find((model) => model.id === id);
+  const builtIn = await catalogue.provider(provider);
+  const listed = builtIn?.getModels().find((model) => model.id === id);
+  // A model newer than the catalogue is reached the way its provider's others are.
+  const sibling = listed ?? builtIn?.getModels().at(-1);
+  const usualAddress = sibling?.baseUrl ?? LOCAL_PROVIDERS.get(provider)?.baseUrl;
+  const address = own?.baseUrl ?? settings?.baseUrl ?? usualAddress;
+  if (address === undefined) return undefined;
+
+  const protocol =
+    own?.api ?? settings?.api ?? sibling?.api ?? (provider === "ollama" ? "ollama" : "openai-completions");
+  const api = protocol === "ollama" ? "openai-completions" : protocol;
+  const baseUrl = normaliseAddress(address, protocol);
+  const configuredWindow =
+    own?.contextTokens ?? own?.contextWindow ?? settings?.contextTokens ?? settings?.contextWindow;
+  const { window, windowSource } = chooseWindow({
+    server: windows.get(baseUrl, id),
+    config: configuredWindow,
+    catalogue: listed?.contextWindow,
+    cap: config.agents.defaults.contextTokens,
+  });
+  const local = isLocalAddress(baseUrl);
+  const info: ModelInfo = {
+    ref: `${provider}/${id}`,
+    provider,
+    id,
+    name: own?.name ?? listed?.name ?? id,
+    api,
+    window,
+    windowSource,
+    maxOutput:
+      own?.maxTokens ??
+      settings?.maxTokens ??
+      listed?.maxTokens ??
+      Math.min(ASSUMED_MAX_OUTPUT, Math.floor(window / 4)),
+    cost: { ...FREE, ...listed?.cost, ...own?.cost },
+    input: (own?.input ?? listed?.input)?.includes("image") ? ["text", "image"] : ["text"],
+    reasoning: own?.reasoning ?? listed?.reasoning ?? false,
+    local,
+  };
+  // Ollama ignores max_completion_tokens, and every local server takes the older name.
+  const localCompat =
+    local && api === "openai-completions" ? { maxTokensField: "max_tokens", supportsStore: false } : {};
+  const model = {
+    ...listed,
+    ...{ id, provider, api, baseUrl, name: info.name, cost: info.cost, input: info.input, reasoning: info.reasoning },
+    contextWindow: window,
+    maxTokens: info.maxOutput,
+    compat: { ...localCompat, ...(listed?.api === api && listed.compat), ...own?.compat },
+  } as Model<Api>;
+  const redirected = address !== usualAddress && (!originOf(address) || originOf(address) !== originOf(usualAddress));
+  return {
+    info,
+    model,
+    settings,
+    builtIn,
+    headers: { ...settings?.headers, ...own?.headers },
+    redirected,
+    configuredWindow,
+  };
+}
+
+function normaliseAddress(address: string, protocol: string): string {
+  if (protocol === "ollama") return openAiAddress(address);
+  // Anthropic's client adds the version itself.
+  return protocol === "anthropic-messages" ? address.replace(/\/v1\/?$/, "") : address;
+}
+
+/** The server knows best, but config may choose to use less than it offers. */
+function chooseWindow(
+  known: Partial<Record<"server" | "config" | "catalogue" | "cap", number>>,
+): Pick<ModelInfo, "window" | "windowSource"> {
+  const { server, config = Number.POSITIVE_INFINITY, cap = Number.POSITIVE_INFINITY } = known;
+  const source =
+    server !== undefined && server <= config
+      ? "server"
+      : (["config", "catalogue"] as const).find((name) => known[name]);
+  const window = (source && known[source]) ?? ASSUMED_WINDOW;
+  return cap < window ? { window: cap, windowSource: "config" } : { window, windowSource: source ?? "assumed" };
+}

@@ -1,0 +1,35 @@
+import { readFileSync } from "node:fs";
+import { mkdir, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { GatewayError } from "../contract/errors.ts";
+import { statIfPresent } from "../files/stamp.ts";
+
+/** The user's API keys, a file each, so that the app and the command line never overwrite one another's. */
+export class KeyStore {
+  readonly #folder: string;
+
+  constructor(folder: string) {
+    this.#folder = folder;
+  }
+
+  get(name: string): string | undefined {
+    const path = this.#pathOf(name);
+    return (statIfPresent(path) && readFileSync(path, "utf8").trim()) || undefined;
+  }
+
+  async set(name: string, key: string): Promise<void> {
+    if (!/^[!-~]+$/.test(key)) {
+      throw new GatewayError("invalid", "That key holds a space or an unusual character. Paste only the key itself.");
+    }
+    await mkdir(this.#folder, { recursive: true, mode: 0o700 });
+    await writeFile(this.#pathOf(name), key, { mode: 0o600 });
+  }
+
+  remove(name: string): Promise<void> {
+    return rm(this.#pathOf(name), { force: true });
+  }
+
+  #pathOf(name: string): string {
+    return join(this.#folder, `${encodeURIComponent(name.toLowerCase()).slice(0, 200)}.key`);
+  }
+}
