@@ -17,7 +17,7 @@ export interface Preferences {
 
 export const DEFAULT_PREFERENCES: Preferences = {
   theme: "system",
-  sidebarWidth: 264,
+  sidebarWidth: 272,
   inspectorWidth: 340,
   sidebarOpen: true,
   inspectorOpen: true,

@@ -2,7 +2,14 @@ import { create } from "zustand";
 import { usePreferences } from "./preferences.ts";
 
 export type Screen = "sessions" | "storage" | "automation" | "settings";
-export type InspectorTab = "context" | "tree" | "compactions" | "entry";
+
+export const INSPECTOR_TABS = [
+  { id: "context", title: "Context" },
+  { id: "tree", title: "Tree" },
+  { id: "compactions", title: "Compactions" },
+  { id: "entry", title: "Entry" },
+] as const;
+export type InspectorTab = (typeof INSPECTOR_TABS)[number]["id"];
 
 /** An open compaction preview. Its fields are absent until the plan has arrived. */
 export interface Preview {
@@ -72,11 +79,16 @@ export function showScreen(screen: Screen): void {
 }
 
 export function showInspectorTab(inspectorTab: InspectorTab): void {
-  useView.setState({ inspectorTab, preview: undefined });
+  useView.setState({ screen: "sessions", inspectorTab, preview: undefined });
   usePreferences.setState({ inspectorOpen: true });
 }
 
 /** Opens or updates the compaction preview; `undefined` closes it. */
 export function setPreview(preview: Preview | undefined): void {
   useView.setState({ preview });
+}
+
+/** Scrolls to an entry, or with none to the end, and leaves the selection as it is. */
+export function scrollToEntry(entryId: string | undefined): void {
+  useView.setState({ scrollRequest: { entryId } });
 }

@@ -1,8 +1,8 @@
 import { clsx } from "clsx";
 import { Check, type LucideIcon } from "lucide-react";
 import { ContextMenu as ContextPrimitive, DropdownMenu } from "radix-ui";
-import { createContext, type ReactElement, type ReactNode, use } from "react";
-import { showError } from "./toast.tsx";
+import { createContext, type ReactElement, type ReactNode, type SyntheticEvent, use } from "react";
+import { showError, showToast } from "./toast.tsx";
 import { Shortcut } from "./tooltip.tsx";
 
 export interface MenuAction {
@@ -67,7 +67,16 @@ export function ContextMenu({ trigger, children }: Omit<MenuProps, "align">): Re
   );
 }
 
-function runAction(action: MenuAction): void {
+/** For a button in a row: opens the one `ContextMenu` of its list, as a right click there would. */
+export function openContextMenu(event: SyntheticEvent): void {
+  event.stopPropagation();
+  const { left: clientX, bottom: clientY } = event.currentTarget.getBoundingClientRect();
+  event.currentTarget.dispatchEvent(new MouseEvent("contextmenu", { bubbles: true, cancelable: true, clientX, clientY }));
+}
+
+/** Runs an action, or says why it cannot. */
+export function runAction(action: MenuAction): void {
+  if (action.unavailable) return void showToast(action.unavailable);
   // After the menu has closed, so that what the action opens keeps the focus.
   Promise.resolve().then(action.run).catch(showError);
 }

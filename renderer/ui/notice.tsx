@@ -8,16 +8,19 @@ interface NoticeProps {
   icon?: LucideIcon;
   /** Runs from edge to edge, as a banner. */
   banner?: boolean;
+  /** It is history, not news: a screen reader is not interrupted. */
+  quiet?: boolean;
   /** Small buttons. */
   actions?: ReactNode;
   children: ReactNode;
 }
 
-export function Notice({ tone = "neutral", icon, banner, actions, children }: NoticeProps): ReactNode {
+export function Notice({ tone = "neutral", icon, banner, quiet, actions, children }: NoticeProps): ReactNode {
   const Icon = icon ?? (tone === "warning" || tone === "danger" ? TriangleAlert : Info);
+  const role = tone === "danger" ? "alert" : "status";
   return (
     <div
-      role={tone === "danger" ? "alert" : "status"}
+      role={quiet ? "note" : role}
       className={clsx(
         "flex shrink-0 items-start gap-2 py-1 text-sm",
         banner ? "border-b px-4" : "rounded-md px-2.5",

@@ -18,6 +18,7 @@ export function Tabs<Id extends string>({ label, tabs, value, onChange, children
           <Primitive.Trigger
             key={id}
             value={id}
+            data-pane-focus={id === value || undefined}
             className="h-7 rounded-md px-2 text-sm font-medium text-faint hover:text-ink aria-selected:bg-selected aria-selected:text-ink"
           >
             {title}

@@ -29,8 +29,11 @@ function dismiss(toast: Toast): void {
   useToasts.setState((toasts) => toasts.filter((other) => other !== toast), true);
 }
 
-export function showToast(message: string, action?: ToastAction): void {
-  add({ message, action });
+/** Returns the function that takes it away early. */
+export function showToast(message: string, action?: ToastAction): () => void {
+  const toast = { message, action };
+  add(toast);
+  return () => dismiss(toast);
 }
 
 /** Stays until dismissed. A cancellation is no failure, and shows nothing. */

@@ -1,0 +1,43 @@
+import type { ReactNode } from "react";
+import { useCommand } from "../commands/registry.ts";
+import { ShortcutSheet } from "../commands/shortcut-sheet.tsx";
+import { useDesktop } from "../data/connection.ts";
+import { pickTranscript } from "../home/import-file.ts";
+import { type Theme, usePreferences } from "../state/preferences.ts";
+import { openDialog } from "../ui/dialog-host.tsx";
+import { lazyPart } from "../ui/lazy-part.tsx";
+
+const ConnectDialog = lazyPart(async () => (await import("../openclaw/connect-dialog.tsx")).ConnectDialog);
+
+function useThemeCommand(theme: Theme, title: string): void {
+  useCommand({ id: `theme-${theme}`, title, group: "View", run: () => usePreferences.setState({ theme }) });
+}
+
+/** The commands that need no open home. */
+export function AppCommands(): ReactNode {
+  const desktop = useDesktop();
+  const group = "Home";
+  useCommand(desktop && { id: "openHome", title: "Open a folder…", group, run: () => desktop.call("openHome", {}) });
+  useCommand(desktop && { id: "openSample", title: "Try the sample", group, run: () => desktop.call("openSample", {}) });
+  useCommand(
+    desktop && { id: "importTranscript", title: "Import a transcript…", group, run: () => pickTranscript(desktop) },
+  );
+  useCommand(
+    desktop && {
+      id: "connectRemote",
+      title: "Connect to a gateway…",
+      group,
+      run: () => openDialog((close) => <ConnectDialog onClose={close} />),
+    },
+  );
+  useCommand({
+    id: "shortcuts",
+    title: "Keyboard shortcuts",
+    group: "View",
+    run: () => openDialog((close) => <ShortcutSheet onClose={close} />),
+  });
+  useThemeCommand("light", "Use the light theme");
+  useThemeCommand("dark", "Use the dark theme");
+  useThemeCommand("system", "Use the system's theme");
+  return null;
+}

@@ -1,0 +1,67 @@
+import { CalendarClock, HardDrive, Search, Settings, SquarePen } from "lucide-react";
+import type { ReactNode } from "react";
+import { runCommand, shortcutOf } from "../commands/registry.ts";
+import { useActivities } from "../data/home.ts";
+import type { Remote } from "../home/home-name.ts";
+import { HomeSwitcher } from "../home/home-switcher.tsx";
+import { SessionBrowser } from "../sessions/session-browser.tsx";
+import { showScreen, useView } from "../state/view.ts";
+import { Button, type ButtonProps, IconButton } from "../ui/button.tsx";
+import { Progress } from "../ui/progress.tsx";
+import { Splitter } from "./splitter.tsx";
+
+const SCREENS = [
+  { id: "automation", label: "Automation", icon: CalendarClock },
+  { id: "storage", label: "Storage", icon: HardDrive },
+  { id: "settings", label: "Settings", icon: Settings },
+] as const;
+
+function commandProps(id: string): ButtonProps {
+  return { shortcut: shortcutOf(id), onClick: () => runCommand(id) };
+}
+
+/** Work that belongs to no session; a session's own shows on its row. */
+function BackgroundWork(): ReactNode {
+  return useActivities()
+    .filter(({ key }) => !key)
+    .map(({ id, phase, done, total }) => (
+      <div key={id} className="flex animate-appear-late items-center gap-3 px-4 py-1.5 text-xs text-faint">
+        <span className="truncate">{phase}</span>
+        <Progress label={phase} done={done} total={total} className="min-w-10 flex-1" />
+      </div>
+    ));
+}
+
+export function Sidebar({ remote, hidden }: { remote?: Remote; hidden: boolean }): ReactNode {
+  const screen = useView((view) => view.screen);
+  return (
+    <nav aria-label="Home" hidden={hidden} data-pane className="relative flex min-w-0 flex-col border-e bg-panel select-none">
+      <div className="flex h-11 shrink-0 items-center px-2">
+        <HomeSwitcher remote={remote} />
+        <IconButton icon={Search} label="Search everything" {...commandProps("search")} />
+        <IconButton icon={SquarePen} label="New session" {...commandProps("newSession")} />
+      </div>
+      <SessionBrowser />
+      <BackgroundWork />
+      <div className="@container flex h-10 shrink-0 items-center justify-between border-t px-2">
+        {SCREENS.map(({ id, label, icon }) => (
+          <Button
+            key={id}
+            variant="ghost"
+            size="small"
+            icon={icon}
+            tooltip={label}
+            shortcut={shortcutOf(id)}
+            aria-label={label}
+            aria-pressed={screen === id}
+            className="px-1.5! font-normal!"
+            onClick={() => showScreen(screen === id ? "sessions" : id)}
+          >
+            <span className="-ms-0.5 @max-[15.5rem]:hidden">{label}</span>
+          </Button>
+        ))}
+      </div>
+      <Splitter pane="sidebarWidth" />
+    </nav>
+  );
+}

@@ -1,0 +1,63 @@
+import { type ReactNode, useEffect } from "react";
+import { useHomeStatus } from "../data/home.ts";
+import { HomeNotices } from "../home/home-notices.tsx";
+import { homeName, type Remote } from "../home/home-name.ts";
+import { usePreferences } from "../state/preferences.ts";
+import { useView } from "../state/view.ts";
+import { lazyPart } from "../ui/lazy-part.tsx";
+import { Sidebar } from "./sidebar.tsx";
+import { PANES } from "./splitter.tsx";
+
+const SCREENS = {
+  sessions: lazyPart(async () => (await import("../session/session-screen.tsx")).SessionScreen),
+  storage: lazyPart(async () => (await import("../storage/storage-screen.tsx")).StorageScreen),
+  automation: lazyPart(async () => (await import("../automation/automation-screen.tsx")).AutomationScreen),
+  settings: lazyPart(async () => (await import("../settings/settings-screen.tsx")).SettingsScreen),
+};
+const Inspector = lazyPart(async () => (await import("../inspector/inspector.tsx")).Inspector);
+const OpenClawBanner = lazyPart(async () => (await import("../openclaw/openclaw-banner.tsx")).OpenClawBanner);
+const Palette = lazyPart(async () => (await import("../search/palette.tsx")).Palette);
+const TimelineCommands = lazyPart(async () => (await import("../timeline/timeline-commands.tsx")).TimelineCommands);
+const WorkspaceCommands = lazyPart(async () => (await import("./workspace-commands.tsx")).WorkspaceCommands);
+
+/** The three panes of an open home. Only the session list is in the first bundle; the rest follows it. */
+export function Workspace({ remote }: { remote?: Remote }): ReactNode {
+  const home = useHomeStatus();
+  const screen = useView((view) => view.screen);
+  const hasSession = useView((view) => view.key !== undefined);
+  const previewing = useView((view) => view.preview !== undefined);
+  const { sidebarOpen, sidebarWidth, inspectorOpen, inspectorWidth } = usePreferences();
+  const showsInspector = screen === "sessions" && hasSession && (inspectorOpen || previewing);
+  const Screen = SCREENS[screen];
+
+  const name = home && homeName(home, remote);
+  useEffect(() => {
+    document.title = name ? `${name} – Tidemark` : "Tidemark";
+  }, [name]);
+
+  const columns = [
+    sidebarOpen ? `minmax(${PANES.sidebarWidth.least}px, ${sidebarWidth}px)` : "",
+    "minmax(min(460px, 44vw), 1fr)",
+    showsInspector ? `minmax(${PANES.inspectorWidth.least}px, ${inspectorWidth}px)` : "",
+  ];
+  return (
+    <div className="flex h-full flex-col">
+      {home && <OpenClawBanner />}
+      <HomeNotices remote={remote} />
+      <div className="grid min-h-0 flex-1 grid-rows-1" style={{ gridTemplateColumns: columns.join(" ") }}>
+        <Sidebar remote={remote} hidden={!sidebarOpen} />
+        <main data-pane className="@container flex min-w-0 flex-col">
+          {home && <Screen />}
+        </main>
+        {showsInspector && <Inspector />}
+      </div>
+      {home && (
+        <>
+          <WorkspaceCommands />
+          <TimelineCommands />
+          <Palette />
+        </>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,16 @@
+import type { ContextCategory } from "../../gateway/contract/context.ts";
+
+/** In the order in which they are stacked. */
+export const CATEGORIES: Record<ContextCategory, { title: string; fill: string }> = {
+  system: { title: "System and tools", fill: "bg-chart-system" },
+  summary: { title: "Summary and ledger", fill: "bg-chart-summary" },
+  user: { title: "User", fill: "bg-chart-user" },
+  assistant: { title: "Assistant", fill: "bg-chart-assistant" },
+  thinking: { title: "Thinking", fill: "bg-chart-thinking" },
+  tools: { title: "Tool results", fill: "bg-chart-tools" },
+  other: { title: "Other", fill: "bg-chart-other" },
+};
+
+export function presentCategories(tokens: Record<ContextCategory, number>): ContextCategory[] {
+  return (Object.keys(CATEGORIES) as ContextCategory[]).filter((category) => tokens[category] > 0);
+}

@@ -1,0 +1,60 @@
+import { clsx } from "clsx";
+import { ArrowRight } from "lucide-react";
+import type { ReactNode } from "react";
+import type { ContextGauge } from "../../gateway/contract/context.ts";
+import type { TranscriptAddress } from "../../gateway/contract/method.ts";
+import type { SessionSummary } from "../../gateway/contract/sessions.ts";
+import { useGatewayQuery } from "../data/queries.ts";
+import { useView } from "../state/view.ts";
+import { formatTokens } from "../ui/format.ts";
+import { GaugeBar } from "./gauge-bar.tsx";
+import { UsageChart } from "./usage-chart.tsx";
+
+function Headroom({ gauge: { tokens, window, budget } }: { gauge: ContextGauge }): ReactNode {
+  if (!window || !budget) return <span className="truncate">Window not known</span>;
+  const room = budget.compactAt - tokens;
+  let text = `${formatTokens(room)} until compaction`;
+  if (room < 0) text = tokens > window ? "Over the window" : "Due for compaction";
+  return <span className={clsx("truncate", room < budget.compactAt / 10 && "font-medium text-warning")}>{text}</span>;
+}
+
+/** How full the context is now, and how it got there. */
+export function ContextStrip({ session, address }: { session: SessionSummary; address: TranscriptAddress }): ReactNode {
+  const entryId = useView((view) => view.entryId);
+  const predicted = useView((view) => view.preview?.tokensAfter);
+  const { data: gauge, error } = useGatewayQuery("context.gauge", address);
+  // The chart reads the whole file, so it lets the gauge go first.
+  const { data: points } = useGatewayQuery("transcript.usage", gauge && address);
+  const selected = useGatewayQuery("transcript.entry", entryId ? { ...address, entryId } : undefined).data?.entry;
+  const { tokens, tokensSource, window } = gauge ?? (address.transcriptId ? ({} as Partial<ContextGauge>) : session);
+
+  return (
+    <section aria-label="Context size" className="flex shrink-0 flex-col gap-2 border-b px-5 pt-2.5 pb-2.5">
+      <div className="flex items-baseline gap-1.5 text-sm text-faint">
+        <p className="figures me-auto pe-3">
+          <span className="text-lg font-semibold tracking-tight text-ink">{formatTokens(tokens, tokensSource)}</span>
+          {predicted !== undefined && (
+            <span className="text-lg font-semibold tracking-tight text-accent">
+              <ArrowRight aria-label="after compaction" className="mx-1 inline align-[-1px]" />
+              {formatTokens(predicted, "estimated")}
+            </span>
+          )}
+          {window ? ` / ${formatTokens(window)}` : " tokens"}
+          {tokensSource && ` · ${tokensSource}`}
+        </p>
+        {gauge && <Headroom gauge={gauge} />}
+        {!gauge && (error ? <span className="truncate">Not counted</span> : <span className="animate-appear-late">Counting…</span>)}
+      </div>
+      {gauge ? <GaugeBar gauge={gauge} predicted={predicted} /> : <div className="h-2 rounded-[3px] border border-dashed" />}
+      <div className="mt-0.5 h-9">
+        {points && points.length > 1 ? (
+          <UsageChart points={points} compactAt={gauge?.budget?.compactAt} selected={selected} />
+        ) : (
+          <p className="flex h-full animate-appear-late items-center justify-center text-xs text-faint">
+            {points || error ? "No history to chart yet" : "Reading the history…"}
+          </p>
+        )}
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,61 @@
+import { clsx } from "clsx";
+import type { ReactNode } from "react";
+import type { ContextGauge } from "../../gateway/contract/context.ts";
+import { formatTokens } from "../ui/format.ts";
+import { Tooltip } from "../ui/tooltip.tsx";
+import { CATEGORIES, presentCategories } from "./categories.ts";
+
+interface GaugeBarProps {
+  gauge: ContextGauge;
+  /** The size that the previewed compaction would leave. */
+  predicted?: number;
+}
+
+/** The window as a bar, filled by category and marked where the flush and the compaction start. */
+export function GaugeBar({ gauge: { tokens, tokensSource, window, budget, categories }, predicted }: GaugeBarProps): ReactNode {
+  const whole = Math.max(window ?? 0, tokens, 1);
+  const share = (part: number): string => `${(100 * Math.min(part, whole)) / whole}%`;
+  const marks = [
+    { name: "Memory flush", at: budget?.flushAt, style: "border-dotted border-faint" },
+    { name: "Automatic compaction", at: budget?.compactAt, style: "border-muted" },
+    { name: "End of the window", at: window && tokens > window ? window : undefined, style: "border-danger" },
+  ];
+  return (
+    // biome-ignore lint/a11y/useSemanticElements: a native meter cannot be stacked or marked
+    <div
+      role="meter"
+      aria-label="Context in use"
+      aria-valuenow={tokens}
+      aria-valuemax={whole}
+      aria-valuetext={`${formatTokens(tokens)} of ${window ? formatTokens(window) : "an unknown window"}, ${tokensSource}`}
+      className="relative h-2"
+    >
+      <div className="flex h-full overflow-hidden rounded-[3px] bg-selected">
+        {presentCategories(categories).map((category) => (
+          <Tooltip key={category} content={`${CATEGORIES[category].title}: ${formatTokens(categories[category], "estimated")}`}>
+            <span
+              className={clsx("min-w-0.5 border-e border-canvas transition-[width] duration-300", CATEGORIES[category].fill)}
+              style={{ width: share(categories[category]) }}
+            />
+          </Tooltip>
+        ))}
+      </div>
+      {predicted !== undefined && (
+        <span
+          className="absolute -inset-y-0.75 border-s-2 border-accent bg-canvas/70 transition-[left]"
+          style={{ left: share(predicted), right: `calc(100% - ${share(tokens)})` }}
+        />
+      )}
+      {marks.map(
+        ({ name, at, style }) =>
+          at !== undefined && (
+            <Tooltip key={name} content={`${name} at ${formatTokens(at)}`}>
+              <span className="absolute -inset-y-0.75 -ms-1 w-2 ps-0.75" style={{ left: share(at) }}>
+                <span className={clsx("block h-full border-s-[1.5px]", style)} />
+              </span>
+            </Tooltip>
+          ),
+      )}
+    </div>
+  );
+}

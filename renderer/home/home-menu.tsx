@@ -1,0 +1,75 @@
+import { FileInput, Folder, FolderOpen, FolderSearch, House, Keyboard, Plug, Sparkles } from "lucide-react";
+import type { ReactNode } from "react";
+import { runCommand, shortcutOf } from "../commands/registry.ts";
+import { useDesktop } from "../data/connection.ts";
+import { useHomeStatus } from "../data/home.ts";
+import { baseName, formatCount } from "../ui/format.ts";
+import { type MenuAction, MenuItems } from "../ui/menu.tsx";
+import { homeName, type Remote } from "./home-name.ts";
+import { useRecentHomes } from "./recent-homes.ts";
+
+const MOST_RECENT = 5;
+
+function command(id: string): Pick<MenuAction, "shortcut" | "run"> {
+  return { shortcut: shortcutOf(id), run: () => runCommand(id) };
+}
+
+export function HomeMenu({ remote }: { remote?: Remote }): ReactNode {
+  const desktop = useDesktop();
+  const home = useHomeStatus();
+  const others = useRecentHomes().filter(({ path }) => remote || path !== home?.path);
+  const sessionCount = home?.agents.reduce((sum, agent) => sum + agent.sessionCount, 0) ?? 0;
+  return (
+    <>
+      {home && (
+        <div className="px-2 py-1 text-xs text-faint">
+          <p className="truncate text-base font-medium text-ink">{homeName(home, remote)}</p>
+          <p className="wrap-anywhere">{home.path}</p>
+          <p>
+            {formatCount(sessionCount, "session")} · {formatCount(home.agents.length, "agent")} ·{" "}
+            {remote ? `through ${remote.host}` : "on this computer"}
+          </p>
+        </div>
+      )}
+      {desktop && (
+        <>
+          <MenuItems
+            label="Recent"
+            actions={others.slice(0, MOST_RECENT).map(({ path, exists }) => ({
+              title: baseName(path),
+              detail: path,
+              icon: Folder,
+              unavailable: exists ? undefined : `${path} is no longer there`,
+              run: () => desktop.call("openHome", { path }),
+            }))}
+          />
+          <MenuItems
+            actions={[
+              { title: "Open a folder…", icon: FolderOpen, ...command("openHome"), shortcut: "CmdOrCtrl+O" },
+              { title: "Open Tidemark's own home", icon: House, run: () => desktop.call("openOwnHome", {}) },
+              { title: "Connect to a gateway…", icon: Plug, ...command("connectRemote") },
+              { title: "Try the sample", icon: Sparkles, ...command("openSample") },
+            ]}
+          />
+          <MenuItems
+            actions={[
+              {
+                title: "Import a transcript…",
+                icon: FileInput,
+                unavailable: home?.unavailable.import,
+                ...command("importTranscript"),
+              },
+              home &&
+                !remote && {
+                  title: "Reveal in folder",
+                  icon: FolderSearch,
+                  run: () => desktop.call("reveal", { path: home.path }),
+                },
+            ]}
+          />
+        </>
+      )}
+      <MenuItems actions={[{ title: "Keyboard shortcuts", icon: Keyboard, ...command("shortcuts") }]} />
+    </>
+  );
+}

@@ -1,0 +1,19 @@
+import type { HomeStatus } from "../../gateway/contract/home.ts";
+import { baseName } from "../ui/format.ts";
+
+/** A gateway reached over the network. */
+export interface Remote {
+  host: string;
+  reconnecting: boolean;
+}
+
+export function homeName(home: HomeStatus, remote?: Remote): string {
+  if (remote && home.agents.some(({ storage }) => storage === "remote")) return remote.host;
+  return remote ? `${baseName(home.path)} on ${home.host}` : baseName(home.path);
+}
+
+export function describeWriter({ writer, created }: HomeStatus): string {
+  if (writer === "none") return "Read-only";
+  if (writer === "openclaw") return "Changes go through OpenClaw";
+  return created ? "Tidemark's home" : "Tidemark writes on request";
+}

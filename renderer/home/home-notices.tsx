@@ -1,0 +1,40 @@
+import { Unplug } from "lucide-react";
+import type { ReactNode } from "react";
+import { useGatewayQuery } from "../data/queries.ts";
+import { Button } from "../ui/button.tsx";
+import { Notice } from "../ui/notice.tsx";
+import type { Remote } from "./home-name.ts";
+
+/** What is wrong with the home as a whole. */
+export function HomeNotices({ remote }: { remote?: Remote }): ReactNode {
+  const { data, error, refetch } = useGatewayQuery("home.status", {});
+  if (remote?.reconnecting) {
+    return (
+      <Notice banner tone="warning" icon={Unplug}>
+        The connection to {remote.host} was lost. Reconnecting; what you see may be out of date.
+      </Notice>
+    );
+  }
+  if (error) {
+    const retry = (
+      <Button size="small" onClick={() => refetch()}>
+        Try again
+      </Button>
+    );
+    return (
+      <Notice banner tone="danger" actions={retry}>
+        {error.message}
+      </Notice>
+    );
+  }
+  if (!data?.problems.length) return null;
+  return (
+    <div className="max-h-28 shrink-0 overflow-y-auto">
+      {data.problems.map(({ message }) => (
+        <Notice key={message} banner tone="warning">
+          {message}
+        </Notice>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,41 @@
+import { clsx } from "clsx";
+import { ChevronDown } from "lucide-react";
+import type { ReactNode } from "react";
+import { useHomeStatus } from "../data/home.ts";
+import { Logo } from "../ui/logo.tsx";
+import { Menu } from "../ui/menu.tsx";
+import { HomeMenu } from "./home-menu.tsx";
+import { describeWriter, homeName, type Remote } from "./home-name.ts";
+
+export function HomeSwitcher({ remote }: { remote?: Remote }): ReactNode {
+  const home = useHomeStatus();
+  const name = home ? homeName(home, remote) : (remote?.host ?? "Tidemark");
+  const state = remote?.reconnecting ? "Reconnecting…" : home && describeWriter(home);
+  const trigger = (
+    <button
+      type="button"
+      aria-label={`Home: ${name}. ${state ?? ""}`}
+      title={home?.path}
+      className="me-auto flex h-9 min-w-0 items-center gap-2 rounded-md ps-1 pe-1.5 text-start hover:bg-hover aria-expanded:bg-hover"
+    >
+      <Logo className="size-6.5 shrink-0" />
+      <span className="min-w-0">
+        <span className="flex items-center gap-1 leading-4 font-semibold">
+          <span className="truncate">{name}</span>
+          <ChevronDown className="size-3! text-faint" />
+        </span>
+        <span className="flex items-center gap-1 text-xs/3.5 text-faint">
+          {remote && (
+            <span className={clsx("size-1.5 shrink-0 rounded-full", remote.reconnecting ? "bg-warning" : "bg-success")} />
+          )}
+          <span className="truncate">{state}</span>
+        </span>
+      </span>
+    </button>
+  );
+  return (
+    <Menu align="start" trigger={trigger}>
+      <HomeMenu remote={remote} />
+    </Menu>
+  );
+}

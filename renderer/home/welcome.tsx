@@ -1,0 +1,95 @@
+import { useMutation } from "@tanstack/react-query";
+import { ChevronRight, FileInput, Folder, FolderOpen, Sparkles } from "lucide-react";
+import type { ReactNode } from "react";
+import { runCommand } from "../commands/registry.ts";
+import { useDesktop } from "../data/connection.ts";
+import { Button } from "../ui/button.tsx";
+import { baseName } from "../ui/format.ts";
+import { Logo } from "../ui/logo.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { Spinner } from "../ui/progress.tsx";
+import { pickTranscript } from "./import-file.ts";
+import { useRecentHomes } from "./recent-homes.ts";
+
+const MOST_RECENT = 3;
+
+export function Welcome({ failure }: { failure?: { home: string; reason: string } }): ReactNode {
+  const desktop = useDesktop();
+  const recent = useRecentHomes().filter(({ exists }) => exists);
+  const opening = useMutation({ mutationFn: ({ open }: { title: string; open(): Promise<unknown> }) => open() });
+  if (!desktop) return null;
+
+  const choices = [
+    {
+      title: "Open a folder",
+      detail: "An OpenClaw or Tidemark home. Browsing changes nothing in it.",
+      icon: FolderOpen,
+      open: () => desktop.call("openHome", {}),
+    },
+    {
+      title: "Import a transcript",
+      detail: "A .jsonl session from OpenClaw or pi. You work on a copy.",
+      icon: FileInput,
+      open: () => pickTranscript(desktop),
+    },
+    {
+      title: "Try a sample",
+      detail: "Ready-made conversations to explore and compact. No key needed.",
+      icon: Sparkles,
+      open: () => desktop.call("openSample", {}),
+    },
+    ...recent.slice(0, MOST_RECENT).map(({ path }) => ({
+      title: baseName(path),
+      detail: path,
+      icon: Folder,
+      open: () => desktop.call("openHome", { path }),
+    })),
+  ];
+  const problem = opening.error?.message ?? (failure && `${failure.home} could not be opened. ${failure.reason}`);
+
+  return (
+    <main className="flex h-full overflow-y-auto bg-panel select-none">
+      <div className="m-auto flex w-124 flex-col gap-6 py-10">
+        <div className="flex flex-col items-center text-center">
+          <Logo className="mb-3 size-18" />
+          <h1 className="text-2xl font-semibold tracking-tight">Welcome to Tidemark</h1>
+          <p className="mt-2 max-w-90 text-md text-muted">
+            See what is in your agent's context, and compact it without losing what matters.
+          </p>
+        </div>
+        {problem && <Notice tone="danger">{problem}</Notice>}
+        <div className="divide-y overflow-hidden rounded-xl border bg-raised">
+          {choices.map(({ icon: Icon, ...choice }) => (
+            <button
+              key={choice.detail}
+              type="button"
+              onClick={() => opening.isPending || opening.mutate(choice)}
+              className="flex w-full items-center gap-3.5 px-4 py-3 text-start -outline-offset-2 first:rounded-t-xl last:rounded-b-xl hover:bg-hover"
+            >
+              <span className="rounded-lg bg-accent-soft p-2 text-accent">
+                <Icon className="size-4" />
+              </span>
+              <span className="min-w-0 flex-1">
+                <span className="block truncate font-medium">{choice.title}</span>
+                <span className="block truncate text-sm text-faint">{choice.detail}</span>
+              </span>
+              {opening.isPending && opening.variables.title === choice.title ? (
+                <Spinner />
+              ) : (
+                <ChevronRight className="text-faint" />
+              )}
+            </button>
+          ))}
+        </div>
+        <div className="flex justify-center gap-2">
+          <Button variant="ghost" onClick={() => opening.mutate({ title: "", open: () => desktop.call("openOwnHome", {}) })}>
+            Start with an empty home
+          </Button>
+          <Button variant="ghost" onClick={() => runCommand("connectRemote")}>
+            Connect to a gateway
+          </Button>
+        </div>
+      </div>
+    </main>
+  );
+}

@@ -1,0 +1,11 @@
+import "./theme/theme.css";
+import { createRoot } from "react-dom/client";
+import { connectDesktop } from "../gateway/contract/desktop-bridge.ts";
+import { DesktopRoot } from "./app/desktop-root.tsx";
+import { lazyPart } from "./ui/lazy-part.tsx";
+
+const BrowserRoot = lazyPart(async () => (await import("./app/browser-root.tsx")).BrowserRoot);
+
+createRoot(document.getElementById("root") as HTMLElement).render(
+  window.tidemark ? <DesktopRoot {...connectDesktop(window.tidemark)} /> : <BrowserRoot />,
+);

@@ -1,0 +1,103 @@
+import { Archive, Ellipsis, History, PanelLeft, PanelRight } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import type { TranscriptAddress } from "../../gateway/contract/method.ts";
+import type { SessionSummary } from "../../gateway/contract/sessions.ts";
+import { runCommand, shortcutOf, useCommand } from "../commands/registry.ts";
+import { useHomeStatus } from "../data/home.ts";
+import { describeOrigin } from "../sessions/describe.ts";
+import { RenameField } from "../sessions/rename-field.tsx";
+import { useReveal } from "../sessions/reveal.ts";
+import { SessionMenu } from "../sessions/session-menu.tsx";
+import { useOrganise } from "../sessions/use-organise.ts";
+import { usePreferences } from "../state/preferences.ts";
+import { openPlace } from "../state/view.ts";
+import { Badge } from "../ui/badge.tsx";
+import { Button, IconButton } from "../ui/button.tsx";
+import { formatModel } from "../ui/format.ts";
+import { lazyPart } from "../ui/lazy-part.tsx";
+import { Menu } from "../ui/menu.tsx";
+import { Notice } from "../ui/notice.tsx";
+
+const CompactButton = lazyPart(async () => (await import("../compaction/compact-button.tsx")).CompactButton);
+
+interface SessionHeaderProps {
+  session: SessionSummary;
+  address: TranscriptAddress;
+}
+
+function useSessionCommands({ session, address }: SessionHeaderProps, onRename: () => void): void {
+  const organise = useOrganise();
+  const reveal = useReveal();
+  const [pin, archive, group] = [organise.pin(session), organise.archive(session), "Session" as const];
+  useCommand({ ...pin, id: "togglePin", title: `${pin.title} the session`, group });
+  useCommand({ ...archive, id: "toggleArchive", title: `${archive.title} the session`, group });
+  useCommand({ id: "rename", title: "Rename the session", group, unavailable: organise.unavailable, run: onRename });
+  useCommand(reveal && { id: "revealSession", title: "Reveal the transcript in its folder", group, run: () => reveal(address) });
+}
+
+export function SessionHeader({ session, address }: SessionHeaderProps): ReactNode {
+  const [renaming, setRenaming] = useState(false);
+  const sidebarOpen = usePreferences((preferences) => preferences.sidebarOpen);
+  const inspectorOpen = usePreferences((preferences) => preferences.inspectorOpen);
+  const origin = describeOrigin(session, useHomeStatus()?.defaultAgentId);
+  useSessionCommands({ session, address }, () => setRenaming(true));
+
+  return (
+    <>
+      <header className="flex h-11 shrink-0 items-center gap-1 border-b ps-5 pe-2">
+        {!sidebarOpen && (
+          <IconButton
+            icon={PanelLeft}
+            label="Show the session list"
+            shortcut={shortcutOf("toggleSidebar")}
+            className="-ms-3 me-1"
+            onClick={() => runCommand("toggleSidebar")}
+          />
+        )}
+        <div className="me-2 flex min-w-0 flex-1 items-center gap-2.5">
+          {renaming ? (
+            <RenameField session={session} onDone={() => setRenaming(false)} />
+          ) : (
+            <>
+              <h1 dir="auto" title={session.key} className="truncate text-md font-semibold" onDoubleClick={() => runCommand("rename")}>
+                {session.title}
+              </h1>
+              {session.archived && (
+                <Badge>
+                  <Archive />
+                  Archived
+                </Badge>
+              )}
+              <p title={session.model} className="min-w-0 flex-1 truncate pt-px text-sm text-faint @max-lg:hidden">
+                {[session.model && formatModel(session.model), origin].filter(Boolean).join(" · ")}
+              </p>
+            </>
+          )}
+        </div>
+        {!address.transcriptId && <CompactButton session={session} />}
+        <Menu trigger={<IconButton icon={Ellipsis} label="Session actions" />}>
+          <SessionMenu session={session} onRename={() => runCommand("rename")} />
+        </Menu>
+        <IconButton
+          icon={PanelRight}
+          label={inspectorOpen ? "Hide the inspector" : "Show the inspector"}
+          shortcut={shortcutOf("toggleInspector")}
+          onClick={() => runCommand("toggleInspector")}
+        />
+      </header>
+      {address.transcriptId && (
+        <Notice
+          banner
+          icon={History}
+          actions={
+            <Button size="small" onClick={() => openPlace({ key: session.key })}>
+              Back to the current one
+            </Button>
+          }
+        >
+          This is an earlier transcript of the session.
+        </Notice>
+      )}
+    </>
+  );
+}

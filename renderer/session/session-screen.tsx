@@ -1,0 +1,73 @@
+import { FileInput, MessagesSquare, SquarePen } from "lucide-react";
+import { type ReactNode, useEffect, useMemo } from "react";
+import { toWireError } from "../../gateway/contract/errors.ts";
+import type { SessionSummary } from "../../gateway/contract/sessions.ts";
+import { runCommand } from "../commands/registry.ts";
+import { useDesktop } from "../data/connection.ts";
+import { useHomeStatus } from "../data/home.ts";
+import { ContextStrip } from "../gauge/context-strip.tsx";
+import { closeSession } from "../state/view.ts";
+import { Transcript } from "../transcript/transcript.tsx";
+import { Button } from "../ui/button.tsx";
+import { lazyPart } from "../ui/lazy-part.tsx";
+import { Boundary, EmptyState, ErrorState, LoadingState } from "../ui/states.tsx";
+import { SessionHeader } from "./session-header.tsx";
+import { useEarlierTranscriptId } from "./use-earlier-transcript.ts";
+import { useOpenSession } from "./use-open-session.ts";
+
+const Composer = lazyPart(async () => (await import("../chat/composer.tsx")).Composer);
+const FindBar = lazyPart(async () => (await import("../search/find-bar.tsx")).FindBar);
+
+function NoSession(): ReactNode {
+  const home = useHomeStatus();
+  const desktop = useDesktop();
+  if (!home) return null;
+  const empty = home.agents.every(({ sessionCount }) => sessionCount === 0);
+  const actions = (
+    <>
+      <Button variant="primary" icon={SquarePen} onClick={() => runCommand("newSession")}>
+        New session
+      </Button>
+      {desktop && (
+        <Button icon={FileInput} unavailable={home.unavailable.import} onClick={() => runCommand("importTranscript")}>
+          Import a transcript
+        </Button>
+      )}
+    </>
+  );
+  return (
+    <div className="flex flex-1 animate-appear-late">
+      <EmptyState icon={MessagesSquare} title={empty ? "No sessions in this home" : "No session is open"} actions={actions}>
+        {empty ? `Sessions kept in ${home.path} appear here.` : "Choose one from the list."}
+      </EmptyState>
+    </div>
+  );
+}
+
+function SessionView({ session }: { session: SessionSummary }): ReactNode {
+  const transcriptId = useEarlierTranscriptId(session.key);
+  const address = useMemo(() => ({ key: session.key, transcriptId }), [session.key, transcriptId]);
+  return (
+    <>
+      <SessionHeader session={session} address={address} />
+      <ContextStrip session={session} address={address} />
+      <FindBar address={address} />
+      <Boundary key={transcriptId ?? session.sessionId}>
+        <Transcript session={session} address={address} />
+      </Boundary>
+      {!transcriptId && <Composer session={session} />}
+    </>
+  );
+}
+
+export function SessionScreen(): ReactNode {
+  const { key, session, error, retry } = useOpenSession();
+  const gone = error !== null && toWireError(error).code === "not-found";
+  useEffect(() => {
+    if (gone) closeSession();
+  }, [gone]);
+
+  if (!key || gone) return <NoSession />;
+  if (session) return <SessionView key={key} session={session} />;
+  return error ? <ErrorState title="This session could not be opened" error={error} onRetry={retry} /> : <LoadingState />;
+}

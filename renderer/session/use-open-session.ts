@@ -1,0 +1,30 @@
+import { useQueryClient } from "@tanstack/react-query";
+import { useMemo } from "react";
+import type { SessionSummary } from "../../gateway/contract/sessions.ts";
+import { useGatewayQuery } from "../data/queries.ts";
+import { findInListing, type Listing, patchSession } from "../sessions/listing.ts";
+import { usePendingPatches } from "../sessions/use-patch.ts";
+import { useView } from "../state/view.ts";
+
+interface OpenSession {
+  key?: string;
+  session?: SessionSummary;
+  error: Error | null;
+  retry(): unknown;
+}
+
+export function useOpenSession(): OpenSession {
+  const key = useView((view) => view.key);
+  const queries = useQueryClient();
+  const patches = usePendingPatches();
+  const { data, error, refetch, isFetching } = useGatewayQuery("sessions.get", key ? { key } : undefined, {
+    // The list's row stands in, so that the header is drawn in the frame of the click.
+    placeholderData: () =>
+      queries
+        .getQueriesData<Listing>({ queryKey: ["listing"] })
+        .map(([, listing]) => listing && findInListing(listing, key))
+        .find(Boolean),
+  });
+  const session = useMemo(() => data && patches.reduce(patchSession, data), [data, patches]);
+  return { key, session, error: isFetching ? null : error, retry: refetch };
+}

@@ -1,0 +1,24 @@
+import type { SessionKind, SessionSummary } from "../../gateway/contract/sessions.ts";
+
+const KINDS: Record<SessionKind, string | undefined> = {
+  main: "main",
+  direct: undefined,
+  group: "group",
+  thread: "thread",
+  fork: "fork",
+  cron: "scheduled",
+  hook: "webhook",
+  heartbeat: "heartbeat",
+  subagent: "sub-agent",
+  acp: "ACP",
+  probe: "model probe",
+  recovered: "recovered",
+  global: "global",
+};
+
+/** Such as "Telegram group", after the agent's name if that is not the default one. */
+export function describeOrigin({ agentId, channel, kind }: SessionSummary, defaultAgentId?: string): string {
+  const place = [channel, KINDS[kind]].filter(Boolean).join(" ") || "direct";
+  const capitalised = place.charAt(0).toUpperCase() + place.slice(1);
+  return defaultAgentId && agentId !== defaultAgentId ? `${agentId} · ${capitalised}` : capitalised;
+}

@@ -1,0 +1,72 @@
+import { clsx } from "clsx";
+import { ChevronRight, Ellipsis } from "lucide-react";
+import type { ComponentProps, ReactNode } from "react";
+import { formatNumber } from "../ui/format.ts";
+import { openContextMenu } from "../ui/menu.tsx";
+import { GROUP_TITLES, type Row } from "./listing.ts";
+
+export const HEADING_HEIGHT = 30;
+export const SESSION_HEIGHT = 46;
+
+interface ListItemProps extends ComponentProps<"div"> {
+  row: Row;
+  top: number;
+  selected: boolean;
+  /** The row that the keyboard is on. */
+  current: boolean;
+}
+
+export function ListItem({ row, top, selected, current, children, ...props }: ListItemProps): ReactNode {
+  const { section, position, session } = row;
+  const frame = clsx(
+    "group/row absolute inset-x-2 flex items-center rounded-md px-2 -outline-offset-2 outline-accent",
+    current && "group-focus-visible/list:outline-2",
+  );
+  if (position < 0) {
+    return (
+      // biome-ignore lint/a11y/useFocusableInteractive: the list keeps the focus, and names its active row
+      <div
+        role="treeitem"
+        aria-level={1}
+        aria-expanded={section.open}
+        className={clsx(frame, "section-title mt-1.5 h-6 gap-1.5 hover:text-ink")}
+        style={{ top }}
+        {...props}
+      >
+        {GROUP_TITLES[section.group]} <span className="figures font-normal">{formatNumber(section.count)}</span>
+        <ChevronRight className={clsx("size-3!", section.open && "invisible rotate-90 group-hover/row:visible")} />
+      </div>
+    );
+  }
+  return (
+    // biome-ignore lint/a11y/useFocusableInteractive: the list keeps the focus, and names its active row
+    <div
+      role="treeitem"
+      aria-level={2}
+      aria-label={session?.title ?? "Loading"}
+      aria-describedby={session && `${props.id}-about`}
+      aria-selected={selected}
+      aria-posinset={position + 1}
+      aria-setsize={section.count}
+      data-group={section.group}
+      className={clsx(frame, selected ? "bg-selected" : "hover:bg-hover")}
+      style={{ top, height: SESSION_HEIGHT - 1 }}
+      {...props}
+    >
+      <div id={`${props.id}-about`} className="flex min-w-0 flex-1">
+        {children ?? <span className="h-2 w-2/3 rounded-full bg-selected" />}
+      </div>
+      {session && (
+        <button
+          type="button"
+          tabIndex={-1}
+          aria-label="Session menu"
+          onClick={openContextMenu}
+          className="invisible absolute end-1 top-1 rounded-sm p-0.75 text-muted group-hover/row:visible group-has-[input]/row:hidden hover:bg-ink/8"
+        >
+          <Ellipsis />
+        </button>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,151 @@
+import { useVirtualizer } from "@tanstack/react-virtual";
+import { type KeyboardEvent, type ReactNode, type RefObject, useCallback, useEffect, useEffectEvent, useState } from "react";
+import type { SessionGroup, SessionSummary } from "../../gateway/contract/sessions.ts";
+import { useActivities, useHomeStatus } from "../data/home.ts";
+import { usePreferences } from "../state/preferences.ts";
+import { useView } from "../state/view.ts";
+import { handleKeys, movementKeys } from "../ui/keys.ts";
+import { ContextMenu, runAction } from "../ui/menu.tsx";
+import { showToast } from "../ui/toast.tsx";
+import { useNow } from "../ui/use-now.ts";
+import { HEADING_HEIGHT, ListItem, SESSION_HEIGHT } from "./list-item.tsx";
+import { countRows, indexOfKey, rowAt, type Section } from "./listing.ts";
+import { RenameField } from "./rename-field.tsx";
+import { SessionMenu } from "./session-menu.tsx";
+import { SessionRow } from "./session-row.tsx";
+import { useCursor } from "./use-cursor.ts";
+import { type Viewpoint, viewpointAt } from "./use-listing.ts";
+import { useOrganise } from "./use-organise.ts";
+
+function setGroupOpen(group: SessionGroup, open: boolean): void {
+  usePreferences.setState(({ openGroups }) => ({ openGroups: { ...openGroups, [group]: open } }));
+}
+
+interface SessionListProps {
+  ref: RefObject<HTMLDivElement | null>;
+  sections: Section[];
+  onViewpoint(viewpoint: Viewpoint): void;
+}
+
+export function SessionList({ ref, sections, onViewpoint }: SessionListProps): ReactNode {
+  const openKey = useView((view) => (view.screen === "sessions" ? view.key : undefined));
+  const [cursor, setCursor] = useCursor(sections);
+  const [renaming, setRenaming] = useState<string>();
+  const [menuSession, setMenuSession] = useState<SessionSummary>();
+  const organise = useOrganise();
+  const activities = useActivities();
+  const defaultAgentId = useHomeStatus()?.defaultAgentId;
+  const now = useNow();
+
+  const count = countRows(sections);
+  const headings = sections.map(({ start }) => start).join();
+  const list = useVirtualizer({
+    count,
+    getScrollElement: () => ref.current,
+    estimateSize: (index) => (sections.some(({ start }) => start === index) ? HEADING_HEIGHT : SESSION_HEIGHT),
+    // biome-ignore lint/correctness/useExhaustiveDependencies: a new function lays the rows out again when headings move
+    getItemKey: useCallback((index: number) => index, [headings]),
+    overscan: 6,
+    paddingEnd: 8,
+  });
+
+  const top = rowAt(sections, list.range?.startIndex ?? 0);
+  const [topGroup, topPosition] = [top?.section.group, top?.position ?? 0];
+  useEffect(() => topGroup && onViewpoint(viewpointAt(topGroup, topPosition)), [topGroup, topPosition, onViewpoint]);
+
+  const scrollToSession = useEffectEvent((key: string | undefined) => {
+    const index = indexOfKey(sections, key);
+    if (index !== undefined) list.scrollToIndex(index);
+  });
+  useEffect(() => scrollToSession(openKey), [openKey]);
+
+  function startRenaming(session: SessionSummary): void {
+    if (organise.unavailable) showToast(organise.unavailable);
+    else setRenaming(session.key);
+  }
+
+  function moveTo(index: number): void {
+    setCursor(index);
+    list.scrollToIndex(index);
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    const { section, session, position } = rowAt(sections, cursor ?? -1) ?? {};
+    handleKeys(event, {
+      ...movementKeys(cursor ?? 0, count, moveTo),
+      ArrowLeft: () => section && (position === -1 ? setGroupOpen(section.group, false) : moveTo(section.start)),
+      ArrowRight: () => section && setGroupOpen(section.group, true),
+      Enter: () => section && (position === -1 ? setGroupOpen(section.group, !section.open) : moveTo(cursor ?? 0)),
+      F2: () => session && startRenaming(session),
+      p: () => session && runAction(organise.pin(session)),
+      a: () => session && runAction(organise.archive(session)),
+    });
+  }
+
+  const items = list.getVirtualItems();
+  const tree = (
+    <div
+      ref={ref}
+      role="tree"
+      aria-label="Sessions"
+      aria-activedescendant={items.some(({ index }) => index === cursor) ? `session-row-${cursor}` : undefined}
+      tabIndex={0}
+      data-pane-focus
+      className="group/list min-h-0 flex-1 overflow-y-auto outline-none"
+      onKeyDown={onKeyDown}
+      onContextMenu={(event) => {
+        const index = (event.target as Element).closest<HTMLElement>("[data-index]")?.dataset.index ?? cursor;
+        const session = rowAt(sections, Number(index))?.session;
+        if (session) setMenuSession(session);
+        else event.preventDefault();
+      }}
+    >
+      <div className="relative" style={{ height: list.getTotalSize() }}>
+        {items.map(({ index, start }) => {
+          const row = rowAt(sections, index);
+          if (!row) return null;
+          const { section, session, position } = row;
+          return (
+            <ListItem
+              key={session ? `${section.group} ${session.key}` : index}
+              id={`session-row-${index}`}
+              data-index={index}
+              row={row}
+              top={start}
+              selected={session !== undefined && session.key === openKey}
+              current={index === cursor}
+              onClick={() => {
+                if (!session || session.key !== openKey) setCursor(index);
+                if (position < 0) setGroupOpen(section.group, !section.open);
+              }}
+              onDoubleClick={() => session && startRenaming(session)}
+            >
+              {session &&
+                (session.key === renaming ? (
+                  <RenameField
+                    session={session}
+                    onDone={() => {
+                      setRenaming(undefined);
+                      ref.current?.focus();
+                    }}
+                  />
+                ) : (
+                  <SessionRow
+                    session={session}
+                    defaultAgentId={defaultAgentId}
+                    phase={activities.find(({ key }) => key === session.key)?.phase}
+                    now={now}
+                  />
+                ))}
+            </ListItem>
+          );
+        })}
+      </div>
+    </div>
+  );
+  return (
+    <ContextMenu trigger={tree}>
+      {menuSession && <SessionMenu session={menuSession} onRename={() => startRenaming(menuSession)} />}
+    </ContextMenu>
+  );
+}

@@ -1,0 +1,43 @@
+import { Archive, ArchiveRestore, Pin, PinOff } from "lucide-react";
+import type { SessionSummary } from "../../gateway/contract/sessions.ts";
+import { shortcutOf } from "../commands/registry.ts";
+import { useUnavailable } from "../data/home.ts";
+import type { MenuAction } from "../ui/menu.tsx";
+import { showToast } from "../ui/toast.tsx";
+import { usePatchSession } from "./use-patch.ts";
+
+export interface Organise {
+  unavailable?: string;
+  pin(session: SessionSummary): MenuAction;
+  archive(session: SessionSummary): MenuAction;
+  rename(session: SessionSummary, label: string): void;
+}
+
+/** Pin, archive and rename, the same from a menu, a key or a button. */
+export function useOrganise(): Organise {
+  const patch = usePatchSession();
+  const unavailable = useUnavailable("organise");
+  return {
+    unavailable,
+    pin: ({ key, pinned, archived }) => ({
+      title: pinned ? "Unpin" : "Pin",
+      icon: pinned ? PinOff : Pin,
+      shortcut: shortcutOf("togglePin"),
+      unavailable: unavailable ?? (archived ? "An archived session cannot be pinned." : undefined),
+      run: () => patch({ key, pinned: !pinned }),
+    }),
+    archive: ({ key, kind, title, pinned, archived }) => ({
+      title: archived ? "Unarchive" : "Archive",
+      icon: archived ? ArchiveRestore : Archive,
+      shortcut: shortcutOf("toggleArchive"),
+      unavailable: unavailable ?? (kind === "main" && !archived ? "The main session cannot be archived." : undefined),
+      run: async () => {
+        if (!(await patch({ key, archived: !archived })) || archived) return;
+        showToast(`Archived “${title}”.`, { title: "Undo", run: () => patch({ key, archived: false, pinned }) });
+      },
+    }),
+    rename: ({ key, title }, label) => {
+      if (label.trim() !== title) void patch({ key, label: label.trim() || null });
+    },
+  };
+}

@@ -1,0 +1,24 @@
+import { useMutationState, useQueryClient } from "@tanstack/react-query";
+import { useGatewayMutation } from "../data/queries.ts";
+import type { Patch } from "./listing.ts";
+
+/** Patches on their way. They are drawn over the gateway's data, so a refused one simply vanishes. */
+export function usePendingPatches(): Patch[] {
+  return useMutationState({
+    filters: { mutationKey: ["sessions.patch"], status: "pending" },
+    select: ({ state }) => state.variables as Patch,
+  });
+}
+
+/** Resolves to whether the patch was made; a refusal has been shown by then. */
+export function usePatchSession(): (patch: Patch) => Promise<boolean> {
+  const queries = useQueryClient();
+  const { mutateAsync } = useGatewayMutation("sessions.patch", {
+    // Pending until the list has been read again, so that the row never jumps back.
+    onSuccess: (session) => {
+      queries.setQueryData(["sessions.get", { key: session.key }], session);
+      return queries.invalidateQueries({ queryKey: ["listing"] });
+    },
+  });
+  return (patch) => mutateAsync(patch).then(Boolean, () => false);
+}

@@ -1,0 +1,84 @@
+import { Braces, Dot, GitBranch, RotateCcw, StickyNote, Terminal } from "lucide-react";
+import type { ComponentProps, ReactNode } from "react";
+import type { EntryView } from "../../gateway/contract/transcript.ts";
+import { CompactionDivider } from "../compaction/compaction-divider.tsx";
+import { Badge } from "../ui/badge.tsx";
+import { Divider } from "../ui/layout.tsx";
+import { Markdown } from "../ui/markdown.tsx";
+import { RawBlocks, useWholeBlocks } from "./blocks.tsx";
+import { FoldLine, MarginTokens } from "./fold-line.tsx";
+import { AssistantMessage, PinnedBadge, ResultBadges, UserMessage } from "./message.tsx";
+import { useReading } from "./reading.ts";
+import { type Row, textOf } from "./rows.ts";
+
+type FoldedProps = { entry: EntryView } & Omit<ComponentProps<typeof FoldLine>, "part" | "ownerId" | "children">;
+
+function Prose({ entry }: { entry: EntryView }): ReactNode {
+  const { blocks, more } = useWholeBlocks(entry);
+  return (
+    <>
+      <Markdown text={textOf({ ...entry, blocks } as EntryView)} />
+      {more}
+    </>
+  );
+}
+
+function Folded({ entry, ...line }: FoldedProps): ReactNode {
+  return (
+    <div className="relative">
+      <MarginTokens entryId={entry.id} />
+      <FoldLine part="all" ownerId={entry.id} detail={textOf(entry)} badge={<PinnedBadge entry={entry} />} {...line}>
+        {entry.kind === "branchSummary" ? <Prose entry={entry} /> : <RawBlocks entry={entry} label={line.title} />}
+      </FoldLine>
+    </div>
+  );
+}
+
+export function EntryBody({ row }: { row: Row }): ReactNode {
+  const { address } = useReading();
+  const { entry } = row;
+  switch (entry.kind) {
+    case "user":
+      return <UserMessage row={row} entry={entry} />;
+    case "assistant":
+      return <AssistantMessage row={row} entry={entry} />;
+    case "toolResult":
+      return <Folded entry={entry} title={`Result of ${entry.toolName}`} code badge={<ResultBadges result={entry} />} />;
+    case "bash": {
+      const badge = entry.exitCode ? <Badge tone="danger">Exit {entry.exitCode}</Badge> : <PinnedBadge entry={entry} />;
+      return <Folded entry={entry} icon={Terminal} title="Shell" detail={entry.command} code badge={badge} />;
+    }
+    case "note": {
+      const detail = `${entry.customType} · ${textOf(entry)}`;
+      return <Folded entry={entry} icon={StickyNote} title={entry.hidden ? "Hidden note" : "Note"} detail={detail} />;
+    }
+    case "branchSummary":
+      return <Folded entry={entry} icon={GitBranch} title="Summary of a branch" />;
+    case "unknown":
+      return <Folded entry={entry} icon={Braces} title="Unknown entry" detail={entry.type} code />;
+    case "compaction":
+      return (
+        <div className="-ms-2 -me-11">
+          <CompactionDivider address={address} entry={entry} />
+        </div>
+      );
+    case "reset":
+      return (
+        <div className="-ms-2 -me-11">
+          <Divider>
+            <RotateCcw />
+            Context reset{entry.reason && ` · ${entry.reason}`}
+          </Divider>
+        </div>
+      );
+    case "event":
+      return (
+        <p className="flex items-center gap-1.5 text-xs/5 text-faint">
+          <Dot className="size-3!" strokeWidth={6} />
+          <span dir="auto" className="truncate">
+            {entry.text}
+          </span>
+        </p>
+      );
+  }
+}

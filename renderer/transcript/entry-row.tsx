@@ -1,0 +1,91 @@
+import { clsx } from "clsx";
+import { ArrowDownToLine, Ellipsis, Scissors, Unlink } from "lucide-react";
+import { memo, type ReactNode } from "react";
+import type { EntryView } from "../../gateway/contract/transcript.ts";
+import { useView } from "../state/view.ts";
+import { Divider } from "../ui/layout.tsx";
+import { openContextMenu, runAction } from "../ui/menu.tsx";
+import { Boundary } from "../ui/states.tsx";
+import { EntryBody } from "./entry-body.tsx";
+import { KINDS } from "./kinds.ts";
+import { usePinAction } from "./entry-menu.tsx";
+import { useReading } from "./reading.ts";
+import { holdsEntry, type Row } from "./rows.ts";
+
+const TOOL = "rounded-sm p-1 text-muted hover:bg-hover hover:text-ink";
+
+/** For the mouse. The keyboard has the P key and the menu key. */
+function HoverTools({ entry }: { entry: EntryView }): ReactNode {
+  const pin = usePinAction(useReading().address)(entry);
+  return (
+    <div className="invisible absolute end-1 top-0.5 z-10 flex rounded-md border bg-raised group-hover/entry:visible">
+      {pin?.icon && (
+        <button type="button" tabIndex={-1} aria-label={pin.title} title={pin.title} className={TOOL} onClick={() => runAction(pin)}>
+          <pin.icon />
+        </button>
+      )}
+      <button type="button" tabIndex={-1} aria-label="Entry menu" title="More" className={TOOL} onClick={openContextMenu}>
+        <Ellipsis />
+      </button>
+    </div>
+  );
+}
+
+export function CutDivider({ keepsNothing }: { keepsNothing?: boolean }): ReactNode {
+  return (
+    <Divider className="font-medium text-accent">
+      <Scissors />
+      {keepsNothing ? "Everything above will be summarised" : "Above will be summarised · below will be kept"}
+    </Divider>
+  );
+}
+
+interface EntryRowProps {
+  row: Row;
+  /** The previewed compaction would summarise it. */
+  doomed: boolean;
+  /** The previewed cut is right above it. */
+  cut: boolean;
+}
+
+export const EntryRow = memo(function EntryRow({ row, doomed, cut }: EntryRowProps): ReactNode {
+  const { entry } = row;
+  const selected = useView((view) => holdsEntry(row, view.entryId));
+  const dimmed = doomed || entry.state !== "context";
+  const speaks = entry.kind === "user" || row.opensTurn;
+  return (
+    <div className={clsx(speaks && "pt-2")}>
+      {entry.gapBefore && (
+        <Divider className="text-warning">
+          <Unlink />
+          Gap: the entry that came before this one is missing
+        </Divider>
+      )}
+      {entry.firstKept && !cut && (
+        <Divider>
+          <ArrowDownToLine />
+          First kept: the model has what is above only as a summary
+        </Divider>
+      )}
+      {cut && <CutDivider />}
+      <article
+        data-entry={entry.id}
+        data-state={entry.state}
+        aria-label={entry.state === "context" ? KINDS[entry.kind].title : `${KINDS[entry.kind].title}, not in context`}
+        aria-current={selected}
+        className={clsx(
+          "group/entry relative rounded-lg ps-2 pe-12 text-(--text)",
+          dimmed ? "[--text:var(--color-faint)]" : "[--text:var(--color-ink)]",
+          entry.kind === "assistant" && "py-px",
+          selected && "bg-accent-soft outline-accent/60 -outline-offset-1 group-focus-visible/transcript:outline",
+        )}
+      >
+        {dimmed && entry.kind !== "compaction" && <span className="absolute inset-y-0 -start-1.5 border-s-2 border-dotted border-line-strong/70" />}
+        <Boundary>
+          <EntryBody row={row} />
+        </Boundary>
+        {entry.kind !== "compaction" && <HoverTools entry={entry} />}
+      </article>
+    </div>
+  );
+});

@@ -1,0 +1,62 @@
+import { clsx } from "clsx";
+import { ChevronRight, type LucideIcon } from "lucide-react";
+import type { ReactNode } from "react";
+import { useView } from "../state/view.ts";
+import { formatTokens } from "../ui/format.ts";
+import { useFold, useIsSought, useReading } from "./reading.ts";
+
+/** An entry's tokens, in the margin of the nearest positioned box. */
+export function MarginTokens({ entryId, className }: { entryId: string; className?: string }): ReactNode {
+  const tokens = useReading().tokens[entryId];
+  if (!tokens) return null;
+  return (
+    <span
+      title="Estimated tokens"
+      className={clsx("figures absolute start-full w-11 text-end text-xs/6 font-normal select-none", tokens >= 5000 ? "text-warning" : "text-faint", className)}
+    >
+      {formatTokens(tokens, "estimated")}
+    </span>
+  );
+}
+
+interface FoldLineProps {
+  /** Names it among the transcript's folds. */
+  part: string;
+  ownerId: string;
+  /** The entry whose tokens it shows, and that a click selects, if not its owner. */
+  resultId?: string;
+  icon?: LucideIcon;
+  title: string;
+  detail?: string;
+  code?: boolean;
+  badge?: ReactNode;
+  children: ReactNode;
+}
+
+/** One line that opens on demand: a tool call, thinking, a note. */
+export function FoldLine({ part, ownerId, resultId, icon: Icon, title, detail, code, badge, children }: FoldLineProps): ReactNode {
+  const [open, toggle] = useFold(`${ownerId} ${part}`, useIsSought(ownerId, resultId));
+  const selected = useView((view) => resultId !== undefined && view.entryId === resultId);
+  return (
+    <div data-entry={resultId} className="relative">
+      {resultId && <MarginTokens entryId={resultId} />}
+      <button
+        type="button"
+        tabIndex={-1}
+        data-fold
+        aria-expanded={open}
+        onClick={toggle}
+        className={clsx("-ms-1 flex h-6 w-[calc(100%+4px)] items-center gap-1.5 rounded-md px-1 text-start text-sm hover:bg-ink/5", selected && "bg-ink/5")}
+      >
+        <ChevronRight className={clsx("size-3! text-faint transition-transform", open && "rotate-90")} />
+        {Icon && <Icon className="size-3! text-faint" />}
+        <span className="max-w-1/2 shrink-0 truncate font-medium text-muted">{title}</span>
+        <span dir="auto" className={clsx("min-w-0 truncate text-faint", code && "font-mono text-xs")}>
+          {detail?.slice(0, 300)}
+        </span>
+        {badge}
+      </button>
+      {open && <div className="flex flex-col gap-1.5 ps-4.5 pt-0.5 pb-2">{children}</div>}
+    </div>
+  );
+}

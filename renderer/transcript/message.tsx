@@ -1,0 +1,142 @@
+import { clsx } from "clsx";
+import { BellOff, Pin } from "lucide-react";
+import type { ReactNode } from "react";
+import type { BlockView, EntryView } from "../../gateway/contract/transcript.ts";
+import { Badge } from "../ui/badge.tsx";
+import { formatModel, formatTime } from "../ui/format.ts";
+import { Markdown } from "../ui/markdown.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { CodeBox, PlainText } from "../ui/plain-text.tsx";
+import { ImageBlock, RawBlocks, TEXT_BUTTON, useWholeBlocks } from "./blocks.tsx";
+import { FoldLine, MarginTokens } from "./fold-line.tsx";
+import { useFold, useIsSought } from "./reading.ts";
+import { type EntryOf, type Row, textOf } from "./rows.ts";
+
+const LONG_MESSAGE = { characters: 1400, lines: 16 };
+
+export function PinnedBadge({ entry }: { entry?: EntryView }): ReactNode {
+  if (!entry?.pinned) return null;
+  return (
+    <Badge tone="accent" title="Carried word for word through every compaction">
+      <Pin />
+      Pinned
+    </Badge>
+  );
+}
+
+export function ResultBadges({ result }: { result: EntryOf<"toolResult"> }): ReactNode {
+  return (
+    <>
+      {result.isError && <Badge tone="danger">Failed</Badge>}
+      <PinnedBadge entry={result} />
+    </>
+  );
+}
+
+function Byline({ name, detail, entry }: { name: string; detail?: string; entry: EntryView }): ReactNode {
+  return (
+    <p className="flex h-6 items-center gap-2 text-xs text-faint select-none">
+      <bdi className="truncate text-sm font-semibold text-(--text)">{name}</bdi>
+      <span className="truncate">{[detail, entry.time && formatTime(entry.time)].filter(Boolean).join(" · ")}</span>
+      <PinnedBadge entry={entry} />
+    </p>
+  );
+}
+
+function Block({ row: { entry, results }, block, part }: { row: Row; block: BlockView; part: string }): ReactNode {
+  const fold = { part, ownerId: entry.id };
+  switch (block.type) {
+    case "text":
+      if (!block.text.trim()) return null;
+      // People type line breaks, paths and asterisks that are not meant as Markdown.
+      if (entry.kind === "user") return <PlainText text={block.text.trim()} className="text-md" />;
+      return <Markdown text={block.text} className="py-px text-md" />;
+    case "image":
+      return <ImageBlock entryId={entry.id} block={block} />;
+    case "thinking":
+      return (
+        <FoldLine {...fold} title="Thinking" detail={block.text.trim() ? block.text.replaceAll("**", "") : "not disclosed"}>
+          <Markdown text={block.text} className="border-s-2 ps-3 text-muted" />
+        </FoldLine>
+      );
+    case "toolCall": {
+      const result = results.get(block.id);
+      const badge = result && <ResultBadges result={result} />;
+      return (
+        <FoldLine {...fold} resultId={result?.id} title={block.name} detail={block.headline} code badge={badge}>
+          <CodeBox label="Arguments" text={block.text} className="bg-transparent!" />
+          {result ? <RawBlocks entry={result} label="Result" /> : <p className="text-sm text-faint">No result.</p>}
+        </FoldLine>
+      );
+    }
+    case "unknown":
+      return (
+        <FoldLine {...fold} title="Unknown content" detail={block.text} code>
+          <CodeBox label="Content" text={block.text} />
+        </FoldLine>
+      );
+  }
+}
+
+function Blocks({ row }: { row: Row }): ReactNode {
+  const { blocks, more } = useWholeBlocks(row.entry);
+  return (
+    <div className="flex flex-col">
+      {blocks.map((block, index) => (
+        // biome-ignore lint/suspicious/noArrayIndexKey: an entry's blocks never change
+        <Block key={index} row={row} block={block} part={String(index)} />
+      ))}
+      {more}
+    </div>
+  );
+}
+
+export function UserMessage({ row, entry }: { row: Row; entry: EntryOf<"user"> }): ReactNode {
+  const text = textOf(entry);
+  const long = text.length > LONG_MESSAGE.characters || text.split("\n").length > LONG_MESSAGE.lines;
+  const [open, toggle] = useFold(`${entry.id} long`, useIsSought(entry.id));
+  const person = entry.origin !== "system";
+  return (
+    <div className={clsx("relative -ms-2 flex flex-col rounded-lg px-2 pt-1 pb-2", person ? "bg-ink/4" : "outline -outline-offset-1 outline-line outline-dashed")}>
+      <MarginTokens entryId={entry.id} />
+      <Byline name={entry.sender ?? (person ? "You" : "Automated prompt")} entry={entry} />
+      <div className={clsx(long && !open && "max-h-56 overflow-clip mask-b-from-75%", entry.origin === "command" && "font-mono")}>
+        <Blocks row={row} />
+      </div>
+      {long && (
+        <button type="button" data-fold aria-expanded={open} className={clsx(TEXT_BUTTON, "mt-1")} onClick={toggle}>
+          {open ? "Show less" : "Show more"}
+        </button>
+      )}
+    </div>
+  );
+}
+
+const STOPS: Record<string, string> = { aborted: "Stopped before the end", length: "Cut off at the output limit" };
+
+export function AssistantMessage({ row, entry }: { row: Row; entry: EntryOf<"assistant"> }): ReactNode {
+  const hasByline = row.opensTurn || entry.pinned || entry.injected;
+  const stop = STOPS[entry.stopReason ?? ""];
+  const model = entry.injected ? undefined : entry.model && formatModel(entry.model);
+  const opensWithCall = entry.blocks.find((block) => block.type !== "text" || block.text.trim())?.type === "toolCall";
+  return (
+    <div className="relative flex flex-col">
+      {(hasByline || !opensWithCall) && <MarginTokens entryId={entry.id} />}
+      {hasByline && <Byline name={entry.injected ? "Gateway" : "Agent"} detail={model} entry={entry} />}
+      {entry.silent ? (
+        <FoldLine part="silent" ownerId={entry.id} icon={BellOff} title="Silent turn" detail="nothing was delivered">
+          <Blocks row={row} />
+        </FoldLine>
+      ) : (
+        <Blocks row={row} />
+      )}
+      {stop && <p className="text-sm/6 text-faint italic">{stop}</p>}
+      {entry.error && entry.stopReason !== "aborted" && (
+        <Notice tone="danger" quiet>
+          {entry.error}
+        </Notice>
+      )}
+      {entry.blocks.length === 0 && !entry.error && !stop && <p className="text-sm/6 text-faint italic">Empty reply</p>}
+    </div>
+  );
+}

@@ -1,0 +1,46 @@
+import type { BlockView, EntryView, TranscriptPage } from "../../gateway/contract/transcript.ts";
+
+export type EntryOf<Kind extends EntryView["kind"]> = Extract<EntryView, { kind: Kind }>;
+
+/** An entry, with the results of its tool calls by call id: each is drawn on its call's line. */
+export interface Row {
+  entry: EntryView;
+  results: Map<string, EntryOf<"toolResult">>;
+  /** It is the agent's first message since someone else spoke. */
+  opensTurn: boolean;
+}
+
+export function blocksOf(entry: EntryView): BlockView[] {
+  return "blocks" in entry ? entry.blocks : [];
+}
+
+export function textOf(entry: EntryView): string {
+  if (entry.kind === "event") return entry.text;
+  return blocksOf(entry)
+    .flatMap((block) => (block.type === "text" ? [block.text] : []))
+    .join("\n\n");
+}
+
+export function holdsEntry({ entry, results }: Row, id: string | null | undefined): boolean {
+  return entry.id === id || [...results.values()].some((result) => result.id === id);
+}
+
+export function toRows({ entries }: Pick<TranscriptPage, "entries">): Row[] {
+  const rows: Row[] = [];
+  // Some providers use one call id again and again, so a result goes to the nearest call that lacks one.
+  const awaiting = new Map<string, Row>();
+  let agentSpeaks = false;
+  for (const entry of entries) {
+    const caller = entry.kind === "toolResult" && !entry.gapBefore && !entry.firstKept && awaiting.get(entry.toolCallId);
+    if (caller) {
+      caller.results.set(entry.toolCallId, entry);
+      awaiting.delete(entry.toolCallId);
+      continue;
+    }
+    const row: Row = { entry, results: new Map(), opensTurn: entry.kind === "assistant" && !agentSpeaks };
+    rows.push(row);
+    if (entry.kind !== "event" && entry.kind !== "toolResult") agentSpeaks = entry.kind === "assistant";
+    for (const block of blocksOf(entry)) if (block.type === "toolCall") awaiting.set(block.id, row);
+  }
+  return rows;
+}

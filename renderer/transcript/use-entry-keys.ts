@@ -1,0 +1,62 @@
+import type { Virtualizer } from "@tanstack/react-virtual";
+import type { KeyboardEvent } from "react";
+import type { TranscriptAddress } from "../../gateway/contract/method.ts";
+import type { EntryView } from "../../gateway/contract/transcript.ts";
+import { useGateway } from "../data/connection.ts";
+import { revealEntry, selectEntry, setHighlight, useView } from "../state/view.ts";
+import { handleKeys } from "../ui/keys.ts";
+import { runAction } from "../ui/menu.tsx";
+import { showError } from "../ui/toast.tsx";
+import { usePinAction } from "./entry-menu.tsx";
+import { holdsEntry, type Row } from "./rows.ts";
+
+export function findEntry(rows: Row[], id: string | undefined): EntryView | undefined {
+  return rows.flatMap(({ entry, results }) => [entry, ...results.values()]).find((entry) => entry.id === id);
+}
+
+export function useEntryKeys(
+  address: TranscriptAddress,
+  rows: Row[],
+  list: Virtualizer<HTMLElement, Element>,
+): (event: KeyboardEvent) => void {
+  const gateway = useGateway();
+  const pinAction = usePinAction(address);
+
+  async function goToStart(): Promise<void> {
+    const tree = await gateway.call("transcript.tree", { ...address, limit: 1 });
+    revealEntry(tree.rows[0]?.id);
+  }
+
+  return (event) => {
+    const { entryId } = useView.getState();
+    const index = rows.findIndex((row) => holdsEntry(row, entryId));
+
+    function move(step: number): void {
+      const next = index < 0 ? (list.range?.endIndex ?? 0) : index + step;
+      if (!rows[next]) return;
+      selectEntry(rows[next].entry.id);
+      list.scrollToIndex(next);
+    }
+
+    handleKeys(event, {
+      ArrowUp: () => move(-1),
+      ArrowDown: () => move(1),
+      Home: () => goToStart().catch(showError),
+      End: () => revealEntry(undefined),
+      Escape: () => {
+        selectEntry(undefined);
+        setHighlight(undefined);
+      },
+      Enter: () => {
+        const folds = [...event.currentTarget.querySelectorAll<HTMLElement>("[aria-current=true] [data-fold]")];
+        const closed = folds.filter((fold) => fold.ariaExpanded === "false");
+        for (const fold of closed.length > 0 ? closed : folds) fold.click();
+      },
+      p: () => {
+        const entry = findEntry(rows, entryId);
+        const pin = entry && pinAction(entry);
+        if (pin) runAction(pin);
+      },
+    });
+  };
+}

@@ -1,0 +1,67 @@
+import { type RefObject, useEffect } from "react";
+import { useView } from "../state/view.ts";
+
+const MOST_MARKS = 1000;
+
+/** Matches the text as a phrase, or else any of its words, in any letter case. */
+export function highlightPattern(text: string | undefined): RegExp | undefined {
+  const words = text?.split(/[\s"]+/).filter(Boolean).map((word) => word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"));
+  if (!words?.length) return undefined;
+  return new RegExp([words.join("\\s+"), ...words.filter((word) => word.length > 2)].join("|"), "giu");
+}
+
+function findRanges(root: Element, pattern: RegExp): Range[] {
+  const ranges: Range[] = [];
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+  for (let node = walker.nextNode(); node; node = walker.nextNode()) {
+    for (const { index, 0: match } of (node.textContent ?? "").matchAll(pattern)) {
+      const range = new Range();
+      range.setStart(node, index);
+      range.setEnd(node, index + match.length);
+      if (ranges.push(range) === MOST_MARKS) return ranges;
+    }
+  }
+  return ranges;
+}
+
+/** Scrolls each box around the range, innermost first, just enough to centre it. */
+function bringIntoView(range: Range, root: Element): void {
+  for (let box = range.startContainer.parentElement; box && root.contains(box); box = box.parentElement) {
+    const [mark, frame] = [range.getBoundingClientRect(), box.getBoundingClientRect()];
+    if (mark.top < frame.top || mark.bottom > frame.bottom) box.scrollTop += mark.top - frame.top - frame.height / 2;
+  }
+}
+
+/** Marks the text that was searched for, without touching the DOM, and shows its first mark in the entry asked for. */
+export function useHighlight(scroller: RefObject<HTMLElement | null>): void {
+  const text = useView((view) => view.highlight);
+  const request = useView((view) => view.scrollRequest);
+  useEffect(() => {
+    const root = scroller.current;
+    const pattern = highlightPattern(text);
+    if (!root || !pattern) return;
+    let shown = !request?.entryId;
+    let timer: ReturnType<typeof setTimeout>;
+
+    function showFirst(within: Element, found: RegExp): void {
+      const entry = within.querySelector(`[data-entry="${CSS.escape(request?.entryId ?? "")}"]`);
+      const [first] = entry ? findRanges(entry, found) : [];
+      if (first) bringIntoView(first, within);
+      shown = first !== undefined;
+    }
+    const mark = (): void => {
+      CSS.highlights.set("found", new Highlight(...findRanges(root, pattern)));
+      clearTimeout(timer);
+      // Once the jump to the entry has come to rest.
+      if (!shown) timer = setTimeout(showFirst, 120, root, pattern);
+    };
+    const observer = new MutationObserver(mark);
+    observer.observe(root, { childList: true, subtree: true, characterData: true });
+    mark();
+    return () => {
+      clearTimeout(timer);
+      observer.disconnect();
+      CSS.highlights.delete("found");
+    };
+  }, [scroller, text, request]);
+}

@@ -1,0 +1,97 @@
+import { useVirtualizer, type Virtualizer } from "@tanstack/react-virtual";
+import { type RefObject, useCallback, useEffect, useEffectEvent, useLayoutEffect, useRef } from "react";
+import type { TranscriptPage } from "../../gateway/contract/transcript.ts";
+import { useView } from "../state/view.ts";
+import { holdsEntry, type Row, textOf } from "./rows.ts";
+import { isAtEnd, useFollow } from "./use-follow.ts";
+import { FIRST_TAIL, LONG_TAIL, type Stretch, stretchAround } from "./use-stretch.ts";
+
+/** More is loaded when the view comes this close to an end of what is loaded. */
+const MARGIN_ROWS = 12;
+
+function estimateHeight(row: Row | undefined): number {
+  const text = row?.entry.kind === "user" || row?.entry.kind === "assistant" ? textOf(row.entry) : "";
+  return 28 + 26 * (row?.results.size ?? 0) + 22 * Math.min(Math.ceil(text.length / 70), 40);
+}
+
+export interface Loaded {
+  page: TranscriptPage;
+  rows: Row[];
+  stretch: Stretch;
+  /** The page is the one for `stretch`, not the one before it. */
+  settled: boolean;
+  setStretch(stretch: Stretch): void;
+}
+
+/** Opens at the end, follows appends, goes to entries on request, and loads more in either direction. */
+export function useScrolling(
+  scroller: RefObject<HTMLElement | null>,
+  { page, rows, stretch, settled, setStretch }: Loaded,
+): { list: Virtualizer<HTMLElement, Element>; stopFollowing(): void } {
+  const following = useFollow(scroller, !page.hasLater);
+  const list = useVirtualizer({
+    count: rows.length,
+    getScrollElement: () => scroller.current,
+    getItemKey: useCallback((index: number) => rows[index]?.entry.id ?? index, [rows]),
+    estimateSize: (index) => estimateHeight(rows[index]),
+    // Keeps the reader's place when rows come and go above it. Staying at the end is `useFollow`'s job.
+    anchorTo: "end",
+    scrollEndThreshold: -1,
+    scrollPaddingStart: 12,
+    scrollPaddingEnd: 12,
+    overscan: 4,
+  });
+
+  const request = useView((view) => view.scrollRequest);
+  const served = useRef<unknown>(null);
+
+  function goToEnd(element: HTMLElement): void {
+    if (stretch.around) return setStretch(FIRST_TAIL);
+    if (!settled) return;
+    following.current = true;
+    element.scrollTop = element.scrollHeight;
+    served.current = request;
+  }
+
+  function goToEntry(entryId: string): void {
+    following.current = false;
+    const index = rows.findIndex((row) => holdsEntry(row, entryId));
+    if (index < 0 && stretch.around !== entryId) return setStretch(stretchAround(entryId));
+    if (index < 0 && !settled) return;
+    const tall = (list.measurementsCache[index]?.size ?? 0) > (list.scrollRect?.height ?? 0) / 2;
+    if (index >= 0) list.scrollToIndex(index, { align: tall ? "start" : "center" });
+    served.current = request;
+  }
+
+  useLayoutEffect(() => {
+    if (served.current === request || !scroller.current) return;
+    if (request?.entryId) goToEntry(request.entryId);
+    else goToEnd(scroller.current);
+  });
+
+  const loadMore = useEffectEvent((first: number, last: number) => {
+    if (!settled || served.current !== request || !scroller.current) return;
+    const middle = rows[(first + last) >> 1]?.entry.id;
+    const needsEarlier = page.hasEarlier && first < MARGIN_ROWS;
+    const needsLater = page.hasLater && last >= rows.length - MARGIN_ROWS;
+    if (page.active && !page.hasLater && isAtEnd(scroller.current)) {
+      if (stretch.around || needsEarlier) setStretch(LONG_TAIL);
+    } else if (needsEarlier && stretch === FIRST_TAIL) {
+      setStretch(LONG_TAIL);
+    } else if ((needsEarlier || needsLater) && middle && middle !== stretch.around) {
+      setStretch(stretchAround(middle, page.active ? undefined : (page.leafId ?? undefined)));
+    }
+  });
+  const { startIndex = 0, endIndex = 0 } = list.range ?? {};
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a new page may need more at the same position
+  useEffect(() => {
+    // A jump takes a frame or two to land; the rows passed on the way are of no interest.
+    const timer = setTimeout(() => loadMore(startIndex, endIndex), following.current ? 100 : 0);
+    return () => clearTimeout(timer);
+  }, [startIndex, endIndex, page, settled]);
+
+  const stopFollowing = useCallback(() => {
+    following.current = false;
+  }, [following]);
+  return { list, stopFollowing };
+}

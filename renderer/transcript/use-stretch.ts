@@ -1,0 +1,36 @@
+import { keepPreviousData, type UseQueryResult } from "@tanstack/react-query";
+import { useState } from "react";
+import type { TranscriptAddress } from "../../gateway/contract/method.ts";
+import type { TranscriptPage } from "../../gateway/contract/transcript.ts";
+import { useGatewayQuery } from "../data/queries.ts";
+
+/** The part of a branch that is loaded: its last entries, or those around one. */
+export interface Stretch {
+  around?: string;
+  leafId?: string;
+  limit: number;
+}
+
+export const FIRST_TAIL: Stretch = { limit: 60 };
+export const LONG_TAIL: Stretch = { limit: 240 };
+
+export function stretchAround(entryId: string, leafId?: string): Stretch {
+  return { around: entryId, leafId, limit: LONG_TAIL.limit };
+}
+
+/**
+ * One request always describes all that is on screen, and scrolling moves it along. So memory stays flat in a
+ * transcript of any length, and after a change a single read brings every row up to date.
+ */
+export function useStretch(
+  address: TranscriptAddress,
+  entryId: string | undefined,
+): { query: UseQueryResult<TranscriptPage>; stretch: Stretch; setStretch(stretch: Stretch): void } {
+  const [stretch, setStretch] = useState(entryId ? stretchAround(entryId) : FIRST_TAIL);
+  const query = useGatewayQuery(
+    "transcript.page",
+    { ...address, ...stretch },
+    { placeholderData: keepPreviousData, ...(stretch !== FIRST_TAIL && { gcTime: 0 }) },
+  );
+  return { query, stretch, setStretch };
+}
