@@ -18,7 +18,9 @@ export function AppCommands(): ReactNode {
   const desktop = useDesktop();
   const group = "Home";
   useCommand(desktop && { id: "openHome", title: "Open a folder…", group, run: () => desktop.call("openHome", {}) });
-  useCommand(desktop && { id: "openSample", title: "Try the sample", group, run: () => desktop.call("openSample", {}) });
+  useCommand(
+    desktop && { id: "openSample", title: "Try the sample", group, run: () => desktop.call("openSample", {}) },
+  );
   useCommand(
     desktop && { id: "importTranscript", title: "Import a transcript…", group, run: () => pickTranscript(desktop) },
   );

@@ -43,7 +43,7 @@ function Connected({ gateway, onToken }: { gateway: RemoteGateway; onToken(token
   if (state === "unauthorised") return <TokenForm error="The gateway no longer takes that token." onSubmit={onToken} />;
   return (
     <Providers gateway={gateway} reconnecting={reconnecting}>
-      <Workspace remote={{ host: location.host, reconnecting }} />
+      <Workspace remote={{ host: location.host, connection: reconnecting ? "reconnecting" : "connected" }} />
       <AppCommands />
     </Providers>
   );

@@ -48,7 +48,7 @@ export function DesktopRoot(connection: Required<Connection>): ReactNode {
       {snapshot.status === "no-home" || snapshot.status === "failed" ? (
         <Welcome failure={snapshot.status === "failed" ? snapshot : undefined} />
       ) : (
-        <Workspace remote={remote && { host: new URL(remote.remote.url).host, reconnecting }} />
+        <Workspace remote={remote && { host: new URL(remote.remote.url).host, connection: remote.connection }} />
       )}
       <AppCommands />
       <DropTarget desktop={connection.desktop} />

@@ -13,7 +13,13 @@ function createQueryClient(): QueryClient {
   // Events say when data is stale, and the gateway is there whether or not the internet is.
   return new QueryClient({
     defaultOptions: {
-      queries: { staleTime: Infinity, gcTime: 30_000, retry: false, networkMode: "always", refetchOnWindowFocus: false },
+      queries: {
+        staleTime: Infinity,
+        gcTime: 30_000,
+        retry: false,
+        networkMode: "always",
+        refetchOnWindowFocus: false,
+      },
       mutations: { networkMode: "always", gcTime: 30_000 },
     },
   });

@@ -35,7 +35,12 @@ function BackgroundWork(): ReactNode {
 export function Sidebar({ remote, hidden }: { remote?: Remote; hidden: boolean }): ReactNode {
   const screen = useView((view) => view.screen);
   return (
-    <nav aria-label="Home" hidden={hidden} data-pane className="relative flex min-w-0 flex-col border-e bg-panel select-none">
+    <nav
+      aria-label="Home"
+      hidden={hidden}
+      data-pane
+      className="relative flex min-w-0 flex-col border-e bg-panel select-none"
+    >
       <div className="flex h-11 shrink-0 items-center px-2">
         <HomeSwitcher remote={remote} />
         <IconButton icon={Search} label="Search everything" {...commandProps("search")} />

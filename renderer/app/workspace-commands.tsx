@@ -21,7 +21,13 @@ export function WorkspaceCommands(): ReactNode {
   useCommand({ id: "automation", title: "Automation", group: "Go to", run: () => showScreen("automation") });
   useCommand({ id: "settings", title: "Settings", group: "Go to", run: () => showScreen("settings") });
   useCommand({ id: "nextPane", title: "Next pane", group: "Go to", shortcut: "F6", run: () => focusNextPane(1) });
-  useCommand({ id: "previousPane", title: "Previous pane", group: "Go to", shortcut: "Shift+F6", run: () => focusNextPane(-1) });
+  useCommand({
+    id: "previousPane",
+    title: "Previous pane",
+    group: "Go to",
+    shortcut: "Shift+F6",
+    run: () => focusNextPane(-1),
+  });
   useCommand({
     id: "toggleSidebar",
     title: "Show or hide the session list",

@@ -1,7 +1,7 @@
 import { type ReactNode, useEffect } from "react";
 import { useHomeStatus } from "../data/home.ts";
-import { HomeNotices } from "../home/home-notices.tsx";
 import { homeName, type Remote } from "../home/home-name.ts";
+import { HomeNotices } from "../home/home-notices.tsx";
 import { usePreferences } from "../state/preferences.ts";
 import { useView } from "../state/view.ts";
 import { lazyPart } from "../ui/lazy-part.tsx";

@@ -48,7 +48,10 @@ export function ShortcutSheet({ onClose }: { onClose(): void }): ReactNode {
                 <p key={title} className="flex h-6.5 items-center gap-1">
                   <span className="flex-1 truncate">{title}</span>
                   {shortcuts.map((shortcut) => (
-                    <kbd key={shortcut} className="min-w-5 rounded-sm border bg-inset px-1.5 text-center font-sans text-xs/4.5 text-muted">
+                    <kbd
+                      key={shortcut}
+                      className="min-w-5 rounded-sm border bg-inset px-1.5 text-center font-sans text-xs/4.5 text-muted"
+                    >
                       {formatShortcut(shortcut)}
                     </kbd>
                   ))}

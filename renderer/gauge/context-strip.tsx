@@ -43,9 +43,18 @@ export function ContextStrip({ session, address }: { session: SessionSummary; ad
           {tokensSource && ` · ${tokensSource}`}
         </p>
         {gauge && <Headroom gauge={gauge} />}
-        {!gauge && (error ? <span className="truncate">Not counted</span> : <span className="animate-appear-late">Counting…</span>)}
+        {!gauge &&
+          (error ? (
+            <span className="truncate">Not counted</span>
+          ) : (
+            <span className="animate-appear-late">Counting…</span>
+          ))}
       </div>
-      {gauge ? <GaugeBar gauge={gauge} predicted={predicted} /> : <div className="h-2 rounded-[3px] border border-dashed" />}
+      {gauge ? (
+        <GaugeBar gauge={gauge} predicted={predicted} />
+      ) : (
+        <div className="h-2 rounded-[3px] border border-dashed" />
+      )}
       <div className="mt-0.5 h-9">
         {points && points.length > 1 ? (
           <UsageChart points={points} compactAt={gauge?.budget?.compactAt} selected={selected} />

@@ -12,7 +12,10 @@ interface GaugeBarProps {
 }
 
 /** The window as a bar, filled by category and marked where the flush and the compaction start. */
-export function GaugeBar({ gauge: { tokens, tokensSource, window, budget, categories }, predicted }: GaugeBarProps): ReactNode {
+export function GaugeBar({
+  gauge: { tokens, tokensSource, window, budget, categories },
+  predicted,
+}: GaugeBarProps): ReactNode {
   const whole = Math.max(window ?? 0, tokens, 1);
   const share = (part: number): string => `${(100 * Math.min(part, whole)) / whole}%`;
   const marks = [
@@ -32,9 +35,15 @@ export function GaugeBar({ gauge: { tokens, tokensSource, window, budget, catego
     >
       <div className="flex h-full overflow-hidden rounded-[3px] bg-selected">
         {presentCategories(categories).map((category) => (
-          <Tooltip key={category} content={`${CATEGORIES[category].title}: ${formatTokens(categories[category], "estimated")}`}>
+          <Tooltip
+            key={category}
+            content={`${CATEGORIES[category].title}: ${formatTokens(categories[category], "estimated")}`}
+          >
             <span
-              className={clsx("min-w-0.5 border-e border-canvas transition-[width] duration-300", CATEGORIES[category].fill)}
+              className={clsx(
+                "min-w-0.5 border-e border-canvas transition-[width] duration-300",
+                CATEGORIES[category].fill,
+              )}
               style={{ width: share(categories[category]) }}
             />
           </Tooltip>

@@ -40,7 +40,8 @@ export function UsageChart({ points, compactAt, selected }: UsageChartProps): Re
     (time === undefined ? undefined : nearest(points, (point) => Math.abs((point.time ?? 0) - time)));
   const index = marked ? points.indexOf(marked) : points.length - 1;
   const current = points[index];
-  const step = (by: number) => (): void => revealEntry(points[Math.max(0, Math.min(points.length - 1, index + by))]?.entryId);
+  const step = (by: number) => (): void =>
+    revealEntry(points[Math.max(0, Math.min(points.length - 1, index + by))]?.entryId);
 
   function pointAt({ clientX, currentTarget }: MouseEvent): UsagePoint | undefined {
     const { left, width } = currentTarget.getBoundingClientRect();
@@ -63,12 +64,22 @@ export function UsageChart({ points, compactAt, selected }: UsageChartProps): Re
         handleKeys(event, { ArrowLeft: step(-1), ArrowRight: step(1), Home: step(-Infinity), End: step(Infinity) })
       }
     >
-      <svg aria-hidden viewBox={`0 0 ${SIZE} ${SIZE}`} preserveAspectRatio="none" className="size-full overflow-visible **:[vector-effect:non-scaling-stroke]">
+      <svg
+        aria-hidden
+        viewBox={`0 0 ${SIZE} ${SIZE}`}
+        preserveAspectRatio="none"
+        className="size-full overflow-visible **:[vector-effect:non-scaling-stroke]"
+      >
         {threshold !== undefined && (
           <path d={`M0 ${height(threshold)}H${SIZE}`} strokeDasharray="2 3" className="stroke-line-strong" />
         )}
         <path d={area(x, SIZE, y)(points) ?? ""} className="fill-accent/8" />
-        <path d={line(x, y)(points) ?? ""} strokeWidth={1.25} strokeLinejoin="round" className="fill-none stroke-accent" />
+        <path
+          d={line(x, y)(points) ?? ""}
+          strokeWidth={1.25}
+          strokeLinejoin="round"
+          className="fill-none stroke-accent"
+        />
       </svg>
       {points
         .filter(({ compaction }) => compaction)

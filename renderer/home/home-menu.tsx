@@ -17,7 +17,7 @@ function command(id: string): Pick<MenuAction, "shortcut" | "run"> {
 export function HomeMenu({ remote }: { remote?: Remote }): ReactNode {
   const desktop = useDesktop();
   const home = useHomeStatus();
-  const others = useRecentHomes().filter(({ path }) => remote || path !== home?.path);
+  const others = useRecentHomes().filter((path) => remote || path !== home?.path);
   const sessionCount = home?.agents.reduce((sum, agent) => sum + agent.sessionCount, 0) ?? 0;
   return (
     <>
@@ -35,11 +35,11 @@ export function HomeMenu({ remote }: { remote?: Remote }): ReactNode {
         <>
           <MenuItems
             label="Recent"
-            actions={others.slice(0, MOST_RECENT).map(({ path, exists }) => ({
+            actions={others.slice(0, MOST_RECENT).map((path) => ({
               title: baseName(path),
               detail: path,
               icon: Folder,
-              unavailable: exists ? undefined : `${path} is no longer there`,
+
               run: () => desktop.call("openHome", { path }),
             }))}
           />

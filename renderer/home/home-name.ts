@@ -4,7 +4,7 @@ import { baseName } from "../ui/format.ts";
 /** A gateway reached over the network. */
 export interface Remote {
   host: string;
-  reconnecting: boolean;
+  connection: "connected" | "reconnecting" | "unauthorised";
 }
 
 export function homeName(home: HomeStatus, remote?: Remote): string {

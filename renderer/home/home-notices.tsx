@@ -1,5 +1,6 @@
 import { Unplug } from "lucide-react";
 import type { ReactNode } from "react";
+import { runCommand } from "../commands/registry.ts";
 import { useGatewayQuery } from "../data/queries.ts";
 import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
@@ -8,7 +9,19 @@ import type { Remote } from "./home-name.ts";
 /** What is wrong with the home as a whole. */
 export function HomeNotices({ remote }: { remote?: Remote }): ReactNode {
   const { data, error, refetch } = useGatewayQuery("home.status", {});
-  if (remote?.reconnecting) {
+  if (remote?.connection === "unauthorised") {
+    const connect = (
+      <Button size="small" onClick={() => runCommand("connectRemote")}>
+        Connect again
+      </Button>
+    );
+    return (
+      <Notice banner tone="danger" icon={Unplug} actions={connect}>
+        {remote.host} no longer takes the token.
+      </Notice>
+    );
+  }
+  if (remote?.connection === "reconnecting") {
     return (
       <Notice banner tone="warning" icon={Unplug}>
         The connection to {remote.host} was lost. Reconnecting; what you see may be out of date.

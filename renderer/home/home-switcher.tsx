@@ -7,10 +7,12 @@ import { Menu } from "../ui/menu.tsx";
 import { HomeMenu } from "./home-menu.tsx";
 import { describeWriter, homeName, type Remote } from "./home-name.ts";
 
+const LOST = { connected: undefined, reconnecting: "Reconnecting…", unauthorised: "Token refused" };
+
 export function HomeSwitcher({ remote }: { remote?: Remote }): ReactNode {
   const home = useHomeStatus();
   const name = home ? homeName(home, remote) : (remote?.host ?? "Tidemark");
-  const state = remote?.reconnecting ? "Reconnecting…" : home && describeWriter(home);
+  const state = (remote && LOST[remote.connection]) ?? (home && describeWriter(home));
   const trigger = (
     <button
       type="button"
@@ -26,7 +28,9 @@ export function HomeSwitcher({ remote }: { remote?: Remote }): ReactNode {
         </span>
         <span className="flex items-center gap-1 text-xs/3.5 text-faint">
           {remote && (
-            <span className={clsx("size-1.5 shrink-0 rounded-full", remote.reconnecting ? "bg-warning" : "bg-success")} />
+            <span
+              className={clsx("size-1.5 shrink-0 rounded-full", LOST[remote.connection] ? "bg-warning" : "bg-success")}
+            />
           )}
           <span className="truncate">{state}</span>
         </span>

@@ -15,7 +15,7 @@ const MOST_RECENT = 3;
 
 export function Welcome({ failure }: { failure?: { home: string; reason: string } }): ReactNode {
   const desktop = useDesktop();
-  const recent = useRecentHomes().filter(({ exists }) => exists);
+  const recent = useRecentHomes();
   const opening = useMutation({ mutationFn: ({ open }: { title: string; open(): Promise<unknown> }) => open() });
   if (!desktop) return null;
 
@@ -38,7 +38,7 @@ export function Welcome({ failure }: { failure?: { home: string; reason: string 
       icon: Sparkles,
       open: () => desktop.call("openSample", {}),
     },
-    ...recent.slice(0, MOST_RECENT).map(({ path }) => ({
+    ...recent.slice(0, MOST_RECENT).map((path) => ({
       title: baseName(path),
       detail: path,
       icon: Folder,
@@ -82,7 +82,10 @@ export function Welcome({ failure }: { failure?: { home: string; reason: string 
           ))}
         </div>
         <div className="flex justify-center gap-2">
-          <Button variant="ghost" onClick={() => opening.mutate({ title: "", open: () => desktop.call("openOwnHome", {}) })}>
+          <Button
+            variant="ghost"
+            onClick={() => opening.mutate({ title: "", open: () => desktop.call("openOwnHome", {}) })}
+          >
             Start with an empty home
           </Button>
           <Button variant="ghost" onClick={() => runCommand("connectRemote")}>

@@ -26,7 +26,12 @@ const ROLES: Record<string, string> = {
 
 function MessageList({ messages }: { messages: ContextMessageView[] }): ReactNode {
   const scroller = useRef<HTMLDivElement>(null);
-  const list = useVirtualizer({ count: messages.length, getScrollElement: () => scroller.current, estimateSize: () => ROW_HEIGHT, overscan: 4 });
+  const list = useVirtualizer({
+    count: messages.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => ROW_HEIGHT,
+    overscan: 4,
+  });
   return (
     <div ref={scroller} className="min-h-0 flex-1 overflow-y-auto">
       <ol aria-label="Messages in context" className="relative" style={{ height: list.getTotalSize() }}>
@@ -46,7 +51,10 @@ function MessageList({ messages }: { messages: ContextMessageView[] }): ReactNod
                   </span>
                   <span className="figures text-faint">{formatTokens(tokens, "estimated")}</span>
                 </span>
-                <span dir="auto" className={clsx("line-clamp-2 w-full wrap-anywhere text-faint", omitted && "line-through")}>
+                <span
+                  dir="auto"
+                  className={clsx("line-clamp-2 w-full wrap-anywhere text-faint", omitted && "line-through")}
+                >
                   {text}
                 </span>
               </button>

@@ -22,7 +22,13 @@ const STATES: Record<EntryView["state"], string> = {
   outside: "Out of context",
 };
 
-function EntryDetails({ address, details }: { address: TranscriptAddress; details: Result<"transcript.entry"> }): ReactNode {
+function EntryDetails({
+  address,
+  details,
+}: {
+  address: TranscriptAddress;
+  details: Result<"transcript.entry">;
+}): ReactNode {
   const { entry, parentId, bytes, json, omittedChars } = details;
   const tokens = useGatewayQuery("transcript.tokens", { ...address, entryIds: [entry.id] }).data?.[entry.id];
   const reply = entry.kind === "assistant" ? entry : undefined;
@@ -32,7 +38,11 @@ function EntryDetails({ address, details }: { address: TranscriptAddress; detail
     </Menu>
   );
   const parent = parentId && (
-    <button type="button" className="font-mono text-xs text-accent hover:underline" onClick={() => revealEntry(parentId)}>
+    <button
+      type="button"
+      className="font-mono text-xs text-accent hover:underline"
+      onClick={() => revealEntry(parentId)}
+    >
       {parentId}
     </button>
   );
@@ -41,25 +51,52 @@ function EntryDetails({ address, details }: { address: TranscriptAddress; detail
       <PaneSection title={KINDS[entry.kind].title} actions={menu}>
         <Facts
           rows={[
-            ["State", [STATES[entry.state], entry.firstKept && "first kept", entry.pinned && "pinned"].filter(Boolean).join(", ")],
-            ["Time", entry.time && new Date(entry.time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" })],
+            [
+              "State",
+              [STATES[entry.state], entry.firstKept && "first kept", entry.pinned && "pinned"]
+                .filter(Boolean)
+                .join(", "),
+            ],
+            [
+              "Time",
+              entry.time &&
+                new Date(entry.time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" }),
+            ],
             ["Tokens", tokens !== undefined && `~${formatNumber(tokens)}`],
             ["Model", reply?.model],
-            ["Reported", reply?.usage && `${formatNumber(reply.usage.prompt)} in, ${formatNumber(reply.usage.output)} out`],
+            [
+              "Reported",
+              reply?.usage && `${formatNumber(reply.usage.prompt)} in, ${formatNumber(reply.usage.output)} out`,
+            ],
             ["Cost", !!reply?.usage?.cost && formatCost(reply.usage.cost)],
             ["Stop reason", reply?.stopReason],
             ["Size", formatBytes(bytes)],
-            ["Id", <span key="id" className="font-mono text-xs">{entry.id}</span>],
+            [
+              "Id",
+              <span key="id" className="font-mono text-xs">
+                {entry.id}
+              </span>,
+            ],
             ["Parent", parent],
           ]}
         />
       </PaneSection>
       <PaneSection
         title="As stored"
-        actions={<IconButton size="small" icon={Copy} label="Copy JSON" className="-my-1 -me-1" onClick={() => copyText(json)} />}
+        actions={
+          <IconButton
+            size="small"
+            icon={Copy}
+            label="Copy JSON"
+            className="-my-1 -me-1"
+            onClick={() => copyText(json)}
+          />
+        }
       >
         <CodeBox label="JSON" text={json} className="max-h-none!" />
-        {omittedChars > 0 && <p className="text-sm text-faint">The file holds {formatCount(omittedChars, "more character")}.</p>}
+        {omittedChars > 0 && (
+          <p className="text-sm text-faint">The file holds {formatCount(omittedChars, "more character")}.</p>
+        )}
       </PaneSection>
     </>
   );
@@ -89,7 +126,8 @@ export function EntryTab({ address }: { address: TranscriptAddress }): ReactNode
   const entryId = useView((view) => view.entryId);
   const params = entryId ? { ...address, entryId } : undefined;
   const query = useGatewayQuery("transcript.entry", params, { placeholderData: keepPreviousData });
-  if (entryId) return <Loaded query={query}>{(details) => <EntryDetails address={address} details={details} />}</Loaded>;
+  if (entryId)
+    return <Loaded query={query}>{(details) => <EntryDetails address={address} details={details} />}</Loaded>;
   return (
     <>
       <EmptyState icon={MousePointerClick} title="No entry is selected">

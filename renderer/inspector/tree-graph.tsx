@@ -22,7 +22,8 @@ function laneX(depth: number): number {
 
 function Node({ row: { count, kind, isLeaf, active }, x }: { row: TreeRow; x: number }): ReactNode {
   const outline = active ? "stroke-accent" : "stroke-faint";
-  if (count > 1) return <rect x={x - 3} y={MIDDLE - 7} width={6} height={14} rx={3} className={clsx("fill-panel", outline)} />;
+  if (count > 1)
+    return <rect x={x - 3} y={MIDDLE - 7} width={6} height={14} rx={3} className={clsx("fill-panel", outline)} />;
   const fill = NODE_FILLS[kind] ?? "fill-chart-system";
   return (
     <>
@@ -30,7 +31,12 @@ function Node({ row: { count, kind, isLeaf, active }, x }: { row: TreeRow; x: nu
       {kind === "compaction" ? (
         <path d={`M${x} ${MIDDLE - 6}l6 6-6 6-6-6z`} className="fill-chart-summary stroke-panel" />
       ) : (
-        <circle cx={x} cy={MIDDLE} r={active ? 4.25 : 3} className={active ? `${fill} stroke-panel` : "fill-panel stroke-faint"} />
+        <circle
+          cx={x}
+          cy={MIDDLE}
+          r={active ? 4.25 : 3}
+          className={active ? `${fill} stroke-panel` : "fill-panel stroke-faint"}
+        />
       )}
     </>
   );

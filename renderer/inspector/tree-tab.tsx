@@ -75,7 +75,10 @@ function TreeRows({ slice, onView, onExpand }: TreeRowsProps): ReactNode {
       tabIndex={0}
       className="group/tree min-h-0 flex-1 overflow-y-auto outline-none select-none"
       onKeyDown={(event) =>
-        handleKeys(event, { ...movementKeys(current, total, (index) => choose(index, false)), Enter: () => choose(current, true) })
+        handleKeys(event, {
+          ...movementKeys(current, total, (index) => choose(index, false)),
+          Enter: () => choose(current, true),
+        })
       }
     >
       <div className="relative" style={{ height: list.getTotalSize() }}>

@@ -32,7 +32,9 @@ function useSessionCommands({ session, address }: SessionHeaderProps, onRename: 
   useCommand({ ...pin, id: "togglePin", title: `${pin.title} the session`, group });
   useCommand({ ...archive, id: "toggleArchive", title: `${archive.title} the session`, group });
   useCommand({ id: "rename", title: "Rename the session", group, unavailable: organise.unavailable, run: onRename });
-  useCommand(reveal && { id: "revealSession", title: "Reveal the transcript in its folder", group, run: () => reveal(address) });
+  useCommand(
+    reveal && { id: "revealSession", title: "Reveal the transcript in its folder", group, run: () => reveal(address) },
+  );
 }
 
 export function SessionHeader({ session, address }: SessionHeaderProps): ReactNode {
@@ -59,7 +61,12 @@ export function SessionHeader({ session, address }: SessionHeaderProps): ReactNo
             <RenameField session={session} onDone={() => setRenaming(false)} />
           ) : (
             <>
-              <h1 dir="auto" title={session.key} className="truncate text-md font-semibold" onDoubleClick={() => runCommand("rename")}>
+              <h1
+                dir="auto"
+                title={session.key}
+                className="truncate text-md font-semibold"
+                onDoubleClick={() => runCommand("rename")}
+              >
                 {session.title}
               </h1>
               {session.archived && (

@@ -37,7 +37,11 @@ function NoSession(): ReactNode {
   );
   return (
     <div className="flex flex-1 animate-appear-late">
-      <EmptyState icon={MessagesSquare} title={empty ? "No sessions in this home" : "No session is open"} actions={actions}>
+      <EmptyState
+        icon={MessagesSquare}
+        title={empty ? "No sessions in this home" : "No session is open"}
+        actions={actions}
+      >
         {empty ? `Sessions kept in ${home.path} appear here.` : "Choose one from the list."}
       </EmptyState>
     </div>
@@ -69,5 +73,9 @@ export function SessionScreen(): ReactNode {
 
   if (!key || gone) return <NoSession />;
   if (session) return <SessionView key={key} session={session} />;
-  return error ? <ErrorState title="This session could not be opened" error={error} onRetry={retry} /> : <LoadingState />;
+  return error ? (
+    <ErrorState title="This session could not be opened" error={error} onRetry={retry} />
+  ) : (
+    <LoadingState />
+  );
 }

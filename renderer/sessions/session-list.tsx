@@ -1,5 +1,13 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { type KeyboardEvent, type ReactNode, type RefObject, useCallback, useEffect, useEffectEvent, useState } from "react";
+import {
+  type KeyboardEvent,
+  type ReactNode,
+  type RefObject,
+  useCallback,
+  useEffect,
+  useEffectEvent,
+  useState,
+} from "react";
 import type { SessionGroup, SessionSummary } from "../../gateway/contract/sessions.ts";
 import { useActivities, useHomeStatus } from "../data/home.ts";
 import { usePreferences } from "../state/preferences.ts";
@@ -43,7 +51,7 @@ export function SessionList({ ref, sections, onViewpoint }: SessionListProps): R
     count,
     getScrollElement: () => ref.current,
     estimateSize: (index) => (sections.some(({ start }) => start === index) ? HEADING_HEIGHT : SESSION_HEIGHT),
-    // biome-ignore lint/correctness/useExhaustiveDependencies: a new function lays the rows out again when headings move
+    // A new function lays the rows out again, which is needed when a heading moves.
     getItemKey: useCallback((index: number) => index, [headings]),
     overscan: 6,
     paddingEnd: 8,

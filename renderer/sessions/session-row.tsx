@@ -18,7 +18,9 @@ function SmallGauge({ session: { tokens, tokensSource, window } }: { session: Se
   const nearlyFull = share !== undefined && share >= NEARLY_FULL;
   return (
     <span role="img" aria-label={label} title={label} className="flex items-center gap-1.5">
-      {tokens !== undefined && <span className={clsx("figures", nearlyFull && "font-medium text-warning")}>{figure}</span>}
+      {tokens !== undefined && (
+        <span className={clsx("figures", nearlyFull && "font-medium text-warning")}>{figure}</span>
+      )}
       {share === undefined ? (
         <span className="w-7 border-t-2 border-dotted border-line-strong" />
       ) : (
@@ -41,7 +43,12 @@ interface SessionRowProps {
   now: number;
 }
 
-export const SessionRow = memo(function SessionRow({ session, defaultAgentId, phase, now }: SessionRowProps): ReactNode {
+export const SessionRow = memo(function SessionRow({
+  session,
+  defaultAgentId,
+  phase,
+  now,
+}: SessionRowProps): ReactNode {
   const compactions = formatCount(session.compactionCount, "compaction");
   return (
     <div className="min-w-0 flex-1">

@@ -15,7 +15,8 @@ export function useFirstSession(listing: Listing | undefined): void {
 
   useEffect(() => {
     if (!homeId) return;
-    if (key) return void usePreferences.setState(({ lastSessions }) => ({ lastSessions: { ...lastSessions, [homeId]: key } }));
+    if (key)
+      return void usePreferences.setState(({ lastSessions }) => ({ lastSessions: { ...lastSessions, [homeId]: key } }));
     if (!firstKey) return;
     const open = (first: string): void => useView.setState((view) => ({ key: view.key ?? first }));
     const last = usePreferences.getState().lastSessions[homeId];

@@ -11,9 +11,19 @@ import { blocksOf } from "./rows.ts";
 
 export const TEXT_BUTTON = "self-start rounded-sm text-sm text-accent hover:underline";
 
-export function ImageBlock({ entryId, block }: { entryId: string; block: Extract<BlockView, { type: "image" }> }): ReactNode {
+export function ImageBlock({
+  entryId,
+  block,
+}: {
+  entryId: string;
+  block: Extract<BlockView, { type: "image" }>;
+}): ReactNode {
   const { address } = useReading();
-  const { data, error } = useGatewayQuery("transcript.image", { ...address, entryId, index: block.index }, { gcTime: 5000 });
+  const { data, error } = useGatewayQuery(
+    "transcript.image",
+    { ...address, entryId, index: block.index },
+    { gcTime: 5000 },
+  );
   const label = `Image, ${block.mimeType}, ${formatBytes(block.bytes)}`;
   if (error) {
     return (
@@ -31,7 +41,13 @@ export function ImageBlock({ entryId, block }: { entryId: string; block: Extract
     ));
   // Its height is fixed, so nothing moves when the picture arrives.
   return (
-    <button type="button" aria-label={label} title={label} onClick={enlarge} className="h-40 max-w-full min-w-40 cursor-zoom-in self-start overflow-hidden rounded-md border bg-inset">
+    <button
+      type="button"
+      aria-label={label}
+      title={label}
+      onClick={enlarge}
+      className="h-40 max-w-full min-w-40 cursor-zoom-in self-start overflow-hidden rounded-md border bg-inset"
+    >
       {data && <img src={data.dataUrl} alt="" className="mx-auto h-full object-scale-down" />}
     </button>
   );
@@ -51,7 +67,8 @@ export function useWholeBlocks(entry: EntryView): { blocks: BlockView[]; more: R
   const omitted = countOmitted(blocks);
   const rest = formatCount(omitted, "more character");
   if (omitted === 0) return { blocks, more: null };
-  if (data || error) return { blocks, more: <p className="text-sm text-faint">{error?.message ?? `The file holds ${rest}.`}</p> };
+  if (data || error)
+    return { blocks, more: <p className="text-sm text-faint">{error?.message ?? `The file holds ${rest}.`}</p> };
   const more = (
     <button type="button" className={TEXT_BUTTON} onClick={toggle}>
       Show {rest}

@@ -43,7 +43,9 @@ export function EntryBody({ row }: { row: Row }): ReactNode {
     case "assistant":
       return <AssistantMessage row={row} entry={entry} />;
     case "toolResult":
-      return <Folded entry={entry} title={`Result of ${entry.toolName}`} code badge={<ResultBadges result={entry} />} />;
+      return (
+        <Folded entry={entry} title={`Result of ${entry.toolName}`} code badge={<ResultBadges result={entry} />} />
+      );
     case "bash": {
       const badge = entry.exitCode ? <Badge tone="danger">Exit {entry.exitCode}</Badge> : <PinnedBadge entry={entry} />;
       return <Folded entry={entry} icon={Terminal} title="Shell" detail={entry.command} code badge={badge} />;

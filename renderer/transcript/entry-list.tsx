@@ -29,7 +29,11 @@ function entryIdAt({ target }: MouseEvent): string | undefined {
 function useReadingState(address: TranscriptAddress, entries: EntryView[], onUnfold: () => void): Reading {
   const [unfolded, setUnfolded] = useState<Reading["unfolded"]>(new Map());
   const params = { ...address, entryIds: entries.map(({ id }) => id) };
-  const counts = useGatewayQuery("transcript.tokens", params, { placeholderData: keepPreviousData, refreshOn: [], gcTime: 0 });
+  const counts = useGatewayQuery("transcript.tokens", params, {
+    placeholderData: keepPreviousData,
+    refreshOn: [],
+    gcTime: 0,
+  });
   return useMemo(
     () => ({
       address,
@@ -100,7 +104,9 @@ export function EntryList({ session, address, loaded }: EntryListProps): ReactNo
             {items.map(({ index, key }) => (
               <div key={key} ref={list.measureElement} data-index={index}>
                 {index === 0 && start}
-                {rows[index] && <EntryRow row={rows[index]} doomed={index < rowsBeforeCut} cut={rows[index].entry.id === cutId} />}
+                {rows[index] && (
+                  <EntryRow row={rows[index]} doomed={index < rowsBeforeCut} cut={rows[index].entry.id === cutId} />
+                )}
               </div>
             ))}
           </div>

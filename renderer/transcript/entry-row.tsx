@@ -7,8 +7,8 @@ import { Divider } from "../ui/layout.tsx";
 import { openContextMenu, runAction } from "../ui/menu.tsx";
 import { Boundary } from "../ui/states.tsx";
 import { EntryBody } from "./entry-body.tsx";
-import { KINDS } from "./kinds.ts";
 import { usePinAction } from "./entry-menu.tsx";
+import { KINDS } from "./kinds.ts";
 import { useReading } from "./reading.ts";
 import { holdsEntry, type Row } from "./rows.ts";
 
@@ -20,11 +20,25 @@ function HoverTools({ entry }: { entry: EntryView }): ReactNode {
   return (
     <div className="invisible absolute end-1 top-0.5 z-10 flex rounded-md border bg-raised group-hover/entry:visible">
       {pin?.icon && (
-        <button type="button" tabIndex={-1} aria-label={pin.title} title={pin.title} className={TOOL} onClick={() => runAction(pin)}>
+        <button
+          type="button"
+          tabIndex={-1}
+          aria-label={pin.title}
+          title={pin.title}
+          className={TOOL}
+          onClick={() => runAction(pin)}
+        >
           <pin.icon />
         </button>
       )}
-      <button type="button" tabIndex={-1} aria-label="Entry menu" title="More" className={TOOL} onClick={openContextMenu}>
+      <button
+        type="button"
+        tabIndex={-1}
+        aria-label="Entry menu"
+        title="More"
+        className={TOOL}
+        onClick={openContextMenu}
+      >
         <Ellipsis />
       </button>
     </div>
@@ -80,7 +94,9 @@ export const EntryRow = memo(function EntryRow({ row, doomed, cut }: EntryRowPro
           selected && "bg-accent-soft outline-accent/60 -outline-offset-1 group-focus-visible/transcript:outline",
         )}
       >
-        {dimmed && entry.kind !== "compaction" && <span className="absolute inset-y-0 -start-1.5 border-s-2 border-dotted border-line-strong/70" />}
+        {dimmed && entry.kind !== "compaction" && (
+          <span className="absolute inset-y-0 -start-1.5 border-s-2 border-dotted border-line-strong/70" />
+        )}
         <Boundary>
           <EntryBody row={row} />
         </Boundary>

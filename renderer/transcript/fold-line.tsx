@@ -12,7 +12,11 @@ export function MarginTokens({ entryId, className }: { entryId: string; classNam
   return (
     <span
       title="Estimated tokens"
-      className={clsx("figures absolute start-full w-11 text-end text-xs/6 font-normal select-none", tokens >= 5000 ? "text-warning" : "text-faint", className)}
+      className={clsx(
+        "figures absolute start-full w-11 text-end text-xs/6 font-normal select-none",
+        tokens >= 5000 ? "text-warning" : "text-faint",
+        className,
+      )}
     >
       {formatTokens(tokens, "estimated")}
     </span>
@@ -34,7 +38,17 @@ interface FoldLineProps {
 }
 
 /** One line that opens on demand: a tool call, thinking, a note. */
-export function FoldLine({ part, ownerId, resultId, icon: Icon, title, detail, code, badge, children }: FoldLineProps): ReactNode {
+export function FoldLine({
+  part,
+  ownerId,
+  resultId,
+  icon: Icon,
+  title,
+  detail,
+  code,
+  badge,
+  children,
+}: FoldLineProps): ReactNode {
   const [open, toggle] = useFold(`${ownerId} ${part}`, useIsSought(ownerId, resultId));
   const selected = useView((view) => resultId !== undefined && view.entryId === resultId);
   return (
@@ -46,7 +60,10 @@ export function FoldLine({ part, ownerId, resultId, icon: Icon, title, detail, c
         data-fold
         aria-expanded={open}
         onClick={toggle}
-        className={clsx("-ms-1 flex h-6 w-[calc(100%+4px)] items-center gap-1.5 rounded-md px-1 text-start text-sm hover:bg-ink/5", selected && "bg-ink/5")}
+        className={clsx(
+          "-ms-1 flex h-6 w-[calc(100%+4px)] items-center gap-1.5 rounded-md px-1 text-start text-sm hover:bg-ink/5",
+          selected && "bg-ink/5",
+        )}
       >
         <ChevronRight className={clsx("size-3! text-faint transition-transform", open && "rotate-90")} />
         {Icon && <Icon className="size-3! text-faint" />}

@@ -55,7 +55,11 @@ function Block({ row: { entry, results }, block, part }: { row: Row; block: Bloc
       return <ImageBlock entryId={entry.id} block={block} />;
     case "thinking":
       return (
-        <FoldLine {...fold} title="Thinking" detail={block.text.trim() ? block.text.replaceAll("**", "") : "not disclosed"}>
+        <FoldLine
+          {...fold}
+          title="Thinking"
+          detail={block.text.trim() ? block.text.replaceAll("**", "") : "not disclosed"}
+        >
           <Markdown text={block.text} className="border-s-2 ps-3 text-muted" />
         </FoldLine>
       );
@@ -83,7 +87,6 @@ function Blocks({ row }: { row: Row }): ReactNode {
   return (
     <div className="flex flex-col">
       {blocks.map((block, index) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: an entry's blocks never change
         <Block key={index} row={row} block={block} part={String(index)} />
       ))}
       {more}
@@ -97,10 +100,20 @@ export function UserMessage({ row, entry }: { row: Row; entry: EntryOf<"user"> }
   const [open, toggle] = useFold(`${entry.id} long`, useIsSought(entry.id));
   const person = entry.origin !== "system";
   return (
-    <div className={clsx("relative -ms-2 flex flex-col rounded-lg px-2 pt-1 pb-2", person ? "bg-ink/4" : "outline -outline-offset-1 outline-line outline-dashed")}>
+    <div
+      className={clsx(
+        "relative -ms-2 flex flex-col rounded-lg px-2 pt-1 pb-2",
+        person ? "bg-ink/4" : "outline -outline-offset-1 outline-line outline-dashed",
+      )}
+    >
       <MarginTokens entryId={entry.id} />
       <Byline name={entry.sender ?? (person ? "You" : "Automated prompt")} entry={entry} />
-      <div className={clsx(long && !open && "max-h-56 overflow-clip mask-b-from-75%", entry.origin === "command" && "font-mono")}>
+      <div
+        className={clsx(
+          long && !open && "max-h-56 overflow-clip mask-b-from-75%",
+          entry.origin === "command" && "font-mono",
+        )}
+      >
         <Blocks row={row} />
       </div>
       {long && (

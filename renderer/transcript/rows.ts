@@ -31,7 +31,8 @@ export function toRows({ entries }: Pick<TranscriptPage, "entries">): Row[] {
   const awaiting = new Map<string, Row>();
   let agentSpeaks = false;
   for (const entry of entries) {
-    const caller = entry.kind === "toolResult" && !entry.gapBefore && !entry.firstKept && awaiting.get(entry.toolCallId);
+    const caller =
+      entry.kind === "toolResult" && !entry.gapBefore && !entry.firstKept && awaiting.get(entry.toolCallId);
     if (caller) {
       caller.results.set(entry.toolCallId, entry);
       awaiting.delete(entry.toolCallId);

@@ -5,7 +5,10 @@ const MOST_MARKS = 1000;
 
 /** Matches the text as a phrase, or else any of its words, in any letter case. */
 export function highlightPattern(text: string | undefined): RegExp | undefined {
-  const words = text?.split(/[\s"]+/).filter(Boolean).map((word) => word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"));
+  const words = text
+    ?.split(/[\s"]+/)
+    .filter(Boolean)
+    .map((word) => word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"));
   if (!words?.length) return undefined;
   return new RegExp([words.join("\\s+"), ...words.filter((word) => word.length > 2)].join("|"), "giu");
 }

@@ -46,8 +46,8 @@ export function useScrolling(
   const served = useRef<unknown>(null);
 
   function goToEnd(element: HTMLElement): void {
-    if (stretch.around) return setStretch(FIRST_TAIL);
-    if (!settled) return;
+    if (stretch.around) setStretch(FIRST_TAIL);
+    if (stretch.around || !settled) return;
     following.current = true;
     element.scrollTop = element.scrollHeight;
     served.current = request;
@@ -56,8 +56,9 @@ export function useScrolling(
   function goToEntry(entryId: string): void {
     following.current = false;
     const index = rows.findIndex((row) => holdsEntry(row, entryId));
-    if (index < 0 && stretch.around !== entryId) return setStretch(stretchAround(entryId));
-    if (index < 0 && !settled) return;
+    const asked = stretch.around === entryId;
+    if (index < 0 && !asked) setStretch(stretchAround(entryId));
+    if (index < 0 && !(asked && settled)) return;
     const tall = (list.measurementsCache[index]?.size ?? 0) > (list.scrollRect?.height ?? 0) / 2;
     if (index >= 0) list.scrollToIndex(index, { align: tall ? "start" : "center" });
     served.current = request;
@@ -83,7 +84,7 @@ export function useScrolling(
     }
   });
   const { startIndex = 0, endIndex = 0 } = list.range ?? {};
-  // biome-ignore lint/correctness/useExhaustiveDependencies: a new page may need more at the same position
+  // Also for a new page, which may need more at the same position.
   useEffect(() => {
     // A jump takes a frame or two to land; the rows passed on the way are of no interest.
     const timer = setTimeout(() => loadMore(startIndex, endIndex), following.current ? 100 : 0);

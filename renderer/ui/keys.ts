@@ -11,7 +11,11 @@ export function handleKeys(event: KeyboardEvent, handlers: Record<string, () => 
 const PAGE_ROWS = 10;
 
 /** The keys that move through `count` rows. */
-export function movementKeys(index: number, count: number, moveTo: (index: number) => void): Record<string, () => void> {
+export function movementKeys(
+  index: number,
+  count: number,
+  moveTo: (index: number) => void,
+): Record<string, () => void> {
   const by = (step: number) => (): void => {
     if (count > 0) moveTo(Math.max(0, Math.min(count - 1, index + step)));
   };

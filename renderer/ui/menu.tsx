@@ -71,7 +71,9 @@ export function ContextMenu({ trigger, children }: Omit<MenuProps, "align">): Re
 export function openContextMenu(event: SyntheticEvent): void {
   event.stopPropagation();
   const { left: clientX, bottom: clientY } = event.currentTarget.getBoundingClientRect();
-  event.currentTarget.dispatchEvent(new MouseEvent("contextmenu", { bubbles: true, cancelable: true, clientX, clientY }));
+  event.currentTarget.dispatchEvent(
+    new MouseEvent("contextmenu", { bubbles: true, cancelable: true, clientX, clientY }),
+  );
 }
 
 /** Runs an action, or says why it cannot. */

@@ -11,7 +11,10 @@ export const PlainText = memo(function PlainText({ text, className }: { text: st
       {[...text.matchAll(PIECE)].map(({ index, 0: piece }) => (
         <div
           key={index}
-          className={clsx("[unicode-bidi:plaintext]", index > 0 && "[contain-intrinsic-height:auto_2000px] [content-visibility:auto]")}
+          className={clsx(
+            "[unicode-bidi:plaintext]",
+            index > 0 && "[contain-intrinsic-height:auto_2000px] [content-visibility:auto]",
+          )}
         >
           {piece}
         </div>
@@ -22,13 +25,13 @@ export const PlainText = memo(function PlainText({ text, className }: { text: st
 
 export function CodeBox({ text, label, className }: { text: string; label: string; className?: string }): ReactNode {
   return (
-    <div
-      role="group"
+    <figure
       aria-label={label}
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls
       tabIndex={0}
       className={clsx("max-h-80 overflow-y-auto rounded-md border bg-inset px-3 py-2 font-mono text-xs/4.5", className)}
     >
       <PlainText text={text} />
-    </div>
+    </figure>
   );
 }
