@@ -1,0 +1,17 @@
+import { readFileSync } from "node:fs";
+import { parseRecord } from "../json.ts";
+import { replaceFile } from "./durable.ts";
+import { ignoreMissing } from "./stamp.ts";
+
+/** One of our own small JSON files; undefined if it is missing or holds no object. */
+export function readJsonFile(path: string): Record<string, unknown> | undefined {
+  try {
+    return parseRecord(new TextDecoder().decode(readFileSync(path)));
+  } catch (error) {
+    return ignoreMissing(error);
+  }
+}
+
+export async function writeJsonFile(path: string, value: unknown): Promise<void> {
+  await replaceFile(path, `${JSON.stringify(value, null, 2)}\n`);
+}

@@ -1,0 +1,122 @@
+import { randomUUID } from "node:crypto";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { uptime } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
+import { threadId } from "node:worker_threads";
+import { GatewayError } from "../contract/errors.ts";
+import { asNumber, parseRecord } from "../json.ts";
+import { isAlive, startTimeOf } from "./processes.ts";
+import { hasCode, ignoreMissing, statIfPresent } from "./stamp.ts";
+
+const POLL_MS = 25;
+/** A lock is created and filled in one step, so one that stays empty lost its owner in between. */
+const UNREADABLE_MS = 5000;
+/** Clocks get corrected after start-up, so "older than the last boot" needs a margin. */
+const BOOT_MARGIN_MS = 600_000;
+
+export interface LockOptions {
+  acquireTimeoutMs: number;
+  /** A live owner loses the lock after this long. */
+  staleMs: number;
+  /** We give the lock up after this long. */
+  maxHoldMs?: number;
+  /** Completes "… is in use by process N". */
+  subject: string;
+  /** Asked while waiting; true ends the wait as busy. */
+  giveUp?: () => Promise<boolean>;
+  signal?: AbortSignal;
+}
+
+export interface Lock {
+  isHeld(): boolean;
+  release(): void;
+}
+
+export interface LockState {
+  pid?: number;
+  stale: boolean;
+}
+
+/** Takes a lock file in OpenClaw's format, reclaiming at once one whose owner has gone. */
+export async function acquireLock(path: string, options: LockOptions): Promise<Lock> {
+  const deadline = Date.now() + options.acquireTimeoutMs;
+  for (;;) {
+    const lock = tryLock(path, options.maxHoldMs);
+    if (lock) return lock;
+    if (reclaimLock(path, options.staleMs)) continue;
+    if (Date.now() >= deadline || (await options.giveUp?.())) {
+      const owner = inspectLock(path, options.staleMs)?.pid ?? "unknown";
+      throw new GatewayError("busy", `${options.subject} is in use by process ${owner}. Nothing was changed.`);
+    }
+    await sleep(POLL_MS, undefined, { signal: options.signal });
+  }
+}
+
+/** Undefined when there is no lock. */
+export function inspectLock(path: string, staleMs: number): LockState | undefined {
+  const content = readLock(path);
+  const stats = statIfPresent(path);
+  if (content === undefined || !stats) return undefined;
+  const owner = parseRecord(content);
+  const pid = asNumber(owner?.pid);
+  if (!owner || pid === undefined) return { stale: Date.now() - stats.mtimeMs > UNREADABLE_MS };
+  const age = Date.now() - (Date.parse(String(owner.createdAt)) || stats.mtimeMs);
+  const startTime = asNumber(owner.starttime);
+  const predatesBoot = startTime === undefined && age > uptime() * 1000 + BOOT_MARGIN_MS;
+  // The app runs one gateway thread at a time, so another thread's lock is a crashed predecessor's.
+  const leftByThread = pid === process.pid && (owner.threadId ?? threadId) !== threadId;
+  return { pid, stale: !isAlive(pid, startTime) || predatesBoot || leftByThread || age > staleMs };
+}
+
+/** Removes a stale lock. A second lock guards the step, or two waiters could each remove the other's new one. */
+export function reclaimLock(path: string, staleMs: number): boolean {
+  if (!inspectLock(path, staleMs)?.stale) return false;
+  const guardPath = `${path}.reclaim`;
+  const guard = tryLock(guardPath);
+  if (!guard) {
+    if (inspectLock(guardPath, UNREADABLE_MS)?.stale) rmSync(guardPath, { force: true });
+    return false;
+  }
+  try {
+    if (inspectLock(path, staleMs)?.stale) rmSync(path, { force: true });
+    return true;
+  } finally {
+    guard.release();
+  }
+}
+
+function tryLock(path: string, maxHoldMs?: number): Lock | undefined {
+  const { pid } = process;
+  const createdAt = new Date().toISOString();
+  const content = JSON.stringify({
+    pid,
+    createdAt,
+    maxHoldMs,
+    starttime: startTimeOf(pid),
+    threadId,
+    id: randomUUID(),
+  });
+  try {
+    writeFileSync(path, content, { flag: "wx", mode: 0o600 });
+  } catch (error) {
+    if (hasCode(error, "EEXIST")) return undefined;
+    // A full disk lets the file be made but not filled.
+    if (hasCode(error, "ENOSPC", "EDQUOT", "EFBIG")) rmSync(path, { force: true });
+    throw error;
+  }
+  const isHeld = (): boolean => readLock(path) === content;
+  const release = (): void => {
+    clearTimeout(watchdog);
+    if (isHeld()) rmSync(path, { force: true });
+  };
+  const watchdog = maxHoldMs === undefined ? undefined : setTimeout(release, Math.min(maxHoldMs, 2 ** 31 - 1)).unref();
+  return { isHeld, release };
+}
+
+function readLock(path: string): string | undefined {
+  try {
+    return readFileSync(path, "utf8");
+  } catch (error) {
+    return ignoreMissing(error);
+  }
+}

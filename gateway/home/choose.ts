@@ -1,0 +1,53 @@
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { resolveUserPath } from "../config/agents.ts";
+import { readJsonFile, writeJsonFile } from "../files/json-file.ts";
+import { asArray } from "../json.ts";
+import { ownHome, userFolders } from "./user-folders.ts";
+
+const MAX_RECENT = 10;
+
+export interface HomeChoice {
+  path: string;
+  source: "given" | "recent" | "openclaw" | "own";
+  exists: boolean;
+}
+
+/** The home given, else the one last opened, else OpenClaw's, else our own. */
+export function chooseHome(given?: string, env: NodeJS.ProcessEnv = process.env): HomeChoice {
+  const named = given || env.TIDEMARK_HOME;
+  const choose = (path: string, source: HomeChoice["source"]): HomeChoice => ({
+    path,
+    source,
+    exists: existsSync(path),
+  });
+  if (named) return choose(resolveUserPath(process.cwd(), named), "given");
+  const [recent] = recentHomes(env);
+  if (recent) return choose(recent, "recent");
+  const openclaw = openClawHome(env);
+  return openclaw ? choose(openclaw, "openclaw") : choose(ownHome(env), "own");
+}
+
+/** OpenClaw's state folder, if there is one. */
+export function openClawHome(env: NodeJS.ProcessEnv): string | undefined {
+  const user = resolveUserPath(process.cwd(), env.OPENCLAW_HOME || env.HOME || env.USERPROFILE || homedir());
+  const stated = env.OPENCLAW_STATE_DIR && resolveUserPath(process.cwd(), env.OPENCLAW_STATE_DIR);
+  return (stated ? [stated] : [join(user, ".openclaw"), join(user, ".clawdbot")]).find(existsSync);
+}
+
+/** Those that still exist, the last opened first. */
+export function recentHomes(env: NodeJS.ProcessEnv = process.env): string[] {
+  const listed = asArray(readJsonFile(recentFile(env))?.homes);
+  return listed.filter((path) => typeof path === "string").filter((path) => existsSync(path));
+}
+
+export async function rememberHome(path: string, env: NodeJS.ProcessEnv = process.env): Promise<void> {
+  const known = recentHomes(env);
+  if (known[0] !== path)
+    await writeJsonFile(recentFile(env), { homes: [...new Set([path, ...known])].slice(0, MAX_RECENT) });
+}
+
+function recentFile(env: NodeJS.ProcessEnv): string {
+  return join(userFolders(env).config, "recent-homes.json");
+}

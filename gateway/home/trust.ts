@@ -1,0 +1,45 @@
+import { join } from "node:path";
+import { GatewayError, type TrustRequest } from "../contract/errors.ts";
+import { readJsonFile, writeJsonFile } from "../files/json-file.ts";
+import { asArray } from "../json.ts";
+import { homeId, type UserFolders } from "./user-folders.ts";
+
+const QUESTIONS: Record<TrustRequest["kind"], string> = {
+  key: "send a key of yours to",
+  workspace: "let the agent work outside the home, in",
+  plugin: "run the plugin",
+};
+
+/** What the user has allowed a home's config to do. It is kept outside the home, which could otherwise vouch for itself. */
+export class Trust {
+  readonly #home: string;
+  readonly #path: string;
+
+  constructor(folders: UserFolders, home: string) {
+    this.#home = home;
+    this.#path = join(folders.config, "trust", `${homeId(home)}.json`);
+  }
+
+  /** Throws `needs-trust` until the user has allowed this. */
+  require(request: TrustRequest): void {
+    const record = readJsonFile(this.#path);
+    if (record?.createdHere === true || asArray(record?.allowed).includes(nameOf(request))) return;
+    const message = `This home's config wants to ${QUESTIONS[request.kind]} ${request.subject}. Tidemark did not create the home, so it asks once.`;
+    throw new GatewayError("needs-trust", message, { trust: request });
+  }
+
+  async allow(request: TrustRequest): Promise<void> {
+    const record = readJsonFile(this.#path);
+    const allowed = [...new Set([...asArray(record?.allowed), nameOf(request)])];
+    await writeJsonFile(this.#path, { ...record, home: this.#home, allowed });
+  }
+
+  /** For a home that this user's Tidemark has just created. */
+  async allowAll(): Promise<void> {
+    await writeJsonFile(this.#path, { home: this.#home, createdHere: true });
+  }
+}
+
+function nameOf({ kind, subject }: TrustRequest): string {
+  return `${kind} ${subject}`;
+}

@@ -1,0 +1,86 @@
+import { readdir, readFile } from "node:fs/promises";
+import { join } from "node:path";
+import JSON5 from "json5";
+import { GatewayError, messageOf } from "../contract/errors.ts";
+import { ignoreMissing, statIfPresent } from "../files/stamp.ts";
+import { isRecord, parseRecord } from "../json.ts";
+import { parseTranscriptName } from "./file-names.ts";
+import { isRow, type SessionRow } from "./row.ts";
+
+/** The longest text that the runtime can hold is just above this. */
+const MAX_STORE_BYTES = 500 * 2 ** 20;
+
+export interface StoreContent {
+  rows: Map<string, SessionRow>;
+  /** Values that are not rows. They are written back as they were. */
+  others: Map<string, unknown>;
+}
+
+/** The content of a `sessions.json`, or why it has none; undefined if there is no such file. */
+export async function readStoreFile(path: string): Promise<StoreContent | { damage: string } | undefined> {
+  if ((statIfPresent(path)?.size ?? 0) > MAX_STORE_BYTES) {
+    throw new GatewayError("too-large", `${path} is over the limit of ${MAX_STORE_BYTES / 2 ** 20} MB.`);
+  }
+  const text = (await readFile(path).catch(ignoreMissing))?.toString("utf8").trim();
+  if (text === undefined) return undefined;
+  if (text === "") return { damage: "it is empty" };
+  let parsed: unknown;
+  try {
+    // People edit this file, and leave comments and trailing commas in it.
+    parsed = parseRecord(text) ?? JSON5.parse(text);
+  } catch (error) {
+    return { damage: messageOf(error).replace("JSON5: ", "") };
+  }
+  if (!isRecord(parsed)) return { damage: "it does not hold an object" };
+  const content: StoreContent = { rows: new Map(), others: new Map() };
+  for (const key in parsed) {
+    const value = parsed[key];
+    if (isRow(value)) content.rows.set(key, value);
+    else content.others.set(key, value);
+  }
+  return content;
+}
+
+/** A row for each transcript in a folder. Transcripts don't hold their keys, so the keys are made up. */
+export async function recoverRows(folder: string, agentId: string): Promise<Map<string, SessionRow>> {
+  const rows = new Map<string, SessionRow>();
+  for (const name of (await readdir(folder).catch(ignoreMissing)) ?? []) {
+    const { kind, sessionId } = parseTranscriptName(name) ?? {};
+    const sessionFile = join(folder, name);
+    const stats = kind === "live" ? statIfPresent(sessionFile) : undefined;
+    if (!sessionId || !stats) continue;
+    const key = `agent:${agentId}:recovered:${sessionId}`;
+    rows.set(rows.has(key) ? `${key}:${rows.size}` : key, {
+      sessionId,
+      sessionFile,
+      updatedAt: Math.round(stats.mtimeMs),
+    });
+  }
+  return rows;
+}
+
+/** Writes a store as `JSON.stringify(store, null, 2)` would, encoding each row only once in its life. */
+export class StoreEncoder {
+  readonly #encoded = new WeakMap<SessionRow, { key: string; bytes: Buffer }>();
+
+  encode(rows: Iterable<[string, SessionRow]>, others: StoreContent["others"]): Buffer {
+    const parts: Buffer[] = [];
+    for (const [key, row] of rows) {
+      let known = this.#encoded.get(row);
+      if (known?.key !== key) {
+        known = { key, bytes: encodeMember(key, row) };
+        this.#encoded.set(row, known);
+      }
+      parts.push(known.bytes);
+    }
+    for (const [key, value] of others) parts.push(encodeMember(key, value));
+    const content = Buffer.concat([...parts, Buffer.from(parts.length > 0 ? "\n}\n" : "{}\n")]);
+    // Every member starts with a comma, and the first needs the opening brace there.
+    content.write("{");
+    return content;
+  }
+}
+
+function encodeMember(key: string, value: unknown): Buffer {
+  return Buffer.from(`,${JSON.stringify({ [key]: value }, null, 2).slice(1, -2)}`);
+}

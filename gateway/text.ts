@@ -1,0 +1,43 @@
+import { maskSecrets } from "./secrets.ts";
+
+/** Reaches past a cut, so that a secret lying across it is still recognised. */
+const SECRET_REACH = 400;
+
+/** The start of a text, never ending inside a surrogate pair. */
+export function headOf(text: string, maxChars: number): string {
+  if (text.length <= maxChars) return text;
+  const last = text.charCodeAt(maxChars - 1);
+  return text.slice(0, last >= 0xd800 && last <= 0xdbff ? maxChars - 1 : maxChars);
+}
+
+export function tailOf(text: string, maxChars: number): string {
+  return text.slice(headOf(text, Math.max(0, text.length - maxChars)).length);
+}
+
+/** Head and tail around a marker that says how much is missing. */
+export function elide(text: string, maxChars: number): string {
+  if (text.length <= maxChars) return text;
+  const head = headOf(text, Math.ceil(maxChars * 0.7));
+  const tail = tailOf(text, maxChars - head.length);
+  return `${head}\n[… ${text.length - head.length - tail.length} characters left out …]\n${tail}`;
+}
+
+/** Text that is safe to show: masked, and cut to size. */
+export function excerptOf(text: string, maxChars: number): { text: string; omittedChars?: number } {
+  const masked = maskSecrets(text.slice(0, maxChars + SECRET_REACH));
+  const shown = headOf(masked, maxChars);
+  const omittedChars = Math.max(0, text.length - maxChars - SECRET_REACH) + masked.length - shown.length;
+  return omittedChars > 0 ? { text: shown, omittedChars } : { text: shown };
+}
+
+/** One masked line. */
+export function previewOf(text: string, maxChars = 120): string {
+  const line = excerptOf(text, maxChars * 8)
+    .text.replace(/\s+/g, " ")
+    .trim();
+  return line.length > maxChars ? `${headOf(line, maxChars - 1).trimEnd()}…` : line;
+}
+
+export function countOf(count: number, singular: string, plural = `${singular}s`): string {
+  return `${count} ${count === 1 ? singular : plural}`;
+}

@@ -1,0 +1,164 @@
+import { type FileHandle, open } from "node:fs/promises";
+import { basename } from "node:path";
+import { crc32 } from "node:zlib";
+import { GatewayError } from "../contract/errors.ts";
+import { stampFrom, statIfPresent } from "../files/stamp.ts";
+import type { Cursor, Line, SourceState, Span, TranscriptSource } from "./source.ts";
+
+export const MAX_LINE_BYTES = 256 * 2 ** 20;
+const CHUNK_BYTES = 2 ** 20;
+const MAX_HEADER_BYTES = 2 ** 16;
+/** Spans this close together are read in one call. */
+const NEAR_BYTES = 2 ** 14;
+/** Up to this many chunks are all compared to prove an append; of more, this many spread over the file. */
+const CHUNKS_COMPARED = 32;
+const NEWLINE = 0x0a;
+
+/** A JSONL file. */
+export class FileSource implements TranscriptSource {
+  readonly transcriptId: string;
+  readonly location: string;
+  readonly firstReach = 2 ** 18;
+  readonly problem?: string;
+
+  constructor(path: string, problem?: string) {
+    this.transcriptId = basename(path);
+    this.location = path;
+    this.problem = problem;
+  }
+
+  async state(): Promise<SourceState | undefined> {
+    const stats = statIfPresent(this.location);
+    if (stats && !stats.isFile()) throw new GatewayError("invalid", `${this.location} is not a file.`);
+    return stats && { stamp: stampFrom(stats), end: stats.size, bytes: stats.size };
+  }
+
+  async firstLine(): Promise<string | undefined> {
+    const start = await withFile(this.location, (file) => readAt(file, 0, MAX_HEADER_BYTES));
+    return new TextDecoder().decode(start).trimStart().split("\n", 1)[0];
+  }
+
+  cursor(from: number): Cursor {
+    return new FileCursor(this.location, from);
+  }
+
+  read(spans: readonly Span[]): Promise<string[]> {
+    return withFile(this.location, async (file) => {
+      const texts: string[] = [];
+      for (const { start, end, members } of groupNeighbours(spans)) {
+        const bytes = await readAt(file, start, end - start);
+        for (const { position, length } of members) {
+          texts.push(bytes.toString("utf8", position - start, position - start + length));
+        }
+      }
+      return texts;
+    });
+  }
+}
+
+class FileCursor implements Cursor {
+  readonly #path: string;
+  #position: number;
+  /** Set until the line that was cut by the starting point has been passed. */
+  #midLine: boolean;
+  readonly #seen: (Span & { checksum: number })[] = [];
+
+  constructor(path: string, from: number) {
+    this.#path = path;
+    this.#position = Math.max(0, from - 1);
+    this.#midLine = from > 0;
+  }
+
+  advance(end: number, visit: (line: Line) => boolean): Promise<void> {
+    return withFile(this.#path, async (file) => {
+      const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(CHUNK_BYTES, end - this.#position)));
+      while (this.#position < end) {
+        const chunk = await readAt(file, this.#position, Math.min(buffer.length, end - this.#position), buffer);
+        const whole = chunk.lastIndexOf(NEWLINE) + 1;
+        if (whole > 0) this.#visitLines(chunk.subarray(0, whole), visit);
+        else if (chunk.length === 0 || !(await this.#visitLongLine(file, end, visit))) return;
+      }
+    });
+  }
+
+  isIntact(): Promise<boolean> {
+    const step = Math.ceil(this.#seen.length / CHUNKS_COMPARED);
+    const compared = this.#seen.filter((_, index) => index % step === 0 || index >= this.#seen.length - 2);
+    return withFile(this.#path, async (file) => {
+      for (const { position, length, checksum } of compared) {
+        if (crc32(await readAt(file, position, length)) !== checksum) return false;
+      }
+      return true;
+    });
+  }
+
+  #visitLines(bytes: Buffer, visit: (line: Line) => boolean): void {
+    for (let start = 0, stop = 0; start < bytes.length; start = stop + 1) {
+      stop = bytes.indexOf(NEWLINE, start);
+      if (!this.#midLine) {
+        visit({ text: bytes.toString("utf8", start, stop), position: this.#position + start, length: stop - start });
+      }
+      this.#midLine = false;
+    }
+    this.#pass(bytes);
+  }
+
+  /** A line longer than a chunk, or the file's unfinished last one. Returns whether the cursor moved past it. */
+  async #visitLongLine(file: FileHandle, end: number, visit: (line: Line) => boolean): Promise<boolean> {
+    const position = this.#position;
+    const stop = await findNewline(file, position, end);
+    const unfinished = stop === end;
+    const length = stop - position;
+    const bytes = this.#midLine || length > MAX_LINE_BYTES ? undefined : await readAt(file, position, length);
+    const accepted = !this.#midLine && visit({ text: bytes?.toString("utf8"), position, length, unfinished });
+    if (unfinished && !accepted) return false;
+    if (bytes) this.#pass(bytes);
+    this.#position = stop;
+    return true;
+  }
+
+  #pass(bytes: Buffer): void {
+    const last = this.#seen.at(-1);
+    if (last && last.position + last.length === this.#position && last.length < CHUNK_BYTES / 2) {
+      last.checksum = crc32(bytes, last.checksum);
+      last.length += bytes.length;
+    } else {
+      this.#seen.push({ position: this.#position, length: bytes.length, checksum: crc32(bytes) });
+    }
+    this.#position += bytes.length;
+  }
+}
+
+async function findNewline(file: FileHandle, from: number, end: number): Promise<number> {
+  const buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, end - from));
+  for (let position = from; position < end; position += buffer.length) {
+    const found = (await readAt(file, position, Math.min(buffer.length, end - position), buffer)).indexOf(NEWLINE);
+    if (found >= 0) return position + found;
+  }
+  return end;
+}
+
+function groupNeighbours(spans: readonly Span[]): { start: number; end: number; members: Span[] }[] {
+  const groups: { start: number; end: number; members: Span[] }[] = [];
+  for (const span of spans) {
+    const last = groups.at(-1);
+    const end = span.position + span.length;
+    if (last && span.position >= last.end && span.position - last.end < NEAR_BYTES && end - last.start < CHUNK_BYTES) {
+      last.members.push(span);
+      last.end = end;
+    } else {
+      groups.push({ start: span.position, end, members: [span] });
+    }
+  }
+  return groups;
+}
+
+async function readAt(file: FileHandle, position: number, length: number, into?: Buffer): Promise<Buffer> {
+  const { buffer, bytesRead } = await file.read(into ?? Buffer.allocUnsafe(length), 0, length, position);
+  return buffer.subarray(0, bytesRead);
+}
+
+async function withFile<Result>(path: string, use: (file: FileHandle) => Promise<Result>): Promise<Result> {
+  const file = await open(path, "r");
+  return use(file).finally(() => file.close());
+}

@@ -1,0 +1,87 @@
+import { parseRecord } from "../json.ts";
+import { type Entry, type Header, TRANSCRIPT_VERSION, upgradeEntry } from "./entry.ts";
+import type { Cursor, Line, SourceState, TranscriptSource } from "./source.ts";
+import { Tree } from "./tree.ts";
+
+/** Deeper JSON than this overflows the stack of whatever writes it out again. */
+const MAX_NESTING = 500;
+
+/** One forward pass over a transcript from some position on, which follows the transcript as it grows. */
+export class Scan {
+  readonly from: number;
+  readonly tree: Tree;
+  readonly version: number;
+  badLineCount = 0;
+  /** Counted from 1; meaningful in a scan from the start. */
+  firstBadLine: number | undefined;
+  tornEnd = false;
+  readonly #cursor: Cursor;
+  #lineCount = 0;
+  #lineIsOpen = false;
+  #stamp: string | undefined;
+  /** A stamp known to differ from the scanned one by our own appends alone. */
+  #appendedStamp: string | undefined;
+
+  constructor(source: TranscriptSource, header: Header | undefined, from: number) {
+    this.from = from;
+    this.version = header?.version ?? TRANSCRIPT_VERSION;
+    this.tree = new Tree(from > 0);
+    this.#cursor = source.cursor(from);
+  }
+
+  /** Reads what is new. False means that earlier content changed, and this scan is void. */
+  async catchUp({ stamp, end }: SourceState): Promise<boolean> {
+    if (stamp === this.#stamp) return true;
+    if (this.#stamp && stamp !== this.#appendedStamp && !(await this.#cursor.isIntact())) return false;
+    this.tornEnd = false;
+    await this.#cursor.advance(end, (line) => this.#take(line));
+    this.#stamp = this.#appendedStamp = stamp;
+    return true;
+  }
+
+  noteAppend(before: string, after: string): void {
+    if (this.#appendedStamp === before) this.#appendedStamp = after;
+  }
+
+  #take(line: Line): boolean {
+    const text = line.text?.trim();
+    if (text === "") {
+      if (!this.#lineIsOpen && !line.unfinished) this.#lineCount++;
+      this.#lineIsOpen = false;
+      return !line.unfinished;
+    }
+    const entry = text === undefined ? undefined : parseEntry(text, this.version, this.tree.entryCount);
+    if (!entry && line.unfinished) {
+      this.tornEnd = true;
+      return false;
+    }
+    this.#lineCount++;
+    // A long line is handed over without its line break, which then comes as an empty line of its own.
+    this.#lineIsOpen = line.unfinished !== undefined;
+    if (!entry) {
+      this.badLineCount++;
+      this.firstBadLine ??= this.#lineCount;
+    } else if (entry.type !== "session") {
+      this.tree.add(entry, line);
+    }
+    return true;
+  }
+}
+
+export function parseEntry(line: string, version: number, index: number): Entry | undefined {
+  // Trimming also drops a byte order mark.
+  const raw = parseRecord(line.trim());
+  if (typeof raw?.type !== "string") return undefined;
+  if (raw.type === "session") return { ...raw, type: raw.type, id: "" };
+  const entry = upgradeEntry(raw, version, index);
+  return typeof entry.id === "string" ? (entry as Entry) : undefined;
+}
+
+/** Replaces whatever lies deeper than the limit by a note, in place. The line on disk stays whole. */
+export function limitNesting(value: unknown, depth = 0): void {
+  if (typeof value !== "object" || value === null) return;
+  for (const [key, inner] of Object.entries(value)) {
+    if (depth < MAX_NESTING) limitNesting(inner, depth + 1);
+    else if (typeof inner === "object") Reflect.set(value, key, "[nested too deeply]");
+  }
+}

@@ -1,0 +1,202 @@
+import { GatewayError } from "../contract/errors.ts";
+import { asRecord, asString } from "../json.ts";
+import { type Entry, OUR_PREFIX, PIN, RETIRE } from "./entry.ts";
+import { usageOf } from "./message.ts";
+import type { Span } from "./source.ts";
+
+/** What is kept in memory of an entry. Its content stays on disk. */
+export interface TreeNode extends Span {
+  id: string;
+  type: string;
+  /** Null at a root. Undefined when it depends on lines before the part that was read. */
+  parentId: string | null | undefined;
+  /** Counted from the first entry read. */
+  index: number;
+  /** A message's role, or a custom entry's type. */
+  detail: string | undefined;
+  /** Prompt and output, as reported for a reply; 0 if none were. */
+  reportedTokens: number;
+  firstKeptId: string | undefined;
+}
+
+/** Thrown by a partial tree that cannot answer. The reader then reads further back and asks again. */
+export class BeyondTail extends Error {}
+
+const ORDINARY_TYPES = new Set([
+  "message",
+  "compaction",
+  "branch_summary",
+  "custom_message",
+  "custom",
+  "model_change",
+  "thinking_level_change",
+  "label",
+  "session_info",
+  "reset",
+]);
+
+/** The entries of a transcript, or of its tail, linked by OpenClaw's rules for leaf and parent. */
+export class Tree {
+  readonly partial: boolean;
+  /** In file order, `leaf` rows excepted. */
+  readonly nodes: TreeNode[] = [];
+  /** Compactions and our own records, in file order. */
+  readonly marks: TreeNode[] = [];
+  /** Entries whose parent had not been seen when they were read. Every gap and every cycle has one. */
+  readonly unlinked: TreeNode[] = [];
+  /** Pins and retirements hold on every branch. Each follows its subject, so a tail knows those of its own entries. */
+  readonly pins = new Map<string, boolean>();
+  readonly retirements = new Map<string, boolean>();
+  /** Entries read, `leaf` rows included. */
+  entryCount = 0;
+  readonly #byId = new Map<string, TreeNode>();
+  readonly #leafRowTargets = new Map<string, string | null>();
+  #leaf: string | null | undefined;
+  /** Where the writer was appending, which differs from the leaf after a side entry. */
+  #tail: string | null | undefined;
+  #lastReset = -1;
+
+  constructor(partial: boolean) {
+    this.partial = partial;
+    this.#leaf = this.#tail = partial ? undefined : null;
+  }
+
+  /** The end of the active branch. */
+  get leafId(): string | null {
+    if (this.#leaf === undefined) throw new BeyondTail();
+    return this.#leaf;
+  }
+
+  add(entry: Entry, { position, length }: Span): void {
+    const index = this.entryCount++;
+    if (entry.type === "leaf") {
+      this.#moveLeaf(entry);
+      return;
+    }
+    const message = entry.type === "message" ? asRecord(entry.message) : undefined;
+    const usage = message && usageOf(message);
+    const node: TreeNode = {
+      id: entry.id,
+      type: entry.type,
+      parentId: this.#link(entry),
+      index,
+      position,
+      length,
+      detail: asString(message ? message.role : entry.customType),
+      reportedTokens: usage ? usage.prompt + usage.output : 0,
+      firstKeptId: asString(entry.firstKeptEntryId),
+    };
+    const { parentId } = node;
+    if (parentId && (this.#byId.has(node.id) || !this.#byId.has(parentId))) this.unlinked.push(node);
+    this.nodes.push(node);
+    this.#byId.set(node.id, node);
+    if (!message) this.#noteMark(node, asRecord(entry.data));
+  }
+
+  find(id: string): TreeNode | undefined {
+    const target = this.#leafRowTargets.get(id);
+    if (target === null) return undefined;
+    const node = this.#byId.get(target ?? id);
+    if (!node && this.partial) throw new BeyondTail();
+    return node;
+  }
+
+  get(id: string): TreeNode {
+    const node = this.find(id);
+    if (!node) throw new GatewayError("not-found", `The transcript has no entry ${id}.`);
+    return node;
+  }
+
+  /** Undefined at a root, and where the parent is missing. */
+  parentOf({ parentId }: TreeNode): TreeNode | undefined {
+    if (parentId === undefined) throw new BeyondTail();
+    return parentId === null ? undefined : this.find(parentId);
+  }
+
+  hasMissingParent(node: TreeNode): boolean {
+    return node.parentId !== null && !this.parentOf(node);
+  }
+
+  /**
+   * An entry and its ancestors, newest first, each once. A missing parent ends the line, as it ends the model's
+   * context; with `acrossGaps` the line goes on from the entry before it in the file.
+   */
+  *ancestry(id: string | null, acrossGaps = false): Generator<TreeNode> {
+    const start = id === null ? undefined : this.get(id);
+    const next = (node: TreeNode): TreeNode | undefined =>
+      this.parentOf(node) ?? (acrossGaps && node.parentId !== null ? this.#before(node) : undefined);
+    let visited: Set<TreeNode> | undefined;
+    for (let node = start; node && !visited?.has(node); ) {
+      yield node;
+      const parent = next(node);
+      // A cycle needs a link that points forward, so the cost of remembering starts only at one.
+      if (!visited && parent && parent.index >= node.index) {
+        visited = new Set();
+        for (let seen = start; seen && seen !== node; seen = next(seen)) visited.add(seen);
+      }
+      visited?.add(node);
+      node = parent;
+    }
+  }
+
+  #before(node: TreeNode): TreeNode | undefined {
+    // Leaf rows have an index and no node, so the node is at or before its index.
+    const at = this.nodes.lastIndexOf(node, node.index);
+    return this.nodes[at - 1];
+  }
+
+  /** Finds an entry's parent, and moves the two cursors past it. */
+  #link(entry: Entry): string | null | undefined {
+    const stated = "parentId" in entry ? (asString(entry.parentId) ?? null) : undefined;
+    const resolved = typeof stated === "string" ? this.#resolve(stated) : stated;
+    const ordinary = ORDINARY_TYPES.has(entry.type);
+    const side = entry.appendMode === "side";
+    const followsTail = stated === undefined || this.#leaf === undefined || stated === this.#tail;
+    let parentId = resolved;
+    if (ordinary && (stated === undefined || (!side && followsTail))) parentId = this.#leaf;
+    // An entry of an unknown type gives the model nothing; on a straight line it joins the branch, to be shown.
+    const inLine = this.#leaf !== undefined && this.#leaf === this.#tail && followsTail;
+    if (ordinary ? !side : inLine) {
+      if (!ordinary) parentId = this.#leaf;
+      this.#leaf = entry.id;
+    }
+    this.#tail = entry.id;
+    return parentId === undefined && !this.partial ? null : parentId;
+  }
+
+  #moveLeaf(row: Entry): void {
+    const [target, appendParent] = [row.targetId, "appendParentId" in row ? row.appendParentId : row.targetId].map(
+      (id) => {
+        const resolved = typeof id === "string" ? this.#resolve(id) : id;
+        return resolved === null || (typeof resolved === "string" && this.#byId.has(resolved)) ? resolved : undefined;
+      },
+    );
+    if (target === undefined || appendParent === undefined) {
+      if (this.partial) this.#leaf = this.#tail = undefined;
+      return;
+    }
+    if (target !== null && this.get(target).index < this.#lastReset) return;
+    this.#leafRowTargets.set(row.id, target);
+    this.#leaf = target;
+    this.#tail = appendParent;
+  }
+
+  /** A link to a `leaf` row means that row's target. */
+  #resolve(id: string): string | null {
+    const target = this.#leafRowTargets.get(id);
+    return target === undefined ? id : target;
+  }
+
+  #noteMark(node: TreeNode, data: Record<string, unknown>): void {
+    if (node.type === "reset") this.#lastReset = node.index;
+    if (node.type === "compaction" || node.detail?.startsWith(OUR_PREFIX)) this.marks.push(node);
+    if (node.detail === PIN) this.pins.set(String(data.targetId), data.pinned === true);
+    if (node.detail === RETIRE) this.retirements.set(String(data.factId), data.retired === true);
+  }
+}
+
+/** The last entry of a line that OpenClaw would call its leaf: one of a type that it knows. */
+export function knownLeafId(tree: Tree, id: string | null): string | null {
+  for (const node of tree.ancestry(id)) if (ORDINARY_TYPES.has(node.type)) return node.id;
+  return null;
+}
