@@ -15,5 +15,5 @@ export function homeName(home: HomeStatus, remote?: Remote): string {
 export function describeWriter({ writer, created }: HomeStatus): string {
   if (writer === "none") return "Read-only";
   if (writer === "openclaw") return "Changes go through OpenClaw";
-  return created ? "Tidemark's home" : "Tidemark writes on request";
+  return created ? "Tidemark's home" : "Changed only when you ask";
 }

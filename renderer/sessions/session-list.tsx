@@ -13,17 +13,19 @@ import { useActivities, useHomeStatus } from "../data/home.ts";
 import { usePreferences } from "../state/preferences.ts";
 import { useView } from "../state/view.ts";
 import { handleKeys, movementKeys } from "../ui/keys.ts";
+import { lazyPart } from "../ui/lazy-part.tsx";
 import { ContextMenu, runAction } from "../ui/menu.tsx";
 import { showToast } from "../ui/toast.tsx";
 import { useNow } from "../ui/use-now.ts";
 import { HEADING_HEIGHT, ListItem, SESSION_HEIGHT } from "./list-item.tsx";
 import { countRows, indexOfKey, rowAt, type Section } from "./listing.ts";
 import { RenameField } from "./rename-field.tsx";
-import { SessionMenu } from "./session-menu.tsx";
 import { SessionRow } from "./session-row.tsx";
 import { useCursor } from "./use-cursor.ts";
 import { type Viewpoint, viewpointAt } from "./use-listing.ts";
 import { useOrganise } from "./use-organise.ts";
+
+const SessionMenu = lazyPart(async () => (await import("./session-menu.tsx")).SessionMenu);
 
 function setGroupOpen(group: SessionGroup, open: boolean): void {
   usePreferences.setState(({ openGroups }) => ({ openGroups: { ...openGroups, [group]: open } }));

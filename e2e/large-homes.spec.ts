@@ -1,0 +1,66 @@
+import { expect, test } from "./support/app.ts";
+import { MainWindow } from "./support/pages.ts";
+import { chainLines, writePlainHome } from "./support/plain-home.ts";
+
+test("any of 50,000 sessions can be reached and pinned, with only a screenful drawn", async ({ app }) => {
+  await writePlainHome(
+    app.home,
+    Array.from({ length: 50_000 }, (_, index) => ({ label: `Session ${index}` })),
+  );
+  const window = new MainWindow(await app.launch());
+  await expect(window.group("Recent")).toContainText("50,000");
+
+  await window.sessions.press("End");
+  await expect(window.title).toHaveText("Session 49999");
+  await expect(window.session("Session 49999")).toBeInViewport();
+  expect(await window.sessions.getByRole("treeitem").count()).toBeLessThan(60);
+
+  await window.sessions.press("p");
+  await window.sessions.press("Home");
+  await expect(window.session("Session 49999", "pinned")).toBeInViewport();
+  await expect(window.group("Recent")).toContainText("49,999");
+});
+
+test("a chain 100,000 deep opens at its end, and scrolls both ways without skipping or jumping", async ({ app }) => {
+  await writePlainHome(app.home, [{ label: "Deep", lines: chainLines(100_000) }]);
+  const window = new MainWindow(await app.launch());
+  await expect(window.entry("Message 99999.")).toBeInViewport();
+
+  const topEntry = () =>
+    window.transcript.evaluate((scroller) => {
+      const { top } = scroller.getBoundingClientRect();
+      const first = [...scroller.querySelectorAll("article")].find((row) => row.getBoundingClientRect().bottom > top);
+      return Number(first?.dataset.entry?.slice(1));
+    });
+
+  /** Turns the wheel until `count` entries have passed; no turn may move by more than a screenful, or backwards. */
+  async function scroll(direction: 1 | -1, count: number) {
+    await window.transcript.hover();
+    const start = await topEntry();
+    let last = start;
+    while ((last - start) * direction < count) {
+      await window.page.mouse.wheel(0, direction * 700);
+      await window.page.evaluate(
+        () => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))),
+      );
+      const next = await topEntry();
+      expect((next - last) * direction).toBeGreaterThanOrEqual(0);
+      expect((next - last) * direction).toBeLessThan(35);
+      last = next;
+    }
+  }
+
+  await scroll(-1, 420);
+  await window.goToStart();
+  await expect(window.selectedEntry).toContainText("Message 0.");
+  await scroll(1, 300);
+  expect(await window.entries.count()).toBeLessThan(40);
+
+  await window.chart.click();
+  await expect(window.selectedEntry).toContainText(/Message (49|50)\d{3}\./);
+  await expect(window.selectedEntry).toBeInViewport();
+  await window.showTab("Tree");
+  await expect(window.inspector.getByRole("option", { selected: true })).toBeInViewport();
+  await window.transcript.press("End");
+  await expect(window.entry("Message 99999.")).toBeInViewport();
+});
