@@ -12,6 +12,7 @@ export { countServerTokens, signThinking } from "./model-server/rules.ts";
 export type { Reply, Responder, SentMessage, SentRequest, Step, WireFormat } from "./model-server/types.ts";
 
 const WIRES = { openai, anthropic };
+const FORMATS: Record<string, WireFormat> = { "/v1/chat/completions": "openai", "/v1/messages": "anthropic" };
 const IMAGE_TOKENS = 1000;
 const MESSAGE_TOKENS = 4;
 
@@ -128,7 +129,7 @@ export async function startModelServer(options: ModelServerOptions = {}): Promis
   const faults: string[] = [];
   const server = createServer((incoming, response) => {
     const path = new URL(incoming.url ?? "/", "http://localhost").pathname;
-    const format = path.endsWith("/chat/completions") ? "openai" : path.endsWith("/messages") ? "anthropic" : undefined;
+    const format = FORMATS[path];
     if (!format) {
       const body = options.routes?.[path];
       return sendJson(response, body ? 200 : 404, body ?? openai.errorBody(`No route ${path}`));

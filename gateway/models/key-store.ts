@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
-import { mkdir, rm, writeFile } from "node:fs/promises";
+import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { GatewayError } from "../contract/errors.ts";
+import { replaceFile } from "../files/durable.ts";
 import { statIfPresent } from "../files/stamp.ts";
 
 /** The user's API keys, a file each, so that the app and the command line never overwrite one another's. */
@@ -21,8 +22,7 @@ export class KeyStore {
     if (!/^[!-~]+$/.test(key)) {
       throw new GatewayError("invalid", "That key holds a space or an unusual character. Paste only the key itself.");
     }
-    await mkdir(this.#folder, { recursive: true, mode: 0o700 });
-    await writeFile(this.#pathOf(name), key, { mode: 0o600 });
+    await replaceFile(this.#pathOf(name), key);
   }
 
   remove(name: string): Promise<void> {

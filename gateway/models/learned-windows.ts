@@ -1,8 +1,5 @@
-import { readFileSync } from "node:fs";
-import { mkdir, writeFile } from "node:fs/promises";
-import { dirname } from "node:path";
-import { statIfPresent } from "../files/stamp.ts";
-import { asNumber, asRecord, parseRecord } from "../json.ts";
+import { readJsonFile, writeJsonFile } from "../files/json-file.ts";
+import { asNumber, asRecord } from "../json.ts";
 
 /** Servers get restarted with other windows, and one that grew never says so in an error. */
 const TRUSTED_FOR_MS = 7 * 24 * 3_600_000;
@@ -23,12 +20,11 @@ export class LearnedWindows {
 
   async set(baseUrl: string, id: string, window: number): Promise<void> {
     this.#load()[`${baseUrl} ${id}`] = { window, at: Date.now() };
-    await mkdir(dirname(this.#path), { recursive: true, mode: 0o700 });
-    await writeFile(this.#path, JSON.stringify(this.#known), { mode: 0o600 });
+    await writeJsonFile(this.#path, this.#known);
   }
 
   #load(): Record<string, unknown> {
-    this.#known ??= (statIfPresent(this.#path) && parseRecord(readFileSync(this.#path, "utf8"))) || {};
+    this.#known ??= readJsonFile(this.#path) ?? {};
     return this.#known;
   }
 }

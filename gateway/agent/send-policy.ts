@@ -1,0 +1,26 @@
+import type { Config } from "../config/schema.ts";
+import type { SessionRow } from "../store/row.ts";
+
+/** Whether replies may be delivered: the session's own policy, else any rule that denies, else one that allows, else the default. */
+export function mayDeliver({ session }: Config, key: string, row: SessionRow): boolean {
+  const own = String(row.sendPolicy).toLowerCase();
+  if (own === "allow" || own === "deny") return own === "allow";
+
+  const rawKey = key.toLowerCase();
+  const shortKey = rawKey.replace(/^agent:[^:]+:/, "");
+  const [, keyChannel, keyType] = /^([^:]+):(?:[^:]+:)?(group|channel|room|direct|dm):/.exec(shortKey) ?? [];
+  const channel = String(row.channel ?? row.provider ?? keyChannel).toLowerCase();
+  const typeOf = (name: string): string =>
+    name
+      .toLowerCase()
+      .replace(/^dm$/, "direct")
+      .replace(/^room$/, "channel");
+  const chatType = typeOf(String(row.chatType ?? keyType ?? "direct"));
+  const actions = session.sendPolicy.rules
+    .filter(({ match }) => !match.channel || match.channel.toLowerCase() === channel)
+    .filter(({ match }) => !match.chatType || typeOf(match.chatType) === chatType)
+    .filter(({ match }) => rawKey.startsWith(match.rawKeyPrefix?.toLowerCase() ?? ""))
+    .filter(({ match }) => [shortKey, rawKey].some((name) => name.startsWith(match.keyPrefix?.toLowerCase() ?? "")))
+    .map(({ action }) => action);
+  return actions.length > 0 ? !actions.includes("deny") : session.sendPolicy.default === "allow";
+}

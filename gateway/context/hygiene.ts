@@ -1,0 +1,110 @@
+import { asRecord } from "../json.ts";
+import { timeOf } from "../transcript/entry.ts";
+import {
+  type Block,
+  isFailedReply,
+  isInjectedReply,
+  isSilentText,
+  type Message,
+  proseOf,
+  toolCallsOf,
+} from "../transcript/message.ts";
+
+export interface CleanContext {
+  /** What is sent, in order: each tool call is followed by exactly one result. */
+  messages: Message[];
+  /** Why a message is left out, by entry id. */
+  omitted: Map<string, string>;
+}
+
+const SENT_ROLES = new Set([
+  "user",
+  "assistant",
+  "toolResult",
+  "bashExecution",
+  "custom",
+  "branchSummary",
+  "compactionSummary",
+]);
+const NO_RESULT = "No result was recorded: this call was interrupted, and may or may not have taken effect.";
+
+function isUsable(block: Block, role: string, thinkingIsStale: boolean): boolean {
+  switch (block.type) {
+    case "text":
+      return block.text.trim() !== "";
+    case "thinking":
+      return role === "assistant" && (block.thinkingSignature ? !thinkingIsStale : block.thinking.trim() !== "");
+    case "toolCall":
+      return role === "assistant" && block.name !== "";
+    case "image":
+      return role !== "assistant" && block.data !== "" && block.mimeType !== "";
+    case "unknown":
+      return false;
+  }
+}
+
+const isSilentReply = (message: Message | undefined): boolean =>
+  message?.role === "assistant" && toolCallsOf(message).length === 0 && isSilentText(proseOf(message));
+
+function reasonToOmit(message: Message, next: Message | undefined): string | undefined {
+  const { role, stored, blocks } = message;
+  if (!SENT_ROLES.has(role)) return "unknown role";
+  if (role === "toolResult") return undefined;
+  if (role === "bashExecution") return stored.excludeFromContext ? "kept from the model by the user" : undefined;
+  if (role === "assistant" && isInjectedReply(stored)) return "written by the gateway, not the model";
+  if (role === "assistant" && isFailedReply(stored))
+    return stored.stopReason === "aborted" ? "aborted reply" : "failed reply";
+  if (isSilentReply(message)) return "silent reply";
+  if (asRecord(stored.tidemark).origin === "heartbeat" && isSilentReply(next))
+    return "heartbeat with nothing to report";
+  return blocks.every((block) => block.type === "thinking") ? "nothing to send" : undefined;
+}
+
+/** A signature vouches for thinking in the context in which it was made, and a summary replaces that context. */
+function lastIndexBeforeSummary(messages: readonly Message[]): number {
+  const summary = messages[0]?.role === "compactionSummary" ? messages[0].stored : undefined;
+  if (!summary) return -1;
+  const madeAt = timeOf(summary) ?? 0;
+  return messages.findLastIndex(
+    ({ entryId, stored }) => entryId === summary.parentId || (timeOf(stored) ?? 0) < madeAt,
+  );
+}
+
+/** Makes a context acceptable to any provider. The messages given, and the transcript, stay as they are. */
+export function applyHygiene(context: readonly Message[]): CleanContext {
+  const messages: Message[] = [];
+  const omitted = new Map<string, string>();
+  /** For each call id, the places in `messages` that still hold a stand-in for its result. */
+  const awaited = new Map<string, number[]>();
+  const staleThrough = lastIndexBeforeSummary(context);
+
+  for (const [index, original] of context.entries()) {
+    const blocks = original.blocks.filter((block) => isUsable(block, original.role, index <= staleThrough));
+    const message = blocks.length === original.blocks.length ? original : { ...original, blocks };
+    const reason = reasonToOmit(message, context[index + 1]);
+    if (reason) {
+      omitted.set(message.entryId, reason);
+    } else if (message.role === "toolResult") {
+      const places = awaited.get(String(message.stored.toolCallId ?? ""));
+      const place = places?.shift();
+      if (place !== undefined) messages[place] = message;
+      else omitted.set(message.entryId, places ? "repeated tool result" : "tool result without its call");
+    } else {
+      messages.push(message);
+      const calls = toolCallsOf(message);
+      // Some providers reuse ids from turn to turn; a result answers the latest call that had its id.
+      for (const { id } of calls) awaited.set(id, []);
+      for (const { id, name } of calls) {
+        awaited.get(id)?.push(messages.length);
+        const stored = { role: "toolResult", toolCallId: id, toolName: name, isError: true };
+        messages.push({
+          entryId: `${message.entryId}:${id}`,
+          role: "toolResult",
+          blocks: [{ type: "text", text: NO_RESULT }],
+          stored,
+        });
+      }
+    }
+  }
+  return { messages, omitted };
+}
