@@ -13,6 +13,7 @@ export default defineConfig({
     emptyOutDir: true,
     // The content security policy takes no inlined fonts.
     assetsInlineLimit: 0,
+    license: { fileName: "licenses.md" },
     modulePreload: { polyfill: false },
     reportCompressedSize: false,
     chunkSizeWarningLimit: 1000,

@@ -1,6 +1,7 @@
 import { chmod, copyFile, readFile, rm, writeFile } from "node:fs/promises";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { type BuildOptions, build, type Plugin } from "esbuild";
+import { collectLicenses } from "./licenses.ts";
 
 export const nodeOutput = "dist/node";
 
@@ -41,7 +42,7 @@ const workerUrls: Plugin = {
 export async function bundleNode(sources: string[]): Promise<void> {
   const workers = sources.filter((path) => path.endsWith(".worker.ts"));
   await rm(nodeOutput, { recursive: true, force: true });
-  await Promise.all([
+  const [{ metafile }] = await Promise.all([
     build({
       ...common,
       entryPoints: [
@@ -51,6 +52,7 @@ export async function bundleNode(sources: string[]): Promise<void> {
       ],
       format: "esm",
       splitting: true,
+      metafile: true,
       plugins: [workerUrls],
       // CommonJS libraries expect both.
       banner: {
@@ -64,6 +66,7 @@ export async function bundleNode(sources: string[]): Promise<void> {
   for (const asset of ["node_modules/tiktoken/tiktoken_bg.wasm", "build/icon.png"]) {
     await copyFile(asset, join(nodeOutput, basename(asset)));
   }
+  await writeFile(join(nodeOutput, "licenses.md"), collectLicenses(Object.keys(metafile.inputs)));
   await chmod(join(nodeOutput, "tidemark.js"), 0o755);
   await writeAppManifest();
 }

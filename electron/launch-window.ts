@@ -1,4 +1,5 @@
 import { fileURLToPath } from "node:url";
+import { findUnreadySandboxHelper, isRoot } from "../gateway/runtime/chromium-sandbox.ts";
 import { ensureElectron } from "../gateway/runtime/electron-binary.ts";
 import { hasDisplay } from "../gateway/runtime/linux-packages.ts";
 import { runProgram } from "../gateway/runtime/programs.ts";
@@ -7,12 +8,19 @@ import { runProgram } from "../gateway/runtime/programs.ts";
 export async function launchWindow(args: string[]): Promise<number | "no-display"> {
   if (!hasDisplay()) return "no-display";
   const appFolder = fileURLToPath(new URL("..", import.meta.url));
-  // Chromium refuses to start its sandbox as root.
-  const flags = process.getuid?.() === 0 ? ["--no-sandbox"] : [];
+  const flags = isRoot() ? ["--no-sandbox"] : [];
   // Terminals inside other Electron apps can leave this set.
   const env = { ...process.env, ELECTRON_RUN_AS_NODE: undefined };
   try {
-    return await runProgram(ensureElectron(), [appFolder, ...flags, ...args], { env });
+    const electron = ensureElectron();
+    const helper = findUnreadySandboxHelper(electron);
+    if (helper) {
+      const fix = `sudo chown root "${helper}" && sudo chmod 4755 "${helper}"`;
+      throw new Error(
+        `The window's sandbox cannot start on this system yet. Run this once, then try again:\n\n  ${fix}\n`,
+      );
+    }
+    return await runProgram(electron, [appFolder, ...flags, ...args], { env });
   } catch (error) {
     console.error(`tidemark: ${(error as Error).message}`);
     return 1;

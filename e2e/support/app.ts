@@ -7,6 +7,7 @@ import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { _electron, test as base, type ElectronApplication, expect, type Page } from "@playwright/test";
 import type { MenuCommand } from "../../gateway/contract/desktop.ts";
+import { findUnreadySandboxHelper, isRoot } from "../../gateway/runtime/chromium-sandbox.ts";
 import { ensureElectron } from "../../gateway/runtime/electron-binary.ts";
 
 export { expect };
@@ -187,10 +188,9 @@ export class App {
   }
 
   #command(args: string[]): [string, ...string[]] {
-    const flags = process.getuid?.() === 0 ? ["--no-sandbox"] : [];
-    return this.#packaged
-      ? [packagedExecutable(), ...flags, ...args]
-      : [ensureElectron(), join(root, "dist"), ...flags, ...args];
+    const executable = this.#packaged ? packagedExecutable() : ensureElectron();
+    const flags = isRoot() || findUnreadySandboxHelper(executable) ? ["--no-sandbox"] : [];
+    return [executable, ...(this.#packaged ? [] : [join(root, "dist")]), ...flags, ...args];
   }
 
   async #run([program, ...args]: [string, ...string[]], env: Record<string, string> = {}): Promise<Finished> {

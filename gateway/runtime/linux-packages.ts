@@ -1,4 +1,5 @@
 import { spawnSync } from "node:child_process";
+import { isRoot } from "./chromium-sandbox.ts";
 import { isOnPath } from "./programs.ts";
 
 /** Debian 13 and Ubuntu 24.04 renamed two of these. */
@@ -24,7 +25,7 @@ export function ensureVirtualDisplay(): void {
 function installPackages(packages: string, need: string): void {
   if (!isOnPath("apt-get")) throw new Error(`${need}. Install them with your package manager.`);
   const install = `apt-get satisfy -y -qq --no-install-recommends "${packages}"`;
-  if (process.getuid?.() !== 0) throw new Error(`${need}. Run this, then try again:\n\n  sudo ${install}\n`);
+  if (!isRoot()) throw new Error(`${need}. Run this, then try again:\n\n  sudo ${install}\n`);
 
   console.error(`${need}. Installing…`);
   const { status, stderr } = spawnSync(`apt-get update -qq; ${install}`, {
