@@ -65,18 +65,15 @@ export interface SessionRecord {
   acpRuntime: boolean;
   agentRuntime: { id: string; source: string };
   label?: string;
-  status?: string;
-  sessionStartedAt?: number;
-  lastInteractionAt?: number;
-  systemSent?: boolean;
-  abortedLastRun?: boolean;
-  inputTokens?: number;
-  outputTokens?: number;
   compactionCount: number;
   pinned: boolean;
   pinnedAt?: number;
   archived: boolean;
   archivedAt?: number;
+  sessionStartedAt?: number;
+  lastInteractionAt?: number;
+  /** Other fields of the row, where it has them: status, token counters, levels, overrides and lineage. */
+  [stored: string]: unknown;
 }
 
 export interface SessionRecords {

@@ -39,6 +39,11 @@ export class Ownership {
     this.#markerPath = join(this.folder, "home.json");
   }
 
+  /** Whether the home's folder is there, with anything in it. */
+  exists(): boolean {
+    return existsSync(this.#options.home) && readdirSync(this.#options.home).length > 0;
+  }
+
   /** Whether Tidemark made this home. */
   created(): boolean {
     return readJsonFile(this.#markerPath)?.created === true;

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { homedir, tmpdir, userInfo } from "node:os";
+import { homedir } from "node:os";
 import { join } from "node:path";
 import envPaths from "env-paths";
 
@@ -24,8 +24,9 @@ export function userFolders(env: NodeJS.ProcessEnv = process.env): UserFolders {
       runtime: join(root, "run"),
     };
   const { config, cache, log } = envPaths("tidemark", { suffix: "" });
-  const shared = join(tmpdir(), `tidemark-${process.getuid?.() ?? userInfo().username}`);
-  return { config, cache, log, runtime: env.XDG_RUNTIME_DIR ? join(env.XDG_RUNTIME_DIR, "tidemark") : shared };
+  // Not from TMPDIR or XDG_RUNTIME_DIR: a command run by cron or over SSH must find the desktop's socket.
+  const runtime = process.getuid ? `/tmp/tidemark-${process.getuid()}` : join(cache, "run");
+  return { config, cache, log, runtime };
 }
 
 /** Names a home, given its real path, in the user's folders. */

@@ -1,0 +1,59 @@
+import { CONTEXT_CATEGORIES, type ContextCategory, type ContextGauge } from "../contract/context.ts";
+import { textOf } from "../transcript/message.ts";
+import { previewOfMessage } from "../transcript/view.ts";
+import { type MeasuredContext, type SizedMessage, sentTokens } from "./meter.ts";
+
+const LARGEST_COUNT = 8;
+
+const CATEGORY_OF_ROLE = new Map<string, ContextCategory>([
+  ["compactionSummary", "summary"],
+  ["branchSummary", "summary"],
+  ["user", "user"],
+  ["assistant", "assistant"],
+  ["toolResult", "tools"],
+  ["bashExecution", "tools"],
+]);
+
+/** What fills a context. The estimates are stretched to add up to the total, which the provider may have reported. */
+export function compositionOf(context: MeasuredContext): Pick<ContextGauge, "categories" | "largest"> {
+  const sent = context.messages.filter(({ omitted }) => !omitted);
+  const stretch = (context.tokens - context.fixedTokens) / (sentTokens(sent) || 1);
+  const categories = Object.fromEntries(CONTEXT_CATEGORIES.map((name) => [name, 0])) as ContextGauge["categories"];
+  for (const message of sent) {
+    for (const [category, share] of sharesOf(message)) categories[category] += message.tokens * share * stretch;
+  }
+  let remainder = context.tokens;
+  for (const category of CONTEXT_CATEGORIES) {
+    categories[category] = Math.floor(categories[category]);
+    remainder -= categories[category];
+  }
+  categories[context.fixedTokens > 0 || !sent[0] ? "system" : categoryOf(sent[0])] += remainder;
+  const largest = sent.toSorted((a, b) => b.tokens - a.tokens).slice(0, LARGEST_COUNT);
+  return {
+    categories,
+    largest: largest.map((message) => ({
+      entryId: message.entryId,
+      category: sharesOf(message).toSorted((a, b) => b[1] - a[1])[0]?.[0] ?? "other",
+      tokens: message.tokens,
+      preview: previewOfMessage(message),
+    })),
+  };
+}
+
+function categoryOf({ role }: SizedMessage): ContextCategory {
+  return CATEGORY_OF_ROLE.get(role) ?? "other";
+}
+
+/** A reply is split by length among its prose, its thinking and its tool calls. */
+function sharesOf(message: SizedMessage): [ContextCategory, number][] {
+  if (message.role !== "assistant") return [[categoryOf(message), 1]];
+  const lengthOf = (type: string): number =>
+    textOf({ ...message, blocks: message.blocks.filter((block) => block.type === type) }).length;
+  const [prose, thinking, calls] = [lengthOf("text") + 1, lengthOf("thinking"), lengthOf("toolCall")];
+  const total = prose + thinking + calls;
+  return [
+    ["assistant", prose / total],
+    ["thinking", thinking / total],
+    ["tools", calls / total],
+  ];
+}

@@ -1,0 +1,178 @@
+import type { TokenSource } from "../contract/context.ts";
+import { asNumber, asRecord, asString } from "../json.ts";
+import {
+  type Calibration,
+  calibrate,
+  estimate,
+  type Growth,
+  isCalibration,
+  type Size,
+  UNCALIBRATED,
+} from "../tokens/calibration.ts";
+import type { TokenCounter } from "../tokens/counter.ts";
+import { type Message, modelOfReply, textOf, usageOf } from "../transcript/message.ts";
+import type { Transcript } from "../transcript/transcript.ts";
+import { applyHygiene } from "./hygiene.ts";
+import { type Context, type ContextMessage, rebuildContext } from "./rebuild.ts";
+
+/** Providers charge from a few hundred to about 1,600 tokens for a picture. */
+const IMAGE_TOKENS = 1200;
+const RECENT_STEPS = 200;
+
+export interface SizedMessage extends ContextMessage {
+  /** Estimated, in the provider's tokens. */
+  tokens: number;
+  /** Why it is left out of the request, and so out of the total. */
+  omitted?: string;
+}
+
+export interface MeasuredContext extends Context {
+  messages: SizedMessage[];
+  /** The last call's reported prompt and output, plus an estimate of what came after. */
+  tokens: number;
+  tokensSource: TokenSource;
+  /** What the provider counted beyond the messages: the system prompt and tools. */
+  fixedTokens: number;
+  calibration: Calibration;
+  /** The model of the last reply. It is never called on that account. */
+  model?: string;
+}
+
+type Baseline = Pick<MeasuredContext, "calibration" | "fixedTokens" | "model">;
+
+/** Measures contexts in their provider's tokens, learning from the usage that it has reported. */
+export class ContextMeter {
+  readonly #counter: TokenCounter;
+  readonly #byModel = new Map<string, Calibration>();
+  readonly #latest = new WeakMap<Transcript, { version: string; measured: Promise<MeasuredContext> }>();
+
+  constructor(counter: TokenCounter) {
+    this.#counter = counter;
+  }
+
+  /** The context at an entry, by default the leaf. Callers share the result, so they must not change it. */
+  async measure(transcript: Transcript, at?: string | null): Promise<MeasuredContext> {
+    if (at !== undefined) return this.#measure(transcript, at, true);
+    const version = (await transcript.source.state())?.stamp ?? "";
+    const latest = this.#latest.get(transcript);
+    if (latest?.version === version) return latest.measured;
+    const measured = this.#measure(transcript, undefined, true);
+    this.#latest.set(transcript, { version, measured });
+    measured.catch(() => this.#latest.delete(transcript));
+    return measured;
+  }
+
+  /** What has been learnt of a model's tokenizer, from any session. */
+  calibrationOf(model: string | undefined): Calibration {
+    return this.#byModel.get(model ?? "") ?? UNCALIBRATED;
+  }
+
+  /** The tokens of each text as part of a message. */
+  async estimateTexts(texts: readonly string[], calibration: Calibration): Promise<number[]> {
+    return (await this.#sizesOf(texts)).map((size) => estimate(calibration, { ...size, messages: 0 }));
+  }
+
+  async estimateText(text: string, calibration: Calibration): Promise<number> {
+    return (await this.estimateTexts([text], calibration))[0] ?? 0;
+  }
+
+  async estimateMessages(messages: readonly Message[], calibration: Calibration): Promise<number[]> {
+    const sizes = await this.#sizesOf(messages.map(textOf));
+    return messages.map((message, at) => estimate(calibration, sizes[at] as Size) + imageTokens(message));
+  }
+
+  async #sizesOf(texts: readonly string[]): Promise<Size[]> {
+    const counts = await this.#counter.count(texts);
+    return texts.map((text, at) => ({ tokens: counts[at] ?? 0, messages: 1, bytes: Buffer.byteLength(text) }));
+  }
+
+  async #measure(transcript: Transcript, at: string | null | undefined, lookBack: boolean): Promise<MeasuredContext> {
+    this.#counter.warm();
+    const context = await rebuildContext(transcript, at);
+    const omissions = applyHygiene(context.messages).omitted;
+    const sizes = await this.#sizesOf(context.messages.map(textOf));
+    const hasReport = context.messages.some(reportOf);
+    const baseline = await this.#baseline(transcript, context, lookBack && !hasReport);
+    const model = context.messages.map(({ stored }) => modelOfReply(stored)).findLast(Boolean) ?? baseline?.model;
+    const steps = growthSteps(context.messages, sizes, omissions, model).slice(-RECENT_STEPS);
+    const inherited = baseline && baseline.model === model ? baseline.calibration : undefined;
+    // Another session's fit is only a stand-in, so that a session's own figures don't depend on what was opened before.
+    const calibration = calibrate(steps, inherited ?? (steps.length > 0 ? UNCALIBRATED : this.calibrationOf(model)));
+    if (model && steps.length > 0) this.#byModel.set(model, calibration);
+    const messages = context.messages.map((message, index) => ({
+      ...message,
+      tokens: estimate(calibration, sizes[index] as Size) + imageTokens(message),
+      omitted: omissions.get(message.entryId),
+    }));
+    return { ...context, messages, calibration, model, ...totalsOf(messages, baseline?.fixedTokens ?? 0) };
+  }
+
+  /** What was known before the last compaction: stored in ours, and measured again for another's. */
+  async #baseline(
+    transcript: Transcript,
+    { compaction, span }: Context,
+    lookBack: boolean,
+  ): Promise<Baseline | undefined> {
+    const { calibration, fixedTokens, measuredModel } = asRecord(asRecord(compaction?.details).tidemark);
+    if (isCalibration(calibration))
+      return { calibration, fixedTokens: asNumber(fixedTokens) ?? 0, model: asString(measuredModel) };
+    const { boundary } = span;
+    const before = lookBack && boundary && (await transcript.query((tree) => tree.parentOf(boundary)));
+    return before ? this.#measure(transcript, before.id, false) : undefined;
+  }
+}
+
+export function sentTokens(messages: readonly SizedMessage[]): number {
+  return messages.reduce((sum, { tokens, omitted }) => sum + (omitted ? 0 : tokens), 0);
+}
+
+/** Usage on a kept message measured a context that no longer exists. */
+function reportOf({ stored, kept }: ContextMessage): number {
+  const usage = kept ? undefined : usageOf(stored);
+  return usage ? usage.prompt + usage.output : 0;
+}
+
+function totalsOf(
+  messages: SizedMessage[],
+  knownFixed: number,
+): Pick<MeasuredContext, "tokens" | "tokensSource" | "fixedTokens"> {
+  const [first, last] = [messages.findIndex(reportOf), messages.findLastIndex(reportOf)];
+  if (last < 0)
+    return { tokens: knownFixed + sentTokens(messages), tokensSource: "estimated", fixedTokens: knownFixed };
+  const after = sentTokens(messages.slice(last + 1));
+  // Taken at the first call, where the messages, and so the error in their estimate, are smallest.
+  const firstPrompt = usageOf((messages[first] as SizedMessage).stored)?.prompt ?? 0;
+  const tokens = reportOf(messages[last] as SizedMessage) + after;
+  const fixedTokens = Math.min(tokens, Math.max(0, firstPrompt - sentTokens(messages.slice(0, first))));
+  return { tokens, tokensSource: after > 0 ? "estimated" : "reported", fixedTokens };
+}
+
+function growthSteps(
+  messages: ContextMessage[],
+  sizes: Size[],
+  omissions: Map<string, string>,
+  model?: string,
+): Growth[] {
+  const steps: Growth[] = [];
+  let previous: { total: number; kept: boolean } | undefined;
+  let size: Size = { tokens: 0, messages: 0, bytes: 0 };
+  messages.forEach((message, at) => {
+    const own = sizes[at] as Size;
+    const usage = usageOf(message.stored);
+    if (usage || !omissions.has(message.entryId)) {
+      size = { tokens: size.tokens + own.tokens, messages: size.messages + 1, bytes: size.bytes + own.bytes };
+    }
+    if (imageTokens(message) > 0) previous = undefined;
+    if (!usage) return;
+    const total = usage.prompt + usage.output;
+    const comparable = modelOfReply(message.stored) === model;
+    if (comparable && previous?.kept === message.kept) steps.push({ size, reported: total - previous.total });
+    previous = comparable ? { total, kept: message.kept } : undefined;
+    size = { tokens: 0, messages: 0, bytes: 0 };
+  });
+  return steps;
+}
+
+function imageTokens({ blocks }: Message): number {
+  return blocks.filter(({ type }) => type === "image").length * IMAGE_TOKENS;
+}

@@ -1,0 +1,74 @@
+import type { Entry } from "../transcript/entry.ts";
+import { type Message, messageOfEntry } from "../transcript/message.ts";
+import type { Transcript } from "../transcript/transcript.ts";
+import { knownLeafId, type Tree, type TreeNode } from "../transcript/tree.ts";
+
+/** The entries that make up a context, each list oldest first. */
+export interface ContextSpan {
+  leafId: string | null;
+  /** The last compaction or reset on the branch. */
+  boundary?: TreeNode;
+  /** Before the boundary, and carried over it. */
+  kept: TreeNode[];
+  later: TreeNode[];
+}
+
+export interface ContextMessage extends Message {
+  /** Made before the summary that now precedes it, so its usage and its signed thinking are stale. */
+  kept: boolean;
+}
+
+export interface Context {
+  span: ContextSpan;
+  leafId: string | null;
+  /** The compaction whose summary is the first message. */
+  compaction?: Entry;
+  messages: ContextMessage[];
+}
+
+const MESSAGE_TYPES = new Set(["message", "custom_message", "branch_summary"]);
+
+export function isBoundary({ type }: TreeNode): boolean {
+  return type === "compaction" || type === "reset";
+}
+
+export function givesMessage({ type }: TreeNode): boolean {
+  return MESSAGE_TYPES.has(type);
+}
+
+/** Walks back from an entry, by default the leaf, only as far as the model would see. */
+export function contextSpan(tree: Tree, at: string | null = tree.leafId): ContextSpan {
+  const span: ContextSpan = { leafId: knownLeafId(tree, at), kept: [], later: [] };
+  const earlier: TreeNode[] = [];
+  for (const node of tree.ancestry(at)) {
+    if (span.boundary) {
+      earlier.push(node);
+      if (node.id !== span.boundary.firstKeptId) continue;
+      span.kept = earlier.reverse();
+      break;
+    }
+    if (!isBoundary(node)) {
+      span.later.push(node);
+      continue;
+    }
+    span.boundary = node;
+    if (!node.firstKeptId || node.firstKeptId === node.id) break;
+  }
+  span.later.reverse();
+  return span;
+}
+
+/** What the model is given at an entry: the last summary, the kept tail, then all later messages. */
+export async function rebuildContext(transcript: Transcript, at?: string | null): Promise<Context> {
+  const span = await transcript.query((tree) => contextSpan(tree, at));
+  const [compaction] = await transcript.entries(span.boundary?.type === "compaction" ? [span.boundary] : []);
+  const messages: ContextMessage[] = [];
+  const add = (entry: Entry, kept: boolean): void => {
+    const message = messageOfEntry(entry);
+    if (message) messages.push({ ...message, kept });
+  };
+  if (compaction) add(compaction, false);
+  for await (const entry of transcript.stream(span.kept.filter(givesMessage))) add(entry, true);
+  for await (const entry of transcript.stream(span.later.filter(givesMessage))) add(entry, false);
+  return { span, leafId: span.leafId, compaction, messages };
+}

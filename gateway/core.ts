@@ -1,0 +1,61 @@
+import type { HomeConfig } from "./config/config.ts";
+import type { ContextMeter } from "./context/meter.ts";
+import type { Handlers } from "./contract/gateway.ts";
+import type { Activities } from "./home/activities.ts";
+import type { Events } from "./home/events.ts";
+import type { Log } from "./home/log.ts";
+import type { Ownership } from "./home/ownership.ts";
+import type { Trust } from "./home/trust.ts";
+import type { UserFolders } from "./home/user-folders.ts";
+import type { Models } from "./models/types.ts";
+import type { SessionDirectory } from "./sessions/directory.ts";
+import type { FileSources } from "./sessions/file-sources.ts";
+import type { Lanes } from "./sessions/lanes.ts";
+import type { SessionListing } from "./sessions/listing.ts";
+import type { SessionWriter } from "./sessions/writer.ts";
+
+export interface GatewayOptions {
+  home: string;
+  /** Makes the home now if it does not exist. Otherwise it is made by the first write. */
+  create?: boolean;
+  /** One `sessions.json` to work on, in place of the home's. */
+  store?: string;
+  /** Stays open, and so watches the home and runs its schedules. */
+  resident?: boolean;
+  /** Asked while another process owns the home; true ends the wait with `busy`. */
+  yieldTo?: () => Promise<boolean>;
+  env?: NodeJS.ProcessEnv;
+  now?: () => number;
+}
+
+/** An open home: what every feature builds on. */
+export interface Core {
+  /** Its real path. */
+  home: string;
+  env: NodeJS.ProcessEnv;
+  folders: UserFolders;
+  now: () => number;
+  resident: boolean;
+  /** Aborted when the gateway closes. */
+  closing: AbortSignal;
+  config: HomeConfig;
+  log: Log;
+  events: Events;
+  activities: Activities;
+  trust: Trust;
+  ownership: Ownership;
+  files: FileSources;
+  sessions: SessionDirectory;
+  listing: SessionListing;
+  writer: SessionWriter;
+  lanes: Lanes;
+  meter: ContextMeter;
+  models: Models;
+}
+
+export interface Feature {
+  handlers?: Partial<Handlers>;
+  /** Called in a resident gateway only, and not waited for. */
+  start?(): Promise<void>;
+  close?(): Promise<void>;
+}

@@ -1,0 +1,115 @@
+import { z } from "zod";
+import { createAgent } from "./agent/feature.ts";
+import { createAutomation } from "./automation/feature.ts";
+import { createCompaction } from "./compaction/feature.ts";
+import { contextHandlers } from "./context/handlers.ts";
+import { fromWireError, GatewayError, toWireError } from "./contract/errors.ts";
+import { type GatewayClient, type Handlers, type MethodName, methods } from "./contract/gateway.ts";
+import type { Core, Feature, GatewayOptions } from "./core.ts";
+import { homeHandlers } from "./home/handlers.ts";
+import type { Log } from "./home/log.ts";
+import { watchHome } from "./home/watch.ts";
+import { createLifecycle } from "./lifecycle/feature.ts";
+import { createMaintenance } from "./maintenance/feature.ts";
+import { openCore } from "./open-core.ts";
+import { createOpenClaw } from "./openclaw/feature.ts";
+import type { OpenClawOptions } from "./openclaw/sources.ts";
+import { createSearch } from "./search/feature.ts";
+import { sessionHandlers } from "./sessions/handlers.ts";
+import { transcriptHandlers } from "./transcript/handlers.ts";
+
+export interface Gateway extends GatewayClient {
+  readonly home: string;
+  readonly log: Log;
+  /** For code in the same process that works below the contract. */
+  readonly core: Core;
+  /** Stops running work, lets it record where it stopped, and gives up the home. */
+  close(): Promise<void>;
+}
+
+type AnyHandler = (params: unknown) => Promise<unknown>;
+
+/** Opens a home and serves the contract on it. Nothing in the home changes until a method asks for that. */
+export async function openGateway(options: GatewayOptions & OpenClawOptions): Promise<Gateway> {
+  const closing = new AbortController();
+  const { core, sources, ...base } = openCore(options, closing.signal);
+  const compaction = createCompaction(core);
+  const lifecycle = createLifecycle(core, { compaction });
+  const search = createSearch(core);
+  const agent = createAgent(core, { compaction, lifecycle, search });
+  const features: Feature[] = [
+    { handlers: { ...base.handlers, ...homeHandlers(core), ...sessionHandlers(core) } },
+    { handlers: { ...transcriptHandlers(core), ...contextHandlers(core) } },
+    watchHome(core),
+    compaction,
+    lifecycle,
+    search,
+    agent,
+    createAutomation(core, { agent, lifecycle }),
+    createMaintenance(core),
+  ];
+  const own: Handlers = Object.assign({}, ...features.map(({ handlers }) => handlers));
+  // Last, as it sends some methods to OpenClaw's gateway and passes the rest on.
+  const openclaw = createOpenClaw(core, { sources, own, options });
+  features.push(openclaw);
+  const handlers = { ...own, ...openclaw.handlers };
+  const running = new Set<Promise<unknown>>();
+
+  function track<Result>(work: Promise<Result>): Promise<Result> {
+    running.add(work);
+    return work.finally(() => running.delete(work));
+  }
+
+  async function dispatch(method: MethodName, params: unknown): Promise<unknown> {
+    try {
+      if (closing.signal.aborted) throw new GatewayError("disconnected", "The gateway has closed.");
+      return await (handlers[method] as AnyHandler)(checkParams(method, params));
+    } catch (error) {
+      const wire = toWireError(error);
+      if (wire.code === "internal" || wire.code === "storage") {
+        // The frames say where; the message might quote a transcript.
+        const frames =
+          error instanceof Error
+            ? error.stack
+                ?.match(/^ +at .+/gm)
+                ?.slice(0, 6)
+                .join("\n")
+            : undefined;
+        core.log.error("a call failed", { method, error: wire.code === "storage" ? wire.message : wire.code, frames });
+      }
+      throw fromWireError(wire);
+    }
+  }
+
+  if (options.create && !core.ownership.exists()) await core.ownership.claim();
+  for (const feature of core.resident ? features : []) {
+    const started = feature
+      .start?.()
+      .catch((error) => core.log.error("a part failed to start", { error: toWireError(error).message }));
+    if (started) void track(started);
+  }
+  let closed: Promise<void> | undefined;
+  return {
+    home: core.home,
+    log: core.log,
+    core,
+    call: (method, params) => track(dispatch(method, params)) as never,
+    subscribe: (listener) => core.events.subscribe(listener),
+    close() {
+      closed ??= (async () => {
+        closing.abort(new GatewayError("cancelled", "The gateway is closing."));
+        await Promise.allSettled([...running, core.lanes.drained()]);
+        await Promise.allSettled(features.map((feature) => feature.close?.()));
+        await base.close();
+      })();
+      return closed;
+    },
+  };
+}
+
+function checkParams(method: string, params: unknown): unknown {
+  if (!Object.hasOwn(methods, method)) throw new GatewayError("invalid", `There is no method ${method}.`);
+  const checked = methods[method as MethodName].params.safeParse(params ?? {});
+  if (!checked.success) throw new GatewayError("invalid", `${method}: ${z.prettifyError(checked.error)}`);
+  return checked.data;
+}

@@ -1,0 +1,58 @@
+import { hostname } from "node:os";
+import pLimit from "p-limit";
+import { readConfigFile } from "../config/config.ts";
+import { changeSettings, settingsView } from "../config/settings.ts";
+import { ACTIONS, type HomeProblem, type HomeStatus, type homeMethods, type Unavailable } from "../contract/home.ts";
+import type { HandlersOf } from "../contract/method.ts";
+import type { Core } from "../core.ts";
+import { writeJsonFile } from "../files/json-file.ts";
+
+export function homeHandlers(core: Core): HandlersOf<typeof homeMethods> {
+  const { config, ownership, trust, activities, events } = core;
+  const oneAtATime = pLimit(1);
+  return {
+    "home.status": () => statusOf(core),
+    "home.trust": (request) => oneAtATime(() => trust.allow(request)),
+    "activity.list": async () => activities.list(),
+    "settings.get": async () => settingsView(config),
+    "settings.set": ({ changes }) =>
+      oneAtATime(async () => {
+        await ownership.claim();
+        const overlay = changeSettings(readConfigFile(config.overlayPath), changes);
+        config.resolve({ base: readConfigFile(config.basePath), overlay });
+        await writeJsonFile(config.overlayPath, overlay);
+        events.emit({ type: "home.changed" });
+        return settingsView(config);
+      }),
+  };
+}
+
+/** The home as it stands when we write it ourselves, or nobody does. */
+export async function statusOf({ home, config, ownership, sessions }: Core): Promise<HomeStatus> {
+  const configProblem = config.problem();
+  const problems: HomeProblem[] = configProblem ? [{ kind: "config", message: configProblem }] : [];
+  const agents: HomeStatus["agents"] = [];
+  for (const agent of await sessions.agents()) {
+    agents.push({
+      id: agent.agentId,
+      storePath: agent.path,
+      storage: agent.storage,
+      sessionCount: (await agent.rows()).size,
+    });
+    const message = agent.problem();
+    if (message) problems.push({ kind: "store", message });
+  }
+  const obstacle = ownership.obstacle();
+  const unavailable: Unavailable = obstacle ? Object.fromEntries(ACTIONS.map((action) => [action, obstacle])) : {};
+  return {
+    path: home,
+    host: hostname(),
+    pid: process.pid,
+    created: ownership.created(),
+    writer: obstacle ? "none" : "tidemark",
+    unavailable,
+    defaultAgentId: sessions.defaultAgentId(),
+    agents,
+    problems,
+  };
+}

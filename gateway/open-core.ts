@@ -1,0 +1,77 @@
+import { basename, join, resolve } from "node:path";
+import { HomeConfig } from "./config/config.ts";
+import { ContextMeter } from "./context/meter.ts";
+import { GatewayError } from "./contract/errors.ts";
+import type { Core, Feature, GatewayOptions } from "./core.ts";
+import { realPathOf } from "./files/paths.ts";
+import { statIfPresent } from "./files/stamp.ts";
+import { Activities } from "./home/activities.ts";
+import { openClawHome } from "./home/choose.ts";
+import { Events } from "./home/events.ts";
+import { Log, logFile } from "./home/log.ts";
+import { findOpenClaw } from "./home/openclaw-presence.ts";
+import { Ownership } from "./home/ownership.ts";
+import { Trust } from "./home/trust.ts";
+import { userFolders } from "./home/user-folders.ts";
+import { createModels } from "./models/models.ts";
+import { type OpenClawOptions, type OpenClawSources, openClawSources } from "./openclaw/sources.ts";
+import { SessionDirectory } from "./sessions/directory.ts";
+import { FileSources } from "./sessions/file-sources.ts";
+import { Lanes } from "./sessions/lanes.ts";
+import { SessionListing } from "./sessions/listing.ts";
+import { SessionWriter } from "./sessions/writer.ts";
+import { TokenCounter } from "./tokens/counter.ts";
+
+export interface OpenedCore extends Required<Pick<Feature, "handlers" | "close">> {
+  core: Core;
+  sources: OpenClawSources;
+}
+
+/** Puts a home's parts together. It reads nothing large and writes nothing. */
+export function openCore(options: GatewayOptions & OpenClawOptions, closing: AbortSignal): OpenedCore {
+  const { env = process.env, now = Date.now, resident = false, store, yieldTo } = options;
+  const home = realPathOf(options.home);
+  if (statIfPresent(home)?.isDirectory() === false)
+    throw new GatewayError("invalid", `${home} is a file; a home is a folder.`);
+  const folders = userFolders(env);
+  const isOpenClawDefault = env.OPENCLAW_CONFIG_PATH && realPathOf(openClawHome(env) ?? "/") === home;
+  const config = new HomeConfig(home, isOpenClawDefault ? resolve(env.OPENCLAW_CONFIG_PATH as string) : undefined);
+  const configPaths = [...new Set([config.basePath, join(resolve(options.home), basename(config.basePath))])];
+  const log = new Log(logFile(folders, home));
+  const events = new Events();
+  const trust = new Trust(folders, home);
+  const ownership = new Ownership({ home, trust, yieldTo, findOpenClaw: () => findOpenClaw(configPaths) });
+  const files = new FileSources({
+    home,
+    config,
+    store,
+    now,
+    claim: () => ownership.claim(),
+    checkClaim: () => ownership.check(),
+    onChange: (keys) => events.emit({ type: "sessions.changed", keys }),
+  });
+  const sources = openClawSources({ home, files, events, options });
+  const sessions = new SessionDirectory(sources, config);
+  const counter = new TokenCounter();
+  const models = createModels({ home, config, folders, env, trust, emit: (event) => events.emit(event) });
+  const shared = { home, env, now, config, ownership, events, files, sessions };
+  const core: Core = {
+    ...shared,
+    folders,
+    resident,
+    closing,
+    log,
+    trust,
+    models,
+    activities: new Activities(events, now),
+    listing: new SessionListing(sessions, config),
+    writer: new SessionWriter(shared),
+    lanes: new Lanes(),
+    meter: new ContextMeter(counter),
+  };
+  async function close(): Promise<void> {
+    ownership.release();
+    await Promise.all([counter.close(), log.flush()]);
+  }
+  return { core, sources, handlers: models.handlers, close };
+}

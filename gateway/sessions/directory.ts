@@ -1,0 +1,102 @@
+import { defaultAgentId } from "../config/agents.ts";
+import type { HomeConfig } from "../config/config.ts";
+import { GatewayError } from "../contract/errors.ts";
+import type { TranscriptAddress } from "../contract/method.ts";
+import { TranscriptCache } from "../transcript/cache.ts";
+import type { TranscriptSource } from "../transcript/source.ts";
+import type { Transcript } from "../transcript/transcript.ts";
+import { parseKey } from "./keys.ts";
+import type { AgentSessions, Session, SessionSources } from "./sources.ts";
+
+export interface OpenedTranscript {
+  session: Session;
+  transcript: Transcript;
+  /** False for an earlier transcript of the session. */
+  current: boolean;
+}
+
+/** Finds sessions by key and opens their transcripts, in any kind of home. */
+export class SessionDirectory {
+  /** Told of each current transcript that is opened, so that it can be watched. */
+  onOpen: ((key: string, source: TranscriptSource) => void) | undefined;
+  readonly #sources: SessionSources;
+  readonly #config: HomeConfig;
+  readonly #cache = new TranscriptCache();
+
+  constructor(sources: SessionSources, config: HomeConfig) {
+    this.#sources = sources;
+    this.#config = config;
+  }
+
+  agents(): Promise<AgentSessions[]> {
+    return this.#sources.agents();
+  }
+
+  defaultAgentId(): string {
+    return defaultAgentId(this.#config.forBrowsing());
+  }
+
+  async sessionsOf(agent: AgentSessions): Promise<Session[]> {
+    const defaultId = this.defaultAgentId();
+    return Array.from(await agent.rows(), ([storeKey, row]) => sessionIn(agent, storeKey, row, defaultId));
+  }
+
+  /** Accepts any letter case, and a key without its `agent:<id>:` for the default agent. */
+  async find(key: string): Promise<Session | undefined> {
+    const defaultId = this.defaultAgentId();
+    const { agentId = defaultId, rest } = parseKey(key.trim());
+    const all = await this.agents();
+    const agent = all.find((candidate) => candidate.agentId === agentId) ?? all[0];
+    if (!agent) return undefined;
+    const rows = await agent.rows();
+    const spellings = agent.agentId === agentId ? [key, `agent:${agentId}:${rest}`, rest] : [key];
+    const storeKey = spellings.find((spelling) => rows.has(spelling)) ?? findIgnoringCase(rows.keys(), spellings);
+    const row = storeKey === undefined ? undefined : rows.get(storeKey);
+    return row && sessionIn(agent, storeKey as string, row, defaultId);
+  }
+
+  async get(key: string): Promise<Session> {
+    const session = await this.find(key);
+    if (!session) throw new GatewayError("not-found", `There is no session ${key}.`);
+    return session;
+  }
+
+  /** The shared reader of any source. */
+  reader(source: TranscriptSource): Transcript {
+    return this.#cache.open(source);
+  }
+
+  transcriptOf(session: Session): Transcript {
+    const source = session.agent.currentTranscript(session.storeKey, session.row);
+    if (session.agent.storage === "files") this.onOpen?.(session.key, source);
+    return this.reader(source);
+  }
+
+  async open({ key, transcriptId }: TranscriptAddress): Promise<OpenedTranscript> {
+    const session = await this.get(key);
+    const transcript = this.transcriptOf(session);
+    if (!transcriptId || transcriptId === transcript.source.transcriptId) return { session, transcript, current: true };
+    const others = await session.agent.otherTranscripts(session.storeKey, session.row);
+    // A reset renames a file by adding to its name.
+    const source =
+      others.find((other) => other.transcriptId === transcriptId) ??
+      others.find((other) => other.transcriptId.startsWith(`${transcriptId}.`));
+    if (!source) throw new GatewayError("not-found", `Session ${key} has no transcript ${transcriptId}.`);
+    return { session, transcript: this.reader(source), current: false };
+  }
+}
+
+function sessionIn(agent: AgentSessions, storeKey: string, row: Session["row"], defaultId: string): Session {
+  const { agentId } = agent;
+  const key = agentId === defaultId || storeKey.startsWith("agent:") ? storeKey : `agent:${agentId}:${storeKey}`;
+  return { key, storeKey, agentId, row, agent };
+}
+
+/** Two ids that differ only in case are two chats on some networks, so there a key must match exactly. */
+function findIgnoringCase(keys: Iterable<string>, spellings: string[]): string | undefined {
+  const wanted = spellings
+    .filter((spelling) => !/(?:^|:)(?:signal|matrix):/i.test(spelling))
+    .map((spelling) => spelling.toLowerCase());
+  for (const key of keys) if (wanted.includes(key.toLowerCase())) return key;
+  return undefined;
+}

@@ -1,0 +1,52 @@
+import { dirname } from "node:path";
+import { GatewayError } from "../contract/errors.ts";
+import type { HandlersOf } from "../contract/method.ts";
+import type { sessionMethods } from "../contract/sessions.ts";
+import type { Core } from "../core.ts";
+import { importTranscript, keyForFile, openTranscriptFile } from "./import.ts";
+import { parseKey } from "./keys.ts";
+import { planPatch } from "./patch.ts";
+import { recordOf } from "./records.ts";
+import { timelineOf } from "./timeline.ts";
+
+export function sessionHandlers(core: Core): HandlersOf<typeof sessionMethods> {
+  const { sessions, listing, writer, config, now } = core;
+  return {
+    "sessions.list": (query) => listing.page(query),
+    async "sessions.records"({ agentId, activeMinutes, limit }) {
+      const agents = (await sessions.agents()).filter((agent) => !agentId || agent.agentId === agentId.toLowerCase());
+      if (agents.length === 0) throw new GatewayError("not-found", `There is no agent ${agentId}.`);
+      const folders = new Map(
+        agents.map((agent) => [agent, agent.storage === "files" ? dirname(agent.path) : undefined]),
+      );
+      const time = now();
+      const since = activeMinutes ? time - activeMinutes * 60_000 : Number.NEGATIVE_INFINITY;
+      const matching = (await listing.all()).filter(
+        ({ session, updatedAt }) => folders.has(session.agent) && updatedAt >= since,
+      );
+      return {
+        stores: agents.map((agent) => ({ agentId: agent.agentId, path: agent.path })),
+        totalCount: matching.length,
+        sessions: matching.slice(0, limit).map((listed) => recordOf(listed, folders.get(listed.session.agent), time)),
+      };
+    },
+    "sessions.get": async ({ key }) => listing.summaryOf(await sessions.get(key)),
+    async "sessions.patch"({ key, ...patch }) {
+      const { storeKey } = await sessions.get(key);
+      const isMain = parseKey(storeKey, config.forBrowsing().session.mainKey).kind === "main";
+      return listing.summaryOf(
+        await writer.update(key, (row, store) => planPatch({ storeKey, row, isMain, store }, patch, now())),
+      );
+    },
+    async "sessions.timeline"({ key }) {
+      const stops = await timelineOf(sessions, await sessions.get(key));
+      return stops.map(({ transcript: _transcript, parentSessionId: _parent, ...stop }) => stop);
+    },
+    async "sessions.import"({ file, key }) {
+      const transcript = await openTranscriptFile(file);
+      const session = await importTranscript(core, transcript, key ?? (await keyForFile(core, file)));
+      const { entryCount } = await transcript.whole();
+      return { session: await listing.summaryOf(session), entryCount, problems: await transcript.problems() };
+    },
+  };
+}

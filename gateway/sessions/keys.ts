@@ -1,0 +1,85 @@
+import { GatewayError } from "../contract/errors.ts";
+import type { SessionKind } from "../contract/sessions.ts";
+
+const AGENT_PREFIX = /^agent:([^:]+):(.+)$/is;
+const AGENT_ID = /^[a-z0-9][a-z0-9_-]{0,63}$/;
+const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
+const THREAD_SUFFIX = /^(.+):(topic|thread):(.+)$/is;
+const CHAT = /^(?:([^:]+):(?:[^:]+:)?)?(group|channel|room|direct|dm):(.+)$/is;
+/** These networks' ids are case-sensitive. */
+const CASED_ID = /^(.*?(?:signal:(?:[^:]+:)?group|matrix:(?:[^:]+:)?(?:group|channel|room)):)(.+)$/is;
+
+const KIND_BY_PREFIX = new Map<string, SessionKind>([
+  ["cron", "cron"],
+  ["hook", "hook"],
+  ["node", "hook"],
+  ["heartbeat", "heartbeat"],
+  ["subagent", "subagent"],
+  ["acp", "acp"],
+  ["recovered", "recovered"],
+  ["dashboard", "fork"],
+  ["global", "global"],
+]);
+const AUTOMATED_KINDS = new Set<SessionKind>(["cron", "hook", "heartbeat", "subagent", "acp", "probe"]);
+
+export interface ParsedKey {
+  /** Absent in a bare key such as `cron:<jobId>`. */
+  agentId?: string;
+  /** What follows `agent:<agentId>:`. */
+  rest: string;
+  kind: SessionKind;
+  channel?: string;
+  chatType?: "direct" | "group" | "channel" | "room";
+  /** The group or the peer. */
+  chatId?: string;
+  thread?: { type: "topic" | "thread"; id: string };
+}
+
+export function parseKey(key: string, mainKey = "main"): ParsedKey {
+  const [, agent, rest = key] = AGENT_PREFIX.exec(key) ?? [];
+  const base = { agentId: agent?.toLowerCase(), rest };
+  const lowered = rest.toLowerCase();
+  if (lowered === "main" || lowered === mainKey.toLowerCase()) return { ...base, kind: "main" };
+  const prefixed = KIND_BY_PREFIX.get(lowered.split(":", 1)[0] ?? "");
+  if (prefixed) return { ...base, kind: prefixed };
+  if (lowered.startsWith("explicit:model-run-") && isUuid(rest.slice(19))) return { ...base, kind: "probe" };
+  const [, parent = rest, threadType, threadId] = THREAD_SUFFIX.exec(rest) ?? [];
+  const [, channel, type, chatId] = CHAT.exec(parent) ?? [];
+  const chatType = type?.toLowerCase().replace("dm", "direct") as ParsedKey["chatType"];
+  const chat = { ...base, channel: channel?.toLowerCase(), chatType, chatId };
+  if (threadId) {
+    return {
+      ...chat,
+      kind: "thread",
+      thread: { type: threadType?.toLowerCase() === "topic" ? "topic" : "thread", id: threadId },
+    };
+  }
+  if (chatType && chatType !== "direct") return { ...chat, kind: "group" };
+  return { ...chat, kind: lowered.endsWith(":heartbeat") ? "heartbeat" : "direct" };
+}
+
+/** A key as it is stored: behind an agent, and in lower case but for ids that need theirs. */
+export function canonicalKey(key: string, defaultAgentId: string): string {
+  const { agentId = defaultAgentId, rest } = parseKey(key.trim());
+  if (!isAgentId(agentId)) {
+    throw new GatewayError("invalid", `"${agentId}" cannot name an agent: use up to 64 letters, digits, "-" and "_".`);
+  }
+  if (rest === "" || /\p{Cc}/u.test(rest) || /^agent:/i.test(rest)) {
+    throw new GatewayError("invalid", `${JSON.stringify(key)} is not a session key such as agent:main:notes.`);
+  }
+  const [, lead = rest, casedId = ""] = CASED_ID.exec(rest) ?? [];
+  return `agent:${agentId}:${lead.toLowerCase()}${casedId}`;
+}
+
+export function isAgentId(text: string): boolean {
+  return AGENT_ID.test(text);
+}
+
+/** Run by a schedule or by another agent, not by a person. */
+export function isAutomated(kind: SessionKind): boolean {
+  return AUTOMATED_KINDS.has(kind);
+}
+
+export function isUuid(text: string): boolean {
+  return UUID.test(text);
+}

@@ -1,0 +1,144 @@
+import type { HomeConfig } from "../config/config.ts";
+import type { SessionGroup, SessionPage, SessionSummary } from "../contract/sessions.ts";
+import { asNumber, asString } from "../json.ts";
+import { isArchived, isPinned, modelOfRow, type SessionRow, timeIn } from "../store/row.ts";
+import type { SessionDirectory } from "./directory.ts";
+import { isAutomated, type ParsedKey, parseKey } from "./keys.ts";
+import type { Session } from "./sources.ts";
+import { firstRequest, kindTitle, storedTitle } from "./title.ts";
+
+export interface ListedSession {
+  session: Session;
+  parsed: ParsedKey;
+  group: SessionGroup;
+  pinnedAt: number;
+  updatedAt: number;
+  /** Worked out when first shown or searched. */
+  title?: string;
+  summary?: SessionSummary;
+}
+
+export interface ListQuery {
+  group?: SessionGroup;
+  filter: string;
+  offset: number;
+  limit: number;
+}
+
+/** All agents' sessions in the order shown. What is derived from a row is kept until that row is replaced. */
+export class SessionListing {
+  readonly #directory: SessionDirectory;
+  readonly #config: HomeConfig;
+  readonly #byRow = new WeakMap<SessionRow, ListedSession>();
+  readonly #requests = new Map<string, string>();
+  #sorted: { revisions: string; sessions: ListedSession[] } | undefined;
+
+  constructor(directory: SessionDirectory, config: HomeConfig) {
+    this.#directory = directory;
+    this.#config = config;
+  }
+
+  /** Pinned first, then newest. */
+  async all(): Promise<readonly ListedSession[]> {
+    const agents = await this.#directory.agents();
+    await Promise.all(agents.map((agent) => agent.rows()));
+    const revisions = agents.map((agent) => `${agent.path} ${agent.revision}`).join("\n");
+    if (this.#sorted?.revisions === revisions) return this.#sorted.sessions;
+    const { mainKey } = this.#config.forBrowsing().session;
+    const perAgent = await Promise.all(agents.map((agent) => this.#directory.sessionsOf(agent)));
+    const sessions = perAgent.flatMap((ofAgent) => ofAgent.map((session) => this.#listed(session, mainKey)));
+    sessions.sort((a, b) => b.pinnedAt - a.pinnedAt || b.updatedAt - a.updatedAt);
+    this.#sorted = { revisions, sessions };
+    return sessions;
+  }
+
+  async page({ group, filter, offset, limit }: ListQuery): Promise<SessionPage> {
+    const words = filter.toLowerCase().split(/\s+/).filter(Boolean);
+    const counts = { pinned: 0, recent: 0, automated: 0, archived: 0 };
+    const shown: ListedSession[] = [];
+    let matched = 0;
+    for (const listed of await this.all()) {
+      if (words.length > 0 && !this.#matches(listed, words)) continue;
+      counts[listed.group]++;
+      if (group ? listed.group !== group : listed.group === "archived") continue;
+      if (matched++ >= offset && shown.length < limit) shown.push(listed);
+    }
+    const sessions: SessionSummary[] = [];
+    for (const listed of shown) sessions.push(listed.summary ?? (await this.#summarise(listed)));
+    return { sessions, counts };
+  }
+
+  summaryOf(session: Session): Promise<SessionSummary> {
+    return this.#summarise(this.#listed(session, this.#config.forBrowsing().session.mainKey));
+  }
+
+  #listed(session: Session, mainKey: string): ListedSession {
+    const { row } = session;
+    const known = this.#byRow.get(row);
+    if (known?.session.key === session.key) return known;
+    const parsed = parseKey(session.key, mainKey);
+    const pinnedAt = isPinned(row) ? timeIn(row.pinnedAt) || 1 : 0;
+    const listed = { session, parsed, group: groupOf(row, parsed), pinnedAt, updatedAt: timeIn(row.updatedAt) ?? 0 };
+    this.#byRow.set(row, listed);
+    return listed;
+  }
+
+  #knownTitle(listed: ListedSession): string | undefined {
+    listed.title ??= storedTitle(listed.session.row, listed.parsed) ?? this.#requests.get(listed.session.row.sessionId);
+    return listed.title;
+  }
+
+  #matches(listed: ListedSession, words: string[]): boolean {
+    const text = `${this.#knownTitle(listed) ?? kindTitle(listed.parsed)} ${listed.session.key}`.toLowerCase();
+    return words.every((word) => text.includes(word));
+  }
+
+  async #summarise(listed: ListedSession): Promise<SessionSummary> {
+    const { session, parsed, group, updatedAt } = listed;
+    const { key, agentId, row } = session;
+    const title = this.#knownTitle(listed) ?? (await this.#readTitle(listed));
+    const tokens = asNumber(row.totalTokens) || undefined;
+    // Compaction removes the last call's counters along with the context that they measured.
+    const reported = row.totalTokensFresh !== false && row.inputTokens !== undefined;
+    listed.summary = {
+      key,
+      agentId,
+      sessionId: row.sessionId,
+      title,
+      label: asString(row.label),
+      kind: parsed.kind,
+      group,
+      channel: parsed.channel ?? asString(row.channel ?? row.provider),
+      pinned: group === "pinned",
+      archived: group === "archived",
+      updatedAt,
+      model: modelOfRow(row),
+      tokens,
+      tokensSource: tokens === undefined ? undefined : sourceOf(reported),
+      window: asNumber(row.contextTokens) || undefined,
+      compactionCount: asNumber(row.compactionCount) ?? 0,
+      parentKey: asString(row.parentSessionKey ?? row.spawnedBy),
+    };
+    return listed.summary;
+  }
+
+  async #readTitle({ session, parsed }: ListedSession): Promise<string> {
+    if (isAutomated(parsed.kind) || session.agent.storage === "remote") return kindTitle(parsed);
+    // One unreadable transcript must not fail the list; opening it says what is wrong.
+    const request = await firstRequest(session.agent.currentTranscript(session.storeKey, session.row)).catch(
+      () => undefined,
+    );
+    if (request) this.#requests.set(session.row.sessionId, request);
+    return request ?? kindTitle(parsed);
+  }
+}
+
+function sourceOf(reported: boolean): "reported" | "estimated" {
+  return reported ? "reported" : "estimated";
+}
+
+function groupOf(row: SessionRow, { kind }: ParsedKey): SessionGroup {
+  if (isArchived(row)) return "archived";
+  if (isPinned(row)) return "pinned";
+  return isAutomated(kind) ? "automated" : "recent";
+}

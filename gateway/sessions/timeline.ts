@@ -1,0 +1,55 @@
+import type { TimelineTranscript } from "../contract/sessions.ts";
+import { fileNameOf } from "../files/paths.ts";
+import { parseTranscriptName } from "../store/file-names.ts";
+import { sessionIdsOf } from "../store/row.ts";
+import type { Header } from "../transcript/entry.ts";
+import type { Transcript } from "../transcript/transcript.ts";
+import type { SessionDirectory } from "./directory.ts";
+import type { Session } from "./sources.ts";
+
+export interface TimelineStop extends TimelineTranscript {
+  transcript: Transcript;
+  /** The transcript that this one was derived from. */
+  parentSessionId?: string;
+}
+
+/** Every transcript that a session has had, oldest first. */
+export async function timelineOf(sessions: SessionDirectory, session: Session): Promise<TimelineStop[]> {
+  const current = sessions.transcriptOf(session);
+  const others = await session.agent.otherTranscripts(session.storeKey, session.row);
+  const read = [];
+  for (const transcript of [...others.map((source) => sessions.reader(source)), current]) {
+    read.push({ transcript, header: await transcript.header(), bytes: (await transcript.source.state())?.bytes ?? 0 });
+  }
+  const ids = sessionIdsOf(session.row);
+  const rank = (header?: Header): number => ids.indexOf(header?.id ?? "");
+  read.sort(
+    (a, b) =>
+      (a.header?.time ?? Number.MAX_VALUE) - (b.header?.time ?? Number.MAX_VALUE) || rank(a.header) - rank(b.header),
+  );
+  // A session that was forked has its parent's transcripts first, and the first one derived after its start is its own.
+  const forkedAt = session.row.parentSessionKey
+    ? read.findLastIndex(({ header }) => isFirstOwn(header, session, ids))
+    : -1;
+  return read.map(({ transcript, header, bytes }, index) => ({
+    transcript,
+    transcriptId: transcript.source.transcriptId,
+    sessionId: transcript === current ? session.row.sessionId : (header?.id ?? transcript.source.transcriptId),
+    current: transcript === current,
+    startedAt: header?.time,
+    bytes,
+    began: beginningOf(header, index, forkedAt),
+    reason: header?.resetReason,
+    parentSessionId: parseTranscriptName(fileNameOf(header?.parentSession ?? ""))?.sessionId,
+  }));
+}
+
+function isFirstOwn(header: Header | undefined, { row, storeKey }: Session, ids: string[]): boolean {
+  return header?.id === (row.usageFamilyKey === storeKey ? ids[0] : row.sessionId);
+}
+
+function beginningOf(header: Header | undefined, index: number, forkedAt: number): TimelineTranscript["began"] {
+  if (header?.resetReason) return "reset";
+  if (header?.parentSession) return index === forkedAt ? "fork" : "successor";
+  return index === 0 ? "start" : "reset";
+}

@@ -1,0 +1,114 @@
+import { GatewayError } from "../contract/errors.ts";
+import type { HandlersOf } from "../contract/method.ts";
+import type { EntryView, TreeRow, transcriptMethods, UsagePoint } from "../contract/transcript.ts";
+import type { Core } from "../core.ts";
+import { excerptOf } from "../text.ts";
+import { TRANSCRIPT_VERSION, timeOf } from "./entry.ts";
+import { messageOfEntry } from "./message.ts";
+import { readPage } from "./page.ts";
+import { type LaidRow, layOutTree } from "./tree-layout.ts";
+import { type SeriesPoint, usageSeries } from "./usage-series.ts";
+import { bodyOf, previewOfEntry } from "./view.ts";
+
+const ENTRY_CHARS = 400_000;
+const MAX_IMAGE_CHARS = 30 * 2 ** 20;
+/** Formats that cannot carry scripts or remote references. */
+const SHOWN_IMAGE = /^image\/(?:png|jpe?g|gif|webp|avif|bmp)$/i;
+
+export function transcriptHandlers({
+  sessions,
+  meter,
+}: Core): Omit<HandlersOf<typeof transcriptMethods>, "transcript.pin"> {
+  return {
+    "transcript.page": async (params) => readPage((await sessions.open(params)).transcript, params),
+
+    async "transcript.tokens"(params) {
+      const { transcript } = await sessions.open(params);
+      const nodes = await transcript.query((tree) => params.entryIds.flatMap((id) => tree.find(id) ?? []));
+      const messages = (await transcript.entries(nodes)).flatMap((entry) => messageOfEntry(entry) ?? []);
+      const tokens = await meter.estimateMessages(messages, (await meter.measure(transcript)).calibration);
+      return Object.fromEntries(messages.map(({ entryId }, at) => [entryId, tokens[at] ?? 0]));
+    },
+
+    async "transcript.entry"(params) {
+      const { transcript } = await sessions.open(params);
+      const page = await readPage(transcript, { around: params.entryId, limit: 1 }, ENTRY_CHARS);
+      const { length, parentId } = await transcript.query((tree) => {
+        const node = tree.get(params.entryId);
+        return { length: node.length, parentId: tree.parentOf(node)?.id ?? node.parentId ?? null };
+      });
+      const stored = JSON.stringify(await transcript.entry(params.entryId), null, 2);
+      const { text: json, omittedChars = 0 } = excerptOf(stored, ENTRY_CHARS);
+      const entry = page.entries[0] as EntryView;
+      return {
+        entry: page.active ? entry : { ...entry, state: "outside" },
+        parentId,
+        bytes: length,
+        json,
+        omittedChars,
+      };
+    },
+
+    async "transcript.image"(params) {
+      const { transcript } = await sessions.open(params);
+      const block = messageOfEntry(await transcript.entry(params.entryId))?.blocks[params.index];
+      if (block?.type !== "image") throw new GatewayError("not-found", "The entry has no such image.");
+      if (!SHOWN_IMAGE.test(block.mimeType)) throw new GatewayError("invalid", "Images of this type are not shown.");
+      if (block.data.length > MAX_IMAGE_CHARS) throw new GatewayError("too-large", "This image is too large to show.");
+      return { dataUrl: `data:${block.mimeType};base64,${block.data}` };
+    },
+
+    async "transcript.info"(params) {
+      const { transcript } = await sessions.open(params);
+      const { entryCount } = await transcript.whole();
+      return {
+        location: transcript.source.location,
+        bytes: (await transcript.source.state())?.bytes ?? 0,
+        version: (await transcript.header())?.version ?? TRANSCRIPT_VERSION,
+        entryCount,
+        problems: await transcript.problems(),
+      };
+    },
+
+    async "transcript.tree"({ expanded, reveal, offset, limit, ...address }) {
+      const { transcript } = await sessions.open(address);
+      const laid = layOutTree(await transcript.whole(), new Set(expanded), reveal);
+      const shown = laid.slice(offset, offset + limit);
+      const rows: TreeRow[] = [];
+      for await (const entry of transcript.stream(shown.map(({ node }) => node))) {
+        const { node: _node, ...place } = shown[rows.length] as LaidRow;
+        rows.push({
+          ...place,
+          id: entry.id,
+          kind: bodyOf(entry, 1).kind,
+          preview: previewOfEntry(entry),
+          time: timeOf(entry),
+        });
+      }
+      const rowWhere = (test: (row: LaidRow) => boolean): number | undefined => {
+        const at = laid.findIndex(test);
+        return at < 0 ? undefined : at;
+      };
+      return {
+        rows,
+        total: laid.length,
+        leafRow: rowWhere(({ isLeaf }) => isLeaf),
+        revealedRow: rowWhere(({ node }) => node.id === reveal),
+      };
+    },
+
+    async "transcript.usage"(params) {
+      const { transcript } = await sessions.open(params);
+      const series = usageSeries(await transcript.whole());
+      const points: UsagePoint[] = [];
+      for await (const entry of transcript.stream(series.map(({ node }) => node))) {
+        const { node: _node, ...point } = series[points.length] as SeriesPoint;
+        points.push({ ...point, entryId: entry.id, time: timeOf(entry) });
+      }
+      // The chart ends where the gauge stands.
+      const last = points.at(-1);
+      if (last?.source === "estimated") last.tokens = (await meter.measure(transcript)).tokens;
+      return points;
+    },
+  };
+}

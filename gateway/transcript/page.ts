@@ -1,0 +1,119 @@
+import { isBoundary } from "../context/rebuild.ts";
+import type { EntryView, TranscriptPage } from "../contract/transcript.ts";
+import { type Entry, timeOf } from "./entry.ts";
+import type { Transcript } from "./transcript.ts";
+import type { Tree, TreeNode } from "./tree.ts";
+import { bodyOf } from "./view.ts";
+
+const PAGE_BLOCK_CHARS = 12_000;
+
+export interface PageQuery {
+  leafId?: string;
+  before?: string;
+  after?: string;
+  around?: string;
+  limit: number;
+}
+
+type Placement = Pick<EntryView, "state" | "firstKept" | "pinned" | "gapBefore">;
+
+interface Placed extends Placement {
+  node: TreeNode;
+}
+
+type PagePlan = Omit<TranscriptPage, "entries" | "problems" | "transcriptId"> & { placed: Placed[] };
+
+export async function readPage(
+  transcript: Transcript,
+  query: PageQuery,
+  maxChars = PAGE_BLOCK_CHARS,
+): Promise<TranscriptPage> {
+  const { placed, ...plan } = await transcript.query((tree) => planPage(tree, query));
+  const entries: EntryView[] = [];
+  for await (const entry of transcript.stream(placed.map(({ node }) => node))) {
+    const { node: _node, ...placement } = placed[entries.length] as Placed;
+    entries.push(viewOf(entry, placement, maxChars));
+  }
+  return { transcriptId: transcript.source.transcriptId, ...plan, entries, problems: await transcript.problems() };
+}
+
+function viewOf(entry: Entry, placement: Placement, maxChars: number): EntryView {
+  return { ...bodyOf(entry, maxChars), ...placement, id: entry.id, type: entry.type, time: timeOf(entry) };
+}
+
+function planPage(tree: Tree, query: PageQuery): PagePlan {
+  const anchorId = query.before ?? query.after ?? query.around;
+  const anchor = anchorId === undefined ? undefined : tree.get(anchorId);
+  const asked = query.leafId ?? tree.leafId;
+  const found = walk(tree, asked, anchor, query);
+  if (found || !anchor) return found as PagePlan;
+  return walk(tree, tipBelow(tree, anchor), anchor, query) as PagePlan;
+}
+
+/** Undefined if the anchor is not on this branch. */
+function walk(tree: Tree, leafId: string | null, anchor: TreeNode | undefined, query: PageQuery): PagePlan | undefined {
+  const { limit } = query;
+  // How many entries the page takes from the anchor on, going back.
+  let fromAnchor = limit;
+  if (query.before) fromAnchor = limit + 1;
+  else if (query.after) fromAnchor = 0;
+  else if (query.around) fromAnchor = Math.ceil(limit / 2);
+  const line: TreeNode[] = [];
+  let end = anchor ? Number.POSITIVE_INFINITY : limit;
+  for (const node of tree.ancestry(leafId, true)) {
+    if (node === anchor) end = line.length + fromAnchor;
+    if (line.push(node) > end) break;
+  }
+  if (end === Number.POSITIVE_INFINITY) return undefined;
+  const start = Math.max(0, end - limit);
+  const stateAt = statesAlong(tree, line.slice(0, end));
+  const placed = line.slice(start, end).map((node, at) => ({
+    node,
+    ...stateAt(start + at),
+    pinned: tree.pins.get(node.id) || undefined,
+    gapBefore: tree.hasMissingParent(node) || undefined,
+  }));
+  return {
+    leafId,
+    active: leafId === tree.leafId,
+    placed: placed.reverse(),
+    hasEarlier: line.length > end,
+    hasLater: start > 0,
+  };
+}
+
+/** Where each entry of a line, given newest first, stands to the context at the line's end. */
+function statesAlong(tree: Tree, line: TreeNode[]): (at: number) => Pick<EntryView, "state" | "firstKept"> {
+  const boundaryAt = line.findIndex(isBoundary);
+  const boundary = line[boundaryAt];
+  let keptUpTo = boundary ? boundaryAt : line.length;
+  if (boundary?.firstKeptId && boundary.firstKeptId !== boundary.id && boundaryAt < line.length - 1) {
+    let at = boundaryAt;
+    for (const node of tree.ancestry(boundary.id)) {
+      if (node.id === boundary.firstKeptId) {
+        keptUpTo = at;
+        break;
+      }
+      at++;
+    }
+  }
+  const gapAt = line.findIndex((node) => tree.hasMissingParent(node));
+  const resetAt = line.findIndex(({ type }) => type === "reset");
+  return (at) => {
+    if (gapAt >= 0 && at > gapAt && gapAt <= keptUpTo) return { state: "outside" };
+    if (at <= keptUpTo) return { state: "context", firstKept: (at === keptUpTo && at > boundaryAt) || undefined };
+    return { state: resetAt >= 0 && at > resetAt ? "outside" : "summarised" };
+  };
+}
+
+/** The end of the newest branch through an entry. */
+function tipBelow(tree: Tree, entry: TreeNode): string {
+  const below = new Set([entry.id]);
+  let tip = entry.id;
+  for (const node of tree.nodes) {
+    if (node.index <= entry.index || !node.parentId || !below.has(node.parentId)) continue;
+    below.add(node.id);
+    tip = node.id;
+  }
+  return tip;
+}

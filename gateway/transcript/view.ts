@@ -1,0 +1,149 @@
+import type { CompactionTrigger } from "../contract/compaction.ts";
+import type { BlockView, EntryBody } from "../contract/transcript.ts";
+import { asNumber, asRecord, asString } from "../json.ts";
+import { excerptOf, previewOf } from "../text.ts";
+import { ATTEMPT, type Entry, FLUSH, PIN, RETIRE } from "./entry.ts";
+import {
+  type Block,
+  isInjectedReply,
+  isSilentText,
+  type Message,
+  messageOfEntry,
+  modelOfReply,
+  proseOf,
+  subjectOf,
+  textOf,
+  toolCallsOf,
+  usageOf,
+} from "./message.ts";
+import { speechOf } from "./speech.ts";
+
+const MAX_BLOCKS = 500;
+const FIELD_CHARS = 2000;
+
+/** An entry for display: masked, and with at most `maxChars` of each block. */
+export function bodyOf(entry: Entry, maxChars: number): EntryBody {
+  const message = messageOfEntry(entry);
+  const body = message && messageBody(message, maxChars);
+  if (body) return body;
+  if (entry.type === "reset") return { kind: "reset", reason: field(entry.reason) };
+  const text = eventText(entry);
+  if (text) return { kind: "event", text: previewOf(text, 300) };
+  return { kind: "unknown", blocks: [{ type: "unknown", ...excerptOf(JSON.stringify(entry, null, 2), maxChars) }] };
+}
+
+export function previewOfEntry(entry: Entry): string {
+  const message = messageOfEntry(entry);
+  return message ? previewOfMessage(message) : previewOf(eventText(entry) ?? entry.type);
+}
+
+export function previewOfMessage(message: Message): string {
+  const [call] = toolCallsOf(message);
+  const prose = speechOf(message)?.text ?? proseOf(message);
+  if (message.role === "toolResult")
+    return previewOf(`${asString(message.stored.toolName) ?? "tool"}: ${prose.slice(0, 2000)}`);
+  if (call && !prose.trim()) return previewOf(`${call.name} ${subjectOf(call)}`);
+  const text = message.role === "bashExecution" ? textOf(message) : prose || textOf(message);
+  return previewOf(text || (asString(message.stored.errorMessage) ?? ""));
+}
+
+function messageBody(message: Message, maxChars: number): EntryBody | undefined {
+  const { stored } = message;
+  const blocks = message.blocks.slice(0, MAX_BLOCKS).map((block, index) => blockView(block, index, maxChars));
+  switch (message.role) {
+    case "user": {
+      const { origin = "person", sender } = speechOf(message) ?? {};
+      return { kind: "user", blocks, origin, sender: field(sender) };
+    }
+    case "assistant":
+      return {
+        kind: "assistant",
+        blocks,
+        model: field(modelOfReply(stored)),
+        stopReason: field(stored.stopReason),
+        error: field(stored.errorMessage),
+        silent: isSilentText(proseOf(message)),
+        injected: isInjectedReply(stored),
+        usage: usageOf(stored),
+      };
+    case "toolResult": {
+      const [toolCallId, toolName] = [field(stored.toolCallId) ?? "", field(stored.toolName) ?? "tool"];
+      return { kind: "toolResult", blocks, toolCallId, toolName, isError: stored.isError === true };
+    }
+    case "bashExecution":
+      return { kind: "bash", blocks, command: field(stored.command) ?? "", exitCode: asNumber(stored.exitCode) };
+    case "custom":
+      return { kind: "note", blocks, customType: field(stored.customType) ?? "note", hidden: stored.display === false };
+    case "branchSummary":
+      return { kind: "branchSummary", blocks };
+    case "compactionSummary": {
+      const ours = asRecord(asRecord(stored.details).tidemark);
+      const tokensAfter = asNumber(stored.tokensAfter ?? ours.tokensAfter);
+      const trigger = field(ours.trigger) as CompactionTrigger | undefined;
+      return { kind: "compaction", blocks, trigger, tokensBefore: asNumber(stored.tokensBefore), tokensAfter };
+    }
+    default:
+      return undefined;
+  }
+}
+
+function blockView(block: Block, index: number, maxChars: number): BlockView {
+  switch (block.type) {
+    case "text":
+      return { type: "text", ...excerptOf(block.text, maxChars) };
+    case "thinking":
+      return { type: "thinking", ...excerptOf(block.thinking, maxChars) };
+    case "toolCall":
+      return {
+        type: "toolCall",
+        id: field(block.id) ?? "",
+        name: previewOf(block.name),
+        headline: previewOf(subjectOf(block), 200),
+        ...excerptOf(JSON.stringify(block.arguments, null, 2), maxChars),
+      };
+    case "image":
+      return { type: "image", index, mimeType: previewOf(block.mimeType), bytes: Math.floor(block.data.length * 0.75) };
+    case "unknown":
+      return { type: "unknown", ...excerptOf(JSON.stringify(block.stored, null, 2), maxChars) };
+  }
+}
+
+function eventText(entry: Entry): string | undefined {
+  const stated = (name: string): string => asString(entry[name]) ?? "";
+  switch (entry.type) {
+    case "model_change":
+      return `Model: ${stated("provider")}/${stated("modelId")}`;
+    case "thinking_level_change":
+      return `Thinking: ${stated("thinkingLevel")}`;
+    case "label":
+      return entry.label ? `Label: ${stated("label")}` : "Label removed";
+    case "session_info":
+      return `Session named ${stated("name")}`;
+    case "branch_summary":
+      return "Left another branch";
+    case "custom":
+      return recordText(stated("customType"), asRecord(entry.data));
+    default:
+      return undefined;
+  }
+}
+
+function recordText(customType: string, data: Record<string, unknown>): string {
+  const outcome = [data.outcome, data.reason].map(asString).filter(Boolean).join(": ");
+  switch (customType) {
+    case PIN:
+      return data.pinned ? "Pinned a message" : "Unpinned a message";
+    case RETIRE:
+      return data.retired ? "Retired a ledger item" : "Brought back a ledger item";
+    case ATTEMPT:
+      return `Compaction ${outcome}`;
+    case FLUSH:
+      return `Memory flush ${outcome}`;
+    default:
+      return `Record: ${customType}`;
+  }
+}
+
+function field(value: unknown): string | undefined {
+  return typeof value === "string" ? excerptOf(value, FIELD_CHARS).text : undefined;
+}
