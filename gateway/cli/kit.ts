@@ -1,10 +1,10 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Command } from "commander";
 import { GatewayError } from "../contract/errors.ts";
 import type { GatewayClient } from "../contract/gateway.ts";
 import type { HomeStatus } from "../contract/home.ts";
-import { chooseHome } from "../home/choose.ts";
+import { chooseHome, type HomeChoice } from "../home/choose.ts";
 import { joinHome } from "../server/join-home.ts";
 import { print, printJson, warn } from "./output.ts";
 import { ensureModernNode } from "./runtime.ts";
@@ -19,6 +19,8 @@ export interface GlobalOptions {
 export interface Needs {
   /** Make the home if it is not there. */
   create?: boolean;
+  /** The command also works where there is no home. */
+  noHome?: boolean;
   /** SQLite, a model or OpenClaw's client, which an older Node lacks. */
   modernNode?: boolean;
   /** `--store`: work on this one `sessions.json`, in this process. */
@@ -43,8 +45,11 @@ export interface Invocation {
   share(): Promise<void>;
 }
 
-export function homeOf(command: Command): string {
-  return chooseHome(command.optsWithGlobals<GlobalOptions>().home, process.env);
+export function homeOf(command: Command): HomeChoice {
+  const { home } = command.optsWithGlobals<GlobalOptions>();
+  // An unset shell variable must not quietly turn a command on some other home.
+  if (home === "") throw new GatewayError("invalid", "--home is empty. It should name a folder.");
+  return chooseHome(home);
 }
 
 /** Runs `work` against the home's gateway: the running one if there is one, else one of this process. */
@@ -55,8 +60,16 @@ export async function withGateway(
 ): Promise<void> {
   const { json = false, trust = false } = command.optsWithGlobals<GlobalOptions>();
   const { create, resident } = needs;
-  const home = homeOf(command);
+  const choice = homeOf(command);
+  const home = choice.path;
   const store = needs.store && resolve(needs.store);
+  if (store && !existsSync(store)) throw new GatewayError("not-found", `There is no store at ${store}.`);
+  if (choice.exists && !statSync(home).isDirectory()) {
+    throw new GatewayError("invalid", `${home} is a file, and a home is a folder.`);
+  }
+  if (choice.source === "given" && !choice.exists && !create && !store && !needs.noHome) {
+    throw new GatewayError("not-found", `There is no home at ${home}.`);
+  }
 
   let started = false;
   const joined = await joinHome({

@@ -45,6 +45,10 @@ export function tolerateClosedPipes(): void {
   });
 }
 
+export function isOutputOpen(): boolean {
+  return process.stdout.writable;
+}
+
 /** Writes to a pipe are asynchronous, and `process.exit` would cut them off. */
 export async function flushOutput(): Promise<void> {
   for (const stream of [process.stdout, process.stderr]) await new Promise((resolve) => stream.write("", resolve));

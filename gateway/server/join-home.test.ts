@@ -15,7 +15,7 @@ const posix = test.skipIf(process.platform === "win32");
 function place() {
   const folder = mkdtempSync(join(tmpdir(), "tm-"));
   onTestFinished(() => rmSync(folder, { recursive: true }));
-  const env = { XDG_RUNTIME_DIR: folder, HOME: folder };
+  const env = { TIDEMARK_USER_DIR: folder };
   const home = join(folder, "home");
 
   async function enter(name: string, options = {}): Promise<any> {

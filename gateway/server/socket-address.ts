@@ -1,9 +1,10 @@
-import { createHash, randomBytes } from "node:crypto";
-import { existsSync, linkSync, lstatSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { randomBytes } from "node:crypto";
+import { existsSync, linkSync, lstatSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { GatewayError } from "../contract/errors.ts";
+import { realPathOf } from "../files/paths.ts";
 import { hasCode } from "../files/stamp.ts";
-import { userFolders } from "../home/user-folders.ts";
+import { homeId, userFolders } from "../home/user-folders.ts";
 
 export interface SocketAddress {
   path: string;
@@ -20,22 +21,11 @@ export function socketAddress(home: string, env: NodeJS.ProcessEnv = process.env
   if (process.platform === "win32") {
     // Pipes share one namespace among all users, so the name must not be guessable either.
     const secret = userSecret(folder);
-    return { path: `\\\\.\\pipe\\tidemark-${digest(secret + realPath(home).toLowerCase())}`, secret };
+    return { path: `\\\\.\\pipe\\tidemark-${homeId(secret + realPathOf(home).toLowerCase())}`, secret };
   }
-  const name = `${digest(realPath(home))}.sock`;
+  const name = `${homeId(realPathOf(home))}.sock`;
   const fits = Buffer.byteLength(join(folder, name)) <= MAX_SOCKET_PATH_BYTES;
   return { path: join(privateFolder(fits ? folder : `/tmp/tidemark-${process.getuid?.()}`), name) };
-}
-
-function digest(text: string): string {
-  return createHash("sha256").update(text).digest("hex").slice(0, 20);
-}
-
-/** Also for a home that is about to be created. */
-function realPath(path: string): string {
-  const absolute = resolve(path);
-  if (existsSync(absolute)) return realpathSync.native(absolute);
-  return dirname(absolute) === absolute ? absolute : join(realPath(dirname(absolute)), basename(absolute));
 }
 
 function privateFolder(folder: string): string {

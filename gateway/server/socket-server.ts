@@ -1,10 +1,10 @@
 import { once } from "node:events";
-import { mkdir, rm } from "node:fs/promises";
+import { rm } from "node:fs/promises";
 import { createServer, type Server, type Socket } from "node:net";
-import { setTimeout as sleep } from "node:timers/promises";
 import { type Channel, MAX_REQUEST_BYTES } from "../contract/frames.ts";
 import type { GatewayClient } from "../contract/gateway.ts";
-import { hasCode, statIfPresent } from "../files/stamp.ts";
+import { acquireLock } from "../files/lock.ts";
+import { hasCode } from "../files/stamp.ts";
 import { lineChannel } from "./line-channel.ts";
 import { isSameSecret } from "./same-secret.ts";
 import { type ServedChannel, serveChannel } from "./serve-channel.ts";
@@ -19,7 +19,7 @@ export interface SocketServer {
 }
 
 const FAREWELL_MS = 5000;
-const STALE_CLAIM_MS = 10_000;
+const BINDING = { acquireTimeoutMs: 60_000, staleMs: 30_000, subject: "The home's socket" };
 
 /** Undefined when another process already answers at this address. */
 export async function listenOnSocket(
@@ -79,24 +79,13 @@ async function bind(server: Server, address: SocketAddress): Promise<boolean> {
 
   // A named pipe goes with its process; a socket file stays behind after a crash.
   if (process.platform === "win32") return listen();
-  return withClaim(`${address.path}.claim`, async () => {
+  // Without the lock, two processes could each find the socket stale, and the second remove the first's new one.
+  const lock = await acquireLock(`${address.path}.lock`, BINDING);
+  try {
     if (await isListening(address)) return false;
     await rm(address.path, { force: true });
-    return listen();
-  });
-}
-
-/** Without it, two processes could each find the socket stale, and the second remove the first's new one. */
-async function withClaim<Value>(path: string, work: () => Promise<Value>): Promise<Value> {
-  const release = (): Promise<void> => rm(path, { recursive: true, force: true });
-  for (;;) {
-    try {
-      await mkdir(path);
-      return await work().finally(release);
-    } catch (error) {
-      if (!hasCode(error, "EEXIST")) throw error;
-      const age = Date.now() - (statIfPresent(path)?.mtimeMs ?? Date.now());
-      await (Math.abs(age) > STALE_CLAIM_MS ? release() : sleep(10));
-    }
+    return await listen();
+  } finally {
+    lock.release();
   }
 }
