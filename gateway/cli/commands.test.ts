@@ -18,7 +18,11 @@ function transcript(turns = 12) {
     timestamp: "2026-05-01T10:00:00.000Z",
     message:
       index % 2
-        ? { role: "assistant", stopReason: "stop", content: [{ type: "text", text: `Step ${index} went well. `.repeat(200) }] }
+        ? {
+            role: "assistant",
+            stopReason: "stop",
+            content: [{ type: "text", text: `Step ${index} went well. `.repeat(200) }],
+          }
         : { role: "user", content: `Please do step ${index}.` },
   }));
   return [{ type: "session", version: 3, id: "s0" }, ...messages].map((row) => `${JSON.stringify(row)}\n`).join("");
@@ -66,7 +70,13 @@ test("sessions takes OpenClaw's flags, prints its JSON, and changes nothing", as
     sessions: ["s0", "s1"].map((sessionId) => expect.objectContaining({ sessionId, pinned: false, archived: false })),
   });
   const all = await shell.json("sessions", "--all-agents", "--limit", "all");
-  expect(all).toMatchObject({ path: null, allAgents: true, limitApplied: null, stores: [{}, { path: work }], count: 4 });
+  expect(all).toMatchObject({
+    path: null,
+    allAgents: true,
+    limitApplied: null,
+    stores: [{}, { path: work }],
+    count: 4,
+  });
   expect(keysOf(await shell.json("sessions", "list", "--active", "90"))).toEqual(["s0", "s1"]);
   expect(await shell.json("sessions", "--store", work)).toMatchObject({ path: work, count: 1 });
   expect((await shell.json("sessions", "--agent", "work", "--codex")).sessions).toMatchObject([
@@ -161,12 +171,16 @@ test("large output arrives whole, and a reader that leaves early is no error", a
   expect(await finished).toMatchObject({ code: 0, stderr: "" });
 });
 
-test.each(["alone", "while serve starts"])("twenty commands at once all succeed, %s", { timeout: 180_000 }, async (when) => {
-  const shell = shellWithSessions(20);
-  if (when !== "alone") shell.start("serve", "--port", "0");
-  await Promise.all(Array.from({ length: 20 }, (_, index) => shell.json("sessions", "pin", `agent:main:s${index}`)));
-  expect(storeOf(shell).filter(({ pinnedAt }) => pinnedAt)).toHaveLength(20);
-});
+test.each(["alone", "while serve starts"])(
+  "twenty commands at once all succeed, %s",
+  { timeout: 180_000 },
+  async (when) => {
+    const shell = shellWithSessions(20);
+    if (when !== "alone") shell.start("serve", "--port", "0");
+    await Promise.all(Array.from({ length: 20 }, (_, index) => shell.json("sessions", "pin", `agent:main:s${index}`)));
+    expect(storeOf(shell).filter(({ pinnedAt }) => pinnedAt)).toHaveLength(20);
+  },
+);
 
 posix("commands go through serve, outlive its crash, and serve stops cleanly", async () => {
   const shell = shellWithSessions();

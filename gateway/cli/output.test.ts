@@ -4,7 +4,10 @@ import { formatContextUse, formatTable } from "./format.ts";
 import { inert } from "./output.ts";
 
 test("no text keeps a control character, however it is split", () => {
-  const piece = fc.oneof(fc.constantFrom("\x1b", "[2J", "]52;c;", "\x07", "\x9b", "\r", "\b"), fc.string({ unit: "binary" }));
+  const piece = fc.oneof(
+    fc.constantFrom("\x1b", "[2J", "]52;c;", "\x07", "\x9b", "\r", "\b"),
+    fc.string({ unit: "binary" }),
+  );
   fc.assert(
     fc.property(fc.array(piece), (pieces) => {
       for (const text of [inert(pieces.join("")), pieces.map(inert).join("")]) {
@@ -20,7 +23,10 @@ test("colour codes go whole, and real text in any script stays", () => {
 });
 
 test("columns line up around wide characters, and a cell cannot add a row", () => {
-  const rows = [["案内", "1"], ["a\nb", "200"]];
+  const rows = [
+    ["案内", "1"],
+    ["a\nb", "200"],
+  ];
   expect(formatTable(rows, [1])).toBe("案内    1\na b   200");
 });
 

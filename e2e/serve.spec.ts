@@ -1,0 +1,103 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { _electron, type Page } from "@playwright/test";
+import { ensureElectron } from "../gateway/runtime/electron-binary.ts";
+import { createSampleHome } from "../gateway/sample/sample-home.ts";
+import { test as base, expect } from "./support/app.ts";
+
+interface Served {
+  url: string;
+  port: string;
+  stop(): Promise<unknown>;
+}
+
+const test = base.extend<{ serve(...args: string[]): Promise<Served>; tab: Page }>({
+  async serve({ app }, use) {
+    await createSampleHome(app.home, Date.now());
+    const stops: Served["stop"][] = [];
+    await use(async (...args) => {
+      const command = [join(import.meta.dirname, "../dist/node/tidemark.js"), "serve", "--home", app.home, ...args];
+      const child = spawn("node", command, { env: app.env, stdio: ["ignore", "pipe", "inherit"] });
+      const exited = once(child, "exit");
+      const stop = () => {
+        child.kill();
+        return exited;
+      };
+      stops.push(stop);
+      for await (const line of createInterface(child.stdout)) {
+        const url = line.match(/http:\S+/)?.[0];
+        if (url) return { url, port: new URL(url).port, stop };
+      }
+      throw new Error("serve ended without printing an address.");
+    });
+    await Promise.all(stops.map((stop) => stop()));
+  },
+
+  // A bare Chromium window, with none of the app's preload or protocol: no second browser has to be downloaded.
+  async tab({ app }, use) {
+    const main = join(app.folder, "browser.cjs");
+    await writeFile(
+      main,
+      `const { app, BrowserWindow } = require("electron");
+       app.whenReady().then(() => new BrowserWindow({ width: 1280, height: 800 }).loadURL("about:blank"));`,
+    );
+    const browser = await _electron.launch({ executablePath: ensureElectron(), args: [main], env: app.env });
+    const tab = await browser.firstWindow();
+    tab.on("pageerror", (error) => app.pageErrors.push(error.message));
+    tab.on(
+      "console",
+      (message) => /Content Security Policy/.test(message.text()) && app.pageErrors.push(message.text()),
+    );
+    await use(tab);
+    await browser.close();
+  },
+});
+
+const row = (page: Page, name: string) => page.getByRole("treeitem", { name });
+
+test("a browser works in a served home, and catches up after a drop", async ({ app, serve, tab }) => {
+  const first = await serve("--port", "0");
+  await tab.goto(first.url);
+  await row(tab, "Community garden").click();
+  await expect(tab.getByText("Where have we got to?").first()).toBeVisible();
+  expect(tab.url()).not.toContain("token");
+
+  await tab.keyboard.press("p");
+  await expect.poll(async () => (await app.cli("sessions")).stdout).toMatch(/telegram:group.*pinned/);
+  await app.cli("sessions", "rename", "agent:main:portugal", "Renamed while connected");
+  await expect(row(tab, "Renamed while connected")).toBeVisible();
+
+  await first.stop();
+  await expect(tab.getByText(/reconnecting/i).first()).toBeVisible();
+  await app.cli("sessions", "rename", "agent:main:portugal", "Renamed while away");
+  await serve("--port", first.port, `--token=${first.url.split("#token=")[1]}`);
+  await expect(row(tab, "Renamed while away")).toBeVisible();
+  await expect(tab.getByText(/reconnecting/i)).toHaveCount(0);
+});
+
+test("without the token a browser sees nothing, and is asked for it", async ({ serve, tab }) => {
+  const token = "the token that I chose";
+  await tab.goto(`${(await serve("--port", "0", "--token", token)).url}#token=wrong`);
+  await expect(tab.getByText("refused the token")).toBeVisible();
+  await expect(tab.getByRole("treeitem")).toHaveCount(0);
+  await tab.getByLabel("Token").fill(token);
+  await tab.keyboard.press("Enter");
+  await expect(row(tab, "Checkout timeouts")).toBeVisible();
+});
+
+test("the app on a served home goes through serve, and takes over when that stops", async ({ app, serve }) => {
+  const owner = async () => JSON.parse((await app.cli("status", "--json")).stdout);
+  const served = await serve("--port", "0");
+  const { pid } = await owner();
+  const page = await app.launch();
+  await expect(row(page, "Portugal by train")).toBeVisible();
+  expect(await owner()).toMatchObject({ pid });
+
+  await served.stop();
+  await expect.poll(owner).toMatchObject({ running: true, pid: app.electron.process().pid });
+  await app.cli("sessions", "rename", "agent:main:portugal", "Through the app");
+  await expect(row(page, "Through the app")).toBeVisible();
+});
