@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Command } from "commander";
 import { GatewayError } from "../contract/errors.ts";
@@ -64,9 +64,6 @@ export async function withGateway(
   const home = choice.path;
   const store = needs.store && resolve(needs.store);
   if (store && !existsSync(store)) throw new GatewayError("not-found", `There is no store at ${store}.`);
-  if (choice.exists && !statSync(home).isDirectory()) {
-    throw new GatewayError("invalid", `${home} is a file, and a home is a folder.`);
-  }
   if (choice.source === "given" && !choice.exists && !create && !store && !needs.noHome) {
     throw new GatewayError("not-found", `There is no home at ${home}.`);
   }

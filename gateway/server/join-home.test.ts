@@ -95,6 +95,16 @@ test("a command that waits for the lock gives way to an owner that has since app
   expect(await command.call("name", {})).toBe("app");
 });
 
+test("so does one that meets the lock while it creates the home", async () => {
+  const { enter } = place();
+  async function open(yieldTo) {
+    await enter("app", { listen: true });
+    expect(await yieldTo()).toBe(true);
+    throw new GatewayError("busy", "The home is locked.");
+  }
+  expect(await (await enter("command", { open })).call("name", {})).toBe("app");
+});
+
 posix("of many that find a crashed owner's socket, exactly one takes it", async () => {
   const { enter, address } = place();
   const crash = "require('net').createServer().listen(process.argv[1], () => process.kill(process.pid, 'SIGKILL'))";

@@ -31,8 +31,8 @@ interface Link {
   gateway: OwnGateway;
   own: boolean;
   server?: SocketServer;
-  /** While it waited for the home's lock, another process began to answer. */
-  yielded?: boolean;
+  /** The owner left first, or another process began to answer while this one waited for the home's lock. */
+  neverStarted(error: unknown): boolean;
 }
 
 /** A home's one gateway, in whichever process that is. A call that its owner never started goes to the next. */
@@ -47,14 +47,23 @@ export async function joinHome({ home, open, listen = false, env }: JoinOptions)
     const remote = await connectToSocket(address);
     if (remote) {
       remote.subscribe(events.emit);
-      return { gateway: remote, own: false };
+      return { gateway: remote, own: false, neverStarted: (error) => error instanceof NotStartedError };
     }
-    const gateway = await open(async () => {
-      link.yielded = !link.server && (await isListening(address));
-      return link.yielded;
-    });
-    const link: Link = { gateway, own: true };
-    gateway.subscribe(events.emit);
+    let yielded = false;
+    const gaveWay = (error: unknown): boolean => yielded && error instanceof GatewayError && error.code === "busy";
+    let link: Link | undefined;
+    try {
+      const gateway = await open(async () => {
+        yielded = !link?.server && (await isListening(address));
+        return yielded;
+      });
+      link = { gateway, own: true, neverStarted: gaveWay };
+    } catch (error) {
+      // Creating a home is a write, so even opening can meet the lock.
+      if (gaveWay(error)) return findOwner();
+      throw error;
+    }
+    link.gateway.subscribe(events.emit);
     return sharing ? serve(link) : link;
   }
 
@@ -104,8 +113,7 @@ export async function joinHome({ home, open, listen = false, env }: JoinOptions)
       try {
         return await link.gateway.call(method, params);
       } catch (error) {
-        const gaveWay = link.yielded && error instanceof GatewayError && error.code === "busy";
-        if (!gaveWay && !(error instanceof NotStartedError)) throw error;
+        if (!link.neverStarted(error)) throw error;
       }
     }
   }

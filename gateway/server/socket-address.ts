@@ -25,7 +25,7 @@ export function socketAddress(home: string, env: NodeJS.ProcessEnv = process.env
   }
   const name = `${homeId(realPathOf(home))}.sock`;
   const fits = Buffer.byteLength(join(folder, name)) <= MAX_SOCKET_PATH_BYTES;
-  return { path: join(privateFolder(fits ? folder : `/tmp/tidemark-${process.getuid?.()}`), name) };
+  return { path: join(privateFolder(fits ? folder : userFolders({}).runtime), name) };
 }
 
 function privateFolder(folder: string): string {
