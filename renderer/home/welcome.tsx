@@ -34,7 +34,7 @@ export function Welcome({ failure }: { failure?: { home: string; reason: string 
     },
     {
       title: "Try a sample",
-      detail: "Ready-made conversations to explore and compact. No key needed.",
+      detail: "Conversations to explore and compact. No key needed.",
       icon: Sparkles,
       open: () => desktop.call("openSample", {}),
     },
