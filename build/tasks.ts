@@ -2,6 +2,7 @@ import { describeElectron, ensureElectron } from "../gateway/runtime/electron-bi
 import { ensureVirtualDisplay, hasDisplay } from "../gateway/runtime/linux-packages.ts";
 import { runProgram } from "../gateway/runtime/programs.ts";
 import { bundleNode, nodeOutput } from "./bundle-node.ts";
+import { undoTemporaryGlobalLink } from "./global-git-install.ts";
 import { buildIfChanged, listSources } from "./sources.ts";
 
 type Task = (args: string[]) => Promise<void>;
@@ -61,6 +62,10 @@ const tasks: Record<string, Task> = {
   build,
   lint,
   package: packageApp,
+  async prepare() {
+    await build();
+    undoTemporaryGlobalLink();
+  },
   async start(args) {
     await build();
     // Relative paths are the user's: npm has moved to the project's folder, and says from where.

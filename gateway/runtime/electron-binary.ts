@@ -1,8 +1,18 @@
-import { execFileSync, spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
-import { createRequire } from "node:module";
+import { execFileSync, type SpawnSyncReturns, spawnSync } from "node:child_process";
+import {
+  accessSync,
+  constants,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { userFolders } from "../home/user-folders.ts";
 import { ensureElectronLibraries } from "./linux-packages.ts";
 import { isOnPath } from "./programs.ts";
 
@@ -13,7 +23,7 @@ const condaPackage = {
   runtimeFolder: "usr/pgadmin4/bin",
   executable: "pgadmin4",
 };
-const condaFolder = fileURLToPath(new URL("../../.cache/electron", import.meta.url));
+const packageRoot = fileURLToPath(new URL("../..", import.meta.url));
 
 /** The path of an Electron that can start, fetched on first use. Progress goes to stderr. */
 export function ensureElectron(): string {
@@ -27,37 +37,68 @@ function executableIn(folder: string): string {
   return join(folder, process.platform === "win32" ? "electron.exe" : "electron");
 }
 
-function electronPackageFolder(): string {
-  return dirname(createRequire(import.meta.url).resolve("electron/package.json"));
+/** Beside the package, unless that was installed by another user. */
+function downloadFolder(): string {
+  try {
+    accessSync(packageRoot, constants.W_OK);
+    return join(packageRoot, ".cache");
+  } catch {
+    return userFolders().cache;
+  }
+}
+
+/** A checkout has the `electron` package already. An installed Tidemark gets it when it is first needed. */
+function npmPrefix(): string {
+  return existsSync(join(packageRoot, "node_modules/electron")) ? packageRoot : join(downloadFolder(), "npm");
+}
+
+function officialFolder(): string {
+  return join(npmPrefix(), "node_modules/electron/dist");
+}
+
+function condaFolder(): string {
+  return join(downloadFolder(), "electron");
 }
 
 function findElectron(): string | undefined {
   const override = process.env.ELECTRON_OVERRIDE_DIST_PATH;
-  if (!override) return [join(electronPackageFolder(), "dist"), condaFolder].map(executableIn).find(existsSync);
+  if (!override) return [officialFolder(), condaFolder()].map(executableIn).find(existsSync);
   if (existsSync(executableIn(override))) return executableIn(override);
   throw new Error(`ELECTRON_OVERRIDE_DIST_PATH is set, but ${executableIn(override)} does not exist.`);
 }
 
 function fetchElectron(): string {
   console.error("Downloading Electron (first run only)…");
-  const folder = electronPackageFolder();
-  const download = spawnSync(process.execPath, [join(folder, "install.js")], { encoding: "utf8" });
-  if (download.status === 0) return executableIn(join(folder, "dist"));
+  const { status, stderr } = downloadOfficialElectron();
+  if (status === 0) return executableIn(officialFolder());
 
-  const failure = `Electron's download failed (${download.stderr.trim().split("\n")[0]}).`;
+  const failure = `Electron's download failed (${stderr.trim().split("\n")[0]}).`;
   if (process.platform !== "linux" || process.arch !== "x64" || !isOnPath("micromamba")) {
     throw new Error(`${failure} Check the connection, or set ELECTRON_OVERRIDE_DIST_PATH to an unpacked Electron.`);
   }
   console.error(`${failure} Taking it from conda-forge instead…`);
-  fetchFromCondaForge();
-  return executableIn(condaFolder);
+  fetchFromCondaForge(condaFolder());
+  return executableIn(condaFolder());
 }
 
-function fetchFromCondaForge(): void {
+function downloadOfficialElectron(): SpawnSyncReturns<string> {
+  const installer = join(officialFolder(), "../install.js");
+  if (!existsSync(installer)) {
+    const { electron } = JSON.parse(readFileSync(join(packageRoot, "package.json"), "utf8")).devDependencies;
+    const cwd = npmPrefix();
+    mkdirSync(cwd, { recursive: true });
+    const command = `npm install --prefix=. --ignore-scripts --loglevel=error "electron@${electron}"`;
+    const installed = spawnSync(command, { cwd, shell: true, encoding: "utf8" });
+    if (installed.status !== 0) return installed;
+  }
+  return spawnSync(process.execPath, [installer], { encoding: "utf8" });
+}
+
+function fetchFromCondaForge(destination: string): void {
   const micromamba = (...args: string[]): string => execFileSync("micromamba", args, { encoding: "utf8" });
-  mkdirSync(dirname(condaFolder), { recursive: true });
+  mkdirSync(dirname(destination), { recursive: true });
   // Staged beside its destination, so that an interrupted fetch never looks like a finished one.
-  const staging = mkdtempSync(`${condaFolder}-`);
+  const staging = mkdtempSync(`${destination}-`);
   try {
     const { url } = JSON.parse(micromamba("search", "-c", "conda-forge", "--json", condaPackage.spec)).result.pkgs[0];
     // Naming the file, not the package, leaves out the app's own dependencies.
@@ -68,7 +109,7 @@ function fetchFromCondaForge(): void {
     const danglingLinks = readdirSync(runtime).filter((name) => !existsSync(join(runtime, name)));
     for (const name of ["resources/app", ...danglingLinks]) rmSync(join(runtime, name), { recursive: true });
     renameSync(join(runtime, condaPackage.executable), executableIn(runtime));
-    renameSync(runtime, condaFolder);
+    renameSync(runtime, destination);
   } finally {
     rmSync(staging, { recursive: true, force: true });
   }
