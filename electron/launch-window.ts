@@ -1,5 +1,5 @@
 import { fileURLToPath } from "node:url";
-import { findUnreadySandboxHelper, isRoot } from "../gateway/runtime/chromium-sandbox.ts";
+import { chromiumFlags, findUnreadySandboxHelper } from "../gateway/runtime/chromium.ts";
 import { ensureElectron } from "../gateway/runtime/electron-binary.ts";
 import { hasDisplay } from "../gateway/runtime/linux-packages.ts";
 import { runProgram } from "../gateway/runtime/programs.ts";
@@ -8,7 +8,6 @@ import { runProgram } from "../gateway/runtime/programs.ts";
 export async function launchWindow(args: string[]): Promise<number | "no-display"> {
   if (!hasDisplay()) return "no-display";
   const appFolder = fileURLToPath(new URL("..", import.meta.url));
-  const flags = isRoot() ? ["--no-sandbox"] : [];
   // Terminals inside other Electron apps can leave this set.
   const env = { ...process.env, ELECTRON_RUN_AS_NODE: undefined };
   try {
@@ -20,7 +19,7 @@ export async function launchWindow(args: string[]): Promise<number | "no-display
         `The window's sandbox cannot start on this system yet. Run this once, then try again:\n\n  ${fix}\n`,
       );
     }
-    return await runProgram(electron, [appFolder, ...flags, ...args], { env });
+    return await runProgram(electron, [appFolder, ...chromiumFlags(electron), ...args], { env });
   } catch (error) {
     console.error(`tidemark: ${(error as Error).message}`);
     return 1;

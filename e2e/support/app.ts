@@ -7,7 +7,7 @@ import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { _electron, test as base, type ElectronApplication, expect, type Page } from "@playwright/test";
 import type { MenuCommand } from "../../gateway/contract/desktop.ts";
-import { findUnreadySandboxHelper, isRoot } from "../../gateway/runtime/chromium-sandbox.ts";
+import { chromiumFlags, findUnreadySandboxHelper } from "../../gateway/runtime/chromium.ts";
 import { ensureElectron } from "../../gateway/runtime/electron-binary.ts";
 
 export { expect };
@@ -189,7 +189,7 @@ export class App {
 
   #command(args: string[]): [string, ...string[]] {
     const executable = this.#packaged ? packagedExecutable() : ensureElectron();
-    const flags = isRoot() || findUnreadySandboxHelper(executable) ? ["--no-sandbox"] : [];
+    const flags = [...chromiumFlags(executable), ...(findUnreadySandboxHelper(executable) ? ["--no-sandbox"] : [])];
     return [executable, ...(this.#packaged ? [] : [join(root, "dist")]), ...flags, ...args];
   }
 

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { isRoot } from "./chromium-sandbox.ts";
+import { isRoot } from "./chromium.ts";
 import { isOnPath } from "./programs.ts";
 
 /** Debian 13 and Ubuntu 24.04 renamed two of these. */

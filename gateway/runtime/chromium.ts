@@ -1,12 +1,22 @@
 import { spawnSync } from "node:child_process";
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 
 const setUserIdBit = 0o4000;
 
-/** Chromium refuses to start its sandbox as root. */
 export function isRoot(): boolean {
   return process.getuid?.() === 0;
+}
+
+/** The switches without which this Electron would not start cleanly here. */
+export function chromiumFlags(executable: string): string[] {
+  // conda-forge's build has no GL library, so its GPU process would fail three times at every start.
+  const lacksGl = process.platform === "linux" && !existsSync(join(dirname(executable), "libGLESv2.so"));
+  return [
+    // Chromium refuses to start its sandbox as root.
+    ...(isRoot() ? ["--no-sandbox"] : []),
+    ...(lacksGl ? ["--disable-gpu", "--disable-software-rasterizer"] : []),
+  ];
 }
 
 /**
