@@ -24,6 +24,7 @@ export function createProgram(): Command {
     .option("--json", "print only JSON on stdout")
     .option("--trust", "allow, without asking, the addresses, workspace and plugins in this home's config")
     .helpOption("-h, --help", "print this help")
+    .commandsGroup("Help:")
     .helpCommand("help [command]", "print a command's help")
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ outputError: (text, write) => write(inert(text.replace(/^error:/, "tidemark:"))) })

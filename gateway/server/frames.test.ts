@@ -5,21 +5,11 @@ import { expect, test } from "vitest";
 import { createChannelClient, NotStartedError } from "../contract/channel-client.ts";
 import { GatewayError } from "../contract/errors.ts";
 import { MAX_REQUEST_BYTES } from "../contract/frames.ts";
-import { createListeners } from "../contract/listeners.ts";
 import { lineChannel } from "./line-channel.ts";
 import { serveChannel } from "./serve-channel.ts";
-import { scriptedGateway } from "./testing.ts";
+import { channelPair, scriptedGateway } from "./testing.ts";
 
 const seeded = { seed: 7, numRuns: 300 };
-
-function channelPair() {
-  const [toServer, toClient, closed] = [createListeners<string>(), createListeners<string>(), createListeners<void>()];
-  return {
-    near: { send: toServer.emit, onMessage: toClient.subscribe, onClose: closed.subscribe },
-    far: { send: toClient.emit, onMessage: toServer.subscribe, onClose: closed.subscribe },
-    close: closed.emit,
-  };
-}
 
 function connected() {
   const pair = channelPair();

@@ -1,4 +1,5 @@
 import { GatewayError } from "../contract/errors.ts";
+import type { Channel } from "../contract/frames.ts";
 import type { GatewayClient, GatewayEvent } from "../contract/gateway.ts";
 import { createListeners } from "../contract/listeners.ts";
 
@@ -24,4 +25,13 @@ export function scriptedGateway(name = "gateway"): ScriptedGateway {
   }
   const release = (): void => releases.emit("released");
   return { ...events, calls, call: call as GatewayClient["call"], release, close: async () => release() };
+}
+
+export function channelPair(): { near: Channel; far: Channel; close(): void } {
+  const [toServer, toClient, closed] = [createListeners<string>(), createListeners<string>(), createListeners<void>()];
+  return {
+    near: { send: toServer.emit, onMessage: toClient.subscribe, onClose: closed.subscribe },
+    far: { send: toClient.emit, onMessage: toServer.subscribe, onClose: closed.subscribe },
+    close: closed.emit,
+  };
 }

@@ -160,7 +160,7 @@ export const lockSurvey: Story = {
   row: { label: "Look for other long transactions", spawnedBy: KEY, spawnDepth: 1, subagentRole: "leaf" },
   tell(chat) {
     chat.user(
-      "[Subagent Task] List every transaction in jobs/ that makes a network call while it is open. Change nothing.",
+      "[Subagent Context] List every transaction in jobs/ that makes a network call while it is open. Change nothing.",
     );
     run(
       chat,

@@ -1,0 +1,40 @@
+import { expect, test } from "vitest";
+import { TestHome } from "../testing/home.ts";
+import { createSampleHome } from "./sample-home.ts";
+
+async function openSample() {
+  const home = new TestHome();
+  await createSampleHome(home.path, Date.now());
+  return home.open();
+}
+
+test("every session opens cleanly, and its row, its gauge and its text agree on its size", async () => {
+  const gateway = await openSample();
+  const { sessions, counts } = await gateway.call("sessions.list", {});
+  expect(Object.values(counts)).not.toContain(0);
+  expect((await gateway.call("home.status", {})).problems).toEqual([]);
+  for (const { key, tokens, window } of sessions) {
+    const context = await gateway.call("context.messages", { key });
+    expect(context, key).toMatchObject({ tokens, window, problems: [] });
+    const beyondText = context.tokens - context.messages.reduce((sum, message) => sum + message.tokens, 0);
+    expect(Math.abs(beyondText - 2900), key).toBeLessThan(1000 + context.tokens / 50);
+  }
+});
+
+test("it has a nearly full session, a branch, a reset and senders, and names no model", async () => {
+  const gateway = await openSample();
+  const key = "agent:work:checkout-timeouts";
+  const { tokens, budget } = await gateway.call("context.gauge", { key });
+  expect(tokens).toBeGreaterThan(0.8 * budget!.window);
+  expect(tokens).toBeLessThan(budget!.compactAt);
+  expect((await gateway.call("transcript.tree", { key })).rows.some(({ active }) => !active)).toBe(true);
+  expect(await gateway.call("sessions.timeline", { key: "agent:main:main" })).toMatchObject([{}, { began: "reset" }]);
+  const group = await gateway.call("transcript.page", { key: "agent:main:telegram:group:-1002047713" });
+  expect(group.entries[0]).toMatchObject({ sender: "Chair" });
+  expect((await gateway.call("chat.state", { key })).model).toBeNull();
+});
+
+test("a folder that holds anything is left alone", async () => {
+  const home = new TestHome({ mine: true });
+  await expect(createSampleHome(home.path, Date.now())).rejects.toThrow("not empty");
+});
