@@ -24,18 +24,18 @@ async function connect() {
 }
 
 /** Mostly of the right type, so that calls get past the schema and into their handlers. */
-function valuesFor(schema, texts: string[]): fc.Arbitrary<unknown> {
+function valuesFor(schema, texts: Record<string, string[]>, name = ""): fc.Arbitrary<unknown> {
   if (schema.enum) return fc.constantFrom(...schema.enum);
   if (schema.anyOf) return fc.oneof(...schema.anyOf.map((choice) => valuesFor(choice, texts)));
-  if (schema.type === "string") return fc.oneof(fc.constantFrom(...texts), fc.constantFrom(...texts, ...AWKWARD));
+  if (schema.type === "string") {
+    const likely = fc.constantFrom(...(texts[name] ?? texts.entryId!));
+    return fc.oneof({ arbitrary: likely, weight: 6 }, fc.constantFrom(...AWKWARD));
+  }
   if (schema.type === "array") return fc.array(valuesFor(schema.items, texts), { maxLength: 3 });
   if (schema.type === "boolean") return fc.boolean();
   if (/integer|number/.test(schema.type)) return fc.constantFrom(0, 1, 32, 500, 1e6, Number.MAX_SAFE_INTEGER);
   if (!schema.properties) return fc.jsonValue();
-  const fields = Object.entries(schema.properties).map(([name, field]) => [
-    name,
-    valuesFor(field, name === "key" ? [KEY, KEY, KEY, KEY.toUpperCase(), "agent:main:main"] : texts),
-  ]);
+  const fields = Object.entries(schema.properties).map(([name, field]) => [name, valuesFor(field, texts, name)]);
   return fc.record(Object.fromEntries(fields), { requiredKeys: schema.required ?? [] });
 }
 
@@ -58,11 +58,13 @@ test("a request nested 100,000 deep is refused", async () => {
 
 test("no sequence of odd but well-formed calls meets a bug or damages the home", { timeout: 300_000 }, async () => {
   const { home, client } = await connect();
-  const { entries } = await client.call("transcript.page", { key: KEY });
-  const ids = entries.map(({ id }) => id);
+  const { entries, transcriptId } = await client.call("transcript.page", { key: KEY });
+  const texts = { key: [KEY, KEY.toUpperCase()], transcriptId: [transcriptId], entryId: entries.map(({ id }) => id) };
   const calls = Object.entries(methods)
     .filter(([name]) => CONTAINED.test(name))
-    .map(([name, { params }]) => fc.tuple(fc.constant(name), valuesFor(z.toJSONSchema(params, { io: "input" }), ids)));
+    .map(([name, { params }]) =>
+      fc.tuple(fc.constant(name), valuesFor(z.toJSONSchema(params, { io: "input" }), texts)),
+    );
 
   let answered = 0;
   const bugs = new Map<string, unknown>();
