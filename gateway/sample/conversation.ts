@@ -34,6 +34,7 @@ export class Conversation {
   readonly model: SampleModel;
   compactionCount = 0;
   elapsed = 0;
+  lastCall = { inputTokens: 0, outputTokens: 0 };
   readonly #count: CountTokens;
   /** The size of the context before and after each entry. */
   readonly #sizes = new Map<string, { before: number; after: number }>();
@@ -119,6 +120,7 @@ export class Conversation {
       totalTokens: this.tokens + output,
     };
     const message = { role: "assistant", content, api, provider, model, usage, stopReason: call ? "toolUse" : "stop" };
+    this.lastCall = { inputTokens: usage.input, outputTokens: output };
     this.#cached = this.tokens;
     this.elapsed += 2000 + 20 * output;
     return this.#add("message", { message }, output);

@@ -64,6 +64,7 @@ async function writeStory(folder: string, story: Story, now: number, count: Coun
     contextTokens: story.model.window,
     totalTokens: chat.tokens,
     totalTokensFresh: true,
+    ...chat.lastCall,
     compactionCount: chat.compactionCount,
     ...(story.state && { [`${story.state}At`]: updatedAt }),
     ...story.row,

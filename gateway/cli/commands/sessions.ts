@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import type { TokenSource } from "../../contract/context.ts";
 import type { Params } from "../../contract/gateway.ts";
 import type { SessionRecord, SessionRecords } from "../../contract/sessions.ts";
 import { examples, wholeNumber } from "../arguments.ts";
@@ -124,12 +125,17 @@ function toCodexThread(record: SessionRecord): object {
   };
 }
 
+/** A compaction leaves a fresh estimate, and removes the last call's counters. */
+function sourceOf({ totalTokensFresh, inputTokens }: SessionRecord): TokenSource {
+  return totalTokensFresh && inputTokens !== undefined ? "reported" : "estimated";
+}
+
 function describe({ sessions, totalCount }: SessionRecords): string {
   if (totalCount === 0) return "No sessions.";
   const rows = sessions.map((session) => [
     session.key,
     formatAge(session.ageMs),
-    formatContextUse(session.totalTokens, session.totalTokensFresh ? "reported" : "estimated", session.contextTokens),
+    formatContextUse(session.totalTokens, sourceOf(session), session.contextTokens),
     String(session.compactionCount),
     (session.archived && "archived") || (session.pinned && "pinned") || "",
     oneLine(session.label ?? "", 48),
