@@ -1,0 +1,45 @@
+import type { ReactNode } from "react";
+import type { Fact } from "../../gateway/contract/compaction.ts";
+import { Button } from "../ui/button.tsx";
+import { formatNumber } from "../ui/format.ts";
+import { FACT_KINDS, FactList, type FactSource } from "./facts.tsx";
+
+interface LedgerProps {
+  source: FactSource;
+  facts: (Fact & { retired?: boolean })[];
+  unavailable?: string;
+  onRetire(factId: string, retired: boolean): void;
+}
+
+/** What a compaction carries word for word. */
+export function Ledger({ source, facts, unavailable, onRetire }: LedgerProps): ReactNode {
+  if (facts.length === 0) return <p className="text-sm text-faint">Nothing is carried word for word.</p>;
+  const groups = FACT_KINDS.map((kind) => ({ kind, facts: facts.filter((fact) => fact.kind === kind) }));
+  return (
+    <section aria-label="Ledger" className="flex flex-col gap-2">
+      <p className="text-sm text-faint">Carried word for word, whatever the summary says.</p>
+      {groups
+        .filter((group) => group.facts.length > 0)
+        .map((group) => (
+          <FactList
+            key={group.kind}
+            {...group}
+            source={source}
+            figure={formatNumber(group.facts.length)}
+            action={({ id, retired }) => (
+              <Button
+                size="small"
+                variant="ghost"
+                className="-me-2"
+                unavailable={unavailable}
+                tooltip={retired ? "Carry it again" : "Stop carrying it. Its message stays in the transcript."}
+                onClick={() => onRetire(id, !retired)}
+              >
+                {retired ? "Bring back" : "Retire"}
+              </Button>
+            )}
+          />
+        ))}
+    </section>
+  );
+}

@@ -1,0 +1,81 @@
+import { Check } from "lucide-react";
+import type { ReactNode } from "react";
+import type { LossReport } from "../../gateway/contract/compaction.ts";
+import { Badge } from "../ui/badge.tsx";
+import { Button } from "../ui/button.tsx";
+import { formatCount, formatNumber } from "../ui/format.ts";
+import { Notice } from "../ui/notice.tsx";
+import { FACT_KINDS, FactList } from "./facts.tsx";
+
+export function countLost({ counts }: LossReport): number {
+  return FACT_KINDS.reduce((sum, kind) => sum + counts[kind].lost, 0);
+}
+
+interface LossReportViewProps {
+  sessionKey: string;
+  report: LossReport;
+  /** Why nothing can be kept now. */
+  unavailable?: string;
+  /** Without it, the report is only to be read. */
+  onKeep?(factIds: string[]): void;
+}
+
+export function InventedQuotes({ quotes }: { quotes: string[] }): ReactNode {
+  if (quotes.length === 0) return null;
+  return (
+    <Notice tone="warning" quiet>
+      <p className="font-medium">The summary quotes words that the user never typed</p>
+      {quotes.map((quote, index) => (
+        <q key={index} dir="auto" className="line-clamp-3">
+          {quote}
+        </q>
+      ))}
+    </Notice>
+  );
+}
+
+/** What the summarised messages held and the new context lacks. */
+export function LossReportView({ sessionKey, report, unavailable, onKeep }: LossReportViewProps): ReactNode {
+  const lost = countLost(report);
+  const unlisted = lost - report.items.length;
+  const kinds = FACT_KINDS.filter((kind) => report.counts[kind].total > 0);
+  const action = ({ id, kept }: LossReport["items"][number]): ReactNode =>
+    kept ? (
+      <Badge tone="success" className="mt-0.75">
+        <Check />
+        Kept
+      </Badge>
+    ) : (
+      onKeep && (
+        <Button size="small" unavailable={unavailable} tooltip="Put it in the context" onClick={() => onKeep([id])}>
+          Keep
+        </Button>
+      )
+    );
+  return (
+    <section aria-label="Loss report" className="flex flex-col gap-2">
+      <InventedQuotes quotes={report.inventedQuotes} />
+      <p className="text-sm text-faint">
+        {lost === 0
+          ? "No pin, request, changed file or identifier is missing from the new context."
+          : "In the summarised messages, and missing from the new context. All of it stays in the transcript."}
+      </p>
+      {kinds.map((kind) => {
+        const { total, lost: missing } = report.counts[kind];
+        return (
+          <FactList
+            key={kind}
+            source={{ key: sessionKey, transcriptId: report.transcriptId }}
+            kind={kind}
+            facts={report.items.filter((item) => item.kind === kind)}
+            figure={
+              missing ? `${formatNumber(missing)} of ${formatNumber(total)} lost` : `all ${formatNumber(total)} kept`
+            }
+            action={action}
+          />
+        );
+      })}
+      {unlisted > 0 && <p className="text-sm text-faint">And {formatCount(unlisted, "more item")}, not listed.</p>}
+    </section>
+  );
+}

@@ -1,0 +1,17 @@
+import { expect, test } from "vitest";
+import { FORMS } from "./forms.ts";
+
+test("numbers are read as people type them, and other text is left for the gateway to refuse", () => {
+  const typed = ["20000", "20,000", "1 000 000", "16.1k", "0.3", ".5", "0,3", "-1", "many"];
+  expect(typed.map(FORMS.number.read)).toEqual([20_000, 20_000, 1_000_000, 16_100, 0.3, 0.5, "0,3", "-1", "many"]);
+});
+
+test("durations and sizes are shown without rounding", () => {
+  expect([300_000, 90_000, 86_400_000, 1500, 0].map(FORMS.duration.show)).toEqual(["5m", "90s", "1d", "1500ms", "0"]);
+  expect([20 * 1024 ** 2, 1536 * 1024, 1000].map(FORMS.size.show)).toEqual(["20mb", "1536kb", "1000b"]);
+  expect(FORMS.retention.read(FORMS.retention.show(false))).toBe(false);
+});
+
+test("a list has one item a line", () => {
+  expect(FORMS.list.read(" Rules, and more \r\n\r\nStart")).toEqual(["Rules, and more", "Start"]);
+});
