@@ -40,7 +40,7 @@ export function openCore(options: GatewayOptions & OpenClawOptions, closing: Abo
   const log = new Log(logFile(folders, home));
   const events = new Events();
   const trust = new Trust(folders, home);
-  const ownership = new Ownership({ home, trust, yieldTo, findOpenClaw: () => findOpenClaw(configPaths) });
+  const ownership = new Ownership({ home, trust, yieldTo, findOpenClaw: () => findOpenClaw(home, configPaths) });
   const files = new FileSources({
     home,
     config,

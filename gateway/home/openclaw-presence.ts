@@ -2,22 +2,31 @@ import { createHash } from "node:crypto";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { readJsonFile } from "../files/json-file.ts";
+import { realPathOf } from "../files/paths.ts";
 import { isAlive } from "../files/processes.ts";
-import { asNumber } from "../json.ts";
+import { asNumber, asString } from "../json.ts";
 
 export interface RunningOpenClaw {
   pid: number;
   port?: number;
 }
 
-/** The OpenClaw gateway that runs on a home, found by its lock. That is named after the config's path, so pass each spelling. */
-export function findOpenClaw(configPaths: readonly string[]): RunningOpenClaw | undefined {
-  const folder = join(tmpdir(), process.getuid ? `openclaw-${process.getuid()}` : "openclaw");
-  for (const configPath of configPaths) {
+/**
+ * The OpenClaw gateway that runs on a home, found by its lock. 2026.9 keeps that inside the home. 2026.7 keeps it in
+ * the temporary folder, named after the config's path, so pass each spelling of that.
+ */
+export function findOpenClaw(home: string, configPaths: readonly string[]): RunningOpenClaw | undefined {
+  const folder = process.getuid ? `openclaw-${process.getuid()}` : "openclaw";
+  const locks = configPaths.map((configPath) => {
     const hash = createHash("sha256").update(configPath).digest("hex").slice(0, 8);
-    const lock = readJsonFile(join(folder, `gateway.${hash}.lock`));
+    return join(tmpdir(), folder, `gateway.${hash}.lock`);
+  });
+  for (const path of [join(home, "tmp", folder, "gateway.state.lock"), ...locks]) {
+    const lock = readJsonFile(path);
     const pid = asNumber(lock?.pid);
-    if (pid !== undefined && isAlive(pid, asNumber(lock?.startTime))) return { pid, port: asNumber(lock?.port) };
+    if (pid === undefined || !isAlive(pid, asNumber(lock?.startTime))) continue;
+    // A copy of a home holds a copy of the original's lock.
+    if (realPathOf(asString(lock?.stateDir) ?? home) === home) return { pid, port: asNumber(lock?.port) };
   }
   return undefined;
 }

@@ -1,0 +1,211 @@
+import { type ChildProcess, execFileSync, spawn, spawnSync } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { type AddressInfo, createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { delimiter, dirname, join } from "node:path";
+import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import { isOnPath } from "../../gateway/runtime/programs.ts";
+import type { Finished } from "../support/app.ts";
+import type { ModelServer, ProviderOptions } from "../support/model-server.ts";
+
+/** The last OpenClaw that keeps sessions in files, and one that keeps them in SQLite. */
+export const PEER_VERSIONS = ["2026.7.1", "2026.9.6"] as const;
+export type PeerVersion = (typeof PEER_VERSIONS)[number];
+
+const START_PATIENCE_MS = 240_000;
+const STOP_PATIENCE_MS = 20_000;
+
+export interface PeerOptions {
+  version: PeerVersion;
+  /** Made if absent. Its `openclaw.json` is replaced. */
+  home: string;
+  model: ModelServer;
+  provider?: ProviderOptions;
+  /** Laid over `agents.defaults`. */
+  agentDefaults?: Record<string, unknown>;
+  /** Laid over the top level of the config. */
+  config?: Record<string, unknown>;
+  env?: Record<string, string>;
+}
+
+/** Holds `<version>/node_modules/openclaw` and, where the machine's Node will not do, `node24/`. */
+function peersFolder(): string {
+  return process.env.TIDEMARK_PEERS ?? fileURLToPath(new URL("../../.cache/peers", import.meta.url));
+}
+
+/** The folder of OpenClaw's package, installed on first use. */
+export function ensurePeer(version: PeerVersion): string {
+  const folder = join(peersFolder(), version);
+  if (!existsSync(folder)) {
+    console.error(`Installing OpenClaw ${version} (first run only)…`);
+    // Staged, so that an interrupted install never looks like a finished one.
+    const staging = `${folder}.partial`;
+    mkdirSync(staging, { recursive: true });
+    writeFileSync(join(staging, "package.json"), JSON.stringify({ private: true }));
+    const command = `npm install openclaw@${version} --ignore-scripts --no-audit --no-fund --loglevel=error --prefix=.`;
+    const { status } = spawnSync(command, { cwd: staging, shell: true, stdio: ["ignore", 2, 2] });
+    if (status !== 0) throw new Error(`npm could not install OpenClaw ${version}.`);
+    renameSync(staging, folder);
+  }
+  return join(folder, "node_modules", "openclaw");
+}
+
+/** The path of a Node that both peers accept. Electron's own may be too old for them. */
+export function ensurePeerNode(): string {
+  const prefix = join(peersFolder(), "node24");
+  const own = join(prefix, process.platform === "win32" ? "node.exe" : "bin/node");
+  if (existsSync(own)) return own;
+  const asked = spawnSync("node", ["-p", "[process.versions.node, process.execPath].join('\\n')"], {
+    encoding: "utf8",
+  });
+  const [version = "", path = ""] = asked.stdout?.trim().split(/\r?\n/) ?? [];
+  const [major = 0, minor = 0] = version.split(".").map(Number);
+  if ((major === 24 && minor >= 16) || (major === 26 && minor >= 1) || major > 26) return path;
+  if (!isOnPath("micromamba")) throw new Error(`OpenClaw needs Node 24.16 or newer on PATH, and this is ${version}.`);
+  console.error("Taking Node 24 for OpenClaw from conda-forge (first run only)…");
+  execFileSync("micromamba", ["create", "-yq", "--prefix", prefix, "-c", "conda-forge", "nodejs>=24.16,<25"]);
+  return own;
+}
+
+/** A real OpenClaw on a home: loopback only, with a user folder of its own and nothing that goes to the network. */
+export class Peer {
+  readonly version: PeerVersion;
+  readonly home: string;
+  readonly port: number;
+  readonly url: string;
+  readonly token = randomUUID();
+  /** The program and its script; add OpenClaw's arguments, and run it with `env`. */
+  readonly command: [string, string];
+  readonly env: Record<string, string>;
+  /** What the gateway has printed, across restarts. */
+  output = "";
+  readonly #user = mkdtempSync(join(tmpdir(), "openclaw-user-"));
+  #gateway: ChildProcess | undefined;
+
+  /** Writes the config and starts nothing, which is enough for `cli`. */
+  static async create(options: PeerOptions): Promise<Peer> {
+    return new Peer(options, await findFreePort());
+  }
+
+  private constructor(options: PeerOptions, port: number) {
+    const { version, home } = options;
+    this.version = version;
+    this.home = home;
+    this.port = port;
+    this.url = `ws://127.0.0.1:${port}`;
+    this.command = [ensurePeerNode(), join(ensurePeer(version), "openclaw.mjs")];
+    this.env = {
+      PATH: [dirname(this.command[0]), process.env.PATH].join(delimiter),
+      TMPDIR: tmpdir(),
+      HOME: this.#user,
+      USERPROFILE: this.#user,
+      OPENCLAW_STATE_DIR: home,
+      OPENCLAW_SKIP_CHANNELS: "1",
+      OPENCLAW_DISABLE_BONJOUR: "1",
+      OPENCLAW_NO_RESPAWN: "1",
+      ...options.env,
+    };
+    mkdirSync(home, { recursive: true });
+    writeFileSync(join(home, "openclaw.json"), JSON.stringify(offlineConfig(options, port, this.token), null, 2));
+  }
+
+  get pid(): number | undefined {
+    return this.#gateway?.pid;
+  }
+
+  /** Resolves once the gateway takes calls. After `stop` it starts again at the same address. */
+  async start(): Promise<void> {
+    const gateway = this.#spawn(["gateway", "run"]);
+    this.#gateway = gateway;
+    for (const stream of [gateway.stdout, gateway.stderr]) stream?.on("data", (chunk) => (this.output += chunk));
+    const deadline = Date.now() + START_PATIENCE_MS;
+    while (!(await this.#isReady())) {
+      if (hasEnded(gateway) || Date.now() > deadline) {
+        await this.stop("SIGKILL");
+        throw new Error(`OpenClaw ${this.version} did not start:\n${this.output}`);
+      }
+      await sleep(100);
+    }
+  }
+
+  async stop(signal: NodeJS.Signals = "SIGTERM"): Promise<void> {
+    const gateway = this.#gateway;
+    this.#gateway = undefined;
+    if (!gateway || hasEnded(gateway)) return;
+    const timer = setTimeout(() => gateway.kill("SIGKILL"), STOP_PATIENCE_MS);
+    gateway.kill(signal);
+    await once(gateway, "exit");
+    clearTimeout(timer);
+  }
+
+  /** Runs OpenClaw's command line on the home. */
+  async cli(...args: string[]): Promise<Finished> {
+    const child = this.#spawn(args);
+    const [stdout = "", stderr = ""] = await Promise.all(
+      [child.stdout, child.stderr].map(async (stream) => (stream ? text(stream) : "")),
+    );
+    if (!hasEnded(child)) await once(child, "exit");
+    return { code: child.exitCode, stdout, stderr };
+  }
+
+  /** Leaves the home as it is. */
+  async dispose(): Promise<void> {
+    await this.stop();
+    rmSync(this.#user, { recursive: true, force: true, maxRetries: 5 });
+  }
+
+  #spawn(args: string[]): ChildProcess {
+    const [node, script] = this.command;
+    return spawn(node, [script, ...args], { env: this.env, cwd: this.#user, stdio: ["ignore", "pipe", "pipe"] });
+  }
+
+  async #isReady(): Promise<boolean> {
+    const asked = fetch(`http://127.0.0.1:${this.port}/readyz`, { signal: AbortSignal.timeout(5000) });
+    return (await asked.catch(() => undefined))?.ok ?? false;
+  }
+}
+
+export async function startPeer(options: PeerOptions): Promise<Peer> {
+  const peer = await Peer.create(options);
+  await peer.start();
+  return peer;
+}
+
+function offlineConfig(options: PeerOptions, port: number, token: string): object {
+  const { models, agents } = options.model.config(options.provider);
+  const catalogueFetch = options.version === "2026.7.1" ? "pricing" : "catalogRefresh";
+  return {
+    gateway: { mode: "local", bind: "loopback", port, auth: { mode: "token", token } },
+    discovery: { mdns: { mode: "off" } },
+    update: { checkOnStart: false },
+    plugins: { enabled: false },
+    cron: { enabled: false },
+    agents: {
+      defaults: {
+        ...agents.defaults,
+        workspace: join(options.home, "workspace"),
+        skipBootstrap: true,
+        heartbeat: { every: "0m" },
+        ...options.agentDefaults,
+      },
+    },
+    models: { ...models, [catalogueFetch]: { enabled: false } },
+    ...options.config,
+  };
+}
+
+function hasEnded(child: ChildProcess): boolean {
+  return child.exitCode !== null || child.signalCode !== null;
+}
+
+async function findFreePort(): Promise<number> {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), "close");
+  return port;
+}
