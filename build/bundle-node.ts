@@ -38,6 +38,26 @@ const workerUrls: Plugin = {
   },
 };
 
+/**
+ * Split out as a chunk, a CommonJS library would offer only a default export, where Node offers its names too. So each
+ * lazy import of a library gets a stand-in chunk, whose `then` makes `import()` resolve to the whole namespace.
+ */
+const lazyLibraries: Plugin = {
+  name: "lazy-libraries",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^[\w@]/ }, async ({ path, kind, resolveDir }) => {
+      if (kind !== "dynamic-import") return undefined;
+      const library = await bundler.resolve(path, { kind: "import-statement", resolveDir });
+      if (library.external || library.errors.length > 0) return undefined;
+      return { path: relative(".", library.path), namespace: "lazy" };
+    });
+    bundler.onLoad({ filter: /./, namespace: "lazy" }, ({ path }) => ({
+      resolveDir: process.cwd(),
+      contents: `import * as library from ${JSON.stringify(resolve(path))}; export const then = (give) => give(library);`,
+    }));
+  },
+};
+
 /** Bundles everything that runs on Node, libraries included: `dist` needs no node_modules. */
 export async function bundleNode(sources: string[]): Promise<void> {
   const workers = sources.filter((path) => path.endsWith(".worker.ts"));
@@ -53,7 +73,7 @@ export async function bundleNode(sources: string[]): Promise<void> {
       format: "esm",
       splitting: true,
       metafile: true,
-      plugins: [workerUrls],
+      plugins: [workerUrls, lazyLibraries],
       // CommonJS libraries expect both.
       banner: {
         js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
@@ -66,7 +86,10 @@ export async function bundleNode(sources: string[]): Promise<void> {
   for (const asset of ["node_modules/tiktoken/tiktoken_bg.wasm", "build/icon.png"]) {
     await copyFile(asset, join(nodeOutput, basename(asset)));
   }
-  await writeFile(join(nodeOutput, "licenses.md"), collectLicenses(Object.keys(metafile.inputs)));
+  await writeFile(
+    join(nodeOutput, "licenses.md"),
+    collectLicenses(Object.keys(metafile.inputs).filter((path) => !path.startsWith("lazy:"))),
+  );
   await chmod(join(nodeOutput, "tidemark.js"), 0o755);
   await writeAppManifest();
 }

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { RemoteAddress } from "../gateway/contract/desktop.ts";
@@ -23,6 +23,7 @@ export async function openTarget(target: Target, onState: (state: OpenState) => 
     if (!found) return { opening: { status: "no-home" } };
     home = found;
     const create = target.kind === "own";
+    if (!create) requireFolder(home);
     const gateway = await joinHome({
       home,
       listen: true,
@@ -40,6 +41,13 @@ async function findHome(target: Exclude<Target, { kind: "remote" }>): Promise<st
   if (target.kind === "sample") return ensureSample();
   const { path, exists, source } = chooseHome(target.kind === "home" ? target.path : undefined);
   return exists || source === "given" ? path : undefined;
+}
+
+function requireFolder(path: string): void {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats) throw new GatewayError("not-found", `The folder ${path} does not exist.`);
+  if (!stats.isDirectory())
+    throw new GatewayError("invalid", `${path} is a file. A home is the folder that holds agents/.`);
 }
 
 /** Made once and then left alone, since the user may have worked in it. */
