@@ -43,7 +43,9 @@ test("a damaged transcript opens as far as it can, and says what is wrong", asyn
 
   for (const title of ["Missing", "Outside"]) {
     await window.open(title);
-    await expect(main).toContainText(/missing|not found|does not exist/i);
+    await expect(main).toContainText("No messages could be read");
+    await expect(main.getByRole("status")).toContainText(/missing|not a transcript of this home/);
+    await expect(window.gauge).toHaveCount(0);
     await expect(window.entries).toHaveCount(0);
   }
 

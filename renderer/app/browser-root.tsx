@@ -39,11 +39,14 @@ function TokenForm({ error, onSubmit }: { error?: string; onSubmit(token: string
 
 function Connected({ gateway, onToken }: { gateway: RemoteGateway; onToken(token: string): void }): ReactNode {
   const state = useSyncExternalStore(gateway.onState, gateway.state);
-  const reconnecting = state === "reconnecting";
+
   if (state === "unauthorised") return <TokenForm error="The gateway no longer takes that token." onSubmit={onToken} />;
   return (
-    <Providers gateway={gateway} reconnecting={reconnecting}>
-      <Workspace remote={{ host: location.host, connection: reconnecting ? "reconnecting" : "connected" }} />
+    <Providers
+      gateway={gateway}
+      remote={{ host: location.host, connection: state === "connected" ? state : "reconnecting" }}
+    >
+      <Workspace />
       <AppCommands />
     </Providers>
   );

@@ -41,14 +41,16 @@ export function DesktopRoot(connection: Required<Connection>): ReactNode {
   useTheme(connection.desktop);
   if (!snapshot) return null;
 
-  const remote = snapshot.status === "remote" ? snapshot : undefined;
-  const reconnecting = remote?.connection === "reconnecting";
+  const remote =
+    snapshot.status === "remote"
+      ? { host: new URL(snapshot.remote.url).host, connection: snapshot.connection }
+      : undefined;
   return (
-    <Providers key={snapshot.generation} {...connection} reconnecting={reconnecting}>
+    <Providers key={snapshot.generation} {...connection} remote={remote}>
       {snapshot.status === "no-home" || snapshot.status === "failed" ? (
         <Welcome failure={snapshot.status === "failed" ? snapshot : undefined} />
       ) : (
-        <Workspace remote={remote && { host: new URL(remote.remote.url).host, connection: remote.connection }} />
+        <Workspace />
       )}
       <AppCommands />
       <DropTarget desktop={connection.desktop} />

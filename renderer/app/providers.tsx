@@ -2,7 +2,7 @@ import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
 import { Tooltip } from "radix-ui";
 import { type ReactNode, useEffect, useMemo, useState } from "react";
 import { useShortcuts } from "../commands/use-shortcuts.ts";
-import { type Connection, ConnectionContext } from "../data/connection.ts";
+import { type Connection, ConnectionContext, type Remote, RemoteContext } from "../data/connection.ts";
 import { createRefresher } from "../data/refresh.ts";
 import { askingForTrust } from "../data/trust.ts";
 import { DialogHost } from "../ui/dialog-host.tsx";
@@ -26,12 +26,13 @@ function createQueryClient(): QueryClient {
 }
 
 interface ProvidersProps extends Connection {
-  reconnecting: boolean;
+  remote?: Remote;
   children: ReactNode;
 }
 
 /** Everything that belongs to one gateway. Give it a new key when another takes over. */
-export function Providers({ gateway, desktop, reconnecting, children }: ProvidersProps): ReactNode {
+export function Providers({ gateway, desktop, remote, children }: ProvidersProps): ReactNode {
+  const reconnecting = remote?.connection === "reconnecting";
   const [queries] = useState(createQueryClient);
   const connection = useMemo(() => ({ gateway: askingForTrust(gateway), desktop }), [gateway, desktop]);
   useShortcuts();
@@ -43,13 +44,15 @@ export function Providers({ gateway, desktop, reconnecting, children }: Provider
 
   return (
     <ConnectionContext value={connection}>
-      <QueryClientProvider client={queries}>
-        <Tooltip.Provider delayDuration={450} disableHoverableContent>
-          <Boundary>{children}</Boundary>
-          <DialogHost />
-          <Toasts />
-        </Tooltip.Provider>
-      </QueryClientProvider>
+      <RemoteContext value={remote}>
+        <QueryClientProvider client={queries}>
+          <Tooltip.Provider delayDuration={450} disableHoverableContent>
+            <Boundary>{children}</Boundary>
+            <DialogHost />
+            <Toasts />
+          </Tooltip.Provider>
+        </QueryClientProvider>
+      </RemoteContext>
     </ConnectionContext>
   );
 }

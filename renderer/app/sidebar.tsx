@@ -2,7 +2,6 @@ import { CalendarClock, HardDrive, Search, Settings, SquarePen } from "lucide-re
 import type { ReactNode } from "react";
 import { runCommand, shortcutOf } from "../commands/registry.ts";
 import { useActivities } from "../data/home.ts";
-import type { Remote } from "../home/home-name.ts";
 import { HomeSwitcher } from "../home/home-switcher.tsx";
 import { SessionBrowser } from "../sessions/session-browser.tsx";
 import { showScreen, useView } from "../state/view.ts";
@@ -32,7 +31,7 @@ function BackgroundWork(): ReactNode {
     ));
 }
 
-export function Sidebar({ remote, hidden }: { remote?: Remote; hidden: boolean }): ReactNode {
+export function Sidebar({ hidden }: { hidden: boolean }): ReactNode {
   const screen = useView((view) => view.screen);
   return (
     <nav
@@ -42,7 +41,7 @@ export function Sidebar({ remote, hidden }: { remote?: Remote; hidden: boolean }
       className="relative flex min-w-0 flex-col border-e bg-panel select-none"
     >
       <div className="flex h-11 shrink-0 items-center px-2">
-        <HomeSwitcher remote={remote} />
+        <HomeSwitcher />
         <IconButton icon={Search} label="Search everything" {...commandProps("search")} />
         <IconButton icon={SquarePen} label="New session" {...commandProps("newSession")} />
       </div>

@@ -1,6 +1,7 @@
 import { type ReactNode, useEffect } from "react";
+import { useRemote } from "../data/connection.ts";
 import { useHomeStatus } from "../data/home.ts";
-import { homeName, type Remote } from "../home/home-name.ts";
+import { homeName } from "../home/home-name.ts";
 import { HomeNotices } from "../home/home-notices.tsx";
 import { usePreferences } from "../state/preferences.ts";
 import { useView } from "../state/view.ts";
@@ -21,7 +22,8 @@ const TimelineCommands = lazyPart(async () => (await import("../timeline/timelin
 const WorkspaceCommands = lazyPart(async () => (await import("./workspace-commands.tsx")).WorkspaceCommands);
 
 /** The three panes of an open home. Only the session list is in the first bundle; the rest follows it. */
-export function Workspace({ remote }: { remote?: Remote }): ReactNode {
+export function Workspace(): ReactNode {
+  const remote = useRemote();
   const home = useHomeStatus();
   const screen = useView((view) => view.screen);
   const hasSession = useView((view) => view.key !== undefined);
@@ -43,9 +45,9 @@ export function Workspace({ remote }: { remote?: Remote }): ReactNode {
   return (
     <div className="flex h-full flex-col">
       {home && <OpenClawBanner />}
-      <HomeNotices remote={remote} />
+      <HomeNotices />
       <div className="grid min-h-0 flex-1 grid-rows-1" style={{ gridTemplateColumns: columns.join(" ") }}>
-        <Sidebar remote={remote} hidden={!sidebarOpen} />
+        <Sidebar hidden={!sidebarOpen} />
         <main data-pane className="@container flex min-w-0 flex-col">
           {home && <Screen />}
         </main>

@@ -2,6 +2,12 @@ import { createContext, use, useEffect, useEffectEvent } from "react";
 import type { DesktopClient } from "../../gateway/contract/desktop.ts";
 import type { GatewayClient, GatewayEvent } from "../../gateway/contract/gateway.ts";
 
+/** A gateway reached over the network. */
+export interface Remote {
+  host: string;
+  connection: "connected" | "reconnecting" | "unauthorised";
+}
+
 export interface Connection {
   gateway: GatewayClient;
   /** Absent in a browser. */
@@ -9,6 +15,11 @@ export interface Connection {
 }
 
 export const ConnectionContext = createContext<Connection | null>(null);
+export const RemoteContext = createContext<Remote | undefined>(undefined);
+
+export function useRemote(): Remote | undefined {
+  return use(RemoteContext);
+}
 
 function useConnection(): Connection {
   const connection = use(ConnectionContext);

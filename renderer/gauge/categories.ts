@@ -2,12 +2,12 @@ import type { ContextCategory } from "../../gateway/contract/context.ts";
 
 /** In the order in which they are stacked. */
 export const CATEGORIES: Record<ContextCategory, { title: string; fill: string }> = {
-  system: { title: "System and tools", fill: "bg-chart-system" },
+  system: { title: "System prompt", fill: "bg-chart-system" },
   summary: { title: "Summary and ledger", fill: "bg-chart-summary" },
   user: { title: "User", fill: "bg-chart-user" },
-  assistant: { title: "Assistant", fill: "bg-chart-assistant" },
+  assistant: { title: "Agent", fill: "bg-chart-assistant" },
   thinking: { title: "Thinking", fill: "bg-chart-thinking" },
-  tools: { title: "Tool results", fill: "bg-chart-tools" },
+  tools: { title: "Tool use", fill: "bg-chart-tools" },
   other: { title: "Other", fill: "bg-chart-other" },
 };
 

@@ -26,7 +26,10 @@ export function ContextStrip({ session, address }: { session: SessionSummary; ad
   // The chart reads the whole file, so it lets the gauge go first.
   const { data: points } = useGatewayQuery("transcript.usage", gauge && address);
   const selected = useGatewayQuery("transcript.entry", entryId ? { ...address, entryId } : undefined).data?.entry;
-  const { tokens, tokensSource, window } = gauge ?? (address.transcriptId ? ({} as Partial<ContextGauge>) : session);
+  // With no entries the file may be missing, and then the size is unknown, not zero.
+  const counted = gauge?.leafId ? gauge : undefined;
+  const { tokens, tokensSource } = counted ?? (address.transcriptId ? {} : session);
+  const window = gauge?.window ?? session.window;
 
   return (
     <section aria-label="Context size" className="flex shrink-0 flex-col gap-2 border-b px-5 pt-2.5 pb-2.5">
@@ -42,7 +45,7 @@ export function ContextStrip({ session, address }: { session: SessionSummary; ad
           {window ? ` / ${formatTokens(window)}` : " tokens"}
           {tokensSource && ` · ${tokensSource}`}
         </p>
-        {gauge && <Headroom gauge={gauge} />}
+        {counted && <Headroom gauge={counted} />}
         {!gauge &&
           (error ? (
             <span className="truncate">Not counted</span>
@@ -50,8 +53,8 @@ export function ContextStrip({ session, address }: { session: SessionSummary; ad
             <span className="animate-appear-late">Counting…</span>
           ))}
       </div>
-      {gauge ? (
-        <GaugeBar gauge={gauge} predicted={predicted} />
+      {counted ? (
+        <GaugeBar gauge={counted} predicted={predicted} />
       ) : (
         <div className="h-2 rounded-[3px] border border-dashed" />
       )}

@@ -41,7 +41,8 @@ export function GaugeBar({
           >
             <span
               className={clsx(
-                "min-w-0.5 border-e border-canvas transition-[width] duration-300",
+                "transition-[width] duration-300",
+                categories[category] > whole / 100 && "border-e border-canvas",
                 CATEGORIES[category].fill,
               )}
               style={{ width: share(categories[category]) }}

@@ -1,11 +1,11 @@
 import { FileInput, Folder, FolderOpen, FolderSearch, House, Keyboard, Plug, Sparkles } from "lucide-react";
 import type { ReactNode } from "react";
 import { runCommand, shortcutOf } from "../commands/registry.ts";
-import { useDesktop } from "../data/connection.ts";
+import { useDesktop, useRemote } from "../data/connection.ts";
 import { useHomeStatus } from "../data/home.ts";
 import { baseName, formatCount } from "../ui/format.ts";
 import { type MenuAction, MenuItems } from "../ui/menu.tsx";
-import { homeName, type Remote } from "./home-name.ts";
+import { describeWriter, homeName } from "./home-name.ts";
 import { useRecentHomes } from "./recent-homes.ts";
 
 const MOST_RECENT = 5;
@@ -14,7 +14,8 @@ function command(id: string): Pick<MenuAction, "shortcut" | "run"> {
   return { shortcut: shortcutOf(id), run: () => runCommand(id) };
 }
 
-export function HomeMenu({ remote }: { remote?: Remote }): ReactNode {
+export function HomeMenu(): ReactNode {
+  const remote = useRemote();
   const desktop = useDesktop();
   const home = useHomeStatus();
   const others = useRecentHomes().filter((path) => remote || path !== home?.path);
@@ -25,6 +26,7 @@ export function HomeMenu({ remote }: { remote?: Remote }): ReactNode {
         <div className="px-2 py-1 text-xs text-faint">
           <p className="truncate text-base font-medium text-ink">{homeName(home, remote)}</p>
           <p className="wrap-anywhere">{home.path}</p>
+          <p>{describeWriter(home)}</p>
           <p>
             {formatCount(sessionCount, "session")} · {formatCount(home.agents.length, "agent")} ·{" "}
             {remote ? `through ${remote.host}` : "on this computer"}

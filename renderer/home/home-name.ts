@@ -1,11 +1,6 @@
 import type { HomeStatus } from "../../gateway/contract/home.ts";
+import type { Remote } from "../data/connection.ts";
 import { baseName } from "../ui/format.ts";
-
-/** A gateway reached over the network. */
-export interface Remote {
-  host: string;
-  connection: "connected" | "reconnecting" | "unauthorised";
-}
 
 export function homeName(home: HomeStatus, remote?: Remote): string {
   if (remote && home.agents.some(({ storage }) => storage === "remote")) return remote.host;

@@ -1,13 +1,14 @@
 import { Unplug } from "lucide-react";
 import type { ReactNode } from "react";
 import { runCommand } from "../commands/registry.ts";
+import { useRemote } from "../data/connection.ts";
 import { useGatewayQuery } from "../data/queries.ts";
 import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
-import type { Remote } from "./home-name.ts";
 
 /** What is wrong with the home as a whole. */
-export function HomeNotices({ remote }: { remote?: Remote }): ReactNode {
+export function HomeNotices(): ReactNode {
+  const remote = useRemote();
   const { data, error, refetch } = useGatewayQuery("home.status", {});
   if (remote?.connection === "unauthorised") {
     const connect = (

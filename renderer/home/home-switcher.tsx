@@ -1,15 +1,17 @@
 import { clsx } from "clsx";
 import { ChevronDown } from "lucide-react";
 import type { ReactNode } from "react";
+import { useRemote } from "../data/connection.ts";
 import { useHomeStatus } from "../data/home.ts";
 import { Logo } from "../ui/logo.tsx";
 import { Menu } from "../ui/menu.tsx";
 import { HomeMenu } from "./home-menu.tsx";
-import { describeWriter, homeName, type Remote } from "./home-name.ts";
+import { describeWriter, homeName } from "./home-name.ts";
 
 const LOST = { connected: undefined, reconnecting: "Reconnecting…", unauthorised: "Token refused" };
 
-export function HomeSwitcher({ remote }: { remote?: Remote }): ReactNode {
+export function HomeSwitcher(): ReactNode {
+  const remote = useRemote();
   const home = useHomeStatus();
   const name = home ? homeName(home, remote) : (remote?.host ?? "Tidemark");
   const state = (remote && LOST[remote.connection]) ?? (home && describeWriter(home));
@@ -39,7 +41,7 @@ export function HomeSwitcher({ remote }: { remote?: Remote }): ReactNode {
   );
   return (
     <Menu align="start" trigger={trigger}>
-      <HomeMenu remote={remote} />
+      <HomeMenu />
     </Menu>
   );
 }

@@ -108,10 +108,10 @@ export function ContextTab({ session, address }: { session: SessionSummary; addr
       {(gauge) => (
         <>
           <PaneSection title={at ? "At the selected entry" : "In context now"} actions={clear}>
-            <Breakdown gauge={gauge} />
+            {gauge.messageCount > 0 ? <Breakdown gauge={gauge} /> : <p className="text-sm text-faint">No messages.</p>}
             {gauge.messageCount > 0 && (
               <Button size="small" className="mt-2" onClick={() => setListing(true)}>
-                Read the {formatCount(gauge.messageCount, "message")} that the model gets
+                Read the {formatCount(gauge.messageCount, "message")}
               </Button>
             )}
           </PaneSection>

@@ -1,7 +1,7 @@
 import type { SessionKind, SessionSummary } from "../../gateway/contract/sessions.ts";
 
 const KINDS: Record<SessionKind, string | undefined> = {
-  main: "main",
+  main: "main session",
   direct: undefined,
   group: "group",
   thread: "thread",
@@ -16,9 +16,9 @@ const KINDS: Record<SessionKind, string | undefined> = {
   global: "global",
 };
 
-/** Such as "Telegram group", after the agent's name if that is not the default one. */
+/** Such as "Telegram group", after the agent's name if that is not the default one. Empty for a plain session. */
 export function describeOrigin({ agentId, channel, kind }: SessionSummary, defaultAgentId?: string): string {
-  const place = [channel, KINDS[kind]].filter(Boolean).join(" ") || "direct";
+  const place = [channel, KINDS[kind]].filter(Boolean).join(" ");
   const capitalised = place.charAt(0).toUpperCase() + place.slice(1);
-  return defaultAgentId && agentId !== defaultAgentId ? `${agentId} · ${capitalised}` : capitalised;
+  return [defaultAgentId && agentId !== defaultAgentId && `Agent ${agentId}`, capitalised].filter(Boolean).join(" · ");
 }

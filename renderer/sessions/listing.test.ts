@@ -26,7 +26,7 @@ const listing: Listing = {
 
 test("a patch moves a row to where the gateway will put it, and changes nothing once it has", () => {
   const pinned = patchListing(listing, { key: "b", pinned: true });
-  expect(keys(pinned)).toEqual(["cb", "a", "", ""]);
+  expect(keys(pinned)).toEqual(["bc", "a", "", ""]);
   expect(patchListing(pinned, { key: "b", pinned: true })).toEqual(pinned);
   expect(keys(patchListing(listing, { key: "c", pinned: false }))).toEqual(["", "ab", "c", ""]);
 });

@@ -49,7 +49,8 @@ export function patchListing(listing: Listing, patch: Patch): Listing {
     [after.group]: {
       ...to,
       count: to.count + 1,
-      sessions: [after, ...to.sessions].sort((a, b) => b.updatedAt - a.updatedAt),
+      // The latest pin comes first; other groups go by age.
+      sessions: [after, ...to.sessions].sort((a, b) => (after.pinned ? 0 : b.updatedAt - a.updatedAt)),
     },
   };
 }

@@ -1,8 +1,8 @@
 import { clsx } from "clsx";
-import { FoldVertical } from "lucide-react";
+
 import { memo, type ReactNode } from "react";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
-import { formatAge, formatCount, formatPercent, formatTokens } from "../ui/format.ts";
+import { formatAge, formatCount, formatModel, formatPercent, formatTokens } from "../ui/format.ts";
 import { Spinner } from "../ui/progress.tsx";
 import { describeOrigin } from "./describe.ts";
 
@@ -61,10 +61,12 @@ export const SessionRow = memo(function SessionRow({
         </span>
       </div>
       <div className="flex items-center gap-2 text-xs text-faint">
-        <span className="flex-1 truncate">{phase ? `${phase}…` : describeOrigin(session, defaultAgentId)}</span>
+        <span className="flex-1 truncate">
+          {phase ? `${phase}…` : describeOrigin(session, defaultAgentId) || formatModel(session.model ?? "")}
+        </span>
         {session.compactionCount > 0 && (
-          <span role="img" aria-label={compactions} title={compactions} className="figures flex items-center gap-0.5">
-            <FoldVertical className="size-2.75!" />
+          <span role="img" aria-label={compactions} title={compactions} className="figures flex items-center gap-1">
+            <span className="size-1.5 rotate-45 bg-chart-summary" />
             {session.compactionCount}
           </span>
         )}

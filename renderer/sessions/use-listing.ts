@@ -28,12 +28,17 @@ export function useListing(
   const query = useQuery({
     queryKey: ["listing", { filter, openGroups, viewpoint }],
     queryFn: async () => {
-      const slices = GROUPS.map(async (group) => {
-        const [offset, limit] = [viewpoint[group] ?? 0, openGroups[group] ? LOADED : 0];
-        const { sessions, counts } = await gateway.call("sessions.list", { group, filter, offset, limit });
-        return [group, { count: counts[group], offset, sessions }];
+      // Any answer counts every group, so a folded one needs no call of its own.
+      const asked = GROUPS.filter((group) => openGroups[group] || group === "pinned");
+      const pages = await Promise.all(
+        asked.map((group) => gateway.call("sessions.list", { group, filter, offset: viewpoint[group], limit: LOADED })),
+      );
+      const slices = GROUPS.map((group) => {
+        const page = pages[asked.indexOf(group)];
+        const count = (page ?? pages[0])?.counts[group];
+        return [group, { count, offset: viewpoint[group] ?? 0, sessions: page?.sessions ?? [] }];
       });
-      return Object.fromEntries(await Promise.all(slices)) as Listing;
+      return Object.fromEntries(slices) as Listing;
     },
     meta: { refreshOn: defaultRefreshEvents("sessions.list") },
     placeholderData: keepPreviousData,

@@ -46,7 +46,7 @@ export function ImageBlock({
       aria-label={label}
       title={label}
       onClick={enlarge}
-      className="h-40 max-w-full min-w-40 cursor-zoom-in self-start overflow-hidden rounded-md border bg-inset"
+      className="my-1 h-40 max-w-full min-w-40 cursor-zoom-in self-start overflow-hidden rounded-md border bg-inset"
     >
       {data && <img src={data.dataUrl} alt="" className="mx-auto h-full object-scale-down" />}
     </button>

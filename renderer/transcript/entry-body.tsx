@@ -1,4 +1,4 @@
-import { Braces, Dot, GitBranch, RotateCcw, StickyNote, Terminal } from "lucide-react";
+import { Braces, GitBranch, RotateCcw, StickyNote, Terminal } from "lucide-react";
 import type { ComponentProps, ReactNode } from "react";
 import type { EntryView } from "../../gateway/contract/transcript.ts";
 import { CompactionDivider } from "../compaction/compaction-divider.tsx";
@@ -76,7 +76,7 @@ export function EntryBody({ row }: { row: Row }): ReactNode {
     case "event":
       return (
         <p className="flex items-center gap-1.5 text-xs/5 text-faint">
-          <Dot className="size-3!" strokeWidth={6} />
+          <span className="mx-1 size-1 shrink-0 rounded-full bg-line-strong" />
           <span dir="auto" className="truncate">
             {entry.text}
           </span>

@@ -98,7 +98,12 @@ export function EntryList({ session, address, loaded }: EntryListProps): ReactNo
     >
       <div className="mx-auto flex min-h-full max-w-215 flex-col ps-3 pe-1 pb-4">
         {rows.length === 0 && start}
-        {rows.length === 0 && !busy && <EmptyState icon={MessageSquare} title="No messages yet" />}
+        {rows.length === 0 && !busy && (
+          <EmptyState
+            icon={MessageSquare}
+            title={page.problems.length > 0 ? "No messages could be read" : "No messages yet"}
+          />
+        )}
         <div className="relative" style={{ height: list.getTotalSize() }}>
           <div className="absolute inset-x-0" style={{ top: items[0]?.start }}>
             {items.map(({ index, key }) => (

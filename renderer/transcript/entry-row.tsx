@@ -65,6 +65,7 @@ interface EntryRowProps {
 export const EntryRow = memo(function EntryRow({ row, doomed, cut }: EntryRowProps): ReactNode {
   const { entry } = row;
   const selected = useView((view) => holdsEntry(row, view.entryId));
+  const pointedAt = useView((view) => !view.preview && holdsEntry(row, view.scrollRequest?.entryId));
   const dimmed = doomed || entry.state !== "context";
   const speaks = entry.kind === "user" || row.opensTurn;
   return (
@@ -91,7 +92,8 @@ export const EntryRow = memo(function EntryRow({ row, doomed, cut }: EntryRowPro
           "group/entry relative rounded-lg ps-2 pe-12 text-(--text)",
           dimmed ? "[--text:var(--color-faint)]" : "[--text:var(--color-ink)]",
           entry.kind === "assistant" && "py-px",
-          selected && "bg-accent-soft outline-accent/60 -outline-offset-1 group-focus-visible/transcript:outline",
+          selected && "bg-accent-soft/70 outline-accent -outline-offset-1 group-focus-visible/transcript:outline",
+          pointedAt && !selected && "animate-point",
         )}
       >
         {dimmed && entry.kind !== "compaction" && (

@@ -67,7 +67,7 @@ export function FoldLine({
       >
         <ChevronRight className={clsx("size-3! text-faint transition-transform", open && "rotate-90")} />
         {Icon && <Icon className="size-3! text-faint" />}
-        <span className="max-w-1/2 shrink-0 truncate font-medium text-muted">{title}</span>
+        <span className="max-w-1/2 shrink-0 truncate font-medium text-(--text)">{title}</span>
         <span dir="auto" className={clsx("min-w-0 truncate text-faint", code && "font-mono text-xs")}>
           {detail?.slice(0, 300)}
         </span>

@@ -103,7 +103,9 @@ export function UserMessage({ row, entry }: { row: Row; entry: EntryOf<"user"> }
     <div
       className={clsx(
         "relative -ms-2 flex flex-col rounded-lg px-2 pt-1 pb-2",
-        person ? "bg-ink/4" : "outline -outline-offset-1 outline-line outline-dashed",
+        person
+          ? "bg-ink/4 group-aria-[current=true]/entry:bg-transparent"
+          : "outline -outline-offset-1 outline-line outline-dashed",
       )}
     >
       <MarginTokens entryId={entry.id} />

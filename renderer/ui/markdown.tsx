@@ -38,6 +38,7 @@ const COMPONENTS: Components = {
     </Link>
   ),
   input: ({ checked }) => (checked ? "☑" : "☐"),
+  blockquote: ({ children }) => <blockquote dir="auto">{children}</blockquote>,
   ul: ({ children }) => <ul dir="auto">{children}</ul>,
   ol: ({ children, start }) => (
     <ol dir="auto" start={start}>
