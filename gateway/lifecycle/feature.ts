@@ -1,8 +1,79 @@
 import type { Compaction } from "../compaction/feature.ts";
+import type { MessageOrigin } from "../contract/chat.ts";
+import type { lifecycleMethods } from "../contract/lifecycle.ts";
+import type { HandlersOf } from "../contract/method.ts";
+import type { SessionSummary } from "../contract/sessions.ts";
 import type { Core, Feature } from "../core.ts";
+import { canonicalKey } from "../sessions/keys.ts";
+import type { Session } from "../sessions/sources.ts";
+import { type BranchPoint, branchSession } from "./branch.ts";
+import { forkSession, newSessionKey } from "./fork.ts";
+import { lineageOf } from "./lineage.ts";
+import { NoticeQueue } from "./notices.ts";
+import { type Arrival, type Prepared, prepareSession } from "./prepare.ts";
+import { continueTranscript, resetSession } from "./reset.ts";
+import { routeOrigin } from "./routing.ts";
 
-export type Lifecycle = Feature;
+/** The caller of an `InLane` method must hold the lane of the key that `keyFor` gave. */
+export interface Lifecycle extends Feature {
+  /** The key named, else the origin's, else the main session's, spelt as lanes and events spell it. Writes nothing. */
+  keyFor(address: { key?: string; origin?: MessageOrigin }): Promise<string>;
+  /** Makes a session ready for a message: creates it, forks it from its parent, or rolls it over if it is stale. */
+  prepareInLane(key: string, arrival?: Arrival): Promise<Prepared>;
+  /** For `/new` and `/reset`. Creates the session if there is none. */
+  resetInLane(key: string, reason: "new" | "reset"): Promise<Session>;
+  /** Moves the leaf and counts as an interaction, so the session is then fresh. */
+  branchInLane(key: string, point: BranchPoint): Promise<Session>;
+  notices: NoticeQueue;
+}
 
-export function createLifecycle(_core: Core, _parts: { compaction: Compaction }): Lifecycle {
-  return {};
+export function createLifecycle(core: Core, parts: { compaction: Compaction }): Lifecycle {
+  const { sessions, lanes, listing, writer } = core;
+  const notices = new NoticeQueue();
+
+  async function keyFor({ key, origin }: { key?: string; origin?: MessageOrigin }): Promise<string> {
+    const wanted = key ?? routeOrigin(core.config.get(), origin);
+    return (await sessions.find(wanted))?.key ?? canonicalKey(wanted, sessions.defaultAgentId());
+  }
+
+  async function prepareInLane(key: string, arrival: Arrival = {}): Promise<Prepared> {
+    const prepared = await prepareSession(core, key, arrival);
+    if (prepared.rolledOver) notices.take(key);
+    return prepared;
+  }
+
+  async function resetInLane(key: string, reason: "new" | "reset"): Promise<Session> {
+    const found = await sessions.find(key);
+    const session = await (found ? resetSession(core, found, reason) : writer.create(key));
+    notices.take(key);
+    return session;
+  }
+
+  /** A summary still being written is of a conversation that is about to be left, so it is dropped. */
+  async function leave<Result>(wanted: string, work: (key: string) => Promise<Result>): Promise<Result> {
+    const { key } = await sessions.get(wanted);
+    await parts.compaction.handlers?.["compaction.cancel"]?.({ key });
+    return lanes.run(key, () => work(key));
+  }
+
+  const summarise = (session: Session): Promise<SessionSummary> => listing.summaryOf(session);
+  const handlers: HandlersOf<typeof lifecycleMethods> = {
+    "sessions.create": ({ key, agentId = sessions.defaultAgentId() }) =>
+      writer.create(key === undefined ? newSessionKey(agentId) : canonicalKey(key, agentId)).then(summarise),
+    "sessions.reset": ({ key }) => leave(key, (found) => resetInLane(found, "reset")).then(summarise),
+    "sessions.continue": ({ key, transcriptId }) =>
+      leave(key, async (found) => {
+        const session = await continueTranscript(core, found, transcriptId);
+        notices.take(found);
+        return summarise(session);
+      }),
+    "sessions.branch": ({ key, entryId }) =>
+      leave(key, async (found) => ({
+        previousLeafId: (await branchSession(core, found, { at: entryId })).previousLeafId,
+      })),
+    "sessions.fork": ({ entryId, ...address }) => forkSession(core, address, entryId).then(summarise),
+    "sessions.lineage": ({ key }) => lineageOf(core, key),
+  };
+  const branchInLane: Lifecycle["branchInLane"] = async (key, point) => (await branchSession(core, key, point)).session;
+  return { handlers, keyFor, prepareInLane, resetInLane, branchInLane, notices };
 }

@@ -1,0 +1,45 @@
+import { countOf, previewOf } from "../text.ts";
+import type { Entry } from "../transcript/entry.ts";
+import { isFailedReply, messageOfEntry, proseOf, subjectOf, toolCallsOf } from "../transcript/message.ts";
+import { speechOf } from "../transcript/speech.ts";
+
+const MAX_REQUESTS = 5;
+const MAX_FILES = 20;
+const LINE_CHARS = 200;
+const WRITING_TOOLS = new Set(["write", "edit"]);
+
+/** A short account of a branch that is being left, made without a model. Undefined if nothing was said on it. */
+export async function summariseBranch(entries: AsyncIterable<Entry>): Promise<string | undefined> {
+  const requests: string[] = [];
+  const writes = new Map<string, string>();
+  const files = new Set<string>();
+  let count = 0;
+  let lastReply = "";
+  for await (const entry of entries) {
+    const message = entry.type === "message" ? messageOfEntry(entry) : undefined;
+    if (!message) continue;
+    count++;
+    const { role, stored } = message;
+    const speech = speechOf(message);
+    if (speech?.origin === "person") requests.push(previewOf(speech.text, LINE_CHARS));
+    if (role === "assistant" && !isFailedReply(stored)) lastReply = proseOf(message) || lastReply;
+    for (const call of toolCallsOf(message)) if (WRITING_TOOLS.has(call.name)) writes.set(call.id, subjectOf(call));
+    const written = role === "toolResult" && !stored.isError && writes.get(String(stored.toolCallId));
+    if (written) files.add(previewOf(written, LINE_CHARS));
+  }
+  if (count === 0) return undefined;
+  return [
+    `The user left a branch of ${countOf(count, "message")} to continue from here. What was asked there no longer applies.`,
+    section("Asked there", requests, MAX_REQUESTS),
+    section("Files changed there, which stay changed", [...files], MAX_FILES),
+    lastReply && `Last reply there: ${previewOf(lastReply, LINE_CHARS)}`,
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+function section(title: string, items: string[], limit: number): string {
+  if (items.length === 0) return "";
+  const scope = items.length > limit ? ` (the last ${limit} of ${items.length})` : "";
+  return [`${title}${scope}:`, ...items.slice(-limit).map((item) => `- ${item}`)].join("\n");
+}

@@ -1,0 +1,95 @@
+import { randomUUID } from "node:crypto";
+import { contextSpan } from "../context/rebuild.ts";
+import { windowOf } from "../context/window.ts";
+import type { TranscriptAddress } from "../contract/method.ts";
+import type { Core } from "../core.ts";
+import type { Session } from "../sessions/sources.ts";
+import { estimatedUsage, type SessionRow } from "../store/row.ts";
+import { previewOf } from "../text.ts";
+import { type Entry, PIN, RETIRE } from "../transcript/entry.ts";
+import { type Message, toolCallsOf } from "../transcript/message.ts";
+import type { Transcript } from "../transcript/transcript.ts";
+import type { Tree, TreeNode } from "../transcript/tree.ts";
+import { forkFields } from "./carry-over.ts";
+
+const MAX_INHERITED_TOKENS = 100_000;
+
+/** The form of key that OpenClaw gives to sessions made in its own window. */
+export function newSessionKey(agentId: string): string {
+  return `agent:${agentId}:dashboard:${randomUUID()}`;
+}
+
+/** A new session that holds one whole branch of a transcript. */
+export async function forkSession(core: Core, address: TranscriptAddress, entryId?: string): Promise<Session> {
+  const { session, transcript } = await core.sessions.open(address);
+  const tree = await transcript.whole();
+  const at = entryId ?? tree.leafId;
+  const branch = [...tree.ancestry(at)].reverse();
+  const { title } = await core.listing.summaryOf(session);
+  return createFork(core, newSessionKey(session.agentId), transcript, withMarks(tree, branch), {
+    ...forkFields(session.row),
+    ...estimatedUsage((await core.meter.measure(transcript, at)).tokens || undefined),
+    parentSessionKey: session.key,
+    displayName: `Fork of ${previewOf(title.replace(/^Fork of /, ""), 70)}`,
+    lastInteractionAt: core.now(),
+  });
+}
+
+/**
+ * A thread or a sub-agent starts with its parent's context, or with none if that is too large. What was compacted
+ * away is not copied: the parent's transcript is on the child's timeline.
+ */
+export async function startChild(core: Core, key: string, parent: Session, own: Partial<SessionRow>): Promise<Session> {
+  const fields = { ...forkFields(parent.row), parentSessionKey: parent.key, ...own };
+  const transcript = core.sessions.transcriptOf(parent);
+  const { tokens, messages, model } = await core.meter.measure(transcript);
+  const { window = MAX_INHERITED_TOKENS } = await windowOf(core, { ...parent, row: { ...parent.row, ...own } }, model);
+  if (messages.length === 0 || tokens > Math.min(MAX_INHERITED_TOKENS, window)) {
+    return core.writer.create(key, {}, fields);
+  }
+  const unfinished = unfinishedCall(messages);
+  const nodes = await transcript.query((tree) => {
+    const { kept, boundary, later } = contextSpan(tree, unfinished && (tree.get(unfinished).parentId ?? null));
+    return withMarks(tree, [...kept, ...(boundary ? [boundary] : []), ...later]);
+  });
+  return createFork(core, key, transcript, nodes, { ...fields, ...estimatedUsage(tokens) });
+}
+
+function createFork(
+  core: Core,
+  key: string,
+  transcript: Transcript,
+  nodes: TreeNode[],
+  fields: Partial<SessionRow>,
+): Promise<Session> {
+  const seed = { parentSession: transcript.source.location, entries: inOneLine(transcript.stream(nodes)) };
+  const compactionCount = nodes.filter(({ type }) => type === "compaction").length;
+  return core.writer.create(key, seed, { ...fields, compactionCount, forkedFromParent: true });
+}
+
+/** The reply whose tool calls are still running, such as the one that starts a sub-agent. */
+function unfinishedCall(messages: readonly Message[]): string | undefined {
+  const at = messages.findLastIndex(({ role }) => role !== "toolResult");
+  const last = messages[at];
+  return last && toolCallsOf(last).length > messages.length - 1 - at ? last.entryId : undefined;
+}
+
+/** Pins and retirements hold on every branch, so those made elsewhere come along. The last word on each wins. */
+function withMarks(tree: Tree, branch: TreeNode[]): TreeNode[] {
+  const isMark = ({ detail, type }: TreeNode): boolean => type === "custom" && (detail === PIN || detail === RETIRE);
+  const firstIndex = branch[0]?.index ?? Number.POSITIVE_INFINITY;
+  const marks = tree.marks.filter((node) => isMark(node) && node.index > firstIndex);
+  const onBranch = new Set(branch);
+  const firstStray = marks.findIndex((node) => !onBranch.has(node));
+  const moved = new Set(firstStray < 0 ? [] : marks.slice(firstStray));
+  return [...branch.filter((node) => !moved.has(node)), ...moved];
+}
+
+/** Keeps each entry's id, which compactions and pins refer to. */
+async function* inOneLine(entries: AsyncIterable<Entry>): AsyncGenerator<Entry> {
+  let parentId: string | null = null;
+  for await (const { appendMode: _side, ...entry } of entries) {
+    yield { ...entry, parentId };
+    parentId = entry.id;
+  }
+}
