@@ -24,16 +24,19 @@ function workerName(path: string): string {
   return relative(".", path).replace(/\.ts$/, "").replaceAll(/[\\/]/g, "-");
 }
 
-/** The output is flat, so from any chunk a built worker is `./<its name>.js`. */
-const workerUrls: Plugin = {
-  name: "worker-urls",
+const rewriteSources: Plugin = {
+  name: "rewrite-sources",
   setup(bundler) {
     bundler.onLoad({ filter: /\.ts$/ }, async ({ path }) => ({
       loader: "ts",
-      contents: (await readFile(path, "utf8")).replaceAll(
-        /(?<=new URL\(\s*")[^"]+\.worker\.ts(?=")/g,
-        (worker) => `./${workerName(resolve(dirname(path), worker))}.js`,
-      ),
+      contents: (await readFile(path, "utf8"))
+        // The output is flat, so from any chunk a built worker is `./<its name>.js`.
+        .replaceAll(
+          /(?<=new URL\(\s*")[^"]+\.worker\.ts(?=")/g,
+          (worker) => `./${workerName(resolve(dirname(path), worker))}.js`,
+        )
+        // Only in this form can esbuild drop the unused three quarters of zod, which every start would compile.
+        .replace(/^import \{ z \} from "zod"/m, 'import * as z from "zod"'),
     }));
   },
 };
@@ -73,7 +76,7 @@ export async function bundleNode(sources: string[]): Promise<void> {
       format: "esm",
       splitting: true,
       metafile: true,
-      plugins: [workerUrls, lazyLibraries],
+      plugins: [rewriteSources, lazyLibraries],
       // CommonJS libraries expect both.
       banner: {
         js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',

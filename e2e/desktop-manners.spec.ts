@@ -4,13 +4,14 @@ import { join } from "node:path";
 import { createSampleHome } from "../gateway/sample/sample-home.ts";
 import { type App, expect, test } from "./support/app.ts";
 import { callDesktop, desktopState, recordShell } from "./support/desktop.ts";
+import { MainWindow } from "./support/pages.ts";
 
 async function sampleAt(path: string) {
   await createSampleHome(path, Date.now());
   return path;
 }
 
-const sessionList = (app: App) => app.page.getByText("Pinned", { exact: true }).first();
+const sessionList = (app: App) => new MainWindow(app.page).group("Pinned");
 
 test("a first launch creates nothing; the sample opens on request and again next time @packaged", async ({ app }) => {
   await app.launch({ home: null });

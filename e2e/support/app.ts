@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdir, mkdtemp, realpath, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
@@ -43,6 +43,7 @@ export class App {
   /** Nothing of the real user's: no home, no keys. */
   readonly env: Record<string, string>;
   readonly #packaged: boolean;
+  readonly #children = new Set<ChildProcessWithoutNullStreams>();
   #running: { electron: ElectronApplication; page: Page } | undefined;
   #lastLaunch: LaunchOptions = {};
 
@@ -110,16 +111,20 @@ export class App {
     return this.launch(options);
   }
 
-  /** Runs the built command line on `app.home`, on the machine's own Node. */
+  /** Runs the built command line on the home of the last launch, or `app.home`, with the machine's own Node. */
   cli(...args: string[]): Promise<Finished> {
-    return this.#run(["node", join(root, "dist/node/tidemark.js"), ...args], {
-      TIDEMARK_HOME: this.#lastLaunch.home ?? this.home,
-    });
+    return finish(this.startCli(...args));
+  }
+
+  /** For a command that goes on running. It is ended with the app. */
+  startCli(...args: string[]): ChildProcessWithoutNullStreams {
+    const { home = this.home } = this.#lastLaunch;
+    return this.#start(["node", join(root, "dist/node/tidemark.js"), ...args], home ? { TIDEMARK_HOME: home } : {});
   }
 
   /** Starts the app once more while it is running, and waits for that process to end. */
   launchAgain(...args: string[]): Promise<Finished> {
-    return this.#run(this.#command(args));
+    return finish(this.#start(this.#command(args)));
   }
 
   /** As if the system had switched. */
@@ -179,6 +184,7 @@ export class App {
 
   async dispose(): Promise<void> {
     await this.quit();
+    await Promise.all([...this.#children].map((child) => child.kill() && once(child, "exit")));
     await rm(this.folder, { recursive: true, force: true, maxRetries: 5 });
   }
 
@@ -193,11 +199,18 @@ export class App {
     return [executable, ...(this.#packaged ? [] : [join(root, "dist")]), ...flags, ...args];
   }
 
-  async #run([program, ...args]: [string, ...string[]], env: Record<string, string> = {}): Promise<Finished> {
-    const child = spawn(program, args, { env: { ...this.env, ...env }, stdio: ["ignore", "pipe", "pipe"] });
-    const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "exit")]);
-    return { code, stdout, stderr };
+  #start([program, ...args]: [string, ...string[]], env: Record<string, string> = {}): ChildProcessWithoutNullStreams {
+    const child = spawn(program, args, { env: { ...this.env, ...env } });
+    this.#children.add(child);
+    child.once("exit", () => this.#children.delete(child));
+    child.stdin.end();
+    return child;
   }
+}
+
+async function finish(child: ChildProcessWithoutNullStreams): Promise<Finished> {
+  const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "exit")]);
+  return { code, stdout, stderr };
 }
 
 function packagedExecutable(): string {
