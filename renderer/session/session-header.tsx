@@ -1,5 +1,5 @@
 import { Archive, Ellipsis, History, PanelLeft, PanelRight } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useRef, useState } from "react";
 import type { TranscriptAddress } from "../../gateway/contract/method.ts";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
 import { runCommand, shortcutOf, useCommand } from "../commands/registry.ts";
@@ -39,6 +39,7 @@ function useSessionCommands({ session, address }: SessionHeaderProps, onRename: 
 
 export function SessionHeader({ session, address }: SessionHeaderProps): ReactNode {
   const [renaming, setRenaming] = useState(false);
+  const header = useRef<HTMLElement>(null);
   const sidebarOpen = usePreferences((preferences) => preferences.sidebarOpen);
   const inspectorOpen = usePreferences((preferences) => preferences.inspectorOpen);
   const origin = describeOrigin(session, useHomeStatus()?.defaultAgentId);
@@ -46,7 +47,11 @@ export function SessionHeader({ session, address }: SessionHeaderProps): ReactNo
 
   return (
     <>
-      <header className="flex h-11 shrink-0 items-center gap-1 border-b ps-5 pe-2">
+      <header
+        ref={header}
+        tabIndex={-1}
+        className="outline-none flex h-11 shrink-0 items-center gap-1 border-b ps-5 pe-2"
+      >
         {!sidebarOpen && (
           <IconButton
             icon={PanelLeft}
@@ -58,7 +63,7 @@ export function SessionHeader({ session, address }: SessionHeaderProps): ReactNo
         )}
         <div className="me-2 flex min-w-0 flex-1 items-center gap-2.5">
           {renaming ? (
-            <RenameField session={session} onDone={() => setRenaming(false)} />
+            <RenameField session={session} home={header} onDone={() => setRenaming(false)} />
           ) : (
             <>
               <h1

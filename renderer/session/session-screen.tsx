@@ -1,12 +1,12 @@
 import { FileInput, MessagesSquare, SquarePen } from "lucide-react";
-import { type ReactNode, useEffect, useMemo } from "react";
+import { type ReactNode, useEffect, useLayoutEffect, useMemo, useRef } from "react";
 import { toWireError } from "../../gateway/contract/errors.ts";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
 import { runCommand } from "../commands/registry.ts";
 import { useDesktop } from "../data/connection.ts";
 import { useHomeStatus } from "../data/home.ts";
 import { ContextStrip } from "../gauge/context-strip.tsx";
-import { closeSession } from "../state/view.ts";
+import { closeSession, revealEntry } from "../state/view.ts";
 import { Transcript } from "../transcript/transcript.tsx";
 import { Button } from "../ui/button.tsx";
 import { lazyPart } from "../ui/lazy-part.tsx";
@@ -48,8 +48,13 @@ function NoSession(): ReactNode {
   );
 }
 
-function SessionView({ session }: { session: SessionSummary }): ReactNode {
-  const transcriptId = useEarlierTranscriptId(session.key);
+function SessionView({ session, transcriptId }: { session: SessionSummary; transcriptId?: string }): ReactNode {
+  // A reset or a rotation takes the selected entry away with its transcript.
+  const shownId = useRef(session.sessionId);
+  useLayoutEffect(() => {
+    if (shownId.current !== session.sessionId && !transcriptId) revealEntry(undefined);
+    shownId.current = session.sessionId;
+  }, [session.sessionId, transcriptId]);
   const address = useMemo(() => ({ key: session.key, transcriptId }), [session.key, transcriptId]);
   return (
     <>
@@ -66,13 +71,14 @@ function SessionView({ session }: { session: SessionSummary }): ReactNode {
 
 export function SessionScreen(): ReactNode {
   const { key, session, error, retry } = useOpenSession();
+  const transcriptId = useEarlierTranscriptId(key);
   const gone = error !== null && toWireError(error).code === "not-found";
   useEffect(() => {
     if (gone) closeSession();
   }, [gone]);
 
   if (!key || gone) return <NoSession />;
-  if (session) return <SessionView key={key} session={session} />;
+  if (session && transcriptId !== null) return <SessionView key={key} session={session} transcriptId={transcriptId} />;
   return error ? (
     <ErrorState title="This session could not be opened" error={error} onRetry={retry} />
   ) : (

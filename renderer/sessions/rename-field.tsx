@@ -1,10 +1,17 @@
-import { type ReactNode, useRef } from "react";
+import { type ReactNode, type RefObject, useRef } from "react";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
 import { TextField } from "../ui/fields.tsx";
 import { useOrganise } from "./use-organise.ts";
 
+interface RenameFieldProps {
+  session: SessionSummary;
+  onDone(): void;
+  /** Gets the focus back after Enter or Escape. */
+  home: RefObject<HTMLElement | null>;
+}
+
 /** Enter or leaving the field saves, Escape cancels, and an empty name brings back the automatic title. */
-export function RenameField({ session, onDone }: { session: SessionSummary; onDone(): void }): ReactNode {
+export function RenameField({ session, onDone, home }: RenameFieldProps): ReactNode {
   const { rename } = useOrganise();
   const finished = useRef(false);
 
@@ -27,6 +34,7 @@ export function RenameField({ session, onDone }: { session: SessionSummary; onDo
         if (nativeEvent.isComposing) return;
         if (key === "Enter") finish(currentTarget.value);
         if (key === "Escape") finish();
+        if (finished.current) home.current?.focus();
       }}
     />
   );

@@ -132,13 +132,7 @@ export function SessionList({ ref, sections, onViewpoint }: SessionListProps): R
             >
               {session &&
                 (session.key === renaming ? (
-                  <RenameField
-                    session={session}
-                    onDone={() => {
-                      setRenaming(undefined);
-                      ref.current?.focus();
-                    }}
-                  />
+                  <RenameField session={session} home={ref} onDone={() => setRenaming(undefined)} />
                 ) : (
                   <SessionRow
                     session={session}

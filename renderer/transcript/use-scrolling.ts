@@ -11,7 +11,8 @@ const MARGIN_ROWS = 12;
 
 function estimateHeight(row: Row | undefined): number {
   const text = row?.entry.kind === "user" || row?.entry.kind === "assistant" ? textOf(row.entry) : "";
-  return 28 + 26 * (row?.results.size ?? 0) + 22 * Math.min(Math.ceil(text.length / 70), 40);
+  const lines = text.length / 80 + text.split("\n").length / 2;
+  return Math.round(28 + 24 * (row?.results.size ?? 0) + 22 * Math.min(lines, 40));
 }
 
 export interface Loaded {
@@ -28,6 +29,7 @@ export function useScrolling(
   scroller: RefObject<HTMLElement | null>,
   { page, rows, stretch, settled, setStretch }: Loaded,
 ): { list: Virtualizer<HTMLElement, Element>; stopFollowing(): void } {
+  const request = useView((view) => view.scrollRequest);
   const following = useFollow(scroller, !page.hasLater);
   const list = useVirtualizer({
     count: rows.length,
@@ -36,13 +38,19 @@ export function useScrolling(
     estimateSize: (index) => estimateHeight(rows[index]),
     // Keeps the reader's place when rows come and go above it. Staying at the end is `useFollow`'s job.
     anchorTo: "end",
+
     scrollEndThreshold: -1,
     scrollPaddingStart: 12,
     scrollPaddingEnd: 12,
-    overscan: 4,
+    overscan: 3,
+    // Without this, the first rows would be drawn only to be scrolled away.
+    initialOffset: () => {
+      const wanted = rows.findIndex((row) => holdsEntry(row, request?.entryId));
+      const above = rows.slice(0, wanted < 0 ? -1 : wanted);
+      return above.reduce((sum, row) => sum + estimateHeight(row), 0);
+    },
   });
 
-  const request = useView((view) => view.scrollRequest);
   const served = useRef<unknown>(null);
 
   function goToEnd(element: HTMLElement): void {
