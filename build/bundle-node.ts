@@ -86,7 +86,7 @@ export async function bundleNode(sources: string[]): Promise<void> {
     // A sandboxed preload cannot be a module.
     build({ ...common, entryPoints: ["electron/preload.ts"], format: "cjs", outExtension: { ".js": ".cjs" } }),
   ]);
-  for (const asset of ["node_modules/tiktoken/tiktoken_bg.wasm", "build/icon.png"]) {
+  for (const asset of ["node_modules/tiktoken/tiktoken_bg.wasm", "build/window-icon.png"]) {
     await copyFile(asset, join(nodeOutput, basename(asset)));
   }
   await writeFile(

@@ -17,10 +17,11 @@ interface HostEvents {
 
 /** Holds the app's one gateway: switches it for another, and restarts it if its thread dies. */
 export class GatewayHost extends EventEmitter<HostEvents> {
+  /** Says "no-home" until the first gateway has opened; `snapshot` waits for that. */
+  current: DesktopSnapshot = { status: "no-home", generation: 0 };
   activities: Activity[] = [];
   readonly #firstOpened: Promise<void>;
   #thread: GatewayThread;
-  #snapshot: DesktopSnapshot = { status: "no-home", generation: 0 };
   #changes: Promise<unknown>;
   #restartedAt = Number.NEGATIVE_INFINITY;
   #closed = false;
@@ -35,7 +36,7 @@ export class GatewayHost extends EventEmitter<HostEvents> {
 
   async snapshot(): Promise<DesktopSnapshot> {
     await this.#firstOpened;
-    return this.#snapshot;
+    return this.current;
   }
 
   connect(): MessagePort {
@@ -54,7 +55,7 @@ export class GatewayHost extends EventEmitter<HostEvents> {
       const previous = this.#thread;
       this.#adopt(thread, target, opening);
       await previous.close();
-      return this.#snapshot;
+      return this.current;
     });
   }
 
@@ -75,12 +76,12 @@ export class GatewayHost extends EventEmitter<HostEvents> {
     const isReplacement = thread !== this.#thread;
     this.#thread = thread;
     if (isReplacement) this.emit("replaced");
-    this.#setState(state, this.#snapshot.generation + Number(isReplacement));
+    this.#setState(state, this.current.generation + Number(isReplacement));
     if (opening.status === "failed" || opening.status === "no-home") return;
 
     thread.onNews((news) => {
       if (thread !== this.#thread) return;
-      if (news.type === "state") this.#setState(news.state, this.#snapshot.generation);
+      if (news.type === "state") this.#setState(news.state, this.current.generation);
       if (news.type === "activity") this.#setActivities(news.activities);
     });
     const again: Target = opening.status === "local" ? { kind: "home", path: opening.home } : target;
@@ -92,7 +93,7 @@ export class GatewayHost extends EventEmitter<HostEvents> {
     if (Date.now() - this.#restartedAt < steadyAfterMs) {
       const home = target.kind === "home" ? target.path : "";
       const reason = `The gateway stopped twice in a row: ${cause}`;
-      this.#setState({ status: "failed", home, reason }, this.#snapshot.generation + 1);
+      this.#setState({ status: "failed", home, reason }, this.current.generation + 1);
       return;
     }
     this.#restartedAt = Date.now();
@@ -101,9 +102,9 @@ export class GatewayHost extends EventEmitter<HostEvents> {
   }
 
   #setState(state: DesktopState, generation: number): void {
-    if (generation !== this.#snapshot.generation) this.#setActivities([]);
-    this.#snapshot = { ...state, generation };
-    this.emit("state", this.#snapshot);
+    if (generation !== this.current.generation) this.#setActivities([]);
+    this.current = { ...state, generation };
+    this.emit("state", this.current);
   }
 
   #setActivities(activities: Activity[]): void {

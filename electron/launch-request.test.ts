@@ -5,7 +5,7 @@ import { readLaunchRequest } from "./launch-request.ts";
 const read = (args: string[], env = {}) => readLaunchRequest(args, env, resolve("dist"));
 
 test("the app's folder and Chromium's switches ask for nothing", () => {
-  expect(read(["--inspect=0", "dist", "--no-sandbox"])).toEqual({});
+  expect(read(["--inspect=0", "-r", "hook.cjs", "dist", "--no-sandbox"])).toEqual({});
 });
 
 test("--home, in either spelling, wins over TIDEMARK_HOME", () => {

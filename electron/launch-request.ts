@@ -8,13 +8,14 @@ export interface LaunchRequest {
   path?: string;
 }
 
-/** Chromium's own switches and the app's folder may stand anywhere among the arguments. */
+/** Chromium's switches may stand anywhere. What comes before the app's folder, if that is named, is Electron's. */
 export function readLaunchRequest(args: string[], env: NodeJS.ProcessEnv, appFolder: string): LaunchRequest {
   const options = { home: { type: "string" } } as const;
   const { values, positionals } = parseArgs({ args, options, strict: false });
   const home = typeof values.home === "string" ? values.home : env.TIDEMARK_HOME;
+  const paths = positionals.map((path) => resolve(path));
   return {
     home: home ? resolve(home) : undefined,
-    path: positionals.map((path) => resolve(path)).findLast((path) => path !== resolve(appFolder)),
+    path: paths.slice(paths.indexOf(resolve(appFolder)) + 1).at(-1),
   };
 }

@@ -1,5 +1,12 @@
 #!/usr/bin/env node
+import module from "node:module";
+import { join } from "node:path";
+import { userFolders } from "../gateway/home/user-folders.ts";
+
 // The `tidemark` command. Both halves load lazily, so that a quick command pays for nothing that opens a window.
+
+// Node 22 and later can keep compiled code between runs.
+module.enableCompileCache?.(join(userFolders().cache, "compiled"));
 
 const args = process.argv.slice(2);
 const namesOnlyHome = args[0] === "--home" ? args.length === 2 : args.length === 1 && args[0]?.startsWith("--home=");
@@ -13,5 +20,3 @@ if (args.length === 0 || namesOnlyHome || namesTranscript) {
   process.argv.splice(2, namesTranscript ? 1 : 0, "serve");
 }
 await import("../gateway/cli/main.ts");
-
-export {};

@@ -57,10 +57,9 @@ async function run(request: LaunchRequest): Promise<void> {
   confineSession(session.defaultSession);
   servePage();
   window.show();
-  // Before the home has opened, so that the menu bar does not push the page down later.
-  setMenu({ state: { status: "no-home", generation: 0 }, window, perform });
+  // Without waiting for the home to open, so that the menu bar does not push the page down later.
+  setMenu({ state: host.current, window, perform });
   host.on("state", (state) => setMenu({ state, window, perform }));
-  setMenu({ state: await host.snapshot(), window, perform });
   if (request.path) await handOver({ path: request.path });
 }
 

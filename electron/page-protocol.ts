@@ -15,16 +15,16 @@ export function declarePageScheme(): void {
 
 export function servePage(): void {
   const files = readWebFiles(join(import.meta.dirname, "../renderer"));
-  protocol.handle(scheme, async ({ url }) => {
+  // Its successor, `protocol.handle`, loads all of Node's fetch first: 50 ms on the way to the first paint.
+  protocol.registerBufferProtocol(scheme, async ({ url }, answer) => {
     const { host, pathname } = new URL(url);
     const file = host === "app" ? (await files).get(pathname) : undefined;
-    if (!file) return new Response("Not found", { status: 404 });
-    return new Response(new Uint8Array(file.body), {
-      headers: {
-        "content-type": file.type,
-        "content-security-policy": contentSecurityPolicy,
-        "x-content-type-options": "nosniff",
-      },
-    });
+    if (!file) return answer({ statusCode: 404, data: Buffer.from("Not found") });
+    const headers = {
+      "content-type": file.type,
+      "content-security-policy": contentSecurityPolicy,
+      "x-content-type-options": "nosniff",
+    };
+    answer({ data: file.body, headers });
   });
 }

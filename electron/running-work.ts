@@ -33,7 +33,7 @@ async function titleOf(host: GatewayHost, key: string): Promise<string> {
 export async function confirmLeaving(host: GatewayHost, window: AppWindow, verb: "Quit" | "Switch"): Promise<boolean> {
   const running = host.activities.filter(matters);
   // A remote gateway carries on without us.
-  if (running.length === 0 || (await host.snapshot()).status !== "local") return true;
+  if (running.length === 0 || host.current.status !== "local") return true;
 
   const lines = await Promise.all(
     running.map(async ({ kind, key }) =>

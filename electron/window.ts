@@ -59,7 +59,7 @@ function createWindow(): BrowserWindow {
     minWidth: 900,
     minHeight: 560,
     title: "Tidemark",
-    icon: process.platform === "linux" ? join(import.meta.dirname, "icon.png") : undefined,
+    icon: process.platform === "linux" ? join(import.meta.dirname, "window-icon.png") : undefined,
     // The page's own colours, so that nothing flashes before it paints.
     backgroundColor: nativeTheme.shouldUseDarkColors ? "#15171b" : "#ffffff",
     webPreferences: {
