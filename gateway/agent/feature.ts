@@ -1,13 +1,108 @@
-import type { Compaction } from "../compaction/feature.ts";
+import { randomUUID } from "node:crypto";
+import { LRUCache } from "lru-cache";
+import pLimit from "p-limit";
+import type { chatMethods, TurnOutcome, TurnReceipt } from "../contract/chat.ts";
+import { fromWireError, toWireError } from "../contract/errors.ts";
+import type { HandlersOf } from "../contract/method.ts";
 import type { Core, Feature } from "../core.ts";
-import type { Lifecycle } from "../lifecycle/feature.ts";
-import type { Search } from "../search/feature.ts";
 
-export type Agent = Feature;
+import { Chats } from "./chats.ts";
+import { COMMANDS, parseCommand } from "./commands.ts";
+import { type Conversation, converse } from "./converse.ts";
+import { noLessons, type SessionLessons } from "./lessons.ts";
+import { type Submission, submit, type Ticket } from "./queue.ts";
+import { standingOf } from "./standing.ts";
+import type { AgentParts, TurnRequest } from "./turn.ts";
 
-export function createAgent(
-  _core: Core,
-  _parts: { compaction: Compaction; lifecycle: Lifecycle; search: Search },
-): Agent {
-  return {};
+const REMEMBERED_SESSIONS = 500;
+
+export type Agent = Feature & Pick<AgentParts, "runTurn">;
+
+type Wanted = Parameters<AgentParts["lifecycle"]["keyFor"]>[0];
+type Address = Pick<Ticket, "key" | "standing">;
+
+export function createAgent(core: Core, others: Pick<AgentParts, "compaction" | "lifecycle" | "search">): Agent {
+  const chats = new Chats(core.events);
+  const lessons = new LRUCache<string, SessionLessons>({ max: REMEMBERED_SESSIONS, memoMethod: noLessons });
+  const parts: AgentParts = {
+    ...others,
+    core,
+    chats,
+    runTurn,
+    lessonsOf: (key, sessionId) => lessons.memo(`${key} ${sessionId}`),
+  };
+  // Looking a key up takes a moment, in which a later message must not overtake.
+  const inOrder = pLimit(1);
+
+  async function addressOf(wanted: Wanted): Promise<Address> {
+    const key = await others.lifecycle.keyFor(wanted);
+    return { key, standing: await standingOf(core, key) };
+  }
+
+  async function runTurn({ key, signal, ...conversation }: TurnRequest): Promise<TurnOutcome> {
+    const turnId = randomUUID();
+    try {
+      const { outcome } = await inOrder(async () =>
+        submit(
+          core,
+          chats,
+          { ...(await addressOf({ key })), turnId, text: conversation.text, signal },
+          converse(parts, conversation),
+        ),
+      );
+      return await outcome;
+    } catch (error) {
+      return { key, turnId, status: "failed", reply: "", notices: [], error: toWireError(error) };
+    }
+  }
+
+  async function answerAtOnce(key: string, turnId: string, reply: string): Promise<TurnReceipt> {
+    const outcome: TurnOutcome = { key, turnId, status: "command", reply, notices: [] };
+    chats.end(outcome, await standingOf(core, key));
+    return { key, turnId, outcome };
+  }
+
+  async function receiptFor(key: string, turnId: string, submission: Submission, wait: boolean): Promise<TurnReceipt> {
+    const outcome = await (wait ? submission.outcome : Promise.race([submission.taken, submission.outcome]));
+    if (outcome?.error && outcome.unsent !== undefined) throw fromWireError(outcome.error);
+    return { key, turnId, outcome: outcome ?? undefined };
+  }
+
+  async function send(
+    typed: string | undefined, conversation: Conversation,
+    { turnId = randomUUID(), wait }: { turnId?: string; wait: boolean },
+  ): Promise<TurnReceipt> {
+    const { command, argument = "" } = (conversation.replaces ? undefined : parseCommand(conversation.text)) ?? {};
+    const finish = await inOrder(async () => {
+      const address = await addressOf({ key: typed, origin: conversation.origin });
+      const { key } = address;
+      if (command && "answer" in command)
+        return async () => answerAtOnce(key, turnId, await command.answer(parts, key, argument));
+      const work = command ? command.queue(parts, key, argument, conversation) : converse(parts, conversation);
+      const submission = submit(core, chats, { ...address, turnId, text: conversation.text }, work);
+      return () => receiptFor(key, turnId, submission, wait);
+    });
+    return finish();
+  }
+
+  const handlers: HandlersOf<typeof chatMethods> = {
+    "chat.send": async ({ key, turnId, wait, ...message }) =>
+      send(
+        key,
+        { ...message, source: "person" },
+        { turnId, wait },
+      ),
+    "chat.edit": ({ key, entryId, text, ...options }) =>
+      send(key, { text, replaces: entryId, source: "person" }, options),
+    "chat.resume": ({ key, ...options }) => send(key, { text: "", resumes: true, source: "person" }, options),
+    "chat.stop": ({ key, turnId }) =>
+      inOrder(async () => ({ stopped: chats.stop(await others.lifecycle.keyFor({ key }), turnId) })),
+    async "chat.state"(params) {
+      const { key, standing } = await addressOf(params);
+return chats.state(key, standing);
+    },
+    "chat.commands": async () =>
+      COMMANDS.map(({ name, description, argument, choices }) => ({ name, description, argument, choices })),
+  };
+  return { handlers, runTurn };
 }

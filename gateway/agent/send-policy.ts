@@ -1,4 +1,5 @@
 import type { Config } from "../config/schema.ts";
+import { parseKey } from "../sessions/keys.ts";
 import type { SessionRow } from "../store/row.ts";
 
 /** Whether replies may be delivered: the session's own policy, else any rule that denies, else one that allows, else the default. */
@@ -7,8 +8,7 @@ export function mayDeliver({ session }: Config, key: string, row: SessionRow): b
   if (own === "allow" || own === "deny") return own === "allow";
 
   const rawKey = key.toLowerCase();
-  const shortKey = rawKey.replace(/^agent:[^:]+:/, "");
-  const [, keyChannel, keyType] = /^([^:]+):(?:[^:]+:)?(group|channel|room|direct|dm):/.exec(shortKey) ?? [];
+  const { rest: shortKey, channel: keyChannel, chatType: keyType } = parseKey(rawKey);
   const channel = String(row.channel ?? row.provider ?? keyChannel).toLowerCase();
   const typeOf = (name: string): string =>
     name

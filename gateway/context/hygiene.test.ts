@@ -59,12 +59,11 @@ test("drops signed thinking from before the summary whole, and keeps newer think
   const thought = (thinking) => ({ type: "thinking", thinking, thinkingSignature: `signed ${thinking}` });
   const { messages } = applyHygiene(
     contextOf(
-      { type: "compaction", id: "c", parentId: "e2", summary: "Earlier", timestamp: new Date(5000).toISOString() },
-      user("one", { timestamp: 5000 }),
-      reply([thought("old"), "A"], { timestamp: 5000 }),
-      user("two", { timestamp: 5000 }),
-      reply([thought(" new "), "B"], { timestamp: 5000 }),
-    ),
+      { type: "compaction", id: "c", summary: "Earlier" },
+      user("one"),
+      reply([thought("old"), "A"]),
+      user("two"),
+      reply([thought(" new "), "B"])).map((message, index) => ({ ...message, kept: index === 1 || index === 2 })),
   );
   expect(messages.flatMap(({ blocks }) => blocks.filter(({ type }) => type === "thinking"))).toEqual([
     thought(" new "),

@@ -1,5 +1,4 @@
 import { asRecord } from "../json.ts";
-import { timeOf } from "../transcript/entry.ts";
 import {
   type Block,
   isFailedReply,
@@ -33,6 +32,7 @@ function isUsable(block: Block, role: string, thinkingIsStale: boolean): boolean
     case "text":
       return block.text.trim() !== "";
     case "thinking":
+      // A signature vouches for thinking in the context in which it was made, and a summary replaces that context.
       return role === "assistant" && (block.thinkingSignature ? !thinkingIsStale : block.thinking.trim() !== "");
     case "toolCall":
       return role === "assistant" && block.name !== "";
@@ -60,26 +60,15 @@ function reasonToOmit(message: Message, next: Message | undefined): string | und
   return blocks.every((block) => block.type === "thinking") ? "nothing to send" : undefined;
 }
 
-/** A signature vouches for thinking in the context in which it was made, and a summary replaces that context. */
-function lastIndexBeforeSummary(messages: readonly Message[]): number {
-  const summary = messages[0]?.role === "compactionSummary" ? messages[0].stored : undefined;
-  if (!summary) return -1;
-  const madeAt = timeOf(summary) ?? 0;
-  return messages.findLastIndex(
-    ({ entryId, stored }) => entryId === summary.parentId || (timeOf(stored) ?? 0) < madeAt,
-  );
-}
-
 /** Makes a context acceptable to any provider. The messages given, and the transcript, stay as they are. */
-export function applyHygiene(context: readonly Message[]): CleanContext {
+export function applyHygiene(context: readonly (Message & { kept?: boolean })[]): CleanContext {
   const messages: Message[] = [];
   const omitted = new Map<string, string>();
   /** For each call id, the places in `messages` that still hold a stand-in for its result. */
   const awaited = new Map<string, number[]>();
-  const staleThrough = lastIndexBeforeSummary(context);
 
   for (const [index, original] of context.entries()) {
-    const blocks = original.blocks.filter((block) => isUsable(block, original.role, index <= staleThrough));
+    const blocks = original.blocks.filter((block) => isUsable(block, original.role, original.kept === true));
     const message = blocks.length === original.blocks.length ? original : { ...original, blocks };
     const reason = reasonToOmit(message, context[index + 1]);
     if (reason) {

@@ -58,6 +58,7 @@ export interface ChatState {
   revision: number;
   /** Null: no model is chosen, so say how to add one. */
   model: string | null;
+  thinkingLevel: string;
   running: LiveTurn | null;
   /** Messages waiting their turn, oldest first. They are not in the transcript yet. */
   queued: { turnId: string; text: string }[];

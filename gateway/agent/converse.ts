@@ -1,0 +1,89 @@
+import { GatewayError, messageOf } from "../contract/errors.ts";
+import type { Core } from "../core.ts";
+import type { Session } from "../sessions/sources.ts";
+import { requireOpen } from "../sessions/writer.ts";
+import type { NewEntry } from "../transcript/entry.ts";
+import { messageOfEntry } from "../transcript/message.ts";
+import type { SpeechMark } from "../transcript/speech.ts";
+import { answer } from "./loop.ts";
+import { tidyAfterTurn } from "./make-room.ts";
+import { measureFixed, requireFit } from "./prompt.ts";
+import type { Work } from "./queue.ts";
+import { mayDeliver } from "./send-policy.ts";
+import { setUpTurn } from "./set-up.ts";
+import { unfinishedTurn } from "./standing.ts";
+import type { AgentParts, Turn, TurnRequest } from "./turn.ts";
+
+export interface Conversation extends Omit<TurnRequest, "key" | "signal"> {
+  /** Takes the place of this message of the user's, on a new branch. */
+  replaces?: string;
+  /** Adds no message, and takes up the turn that did not finish. */
+  resumes?: boolean;
+}
+
+async function imagesOf({ sessions }: Core, session: Session, entryId: string): Promise<TurnRequest["images"]> {
+  const message = messageOfEntry(await sessions.transcriptOf(session).entry(entryId));
+  if (message?.role !== "user") throw new GatewayError("invalid", "Only a message of the user's can be edited and sent again.");
+  return message.blocks.filter((block) => block.type === "image");
+}
+
+function userEntry(core: Core, content: unknown, mark: SpeechMark): NewEntry {
+  return { type: "message", message: { role: "user", content, timestamp: core.now(), tidemark: mark } };
+}
+
+async function checkedContent(turn: Turn, session: Session | undefined, { text, replaces, ...sent }: Conversation): Promise<unknown[]> {
+  const { core, model, live } = turn;
+  const images = (session && replaces ? await imagesOf(core, session, replaces) : sent.images) ?? [];
+  if (!text.trim() && images.length === 0) throw new GatewayError("invalid", "The message is empty.");
+  if (images.length > 0 && !model.input.includes("image")) live.notify("warning", `${model.ref} cannot see images.`);
+  const calibration = core.meter.calibrationOf(model.ref);
+  requireFit(model, await core.meter.estimateText(text, calibration), await measureFixed(turn, calibration));
+  return [...(text.trim() ? [{ type: "text", text }] : []), ...images.map((image) => ({ ...image, type: "image" }))];
+}
+
+/** Readies the session, and puts the message on disk. */
+async function begin(turn: Turn, before: Session | undefined, conversation: Conversation, content: unknown[] | undefined): Promise<void> {
+  const { core, lifecycle, key, live } = turn;
+  const { source, origin, replaces, resumes, fork } = conversation;
+  await conversation.beforeTurn?.();
+  if (replaces) await lifecycle.branchInLane(key, { before: replaces }).catch((error) => {
+    if (!(error instanceof GatewayError && error.code === "nothing-to-do")) throw error;
+  });
+  const sessionId = resumes ? before?.row.sessionId : conversation.sessionId;
+  const { rolledOver } = await lifecycle.prepareInLane(key, { system: source !== "person", origin, sessionId, ...fork });
+  if (rolledOver) live.notify("info", `The ${rolledOver} reset started a new conversation. The earlier one is on this session's timeline.`);
+  const { row } = await core.writer.update(key, () => ({ status: "running", startedAt: core.now(), endedAt: undefined }));
+  // A sub-agent reports to its parent, not to a chat.
+  turn.delivers = source === "subagent" || mayDeliver(core.config.get(), key, row);
+  if (!turn.delivers) live.notify("warning", "The send policy denies delivery in this session; the reply is only in its transcript.");
+  if (!content) return;
+  const notices = lifecycle.notices.take(key).map((text) => userEntry(core, text, { origin: "notice" }));
+  const sender = origin?.group ? (origin.sender ?? origin.peer) : undefined;
+  turn.askedIn = (await core.writer.append(key, [...notices, userEntry(core, content, { origin: source, sender })])).at(-1)?.id;
+}
+
+/** One whole turn, from the checks that may refuse its message to the housekeeping after its reply. */
+export function converse(parts: AgentParts, conversation: Conversation): Work {
+  const { core, compaction } = parts;
+  const { source, replaces, resumes, fork } = conversation;
+  return async (slot) => {
+    const { key, live, signal } = slot;
+    core.ownership.check();
+    const before = await (resumes || replaces ? core.sessions.get(key) : core.sessions.find(key));
+    if (before) requireOpen(before);
+    if (resumes && !(await unfinishedTurn(core, before))) throw new GatewayError("nothing-to-do", "The last turn finished, so there is nothing to resume.");
+    const turn = await setUpTurn(parts, slot, source, before?.row ?? fork?.fields);
+    const content = resumes ? undefined : await checkedContent(turn, before, conversation);
+    turn.spared = before !== undefined && (await compaction.wasJustUndone(key));
+    // Only Stop takes a person's message back. If the gateway is closing, it is still written, to be resumed later.
+    (source === "person" ? slot.stopped : signal).throwIfAborted();
+    await begin(turn, before, conversation, content);
+    slot.accepted();
+
+    const result = await core.activities.track({ kind: "turn", key, phase: "Replying" }, () => answer(turn));
+    await tidyAfterTurn(turn).catch((error) => {
+      if (!signal.aborted) live.notify("warning", messageOf(error));
+    });
+    return result;
+  };
+}

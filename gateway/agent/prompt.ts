@@ -1,0 +1,153 @@
+import { budgetFor } from "../config/budget.ts";
+import { applyHygiene } from "../context/hygiene.ts";
+import { sentTokens } from "../context/meter.ts";
+import { pruneToolResults, withText } from "../context/pruning.ts";
+import type { Budget } from "../contract/context.ts";
+import { GatewayError } from "../contract/errors.ts";
+import type { ModelInfo, ModelRequest } from "../models/types.ts";
+import type { Session } from "../sessions/sources.ts";
+import { elide } from "../text.ts";
+import type { Calibration } from "../tokens/calibration.ts";
+import { timeOf } from "../transcript/entry.ts";
+import { type Block, type Message, proseOf, usageOf } from "../transcript/message.ts";
+import type { SessionLessons } from "./lessons.ts";
+import { thinkingLevelOf } from "./toggles.ts";
+import type { Turn } from "./turn.ts";
+import { toWireMessages } from "./wire-messages.ts";
+
+/** A tool result above this part of the room for conversation is sent as its head and tail. */
+const TOOL_RESULT_SHARE = 0.25;
+/** A server that reports less than this part of our estimate has dropped something, and is no guide. */
+const CREDIBLE_SHARE = 0.5;
+const MIN_ROOM = 256;
+const IMAGE_LEFT_OUT: Block = { type: "text", text: "[An image was left out.]" };
+
+/** What the next request would hold, and how large that is. */
+export interface Prompt {
+  session: Session;
+  lessons: SessionLessons;
+  messages: Message[];
+  /** Each message's estimated tokens. */
+  sizes: number[];
+  /** The system prompt and tools. */
+  fixedTokens: number;
+  /** Our own count of everything. */
+  estimatedTokens: number;
+  /** The best figure: what the provider last reported plus what came since, where that still applies. */
+  tokens: number;
+  budget: Budget;
+}
+
+export const formatCount = (count: number): string => count.toLocaleString("en-US");
+export const sumOf = (counts: readonly number[]): number => counts.reduce((sum, count) => sum + count, 0);
+
+/** The largest request that still leaves the model room for a short answer. */
+export function ceilingOf({ window, reserve }: Budget): number {
+  return window - Math.min(1024, Math.max(Math.ceil(reserve / 4), 64));
+}
+
+export async function measureFixed(
+  { core, model, instructions, tools }: Turn,
+  calibration: Calibration,
+): Promise<Pick<Prompt, "fixedTokens" | "budget">> {
+  const fixedTokens = sumOf(
+    await core.meter.estimateTexts([instructions.systemPrompt, JSON.stringify(tools)], calibration),
+  );
+  if (fixedTokens + MIN_ROOM > model.window) {
+    throw new GatewayError(
+      "too-large",
+      `The system prompt and tools need about ${formatCount(fixedTokens)} tokens, and ${model.ref} has a window of ${formatCount(model.window)}. Compacting cannot help. Shorten AGENTS.md, or use a larger window.`,
+    );
+  }
+  return { fixedTokens, budget: budgetFor(core.config.get().agents.defaults.compaction, model.window, fixedTokens) };
+}
+
+export function requireFit(
+  model: ModelInfo,
+  tokens: number,
+  { fixedTokens, budget }: Pick<Prompt, "fixedTokens" | "budget">,
+): void {
+  const room = ceilingOf(budget) - fixedTokens;
+  if (tokens <= room) return;
+  throw new GatewayError(
+    "too-large",
+    `This message is about ${formatCount(tokens)} tokens, and ${model.ref} has room for ${formatCount(room)} at most. Send it in parts, or save it in the workspace for the agent to read.`,
+  );
+}
+
+function applyLessons(
+  messages: readonly Message[],
+  { maxImages, imagesRejectedAt, thinkingRejectedAt }: SessionLessons,
+): Message[] {
+  let imagesToGo = messages.flatMap(({ blocks }) => blocks.filter(({ type }) => type === "image")).length;
+  return messages.map((message) => {
+    const time = timeOf(message.stored) ?? 0;
+    const blocks = message.blocks.flatMap((block) => {
+      if (block.type === "image") return imagesToGo-- > maxImages || time <= imagesRejectedAt ? IMAGE_LEFT_OUT : block;
+      return block.type === "thinking" && time <= thinkingRejectedAt ? [] : block;
+    });
+    return blocks.length === message.blocks.length && !blocks.includes(IMAGE_LEFT_OUT)
+      ? message
+      : { ...message, blocks };
+  });
+}
+
+/** Builds the next request from the transcript, which it leaves as it is. */
+export async function buildPrompt(turn: Turn): Promise<Prompt> {
+  const { core, key, model, instructions, askedIn } = turn;
+  const session = await core.sessions.get(key);
+  const lessons = turn.lessonsOf(key, session.row.sessionId);
+  const context = await core.meter.measure(core.sessions.transcriptOf(session));
+  const { calibration } = context;
+  const { fixedTokens, budget } = await measureFixed(turn, calibration);
+
+  const clean = applyHygiene(context.messages).messages;
+  const pruning = core.config.get().agents.defaults.contextPruning;
+  const messages = applyLessons(pruneToolResults(clean, pruning, { window: model.window, now: core.now() }), lessons);
+  const sizes = await core.meter.estimateMessages(messages, calibration);
+  const cap = turn.toolResultCap ?? (budget.compactAt - fixedTokens) * TOOL_RESULT_SHARE;
+  for (const [index, message] of messages.entries()) {
+    const size = sizes[index] ?? 0;
+    if (message.entryId === askedIn) requireFit(model, size, { fixedTokens, budget });
+    // A pasted text that can never fit must not block the messages after it.
+    const limit = message.role === "user" ? ceilingOf(budget) - fixedTokens : cap;
+    if (size <= limit || !["toolResult", "bashExecution", "user"].includes(message.role)) continue;
+    const text = proseOf(message);
+    const shortened = withText(message, elide(text, Math.floor((text.length * cap) / size)) || "(No text.)");
+    messages[index] = shortened;
+    [sizes[index] = 0] = await core.meter.estimateMessages([shortened], calibration);
+  }
+
+  const reportAt = messages.findLastIndex(({ stored }) => usageOf(stored));
+  const countedAsIs = messages.every((message, index) => index > reportAt || message === clean[index]);
+  const isReported = context.messages.some(({ stored, kept }) => !kept && usageOf(stored));
+  const reported = context.tokens + sumOf(sizes) - sentTokens(context.messages);
+
+  if (instructions.afterSummary && messages[0]?.role === "compactionSummary") {
+    messages.splice(1, 0, {
+      entryId: "",
+      role: "custom",
+      blocks: [{ type: "text", text: instructions.afterSummary }],
+      stored: {},
+    });
+    sizes.splice(1, 0, await core.meter.estimateText(instructions.afterSummary, calibration));
+  }
+  const estimatedTokens = fixedTokens + sumOf(sizes);
+  const tokens = isReported && countedAsIs && reported > estimatedTokens * CREDIBLE_SHARE ? reported : estimatedTokens;
+  return { session, lessons, messages, sizes, fixedTokens, estimatedTokens, tokens, budget };
+}
+
+export function toRequest(
+  { instructions, tools, model }: Turn,
+  { session: { row }, messages, tokens }: Prompt,
+): ModelRequest {
+  return {
+    systemPrompt: instructions.systemPrompt,
+    messages: toWireMessages(messages, model),
+    tools: tools.map(({ name, description, parameters }) => ({ name, description, parameters })),
+    promptTokens: tokens,
+    thinking: thinkingLevelOf(row),
+    sessionId: row.sessionId,
+    authProfile: typeof row.authProfileOverride === "string" ? row.authProfileOverride : undefined,
+  };
+}

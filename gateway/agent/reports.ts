@@ -1,0 +1,48 @@
+import { hostname } from "node:os";
+import { contextHandlers } from "../context/handlers.ts";
+import type { ContextGauge } from "../contract/context.ts";
+import type { Core } from "../core.ts";
+import { asNumber } from "../json.ts";
+import { formatCount } from "./prompt.ts";
+import { mayDeliver } from "./send-policy.ts";
+import { chosenModel } from "./standing.ts";
+import { isVerbose, thinkingLevelOf } from "./toggles.ts";
+
+const linesOf = (lines: unknown[]): string => lines.filter(Boolean).join("\n");
+
+function describeUse({ tokens, tokensSource, window, budget }: ContextGauge): string {
+  const share = window ? ` of ${formatCount(window)} tokens (${Math.round((tokens / window) * 100)}%)` : " tokens";
+  return linesOf([
+    `Context: ${tokensSource === "estimated" ? "~" : ""}${formatCount(tokens)}${share}, ${tokensSource}`,
+    budget &&
+      `Compacts above ${formatCount(budget.compactAt)}, keeping ${formatCount(budget.keepRecent)}${budget.scaled ? " (scaled down for this window)" : ""}`,
+  ]);
+}
+
+export async function describeStatus(core: Core, key: string): Promise<string> {
+  const session = await core.sessions.find(key);
+  const heading = linesOf([`Session: ${key}`, `Model: ${chosenModel(core, key, session) ?? "none chosen"}`]);
+  if (!session) return `${heading}\nNothing has been said yet.`;
+  const { row, agent } = session;
+  const cost = asNumber(row.estimatedCostUsd);
+  return linesOf([
+    heading,
+    describeUse(await contextHandlers(core)["context.gauge"]({ key })),
+    `🧹 Compactions: ${row.compactionCount ?? 0}`,
+    `Thinking: ${thinkingLevelOf(row)} · Verbose: ${isVerbose(row) ? "on" : "off"}`,
+    !mayDeliver(core.config.get(), key, row) && "Send policy: replies are not delivered",
+    cost && `Last turn: $${cost.toFixed(4)}`,
+    `Store: ${agent.path} on ${hostname()}`,
+  ]);
+}
+
+export async function describeContext(core: Core, key: string): Promise<string> {
+  if (!(await core.sessions.find(key))) return "The context is empty.";
+  const gauge = await contextHandlers(core)["context.gauge"]({ key });
+  return linesOf([
+    describeUse(gauge),
+    ...Object.entries(gauge.categories).map(([name, tokens]) => tokens > 0 && `  ${name}: ~${formatCount(tokens)}`),
+    gauge.largest.length > 0 && "Largest messages:",
+    ...gauge.largest.slice(0, 5).map(({ tokens, preview }) => `  ~${formatCount(tokens)}  ${preview}`),
+  ]);
+}

@@ -1,0 +1,71 @@
+import { join } from "node:path";
+import { agentSettings } from "../config/agents.ts";
+import { GatewayError } from "../contract/errors.ts";
+import type { Core } from "../core.ts";
+import { isInside } from "../files/paths.ts";
+import { ModelError } from "../models/model-error.ts";
+import type { ModelRef } from "../models/types.ts";
+import { parseKey } from "../sessions/keys.ts";
+import type { SessionRow } from "../store/row.ts";
+import type { LiveView } from "./chats.ts";
+import type { Slot } from "./queue.ts";
+import { buildInstructions } from "./system-prompt.ts";
+import { fileTools } from "./tools/files.ts";
+import { memoryTools } from "./tools/memory.ts";
+import { subagentTool } from "./tools/subagent.ts";
+import type { AgentParts, Turn } from "./turn.ts";
+import { Workspace } from "./workspace.ts";
+
+const NO_MODEL =
+  "No model is chosen. Pick one in Settings, type /model provider/id, or set agents.defaults.model in tidemark.json.";
+
+
+
+function openWorkspace({ config, home, folders, trust }: Core, agentId: string): Workspace | undefined {
+  const { workspace: path, workspaceAccess } = agentSettings(config.get(), home, agentId);
+  if (workspaceAccess === "none") return undefined;
+  const ownFiles = ["agents", "tidemark", "credentials", ".env"].map((name) => join(home, name));
+  const offLimits = [...ownFiles, config.basePath, config.overlayPath, ...Object.values(folders)];
+  const workspace = new Workspace(path, { writable: workspaceAccess === "rw", offLimits });
+  if (!isInside(home, workspace.root)) trust.require({ kind: "workspace", subject: workspace.root });
+  return workspace;
+}
+
+async function firstUsable(
+  core: Core,
+  [ref, ...fallbacks]: ModelRef[],
+  live: LiveView,
+  signal: AbortSignal,
+): Promise<Pick<Turn, "model" | "fallbacks">> {
+  if (!ref) throw new GatewayError("no-model", NO_MODEL);
+  try {
+    return { model: await core.models.prepare(ref, signal), fallbacks };
+  } catch (error) {
+    if (!(error instanceof ModelError) || fallbacks.length === 0) throw error;
+    live.notify("warning", `${error.message} Falling back to ${fallbacks[0]}.`);
+    return firstUsable(core, fallbacks, live, signal);
+  }
+}
+
+/** Gathers a turn's model, prompt and tools. It writes nothing, so whatever is missing refuses the message cleanly. */
+export async function setUpTurn(parts: AgentParts, { key, live, stopped, signal }: Slot, source: Turn["source"], row: Partial<SessionRow> | undefined): Promise<Turn> {
+  const { core } = parts;
+  const { agentId = core.sessions.defaultAgentId(), kind, chatType = row?.chatType ?? "direct" } = parseKey(key);
+  const { postCompactionSections } = core.config.get().agents.defaults.compaction;
+  const { model, fallbacks } = await firstUsable(core, core.models.chainFor(agentId, row), live, stopped);
+  const workspace = openWorkspace(core, agentId);
+  const instructions = await buildInstructions({
+    workspace,
+    window: model.window,
+    now: core.now(),
+    shared: chatType !== "direct",
+    repeatedSections: postCompactionSections,
+    warn: (text) => live.notify("warning", text),
+  });
+  const tools = [
+    ...(workspace ? [...fileTools(workspace), ...memoryTools(workspace, core.now)] : []),
+    
+    ...(kind === "subagent" ? [] : [subagentTool(parts, key)]),
+  ];
+  return { ...parts, key, signal, live, source, model, fallbacks, instructions, tools, workspace, delivers: true, spared: false };
+}

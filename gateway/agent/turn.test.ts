@@ -1,0 +1,269 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { signThinking } from "../../e2e/support/model-server.ts";
+import { assistant, filler, toolCalls, toolResult, user, withId } from "../testing/entries.ts";
+import { TestHome } from "../testing/home.ts";
+import { KEY, openChat } from "./testing/chat.ts";
+
+const rolesOf = (entries) => entries.map(({ message, type }) => message?.role ?? type);
+const call = (name, args) => ({ tools: [{ name, arguments: args }] });
+const stateOf = (gateway, key = KEY) => gateway.call("chat.state", { key });
+
+function gate() {
+  let open;
+  return Object.assign(new Promise((resolve) => { open = resolve; }), { open });
+}
+
+describe.each(["openai", "anthropic"])("in the %s format", (format) => {
+  test("a turn streams, runs tools, and is on disk before each call", async () => {
+    const { server, home, say, entries, streamed, row } = await openChat({ provider: { format } });
+    let onDisk;
+    server.script(() => {
+      onDisk = rolesOf(entries());
+      return { thinking: "Plan it", text: "Writing.", ...call("write", { path: "a.txt", content: "A" }) };
+    }, "Done now.");
+    expect(await say("Write a file")).toMatchObject({ status: "replied", reply: "Writing.\n\nDone now." });
+    expect(onDisk).toEqual(["user"]);
+    expect(rolesOf(entries())).toEqual(["user", "assistant", "toolResult", "assistant"]);
+    expect(readFileSync(join(home.path, "workspace/a.txt"), "utf8")).toBe("A");
+    expect(streamed()).toBe("Writing.Done now.");
+    expect(row()).toMatchObject({ status: "done", model: "model", modelProvider: "mock", contextTokens: 200_000 });
+    expect(server.rejections()).toEqual([]);
+  });
+
+  test("a damaged history is repaired in the request only", async () => {
+    const { server, home, say } = await openChat({ provider: { format } });
+    const file = home.addSession(KEY, [
+      toolResult("orphan", "lost"),
+      assistant("I start"),
+      user("go"),
+      toolCalls(["a", "read"], ["b b", "read"], ["c", "read"]),
+      toolResult("b b", "only one result"),
+      assistant("", { stopReason: "aborted" }),
+      user("again"),
+      toolCalls(["a", "read"]),
+    ]);
+    const before = readFileSync(file, "utf8");
+    expect((await say("And now?")).status).toBe("replied");
+    expect(server.rejections()).toEqual([]);
+    expect(server.requests[0].text).toContain("only one result");
+    expect(readFileSync(file, "utf8").startsWith(before)).toBe(true);
+  });
+
+  test("the context is the last call's, cache included, and spending is summed apart", async () => {
+    const { server, gateway, say, row } = await openChat({ provider: { format } });
+    const usage = { input: 152_000, cached: 150_000, output: 10 };
+    server.script(...Array(11).fill({ ...call("list"), usage }), { text: "Done", usage });
+    await say("Look around");
+    expect(row()).toMatchObject({ totalTokens: 152_010, inputTokens: 24_000, cacheRead: 1_800_000, outputTokens: 120 });
+    expect(row().estimatedCostUsd).toBeCloseTo(0.6138);
+    expect(await gateway.call("sessions.get", { key: KEY })).toMatchObject({ tokens: 152_010, tokensSource: "reported", compactionCount: 0 });
+  });
+});
+
+test("absent usage is an estimate, not zero", async () => {
+  const { gateway, say } = await openChat({ server: { respond: { text: "OK", usage: false } } });
+  await say(filler(500));
+  const session = await gateway.call("sessions.get", { key: KEY });
+  expect(session.tokensSource).toBe("estimated");
+  expect(session.tokens).toBeGreaterThan(450);
+});
+
+test("messages are answered once and in order, while another session carries on", async () => {
+  const { server, gateway, say, entries } = await openChat({ server: { respond: ({ last }) => `re ${last}` } });
+  const hold = gate();
+  server.script({ text: "re one", hold });
+  const turns = ["one", "two", "three"].map((text) => say(text));
+  await server.waitForRequest(1);
+  expect((await say("aside", { key: "notes" })).reply).toBe("re aside");
+  expect(await stateOf(gateway)).toMatchObject({ running: { text: "re one", typing: true }, queued: [{ text: "two" }, { text: "three" }] });
+  hold.open();
+  await Promise.all(turns);
+  expect(entries().map(({ message }) => message.content[0].text)).toEqual(["one", "re one", "two", "re two", "three", "re three"]);
+});
+
+test("Stop keeps what was said, withdraws only what it names, and the next turn works", async () => {
+  const { server, gateway, say, entries, streamed } = await openChat();
+  server.script({ text: "Half an answer", hang: true });
+  const [first, second, third] = [say("one"), say("two", { turnId: "second" }), say("three")];
+  await expect.poll(streamed).toBe("Half an answer");
+  await gateway.call("chat.stop", { key: KEY, turnId: "second" });
+  expect(await second).toMatchObject({ status: "stopped", unsent: "two" });
+  expect((await say("/stop")).reply).toBe("Stopped.");
+  expect(await first).toMatchObject({ status: "stopped", unsent: undefined });
+  expect((await third).reply).toBe("OK");
+  expect(entries()[1].message).toMatchObject({ stopReason: "aborted", content: [{ text: "Half an answer" }] });
+  expect(server.requests[1].text).not.toMatch(/Half an answer|\btwo\b/);
+});
+
+test("a turn cut off by a crash is resumed without running its tools again", async () => {
+  const { server, home, gateway, entries } = await openChat();
+  home.addSession(KEY, [user("Save it"), toolCalls(["w", "write", { path: "a", content: "x" }]), toolResult("w", "Wrote it")], { status: "running" });
+  expect((await stateOf(gateway)).resumable).toBe("interrupted");
+  expect((await gateway.call("chat.resume", { key: KEY, wait: true })).outcome.reply).toBe("OK");
+  expect(server.requests[0].last).toBe("Wrote it");
+  expect(rolesOf(entries())).toEqual(["user", "assistant", "toolResult", "assistant"]);
+  expect(existsSync(join(home.path, "workspace/a"))).toBe(false);
+  await expect(gateway.call("chat.resume", { key: KEY })).rejects.toMatchObject({ code: "nothing-to-do" });
+});
+
+test("quitting mid-turn loses no queued message", async () => {
+  const { server, home, gateway } = await openChat();
+  server.script({ hang: true });
+  for (const text of ["one", "two"]) await gateway.call("chat.send", { key: KEY, text });
+  await server.waitForRequest(1);
+  await gateway.close();
+  const reopened = await home.open();
+  expect((await stateOf(reopened)).resumable).toBe("interrupted");
+  await reopened.call("chat.resume", { key: KEY, wait: true });
+  expect(server.requests.at(-1).last).toBe("one\ntwo");
+});
+
+test("a failed turn says why and can be retried; a fallback is announced and not written back", async () => {
+  const { server, gateway, say, row } = await openChat({ provider: { ids: ["a", "b"] }, defaults: { model: { primary: "mock/a", fallbacks: ["mock/b"] } } });
+  const broke = { error: { status: 402, message: "Your credit balance is too low" } };
+  server.script(broke, broke, broke, "From b");
+  expect(await say("hi")).toMatchObject({ status: "failed", error: { code: "model", message: expect.stringContaining("credit balance") } });
+  expect((await stateOf(gateway)).resumable).toBe("failed");
+  const { outcome } = await gateway.call("chat.resume", { key: KEY, wait: true });
+  expect(outcome).toMatchObject({ reply: "From b", notices: [{ text: expect.stringContaining("Falling back to mock/b") }] });
+  expect(row().modelOverride).toBeUndefined();
+  expect((await stateOf(gateway)).model).toBe("mock/a");
+});
+
+test("an edited message starts a branch, and the old one stays", async () => {
+  const { server, home, gateway, entries } = await openChat();
+  home.addSession(KEY, [user("first"), assistant("A"), withId("typo", user("Lisbn")), withId("reply", assistant("Where?"))]);
+  await expect(gateway.call("chat.edit", { key: KEY, entryId: "reply", text: "x" })).rejects.toMatchObject({ code: "invalid" });
+  await gateway.call("chat.edit", { key: KEY, entryId: "typo", text: "Lisbon", wait: true });
+  expect(server.requests[0].messages.map(({ text }) => text)).toEqual(["first", "A", "Lisbon"]);
+  expect(entries().map(({ id }) => id)).toContain("typo");
+});
+
+test("a rejected signature gets one cleaned retry, and later calls start clean", async () => {
+  const { server, home, say } = await openChat({ provider: { format: "anthropic" } });
+  const thought = (thinkingSignature) => assistant("", { api: "anthropic-messages", model: "model", content: [{ type: "thinking", thinking: "Hm", thinkingSignature }, { type: "text", text: "A" }] });
+  home.addSession("agent:main:good", [user("one"), thought(signThinking("Hm"))]);
+  await say("two", { key: "good" });
+  expect(server.requests[0].messages[1].thinking).toHaveLength(1);
+  home.addSession(KEY, [user("one"), thought("forged")]);
+  expect([(await say("two")).reply, (await say("three")).reply]).toEqual(["OK", "OK"]);
+  expect(server.rejections()).toHaveLength(1);
+});
+
+describe("nothing is written or sent", () => {
+  test("with no model chosen, whatever keys are about", async () => {
+    const home = new TestHome({});
+    const gateway = await home.open({ env: { ...home.env, ANTHROPIC_API_KEY: "key" } });
+    expect((await stateOf(gateway)).model).toBeNull();
+    await expect(gateway.call("chat.send", { text: "hi" })).rejects.toMatchObject({ code: "no-model" });
+    expect(existsSync(join(home.path, "agents"))).toBe(false);
+  });
+
+  test("until a workspace outside the home is allowed", async () => {
+    const { server, home, gateway, say } = await openChat({ defaults: { workspace: "../elsewhere" } });
+    const trust = { kind: "workspace", subject: join(home.root, "elsewhere") };
+    await expect(say("hi")).rejects.toMatchObject({ details: { trust } });
+    expect([server.requests, home.rows()]).toEqual([[], {}]);
+    await gateway.call("home.trust", trust);
+    expect((await say("hi")).reply).toBe("OK");
+  });
+
+  test("for an archived session or an empty message", async () => {
+    const { server, home, say } = await openChat();
+    home.addSession("agent:main:old", [user("x")], { archivedAt: 1 });
+    await expect(say("hi", { key: "old" })).rejects.toThrow("archived");
+    await expect(say(" ")).rejects.toThrow("empty");
+    expect(server.requests).toEqual([]);
+  });
+});
+
+describe("silence", () => {
+  test("a silent reply shows nothing, now or in the next reply", async () => {
+    const { server, say, streamed, events } = await openChat();
+    server.script({ text: ["no", "_RE", "ply"] }, { text: ["NO", " problem"] });
+    expect(await say("one")).toMatchObject({ status: "silent", reply: "" });
+    expect(events.some((event) => event.state?.running?.typing)).toBe(false);
+    expect((await say("two")).reply).toBe("NO problem");
+    expect(streamed()).toBe("NO problem");
+  });
+
+  test("an answer that ends in the token is delivered and shown without it", async () => {
+    const { say, streamed, entries } = await openChat({ server: { respond: "Saved. NO_REPLY" } });
+    await say("one");
+    expect([streamed(), entries()[1].message.content[0].text]).toEqual(["Saved.", "Saved."]);
+  });
+
+  test("the send policy withholds a reply, and a session's own policy wins", async () => {
+    const sendPolicy = { rules: [{ action: "deny", match: { channel: "Discord", chatType: "group" } }] };
+    const { home, say, streamed } = await openChat({ config: { session: { sendPolicy } } });
+    expect(await say("hi", { key: undefined, origin: { channel: "discord", group: "1" } })).toMatchObject({ key: "agent:main:discord:group:1", status: "withheld", reply: "" });
+    expect(streamed()).toBe("");
+    home.addSession("agent:main:discord:group:2", [], { sendPolicy: "allow" });
+    expect((await say("hi", { key: "discord:group:2" })).status).toBe("replied");
+  });
+});
+
+describe("the workspace", () => {
+  test("gives its rules to every chat, and its memory only to private ones", async () => {
+    const { server, home, say } = await openChat();
+    home.write("workspace/AGENTS.md", "\uFEFFBe brief.");
+    home.write("workspace/MEMORY.md", "Allergic to nuts.");
+    await say("hi");
+    await say("hi", { key: undefined, origin: { channel: "slack", group: "g", sender: "Ana" } });
+    expect(server.requests.map(({ system }) => [system.includes("\nBe brief."), system.includes("nuts")])).toEqual([[true, true], [true, false]]);
+    expect(server.requests[1].last).toContain("Ana");
+  });
+
+  test.each(["ro", "none"])("cannot be written with access %s", async (workspaceAccess) => {
+    const { server, home, say, entries } = await openChat({ defaults: { sandbox: { workspaceAccess } } });
+    server.script(call("write", { path: "a", content: "x" }));
+    await say("hi");
+    expect(entries()[2].message.isError).toBe(true);
+    expect(existsSync(join(home.path, "workspace"))).toBe(false);
+    expect(server.requests[0].tools.includes("read")).toBe(workspaceAccess === "ro");
+  });
+});
+
+test("a sub-agent works in a fork, and reports back", async () => {
+  const { server, home, say } = await openChat();
+  server.script(call("subagent", { task: "Count the boats" }), "Seven boats", "There are seven.");
+  expect((await say("The harbour is Cascais")).reply).toBe("There are seven.");
+  expect(server.requests[1].text).toMatch(/Cascais[\s\S]*Count the boats/);
+  expect(server.requests[1].tools).not.toContain("subagent");
+  expect(server.requests[2].last).toBe("Seven boats");
+  expect(Object.values(home.rows()).map(({ spawnedBy }) => spawnedBy)).toContain(KEY);
+});
+
+describe("commands", () => {
+  test("/model and /think take effect for their session alone", async () => {
+    const { server, gateway, say } = await openChat({ provider: { ids: ["a", "b"] } });
+    await say("/model mock/b");
+    await say("/THINK High");
+    expect(await stateOf(gateway)).toMatchObject({ model: "mock/b", thinkingLevel: "high" });
+    await say("hi");
+    await say("hi", { key: "other" });
+    expect(server.requests.map(({ model, body }) => [model, body.reasoning_effort])).toEqual([["b", "high"], ["a", undefined]]);
+    await expect(say("/model nobody/x")).rejects.toThrow("not known");
+    await expect(say("/think very")).rejects.toThrow("one of");
+    expect((await say("/model default")).reply).toContain("mock/a");
+  });
+
+  test("/status and /context call no model and add nothing; a path is no command", async () => {
+    const { server, say, entries } = await openChat();
+    await say("/tmp is full");
+    expect((await say("/status")).reply).toMatch(/agent:main:main\nModel: mock\/model\nContext: [\d,]+ of 200,000[\s\S]*🧹 Compactions: 0/);
+    expect((await say("/context")).reply).toContain("/tmp is full");
+    expect([server.requests.length, entries().length]).toEqual([1, 2]);
+  });
+
+  test("/new starts afresh, with its text as the first message", async () => {
+    const { server, say, row } = await openChat();
+    await say("old topic");
+    const { sessionId } = row();
+    await say("/new new topic");
+    expect(row().sessionId).not.toBe(sessionId);
+    expect(server.requests[1].messages.map(({ text }) => text)).toEqual(["new topic"]);
+  });
+});
