@@ -18,8 +18,8 @@ function switchModel(turn: Turn, model: ModelInfo): void {
 async function stream(turn: Turn, prompt: Prompt): Promise<Completion> {
   const { core, live, signal } = turn;
   // Most heartbeats come to nothing, which only their whole reply tells.
-const streams = turn.delivers && turn.source !== "heartbeat";
-let filter = new ReplyFilter();
+  const streams = turn.delivers && turn.source !== "heartbeat";
+  let filter = new ReplyFilter();
   function onProgress(progress: ModelProgress): void {
     switch (progress.type) {
       case "start":

@@ -40,7 +40,9 @@ export class Chats {
     const queued = [...turns].flatMap(([turnId, { text }]) => (turnId === running?.turnId ? [] : { turnId, text }));
     return {
       revision: this.#revision,
-      model, thinkingLevel, running: running && { ...running },
+      model,
+      thinkingLevel,
+      running: running && { ...running },
       queued,
       resumable: turns.size > 0 ? null : resumable,
       last,
@@ -96,7 +98,14 @@ export class Chats {
   #chat(key: string): Chat {
     return (
       this.#busy.get(key) ??
-      this.#idle.get(key) ?? { model: null, thinkingLevel: "off", resumable: null, running: null, turns: new Map(), last: null }
+      this.#idle.get(key) ?? {
+        model: null,
+        thinkingLevel: "off",
+        resumable: null,
+        running: null,
+        turns: new Map(),
+        last: null,
+      }
     );
   }
 

@@ -23,7 +23,8 @@ export interface Conversation extends Omit<TurnRequest, "key" | "signal"> {
 
 async function imagesOf({ sessions }: Core, session: Session, entryId: string): Promise<TurnRequest["images"]> {
   const message = messageOfEntry(await sessions.transcriptOf(session).entry(entryId));
-  if (message?.role !== "user") throw new GatewayError("invalid", "Only a message of the user's can be edited and sent again.");
+  if (message?.role !== "user")
+    throw new GatewayError("invalid", "Only a message of the user's can be edited and sent again.");
   return message.blocks.filter((block) => block.type === "image");
 }
 
@@ -31,7 +32,11 @@ function userEntry(core: Core, content: unknown, mark: SpeechMark): NewEntry {
   return { type: "message", message: { role: "user", content, timestamp: core.now(), tidemark: mark } };
 }
 
-async function checkedContent(turn: Turn, session: Session | undefined, { text, replaces, ...sent }: Conversation): Promise<unknown[]> {
+async function checkedContent(
+  turn: Turn,
+  session: Session | undefined,
+  { text, replaces, ...sent }: Conversation,
+): Promise<unknown[]> {
   const { core, model, live } = turn;
   const images = (session && replaces ? await imagesOf(core, session, replaces) : sent.images) ?? [];
   if (!text.trim() && images.length === 0) throw new GatewayError("invalid", "The message is empty.");
@@ -42,24 +47,46 @@ async function checkedContent(turn: Turn, session: Session | undefined, { text, 
 }
 
 /** Readies the session, and puts the message on disk. */
-async function begin(turn: Turn, before: Session | undefined, conversation: Conversation, content: unknown[] | undefined): Promise<void> {
+async function begin(
+  turn: Turn,
+  before: Session | undefined,
+  conversation: Conversation,
+  content: unknown[] | undefined,
+): Promise<void> {
   const { core, lifecycle, key, live } = turn;
   const { source, origin, replaces, resumes, fork } = conversation;
   await conversation.beforeTurn?.();
-  if (replaces) await lifecycle.branchInLane(key, { before: replaces }).catch((error) => {
-    if (!(error instanceof GatewayError && error.code === "nothing-to-do")) throw error;
-  });
+  if (replaces)
+    await lifecycle.branchInLane(key, { before: replaces }).catch((error) => {
+      if (!(error instanceof GatewayError && error.code === "nothing-to-do")) throw error;
+    });
   const sessionId = resumes ? before?.row.sessionId : conversation.sessionId;
-  const { rolledOver } = await lifecycle.prepareInLane(key, { system: source !== "person", origin, sessionId, ...fork });
-  if (rolledOver) live.notify("info", `The ${rolledOver} reset started a new conversation. The earlier one is on this session's timeline.`);
-  const { row } = await core.writer.update(key, () => ({ status: "running", startedAt: core.now(), endedAt: undefined }));
+  const { rolledOver } = await lifecycle.prepareInLane(key, {
+    system: source !== "person",
+    origin,
+    sessionId,
+    ...fork,
+  });
+  if (rolledOver)
+    live.notify(
+      "info",
+      `The ${rolledOver} reset started a new conversation. The earlier one is on this session's timeline.`,
+    );
+  const { row } = await core.writer.update(key, () => ({
+    status: "running",
+    startedAt: core.now(),
+    endedAt: undefined,
+  }));
   // A sub-agent reports to its parent, not to a chat.
   turn.delivers = source === "subagent" || mayDeliver(core.config.get(), key, row);
-  if (!turn.delivers) live.notify("warning", "The send policy denies delivery in this session; the reply is only in its transcript.");
+  if (!turn.delivers)
+    live.notify("warning", "The send policy denies delivery in this session; the reply is only in its transcript.");
   if (!content) return;
   const notices = lifecycle.notices.take(key).map((text) => userEntry(core, text, { origin: "notice" }));
   const sender = origin?.group ? (origin.sender ?? origin.peer) : undefined;
-  turn.askedIn = (await core.writer.append(key, [...notices, userEntry(core, content, { origin: source, sender })])).at(-1)?.id;
+  turn.askedIn = (await core.writer.append(key, [...notices, userEntry(core, content, { origin: source, sender })])).at(
+    -1,
+  )?.id;
 }
 
 /** One whole turn, from the checks that may refuse its message to the housekeeping after its reply. */
@@ -71,10 +98,11 @@ export function converse(parts: AgentParts, conversation: Conversation): Work {
     core.ownership.check();
     const before = await (resumes || replaces ? core.sessions.get(key) : core.sessions.find(key));
     if (before) requireOpen(before);
-    if (resumes && !(await unfinishedTurn(core, before))) throw new GatewayError("nothing-to-do", "The last turn finished, so there is nothing to resume.");
+    if (resumes && !(await unfinishedTurn(core, before)))
+      throw new GatewayError("nothing-to-do", "The last turn finished, so there is nothing to resume.");
     const turn = await setUpTurn(parts, slot, source, before?.row ?? fork?.fields);
     const content = resumes ? undefined : await checkedContent(turn, before, conversation);
-    turn.spared = before !== undefined && (await compaction.wasJustUndone(key));
+    turn.spared = before !== undefined && (await compaction.wasJustUndone?.(key));
     // Only Stop takes a person's message back. If the gateway is closing, it is still written, to be resumed later.
     (source === "person" ? slot.stopped : signal).throwIfAborted();
     await begin(turn, before, conversation, content);

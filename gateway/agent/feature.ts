@@ -69,7 +69,8 @@ export function createAgent(core: Core, others: Pick<AgentParts, "compaction" | 
   }
 
   async function send(
-    typed: string | undefined, conversation: Conversation,
+    typed: string | undefined,
+    conversation: Conversation,
     { turnId = randomUUID(), wait }: { turnId?: string; wait: boolean },
   ): Promise<TurnReceipt> {
     const { command, argument = "" } = (conversation.replaces ? undefined : parseCommand(conversation.text)) ?? {};
@@ -87,11 +88,7 @@ export function createAgent(core: Core, others: Pick<AgentParts, "compaction" | 
 
   const handlers: HandlersOf<typeof chatMethods> = {
     "chat.send": async ({ key, turnId, wait, ...message }) =>
-      send(
-        key,
-        { ...message, source: "person" },
-        { turnId, wait },
-      ),
+      send(key, { ...message, source: "person" }, { turnId, wait }),
     "chat.edit": ({ key, entryId, text, ...options }) =>
       send(key, { text, replaces: entryId, source: "person" }, options),
     "chat.resume": ({ key, ...options }) => send(key, { text: "", resumes: true, source: "person" }, options),
@@ -99,7 +96,7 @@ export function createAgent(core: Core, others: Pick<AgentParts, "compaction" | 
       inOrder(async () => ({ stopped: chats.stop(await others.lifecycle.keyFor({ key }), turnId) })),
     async "chat.state"(params) {
       const { key, standing } = await addressOf(params);
-return chats.state(key, standing);
+      return chats.state(key, standing);
     },
     "chat.commands": async () =>
       COMMANDS.map(({ name, description, argument, choices }) => ({ name, description, argument, choices })),

@@ -24,7 +24,8 @@ const proseIn = ({ content }: AssistantMessage): string =>
 function normalise(message: AssistantMessage, { source }: Turn): AssistantMessage {
   const last = message.content.findLast((block) => block.type === "text");
   if (!last || isSilentText(last.text)) return message;
-  const text = source === "heartbeat" && /^\W*HEARTBEAT_OK\W*$/.test(last.text) ? SILENT_TOKEN : deliverableText(last.text);
+  const text =
+    source === "heartbeat" && /^\W*HEARTBEAT_OK\W*$/.test(last.text) ? SILENT_TOKEN : deliverableText(last.text);
   if (text === last.text.trim()) return message;
   return { ...message, content: message.content.with(message.content.indexOf(last), { ...last, text }) };
 }

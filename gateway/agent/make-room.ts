@@ -141,7 +141,7 @@ export async function guardTranscriptSize(turn: Turn): Promise<void> {
 
 /** After a successful turn: flushes memory near the threshold, and compacts above it. */
 export async function tidyAfterTurn(turn: Turn): Promise<void> {
-turn.askedIn = undefined;
+  turn.askedIn = undefined;
   const prompt = await buildPrompt(turn);
   const { enabled } = turn.core.config.get().agents.defaults.compaction;
   if (prompt.tokens > prompt.budget.compactAt) await compact(turn, prompt, { trigger: "threshold" });

@@ -42,7 +42,10 @@ export function submit(
   work: Work,
 ): Submission {
   if (chats.has(key, turnId)) throw new GatewayError("conflict", "That message has already been sent.");
-  const stopped = AbortSignal.any([chats.accept(key, turnId, text, standing), ...(ticket.signal ? [ticket.signal] : [])]);
+  const stopped = AbortSignal.any([
+    chats.accept(key, turnId, text, standing),
+    ...(ticket.signal ? [ticket.signal] : []),
+  ]);
   const signal = AbortSignal.any([stopped, core.closing]);
   let live: LiveView | undefined;
   let unsent: string | undefined = text;

@@ -19,8 +19,6 @@ import { Workspace } from "./workspace.ts";
 const NO_MODEL =
   "No model is chosen. Pick one in Settings, type /model provider/id, or set agents.defaults.model in tidemark.json.";
 
-
-
 function openWorkspace({ config, home, folders, trust }: Core, agentId: string): Workspace | undefined {
   const { workspace: path, workspaceAccess } = agentSettings(config.get(), home, agentId);
   if (workspaceAccess === "none") return undefined;
@@ -48,7 +46,12 @@ async function firstUsable(
 }
 
 /** Gathers a turn's model, prompt and tools. It writes nothing, so whatever is missing refuses the message cleanly. */
-export async function setUpTurn(parts: AgentParts, { key, live, stopped, signal }: Slot, source: Turn["source"], row: Partial<SessionRow> | undefined): Promise<Turn> {
+export async function setUpTurn(
+  parts: AgentParts,
+  { key, live, stopped, signal }: Slot,
+  source: Turn["source"],
+  row: Partial<SessionRow> | undefined,
+): Promise<Turn> {
   const { core } = parts;
   const { agentId = core.sessions.defaultAgentId(), kind, chatType = row?.chatType ?? "direct" } = parseKey(key);
   const { postCompactionSections } = core.config.get().agents.defaults.compaction;
@@ -64,8 +67,21 @@ export async function setUpTurn(parts: AgentParts, { key, live, stopped, signal 
   });
   const tools = [
     ...(workspace ? [...fileTools(workspace), ...memoryTools(workspace, core.now)] : []),
-    
+
     ...(kind === "subagent" ? [] : [subagentTool(parts, key)]),
   ];
-  return { ...parts, key, signal, live, source, model, fallbacks, instructions, tools, workspace, delivers: true, spared: false };
+  return {
+    ...parts,
+    key,
+    signal,
+    live,
+    source,
+    model,
+    fallbacks,
+    instructions,
+    tools,
+    workspace,
+    delivers: true,
+    spared: false,
+  };
 }

@@ -29,5 +29,9 @@ export function chosenModel({ models, sessions }: Core, key: string, session: Se
 
 export async function standingOf(core: Core, key: string): Promise<Standing> {
   const session = await core.sessions.find(key);
-  return { model: chosenModel(core, key, session), thinkingLevel: thinkingLevelOf(session?.row ?? {}), resumable: await unfinishedTurn(core, session) };
+  return {
+    model: chosenModel(core, key, session),
+    thinkingLevel: thinkingLevelOf(session?.row ?? {}),
+    resumable: await unfinishedTurn(core, session),
+  };
 }

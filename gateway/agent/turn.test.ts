@@ -11,14 +11,19 @@ const call = (name, args) => ({ tools: [{ name, arguments: args }] });
 const stateOf = (gateway, key = KEY) => gateway.call("chat.state", { key });
 
 function gate() {
-  let open;
-  return Object.assign(new Promise((resolve) => { open = resolve; }), { open });
+  let open = () => {};
+  return Object.assign(
+    new Promise((resolve) => {
+      open = resolve;
+    }),
+    { open },
+  );
 }
 
 describe.each(["openai", "anthropic"])("in the %s format", (format) => {
   test("a turn streams, runs tools, and is on disk before each call", async () => {
     const { server, home, say, entries, streamed, row } = await openChat({ provider: { format } });
-    let onDisk;
+    let onDisk = [];
     server.script(() => {
       onDisk = rolesOf(entries());
       return { thinking: "Plan it", text: "Writing.", ...call("write", { path: "a.txt", content: "A" }) };
@@ -58,7 +63,11 @@ describe.each(["openai", "anthropic"])("in the %s format", (format) => {
     await say("Look around");
     expect(row()).toMatchObject({ totalTokens: 152_010, inputTokens: 24_000, cacheRead: 1_800_000, outputTokens: 120 });
     expect(row().estimatedCostUsd).toBeCloseTo(0.6138);
-    expect(await gateway.call("sessions.get", { key: KEY })).toMatchObject({ tokens: 152_010, tokensSource: "reported", compactionCount: 0 });
+    expect(await gateway.call("sessions.get", { key: KEY })).toMatchObject({
+      tokens: 152_010,
+      tokensSource: "reported",
+      compactionCount: 0,
+    });
   });
 });
 
@@ -77,10 +86,20 @@ test("messages are answered once and in order, while another session carries on"
   const turns = ["one", "two", "three"].map((text) => say(text));
   await server.waitForRequest(1);
   expect((await say("aside", { key: "notes" })).reply).toBe("re aside");
-  expect(await stateOf(gateway)).toMatchObject({ running: { text: "re one", typing: true }, queued: [{ text: "two" }, { text: "three" }] });
+  expect(await stateOf(gateway)).toMatchObject({
+    running: { text: "re one", typing: true },
+    queued: [{ text: "two" }, { text: "three" }],
+  });
   hold.open();
   await Promise.all(turns);
-  expect(entries().map(({ message }) => message.content[0].text)).toEqual(["one", "re one", "two", "re two", "three", "re three"]);
+  expect(entries().map(({ message }) => message.content[0].text)).toEqual([
+    "one",
+    "re one",
+    "two",
+    "re two",
+    "three",
+    "re three",
+  ]);
 });
 
 test("Stop keeps what was said, withdraws only what it names, and the next turn works", async () => {
@@ -99,7 +118,11 @@ test("Stop keeps what was said, withdraws only what it names, and the next turn 
 
 test("a turn cut off by a crash is resumed without running its tools again", async () => {
   const { server, home, gateway, entries } = await openChat();
-  home.addSession(KEY, [user("Save it"), toolCalls(["w", "write", { path: "a", content: "x" }]), toolResult("w", "Wrote it")], { status: "running" });
+  home.addSession(
+    KEY,
+    [user("Save it"), toolCalls(["w", "write", { path: "a", content: "x" }]), toolResult("w", "Wrote it")],
+    { status: "running" },
+  );
   expect((await stateOf(gateway)).resumable).toBe("interrupted");
   expect((await gateway.call("chat.resume", { key: KEY, wait: true })).outcome.reply).toBe("OK");
   expect(server.requests[0].last).toBe("Wrote it");
@@ -121,21 +144,37 @@ test("quitting mid-turn loses no queued message", async () => {
 });
 
 test("a failed turn says why and can be retried; a fallback is announced and not written back", async () => {
-  const { server, gateway, say, row } = await openChat({ provider: { ids: ["a", "b"] }, defaults: { model: { primary: "mock/a", fallbacks: ["mock/b"] } } });
+  const { server, gateway, say, row } = await openChat({
+    provider: { ids: ["a", "b"] },
+    defaults: { model: { primary: "mock/a", fallbacks: ["mock/b"] } },
+  });
   const broke = { error: { status: 402, message: "Your credit balance is too low" } };
   server.script(broke, broke, broke, "From b");
-  expect(await say("hi")).toMatchObject({ status: "failed", error: { code: "model", message: expect.stringContaining("credit balance") } });
+  expect(await say("hi")).toMatchObject({
+    status: "failed",
+    error: { code: "model", message: expect.stringContaining("credit balance") },
+  });
   expect((await stateOf(gateway)).resumable).toBe("failed");
   const { outcome } = await gateway.call("chat.resume", { key: KEY, wait: true });
-  expect(outcome).toMatchObject({ reply: "From b", notices: [{ text: expect.stringContaining("Falling back to mock/b") }] });
+  expect(outcome).toMatchObject({
+    reply: "From b",
+    notices: [{ text: expect.stringContaining("Falling back to mock/b") }],
+  });
   expect(row().modelOverride).toBeUndefined();
   expect((await stateOf(gateway)).model).toBe("mock/a");
 });
 
 test("an edited message starts a branch, and the old one stays", async () => {
   const { server, home, gateway, entries } = await openChat();
-  home.addSession(KEY, [user("first"), assistant("A"), withId("typo", user("Lisbn")), withId("reply", assistant("Where?"))]);
-  await expect(gateway.call("chat.edit", { key: KEY, entryId: "reply", text: "x" })).rejects.toMatchObject({ code: "invalid" });
+  home.addSession(KEY, [
+    user("first"),
+    assistant("A"),
+    withId("typo", user("Lisbn")),
+    withId("reply", assistant("Where?")),
+  ]);
+  await expect(gateway.call("chat.edit", { key: KEY, entryId: "reply", text: "x" })).rejects.toMatchObject({
+    code: "invalid",
+  });
   await gateway.call("chat.edit", { key: KEY, entryId: "typo", text: "Lisbon", wait: true });
   expect(server.requests[0].messages.map(({ text }) => text)).toEqual(["first", "A", "Lisbon"]);
   expect(entries().map(({ id }) => id)).toContain("typo");
@@ -143,7 +182,15 @@ test("an edited message starts a branch, and the old one stays", async () => {
 
 test("a rejected signature gets one cleaned retry, and later calls start clean", async () => {
   const { server, home, say } = await openChat({ provider: { format: "anthropic" } });
-  const thought = (thinkingSignature) => assistant("", { api: "anthropic-messages", model: "model", content: [{ type: "thinking", thinking: "Hm", thinkingSignature }, { type: "text", text: "A" }] });
+  const thought = (thinkingSignature) =>
+    assistant("", {
+      api: "anthropic-messages",
+      model: "model",
+      content: [
+        { type: "thinking", thinking: "Hm", thinkingSignature },
+        { type: "text", text: "A" },
+      ],
+    });
   home.addSession("agent:main:good", [user("one"), thought(signThinking("Hm"))]);
   await say("two", { key: "good" });
   expect(server.requests[0].messages[1].thinking).toHaveLength(1);
@@ -198,7 +245,11 @@ describe("silence", () => {
   test("the send policy withholds a reply, and a session's own policy wins", async () => {
     const sendPolicy = { rules: [{ action: "deny", match: { channel: "Discord", chatType: "group" } }] };
     const { home, say, streamed } = await openChat({ config: { session: { sendPolicy } } });
-    expect(await say("hi", { key: undefined, origin: { channel: "discord", group: "1" } })).toMatchObject({ key: "agent:main:discord:group:1", status: "withheld", reply: "" });
+    expect(await say("hi", { key: undefined, origin: { channel: "discord", group: "1" } })).toMatchObject({
+      key: "agent:main:discord:group:1",
+      status: "withheld",
+      reply: "",
+    });
     expect(streamed()).toBe("");
     home.addSession("agent:main:discord:group:2", [], { sendPolicy: "allow" });
     expect((await say("hi", { key: "discord:group:2" })).status).toBe("replied");
@@ -212,7 +263,10 @@ describe("the workspace", () => {
     home.write("workspace/MEMORY.md", "Allergic to nuts.");
     await say("hi");
     await say("hi", { key: undefined, origin: { channel: "slack", group: "g", sender: "Ana" } });
-    expect(server.requests.map(({ system }) => [system.includes("\nBe brief."), system.includes("nuts")])).toEqual([[true, true], [true, false]]);
+    expect(server.requests.map(({ system }) => [system.includes("\nBe brief."), system.includes("nuts")])).toEqual([
+      [true, true],
+      [true, false],
+    ]);
     expect(server.requests[1].last).toContain("Ana");
   });
 
@@ -244,7 +298,10 @@ describe("commands", () => {
     expect(await stateOf(gateway)).toMatchObject({ model: "mock/b", thinkingLevel: "high" });
     await say("hi");
     await say("hi", { key: "other" });
-    expect(server.requests.map(({ model, body }) => [model, body.reasoning_effort])).toEqual([["b", "high"], ["a", undefined]]);
+    expect(server.requests.map(({ model, body }) => [model, body.reasoning_effort])).toEqual([
+      ["b", "high"],
+      ["a", undefined],
+    ]);
     await expect(say("/model nobody/x")).rejects.toThrow("not known");
     await expect(say("/think very")).rejects.toThrow("one of");
     expect((await say("/model default")).reply).toContain("mock/a");
@@ -253,7 +310,9 @@ describe("commands", () => {
   test("/status and /context call no model and add nothing; a path is no command", async () => {
     const { server, say, entries } = await openChat();
     await say("/tmp is full");
-    expect((await say("/status")).reply).toMatch(/agent:main:main\nModel: mock\/model\nContext: [\d,]+ of 200,000[\s\S]*🧹 Compactions: 0/);
+    expect((await say("/status")).reply).toMatch(
+      /agent:main:main\nModel: mock\/model\nContext: [\d,]+ of 200,000[\s\S]*🧹 Compactions: 0/,
+    );
     expect((await say("/context")).reply).toContain("/tmp is full");
     expect([server.requests.length, entries().length]).toEqual([1, 2]);
   });

@@ -63,7 +63,8 @@ test("drops signed thinking from before the summary whole, and keeps newer think
       user("one"),
       reply([thought("old"), "A"]),
       user("two"),
-      reply([thought(" new "), "B"])).map((message, index) => ({ ...message, kept: index === 1 || index === 2 })),
+      reply([thought(" new "), "B"]),
+    ).map((message, index) => ({ ...message, kept: index === 1 || index === 2 })),
   );
   expect(messages.flatMap(({ blocks }) => blocks.filter(({ type }) => type === "thinking"))).toEqual([
     thought(" new "),

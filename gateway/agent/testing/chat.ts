@@ -1,6 +1,11 @@
 import { readFileSync } from "node:fs";
 import { onTestFinished } from "vitest";
-import { type ModelServer, type ModelServerOptions, type ProviderOptions, startModelServer } from "../../../e2e/support/model-server.ts";
+import {
+  type ModelServer,
+  type ModelServerOptions,
+  type ProviderOptions,
+  startModelServer,
+} from "../../../e2e/support/model-server.ts";
 import { merge, type RawConfig } from "../../config/config.ts";
 import type { TurnOutcome } from "../../contract/chat.ts";
 import type { GatewayEvent, Params } from "../../contract/gateway.ts";
@@ -38,7 +43,9 @@ export interface TestChat {
 export async function openChat(options: ChatOptions = {}): Promise<TestChat> {
   const server = await startModelServer({ alternate: true, ...options.server });
   onTestFinished(() => server.close());
-  const home = new TestHome(merge(server.config(options.provider), { agents: { defaults: options.defaults ?? {} }, ...options.config }));
+  const home = new TestHome(
+    merge(server.config(options.provider), { agents: { defaults: options.defaults ?? {} }, ...options.config }),
+  );
   const gateway = await home.open({ now: options.now });
   const events: GatewayEvent[] = [];
   gateway.subscribe((event) => events.push(event));
@@ -49,8 +56,15 @@ export async function openChat(options: ChatOptions = {}): Promise<TestChat> {
     gateway,
     events,
     row,
-    say: async (text, params) => (await gateway.call("chat.send", { key: KEY, text, wait: true, ...params })).outcome as TurnOutcome,
-    streamed: () => events.map((event) => (event.type === "chat.delta" && event.part === "text" ? event.delta : "")).join(""),
-    entries: (key) => readFileSync(String(row(key).sessionFile), "utf8").trim().split("\n").slice(1).map((line) => JSON.parse(line)),
+    say: async (text, params) =>
+      (await gateway.call("chat.send", { key: KEY, text, wait: true, ...params })).outcome as TurnOutcome,
+    streamed: () =>
+      events.map((event) => (event.type === "chat.delta" && event.part === "text" ? event.delta : "")).join(""),
+    entries: (key) =>
+      readFileSync(String(row(key).sessionFile), "utf8")
+        .trim()
+        .split("\n")
+        .slice(1)
+        .map((line) => JSON.parse(line)),
   };
 }

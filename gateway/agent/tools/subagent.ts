@@ -14,17 +14,24 @@ export function subagentTool({ core, runTurn }: AgentParts, parentKey: string): 
       const { agentId, row } = await core.sessions.get(parentKey);
       const { providerOverride, modelOverride, authProfileOverride, thinkingLevel, chatType } = row;
       const key = `agent:${agentId}:subagent:${randomUUID()}`;
-const fields = {
-          providerOverride,
-          modelOverride,
-          authProfileOverride,
-          thinkingLevel,
-          chatType,
-          spawnedBy: parentKey,
-          spawnDepth: 1,
-          displayName: previewOf(task, 60) };
+      const fields = {
+        providerOverride,
+        modelOverride,
+        authProfileOverride,
+        thinkingLevel,
+        chatType,
+        spawnedBy: parentKey,
+        spawnDepth: 1,
+        displayName: previewOf(task, 60),
+      };
       const text = `You are now the sub-agent. Do this task alone, then report the result.\n\n${task}`;
-      const { status, reply, error } = await runTurn({ key, text, source: "subagent", signal, fork: { parentKey, fields } });
+      const { status, reply, error } = await runTurn({
+        key,
+        text,
+        source: "subagent",
+        signal,
+        fork: { parentKey, fields },
+      });
       if (error || status === "stopped")
         throw new Error(`The sub-agent ${key} did not finish. ${error?.message ?? "It was stopped."}`);
       return elide(reply, maxChars) || "The sub-agent had nothing to report.";
