@@ -1,6 +1,7 @@
 import { type FormEvent, type ReactNode, useCallback, useEffect, useState, useSyncExternalStore } from "react";
 import { messageOf } from "../../gateway/contract/errors.ts";
 import { connectWebSocket, type RemoteGateway, tokenInAddress } from "../../gateway/contract/websocket-client.ts";
+import { createQueryClient } from "../data/query-client.ts";
 import { useTheme } from "../theme/use-theme.ts";
 import { Field, TextField } from "../ui/fields.tsx";
 import { Logo } from "../ui/logo.tsx";
@@ -40,10 +41,12 @@ function TokenForm({ error, onSubmit }: { error?: string; onSubmit(token: string
 function Connected({ gateway, onToken }: { gateway: RemoteGateway; onToken(token: string): void }): ReactNode {
   const state = useSyncExternalStore(gateway.onState, gateway.state);
 
+  const [queries] = useState(() => createQueryClient(gateway));
   if (state === "unauthorised") return <TokenForm error="The gateway no longer takes that token." onSubmit={onToken} />;
   return (
     <Providers
       gateway={gateway}
+      queries={queries}
       remote={{ host: location.host, connection: state === "connected" ? state : "reconnecting" }}
     >
       <Workspace />

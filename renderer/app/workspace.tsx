@@ -1,4 +1,5 @@
-import { type ReactNode, useEffect } from "react";
+import { useIsFetching } from "@tanstack/react-query";
+import { type ReactNode, useEffect, useState } from "react";
 import { useRemote } from "../data/connection.ts";
 import { useHomeStatus } from "../data/home.ts";
 import { homeName } from "../home/home-name.ts";
@@ -21,15 +22,28 @@ const Palette = lazyPart(async () => (await import("../search/palette.tsx")).Pal
 const TimelineCommands = lazyPart(async () => (await import("../timeline/timeline-commands.tsx")).TimelineCommands);
 const WorkspaceCommands = lazyPart(async () => (await import("./workspace-commands.tsx")).WorkspaceCommands);
 
+/** True from the frame after the session list first has something to show. */
+function useListPainted(): boolean {
+  const [painted, setPainted] = useState(false);
+  const loading = useIsFetching({ queryKey: ["listing"], predicate: ({ state }) => state.status === "pending" }) > 0;
+  useEffect(() => {
+    if (loading) return;
+    const frame = requestAnimationFrame(() => setTimeout(setPainted, 0, true));
+    return () => cancelAnimationFrame(frame);
+  }, [loading]);
+  return painted;
+}
+
 /** The three panes of an open home. Only the session list is in the first bundle; the rest follows it. */
 export function Workspace(): ReactNode {
   const remote = useRemote();
   const home = useHomeStatus();
+  const ready = useListPainted() && home !== undefined;
   const screen = useView((view) => view.screen);
   const hasSession = useView((view) => view.key !== undefined);
   const previewing = useView((view) => view.preview !== undefined);
   const { sidebarOpen, sidebarWidth, inspectorOpen, inspectorWidth } = usePreferences();
-  const showsInspector = screen === "sessions" && hasSession && (inspectorOpen || previewing);
+  const showsInspector = ready && screen === "sessions" && hasSession && (inspectorOpen || previewing);
   const Screen = SCREENS[screen];
 
   const name = home && homeName(home, remote);
@@ -44,16 +58,16 @@ export function Workspace(): ReactNode {
   ];
   return (
     <div className="flex h-full flex-col">
-      {home && <OpenClawBanner />}
+      {ready && <OpenClawBanner />}
       <HomeNotices />
       <div className="grid min-h-0 flex-1 grid-rows-1" style={{ gridTemplateColumns: columns.join(" ") }}>
         <Sidebar hidden={!sidebarOpen} />
         <main data-pane className="@container flex min-w-0 flex-col">
-          {home && <Screen />}
+          {ready && <Screen />}
         </main>
         {showsInspector && <Inspector />}
       </div>
-      {home && (
+      {ready && (
         <>
           <WorkspaceCommands />
           <TimelineCommands />

@@ -30,8 +30,23 @@ export function shortcutOf(id: string): string | undefined {
   return useRegistry.getState()[id]?.shortcut ?? menuShortcuts[id as MenuCommand];
 }
 
+const LOADING_MS = 2000;
+
+/** The native menu is ready before the code that offers its commands has loaded. */
+function waitForCommand(id: string): Promise<Command | undefined> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(finish, LOADING_MS);
+    const unsubscribe = useRegistry.subscribe((commands) => commands[id] && finish());
+    function finish(): void {
+      clearTimeout(timer);
+      unsubscribe();
+      resolve(useRegistry.getState()[id]);
+    }
+  });
+}
+
 export async function runCommand(id: Command["id"]): Promise<void> {
-  const command = useRegistry.getState()[id];
+  const command = useRegistry.getState()[id] ?? (await waitForCommand(id));
   try {
     if (!command) showToast("That needs an open session.");
     else if (command.unavailable) showToast(command.unavailable);

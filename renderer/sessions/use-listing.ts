@@ -1,5 +1,6 @@
-import { keepPreviousData, type UseQueryResult, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, type UseQueryOptions, type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { useMemo } from "react";
+import type { GatewayClient } from "../../gateway/contract/gateway.ts";
 import type { SessionGroup } from "../../gateway/contract/sessions.ts";
 import { useGateway } from "../data/connection.ts";
 import { defaultRefreshEvents } from "../data/refresh.ts";
@@ -19,13 +20,13 @@ export function viewpointAt(group: SessionGroup, position: number): Viewpoint {
 }
 
 /** All groups are one query, so that a row which moves is never seen in both or in neither. */
-export function useListing(
+export function listingQuery(
+  gateway: GatewayClient,
   filter: string,
   openGroups: Record<SessionGroup, boolean>,
   viewpoint: Viewpoint,
-): { query: UseQueryResult<Listing>; listing?: Listing } {
-  const gateway = useGateway();
-  const query = useQuery({
+): UseQueryOptions<Listing> {
+  return {
     queryKey: ["listing", { filter, openGroups, viewpoint }],
     queryFn: async () => {
       // Any answer counts every group, so a folded one needs no call of its own.
@@ -43,7 +44,15 @@ export function useListing(
     meta: { refreshOn: defaultRefreshEvents("sessions.list") },
     placeholderData: keepPreviousData,
     gcTime: 0,
-  });
+  };
+}
+
+export function useListing(
+  filter: string,
+  openGroups: Record<SessionGroup, boolean>,
+  viewpoint: Viewpoint,
+): { query: UseQueryResult<Listing>; listing?: Listing } {
+  const query = useQuery(listingQuery(useGateway(), filter, openGroups, viewpoint));
   const patches = usePendingPatches();
   const listing = useMemo(() => query.data && patches.reduce(patchListing, query.data), [query.data, patches]);
   return { query, listing };

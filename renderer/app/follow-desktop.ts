@@ -1,0 +1,44 @@
+import type { QueryClient } from "@tanstack/react-query";
+import { createStore, type StoreApi } from "zustand";
+import type { DesktopSnapshot } from "../../gateway/contract/desktop.ts";
+import { runCommand } from "../commands/registry.ts";
+import type { Connection } from "../data/connection.ts";
+import { gatewayQuery } from "../data/queries.ts";
+import { createQueryClient } from "../data/query-client.ts";
+import { importFile } from "../home/import-file.ts";
+import { listingQuery } from "../sessions/use-listing.ts";
+import { usePreferences } from "../state/preferences.ts";
+import { openPlace, resetView } from "../state/view.ts";
+import { showError } from "../ui/toast.tsx";
+
+export interface DesktopApp extends Required<Connection> {
+  queries: QueryClient;
+  state: StoreApi<{ snapshot?: DesktopSnapshot }>;
+}
+
+/** Follows the desktop app from home to home. It asks for all that the first paint needs before React starts. */
+export function followDesktop({ gateway, desktop }: Required<Connection>): DesktopApp {
+  const queries = createQueryClient(gateway);
+  const state: DesktopApp["state"] = createStore(() => ({}));
+
+  function adopt(snapshot: DesktopSnapshot): void {
+    const { generation } = state.getState().snapshot ?? snapshot;
+    if (snapshot.generation < generation) return;
+    if (snapshot.generation > generation) {
+      queries.clear();
+      resetView();
+    }
+    state.setState({ snapshot });
+  }
+
+  desktop.call("state", {}).then(adopt, showError);
+  desktop.subscribe((event) => {
+    if (event.type === "state") adopt(event.state);
+    else if (event.type === "menu") void runCommand(event.command);
+    else if (event.type === "importFile") importFile(gateway, event.path).catch(showError);
+    else openPlace({ key: event.key });
+  });
+  void queries.prefetchQuery({ ...listingQuery(gateway, "", usePreferences.getState().openGroups, {}), gcTime: 5000 });
+  void queries.prefetchQuery(gatewayQuery(gateway, "home.status", {}));
+  return { gateway, desktop, queries, state };
+}
