@@ -1,6 +1,112 @@
+import { useMutation } from "@tanstack/react-query";
+import { ChevronDown, Crosshair, Eye, FoldVertical, Laptop, Settings2, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
+import { shortcutOf, useCommand } from "../commands/registry.ts";
+import { useActivity, useHomeStatus, useUnavailable } from "../data/home.ts";
+import { showSettings } from "../settings/section.ts";
+import { setPreview, useView } from "../state/view.ts";
+import { Button } from "../ui/button.tsx";
+import { openDialog } from "../ui/dialog-host.tsx";
+import { Menu, MenuItems } from "../ui/menu.tsx";
+import { CompactionProgress } from "./compaction-progress.tsx";
+import { FocusDialog } from "./focus-field.tsx";
+import { useCompaction } from "./use-compaction.ts";
+import { useSummariser } from "./use-summariser.ts";
 
-export function CompactButton(_props: { session: SessionSummary }): ReactNode {
-  return null;
+export function CompactButton({ session }: { session: SessionSummary }): ReactNode {
+  const compaction = useCompaction(session.key);
+  const summariser = useSummariser(session.key);
+  const run = useMutation({ mutationFn: compaction.compact });
+  const activity = useActivity({ key: session.key, kind: "compaction" });
+  const previewing = useView((view) => view.preview !== undefined);
+  const oursToWrite = useHomeStatus()?.writer !== "openclaw";
+  const working = run.isPending || activity !== undefined;
+  const archived = session.archived ? "This session is archived." : undefined;
+  const blocked = archived ?? (working ? "A compaction is under way." : undefined);
+  const unavailable = useUnavailable("compact") ?? blocked;
+  const useModel = summariser?.useModel ?? true;
+
+  const preview = {
+    title: "Preview…",
+    detail: "Move the cut, edit the summary, see what is lost",
+    icon: Eye,
+    unavailable: useUnavailable("preview") ?? blocked,
+    run: () => previewing || setPreview({}),
+  };
+  const focus = {
+    title: "Compact with a focus…",
+    icon: Crosshair,
+    unavailable,
+    run: () =>
+      openDialog((close) => (
+        <FocusDialog
+          description={summariser?.description}
+          onCompact={(text) => run.mutate({ useModel, focus: text })}
+          onClose={close}
+        />
+      )),
+  };
+  const digest = {
+    title: "Compact without a model",
+    detail: "A local digest: instant, free and private",
+    icon: Laptop,
+    unavailable,
+    run: () => run.mutate({ useModel: false }),
+  };
+  const undo = {
+    title: "Undo the last compaction",
+    icon: Undo2,
+    unavailable: useUnavailable("undo") ?? blocked,
+    run: compaction.undoLast,
+  };
+  const settings = { title: "Compaction settings", icon: Settings2, run: () => showSettings("Compaction") };
+  const compact = (): void => run.mutate({ useModel });
+  useCommand({ id: "compact", title: "Compact the session", group: "Session", unavailable, run: compact });
+  useCommand({ ...preview, id: "previewCompaction", title: "Preview a compaction", group: "Session" });
+  useCommand({ ...undo, id: "undoCompaction", group: "Session" });
+
+  // While the preview is open, it has the main button and the progress.
+  const variant = previewing ? "secondary" : "primary";
+  if (working && !previewing) {
+    return (
+      <div className="me-1 flex items-center gap-2.5">
+        <CompactionProgress activity={activity} className="w-36" />
+        <Button onClick={compaction.cancel}>Cancel</Button>
+      </div>
+    );
+  }
+  return (
+    <div className="me-1 flex items-center">
+      {summariser && !unavailable && !previewing && (
+        <p title={summariser.description} className="me-2 max-w-32 truncate text-xs text-faint">
+          {summariser.useModel ? `with ${summariser.name}` : summariser.name}
+        </p>
+      )}
+      <Button
+        variant={variant}
+        icon={FoldVertical}
+        unavailable={unavailable}
+        tooltip={summariser?.description}
+        shortcut={shortcutOf("compact")}
+        className="rounded-e-none"
+        onClick={compact}
+      >
+        Compact
+      </Button>
+      <Menu
+        trigger={
+          <Button
+            variant={variant}
+            icon={ChevronDown}
+            aria-label="Compaction options"
+            className={previewing ? "rounded-s-none border-s-0" : "ms-px rounded-s-none"}
+          />
+        }
+      >
+        <MenuItems actions={[preview, focus, useModel && oursToWrite && digest]} />
+        <MenuItems actions={[undo, settings]} />
+      </Menu>
+    </div>
+  );
 }

@@ -1,0 +1,51 @@
+import type { ReactNode } from "react";
+import type { TranscriptAddress } from "../../gateway/contract/method.ts";
+import { useUnavailable } from "../data/home.ts";
+import { useGatewayMutation, useGatewayQuery } from "../data/queries.ts";
+import { Loaded } from "../ui/states.tsx";
+import { Ledger } from "./ledger.tsx";
+import { countLost, LossReportView } from "./loss-report.tsx";
+import { PartTabs } from "./part-tabs.tsx";
+import { SummaryText } from "./summary-text.tsx";
+
+interface CompactionDetailProps {
+  address: Required<TranscriptAddress> & { entryId: string };
+  /** Why the session cannot be changed now. */
+  blocked?: string;
+}
+
+/** A past compaction's summary, ledger and loss report. */
+export function CompactionDetail({ address, blocked }: CompactionDetailProps): ReactNode {
+  const query = useGatewayQuery("compaction.detail", address);
+  const keep = useGatewayMutation("compaction.keep");
+  const retire = useGatewayMutation("compaction.retire");
+  const unavailable = useUnavailable("pinMessage") ?? blocked;
+  return (
+    <Loaded query={query} label="Comparing the summary with its messages">
+      {({ summary, ledger, loss }) => (
+        <PartTabs
+          first="loss"
+          ledgerCount={ledger.length}
+          lostCount={countLost(loss)}
+          summary={<SummaryText text={summary} />}
+          ledger={
+            <Ledger
+              source={{ key: address.key, transcriptId: loss.transcriptId }}
+              facts={ledger}
+              unavailable={unavailable}
+              onRetire={(factId, retired) => retire.mutate({ key: address.key, factId, retired })}
+            />
+          }
+          loss={
+            <LossReportView
+              sessionKey={address.key}
+              report={loss}
+              unavailable={unavailable}
+              onKeep={(factIds) => keep.mutate({ ...address, factIds })}
+            />
+          }
+        />
+      )}
+    </Loaded>
+  );
+}

@@ -1,0 +1,18 @@
+import type { CompactionTrigger } from "../../gateway/contract/compaction.ts";
+import { formatTokens } from "../ui/format.ts";
+
+export const TRIGGERS: Record<CompactionTrigger, { short: string; long: string }> = {
+  manual: { short: "manual", long: "Asked for" },
+  threshold: { short: "automatic", long: "The context passed the threshold" },
+  overflow: { short: "after an overflow", long: "The model refused the size" },
+  bytes: { short: "file size", long: "The transcript file passed its limit" },
+  "mid-turn": { short: "mid-turn", long: "A tool result filled the context" },
+  timeout: { short: "after a timeout", long: "A full context timed out" },
+};
+
+/** "175k → 24k", as far as it is known. */
+export function formatShrink({ tokensBefore, tokensAfter }: { tokensBefore?: number; tokensAfter?: number }): string {
+  if (tokensBefore === undefined) return "";
+  if (tokensAfter === undefined) return `from ${formatTokens(tokensBefore)}`;
+  return `${formatTokens(tokensBefore)} → ${formatTokens(tokensAfter)}`;
+}

@@ -1,0 +1,138 @@
+import { keepPreviousData } from "@tanstack/react-query";
+import { FoldVertical } from "lucide-react";
+import { type ReactNode, useEffect, useState } from "react";
+import type { CompactionPlan } from "../../gateway/contract/compaction.ts";
+import { toWireError } from "../../gateway/contract/errors.ts";
+import { useActivity } from "../data/home.ts";
+import { useGatewayMutation, useGatewayQuery } from "../data/queries.ts";
+import { setPreview } from "../state/view.ts";
+import { Button } from "../ui/button.tsx";
+import { Field, Select } from "../ui/fields.tsx";
+import { PaneSection } from "../ui/layout.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { EmptyState, ErrorState, LoadingState } from "../ui/states.tsx";
+import { useSettled } from "../ui/use-settled.ts";
+import { CompactionProgress } from "./compaction-progress.tsx";
+import { FocusField } from "./focus-field.tsx";
+import { CutControl, SizeControl } from "./plan-controls.tsx";
+import { PreviewFooter, Shrink } from "./preview-parts.tsx";
+import type { PreviewWork, UpdateWork } from "./preview-work.ts";
+import { useCompaction } from "./use-compaction.ts";
+import { LOCAL_DIGEST, useSummariser } from "./use-summariser.ts";
+
+const SLIDER_REST_MS = 80;
+
+interface PlanStepProps {
+  sessionKey: string;
+  work: PreviewWork;
+  update: UpdateWork;
+}
+
+/** The last plan stays while a choice is refused, so that the controls are there to change it. */
+function usePlan(key: string, work: PreviewWork): { plan?: CompactionPlan; error: Error | null } {
+  const params = {
+    key,
+    firstKeptEntryId: useSettled(work.firstKeptEntryId, SLIDER_REST_MS),
+    summaryTokens: useSettled(work.summaryTokens, SLIDER_REST_MS),
+    useModel: !work.localDigest,
+  };
+  const { data, error } = useGatewayQuery("compaction.plan", params, { placeholderData: keepPreviousData, gcTime: 0 });
+  const [plan, setPlan] = useState(data);
+  if (data && data !== plan) setPlan(data);
+  return { plan, error };
+}
+
+export function PlanStep({ sessionKey: key, work, update }: PlanStepProps): ReactNode {
+  const { plan, error } = usePlan(key, work);
+  const summariser = useSummariser(key);
+  const { cancel } = useCompaction(key);
+  const activity = useActivity({ key, kind: "compaction" });
+  const drafting = useGatewayMutation("compaction.draft", {
+    onSuccess: (draft) => update(() => ({ draft: { ...draft, measured: draft.summary }, showsDraft: true })),
+    onError: undefined,
+  });
+  const cutId = work.firstKeptEntryId === undefined ? plan?.firstKeptEntryId : work.firstKeptEntryId;
+  const tokensAfter = plan?.tokensAfter;
+  useEffect(() => setPreview({ firstKeptEntryId: cutId, tokensAfter }), [cutId, tokensAfter]);
+
+  if (!plan || cutId === undefined) {
+    if (!error) return <LoadingState label="Planning" />;
+    if (toWireError(error).code === "nothing-to-do" && !work.firstKeptEntryId) {
+      return (
+        <EmptyState icon={FoldVertical} title="Nothing to compact">
+          {error.message}
+        </EmptyState>
+      );
+    }
+    return <ErrorState error={error} onRetry={() => update(() => ({ firstKeptEntryId: undefined }))} />;
+  }
+
+  const hasModel = summariser?.useModel ?? true;
+  const chosen = work.localDigest ? LOCAL_DIGEST : summariser;
+  const working = drafting.isPending || activity !== undefined;
+  const failure = drafting.error && toWireError(drafting.error);
+
+  function draft(useModel: boolean): void {
+    const focus = work.focus?.trim() || undefined;
+    drafting.mutate({ key, firstKeptEntryId: cutId, summaryTokens: work.summaryTokens, useModel, focus });
+  }
+
+  const notice = (
+    <>
+      {error && <Notice tone="warning">{error.message}</Notice>}
+      {failure && failure.code !== "cancelled" && (
+        <Notice tone="danger">
+          <p className="line-clamp-6">{failure.message}</p>
+          {failure.offerDigest && (
+            <Button size="small" className="mt-1.5" onClick={() => draft(false)}>
+              Use a local digest
+            </Button>
+          )}
+        </Notice>
+      )}
+    </>
+  );
+  return (
+    <>
+      <fieldset disabled={working} className="min-h-0 min-w-0 flex-1 overflow-y-auto">
+        <div className="border-b px-4 py-3">
+          <Shrink before={plan.tokensBefore} after={plan.tokensAfter} bound />
+          <p className="text-sm text-faint">Nothing changes until you commit.</p>
+        </div>
+        <CutControl plan={plan} cutId={cutId} onMove={(firstKeptEntryId) => update(() => ({ firstKeptEntryId }))} />
+        <PaneSection title="The summary">
+          <div className="flex flex-col gap-3">
+            <SizeControl
+              tokens={Math.min(work.summaryTokens ?? plan.summaryTokens, plan.maxSummaryTokens)}
+              most={plan.maxSummaryTokens}
+              onChange={(summaryTokens) => update(() => ({ summaryTokens }))}
+            />
+            <Field label="Written by" hint={chosen?.description}>
+              <Select
+                value={hasModel && !work.localDigest ? "model" : "digest"}
+                options={[
+                  ...(hasModel ? [{ value: "model", title: summariser?.name ?? "The model" }] : []),
+                  { value: "digest", title: LOCAL_DIGEST.name },
+                ]}
+                onChange={(writer) => update(() => ({ localDigest: writer === "digest" }))}
+              />
+            </Field>
+            <FocusField value={work.focus ?? ""} onChange={(focus) => update(() => ({ focus }))} />
+          </div>
+        </PaneSection>
+      </fieldset>
+      <PreviewFooter notice={notice}>
+        {working && <CompactionProgress activity={activity} className="flex-1" />}
+        {!working && work.draft && (
+          <Button onClick={() => update(() => ({ showsDraft: true }))}>Back to the draft</Button>
+        )}
+        <Button
+          variant={working ? "secondary" : "primary"}
+          onClick={working ? cancel : () => draft(chosen?.useModel ?? true)}
+        >
+          {working ? "Cancel" : `Draft ${work.draft ? "again" : "the summary"}`}
+        </Button>
+      </PreviewFooter>
+    </>
+  );
+}

@@ -1,0 +1,84 @@
+import type { CompactionResult } from "../../gateway/contract/compaction.ts";
+import { toWireError } from "../../gateway/contract/errors.ts";
+import { useGateway } from "../data/connection.ts";
+import { openPlace, revealEntry, setPreview, useView } from "../state/view.ts";
+import { confirm } from "../ui/dialog-host.tsx";
+import { formatTokens } from "../ui/format.ts";
+import { showError, showToast } from "../ui/toast.tsx";
+import { formatShrink } from "./describe.ts";
+
+export interface CompactionAddress {
+  transcriptId?: string;
+  entryId: string;
+}
+
+/** Each reports its own outcome, and never rejects. */
+interface CompactionActions {
+  compact(options: { useModel: boolean; focus?: string }): Promise<void>;
+  announce(result: CompactionResult): void;
+  cancel(): Promise<void>;
+  undoLast(): Promise<void>;
+  undo(compaction: CompactionAddress): Promise<void>;
+  restore(compaction: CompactionAddress): Promise<void>;
+  branch(compaction: CompactionAddress): Promise<void>;
+}
+
+const LATER_WORK = "Later messages leave the context. They stay in the Tree tab, where you can return to them.";
+
+export function useCompaction(key: string): CompactionActions {
+  const gateway = useGateway();
+
+  /** The user may have gone to another session meanwhile. */
+  function showEnd(): void {
+    if (useView.getState().key !== key) return;
+    setPreview(undefined);
+    useView.setState({ transcriptId: undefined });
+    revealEntry(undefined);
+  }
+
+  async function undoNow(compaction?: CompactionAddress): Promise<void> {
+    const { tokens } = await gateway.call("compaction.undo", { key, ...compaction });
+    showEnd();
+    showToast(`Compaction undone. The context is back at ${formatTokens(tokens)} tokens.`);
+  }
+
+  function announce(result: CompactionResult): void {
+    const { entryId, model } = result;
+    showEnd();
+    showToast(
+      `Compacted ${formatShrink(result)}${model ? "" : ", without a model"}.`,
+      entryId ? { title: "Undo", run: () => undoNow({ entryId }) } : undefined,
+    );
+  }
+
+  async function compact(options: { useModel: boolean; focus?: string }): Promise<void> {
+    try {
+      announce(await gateway.call("compaction.run", { key, ...options }));
+    } catch (error) {
+      const digest = { title: "Use a local digest", run: () => compact({ ...options, useModel: false }) };
+      showError(error, toWireError(error).offerDigest ? digest : undefined);
+    }
+  }
+
+  return {
+    compact,
+    announce,
+    cancel: () => gateway.call("compaction.cancel", { key }).catch(showError),
+    undoLast: () => undoNow().catch(showError),
+    async undo(compaction) {
+      const description = `The session returns to the exact context that it had before. ${LATER_WORK}`;
+      if (await confirm({ title: "Undo this compaction?", description, action: "Undo" })) {
+        await undoNow(compaction).catch(showError);
+      }
+    },
+    async restore(compaction) {
+      const description = `The session returns to the moment right after it. ${LATER_WORK}`;
+      if (!(await confirm({ title: "Restore this compaction?", description, action: "Restore" }))) return;
+      await gateway.call("compaction.restore", { key, ...compaction }).then(() => {
+        showEnd();
+        showToast("The session is back at that compaction.");
+      }, showError);
+    },
+    branch: (compaction) => gateway.call("compaction.branch", { key, ...compaction }).then(openPlace, showError),
+  };
+}

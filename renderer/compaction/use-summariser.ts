@@ -1,0 +1,35 @@
+import { useChatState } from "../chat/use-chat-state.ts";
+import { useHomeStatus } from "../data/home.ts";
+import { useSettings } from "../settings/use-setting.ts";
+import { formatModel } from "../ui/format.ts";
+
+export interface Summariser {
+  name: string;
+  /** One sentence on where the conversation is sent. */
+  description: string;
+  useModel: boolean;
+}
+
+export const LOCAL_DIGEST: Summariser = {
+  name: "Local digest",
+  description: "Makes a local digest. No model is called and nothing leaves this computer.",
+  useModel: false,
+};
+
+/** Who would write this session's summary. Unlike a plan, this reads no transcript. */
+export function useSummariser(key: string): Summariser | undefined {
+  const writer = useHomeStatus()?.writer;
+  const values = useSettings()?.values;
+  const sessionModel = useChatState(key, (state) => state.model).data;
+  if (writer === "openclaw") {
+    return { name: "OpenClaw", description: "OpenClaw's gateway summarises with its own model.", useModel: true };
+  }
+  if (!values || sessionModel === undefined) return undefined;
+  const plugin = values["agents.defaults.compaction.provider"] as string | undefined;
+  const model = (values["agents.defaults.compaction.model"] as string | undefined) || sessionModel;
+  if (plugin) {
+    const description = `Summarises with the plugin ${plugin}${model ? `, or else with ${model}` : ""}.`;
+    return { name: plugin, description, useModel: true };
+  }
+  return model ? { name: formatModel(model), description: `Summarises with ${model}.`, useModel: true } : LOCAL_DIGEST;
+}
