@@ -8,8 +8,11 @@ const MAX_FILES = 20;
 const LINE_CHARS = 200;
 const WRITING_TOOLS = new Set(["write", "edit"]);
 
-/** A short account of a branch that is being left, made without a model. Undefined if nothing was said on it. */
-export async function summariseBranch(entries: AsyncIterable<Entry>): Promise<string | undefined> {
+/**
+ * A short account of a branch that is being left, made without a model. Undefined if there is nothing to tell.
+ * Whoever edits a message wants its old words gone, so then only the files that were changed are told.
+ */
+export async function summariseBranch(entries: AsyncIterable<Entry>, edited: boolean): Promise<string | undefined> {
   const requests: string[] = [];
   const writes = new Map<string, string>();
   const files = new Set<string>();
@@ -27,11 +30,14 @@ export async function summariseBranch(entries: AsyncIterable<Entry>): Promise<st
     const written = role === "toolResult" && !stored.isError && writes.get(String(stored.toolCallId));
     if (written) files.add(previewOf(written, LINE_CHARS));
   }
+  const changed = section("Files changed there, which stay changed", [...files], MAX_FILES);
+  if (edited)
+    return changed ? `The user edited a message, leaving the branch that followed it.\n\n${changed}` : undefined;
   if (count === 0) return undefined;
   return [
     `The user left a branch of ${countOf(count, "message")} to continue from here. What was asked there no longer applies.`,
     section("Asked there", requests, MAX_REQUESTS),
-    section("Files changed there, which stay changed", [...files], MAX_FILES),
+    changed,
     lastReply && `Last reply there: ${previewOf(lastReply, LINE_CHARS)}`,
   ]
     .filter(Boolean)

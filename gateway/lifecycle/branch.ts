@@ -28,7 +28,7 @@ export async function branchSession(core: Core, key: string, point: BranchPoint)
   const before = core.sessions.transcriptOf(session);
   const { fromId, targetId, left } = await before.query((tree) => planMove(tree, point));
   if (fromId === targetId) throw new GatewayError("nothing-to-do", "The conversation already continues from there.");
-  const summary = await summariseBranch(before.stream(left));
+  const summary = await summariseBranch(before.stream(left), "before" in point);
   const entries: NewEntry[] = [{ type: "leaf", targetId }];
   if (summary) entries.push({ type: "branch_summary", fromId, summary });
   const transcript = await core.writer.withLock(

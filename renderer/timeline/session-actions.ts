@@ -1,6 +1,20 @@
+import { GitFork, RotateCcw } from "lucide-react";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
+import { useUnavailable } from "../data/home.ts";
 import type { MenuAction } from "../ui/menu.tsx";
+import { useLifecycle, useUnavailableFor } from "./use-lifecycle.ts";
 
-export function useTimelineSessionActions(_session: SessionSummary): MenuAction[] {
-  return [];
+export function useTimelineSessionActions(session: SessionSummary): [fork: MenuAction, reset: MenuAction] {
+  const lifecycle = useLifecycle();
+  const { key } = session;
+  return [
+    { title: "Fork", icon: GitFork, unavailable: useUnavailable("branch"), run: () => lifecycle.fork({ key }) },
+    {
+      title: "Start afresh",
+      detail: "This conversation stays on the timeline",
+      icon: RotateCcw,
+      unavailable: useUnavailableFor(session, "reset"),
+      run: () => lifecycle.reset(key),
+    },
+  ];
 }

@@ -1,6 +1,61 @@
 import type { ReactNode } from "react";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
+import { useGatewayQuery } from "../data/queries.ts";
+import { openPlace } from "../state/view.ts";
+import { Button } from "../ui/button.tsx";
+import { formatTime } from "../ui/format.ts";
+import { Divider } from "../ui/layout.tsx";
+import { ContinueButton } from "./continue-button.tsx";
+import { describeBeginning } from "./describe.ts";
 
-export function TimelineDivider(_props: { session: SessionSummary; transcriptId: string }): ReactNode {
-  return null;
+/** At the top of a transcript: why it begins where it does, and the way to what came before. */
+export function TimelineDivider({
+  session,
+  transcriptId,
+}: {
+  session: SessionSummary;
+  transcriptId: string;
+}): ReactNode {
+  const { key, parentKey } = session;
+  const stops = useGatewayQuery("sessions.timeline", { key }).data ?? [];
+  const at = stops.findIndex((candidate) => candidate.transcriptId === transcriptId);
+  const [earlier, stop] = [stops[at - 1], stops[at]];
+  const parent = useGatewayQuery(
+    "sessions.get",
+    parentKey && stop?.began === "fork" ? { key: parentKey } : undefined,
+  ).data;
+  if (!stop || stop.began === "start") return null;
+  const { icon: Icon, title, explanation } = describeBeginning(stop);
+
+  return (
+    <div role="note" aria-label={title} className="flex flex-col items-center gap-2 ps-2 pe-3 pb-3">
+      <div className="self-stretch">
+        <Divider className="text-muted">
+          <Icon />
+          <span className="font-medium">{title}</span>
+          {stop.startedAt && <span className="figures text-faint">· {formatTime(stop.startedAt)}</span>}
+        </Divider>
+        <p className="text-center text-sm text-faint">{explanation}</p>
+      </div>
+      <div className="flex max-w-full flex-wrap justify-center gap-1.5">
+        {parent && (
+          <Button size="small" className="max-w-full" onClick={() => openPlace({ key: parent.key })}>
+            <span className="truncate">
+              Open <bdi>{parent.title}</bdi>
+            </span>
+          </Button>
+        )}
+        {earlier && !parent && (
+          <Button size="small" onClick={() => openPlace({ key, transcriptId: earlier.transcriptId })}>
+            Open the earlier conversation
+          </Button>
+        )}
+        {earlier && stop.began === "reset" && (
+          <ContinueButton session={session} transcriptId={earlier.transcriptId}>
+            Continue it
+          </ContinueButton>
+        )}
+      </div>
+    </div>
+  );
 }

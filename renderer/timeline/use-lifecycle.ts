@@ -1,0 +1,35 @@
+import type { Action } from "../../gateway/contract/home.ts";
+import type { TranscriptAddress } from "../../gateway/contract/method.ts";
+import type { SessionSummary } from "../../gateway/contract/sessions.ts";
+import { useGateway } from "../data/connection.ts";
+import { useUnavailable } from "../data/home.ts";
+import { openPlace } from "../state/view.ts";
+import { showToast } from "../ui/toast.tsx";
+
+interface LifecycleActions {
+  create(): Promise<void>;
+  reset(key: string): Promise<void>;
+  fork(address: TranscriptAddress, entryId?: string): Promise<void>;
+  branch(key: string, entryId: string): Promise<void>;
+}
+
+/** Each ends by showing the place where the conversation now goes on. */
+export function useLifecycle(): LifecycleActions {
+  const gateway = useGateway();
+  return {
+    create: async () => openPlace({ key: (await gateway.call("sessions.create", {})).key }),
+    reset: async (key) => openPlace({ key: (await gateway.call("sessions.reset", { key })).key }),
+    fork: async (address, entryId) =>
+      openPlace({ key: (await gateway.call("sessions.fork", { ...address, entryId })).key }),
+    async branch(key, entryId) {
+      const { previousLeafId } = await gateway.call("sessions.branch", { key, entryId });
+      openPlace({ key });
+      const show = previousLeafId && { title: "Show it", run: () => openPlace({ key, entryId: previousLeafId }) };
+      showToast("The branch that you left is kept in the tree.", show || undefined);
+    },
+  };
+}
+
+export function useUnavailableFor(session: SessionSummary | undefined, action: Action): string | undefined {
+  return useUnavailable(action) ?? (session?.archived ? "The session is archived. Unarchive it first." : undefined);
+}
