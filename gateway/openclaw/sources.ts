@@ -1,16 +1,85 @@
+import { dirname, join } from "node:path";
 import type { GatewayOptions } from "../core.ts";
+import { statIfPresent } from "../files/stamp.ts";
 import type { Events } from "../home/events.ts";
+import { userFolders } from "../home/user-folders.ts";
+import type { FileSessions } from "../sessions/file-sessions.ts";
 import type { FileSources } from "../sessions/file-sources.ts";
-import type { SessionSources } from "../sessions/sources.ts";
+import { parseKey } from "../sessions/keys.ts";
+import type { AgentSessions, SessionSources } from "../sessions/sources.ts";
+import { DatabaseSessions, databasePath } from "./database/database-sessions.ts";
+import type { Address } from "./link/address.ts";
+import { Link } from "./link/link.ts";
+import { RemoteSessions, RemoteStore } from "./remote/remote-sessions.ts";
 
-export type OpenClawOptions = object;
-export type OpenClawSources = SessionSources;
+export interface OpenClawOptions {
+  /** Attaches to this gateway and reads no disk; the home is then an empty stand-in. See `openRemoteOpenClaw`. */
+  remote?: Address;
+}
 
-export function openClawSources(parts: {
+interface SourceParts {
   home: string;
   files: FileSources;
   events: Events;
   options: GatewayOptions & OpenClawOptions;
-}): OpenClawSources {
-  return parts.files;
+}
+
+export function openClawSources(parts: SourceParts): OpenClawSources {
+  return new OpenClawSources(parts);
+}
+
+/** Gives each agent the source that OpenClaw itself would use: its database if that holds sessions, else its files. */
+export class OpenClawSources implements SessionSources {
+  readonly link: Link;
+  readonly remote: RemoteStore;
+  readonly #parts: SourceParts;
+  readonly #databases = new Map<string, DatabaseSessions>();
+  readonly #remoteAgents = new Map<string, RemoteSessions>();
+
+  constructor(parts: SourceParts) {
+    this.#parts = parts;
+    this.link = new Link(userFolders(parts.options.env), parts.home);
+    this.remote = new RemoteStore(this.link, parts.events);
+  }
+
+  async agents(): Promise<AgentSessions[]> {
+    const { files, options } = this.#parts;
+    if (options.remote) return this.#allRemote(options.remote.url);
+    if (options.store) return files.agents();
+    return [...new Set(files.agentIds().map((id) => this.#local(id)))];
+  }
+
+  close(): void {
+    for (const database of this.#databases.values()) database.close();
+  }
+
+  #local(folderName: string): FileSessions | DatabaseSessions | RemoteSessions {
+    const { home, files, events } = this.#parts;
+    const inFiles = files.agent(folderName);
+    const folder = join(home, "agents", folderName);
+    if (!statIfPresent(databasePath(folder))) return inFiles;
+    const agentId = folderName.toLowerCase();
+    const database = this.#databases.get(folder) ?? new DatabaseSessions(folder, agentId, events);
+    this.#databases.set(folder, database);
+    const holds = database.holds();
+    if (holds === "nothing") return inFiles;
+    if (holds === "sessions" || this.link.connection !== "connected") return database;
+    return this.#remoteAgent(agentId, dirname(database.path));
+  }
+
+  async #allRemote(url: string): Promise<RemoteSessions[]> {
+    const named = Array.from((await this.remote.rows()).keys(), (key) => parseKey(key).agentId ?? this.#defaultId());
+    return Array.from(new Set(named.length > 0 ? named.sort() : [this.#defaultId()]), (id) => this.#remoteAgent(id, url));
+  }
+
+  #remoteAgent(agentId: string, path: string): RemoteSessions {
+    const agent =
+      this.#remoteAgents.get(agentId) ?? new RemoteSessions(this.remote, { agentId, defaultId: this.#defaultId() }, path);
+    this.#remoteAgents.set(agentId, agent);
+    return agent;
+  }
+
+  #defaultId(): string {
+    return this.#parts.files.agentIds()[0]?.toLowerCase() ?? "main";
+  }
 }

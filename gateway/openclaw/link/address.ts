@@ -1,0 +1,55 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { parseEnv } from "node:util";
+import { GatewayError } from "../../contract/errors.ts";
+import type { Core } from "../../core.ts";
+import { asNumber, asRecord } from "../../json.ts";
+import { type Environment, readSecret } from "../../models/credentials.ts";
+
+const USUAL_PORT = 18789;
+
+export interface Address {
+  url: string;
+  /** The gateway's shared token, or its password. */
+  secret?: string;
+}
+
+/**
+ * The gateway that holds this home's lock, always on loopback: nothing in a config can send its token elsewhere.
+ * Without a live lock there is no address, since whatever listens on the port then is not that gateway.
+ */
+export function localAddress({ home, env, config, ownership, trust }: Core, typed?: string): Address {
+  const running = ownership.findOpenClaw();
+  if (!running) throw new GatewayError("disconnected", "No OpenClaw gateway is running on this home.");
+  const gateway = asRecord(config.layers().base.gateway);
+  const scheme = asRecord(gateway.tls).enabled === true ? "wss" : "ws";
+  const url = `${scheme}://127.0.0.1:${running.port ?? asNumber(gateway.port) ?? USUAL_PORT}`;
+  if (typed) return { url, secret: typed };
+
+  const auth = asRecord(gateway.auth);
+  const field = auth.mode === "password" || (auth.password && !auth.mode && !auth.token) ? "password" : "token";
+  const written = auth[field] ?? { source: "env", id: `OPENCLAW_GATEWAY_${field.toUpperCase()}` };
+  const ofHome = readSecret(written, readDotEnv(home)).value;
+  if (ofHome) return { url, secret: ofHome };
+  const ofUser = readSecret(written, env).value;
+  if (ofUser) trust.require({ kind: "key", subject: url });
+  return { url, secret: ofUser };
+}
+
+function readDotEnv(home: string): Environment {
+  const path = join(home, ".env");
+  return existsSync(path) ? parseEnv(new TextDecoder().decode(readFileSync(path))) : {};
+}
+
+/** What a user pastes for a remote gateway: its WebSocket's address, or its dashboard's, which may carry the token. */
+export function remoteAddress(pasted: string, token?: string): Address {
+  const url = URL.canParse(pasted) ? new URL(pasted) : undefined;
+  if (!url || !/^(?:ws|http)s?:$/.test(url.protocol)) {
+    throw new GatewayError("invalid", "A gateway's address starts with wss://, or with ws:// for a tunnel.");
+  }
+  const carried = new URLSearchParams(url.hash.slice(1)).get("token") ?? url.searchParams.get("token");
+  return {
+    url: `${url.protocol.replace("http", "ws")}//${url.host}${url.pathname.replace(/\/$/, "")}`,
+    secret: token?.trim() || carried || undefined,
+  };
+}
