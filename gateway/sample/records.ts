@@ -7,7 +7,7 @@ export interface Dice {
 }
 
 export function seededDice(seed: number): Dice {
-  let state = seed * 7919;
+  let state = Math.round(seed * 7919);
   function between(min: number, max: number): number {
     state = (state * 48_271) % 2_147_483_647;
     return min + (state % (max - min + 1));

@@ -16,6 +16,7 @@ test("every session opens cleanly, and its row, its gauge and its text agree on 
   for (const { key, tokens, window } of sessions) {
     const context = await gateway.call("context.messages", { key });
     expect(context, key).toMatchObject({ tokens, window, problems: [] });
+    expect(context.messages.map(({ text }) => text).join(), key).not.toMatch(/undefined|NaN/);
     const beyondText = context.tokens - context.messages.reduce((sum, message) => sum + message.tokens, 0);
     expect(Math.abs(beyondText - 2900), key).toBeLessThan(1000 + context.tokens / 50);
   }

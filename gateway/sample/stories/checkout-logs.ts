@@ -1,6 +1,7 @@
 import { clock, lines, seededDice } from "../records.ts";
 
 const ROUTES = ["GET /cart", "GET /products", "GET /search", "POST /cart/items", "POST /checkout", "GET /orders"];
+const SKU_KINDS = ["MUG", "TEE", "BAG", "CAP", "PEN", "ART"];
 
 /** In the story, checkouts stall for the first 40 seconds of every quarter of an hour. */
 function isStalled(second: number): boolean {
@@ -51,7 +52,7 @@ export function lockLog(hour: number, count: number): string {
 export function syncLog(hour: number, count: number): string {
   const dice = seededDice(hour + 300);
   const rows = lines(count, (index) => {
-    const sku = `${dice.pick(["MUG", "TEE", "BAG", "CAP", "PEN", "ART"])}-${dice.between(1000, 9999)}`;
+    const sku = `${dice.pick(SKU_KINDS)}-${dice.between(1000, 9999)}`;
     const outcome = dice.between(1, 40) === 1 ? `${dice.between(20, 90)} -> ${dice.between(0, 19)}` : "unchanged";
     return `${clock(hour * 3600 + (index * 39) / count)} warehouse lookup ${sku} ${dice.between(40, 120)}ms ${outcome}`;
   });
@@ -64,4 +65,24 @@ export function loadTestLog(seed: number, count: number): string {
     const sync = index % 60 < 40 ? "running" : "idle";
     return `t=${index}s checkouts=${dice.between(46, 54)} p50=${dice.between(88, 112)}ms p99=${dice.between(210, 340)}ms errors=0 sync=${sync}`;
   });
+}
+
+/** What the support desk exported: every failure falls in a stall. */
+export function failedOrders(count: number): string {
+  const dice = seededDice(400);
+  const rows = lines(count, (index) => {
+    const time = clock(9 * 3600 + Math.floor((index * 32) / count) * 900 + dice.between(0, 9));
+    const outcome = dice.pick(["tried again", "tried again", "tried again", "left", "wrote to us"]);
+    return `cart-${dice.hex(6)}\t${time}\t${dice.between(12, 180)}.${dice.between(10, 99)}\t${outcome}`;
+  });
+  return `cart\ttime\ttotal\tthen\n${rows}`;
+}
+
+export function stockFixture(count: number): string {
+  const dice = seededDice(500);
+  const rows = lines(
+    count,
+    (index) => `  { sku: "${dice.pick(SKU_KINDS)}-${1000 + index}", level: ${dice.between(0, 90)} },`,
+  );
+  return `export const stock = [\n${rows}\n];\n`;
 }

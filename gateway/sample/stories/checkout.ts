@@ -1,6 +1,15 @@
 import type { Conversation } from "../conversation.ts";
 import { LARGE_MODEL, type Story } from "../story.ts";
-import { accessLog, hostMetrics, loadTestLog, lockLog, providerLog, syncLog } from "./checkout-logs.ts";
+import {
+  accessLog,
+  failedOrders,
+  hostMetrics,
+  loadTestLog,
+  lockLog,
+  providerLog,
+  stockFixture,
+  syncLog,
+} from "./checkout-logs.ts";
 
 const KEY = "agent:work:checkout-timeouts";
 
@@ -79,6 +88,11 @@ function ruleOutSuspects(chat: Conversation): void {
 }
 
 function findTheCause(chat: Conversation): void {
+  chat.user(`Support just sent me the failed orders. Do they fit?\n\n\`\`\`\n${failedOrders(480)}\n\`\`\``);
+  chat.reply(
+    "They do. All 480 began within ten seconds of a quarter hour, whatever the size of the order. Most of those customers tried again, but about one in five left.",
+    "If the job is the cause, a checkout fails only when it has to wait more than 30 seconds, so the failures should start right after the job does. They do. The totals range widely, which rules out anything that depends on the basket, such as a fraud check on large orders. This is still only a correlation: I need to see who is waiting for whom.",
+  );
   chat.user("Go ahead and confirm it.");
   chat.tool(
     "exec",
@@ -138,6 +152,11 @@ function fixIt(chat: Conversation): void {
     "UPDATE stock SET level = $2 WHERE sku = $1",
     "UPDATE stock SET level = fresh.level\nFROM unnest($1::text[], $2::int[]) AS fresh(sku, level)\nWHERE stock.sku = fresh.sku AND stock.level <> fresh.level",
   );
+  chat.tool("write", { path: "test/fixtures/stock.ts", content: stockFixture(520) }, "Wrote test/fixtures/stock.ts", {
+    thinking:
+      "The old test used three products and an instant warehouse, so the transaction lasted a millisecond and the bug could not show. A fixture of the real size, with a slow warehouse, would have caught it.",
+    text: "The tests missed this because they sync only three products. I'll give them a catalogue of the real size.",
+  });
   run(chat, "npm run load-test -- --env staging --sync-every 60s", loadTestLog(1, 1200));
   chat.reply(
     "Twenty minutes on staging, with the sync forced to run every minute: no errors, and the slowest 1% stays at or under 340 ms whether it is running or not.",
