@@ -2,7 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import { rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { RemoteAddress } from "../gateway/contract/desktop.ts";
-import { GatewayError, toWireError } from "../gateway/contract/errors.ts";
+import { toWireError } from "../gateway/contract/errors.ts";
 import { openGateway } from "../gateway/gateway.ts";
 import { chooseHome, rememberHome } from "../gateway/home/choose.ts";
 import { ownHome, userFolders } from "../gateway/home/user-folders.ts";
@@ -67,15 +67,22 @@ async function openRemote(
   token: string | undefined,
   onState: (state: OpenState) => void,
 ): Promise<Opened> {
-  if (kind === "openclaw") throw new GatewayError("invalid", "This build cannot attach to a remote OpenClaw.");
   // The address that `serve` prints holds the token, which must not come back to the page.
   const { origin, pathname } = new URL(url);
   const remote = { kind, url: origin + pathname };
+  const opening: Opening = { status: "remote", remote, connection: "connected" };
+  if (kind === "openclaw") {
+    const { openRemoteOpenClaw } = await import("../gateway/openclaw/remote-gateway.ts");
+    const gateway = await openRemoteOpenClaw({
+      url,
+      token,
+      resident: true,
+      onConnection: (connection) => onState({ status: "remote", remote, connection }),
+    });
+    return { opening, gateway };
+  }
   const { connectWebSocket } = await import("../gateway/contract/websocket-client.ts");
   const client = await connectWebSocket({ url, token });
   client.onState((connection) => connection !== "closed" && onState({ status: "remote", remote, connection }));
-  return {
-    opening: { status: "remote", remote, connection: "connected" },
-    gateway: { ...client, close: async () => client.close() },
-  };
+  return { opening, gateway: { ...client, close: async () => client.close() } };
 }

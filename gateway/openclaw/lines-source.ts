@@ -7,26 +7,27 @@ export interface Lines {
   /** Changes whenever the lines do. */
   stamp: string;
   lines: readonly string[];
+  problem?: string;
 }
 
 /** A transcript that is held whole in memory, such as an unpacked archive. A position is a line's number. */
 export class LinesSource implements TranscriptSource {
   readonly transcriptId: string;
   readonly location: string;
-  readonly problem?: string;
   readonly firstReach = 400;
+  problem?: string;
   readonly #load: () => Promise<Lines>;
 
   /** `load` is called for every read, so it should keep what it has fetched. */
-  constructor(names: Pick<TranscriptSource, "transcriptId" | "location" | "problem">, load: () => Promise<Lines>) {
+  constructor(names: Pick<TranscriptSource, "transcriptId" | "location">, load: () => Promise<Lines>) {
     this.transcriptId = names.transcriptId;
     this.location = names.location;
-    this.problem = names.problem;
     this.#load = load;
   }
 
   async state(): Promise<SourceState> {
-    const { stamp, lines } = await this.#load();
+    const { stamp, lines, problem } = await this.#load();
+    this.problem = problem;
     return {
       stamp,
       end: lines.length,

@@ -49,6 +49,15 @@ export class OpenClawSources implements SessionSources {
     return [...new Set(files.agentIds().map((id) => this.#local(id)))];
   }
 
+  /** The gateway says that a session has changed, or with no key, any. This is sooner than the watcher would see it. */
+  async noteChange(key?: string): Promise<void> {
+    if (this.#parts.options.remote || this.#remoteAgents.size > 0) return this.remote.noteChange(key);
+    for (const agent of await this.agents()) {
+      await agent.rows();
+      if (key && agent.storage === "files") this.#parts.events.emit({ type: "transcript.changed", key });
+    }
+  }
+
   close(): void {
     for (const database of this.#databases.values()) database.close();
   }
@@ -69,12 +78,15 @@ export class OpenClawSources implements SessionSources {
 
   async #allRemote(url: string): Promise<RemoteSessions[]> {
     const named = Array.from((await this.remote.rows()).keys(), (key) => parseKey(key).agentId ?? this.#defaultId());
-    return Array.from(new Set(named.length > 0 ? named.sort() : [this.#defaultId()]), (id) => this.#remoteAgent(id, url));
+    return Array.from(new Set(named.length > 0 ? named.sort() : [this.#defaultId()]), (id) =>
+      this.#remoteAgent(id, url),
+    );
   }
 
   #remoteAgent(agentId: string, path: string): RemoteSessions {
     const agent =
-      this.#remoteAgents.get(agentId) ?? new RemoteSessions(this.remote, { agentId, defaultId: this.#defaultId() }, path);
+      this.#remoteAgents.get(agentId) ??
+      new RemoteSessions(this.remote, { agentId, defaultId: this.#defaultId() }, path);
     this.#remoteAgents.set(agentId, agent);
     return agent;
   }

@@ -86,7 +86,8 @@ export class Catalogue {
     const archives = connection.all<Archive>(`SELECT session_id AS id, session_key AS key, archive_name AS name, reason,
       created_at AS time FROM session_transcript_archives`);
     for (const archive of archives) {
-      if (archive.reason === "reset" && this.rows.has(archive.key)) addTo(this.resetArchives, archive.key, archive.name);
+      if (archive.reason === "reset" && this.rows.has(archive.key))
+        addTo(this.resetArchives, archive.key, archive.name);
       else addDeleted(archive, archive.name);
     }
     return this;

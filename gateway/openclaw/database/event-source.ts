@@ -9,7 +9,8 @@ const CHARS_PER_BREATH = 2 ** 20;
 const EVENTS = "SELECT seq, event_json, event_zstd FROM transcript_events WHERE session_id = ?";
 
 /** One past the last row of the transcript `w`. */
-export const END_OF_WINDOW = "(SELECT coalesce(max(seq) + 1, 0) FROM transcript_events WHERE session_id = w.session_id)";
+export const END_OF_WINDOW =
+  "(SELECT coalesce(max(seq) + 1, 0) FROM transcript_events WHERE session_id = w.session_id)";
 
 interface EventRow {
   seq: number;

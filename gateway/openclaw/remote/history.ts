@@ -1,5 +1,5 @@
 import { asArray, asNumber, asRecord, asString } from "../../json.ts";
-import { TRANSCRIPT_VERSION } from "../../transcript/entry.ts";
+import { type Entry, TRANSCRIPT_VERSION } from "../../transcript/entry.ts";
 import type { Lines } from "../lines-source.ts";
 import type { Link } from "../link/link.ts";
 import type { Payload } from "../link/socket.ts";
@@ -7,6 +7,9 @@ import type { Payload } from "../link/socket.ts";
 const FIRST_PAGE = 50;
 const LARGEST_PAGE = 1000;
 const MAX_MESSAGE_CHARS = 500_000;
+
+export const NO_SUMMARY =
+  "OpenClaw's gateway does not send this compaction's summary or say what it kept, so the context shown lacks both. Open the home on the gateway's host to see them.";
 
 /** A session's history as its gateway sends it, turned into the lines of a transcript. */
 export class RemoteHistory {
@@ -97,20 +100,27 @@ export class RemoteHistory {
 
   #render(): Lines {
     let parentId: string | null = null;
-    const entries = Array.from(this.#messages, ([id, message]) => {
+    const entries = Array.from(this.#messages, ([id, message]): Entry => {
       const marks = marksOf(message);
       const time = asNumber(marks.recordTimestampMs) ?? asNumber(message.timestamp);
       const place = { id, parentId, timestamp: time && new Date(time).toJSON() };
       parentId = id;
       if (marks.kind === "reset") return { type: "reset", ...place };
       if (marks.kind !== "compaction") return { type: "message", ...place, message };
-      const { summary, firstKeptEntryId, tokensBefore, tokensAfter } = { ...marks, ...this.#compactions.get(id) };
+      const { summary, firstKeptEntryId, tokensBefore, tokensAfter } = this.#compactions.get(id) ?? marks;
       return { type: "compaction", ...place, summary, firstKeptEntryId, tokensBefore, tokensAfter };
     });
-    const header = { type: "session", version: TRANSCRIPT_VERSION, id: this.#sessionId, timestamp: entries[0]?.timestamp };
+    const header = {
+      type: "session",
+      version: TRANSCRIPT_VERSION,
+      id: this.#sessionId,
+      timestamp: entries[0]?.timestamp,
+    };
     const lines = [header, ...entries].map((entry) => JSON.stringify(entry));
     const size = lines.reduce((sum, line) => sum + line.length, 0);
-    this.#lines = { stamp: `${parentId}:${lines.length}:${size}`, lines };
+    const last = entries.findLast(({ type }) => type !== "message");
+    const problem = last?.type === "compaction" && last.summary === undefined ? NO_SUMMARY : undefined;
+    this.#lines = { stamp: `${parentId}:${lines.length}:${size}`, lines, problem };
     return this.#lines;
   }
 }
@@ -134,7 +144,10 @@ function byId(pages: Payload[][]): Map<string, Payload> {
     if (seen.has(part)) continue;
     seen.add(part);
     const earlier = messages.get(id);
-    messages.set(id, earlier ? { ...earlier, ...message, content: [earlier.content, message.content].flat() } : message);
+    messages.set(
+      id,
+      earlier ? { ...earlier, ...message, content: [earlier.content, message.content].flat() } : message,
+    );
   }
   return messages;
 }

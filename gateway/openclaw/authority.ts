@@ -1,0 +1,62 @@
+import { GatewayError } from "../contract/errors.ts";
+import { ACTIONS, type Action, type HomeStatus, type Unavailable } from "../contract/home.ts";
+import type { OpenClawStatus } from "../contract/openclaw.ts";
+
+/** What OpenClaw's gateway does for us. */
+const ROUTED: readonly Action[] = ["organise", "send", "reset", "compact"];
+
+const CONTINUE = "Choose Continue in Tidemark to work on a copy.";
+const OWN_ONLY: Partial<Record<Action, string>> = {
+  preview: `OpenClaw writes its summaries in one step, with no preview. ${CONTINUE}`,
+  undo: `OpenClaw's gateway cannot undo a compaction. ${CONTINUE}`,
+  pinMessage: `OpenClaw's compaction does not honour pinned messages. ${CONTINUE}`,
+  branch: `Tidemark does not rewrite a conversation that OpenClaw holds. ${CONTINUE}`,
+  import: "OpenClaw holds this home's sessions. Open Tidemark's own home to import there.",
+  delete: "OpenClaw has no Trash to restore from, so delete sessions in OpenClaw itself.",
+  maintain: "OpenClaw cleans up this home itself.",
+  automate: "OpenClaw runs this home's schedules and webhooks.",
+  configure: "OpenClaw's settings apply while it runs the sessions. Change them in its openclaw.json.",
+};
+
+/** Whether OpenClaw, and not Tidemark, is the one that may change the sessions. */
+export function isOpenClaws({ reads, running }: OpenClawStatus): boolean {
+  return running || reads !== "files";
+}
+
+/** Why an action is not possible in a home that is OpenClaw's, even with its gateway connected. */
+export function lastingObstacle(action: Action, { running }: OpenClawStatus): string | undefined {
+  if (!ROUTED.includes(action)) return action === "configure" && !running ? undefined : OWN_ONLY[action];
+  return running
+    ? undefined
+    : "Only OpenClaw writes its database, and its gateway is not running. Start it, or choose Continue in Tidemark to work on a copy.";
+}
+
+export function requirePossible(action: Action, status: OpenClawStatus): void {
+  const obstacle = lastingObstacle(action, status);
+  if (obstacle) throw new GatewayError("read-only", obstacle);
+}
+
+/**
+ * Who writes a home that is OpenClaw's, and what cannot be done there. A command connects when it needs to, so
+ * `onDemand` counts as connected.
+ */
+export function describeAuthority(
+  status: OpenClawStatus,
+  onDemand: boolean,
+  own: Unavailable,
+): Pick<HomeStatus, "writer" | "unavailable"> {
+  const isAttached = status.running && (onDemand || status.connection === "connected");
+  const unavailable: Unavailable = {};
+  for (const action of ACTIONS) {
+    const passing = ROUTED.includes(action) ? !isAttached && whyDetached(status) : own[action];
+    const reason = lastingObstacle(action, status) ?? passing;
+    if (reason) unavailable[action] = reason;
+  }
+  return { writer: isAttached ? "openclaw" : "none", unavailable };
+}
+
+function whyDetached({ connection, problem }: OpenClawStatus): string {
+  if (connection === "off")
+    return "OpenClaw is running on this home, and changes must go through it. Connect to it first.";
+  return problem ?? "Connecting to OpenClaw's gateway…";
+}
