@@ -2,7 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import { rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { RemoteAddress } from "../gateway/contract/desktop.ts";
-import { toWireError } from "../gateway/contract/errors.ts";
+import { GatewayError, toWireError } from "../gateway/contract/errors.ts";
 import { openGateway } from "../gateway/gateway.ts";
 import { chooseHome, rememberHome } from "../gateway/home/choose.ts";
 import { ownHome, userFolders } from "../gateway/home/user-folders.ts";
