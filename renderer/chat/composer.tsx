@@ -1,6 +1,157 @@
-import type { ReactNode } from "react";
+import { Archive, ArrowUp, Lock, Square } from "lucide-react";
+import { type ReactNode, useRef } from "react";
+import type { ChatState } from "../../gateway/contract/chat.ts";
+import { messageOf } from "../../gateway/contract/errors.ts";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
+import { runCommand, useCommand } from "../commands/registry.ts";
+import { useHomeStatus, useUnavailable } from "../data/home.ts";
+import { useGatewayMutation, useGatewayQuery } from "../data/queries.ts";
+import { showSettings } from "../settings/section.ts";
+import { Button, IconButton } from "../ui/button.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { AttachButton, Attachments, readImages } from "./attachments.tsx";
+import { isCommand } from "./completions.ts";
+import { Outcome, Queue } from "./composer-notes.tsx";
+import { changeDraft, type Draft, EMPTY_DRAFT, useDrafts } from "./drafts.ts";
+import { MessageField } from "./message-field.tsx";
+import { SessionOptions } from "./session-options.tsx";
+import { useChatState } from "./use-chat-state.ts";
+import { useSend } from "./use-send.ts";
 
-export function Composer(_props: { session: SessionSummary }): ReactNode {
-  return null;
+const NO_MODEL = "No model is chosen yet. Add one to chat; compaction and commands work without.";
+
+interface Standing extends Pick<ChatState, "model" | "thinkingLevel" | "queued" | "resumable"> {
+  running: boolean;
+  lastError?: string;
+}
+
+function selectStanding({ model, thinkingLevel, queued, resumable, running, last }: ChatState): Standing {
+  return { model, thinkingLevel, queued, resumable, running: running !== null, lastError: last?.error?.message };
+}
+
+function OpenComposer({ session, draftId }: { session: SessionSummary; draftId: string }): ReactNode {
+  const { key } = session;
+  const field = useRef<HTMLTextAreaElement>(null);
+  const { text, images, answer } = useDrafts((drafts) => drafts[draftId] ?? EMPTY_DRAFT);
+  const chat = useChatState(key, selectStanding).data;
+  const commands = useGatewayQuery("chat.commands", {}).data ?? [];
+  const send = useSend(session, draftId);
+  const stop = useGatewayMutation("chat.stop");
+  const change = (fields: Partial<Draft>): void => changeDraft(draftId, () => fields);
+  const blank = !text.trim() && images.length === 0;
+  const lacksModel = chat?.model === null && !isCommand(text, commands);
+
+  useCommand({
+    id: "focusComposer",
+    title: "Write a message",
+    group: "Go to",
+    shortcut: "CmdOrCtrl+L",
+    run: () => field.current?.focus(),
+  });
+  useCommand({
+    id: "stopTurn",
+    title: "Stop the agent",
+    group: "Session",
+    shortcut: "CmdOrCtrl+.",
+    unavailable: chat?.running ? undefined : "Nothing is running.",
+    run: () => stop.mutate({ key }),
+  });
+
+  function submit(): void {
+    if (blank) return;
+    // A command has no use for images, so they wait for the next message.
+    const sent = isCommand(text, commands) ? [] : images;
+    change({ text: "", images: sent === images ? [] : images });
+    send(text, sent);
+    field.current?.focus();
+  }
+
+  function attach(files: File[]): void {
+    readImages(files, images.length).then(
+      (added) => changeDraft(draftId, (draft) => ({ images: [...draft.images, ...added] })),
+      (error) => change({ answer: { text: messageOf(error), failed: true } }),
+    );
+  }
+
+  return (
+    <>
+      <Outcome
+        sessionKey={key}
+        answer={answer}
+        resumable={chat?.model && !chat.running ? chat.resumable : null}
+        lastError={chat?.lastError}
+        onDismiss={() => change({ answer: undefined })}
+      />
+      <Queue sessionKey={key} queued={chat?.queued ?? []} />
+      <div className="relative rounded-lg border border-line-strong bg-raised has-[textarea:focus]:border-accent">
+        <Attachments images={images} onRemove={(index) => change({ images: images.toSpliced(index, 1) })} />
+        <MessageField
+          ref={field}
+          text={text}
+          placeholder={chat?.running ? "Queue another message" : "Message, or / for commands"}
+          commands={commands}
+          onChange={(changed) => change({ text: changed })}
+          onSubmit={submit}
+          onFiles={attach}
+        />
+        <div className="flex items-center gap-0.5 px-1.5 pb-1.5">
+          <AttachButton onFiles={attach} />
+          {chat?.model && <SessionOptions {...chat} sessionKey={key} model={chat.model} commands={commands} />}
+          {chat?.model === null && (
+            <>
+              <p className="min-w-0 truncate px-1 text-sm text-faint">No model is chosen yet.</p>
+              <Button size="small" variant="ghost" className="text-accent!" onClick={() => showSettings("Models")}>
+                Add a model
+              </Button>
+            </>
+          )}
+          <span className="flex-1" />
+          {chat?.running && (
+            <Button
+              size="small"
+              icon={Square}
+              className="me-1 [&_svg]:size-2.5 [&_svg]:fill-current"
+              onClick={() => stop.mutate({ key })}
+            >
+              Stop
+            </Button>
+          )}
+          <IconButton
+            size="small"
+            variant={blank || lacksModel ? "secondary" : "primary"}
+            icon={ArrowUp}
+            label="Send"
+            tooltip="Enter sends. Shift+Enter starts a new line."
+            unavailable={lacksModel ? NO_MODEL : blank ? "Write a message first." : undefined}
+            onClick={submit}
+          />
+        </div>
+      </div>
+    </>
+  );
+}
+
+export function Composer({ session }: { session: SessionSummary }): ReactNode {
+  const home = useHomeStatus();
+  const unavailable = useUnavailable("send");
+  const cannotUnarchive = useUnavailable("organise");
+  let content = home && <OpenComposer session={session} draftId={`${home.host} ${home.path} ${session.key}`} />;
+  if (unavailable) content = <Notice icon={Lock}>{unavailable}</Notice>;
+  else if (session.archived) {
+    const unarchive = (
+      <Button size="small" unavailable={cannotUnarchive} onClick={() => runCommand("toggleArchive")}>
+        Unarchive
+      </Button>
+    );
+    content = (
+      <Notice icon={Archive} actions={unarchive}>
+        This session is archived, and takes no messages.
+      </Notice>
+    );
+  }
+  return (
+    <section aria-label="Composer" className="mx-auto flex w-full max-w-215 shrink-0 flex-col gap-1.5 px-3 pt-1 pb-3">
+      {content}
+    </section>
+  );
 }

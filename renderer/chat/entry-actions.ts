@@ -1,7 +1,33 @@
+import { Pencil } from "lucide-react";
+import { createElement } from "react";
 import type { TranscriptAddress } from "../../gateway/contract/method.ts";
 import type { EntryView } from "../../gateway/contract/transcript.ts";
+import { useGateway } from "../data/connection.ts";
+import { useUnavailable } from "../data/home.ts";
+import { useOpenSession } from "../session/use-open-session.ts";
+import { blocksOf, textOf } from "../transcript/rows.ts";
+import { openDialog } from "../ui/dialog-host.tsx";
 import type { MenuAction } from "../ui/menu.tsx";
+import { EditDialog } from "./edit-dialog.tsx";
 
-export function useChatEntryActions(_address: TranscriptAddress, _entry: EntryView): MenuAction[] {
-  return [];
+export function useChatEntryActions(address: TranscriptAddress, entry: EntryView): MenuAction[] {
+  const gateway = useGateway();
+  const archived = useOpenSession().session?.archived;
+  const reasons = [
+    useUnavailable("send"),
+    useUnavailable("branch"),
+    archived ? "This session is archived." : undefined,
+    address.transcriptId && "This is an earlier transcript.",
+  ];
+  if (entry.kind !== "user" || entry.origin !== "person") return [];
+
+  async function edit(): Promise<void> {
+    const whole = (await gateway.call("transcript.entry", { ...address, entryId: entry.id })).entry;
+    if (blocksOf(whole).some((block) => block.type === "text" && block.omittedChars)) {
+      throw new Error("This message is too long to edit here.");
+    }
+    const message = { sessionKey: address.key, entryId: entry.id, original: textOf(whole) };
+    openDialog((onClose) => createElement(EditDialog, { ...message, onClose }));
+  }
+  return [{ title: "Edit and resend…", icon: Pencil, unavailable: reasons.find(Boolean), run: edit }];
 }

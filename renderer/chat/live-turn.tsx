@@ -1,6 +1,79 @@
-import type { ReactNode } from "react";
+import { BellOff, RotateCw } from "lucide-react";
+import { type ReactNode, useDeferredValue, useEffect, useState } from "react";
+import type { Notice as GatewayNotice, LiveTurn as Turn } from "../../gateway/contract/chat.ts";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
+import { formatModel } from "../ui/format.ts";
+import { Markdown } from "../ui/markdown.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { Spinner } from "../ui/progress.tsx";
+import { useChatState } from "./use-chat-state.ts";
 
-export function LiveTurn(_props: { session: SessionSummary }): ReactNode {
-  return null;
+const THINKING_TAIL = 2000;
+
+function Notices({ notices }: { notices: GatewayNotice[] }): ReactNode {
+  return notices.map(({ level, text }, index) => (
+    <Notice key={index} tone={level === "warning" ? "warning" : "neutral"}>
+      {text}
+    </Notice>
+  ));
+}
+
+function Retry({ at, reason }: NonNullable<Turn["retry"]>): ReactNode {
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    const timer = setInterval(() => setNow(Date.now()), 500);
+    return () => clearInterval(timer);
+  }, []);
+  const seconds = Math.ceil((at - now) / 1000);
+  return (
+    <Notice tone="warning" icon={RotateCw}>
+      <p className="line-clamp-3">{reason}</p>
+      <p aria-live="off" className="figures font-medium">
+        Trying again{seconds > 0 ? ` in ${seconds} s` : "…"}
+      </p>
+    </Notice>
+  );
+}
+
+function Running({ turn }: { turn: Turn }): ReactNode {
+  // Parsing Markdown at every word must not hold up typing or scrolling.
+  const { text, thinking } = useDeferredValue(turn);
+  return (
+    <section aria-label="Reply in progress" className="flex flex-col gap-1 pt-2">
+      <Notices notices={turn.notices} />
+      {turn.retry && <Retry key={turn.retry.at} {...turn.retry} />}
+      {thinking && (
+        <div className="flex max-h-[5lh] flex-col justify-end overflow-clip border-s-2 ps-3 text-sm text-muted">
+          <p dir="auto" className="wrap-anywhere whitespace-pre-wrap">
+            {thinking.slice(-THINKING_TAIL).trim()}
+          </p>
+        </div>
+      )}
+      {text && <Markdown text={text} className="text-md" />}
+      <p role="status" className="flex h-6 items-center gap-2 text-sm text-faint">
+        {turn.typing && (
+          <span role="img" aria-label="The agent is typing">
+            <Spinner />
+          </span>
+        )}
+        <span className="truncate">
+          {[turn.phase, turn.model && formatModel(turn.model)].filter(Boolean).join(" · ")}
+        </span>
+      </p>
+    </section>
+  );
+}
+
+export function LiveTurn({ session }: { session: SessionSummary }): ReactNode {
+  const { running, last } = useChatState(session.key, (state) => state).data ?? {};
+  if (running) return <Running turn={running} />;
+  if (!last) return null;
+  return (
+    <div className="flex flex-col gap-1 pt-2 empty:hidden">
+      <Notices notices={last.notices} />
+      {last.status === "withheld" && (
+        <Notice icon={BellOff}>The send policy kept this reply from being delivered.</Notice>
+      )}
+    </div>
+  );
 }

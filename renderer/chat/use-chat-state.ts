@@ -6,7 +6,7 @@ import { useGateway } from "../data/connection.ts";
 import { gatewayQuery } from "../data/queries.ts";
 import { applyChatEvent } from "./chat-state.ts";
 
-function onChatEvent(gateway: GatewayClient, key: string, listener: (event: ChatEvent) => void): () => void {
+export function onChatEvent(gateway: GatewayClient, key: string, listener: (event: ChatEvent) => void): () => void {
   return gateway.subscribe((event) => {
     if ((event.type === "chat.state" || event.type === "chat.delta") && event.key === key) listener(event);
   });

@@ -1,5 +1,63 @@
+import { Lock } from "lucide-react";
 import type { ReactNode } from "react";
+import { useUnavailable } from "../data/home.ts";
+import { useGatewayQuery } from "../data/queries.ts";
+import { Button } from "../ui/button.tsx";
+import { ScreenLayout } from "../ui/layout.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { Loaded } from "../ui/states.tsx";
+import { AppearanceSection } from "./appearance-section.tsx";
+import { CompactionSection } from "./compaction-section.tsx";
+import { ModelsSection } from "./models-section.tsx";
+import { SECTIONS, showSettings, useSection } from "./section.ts";
+import { SessionsSection } from "./sessions-section.tsx";
+
+const HOME_SECTIONS = { Models: ModelsSection, Compaction: CompactionSection, Sessions: SessionsSection };
+
+function HomeSettings({ children }: { children: ReactNode }): ReactNode {
+  const unavailable = useUnavailable("configure");
+  return (
+    <Loaded query={useGatewayQuery("settings.get", {})}>
+      {() => (
+        <>
+          {unavailable && <Notice icon={Lock}>{unavailable}</Notice>}
+          {children}
+          <p className="text-sm text-faint">
+            Changes are saved at once to this home's tidemark.json. Its openclaw.json is read, and never changed.
+          </p>
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function scrollToTop(element: HTMLElement | null): void {
+  element?.scrollIntoView({ block: "start" });
+}
 
 export function SettingsScreen(): ReactNode {
-  return null;
+  const section = useSection();
+  const Content = section === "Appearance" ? undefined : HOME_SECTIONS[section];
+  const sections = (
+    <nav aria-label="Settings sections" className="flex gap-0.5">
+      {SECTIONS.map((each) => (
+        <Button key={each} variant="ghost" aria-pressed={each === section} onClick={() => showSettings(each)}>
+          {each}
+        </Button>
+      ))}
+    </nav>
+  );
+  return (
+    <ScreenLayout title="Settings" actions={sections}>
+      <div key={section} ref={scrollToTop} className="flex scroll-mt-6 flex-col gap-8">
+        {Content ? (
+          <HomeSettings>
+            <Content />
+          </HomeSettings>
+        ) : (
+          <AppearanceSection />
+        )}
+      </div>
+    </ScreenLayout>
+  );
 }

@@ -1,0 +1,51 @@
+import { expect, test } from "vitest";
+import type { ChatEvent, ChatState } from "../../gateway/contract/chat.ts";
+import { applyChatEvent } from "./chat-state.ts";
+import { completeCommand, isCommand } from "./completions.ts";
+
+const commands = [
+  { name: "/compact", description: "" },
+  { name: "/context", description: "" },
+  { name: "/think", description: "", choices: ["off", "low", "high"] },
+];
+const complete = (text: string) => completeCommand(text, commands).map((completion) => completion.text);
+
+test("commands and their choices complete in any letter case, and a path does not", () => {
+  expect(complete("/CO")).toEqual(["/compact", "/context"]);
+  expect(complete("/think h")).toEqual(["/think high"]);
+  expect(["/etc/hosts", "/compact the plan", "say /co", "/co\nmore"].flatMap(complete)).toEqual([]);
+  expect([" /Compact now", "/compact/file", "/compacted"].map((text) => isCommand(text, commands))).toEqual([
+    true,
+    false,
+    false,
+  ]);
+});
+
+test("an event that the state already holds is not applied again", () => {
+  const running = { turnId: "turn", phase: "", text: "One", thinking: "", typing: true, notices: [] };
+  const state: ChatState = {
+    revision: 2,
+    model: null,
+    thinkingLevel: "off",
+    running,
+    queued: [],
+    resumable: null,
+    last: null,
+  };
+  const delta = (revision: number, text: string, turnId = "turn"): ChatEvent => ({
+    type: "chat.delta",
+    key: "key",
+    revision,
+    turnId,
+    part: "text",
+    delta: text,
+  });
+  const events: ChatEvent[] = [
+    { type: "chat.state", key: "key", state: { ...state, revision: 1, running: null } },
+    delta(2, "One"),
+    delta(3, " two"),
+    delta(3, " two"),
+    delta(4, " other", "another turn"),
+  ];
+  expect(events.reduce(applyChatEvent, state).running?.text).toBe("One two");
+});

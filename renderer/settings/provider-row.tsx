@@ -1,0 +1,114 @@
+import { Ellipsis, KeyRound, RefreshCw, Trash2 } from "lucide-react";
+import type { ReactNode } from "react";
+import type { ProviderView } from "../../gateway/contract/models.ts";
+import { useUnavailable } from "../data/home.ts";
+import { useGatewayMutation } from "../data/queries.ts";
+import { Badge } from "../ui/badge.tsx";
+import { Button, IconButton } from "../ui/button.tsx";
+import { confirm } from "../ui/dialog-host.tsx";
+import { formatCount, formatTokens } from "../ui/format.ts";
+import { Menu, MenuItems } from "../ui/menu.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { askForKey } from "./key-dialog.tsx";
+import { useAgentModel } from "./use-agent-model.ts";
+import { useSaveSettings, useSettings } from "./use-setting.ts";
+
+function describeKey({ key, keyVariable }: ProviderView): string | undefined {
+  return { stored: "Key stored", environment: `Key from ${keyVariable}`, config: "Key from config", none: undefined }[
+    key
+  ];
+}
+
+export function ProviderRow({ provider }: { provider: ProviderView }): ReactNode {
+  const { id, name, kind, baseUrl, modelCount } = provider;
+  const origin = useSettings()?.origins[`models.providers.${id}.baseUrl`];
+  const unavailable = useUnavailable("configure");
+  const save = useSaveSettings();
+  const { primary } = useAgentModel();
+  const discovery = useGatewayMutation("models.discover", { onError: undefined });
+  const removeKey = useGatewayMutation("models.removeKey");
+  const keySource = describeKey(provider);
+  const isServer = kind !== "catalogue";
+
+  async function forgetKey(): Promise<void> {
+    const description = "To use it again you will have to paste it again.";
+    if (await confirm({ title: `Remove the key for ${name}?`, description, action: "Remove", danger: true })) {
+      removeKey.mutate({ provider: id });
+    }
+  }
+
+  async function removeServer(): Promise<void> {
+    const description = "Sessions that use its models will need another.";
+    if (!(await confirm({ title: `Remove ${name}?`, description, action: "Remove", danger: true }))) return;
+    await save([["models", "providers", id], null]);
+    // A later server of the same name must not be sent this one's key.
+    if (isServer && provider.key === "stored") removeKey.mutate({ provider: id });
+    if (isServer && String(primary.value).startsWith(`${id}/`)) await primary.set(null);
+  }
+
+  const actions = [
+    provider.key === "stored" && { title: "Remove the key", icon: KeyRound, run: forgetKey },
+    origin && {
+      title: "Remove the server",
+      icon: Trash2,
+      danger: true,
+      unavailable:
+        origin === "openclaw.json" ? "It is set in openclaw.json, which Tidemark never changes." : unavailable,
+      run: removeServer,
+    },
+  ];
+  return (
+    <div role="group" aria-label={name} className="flex flex-col gap-2 px-4 py-2.5">
+      <div className="flex items-center gap-1.5">
+        <div className="min-w-0 flex-1">
+          <p className="flex flex-wrap items-center gap-x-2 font-medium">
+            {name}
+            {keySource && <Badge tone="success">{keySource}</Badge>}
+            {origin && <Badge tone={origin === "tidemark.json" ? "accent" : "neutral"}>{origin}</Badge>}
+          </p>
+          <p className="truncate text-sm text-faint">
+            {[formatCount(modelCount, "model"), (isServer || origin) && baseUrl].filter(Boolean).join(" · ")}
+          </p>
+        </div>
+        {isServer && (
+          <Button
+            size="small"
+            icon={RefreshCw}
+            busy={discovery.isPending}
+            onClick={() => discovery.mutate({ provider: id })}
+          >
+            Find models
+          </Button>
+        )}
+        <Button size="small" onClick={() => askForKey(provider)}>
+          {provider.key === "stored" ? "Replace the key" : "Add a key"}
+        </Button>
+        {actions.some(Boolean) && (
+          <Menu trigger={<IconButton size="small" icon={Ellipsis} label={`More for ${name}`} />}>
+            <MenuItems actions={actions} />
+          </Menu>
+        )}
+      </div>
+      {discovery.error && <Notice tone="danger">{discovery.error.message}</Notice>}
+      {discovery.data?.models.length === 0 && <Notice>The server answers, but has no models.</Notice>}
+      <ul
+        aria-label={`Models of ${name}`}
+        className="max-h-56 overflow-y-auto rounded-md bg-inset p-1 ps-2.5 empty:hidden"
+      >
+        {discovery.data?.models.map((model) => (
+          <li key={model.id} className="flex h-7 items-center gap-3 text-sm">
+            <span className="flex-1 truncate">{model.id}</span>
+            {model.window && <span className="figures text-faint">{formatTokens(model.window)}</span>}
+            <Button
+              size="small"
+              unavailable={primary.value === `${id}/${model.id}` ? "It is the model in use." : unavailable}
+              onClick={() => primary.set(`${id}/${model.id}`)}
+            >
+              Use
+            </Button>
+          </li>
+        ))}
+      </ul>
+    </div>
+  );
+}

@@ -1,0 +1,99 @@
+import { type ChangeEvent, type KeyboardEvent, type ReactNode, useState } from "react";
+import type { ProviderView } from "../../gateway/contract/models.ts";
+import { Button } from "../ui/button.tsx";
+import { Dialog } from "../ui/dialog.tsx";
+import { Field, Select, TextField } from "../ui/fields.tsx";
+import { formatCount } from "../ui/format.ts";
+import { Notice } from "../ui/notice.tsx";
+import { showToast } from "../ui/toast.tsx";
+import { type NewServer, useAddServer } from "./use-add-server.ts";
+
+interface ServerDialogProps {
+  /** The usual local servers that are not set up yet. */
+  presets: ProviderView[];
+  takenIds: string[];
+  onClose(): void;
+}
+
+/** People type "localhost:11434" as often as a whole address. */
+function toAddress(typed: string): string | undefined {
+  const url = URL.parse(typed.includes("://") ? typed : `http://${typed}`);
+  if (!url?.protocol.startsWith("http")) return undefined;
+  return url.pathname === "/" ? `${url.origin}/v1` : url.href.replace(/\/(chat\/completions)?\/?$/, "");
+}
+
+export function ServerDialog({ presets, takenIds, onClose }: ServerDialogProps): ReactNode {
+  const [preset, setPreset] = useState(presets[0]);
+  const [fields, setFields] = useState<NewServer>({ id: "", baseUrl: preset?.baseUrl ?? "", key: "", modelId: "" });
+  const [errors, setErrors] = useState<Partial<NewServer>>({});
+  const add = useAddServer();
+
+  function choose(id: string): void {
+    const chosen = presets.find((each) => each.id === id);
+    setPreset(chosen);
+    setFields({ ...fields, baseUrl: chosen?.baseUrl ?? "" });
+  }
+
+  function submit(): void {
+    const id = preset?.id ?? fields.id.trim().toLowerCase();
+    const baseUrl = toAddress(fields.baseUrl.trim());
+    if (!/^[a-z0-9][\w-]*$/.test(id)) return setErrors({ id: "Use letters, digits and dashes." });
+    // Under a known provider's name, its key would go to this address.
+    if (takenIds.includes(id)) return setErrors({ id: "Another provider has this name." });
+    if (!baseUrl) return setErrors({ baseUrl: "This should be an address such as http://localhost:8080/v1." });
+    setErrors({});
+    add.mutate(
+      { id, baseUrl, key: fields.key.trim(), modelId: fields.modelId.trim() },
+      {
+        onSuccess(models) {
+          onClose();
+          showToast(`Added ${preset?.name ?? id}, with ${formatCount(models.length, "model")}.`);
+        },
+      },
+    );
+  }
+
+  const bind = (name: keyof NewServer): Parameters<typeof TextField>[0] => ({
+    value: fields[name],
+    onChange: (event: ChangeEvent<HTMLInputElement>) => setFields({ ...fields, [name]: event.target.value }),
+    onKeyDown: (event: KeyboardEvent) => event.key === "Enter" && !add.isPending && submit(),
+  });
+  const kinds = [
+    ...presets.map(({ id, name }) => ({ value: id, title: name })),
+    { value: "", title: "Another OpenAI-compatible server" },
+  ];
+  const footer = (
+    <>
+      <Button onClick={onClose}>Cancel</Button>
+      <Button variant="primary" busy={add.isPending} onClick={submit}>
+        Add
+      </Button>
+    </>
+  );
+  return (
+    <Dialog title="Add a server" description="Tidemark asks it which models it has." footer={footer} onClose={onClose}>
+      <div className="flex flex-col gap-3">
+        <Field label="Kind">
+          <Select options={kinds} value={preset?.id ?? ""} onChange={choose} />
+        </Field>
+        {!preset && (
+          <Field label="Name" error={errors.id} hint="Its models will be called name/model.">
+            <TextField {...bind("id")} placeholder="office" />
+          </Field>
+        )}
+        <Field label="Address" error={errors.baseUrl}>
+          <TextField {...bind("baseUrl")} placeholder="https://models.example.com/v1" />
+        </Field>
+        <Field label="API key">
+          <TextField {...bind("key")} type="password" autoComplete="off" placeholder="If it needs one" />
+        </Field>
+        {add.error && <Notice tone="danger">{add.error.message}</Notice>}
+        {(add.error || fields.modelId) && (
+          <Field label="Model id" hint="To add the server without asking it.">
+            <TextField {...bind("modelId")} />
+          </Field>
+        )}
+      </div>
+    </Dialog>
+  );
+}
