@@ -24,7 +24,7 @@ export function joinTexts(...texts: string[]): string {
 
 /** By home and session key. */
 export const useDrafts = create<Record<string, Draft>>()(
-  persist(() => ({}), {
+  persist((): Record<string, Draft> => ({}), {
     name: "drafts",
     partialize: (drafts): Record<string, string> =>
       Object.fromEntries(

@@ -37,10 +37,10 @@ export function ServerDialog({ presets, takenIds, onClose }: ServerDialogProps):
   function submit(): void {
     const id = preset?.id ?? fields.id.trim().toLowerCase();
     const baseUrl = toAddress(fields.baseUrl.trim());
-    if (!/^[a-z0-9][\w-]*$/.test(id)) return setErrors({ id: "Use letters, digits and dashes." });
+    if (!/^[a-z0-9][\w-]*$/.test(id)) return void setErrors({ id: "Use letters, digits and dashes." });
     // Under a known provider's name, its key would go to this address.
-    if (takenIds.includes(id)) return setErrors({ id: "Another provider has this name." });
-    if (!baseUrl) return setErrors({ baseUrl: "This should be an address such as http://localhost:8080/v1." });
+    if (takenIds.includes(id)) return void setErrors({ id: "Another provider has this name." });
+    if (!baseUrl) return void setErrors({ baseUrl: "This should be an address such as http://localhost:8080/v1." });
     setErrors({});
     add.mutate(
       { id, baseUrl, key: fields.key.trim(), modelId: fields.modelId.trim() },
