@@ -38,7 +38,7 @@ function OpenComposer({ session, draftId }: { session: SessionSummary; draftId: 
   const send = useSend(session, draftId);
   const stop = useGatewayMutation("chat.stop");
   const change = (fields: Partial<Draft>): void => changeDraft(draftId, () => fields);
-  const blank = !text.trim() && images.length === 0;
+  const blank = text.trim() || images.length > 0 ? undefined : "Write a message first.";
   const lacksModel = chat?.model === null && !isCommand(text, commands);
 
   useCommand({
@@ -122,7 +122,7 @@ function OpenComposer({ session, draftId }: { session: SessionSummary; draftId: 
             icon={ArrowUp}
             label="Send"
             tooltip="Enter sends. Shift+Enter starts a new line."
-            unavailable={lacksModel ? NO_MODEL : blank ? "Write a message first." : undefined}
+            unavailable={lacksModel ? NO_MODEL : blank}
             onClick={submit}
           />
         </div>

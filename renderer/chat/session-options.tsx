@@ -31,8 +31,8 @@ export function SessionOptions({ sessionKey: key, model, thinkingLevel, commands
         <Menu
           align="start"
           trigger={
-            <Button size="small" variant="ghost" icon={Brain} aria-label={`Thinking: ${thinkingLevel}`}>
-              {thinkingLevel}
+            <Button size="small" variant="ghost" icon={Brain}>
+              Thinking {thinkingLevel}
             </Button>
           }
         >

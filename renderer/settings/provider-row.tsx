@@ -31,14 +31,14 @@ export function ProviderRow({ provider }: { provider: ProviderView }): ReactNode
   const isServer = kind !== "catalogue";
 
   async function forgetKey(): Promise<void> {
-    const description = "To use it again you will have to paste it again.";
+    const description = "It is removed for every home.";
     if (await confirm({ title: `Remove the key for ${name}?`, description, action: "Remove", danger: true })) {
       removeKey.mutate({ provider: id });
     }
   }
 
   async function removeServer(): Promise<void> {
-    const description = "Sessions that use its models will need another.";
+    const description = "Its key goes too, and sessions that use its models will need another model.";
     if (!(await confirm({ title: `Remove ${name}?`, description, action: "Remove", danger: true }))) return;
     await save([["models", "providers", id], null]);
     // A later server of the same name must not be sent this one's key.
@@ -58,7 +58,7 @@ export function ProviderRow({ provider }: { provider: ProviderView }): ReactNode
     },
   ];
   return (
-    <div role="group" aria-label={name} className="flex flex-col gap-2 px-4 py-2.5">
+    <fieldset aria-label={name} className="flex min-w-0 flex-col gap-2 px-4 py-2.5">
       <div className="flex items-center gap-1.5">
         <div className="min-w-0 flex-1">
           <p className="flex flex-wrap items-center gap-x-2 font-medium">
@@ -109,6 +109,6 @@ export function ProviderRow({ provider }: { provider: ProviderView }): ReactNode
           </li>
         ))}
       </ul>
-    </div>
+    </fieldset>
   );
 }

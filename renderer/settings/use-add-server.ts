@@ -25,22 +25,28 @@ export function useAddServer(): UseMutationResult<ServedModel[], Error, NewServe
         path,
         { baseUrl: address, models: models.map((model) => ({ id: model.id, contextWindow: model.window })) },
       ]);
+    // The gateway sends a key only to the address that is saved for it, so the address is saved first.
+    await saveModels(baseUrl, []);
+    let keyStored = false;
     try {
-      // The gateway sends a key only to the address that is saved for it.
-      if (key) {
-        await saveModels(baseUrl, []);
-        await gateway.call("models.setKey", { provider: id, key });
+      // Keys are shared by all homes. Another server's must be neither replaced nor sent here.
+      const providers = await gateway.call("models.providers", {});
+      if (providers.some((provider) => provider.id === id && provider.key === "stored")) {
+        throw new Error(`A key is stored for a server called ${id} in another home. Choose another name.`);
       }
+      if (key) await gateway.call("models.setKey", { provider: id, key });
+      keyStored = key !== "";
       const found = modelId
         ? { baseUrl, models: [{ id: modelId }] }
-        : await gateway.call("models.discover", key ? { provider: id } : { baseUrl });
+        : await gateway.call("models.discover", { provider: id });
       const [first] = found.models;
       if (!first) throw new Error(`The server at ${found.baseUrl} has no models. Load one there, or name it below.`);
       await saveModels(found.baseUrl, found.models);
       if (!primary.value && found.models.length === 1) await primary.set(`${id}/${first.id}`);
       return found.models;
     } catch (error) {
-      if (key) await Promise.all([save([path, null]), gateway.call("models.removeKey", { provider: id })]);
+      await save([path, null]);
+      if (keyStored) await gateway.call("models.removeKey", { provider: id });
       throw error;
     }
   }

@@ -1,0 +1,152 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { expectAccessible } from "./support/accessibility.ts";
+import { ChatWindow, expect, FORMATS, openTrip, test } from "./support/model-story.ts";
+
+for (const format of FORMATS) {
+  test(`a reply streams, uses a tool, is stopped, and a message is edited (${format})`, async ({ app, server }) => {
+    const window = await openTrip(app, { configs: [server.config({ format })] });
+    let finish = () => {};
+    const hold = new Promise<void>((resolve) => {
+      finish = resolve;
+    });
+    const write = { name: "write", arguments: { path: "plan.md", content: "Porto first" } };
+    server.script({ thinking: "Trains are best.", text: "I will **save** the plan.", tools: [write], hold }, "Saved.");
+    await window.send("Plan the trip.");
+    await expect(window.message).toHaveValue("");
+    await expect(window.live).toContainText("Trains are best.");
+    await expect(window.live.getByRole("strong")).toHaveText("save");
+
+    await window.send("Then book it.");
+    await window.send("Never mind.");
+    const queue = window.composer.getByRole("listitem");
+    await expect(queue).toHaveText([/Then book it/, /Never mind/]);
+    await expectAccessible(app);
+    await window.button("Take back", queue.last()).click();
+    await expect(window.message).toHaveValue("Never mind.");
+
+    server.script({ text: "Booking the first", hang: true });
+    finish();
+    await expect(window.entry("Saved.")).toBeVisible();
+    expect(await readFile(join(app.home, "workspace", "plan.md"), "utf8")).toBe("Porto first");
+    await expect(window.live).toContainText("Booking the first");
+    await window.button("Stop").click();
+    await expect(window.entry("Booking the first")).toContainText("Stopped before the end");
+    await expect(window.live).toBeHidden();
+    await expect.poll(() => server.requests[2]?.aborted).toBe(true);
+
+    server.script("Cancelled it.");
+    await window.choose(window.entry("Then book it."), /^Edit and resend/);
+    await window.dialog.getByRole("textbox").fill("Cancel it.");
+    await expectAccessible(app);
+    await window.button("Resend").click();
+    await expect(window.entry("Cancelled it.")).toBeVisible();
+    await expect(window.entry("Then book it.")).toBeHidden();
+    expect(server.requests.at(-1)?.text).not.toContain("Then book it.");
+  });
+}
+
+test("commands complete and answer, and the model and thinking are the session's own", async ({ app, server }) => {
+  const window = await openTrip(app, { configs: [server.config({ ids: ["large", "small"] })] });
+  await window.message.fill("/");
+  await expect(window.composer.getByRole("option", { name: /\/compact/ })).toBeVisible();
+  await expectAccessible(app);
+  await window.message.pressSequentially("sta\n");
+  await expect(window.message).toHaveValue("/status");
+  await window.message.press("Enter");
+  await expect(window.composer.getByRole("status", { name: "Command reply" })).toContainText("agent:main:s0");
+  await expectAccessible(app);
+
+  await window.send("/think harder");
+  await expect(window.composer.getByRole("alert")).toContainText("/think takes one of");
+  await window.button("Thinking off").click();
+  await app.page.getByRole("menuitemradio", { name: "high", exact: true }).click();
+  await expect(window.button("Thinking high")).toBeVisible();
+  await window.button("Model: mock/large").click();
+  await app.page.getByRole("option", { name: /mock\/small/ }).click();
+  await expect(window.button("Model: mock/small")).toBeVisible();
+  expect(server.requests).toEqual([]);
+
+  await window.send("/etc/hosts is a path.");
+  expect(await server.waitForRequest(1)).toMatchObject({ model: "small", body: { reasoning_effort: "high" } });
+  await window.open("Garden");
+  await expect(window.button("Model: mock/large")).toBeVisible();
+});
+
+test("a draft outlives another session, a refusal and a restart; composing does not send", async ({ app }) => {
+  let window = await openTrip(app);
+  await window.message.fill("にほん");
+  await window.message.dispatchEvent("keydown", { key: "Enter", isComposing: true });
+  await window.message.press("Shift+Enter");
+  await window.message.pressSequentially("two");
+  await window.open("Garden");
+  await expect(window.message).toHaveValue("");
+  await window.open("Trip");
+  await expect(window.composer.getByRole("alert")).toBeHidden();
+  await window.message.press("Enter");
+  await expect(window.composer.getByRole("alert")).toContainText(/model/i);
+  await expect(window.message).toHaveValue("にほん\ntwo");
+  await expectAccessible(app);
+
+  window = new ChatWindow(await app.restart());
+  await expect(window.message).toHaveValue("にほん\ntwo");
+  await window.choose(window.session("Trip"), /^Archive/);
+  await window.button("Unarchive", window.composer).click();
+  await expect(window.message).toHaveValue("にほん\ntwo");
+  await window.button("Add a model").click();
+  await expect(window.title).toHaveText("Settings");
+});
+
+test("a retry is shown, a failed turn is taken up again, and a silent reply never shows", async ({ app, server }) => {
+  const window = await openTrip(app, { configs: [server.config()] });
+  server.script({ error: { status: 429, message: "Slow down", headers: { "retry-after": "20" } } });
+  await window.send("First.");
+  await expect(window.live).toContainText(/Trying again in \d+ s/);
+  await expectAccessible(app);
+  await window.button("Stop").click();
+
+  server.script({ error: { status: 400, message: "The tea is cold" } }, "Warm again.");
+  await window.send("Second.");
+  await expect(window.composer.getByRole("alert")).toContainText("The tea is cold");
+  await expectAccessible(app);
+  await window.button("Try again").click();
+  await expect(window.entry("Warm again.")).toBeVisible();
+  await expect(window.entry("Second.")).toHaveCount(1);
+  await expect(window.composer.getByRole("alert")).toBeHidden();
+
+  server.script({ text: ["NO_", "REPLY"], hang: true });
+  await window.send("Third.");
+  await server.waitForRequest(4);
+  await expect(window.live).toBeVisible();
+  await expect(window.live).not.toContainText("NO_");
+  await expect(window.live.getByRole("img", { name: "The agent is typing" })).toBeHidden();
+});
+
+test("after a crash the turn can be resumed, and a queued message is back in the composer", async ({ app, server }) => {
+  let window = await openTrip(app, { configs: [server.config()] });
+  server.script({ text: "Half an ans", hang: true }, "A whole answer.");
+  await window.send("Ask.");
+  await expect(window.live).toContainText("Half an");
+  await window.send("Waiting.");
+  await expect(window.composer.getByRole("listitem")).toHaveCount(1);
+  await app.electron.evaluate(({ session }) => session.defaultSession.flushStorageData());
+  const closed = app.electron.waitForEvent("close");
+  await app.electron.evaluate(({ app: electron }) => void setImmediate(() => electron.exit(1)));
+  await closed;
+
+  window = new ChatWindow(await app.launch());
+  await expect(window.message).toHaveValue("Waiting.");
+  await window.button("Resume").click();
+  await expect(window.entry("A whole answer.")).toBeVisible();
+});
+
+test("an attached image reaches the model, and another kind of file is refused", async ({ app, server }) => {
+  const window = await openTrip(app, { configs: [server.config()] });
+  const input = window.composer.locator("input[type=file]");
+  await input.setInputFiles({ name: "notes.pdf", mimeType: "application/pdf", buffer: Buffer.from("%PDF") });
+  await expect(window.composer.getByRole("alert")).toContainText("notes.pdf is not a PNG");
+  await input.setInputFiles({ name: "gauge.png", mimeType: "image/png", buffer: await window.gauge.screenshot() });
+  await expect(window.button("Remove image 1")).toBeVisible();
+  await window.send("What is this?");
+  expect((await server.waitForRequest(1)).messages.at(-1)?.images).toBe(1);
+});
