@@ -16,7 +16,7 @@ import type { AgentParts, TurnRequest } from "./turn.ts";
 
 const REMEMBERED_SESSIONS = 500;
 
-export type Agent = Feature & Pick<AgentParts, "runTurn">;
+export type Agent = Feature & Pick<AgentParts, "runTurn" | "chats">;
 
 type Wanted = Parameters<AgentParts["lifecycle"]["keyFor"]>[0];
 type Address = Pick<Ticket, "key" | "standing">;
@@ -101,5 +101,5 @@ export function createAgent(core: Core, others: Pick<AgentParts, "compaction" | 
     "chat.commands": async () =>
       COMMANDS.map(({ name, description, argument, choices }) => ({ name, description, argument, choices })),
   };
-  return { handlers, runTurn };
+  return { handlers, runTurn, chats };
 }

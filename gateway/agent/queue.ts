@@ -24,6 +24,8 @@ export interface Ticket {
   turnId: string;
   text: string;
   standing: Standing;
+  /** For a turn that another program runs, whose standing does not follow from our config. */
+  standingAfter?: typeof standingOf;
   signal?: AbortSignal;
 }
 
@@ -38,7 +40,7 @@ export interface Submission {
 export function submit(
   core: Core,
   chats: Chats,
-  { key, turnId, text, standing, ...ticket }: Ticket,
+  { key, turnId, text, standing, standingAfter = standingOf, ...ticket }: Ticket,
   work: Work,
 ): Submission {
   if (chats.has(key, turnId)) throw new GatewayError("conflict", "That message has already been sent.");
@@ -67,7 +69,7 @@ export function submit(
     };
     if (result.error) core.log.warn("a turn failed", { key, code: result.error.code });
     // The outcome matters more than the hints beside it, which `chat.state` can still be asked for.
-    chats.end(outcome, await standingOf(core, key).catch(() => standing));
+    chats.end(outcome, await standingAfter(core, key).catch(() => standing));
     return outcome;
   }
 
