@@ -72,7 +72,12 @@ export function CompactButton({ session }: { session: SessionSummary }): ReactNo
     return (
       <div className="me-1 flex items-center gap-2.5">
         <CompactionProgress activity={activity} className="w-36" />
-        <Button onClick={compaction.cancel}>Cancel</Button>
+        <Button
+          unavailable={oursToWrite ? undefined : "OpenClaw cannot cancel a compaction."}
+          onClick={compaction.cancel}
+        >
+          Cancel
+        </Button>
       </div>
     );
   }

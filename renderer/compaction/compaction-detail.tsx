@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { TranscriptAddress } from "../../gateway/contract/method.ts";
-import { useUnavailable } from "../data/home.ts";
+import { useHomeStatus, useUnavailable } from "../data/home.ts";
 import { useGatewayMutation, useGatewayQuery } from "../data/queries.ts";
 import { Loaded } from "../ui/states.tsx";
 import { Ledger } from "./ledger.tsx";
@@ -19,7 +19,10 @@ export function CompactionDetail({ address, blocked }: CompactionDetailProps): R
   const query = useGatewayQuery("compaction.detail", address);
   const keep = useGatewayMutation("compaction.keep");
   const retire = useGatewayMutation("compaction.retire");
-  const unavailable = useUnavailable("pinMessage") ?? blocked;
+  const cannotRetire = useUnavailable("pinMessage") ?? blocked;
+  // OpenClaw has no pins, so what is kept there goes back as a message.
+  const asMessage = useHomeStatus()?.writer === "openclaw";
+  const cannotKeep = useUnavailable(asMessage ? "send" : "pinMessage") ?? blocked;
   return (
     <Loaded query={query} label="Comparing the summary with its messages">
       {({ summary, ledger, loss }) => (
@@ -32,7 +35,7 @@ export function CompactionDetail({ address, blocked }: CompactionDetailProps): R
             <Ledger
               source={{ key: address.key, transcriptId: loss.transcriptId }}
               facts={ledger}
-              unavailable={unavailable}
+              unavailable={cannotRetire}
               onRetire={(factId, retired) => retire.mutate({ key: address.key, factId, retired })}
             />
           }
@@ -40,7 +43,8 @@ export function CompactionDetail({ address, blocked }: CompactionDetailProps): R
             <LossReportView
               sessionKey={address.key}
               report={loss}
-              unavailable={unavailable}
+              unavailable={cannotKeep}
+              keepHint={asMessage ? "Send it back into the conversation" : undefined}
               onKeep={(factIds) => keep.mutate({ ...address, factIds })}
             />
           }

@@ -16,6 +16,7 @@ interface LossReportViewProps {
   report: LossReport;
   /** Why nothing can be kept now. */
   unavailable?: string;
+  keepHint?: string;
   /** Without it, the report is only to be read. */
   onKeep?(factIds: string[]): void;
 }
@@ -35,7 +36,13 @@ export function InventedQuotes({ quotes }: { quotes: string[] }): ReactNode {
 }
 
 /** What the summarised messages held and the new context lacks. */
-export function LossReportView({ sessionKey, report, unavailable, onKeep }: LossReportViewProps): ReactNode {
+export function LossReportView({
+  sessionKey,
+  report,
+  unavailable,
+  keepHint = "Put it in the context",
+  onKeep,
+}: LossReportViewProps): ReactNode {
   const lost = countLost(report);
   const unlisted = lost - report.items.length;
   const kinds = FACT_KINDS.filter((kind) => report.counts[kind].total > 0);
@@ -47,7 +54,7 @@ export function LossReportView({ sessionKey, report, unavailable, onKeep }: Loss
       </Badge>
     ) : (
       onKeep && (
-        <Button size="small" unavailable={unavailable} tooltip="Put it in the context" onClick={() => onKeep([id])}>
+        <Button size="small" unavailable={unavailable} tooltip={keepHint} onClick={() => onKeep([id])}>
           Keep
         </Button>
       )

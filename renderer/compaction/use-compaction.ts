@@ -1,6 +1,7 @@
 import type { CompactionResult } from "../../gateway/contract/compaction.ts";
 import { toWireError } from "../../gateway/contract/errors.ts";
 import { useGateway } from "../data/connection.ts";
+import { useUnavailable } from "../data/home.ts";
 import { openPlace, revealEntry, setPreview, useView } from "../state/view.ts";
 import { confirm } from "../ui/dialog-host.tsx";
 import { formatTokens } from "../ui/format.ts";
@@ -27,6 +28,7 @@ const LATER_WORK = "Later messages leave the context. They stay in the Tree tab,
 
 export function useCompaction(key: string): CompactionActions {
   const gateway = useGateway();
+  const cannotUndo = useUnavailable("undo");
 
   /** The user may have gone to another session meanwhile. */
   function showEnd(): void {
@@ -47,7 +49,7 @@ export function useCompaction(key: string): CompactionActions {
     showEnd();
     showToast(
       `Compacted ${formatShrink(result)}${model ? "" : ", without a model"}.`,
-      entryId ? { title: "Undo", run: () => undoNow({ entryId }) } : undefined,
+      entryId && !cannotUndo ? { title: "Undo", run: () => undoNow({ entryId }) } : undefined,
     );
   }
 

@@ -19,7 +19,7 @@ interface ModelListProps {
 }
 
 function describeModel({ window, windowSource, cost }: ModelView): string {
-  const price = (dollars: number): string => `$${Number(dollars.toPrecision(3))}`;
+  const price = (dollars: number): string => `$${dollars.toLocaleString("en-US", { minimumFractionDigits: 2 })}`;
   const parts = [
     windowSource !== "assumed" && formatTokens(window),
     cost.input > 0 && `${price(cost.input)} / ${price(cost.output)}`,

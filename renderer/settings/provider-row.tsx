@@ -10,6 +10,7 @@ import { formatCount, formatTokens } from "../ui/format.ts";
 import { Menu, MenuItems } from "../ui/menu.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { askForKey } from "./key-dialog.tsx";
+import { TextSetting } from "./setting.tsx";
 import { useAgentModel } from "./use-agent-model.ts";
 import { useSaveSettings, useSettings } from "./use-setting.ts";
 
@@ -80,7 +81,11 @@ export function ProviderRow({ provider }: { provider: ProviderView }): ReactNode
             Find models
           </Button>
         )}
-        <Button size="small" onClick={() => askForKey(provider)}>
+        <Button
+          size="small"
+          unavailable={provider.key === "config" ? "The key in config would be used before it." : undefined}
+          onClick={() => askForKey(provider)}
+        >
           {provider.key === "stored" ? "Replace the key" : "Add a key"}
         </Button>
         {actions.some(Boolean) && (
@@ -89,6 +94,17 @@ export function ProviderRow({ provider }: { provider: ProviderView }): ReactNode
           </Menu>
         )}
       </div>
+      {isServer && (
+        <div className="-mx-4 -my-2.5">
+          <TextSetting
+            path={["models", "providers", id, "contextWindow"]}
+            form="number"
+            label={`Window on ${name}`}
+            hint="In tokens, for a model whose window the server does not tell."
+            placeholder="Ask it"
+          />
+        </div>
+      )}
       {discovery.error && <Notice tone="danger">{discovery.error.message}</Notice>}
       {discovery.data?.models.length === 0 && <Notice>The server answers, but has no models.</Notice>}
       <ul

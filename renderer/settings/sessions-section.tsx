@@ -10,10 +10,12 @@ export function SessionsSection(): ReactNode {
     paths.flatMap((path) => /^session\.resetBy(?:Type|Channel)\.([^.]+)/.exec(path)?.[1] ?? []),
   );
   const olderIdle = values["session.idleMinutes"];
+  // With no reset rule at all, the older setting means "only after a pause". The first choice is what is shown then.
+  const idleOnly = olderIdle !== undefined && !paths.some((path) => /^session\.reset(ByType)?\./.test(path));
+  const [daily, idle] = ["Every day", "Only after a pause"];
   const description = [
     "The next message then starts afresh. The earlier conversation stays on the timeline and can be continued.",
     exceptions.size > 0 && `Config has other rules for: ${[...exceptions].join(", ")}.`,
-    olderIdle !== undefined && `Config also sets session.idleMinutes to ${olderIdle}.`,
   ];
   return (
     <>
@@ -21,10 +23,10 @@ export function SessionsSection(): ReactNode {
         <ChoiceSetting
           path="session.reset.mode"
           label="Reset"
-          choices={{ daily: "Every day", idle: "Only after a pause" }}
+          choices={idleOnly ? { idle, daily } : { daily, idle }}
           hint="With a daily reset and a pause, whichever comes first counts."
         />
-        {values["session.reset.mode"] !== "idle" && (
+        {!idleOnly && values["session.reset.mode"] !== "idle" && (
           <TextSetting
             path="session.reset.atHour"
             form="number"
@@ -38,7 +40,7 @@ export function SessionsSection(): ReactNode {
           form="number"
           label="Pause"
           hint="Minutes since a person last wrote. Scheduled messages do not count."
-          placeholder="None"
+          placeholder={String(olderIdle ?? "None")}
         />
       </SettingGroup>
       <SettingGroup title="Messages from channels">
