@@ -12,7 +12,7 @@ const MAX_ERROR_LENGTH = 4000;
 const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map((pattern) => pattern.source).join("|"));
 
 const EXCESS =
-  /exceed|too (?:long|large|big|many|much)|overflow|(?:long|larg|great|bigg|high)er than|more than|over the|beyond|above|must (?:be|have) (?:less|at most|<)|not (?:enough|fit)|(?:cannot|can't|n't) fit|reached|\bfull\b|out of (?:room|range)|reduce|shorten|\d\)? (?:tokens )?>=? |should be|超[过出過長长限]|[过過太][长長]/;
+  /exceed|too (?:long|large|big|many|much)|overflow|(?:long|larg|great|bigg|high)er than|more than|over the|beyond|above|must (?:be|have) (?:less|at most|<)|not (?:enough|fit)|(?:cannot|can't|n't) fit|reached|\bfull\b|out of (?:room|range)|reduce|shorten|\d\)? (?:tokens )?>=? |should be (?:\[|<|less|at most)|超[过出過長长限]|[过過太][长長]/;
 const WINDOW =
   /context (?:length|window|size|limit|overflow)|(?:max(?:imum)?|model'?s?|available) (?:context|prompt|input|sequence|seq|model len)|\bn ctx\b|上下文/;
 const PROMPT =
@@ -36,7 +36,7 @@ const LONG_PERIOD = /per[ -](?:day|week|month|hour)|\b[tr]pd\b|daily|weekly|mont
 const RATE =
   /rate ?limit|too many requests|throttl|resource (?:has been )?exhausted|please wait|retry after|slow down|concurren|限流|频率/;
 const CREDIT =
-  /quota|billing|credits?\b|balance|payment|afford|spend(?:ing)? limit|budget (?:has been )?exceeded|paid account|extra usage|余额|额度/;
+  /quota|billing|credits?\b|balance|payment|afford|spend(?:ing)? limit|budget (?:has been )?exceeded|paid account|extra usage|limit.{0,30}(?:api key|your (?:account|plan))|余额|额度/;
 const AUTH =
   /api key|unauthori[sz]ed|authenticat|permission|forbidden|credential|access denied|token.{0,20}expired|invalid token/;
 const UNAVAILABLE =
@@ -79,6 +79,8 @@ function readAllowanceError(words: string, status: number | undefined): Meaning 
 }
 
 function readSizeError(words: string, status: number | undefined): Meaning | undefined {
+  // Some servers give the answer whatever the prompt leaves, and then object that this is less than nothing.
+  if (/max tokens must be at least 1, got -\d/.test(words)) return { kind: "overflow" };
   const counted = /\btokens?\b/.test(words);
   if (MEDIA.test(words) && !counted && status !== 413) return { kind: "media" };
   if (status === 413 || (BYTES.test(words) && EXCESS.test(words))) {
@@ -96,7 +98,7 @@ function readSizeError(words: string, status: number | undefined): Meaning | und
 
 function readMeaning(words: string, status: number | undefined): Meaning {
   // Naming the window settles it whatever the status: proxies pass overflows on as 429, 500 or 503, or inside a 200.
-  const namesWindow = WINDOW.test(words) && (EXCESS.test(words) || /\bbut\b|however/.test(words));
+  const namesWindow = WINDOW.test(words) && (EXCESS.test(words) || /(?:\bbut\b|however).*\d{3}/.test(words));
   if (namesWindow && !SHORT_PERIOD.test(words) && !LONG_PERIOD.test(words) && !/\bmemory\b|kv cache/.test(words)) {
     return { kind: "overflow", ...readOverflowSizes(words) };
   }
@@ -122,7 +124,7 @@ export function classifyError(error: ProviderError): ModelFailure {
   const text = error.message.slice(0, MAX_ERROR_LENGTH);
   const status = error.status ?? (Number(/^(?:[\w ]+\()?([45]\d\d)\b/.exec(text)?.[1]) || undefined);
   const words = toPlainWords(text.replace(/^\d{3}:? /, "")).replace(
-    /["'](?:message|type|error)["'] ?:|invalid request(?: error)?|bad request/g,
+    /["'](?:message|type|error)["'] ?:|invalid (?:request(?: error)?|input)|bad request/g,
     " ",
   );
   const headerWait = Number(error.headers?.["retry-after-ms"]) || Number(error.headers?.["retry-after"]) * 1000;
