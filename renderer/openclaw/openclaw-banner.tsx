@@ -1,5 +1,93 @@
+import { useMutation } from "@tanstack/react-query";
+import { Database, Plug, Unplug } from "lucide-react";
 import type { ReactNode } from "react";
+import type { OpenClawStatus } from "../../gateway/contract/openclaw.ts";
+import { runCommand, useCommand } from "../commands/registry.ts";
+import { useGatewayMutation } from "../data/queries.ts";
+import { useView } from "../state/view.ts";
+import { Button } from "../ui/button.tsx";
+import { openDialog } from "../ui/dialog-host.tsx";
+import { lazyPart } from "../ui/lazy-part.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { showError } from "../ui/toast.tsx";
+import { Explanation } from "./explanation.tsx";
+import { useOpenClawHomeActions } from "./home-actions.tsx";
+import { useContinue, useOpenClawStatus } from "./status.ts";
+import { TokenDialog } from "./token-dialog.tsx";
 
+const LossBanner = lazyPart(async () => (await import("./loss-banner.tsx")).LossBanner);
+
+/** Says what stands between the user and changing a home that is OpenClaw's, and offers the way on. */
 export function OpenClawBanner(): ReactNode {
-  return null;
+  const status = useOpenClawStatus();
+  const key = useView((view) => view.key);
+  const continueHere = useContinue();
+  const { connection, deleted } = useOpenClawHomeActions();
+  const copy = continueHere && key ? () => continueHere(key) : undefined;
+  useCommand(connection && { ...connection, id: "openclawConnection", group: "Home" });
+  useCommand(deleted && { ...deleted, id: "openclawDeleted", group: "Home" });
+  useCommand(copy && { id: "continueInTidemark", title: "Continue in Tidemark", group: "Session", run: copy });
+
+  if (!status) return null;
+  if (!status.running) return status.reads === "database" && <AtRest canCopy={!!copy} hasDeleted={!!deleted} />;
+  return (
+    <>
+      {/* The window itself reports a remote gateway's connection. */}
+      {status.reads !== "remote" && status.connection !== "connected" && <Detached status={status} />}
+      <LossBanner />
+    </>
+  );
+}
+
+function AtRest({ canCopy, hasDeleted }: { canCopy: boolean; hasDeleted: boolean }): ReactNode {
+  const copy = useMutation({ mutationFn: async () => runCommand("continueInTidemark"), onError: (error) => showError(error) });
+  const actions = (
+    <>
+      {hasDeleted && (
+        <Button size="small" variant="ghost" onClick={() => runCommand("openclawDeleted")}>
+          Deleted sessions
+        </Button>
+      )}
+      {canCopy && (
+        <Button size="small" busy={copy.isPending} tooltip="Work on a copy of this session" onClick={() => copy.mutate()}>
+          Continue in Tidemark
+        </Button>
+      )}
+    </>
+  );
+  return (
+    <Notice banner icon={Database} actions={actions}>
+      This is OpenClaw's database, which only OpenClaw writes. Start its gateway to make changes here.
+    </Notice>
+  );
+}
+
+function Detached({ status: { connection, problem, needsToken } }: { status: OpenClawStatus }): ReactNode {
+  // A failure is shown by the status that follows it.
+  const connect = useGatewayMutation("openclaw.connect", { onError: () => undefined });
+  const actions = (
+    <>
+      {needsToken && (
+        <Button size="small" onClick={() => openDialog((close) => <TokenDialog onClose={close} />)}>
+          Enter a token…
+        </Button>
+      )}
+      <Button size="small" busy={connect.isPending || connection === "connecting"} onClick={() => connect.mutate({})}>
+        {connection === "off" || connection === "connecting" ? "Connect" : "Try again"}
+      </Button>
+    </>
+  );
+  if (connection === "off" || connection === "connecting") {
+    return (
+      <Notice banner tone="accent" icon={Plug} actions={actions}>
+        OpenClaw is running on this home. Connect to it to send, compact and organise; until then you can only read.
+      </Notice>
+    );
+  }
+  return (
+    <Notice banner tone={connection === "refused" ? "danger" : "warning"} icon={Unplug} actions={actions}>
+      {connection === "reconnecting" && "Waiting for OpenClaw. "}
+      <Explanation text={problem ?? "The connection to its gateway was lost."} />
+    </Notice>
+  );
 }
