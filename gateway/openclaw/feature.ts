@@ -34,7 +34,7 @@ export function createOpenClaw(core: Core, parts: OpenClawParts): Feature {
   const { sessions, ownership, events, log, resident } = core;
   const { link } = sources;
   const own: Handlers = { ...parts.own, "sessions.import": importKeepingResets(core, parts.own) };
-  const chat = chatRoutes(core, sources, chats, own);
+  const chat = chatRoutes(core, sources, chats);
   const routes = {
     ...chat.handlers,
     ...sessionRoutes(core, sources),

@@ -1,11 +1,11 @@
 import { ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
+import { useState } from "react";
 import type { DeletedSession } from "../../gateway/contract/openclaw.ts";
 import { openPlace } from "../state/view.ts";
 import { Dialog } from "../ui/dialog.tsx";
-import { formatTime } from "../ui/format.ts";
-import { useState } from "react";
 import { TextField } from "../ui/fields.tsx";
+import { formatTime } from "../ui/format.ts";
 
 const MOST_SHOWN = 100;
 const FILTER_FROM = 8;

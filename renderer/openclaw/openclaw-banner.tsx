@@ -40,7 +40,10 @@ export function OpenClawBanner(): ReactNode {
 }
 
 function AtRest({ canCopy, hasDeleted }: { canCopy: boolean; hasDeleted: boolean }): ReactNode {
-  const copy = useMutation({ mutationFn: async () => runCommand("continueInTidemark"), onError: (error) => showError(error) });
+  const copy = useMutation({
+    mutationFn: async () => runCommand("continueInTidemark"),
+    onError: (error) => showError(error),
+  });
   const actions = (
     <>
       {hasDeleted && (
@@ -49,7 +52,12 @@ function AtRest({ canCopy, hasDeleted }: { canCopy: boolean; hasDeleted: boolean
         </Button>
       )}
       {canCopy && (
-        <Button size="small" busy={copy.isPending} tooltip="Work on a copy of this session" onClick={() => copy.mutate()}>
+        <Button
+          size="small"
+          busy={copy.isPending}
+          tooltip="Work on a copy of this session"
+          onClick={() => copy.mutate()}
+        >
           Continue in Tidemark
         </Button>
       )}

@@ -22,7 +22,8 @@ export function useContinue(): ((key: string) => Promise<void>) | undefined {
     // Through a remote Tidemark, the copy is made on that host.
     const isElsewhere = !before || (before.status === "remote" && before.remote.kind === "tidemark");
     const after = isElsewhere ? undefined : await desktop?.call("openOwnHome", {});
-    if (!after || after.generation === before?.generation) return void showToast(`Copied to ${copy.key} in ${copy.home}.`);
+    if (!after || after.generation === before?.generation)
+      return void showToast(`Copied to ${copy.key} in ${copy.home}.`);
     openPlace({ key: copy.key });
     showToast("This is a copy, in Tidemark's own home. OpenClaw's session is unchanged.");
   };

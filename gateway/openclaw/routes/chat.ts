@@ -25,7 +25,7 @@ const COMMANDS: SlashCommand[] = [
 ];
 
 export interface ChatRoutes {
-  handlers: Pick<Handlers, "chat.send" | "chat.state" | "chat.commands">;
+  handlers: Pick<Handlers, "chat.send" | "chat.stop" | "chat.state" | "chat.commands">;
   /** Shows a run that began elsewhere, such as in a chat channel. */
   followOthers(event: LinkEvent): void;
 }
@@ -36,7 +36,7 @@ async function standingIn({ sessions }: Core, key: string): Promise<Standing> {
   return { model, thinkingLevel: "off", resumable: null };
 }
 
-export function chatRoutes(core: Core, sources: OpenClawSources, chats: Chats, own: Handlers): ChatRoutes {
+export function chatRoutes(core: Core, sources: OpenClawSources, chats: Chats): ChatRoutes {
   const { sessions, activities, lanes } = core;
   const { link } = sources;
   // Looking a key up takes a moment, in which a later message must not overtake.
@@ -58,8 +58,7 @@ export function chatRoutes(core: Core, sources: OpenClawSources, chats: Chats, o
       if (!text.trim() && images.length === 0) throw new GatewayError("invalid", "The message is empty.");
       if (/^\/stop$/i.test(text.trim())) {
         const key = await keyFor(typed);
-        const wasShown = (await own["chat.stop"]({ key })).stopped;
-        const stopped = wasShown || (await link.call("chat.abort", { sessionKey: key })).aborted === true;
+        const stopped = chats.stop(key) || (await link.call("chat.abort", { sessionKey: key })).aborted === true;
         const reply = stopped ? "Stopped." : "Nothing is running.";
         return { key, turnId, outcome: { key, turnId, status: "command", reply, notices: [] } };
       }
@@ -82,6 +81,7 @@ export function chatRoutes(core: Core, sources: OpenClawSources, chats: Chats, o
       if (ended?.error && ended.unsent !== undefined) throw fromWireError(ended.error);
       return { key, turnId, outcome: ended ?? undefined };
     },
+    "chat.stop": ({ key, turnId }) => inOrder(async () => ({ stopped: chats.stop(await keyFor(key), turnId) })),
     async "chat.state"(params) {
       const key = await keyFor(params.key);
       return chats.state(key, await standingIn(core, key));
