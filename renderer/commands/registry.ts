@@ -48,7 +48,7 @@ function waitForCommand(id: string): Promise<Command | undefined> {
 export async function runCommand(id: Command["id"]): Promise<void> {
   const command = useRegistry.getState()[id] ?? (await waitForCommand(id));
   try {
-    if (!command) showToast("That needs an open session.");
+    if (!command) showToast("That is not available in this view.");
     else if (command.unavailable) showToast(command.unavailable);
     else await command.run();
   } catch (error) {

@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { runCommand, shortcutOf } from "../commands/registry.ts";
 import { useDesktop, useRemote } from "../data/connection.ts";
 import { useHomeStatus } from "../data/home.ts";
+import { useOpenClawHomeActions } from "../openclaw/home-actions.tsx";
 import { baseName, formatCount } from "../ui/format.ts";
 import { type MenuAction, MenuItems } from "../ui/menu.tsx";
 import { describeWriter, homeName } from "./home-name.ts";
@@ -18,6 +19,7 @@ export function HomeMenu(): ReactNode {
   const remote = useRemote();
   const desktop = useDesktop();
   const home = useHomeStatus();
+  const { connection, deleted } = useOpenClawHomeActions();
   const others = useRecentHomes().filter((path) => remote || path !== home?.path);
   const sessionCount = home?.agents.reduce((sum, agent) => sum + agent.sessionCount, 0) ?? 0;
   return (
@@ -33,6 +35,7 @@ export function HomeMenu(): ReactNode {
           </p>
         </div>
       )}
+      <MenuItems actions={[connection, deleted]} />
       {desktop && (
         <>
           <MenuItems

@@ -3,10 +3,12 @@ import { ChevronDown } from "lucide-react";
 import type { ReactNode } from "react";
 import { useRemote } from "../data/connection.ts";
 import { useHomeStatus } from "../data/home.ts";
+import { lazyPart } from "../ui/lazy-part.tsx";
 import { Logo } from "../ui/logo.tsx";
 import { Menu } from "../ui/menu.tsx";
-import { HomeMenu } from "./home-menu.tsx";
 import { describeWriter, homeName } from "./home-name.ts";
+
+const HomeMenu = lazyPart(async () => (await import("./home-menu.tsx")).HomeMenu);
 
 const LOST = { connected: undefined, reconnecting: "Reconnecting…", unauthorised: "Token refused" };
 

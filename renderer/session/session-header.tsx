@@ -27,7 +27,7 @@ interface SessionHeaderProps {
 
 function useSessionCommands({ session, address }: SessionHeaderProps, onRename: () => void): void {
   const organise = useOrganise();
-  const reveal = useReveal();
+  const reveal = useReveal(session.agentId);
   const [pin, archive, group] = [organise.pin(session), organise.archive(session), "Session" as const];
   useCommand({ ...pin, id: "togglePin", title: `${pin.title} the session`, group });
   useCommand({ ...archive, id: "toggleArchive", title: `${archive.title} the session`, group });

@@ -1,11 +1,13 @@
 import type { TranscriptAddress } from "../../gateway/contract/method.ts";
 import { useDesktop, useGateway, useRemote } from "../data/connection.ts";
+import { useHomeStatus } from "../data/home.ts";
 
-/** Shows a transcript's file in the file manager. Absent where the file is not on this computer. */
-export function useReveal(): ((address: TranscriptAddress) => Promise<void>) | undefined {
+/** Shows a transcript's file in the file manager. Absent where it is not a file on this computer. */
+export function useReveal(agentId: string): ((address: TranscriptAddress) => Promise<void>) | undefined {
   const gateway = useGateway();
   const desktop = useDesktop();
   const remote = useRemote();
-  if (!desktop || remote) return undefined;
+  const storage = useHomeStatus()?.agents.find(({ id }) => id === agentId)?.storage;
+  if (!desktop || remote || storage !== "files") return undefined;
   return async (address) => desktop.call("reveal", { path: (await gateway.call("transcript.info", address)).location });
 }

@@ -13,7 +13,7 @@ import { useOrganise } from "./use-organise.ts";
 
 export function SessionMenu({ session, onRename }: { session: SessionSummary; onRename(): void }): ReactNode {
   const { pin, archive, unavailable } = useOrganise();
-  const reveal = useReveal();
+  const reveal = useReveal(session.agentId);
   const { key } = session;
   return (
     <>
