@@ -1,8 +1,133 @@
+import { LRUCache } from "lru-cache";
+import type { CompactionOptions, CompactionPlan, CompactionResult, compactionMethods } from "../contract/compaction.ts";
+import { GatewayError } from "../contract/errors.ts";
+import type { HandlersOf, TranscriptAddress } from "../contract/method.ts";
 import type { Core, Feature } from "../core.ts";
-import type { Compactor } from "./request.ts";
+import { customEntry, RETIRE } from "../transcript/entry.ts";
+import { previewOfMessage } from "../transcript/view.ts";
+import { type Draft, requireWorthwhile, reviseDraft, viewOfDraft } from "./draft.ts";
+import { historyOf } from "./history.ts";
+import { findCompaction, type PastCompaction } from "./origin.ts";
+import { detailOf, factsToKeep } from "./past-loss.ts";
+import { pinMessage, restoreFacts } from "./pins.ts";
+import { Pipeline } from "./pipeline.ts";
+import { type Job, ledgerFor, prepareJob } from "./prepare.ts";
+import type { CompactionRequest, Compactor } from "./request.ts";
+import { branchFromCompaction, restoreCompaction, undoCompaction, wasJustUndone } from "./undo.ts";
 
-export type Compaction = Feature & Compactor;
+const MAX_CUTS = 300;
 
-export function createCompaction(_core: Core): Compaction {
-  return {} as Compaction;
+export type Compaction = Feature &
+  Compactor & {
+    /** Stops a session's compaction, running or waiting, as a reset must. */
+    cancel(key: string): void;
+  };
+
+export function createCompaction(core: Core): Compaction {
+  const { sessions, lanes, writer } = core;
+  const pipeline = new Pipeline(core);
+  const drafts = new LRUCache<string, Draft>({ max: 8 });
+  const running = new Map<string, Promise<CompactionResult>>();
+
+  async function manual(options: CompactionOptions): Promise<CompactionRequest> {
+    return { ...options, key: (await sessions.get(options.key)).key, trigger: "manual" };
+  }
+
+  async function draftOf({ key, draftId }: { key: string; draftId: string }): Promise<Draft> {
+    const draft = drafts.get(draftId);
+    if (draft?.job.session.key !== (await sessions.get(key)).key)
+      throw new GatewayError("not-found", "This draft is no longer held. Draft it again.");
+    return draft;
+  }
+
+  function show(draft: Draft): ReturnType<typeof viewOfDraft> {
+    drafts.set(draft.id, draft);
+    return viewOfDraft(draft);
+  }
+
+  async function inLane<Result>(
+    params: TranscriptAddress & { entryId?: string },
+    work: (core: Core, past: PastCompaction) => Promise<Result>,
+  ): Promise<Result> {
+    const { key } = await sessions.get(params.key);
+    return lanes.run(key, async () => work(core, await findCompaction(sessions, params, params.entryId)));
+  }
+
+  const handlers: HandlersOf<typeof compactionMethods> = {
+    async "compaction.run"({ dryRun, ...options }) {
+      const request = await manual(options);
+      if (dryRun) {
+        const draft = await pipeline.draft(request);
+        requireWorthwhile(draft);
+        const { loss, ledger: _ledger, draftId: _id, ...result } = viewOfDraft(draft);
+        return { ...result, entryId: null, dropped: loss.items };
+      }
+      const { key } = request;
+      const result =
+        running.get(key) ??
+        pipeline
+          .cancellable(key, undefined, (signal) => lanes.run(key, () => pipeline.run({ ...request, signal }), signal))
+          .finally(() => running.delete(key));
+      running.set(key, result);
+      return result;
+    },
+    "compaction.cancel": async ({ key }) => pipeline.cancel((await sessions.get(key)).key),
+    "compaction.plan": async (options) => viewOfPlan(await prepareJob(core, await manual(options))),
+    "compaction.draft": async (options) => show(await pipeline.draft(await manual(options))),
+    "compaction.revise": async (params) =>
+      show(await reviseDraft(await draftOf(params), params.summary, params.keep, params.retire)),
+    async "compaction.commit"(params) {
+      const draft = await reviseDraft(await draftOf(params), params.summary);
+      const result = await lanes.run(draft.job.session.key, () => pipeline.commit(draft));
+      drafts.delete(draft.id);
+      return result;
+    },
+    "compaction.history": async ({ key }) => historyOf(core, await sessions.get(key)),
+    "compaction.detail": async (params) => detailOf(core, await findCompaction(sessions, params, params.entryId)),
+    "compaction.keep": async (params) => restoreFacts(core, params.key, await factsToKeep(core, params)),
+    async "compaction.retire"({ key, factId, retired }) {
+      await writer.append(key, [customEntry(RETIRE, { factId, retired })]);
+    },
+    "compaction.undo": (params) => inLane(params, undoCompaction),
+    "compaction.restore": (params) => inLane(params, restoreCompaction),
+    "compaction.branch": async (params) => ({
+      key: (await branchFromCompaction(core, await findCompaction(sessions, params, params.entryId))).key,
+    }),
+  };
+
+  return {
+    handlers: {
+      ...handlers,
+      "transcript.pin": ({ entryId, pinned, ...address }) => pinMessage(core, address, entryId, pinned),
+    },
+    compactInLane: (request) => pipeline.run(request),
+    wasJustUndone: (key) => wasJustUndone(core, key),
+    cancel: (key) => pipeline.cancel(key),
+  };
+}
+
+async function viewOfPlan(job: Job): Promise<CompactionPlan> {
+  const { plan, refs, settings, request } = job;
+  const ledger = await ledgerFor(job, job.facts.items);
+  const step = Math.ceil(plan.cuts.length / MAX_CUTS);
+  const cuts = plan.cuts.filter(
+    ({ first }, at) => at % step === 0 || first === plan.kept[0] || at === plan.cuts.length - 1,
+  );
+  return {
+    firstKeptEntryId: plan.kept[0]?.entryId ?? null,
+    summarisedCount: plan.summarised.length,
+    keptCount: plan.kept.length,
+    tokensBefore: plan.tokensBefore,
+    summarisedTokens: plan.replacedTokens,
+    keptTokens: plan.keptTokens,
+    summaryTokens: plan.narrativeTokens,
+    maxSummaryTokens: plan.maxNarrativeTokens,
+    tokensAfter: plan.fixedTokens + plan.narrativeTokens + ledger.tokens + plan.keptTokens,
+    model: settings.provider && request.useModel ? `plugin/${settings.provider}` : (refs[0] ?? null),
+    cuts: cuts.map(({ first, keptTokens }) => ({
+      entryId: first?.entryId ?? null,
+      keptTokens,
+      preview: first ? previewOfMessage(first) : "",
+    })),
+  };
 }

@@ -4,6 +4,7 @@ import type { SessionKind } from "../contract/sessions.ts";
 const AGENT_PREFIX = /^agent:([^:]+):(.+)$/is;
 const AGENT_ID = /^[a-z0-9][a-z0-9_-]{0,63}$/;
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
+const PROBE_PREFIX = "explicit:model-run-";
 const THREAD_SUFFIX = /^(.+):(topic|thread):(.+)$/is;
 const CHAT = /^(?:([^:]+):(?:[^:]+:)?)?(group|channel|room|direct|dm):(.+)$/is;
 /** These networks' ids are case-sensitive. */
@@ -36,26 +37,26 @@ export interface ParsedKey {
 }
 
 export function parseKey(key: string, mainKey = "main"): ParsedKey {
-  const [, agent, rest = key] = AGENT_PREFIX.exec(key) ?? [];
-  const base = { agentId: agent?.toLowerCase(), rest };
+  const agent = AGENT_PREFIX.exec(key);
+  const agentId = agent?.[1]?.toLowerCase();
+  const rest = agent?.[2] ?? key;
   const lowered = rest.toLowerCase();
-  if (lowered === "main" || lowered === mainKey.toLowerCase()) return { ...base, kind: "main" };
-  const prefixed = KIND_BY_PREFIX.get(lowered.split(":", 1)[0] ?? "");
-  if (prefixed) return { ...base, kind: prefixed };
-  if (lowered.startsWith("explicit:model-run-") && isUuid(rest.slice(19))) return { ...base, kind: "probe" };
-  const [, parent = rest, threadType, threadId] = THREAD_SUFFIX.exec(rest) ?? [];
-  const [, channel, type, chatId] = CHAT.exec(parent) ?? [];
-  const chatType = type?.toLowerCase().replace("dm", "direct") as ParsedKey["chatType"];
-  const chat = { ...base, channel: channel?.toLowerCase(), chatType, chatId };
-  if (threadId) {
-    return {
-      ...chat,
-      kind: "thread",
-      thread: { type: threadType?.toLowerCase() === "topic" ? "topic" : "thread", id: threadId },
-    };
-  }
-  if (chatType && chatType !== "direct") return { ...chat, kind: "group" };
-  return { ...chat, kind: lowered.endsWith(":heartbeat") ? "heartbeat" : "direct" };
+  if (lowered === "main" || lowered === mainKey.toLowerCase()) return { agentId, rest, kind: "main" };
+  const colon = lowered.indexOf(":");
+  const prefixed = KIND_BY_PREFIX.get(colon < 0 ? lowered : lowered.slice(0, colon));
+  if (prefixed || colon < 0) return { agentId, rest, kind: prefixed ?? "direct" };
+  if (lowered.startsWith(PROBE_PREFIX) && isUuid(rest.slice(PROBE_PREFIX.length)))
+    return { agentId, rest, kind: "probe" };
+  const suffix = THREAD_SUFFIX.exec(rest);
+  const chat = CHAT.exec(suffix?.[1] ?? rest);
+  const chatType = chat?.[2]?.toLowerCase().replace("dm", "direct") as ParsedKey["chatType"];
+  const thread: ParsedKey["thread"] = suffix?.[3]
+    ? { type: suffix[2]?.toLowerCase() === "topic" ? "topic" : "thread", id: suffix[3] }
+    : undefined;
+  let kind: SessionKind = lowered.endsWith(":heartbeat") ? "heartbeat" : "direct";
+  if (thread) kind = "thread";
+  else if (chatType && chatType !== "direct") kind = "group";
+  return { agentId, rest, kind, channel: chat?.[1]?.toLowerCase(), chatType, chatId: chat?.[3], thread };
 }
 
 /** A key as it is stored: behind an agent, and in lower case but for ids that need theirs. */

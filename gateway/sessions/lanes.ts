@@ -2,14 +2,23 @@
 export class Lanes {
   readonly #tails = new Map<string, Promise<unknown>>();
 
-  run<Result>(key: string, work: () => Promise<Result>): Promise<Result> {
-    const result = (this.#tails.get(key) ?? Promise.resolve()).then(work);
+  /** Work whose `signal` aborts while it waits never starts, and its caller is told at once. */
+  run<Result>(key: string, work: () => Promise<Result>, signal?: AbortSignal): Promise<Result> {
+    const started = new AbortController();
+    const result = (this.#tails.get(key) ?? Promise.resolve()).then(() => {
+      started.abort();
+      signal?.throwIfAborted();
+      return work();
+    });
     const leave = (): void => {
       if (this.#tails.get(key) === tail) this.#tails.delete(key);
     };
     const tail = result.then(leave, leave);
     this.#tails.set(key, tail);
-    return result;
+    return new Promise((resolve, reject) => {
+      signal?.addEventListener("abort", () => reject(signal.reason), { signal: started.signal });
+      result.then(resolve, reject);
+    });
   }
 
   isBusy(key: string): boolean {

@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { sep } from "node:path";
 import type { SessionRecord } from "../contract/sessions.ts";
 import { fileNameOf } from "../files/paths.ts";
 import { asNumber, asString } from "../json.ts";
@@ -42,7 +42,7 @@ export function recordOf(listed: ListedSession, folder: string | undefined, now:
     updatedAt,
     ageMs: now - updatedAt,
     sessionId: row.sessionId,
-    sessionFile: folder && join(folder, fileNameOf(asString(row.sessionFile) ?? `${row.sessionId}.jsonl`)),
+    sessionFile: folder && folder + sep + fileNameOf(asString(row.sessionFile) ?? `${row.sessionId}.jsonl`),
     model: asString(row.modelOverride ?? row.model) ?? null,
     modelProvider: asString(row.providerOverride ?? row.modelProvider) ?? null,
     totalTokens,

@@ -10,7 +10,7 @@ export interface TreeNode extends Span {
   type: string;
   /** Null at a root. Undefined when it depends on lines before the part that was read. */
   parentId: string | null | undefined;
-  /** Counted from the first entry read. */
+  /** Its place in `nodes`. */
   index: number;
   /** A message's role, or a custom entry's type. */
   detail: string | undefined;
@@ -47,8 +47,6 @@ export class Tree {
   /** Pins and retirements hold on every branch. Each follows its subject, so a tail knows those of its own entries. */
   readonly pins = new Map<string, boolean>();
   readonly retirements = new Map<string, boolean>();
-  /** Entries read, `leaf` rows included. */
-  entryCount = 0;
   readonly #byId = new Map<string, TreeNode>();
   readonly #leafRowTargets = new Map<string, string | null>();
   #leaf: string | null | undefined;
@@ -61,6 +59,10 @@ export class Tree {
     this.#leaf = this.#tail = partial ? undefined : null;
   }
 
+  get entryCount(): number {
+    return this.nodes.length;
+  }
+
   /** The end of the active branch. */
   get leafId(): string | null {
     if (this.#leaf === undefined) throw new BeyondTail();
@@ -68,7 +70,6 @@ export class Tree {
   }
 
   add(entry: Entry, { position, length }: Span): void {
-    const index = this.entryCount++;
     if (entry.type === "leaf") {
       this.#moveLeaf(entry);
       return;
@@ -79,7 +80,7 @@ export class Tree {
       id: entry.id,
       type: entry.type,
       parentId: this.#link(entry),
-      index,
+      index: this.nodes.length,
       position,
       length,
       detail: asString(message ? message.role : entry.customType),
@@ -124,7 +125,7 @@ export class Tree {
   *ancestry(id: string | null, acrossGaps = false): Generator<TreeNode> {
     const start = id === null ? undefined : this.get(id);
     const next = (node: TreeNode): TreeNode | undefined =>
-      this.parentOf(node) ?? (acrossGaps && node.parentId !== null ? this.#before(node) : undefined);
+      this.parentOf(node) ?? (acrossGaps && node.parentId !== null ? this.nodes[node.index - 1] : undefined);
     let visited: Set<TreeNode> | undefined;
     for (let node = start; node && !visited?.has(node); ) {
       yield node;
@@ -137,12 +138,6 @@ export class Tree {
       visited?.add(node);
       node = parent;
     }
-  }
-
-  #before(node: TreeNode): TreeNode | undefined {
-    // Leaf rows have an index and no node, so the node is at or before its index.
-    const at = this.nodes.lastIndexOf(node, node.index);
-    return this.nodes[at - 1];
   }
 
   /** Finds an entry's parent, and moves the two cursors past it. */
@@ -190,7 +185,9 @@ export class Tree {
   #noteMark(node: TreeNode, data: Record<string, unknown>): void {
     if (node.type === "reset") this.#lastReset = node.index;
     if (node.type === "compaction" || node.detail?.startsWith(OUR_PREFIX)) this.marks.push(node);
+    // Of a pin and a retirement of one fact, the later wins.
     if (node.detail === PIN) this.pins.set(String(data.targetId), data.pinned === true);
+    if (node.detail === PIN && data.pinned) this.retirements.set(String(data.targetId), false);
     if (node.detail === RETIRE) this.retirements.set(String(data.factId), data.retired === true);
   }
 }

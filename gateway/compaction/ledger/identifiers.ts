@@ -1,0 +1,42 @@
+import { MASK, maskSecrets } from "../../secrets.ts";
+
+const MAX_CHARS = 300;
+/** Only the two ends of a longer text are searched: its middle is a file or a log, not something said. */
+const SEARCHED_CHARS = 20_000;
+
+/** Values that mean nothing, and so cannot be recalled or guessed. */
+const OPAQUE = [
+  /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i,
+  /^(?:0x|sha\d+:)?(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{7,64}$/i,
+  /^(?!UTF|ISO|SHA|RFC)[A-Z][A-Z\d]{1,9}(?:-[A-Z\d]{1,9}){0,3}-\d{2,10}$/,
+  /^[a-z]{1,10}[_-](?=\D*\d\D*\d)[A-Za-z\d]{6,24}$/,
+  /^https?:\/\/[^/]+\.[^/]+/,
+  /^\d{1,3}(?:\.\d{1,3}){3}(?::\d+)?$/,
+];
+/** Worth keeping when someone said them, but everywhere in tool output. */
+const SAID = [
+  /^[\w.+-]+@[\w-]+\.[\w.-]+$/,
+  /^(?:(?:~|\.)?\/[\w@.-]+\/[\w@./-]+|[A-Za-z]:[\\/][\w@./\\-]+)$/,
+  /^(?!\.\.\/)@?[\w.-]+\/[\w@./-]*\.[A-Za-z]\w{0,7}(?::\d+)?$/,
+  /^(?=[A-Z]*\d)(?=\d*[A-Z])[A-Z\d]{6,20}$/,
+  /^(?:localhost|[a-z][\w.-]*\.[a-z]+):\d{2,5}$/,
+];
+
+/** The exact values in a text. Secrets are masked first, so none is ever collected. */
+export function identifiersIn(text: string, opaqueOnly = false): string[] {
+  const ends =
+    text.length > SEARCHED_CHARS
+      ? [
+          text.slice(0, SEARCHED_CHARS / 2).replace(/\S{0,300}$/, ""),
+          text.slice(-SEARCHED_CHARS / 2).replace(/^\S*/, ""),
+        ]
+      : [text];
+  const shapes = opaqueOnly ? OPAQUE : [...OPAQUE, ...SAID];
+  const words =
+    maskSecrets(ends.join(" "))
+      .replaceAll(MASK, "\0")
+      .match(/https?:\/\/[!#-&*-;=?-Z_a-z~\0]+|[\w@~./\\:+\0-]{6,}/g) ?? [];
+  const candidates = words.filter((word) => word.length <= MAX_CHARS && !word.includes("\0") && /[\d/\\@]/.test(word));
+  const trimmed = candidates.map((word) => word.replace(/^[:+-]+|[.,:;!?*]+$/g, ""));
+  return [...new Set(trimmed.filter((word) => shapes.some((shape) => shape.test(word))))];
+}

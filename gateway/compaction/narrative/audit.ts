@@ -1,0 +1,70 @@
+import type { AssistantMessage } from "@earendil-works/pi-ai";
+import { isSilentText } from "../../transcript/message.ts";
+import { normalised } from "../ledger/item.ts";
+import { HEADINGS, RULES_HEADING } from "./prompts.ts";
+
+/** Some providers report a refusal as an ordinary answer. A summary does not start by speaking of itself like this. */
+const REFUSAL =
+  /^\W{0,3}(?:(?:i[' ’]a?m )?(?:sorry|afraid)|i apologi[sz]e|unfortunately|as an ai|i(?:[' ’]a?m)? (?:can[' ’]?(?:no)?t|won[’']t|will not|unable|not able|must decline|refuse))\b/i;
+const REFUSAL_CHARS = 600;
+
+export const NOT_TYPED = "[unverified: the user never typed this]";
+const QUOTE = /["“„«「]([^"“”„«»「」\n]{8,500})["”“»」]/g;
+const ATTRIBUTION = /\b(?:user|human|you (?:said|asked|told))\b[^.\n]{0,60}$/i;
+const SPOKEN_LINE = /^[-*> ]{0,6}\[?(?:user|human)(?:\]:?|:)\** +(.{8,})$/i;
+
+export function textOfAnswer({ content }: AssistantMessage): string {
+  const text = content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
+  // Local servers leave reasoning in the text.
+  return text.replace(/^\s*<think>[\s\S]*?(?:<\/think>|$)/, "").trim();
+}
+
+/** Why an answer cannot stand in for history, if it cannot. */
+export function faultOfAnswer(answer: AssistantMessage): string | undefined {
+  const text = textOfAnswer(answer);
+  if (answer.content.some(({ type }) => type === "toolCall")) return "called a tool instead of writing a summary";
+  if (answer.stopReason === "length") return "ran out of room, so its summary is cut off";
+  if (!/[\p{L}\p{N}]/u.test(text) || isSilentText(text)) {
+    return answer.content.some(({ type }) => type === "thinking")
+      ? "returned only reasoning"
+      : "returned an empty summary";
+  }
+  return text.length < REFUSAL_CHARS && REFUSAL.test(text) ? "refused to summarise" : undefined;
+}
+
+export function missingHeadings(narrative: string): string[] {
+  const text = narrative.toLowerCase();
+  return HEADINGS.filter((heading) => !text.includes(heading.toLowerCase()));
+}
+
+/** The part of a narrative in which the summariser quoted rules; all of it, if it ignored the headings. */
+export function quotedRulesIn(narrative: string): string {
+  const start = narrative.toLowerCase().indexOf(RULES_HEADING.toLowerCase());
+  return start < 0 ? narrative : (narrative.slice(start + RULES_HEADING.length).split(/^#/m, 1)[0] ?? "");
+}
+
+/** Finds words put in the user's mouth that are not in `typed`, and marks each where it stands. */
+export function flagInventedQuotes(narrative: string, typed: string): { narrative: string; invented: string[] } {
+  const known = wordsOnly(typed);
+  const invented: string[] = [];
+  let amongRules = false;
+  const lines = narrative.split("\n").map((line) => {
+    if (line.startsWith("#")) amongRules = line.toLowerCase().startsWith(RULES_HEADING.toLowerCase());
+    const quotes = Array.from(line.matchAll(QUOTE)).filter(
+      ({ index }) => amongRules || ATTRIBUTION.test(line.slice(Math.max(0, index - 80), index)),
+    );
+    const claimed = (quotes.length > 0 ? quotes : [SPOKEN_LINE.exec(line)]).flatMap(
+      (match) => match?.[1]?.replace(NOT_TYPED, "").trim() ?? [],
+    );
+    const unknown = claimed.filter(
+      (quote) => !quote.split(/\[?(?:…|\.{3})\]?/).every((part) => known.includes(wordsOnly(part))),
+    );
+    invented.push(...unknown);
+    return unknown.length > 0 && !line.includes(NOT_TYPED) ? `${line} ${NOT_TYPED}` : line;
+  });
+  return { narrative: lines.join("\n"), invented };
+}
+
+function wordsOnly(text: string): string {
+  return normalised(text.replace(/[\p{P}\p{S}]/gu, " "));
+}

@@ -1,0 +1,28 @@
+import { GatewayError } from "../../contract/errors.ts";
+
+/**
+ * Runs work that may hang. It is abandoned at once when `outer` aborts, or when `idleSeconds` pass without a call of
+ * `progressed`; whatever it answers after that is ignored.
+ */
+export async function watchProgress<Result>(
+  idleSeconds: number,
+  outer: AbortSignal,
+  work: (signal: AbortSignal, progressed: () => void) => Promise<Result>,
+): Promise<Result> {
+  const idle = new AbortController();
+  const giveUp = (): void =>
+    idle.abort(new GatewayError("model", `The summariser made no progress for ${idleSeconds} s.`));
+  const timer = setTimeout(giveUp, Math.min(idleSeconds * 1000, 2 ** 31 - 1));
+  const signal = AbortSignal.any([outer, idle.signal]);
+  const settled = new AbortController();
+  try {
+    signal.throwIfAborted();
+    return await new Promise<Result>((resolve, reject) => {
+      signal.addEventListener("abort", () => reject(signal.reason), { signal: settled.signal });
+      work(signal, () => settled.signal.aborted || timer.refresh()).then(resolve, reject);
+    });
+  } finally {
+    clearTimeout(timer);
+    settled.abort();
+  }
+}

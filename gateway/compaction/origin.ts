@@ -1,0 +1,73 @@
+import { contextSpan, givesMessage } from "../context/rebuild.ts";
+import { GatewayError } from "../contract/errors.ts";
+import type { TranscriptAddress } from "../contract/method.ts";
+import type { SessionDirectory } from "../sessions/directory.ts";
+import type { Session } from "../sessions/sources.ts";
+import { timelineOf } from "../sessions/timeline.ts";
+import { type Checkpoint, checkpointsOf } from "../store/row.ts";
+import type { Entry } from "../transcript/entry.ts";
+import type { Transcript } from "../transcript/transcript.ts";
+import { ourDetails } from "./details.ts";
+
+/** A point in a session's history. */
+export interface Place {
+  transcript: Transcript;
+  leafId: string | null;
+}
+
+export interface PastCompaction {
+  session: Session;
+  entry: Entry;
+  /** Right after it. */
+  after: Place;
+}
+
+/** A compaction by its id, or the last one of the active branch. */
+export async function findCompaction(
+  sessions: SessionDirectory,
+  address: TranscriptAddress,
+  entryId?: string,
+): Promise<PastCompaction> {
+  const { session, transcript } = await sessions.open(address);
+  const node = await transcript.query((tree) => (entryId ? tree.get(entryId) : contextSpan(tree).boundary));
+  if (node?.type !== "compaction") {
+    throw entryId
+      ? new GatewayError("invalid", `Entry ${entryId} is not a compaction.`)
+      : new GatewayError("nothing-to-do", `Session ${session.key} has no compaction to undo.`);
+  }
+  return { session, entry: await transcript.entry(node.id), after: { transcript, leafId: node.id } };
+}
+
+export function checkpointOf({ row }: Session, entryId: string): Checkpoint | undefined {
+  return checkpointsOf(row).find(({ postCompaction }) => (postCompaction.entryId ?? postCompaction.leafId) === entryId);
+}
+
+/**
+ * Where the conversation stood just before a compaction. A successor holds the compaction without what it summarised,
+ * so of all the transcripts that hold that point, this is the newest with the fullest context there.
+ * It is not `whole` if the transcript that the compaction was made in is gone.
+ */
+export async function placeBefore(
+  sessions: SessionDirectory,
+  { session, entry, after }: PastCompaction,
+): Promise<Place & { whole: boolean }> {
+  const parentId = await after.transcript.query((tree) => tree.parentOf(tree.get(entry.id))?.id ?? null);
+  const own = { transcript: after.transcript, leafId: parentId };
+  if (!(await after.transcript.header())?.parentSession) return { ...own, whole: true };
+  const recorded = ourDetails(entry)?.predecessor ?? checkpointOf(session, entry.id)?.preCompaction;
+  const stops = await timelineOf(sessions, session);
+  let best = { ...own, size: -1 };
+  for (const { transcript, sessionId } of stops) {
+    const tree = await transcript.whole();
+    const copy = tree.find(entry.id);
+    const stated = recorded?.sessionId === sessionId && recorded.leafId ? tree.find(recorded.leafId) : undefined;
+    const before = copy ? tree.parentOf(copy) : stated;
+    if (!before) continue;
+    const { kept, later, boundary } = contextSpan(tree, before.id);
+    const size = [...kept, ...later].filter(givesMessage).length + (boundary ? 1 : 0);
+    if (size > best.size || (size === best.size && best.transcript !== after.transcript))
+      best = { transcript, leafId: before.id, size };
+  }
+  const whole = stops.some(({ sessionId }) => sessionId === (recorded?.sessionId ?? sessionId));
+  return { transcript: best.transcript, leafId: best.leafId, whole };
+}

@@ -1,0 +1,88 @@
+import { rebuildContext } from "../context/rebuild.ts";
+import { GatewayError } from "../contract/errors.ts";
+import type { Params, Result } from "../contract/gateway.ts";
+import type { Core } from "../core.ts";
+import { asString } from "../json.ts";
+import { maskSecrets } from "../secrets.ts";
+import { openRequests } from "./cut.ts";
+import { ourDetails } from "./details.ts";
+import { gatherFacts } from "./ledger/gather.ts";
+import { isMessage, type LedgerItem } from "./ledger/item.ts";
+import { narrativeOf } from "./ledger/text.ts";
+import { lossReport, lostFacts, shownFact } from "./loss.ts";
+import { flagInventedQuotes, NOT_TYPED } from "./narrative/audit.ts";
+import { findCompaction, type PastCompaction, placeBefore } from "./origin.ts";
+
+interface PastLoss {
+  transcriptId: string;
+  facts: LedgerItem[];
+  lost: LedgerItem[];
+}
+
+/** What a past compaction, ours or another program's, was given and what it dropped. */
+async function lossOf({ sessions }: Core, past: PastCompaction): Promise<PastLoss> {
+  const { session, entry, after } = past;
+  const { transcript, leafId } = await placeBefore(sessions, past);
+  const kept = (await rebuildContext(after.transcript, after.leafId)).messages.slice(1);
+  const keptIds = new Set(kept.map(({ entryId }) => entryId));
+  const openIds = new Set(
+    openRequests((await rebuildContext(transcript, leafId)).messages).map(({ entryId }) => entryId),
+  );
+  const { items: facts } = await gatherFacts({
+    sessions,
+    session,
+    transcript,
+    leafId,
+    keptIds,
+    openIds,
+    deep: ourDetails(entry) !== undefined,
+  });
+  const lost = lostFacts(facts, ourDetails(entry)?.ledger ?? [], maskSecrets(asString(entry.summary) ?? ""), kept);
+  return { transcriptId: transcript.source.transcriptId, facts, lost };
+}
+
+export async function detailOf(core: Core, past: PastCompaction): Promise<Result<"compaction.detail">> {
+  const { transcriptId, facts, lost } = await lossOf(core, past);
+  const ours = ourDetails(past.entry);
+  const ledger = ours?.ledger ?? [];
+  const summary = maskSecrets(asString(past.entry.summary) ?? "");
+  const narrative = narrativeOf(summary, ledger);
+  // Ours were checked when written. Another's may quote from any time, so it is checked against all history.
+  const suspect = ours
+    ? narrative
+        .split("\n")
+        .filter((line) => line.includes(NOT_TYPED))
+        .join("\n")
+    : narrative;
+  const check = (items: LedgerItem[]): string[] =>
+    flagInventedQuotes(
+      suspect,
+      items
+        .filter(isMessage)
+        .map(({ text }) => text)
+        .join("\n"),
+    ).invented;
+  const invented = ours || check(facts).length === 0 ? check(facts) : check(await everythingSaid(core, past));
+  const { pins, retirements } = await core.sessions.transcriptOf(past.session).whole();
+  const loss = lossReport(transcriptId, facts, lost, invented);
+  return {
+    summary,
+    ledger: ledger.map((item) => ({ ...shownFact(item), retired: retirements.get(item.id) || undefined })),
+    loss: { ...loss, items: loss.items.map((item) => ({ ...item, kept: pins.get(item.id) || undefined })) },
+  };
+}
+
+async function everythingSaid({ sessions }: Core, past: PastCompaction): Promise<LedgerItem[]> {
+  const none = new Set<string>();
+  const place = await placeBefore(sessions, past);
+  return (await gatherFacts({ sessions, session: past.session, ...place, keptIds: none, openIds: none, deep: true }))
+    .items;
+}
+
+/** The whole text of the dropped facts that the user chose from a loss report. */
+export async function factsToKeep(core: Core, params: Params<"compaction.keep">): Promise<LedgerItem[]> {
+  const { lost } = await lossOf(core, await findCompaction(core.sessions, params, params.entryId));
+  const chosen = lost.filter(({ id }) => params.factIds.includes(id));
+  if (chosen.length === 0) throw new GatewayError("not-found", "That compaction dropped no such item.");
+  return chosen;
+}

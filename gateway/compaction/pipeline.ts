@@ -1,0 +1,141 @@
+import { LRUCache } from "lru-cache";
+import type { CompactionResult } from "../contract/compaction.ts";
+import { GatewayError, toWireError } from "../contract/errors.ts";
+import type { Core } from "../core.ts";
+import type { ReportProgress } from "../home/activities.ts";
+import { requireOpen } from "../sessions/writer.ts";
+import { previewOf } from "../text.ts";
+import { ATTEMPT, customEntry } from "../transcript/entry.ts";
+import { commitDraft } from "./commit.ts";
+import { type Draft, writeDraft } from "./draft.ts";
+import { eventOf, type Narrator } from "./narrative/narrate.ts";
+import { watchProgress } from "./narrative/watchdog.ts";
+import { Plugins } from "./plugins.ts";
+import { type Job, prepareJob } from "./prepare.ts";
+import type { CompactionRequest } from "./request.ts";
+
+const AFTER_HOOK_SECONDS = 10;
+
+/** The one road from a request to a committed compaction, whatever triggered it: plan, summarise, ledger, audit, commit. */
+export class Pipeline {
+  readonly #core: Core;
+  readonly #narrator: Narrator;
+  readonly #cancellers = new Set<{ key: string; controller: AbortController }>();
+
+  constructor(core: Core) {
+    this.#core = core;
+    this.#narrator = { core, plugins: new Plugins(core), finishedParts: new LRUCache({ max: 1000, ttl: 3_600_000 }) };
+  }
+
+  cancel(key: string): void {
+    for (const canceller of this.#cancellers) {
+      if (canceller.key === key)
+        canceller.controller.abort(new GatewayError("cancelled", "The compaction was cancelled."));
+    }
+  }
+
+  /** Gives work a signal that `cancel` and closing the gateway abort, from before it has to wait for anything. */
+  async cancellable<Result>(
+    key: string,
+    outer: AbortSignal | undefined,
+    work: (signal: AbortSignal) => Promise<Result>,
+  ): Promise<Result> {
+    const canceller = { key, controller: new AbortController() };
+    this.#cancellers.add(canceller);
+    try {
+      return await work(AbortSignal.any([canceller.controller.signal, this.#core.closing, ...(outer ? [outer] : [])]));
+    } finally {
+      this.#cancellers.delete(canceller);
+    }
+  }
+
+  /** Everything but the commit. It changes nothing. */
+  draft(request: CompactionRequest): Promise<Draft> {
+    return this.#track(request, async (signal, report) =>
+      this.#write(await prepareJob(this.#core, { ...request, signal }), signal, report),
+    );
+  }
+
+  /** The caller holds the session's lane. */
+  async run(request: CompactionRequest): Promise<CompactionResult> {
+    const { log, sessions, writer, ownership } = this.#core;
+    const { key, trigger } = request;
+    const session = await sessions.get(key);
+    // Before anything is spent on a summary that could not be written.
+    requireOpen(session);
+    await writer.storeOf(session.agentId);
+    await ownership.claim();
+    const name = trigger === "manual" ? "manual compaction" : "embedded run auto-compaction";
+    const started = performance.now();
+    let job: Job | undefined;
+    log.info(`${name} start`, { key, trigger });
+    try {
+      const result = await this.#track(request, async (signal, report) => {
+        job = await prepareJob(this.#core, { ...request, signal });
+        const draft = await this.#write(job, signal, report);
+        report({ phase: "Saving" });
+        return this.commit({ ...draft, durationMs: Math.round(performance.now() - started) }, signal);
+      });
+      log.info(`${name} complete`, {
+        key,
+        trigger,
+        tokensBefore: result.tokensBefore,
+        tokensAfter: result.tokensAfter,
+        model: result.model,
+      });
+      return result;
+    } catch (error) {
+      const { code, message } = toWireError(error);
+      log.warn(`${name} failed`, { key, trigger, code });
+      const outcome = { cancelled: "cancelled", "nothing-to-do": "skipped" }[code as string] ?? "failed";
+      const worthListing =
+        (job !== undefined || trigger !== "manual") &&
+        !["needs-trust", "busy", "storage"].includes(code) &&
+        !(outcome === "skipped" && trigger === "manual" && !job?.refs.length);
+      const data = {
+        outcome,
+        trigger,
+        reason: previewOf(message, 500),
+        model: job?.refs[0],
+        durationMs: Math.round(performance.now() - started),
+      };
+      // The failure that the caller must hear of is the compaction's own.
+      if (worthListing)
+        await writer
+          .append(key, [customEntry(ATTEMPT, data)], { sessionId: session.row.sessionId })
+          .catch(() => undefined);
+      throw error;
+    }
+  }
+
+  async commit(draft: Draft, signal?: AbortSignal): Promise<CompactionResult> {
+    const result = await commitDraft(this.#core, draft, signal);
+    const event = { ...eventOf(draft.job), tokensAfter: result.tokensAfter, summary: result.summary };
+    await watchProgress(AFTER_HOOK_SECONDS, this.#core.closing, () =>
+      this.#narrator.plugins.fire("after_compaction", event),
+    ).catch(() => this.#core.log.warn("an after_compaction hook did not finish"));
+    return result;
+  }
+
+  async #write(job: Job, signal: AbortSignal, report: ReportProgress): Promise<Draft> {
+    try {
+      const draft = await writeDraft(this.#narrator, job, signal, report);
+      signal.throwIfAborted();
+      return draft;
+    } catch (error) {
+      if (!(error instanceof GatewayError) || (error.code !== "model" && error.code !== "no-model")) throw error;
+      throw new GatewayError(error.code, `${error.message} Nothing was compacted.`, { offerDigest: true });
+    }
+  }
+
+  #track<Result>(
+    { key, signal }: CompactionRequest,
+    work: (signal: AbortSignal, report: ReportProgress) => Promise<Result>,
+  ): Promise<Result> {
+    return this.cancellable(key, signal, (combined) =>
+      this.#core.activities.track({ kind: "compaction", key, phase: "Reading the conversation" }, (report) =>
+        work(combined, report),
+      ),
+    );
+  }
+}

@@ -1,0 +1,126 @@
+import { budgetFor } from "../config/budget.ts";
+import type { CompactionConfig } from "../config/schema.ts";
+import { type MeasuredContext, type SizedMessage, sentTokens } from "../context/meter.ts";
+import type { Budget } from "../contract/context.ts";
+import { GatewayError } from "../contract/errors.ts";
+import { cutKeeping, isFinishedReply, openRequests, possibleCuts } from "./cut.ts";
+import { ourDetails } from "./details.ts";
+import type { CompactionRequest } from "./request.ts";
+
+const MIN_NARRATIVE_TOKENS = 64;
+/** The most of the usable window that the user can give to the narrative. */
+const MAX_NARRATIVE_SHARE = 0.25;
+
+/** What a compaction will do, as plain data. */
+export interface Plan {
+  context: MeasuredContext;
+  budget: Budget;
+  fixedTokens: number;
+  tokensBefore: number;
+  /** The previous compaction's summary. */
+  previous?: SizedMessage;
+  summarised: SizedMessage[];
+  kept: SizedMessage[];
+  /** The previous summary and the summarised messages. */
+  replacedTokens: number;
+  keptTokens: number;
+  openIds: Set<string>;
+  narrativeTokens: number;
+  maxNarrativeTokens: number;
+  /** Every other cut that would be possible, by the first message that it keeps. */
+  cuts: { first?: SizedMessage; keptTokens: number }[];
+}
+
+export type PlanRequest = Omit<CompactionRequest, "key" | "useModel" | "signal">;
+
+export function planCompaction(
+  context: MeasuredContext,
+  settings: CompactionConfig,
+  window: number,
+  request: PlanRequest,
+): Plan {
+  const fixedTokens = request.fixedTokens ?? context.fixedTokens;
+  const budget = budgetFor(settings, window, fixedTokens);
+  const previous = context.compaction ? context.messages[0] : undefined;
+  const messages = context.messages.slice(previous ? 1 : 0);
+  const tailTokens = [0];
+  for (const message of messages.toReversed()) tailTokens.push((tailTokens.at(-1) ?? 0) + sentTokens([message]));
+  tailTokens.reverse();
+  const cuts = possibleCuts(messages);
+  const cut = chooseCut(
+    messages,
+    cuts,
+    tailTokens,
+    keepTokensFor(settings, budget, request, tailTokens[0] ?? 0),
+    request,
+  );
+  const [summarised, kept] = [messages.slice(0, cut), messages.slice(cut)];
+  const previousTokens = previous?.tokens ?? 0;
+  // A summary made for a larger window may itself be what no longer fits.
+  if (sentTokens(summarised) === 0 && previousTokens <= (budget.summary + budget.ledger) * 1.2) {
+    throw new GatewayError("nothing-to-do", nothingToCompact(messages.length, kept.length, previous !== undefined));
+  }
+  const replacedTokens = previousTokens + sentTokens(summarised);
+  const maxNarrativeTokens = Math.max(
+    MIN_NARRATIVE_TOKENS,
+    Math.floor(Math.min((window - fixedTokens) * MAX_NARRATIVE_SHARE, replacedTokens / 2)),
+  );
+  const openIds = new Set(openRequests(messages).map(({ entryId }) => entryId));
+  if (openIds.size === 0 && !messages.some(isFinishedReply)) {
+    for (const { id, open } of ourDetails(context.compaction)?.ledger ?? []) if (open) openIds.add(id);
+  }
+  return {
+    context,
+    budget,
+    fixedTokens,
+    tokensBefore: request.observedTokens ?? context.tokens,
+    previous,
+    summarised,
+    kept,
+    replacedTokens,
+    keptTokens: tailTokens[cut] ?? 0,
+    openIds,
+    narrativeTokens: Math.min(
+      maxNarrativeTokens,
+      request.summaryTokens ?? Math.max(MIN_NARRATIVE_TOKENS, budget.summary),
+    ),
+    maxNarrativeTokens,
+    cuts: cuts.filter((at) => at > 0).map((at) => ({ first: messages[at], keptTokens: tailTokens[at] ?? 0 })),
+  };
+}
+
+function keepTokensFor(settings: CompactionConfig, budget: Budget, request: PlanRequest, total: number): number {
+  if (request.keepTokens !== undefined) return request.keepTokens;
+  if (request.trigger === "manual") return settings.keepRecentTokens === undefined ? 0 : budget.keepRecent;
+  // Something made the context too large, so a tail that would keep it all is no answer.
+  return Math.min(budget.keepRecent, Math.floor(total / 2));
+}
+
+function chooseCut(
+  messages: SizedMessage[],
+  cuts: number[],
+  tailTokens: number[],
+  keepTokens: number,
+  request: PlanRequest,
+): number {
+  const { firstKeptEntryId, trigger } = request;
+  if (typeof firstKeptEntryId === "string") {
+    const wanted = messages.findIndex(({ entryId }) => entryId === firstKeptEntryId);
+    if (wanted < 0) throw new GatewayError("not-found", `Entry ${firstKeptEntryId} is not a message of the context.`);
+    return cuts.findLast((cut) => cut <= wanted) ?? 0;
+  }
+  const everything = cuts.at(-1) ?? 0;
+  if (firstKeptEntryId === null || (keepTokens === 0 && trigger === "manual")) return everything;
+  const cut = cutKeeping(cuts, tailTokens, Math.max(1, keepTokens));
+  // What the model has yet to answer stays in front of it; a finished reply that is too large does not.
+  const last = messages.findLast(({ omitted }) => !omitted);
+  const finished = last !== undefined && isFinishedReply(last);
+  return trigger !== "manual" && finished && (tailTokens[cut] ?? 0) > keepTokens * 2 ? everything : cut;
+}
+
+function nothingToCompact(messageCount: number, keptCount: number, compacted: boolean): string {
+  if (keptCount > 0) return "There is nothing to compact: the whole context is within the recent part that is kept.";
+  return compacted || messageCount > 0
+    ? "There is nothing new to compact."
+    : "There is nothing to compact: the session is empty.";
+}

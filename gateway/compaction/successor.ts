@@ -1,0 +1,57 @@
+import { asString } from "../json.ts";
+import { type Entry, timeOf } from "../transcript/entry.ts";
+import { messageOfEntry } from "../transcript/message.ts";
+import { speechOf } from "../transcript/speech.ts";
+import type { Transcript } from "../transcript/transcript.ts";
+import type { TreeNode } from "../transcript/tree.ts";
+import { normalised } from "./ledger/item.ts";
+
+const STATE_TYPES = ["model_change", "thinking_level_change", "session_info"];
+const REPEAT = { minChars: 24, withinMs: 60_000 };
+
+/** What a compacted context needs from the branch that ends at `leafId`: the settings in force, then the kept tail. */
+export async function compactedEntries(
+  transcript: Transcript,
+  leafId: string | null,
+  firstKeptId: string | undefined,
+): Promise<Entry[]> {
+  const line = [...(await transcript.whole()).ancestry(leafId)];
+  const keptCount = line.findIndex(({ id }) => id === firstKeptId) + 1;
+  const state = STATE_TYPES.flatMap(
+    (type): TreeNode | [] => line.slice(keptCount).find((node) => node.type === type) ?? [],
+  );
+  const tail = line.slice(0, keptCount).filter(({ type }) => type !== "compaction");
+  const entries = await transcript.entries([...state.sort((a, b) => a.index - b.index), ...tail.reverse()]);
+  const ids = new Set(entries.map(({ id }) => id));
+  return entries.filter((entry) => entry.type !== "label" || ids.has(asString(entry.targetId) ?? ""));
+}
+
+/** Drops a long user turn that only repeats one sent moments before, as a channel's retry does. */
+export function withoutRetries(entries: readonly Entry[]): Entry[] {
+  const lastSeen = new Map<string, number>();
+  const lastMessage = entries.findLast(({ type }) => type === "message");
+  let answered = false;
+  return entries.filter((entry) => {
+    const message = messageOfEntry(entry);
+    const speech = message && speechOf(message);
+    answered ||= message?.role === "assistant";
+    const text = normalised(speech?.text ?? "");
+    const time = timeOf(message?.stored ?? {}) ?? timeOf(entry);
+    if (!speech || text.length < REPEAT.minChars || !time || message.blocks.some(({ type }) => type === "image"))
+      return true;
+    const key = `${speech.sender}\n${text}`;
+    const repeats = time - (lastSeen.get(key) ?? Number.NEGATIVE_INFINITY) <= REPEAT.withinMs;
+    // The message that is waiting for its answer stays, or the model would have nothing to answer.
+    const keep = !repeats || (entry === lastMessage && answered);
+    lastSeen.set(key, time);
+    if (keep) answered = false;
+    return keep;
+  });
+}
+
+/** The entries as one straight line, with their own ids and times. */
+export function relinked(entries: readonly Entry[]): Entry[] {
+  return entries.map(
+    ({ appendMode: _side, ...entry }, at) => ({ ...entry, parentId: entries[at - 1]?.id ?? null }) as Entry,
+  );
+}
