@@ -140,6 +140,15 @@ test("after a crash the turn can be resumed, and a queued message is back in the
   await expect(window.entry("A whole answer.")).toBeVisible();
 });
 
+test("a new session is ready to be written in", async ({ app, server }) => {
+  const window = await openTrip(app, { configs: [server.config()] });
+  server.script("Welcome.");
+  await window.button("New session").click();
+  await expect(window.message).toBeFocused();
+  await app.page.keyboard.type("Good morning.\n");
+  await expect(window.entries).toHaveText([/Good morning/, /Welcome/]);
+});
+
 test("an attached image reaches the model, and another kind of file is refused", async ({ app, server }) => {
   const window = await openTrip(app, { configs: [server.config()] });
   const input = window.composer.locator("input[type=file]");

@@ -1,5 +1,5 @@
 import { Archive, ArrowUp, Lock, Square } from "lucide-react";
-import { type ReactNode, useRef } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 import type { ChatState } from "../../gateway/contract/chat.ts";
 import { messageOf } from "../../gateway/contract/errors.ts";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
@@ -40,6 +40,13 @@ function OpenComposer({ session, draftId }: { session: SessionSummary; draftId: 
   const change = (fields: Partial<Draft>): void => changeDraft(draftId, () => fields);
   const blank = text.trim() || images.length > 0 ? undefined : "Write a message first.";
   const lacksModel = chat?.model === null && !isCommand(text, commands);
+
+  // In an empty session there is nothing to do but write, unless the user is only passing through the list.
+  const page = useGatewayQuery("transcript.page", session.tokens ? undefined : { key, limit: 1 }).data;
+  const empty = page?.entries.length === 0;
+  useEffect(() => {
+    if (empty && !document.activeElement?.closest("[role=tree], input")) field.current?.focus();
+  }, [empty]);
 
   useCommand({
     id: "focusComposer",
