@@ -20,5 +20,5 @@ const KINDS: Record<SessionKind, string | undefined> = {
 export function describeOrigin({ agentId, channel, kind }: SessionSummary, defaultAgentId?: string): string {
   const place = [channel, KINDS[kind]].filter(Boolean).join(" ");
   const capitalised = place.charAt(0).toUpperCase() + place.slice(1);
-  return [defaultAgentId && agentId !== defaultAgentId && `Agent ${agentId}`, capitalised].filter(Boolean).join(" · ");
+  return [defaultAgentId && agentId !== defaultAgentId && `@${agentId}`, capitalised].filter(Boolean).join(" · ");
 }

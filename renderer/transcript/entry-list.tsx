@@ -131,6 +131,7 @@ export function EntryList({ session, address, loaded }: EntryListProps): ReactNo
     <ReadingContext value={reading}>
       <div className="relative min-h-0 flex-1">
         <ContextMenu trigger={transcript}>{menuEntry && <EntryMenu address={address} entry={menuEntry} />}</ContextMenu>
+        <div className="pointer-events-none absolute start-0 end-2.5 bottom-0 h-4 bg-linear-to-t from-canvas" />
         {page.active && farFromEnd && (
           <Button
             size="small"
