@@ -1,0 +1,73 @@
+import { type FormEvent, type ReactNode, useId, useState } from "react";
+import type { JobDraft, JobView } from "../../gateway/contract/automation.ts";
+import { useHomeStatus } from "../data/home.ts";
+import { useGatewayMutation } from "../data/queries.ts";
+import { Button } from "../ui/button.tsx";
+import { Dialog } from "../ui/dialog.tsx";
+import { Field, Select, TextArea, TextField } from "../ui/fields.tsx";
+import { Notice } from "../ui/notice.tsx";
+import { formOf, ScheduleField, scheduleOf } from "./schedule-field.tsx";
+
+const TARGETS = [
+  { value: "isolated", title: "A fresh session each time" },
+  { value: "main", title: "The main session" },
+] as const;
+
+/** Adds a job, or edits the one given. */
+export function JobDialog({ job, onClose }: { job?: JobView; onClose(): void }): ReactNode {
+  const formId = useId();
+  const home = useHomeStatus();
+  const [name, setName] = useState(job?.name ?? "");
+  const [message, setMessage] = useState(job?.message ?? "");
+  const [target, setTarget] = useState<JobDraft["target"]>(job?.target ?? "isolated");
+  const [agentId, setAgentId] = useState(job?.agentId);
+  const [when, setWhen] = useState(() => formOf(job?.schedule));
+  const [tried, setTried] = useState(false);
+  const save = useGatewayMutation("cron.save", { onSuccess: onClose, onError: undefined });
+  const agents = home?.agents.map(({ id }) => ({ value: id, title: id })) ?? [];
+  const missing = (text: string, error: string): string | undefined => (tried && !text.trim() ? error : undefined);
+
+  function submit(event: FormEvent): void {
+    event.preventDefault();
+    setTried(true);
+    const schedule = scheduleOf(when);
+    if (schedule && name.trim() && message.trim())
+      save.mutate({ id: job?.id, name, message, target, agentId, schedule });
+  }
+
+  const footer = (
+    <>
+      <Button onClick={onClose}>Cancel</Button>
+      <Button variant="primary" type="submit" form={formId} busy={save.isPending}>
+        {job ? "Save" : "Add job"}
+      </Button>
+    </>
+  );
+  return (
+    <Dialog
+      title={job ? "Edit the job" : "New job"}
+      description="Each run calls the agent's model."
+      footer={footer}
+      onClose={onClose}
+    >
+      <form id={formId} className="flex flex-col gap-3" onSubmit={submit}>
+        <Field label="Name" error={missing(name, "Give the job a name.")}>
+          <TextField value={name} maxLength={120} onChange={(event) => setName(event.target.value)} />
+        </Field>
+        <Field label="Message to the agent" error={missing(message, "Say what the agent should do.")}>
+          <TextArea rows={4} value={message} onChange={(event) => setMessage(event.target.value)} />
+        </Field>
+        <ScheduleField form={when} onChange={setWhen} />
+        <Field label="Runs in">
+          <Select options={TARGETS} value={target} onChange={setTarget} />
+        </Field>
+        {home && agents.length > 1 && (
+          <Field label="Agent">
+            <Select options={agents} value={agentId ?? home.defaultAgentId} onChange={setAgentId} />
+          </Field>
+        )}
+        {save.error && <Notice tone="danger">{save.error.message}</Notice>}
+      </form>
+    </Dialog>
+  );
+}
