@@ -46,7 +46,11 @@ test("a job runs when due, once however long the machine slept, and not while pa
 test("a one-off that was missed runs once at the next start; a repeating job waits for its turn", async () => {
   const { gateway, open, server, clock, rounds } = await openResident();
   await gateway.call("cron.save", hourly);
-  await gateway.call("cron.save", { name: "Once", message: "Remind me.", schedule: { kind: "at", at: clock.time + HOUR } });
+  await gateway.call("cron.save", {
+    name: "Once",
+    message: "Remind me.",
+    schedule: { kind: "at", at: clock.time + HOUR },
+  });
   await gateway.close();
   clock.time += 2.5 * HOUR;
   const next = await open();
@@ -73,7 +77,10 @@ test("two gateways on one home take a turn of the schedule once", async () => {
 
 test("a copy of a home runs nothing, and writes nothing, until the user allows it", async () => {
   const config = { hooks: { enabled: true, token: "a-token-of-some-length", port: 0 } };
-  const { home, gateway, open, server, clock, rounds } = await openResident({ defaults: { heartbeat: { every: "30m" } }, config });
+  const { home, gateway, open, server, clock, rounds } = await openResident({
+    defaults: { heartbeat: { every: "30m" } },
+    config,
+  });
   await gateway.call("cron.save", hourly);
   await gateway.close();
   const copy = new TestHome();
@@ -98,6 +105,15 @@ test("a copy of a home runs nothing, and writes nothing, until the user allows i
   expect(copy.rows()[KEY]).not.toHaveProperty("lastInteractionAt");
 });
 
+test("in a home that Tidemark created, a setting is enough", async () => {
+  const gateway = await new TestHome().open({ create: true });
+  await gateway.call("settings.set", {
+    changes: [{ path: ["agents", "defaults", "heartbeat", "every"], value: "1h" }],
+  });
+  const { heartbeats } = await gateway.call("automation.status", {});
+  expect(heartbeats).toMatchObject([{ everyMs: HOUR, needsApproval: false, nextRunAt: expect.any(Number) }]);
+});
+
 test("each isolated run gets a fresh row with the user's choices and none of the routing", async () => {
   const { gateway, server, row } = await openChat({ config: { cron: { runLog: { keepLines: 2 } } } });
   const { id } = await gateway.call("cron.save", hourly);
@@ -114,7 +130,9 @@ test("each isolated run gets a fresh row with the user's choices and none of the
   for (const field of Object.keys(dropped)) expect(row(key)).not.toHaveProperty(field);
   const [, earlier] = await gateway.call("automation.runs", { id });
   expect(earlier?.key).toBe(`${key}:run:${first.sessionId}`);
-  expect(JSON.stringify(await gateway.call("transcript.page", { key: String(earlier?.key) }))).toContain("First report.");
+  expect(JSON.stringify(await gateway.call("transcript.page", { key: String(earlier?.key) }))).toContain(
+    "First report.",
+  );
 
   await gateway.call("automation.run", { id });
   expect((await gateway.call("automation.runs", { id })).map((run) => run.id)).toEqual([3, 2]);
@@ -135,7 +153,9 @@ test("with no model a run fails with the reason, and makes no session", async ()
   const gateway = await home.open();
   const { id } = await gateway.call("cron.save", hourly);
   await expect(gateway.call("automation.run", { id })).rejects.toMatchObject({ code: "no-model" });
-  expect(await gateway.call("automation.runs", { id })).toMatchObject([{ status: "failed", detail: expect.stringMatching(/model/) }]);
+  expect(await gateway.call("automation.runs", { id })).toMatchObject([
+    { status: "failed", detail: expect.stringMatching(/model/) },
+  ]);
   expect(home.rows()).toEqual({});
 });
 

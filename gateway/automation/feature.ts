@@ -3,6 +3,7 @@ import { toWireError } from "../contract/errors.ts";
 import type { Handlers } from "../contract/gateway.ts";
 import type { Core, Feature } from "../core.ts";
 import type { Lifecycle } from "../lifecycle/feature.ts";
+import { Approvals } from "./approvals.ts";
 import { automationHandlers } from "./handlers.ts";
 import { RunHistory } from "./history.ts";
 import { JobFile } from "./jobs.ts";
@@ -18,13 +19,14 @@ const TICK_MS = 1000;
 export type Automation = Feature;
 
 export function createAutomation(core: Core, { agent, lifecycle }: { agent: Agent; lifecycle: Lifecycle }): Automation {
-  const parts: TaskParts = { core, lifecycle, runTurn: agent.runTurn };
+  const approvals = new Approvals(core);
+  const parts: TaskParts = { core, lifecycle, approvals, runTurn: agent.runTurn };
   const jobs = new JobFile(core);
   const history = new RunHistory(core);
   const runner = new Runner(core, history);
   const scheduler = new Scheduler(parts, jobs, runner);
   const send = agent.handlers?.["chat.send"] as Handlers["chat.send"];
-  const webhook = new Webhook(core, webhookRoutes({ ...parts, runner, send }));
+  const webhook = new Webhook(core, approvals, webhookRoutes({ ...parts, runner, send }));
   let timer: NodeJS.Timeout | undefined;
   let ticking: Promise<void> | undefined;
 

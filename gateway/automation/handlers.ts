@@ -10,7 +10,7 @@ import type { Job, JobFile } from "./jobs.ts";
 import type { Runner } from "./runner.ts";
 import { comingTimes } from "./schedule.ts";
 import type { Scheduler } from "./scheduler.ts";
-import { approvalOf, heartbeats, jobTask, type Task, type TaskParts } from "./tasks.ts";
+import { heartbeats, jobTask, type Task, type TaskParts } from "./tasks.ts";
 import type { Webhook } from "./webhook.ts";
 import { WEBHOOK_ID } from "./webhook-routes.ts";
 
@@ -23,7 +23,7 @@ export interface AutomationParts extends TaskParts {
 }
 
 export function automationHandlers(parts: AutomationParts): HandlersOf<typeof automationMethods> {
-  const { core, jobs, history, runner, scheduler, webhook } = parts;
+  const { core, approvals, jobs, history, runner, scheduler, webhook } = parts;
 
   function findTask(id: string): Task {
     return heartbeats(parts).find((task) => task.id === id) ?? jobTask(parts, jobs.get(id));
@@ -31,7 +31,7 @@ export function automationHandlers(parts: AutomationParts): HandlersOf<typeof au
 
   async function stateOf(task: Task, lastRun?: Run, problems: string[] = []): Promise<TaskState> {
     const nextRunAt = await scheduler.nextRunOf(task).catch((error) => void problems.push(messageOf(error)));
-    return { id: task.id, needsApproval: task.enabled && !scheduler.isApproved(task.id), nextRunAt, lastRun };
+    return { id: task.id, needsApproval: task.enabled && !approvals.has(task.id), nextRunAt, lastRun };
   }
 
   function viewOf({ name, message, schedule, target, agentId, enabled }: Job, state: TaskState): JobView {
@@ -40,11 +40,6 @@ export function automationHandlers(parts: AutomationParts): HandlersOf<typeof au
 
   async function changedView(id: string): Promise<JobView> {
     return viewOf(jobs.get(id), await stateOf(findTask(id)));
-  }
-
-  async function allow(id: string): Promise<void> {
-    if (!scheduler.isApproved(id)) await core.trust.allow(approvalOf(id));
-    core.events.emit({ type: "automation.changed" });
   }
 
   async function locate(run: Run): Promise<Run> {
@@ -73,7 +68,7 @@ export function automationHandlers(parts: AutomationParts): HandlersOf<typeof au
         problems,
       };
     },
-    "automation.allow": ({ id }) => allow(id === WEBHOOK_ID ? id : findTask(id).id),
+    "automation.allow": ({ id }) => approvals.add(id === WEBHOOK_ID ? id : findTask(id).id),
     "automation.run": async ({ id }) => (await runner.runTask(findTask(id))) as Run,
     async "automation.runs"({ id, limit }) {
       const [runs = []] = await history.latest([id], limit);
@@ -91,14 +86,14 @@ export function automationHandlers(parts: AutomationParts): HandlersOf<typeof au
       const timing = { since: core.now(), enabled: !old || old.enabled || old.schedule.kind === "at" };
       if (old) await jobs.patch(id, { ...draft, ...(rescheduled && timing) });
       else await jobs.change((all) => [...all, { id, ...draft, ...timing }]);
-      await allow(id);
+      await approvals.add(id);
       return changedView(id);
     },
     async "cron.enable"({ id, enabled }) {
       const { schedule } = jobs.get(id);
       if (enabled) await comingTimes(schedule, core.now());
       await jobs.patch(id, { enabled });
-      if (enabled) await allow(id);
+      if (enabled) await approvals.add(id);
       return changedView(id);
     },
     async "cron.remove"({ id }) {

@@ -2,7 +2,7 @@ import { messageOf, toWireError } from "../contract/errors.ts";
 import type { Core } from "../core.ts";
 import type { JobFile } from "./jobs.ts";
 import type { Runner } from "./runner.ts";
-import { approvalOf, heartbeats, jobTask, type Task, type TaskParts } from "./tasks.ts";
+import { heartbeats, jobTask, type Task, type TaskParts } from "./tasks.ts";
 import { Timetable } from "./timetable.ts";
 
 /** Decides what is due, and starts it. */
@@ -31,12 +31,10 @@ export class Scheduler {
     return [...jobs, ...heartbeats(this.#parts)];
   }
 
-  isApproved(id: string): boolean {
-    return this.#core.trust.allows(approvalOf(id));
-  }
-
   async nextRunOf(task: Task): Promise<number | undefined> {
-    return task.enabled && this.isApproved(task.id) ? this.#timetable.nextRunOf(task, this.#core.now()) : undefined;
+    return task.enabled && this.#parts.approvals.has(task.id)
+      ? this.#timetable.nextRunOf(task, this.#core.now())
+      : undefined;
   }
 
   /** Faults in the jobs file and in patterns are not logged each second: `automation.status` reports them. */
@@ -47,7 +45,7 @@ export class Scheduler {
     this.#timetable.keepOnly(live);
     for (const task of live) {
       const dueAt = await this.#timetable.take(task, now()).catch(() => undefined);
-      if (dueAt === undefined || !this.isApproved(task.id)) continue;
+      if (dueAt === undefined || !this.#parts.approvals.has(task.id)) continue;
       if (task.schedule.kind === "at") await this.#jobs.patch(task.id, { enabled: false });
       this.#runner
         .runTask(task, dueAt)

@@ -2,10 +2,10 @@ import type { Agent } from "../agent/feature.ts";
 import { agentSettings, defaultAgentId } from "../config/agents.ts";
 import type { Schedule } from "../contract/automation.ts";
 import type { TurnOutcome } from "../contract/chat.ts";
-import type { TrustRequest } from "../contract/errors.ts";
 import type { Core } from "../core.ts";
 import type { Lifecycle } from "../lifecycle/feature.ts";
 import { SILENT_TOKEN } from "../transcript/message.ts";
+import type { Approvals } from "./approvals.ts";
 import { startFreshRun } from "./job-session.ts";
 import type { Job } from "./jobs.ts";
 
@@ -15,6 +15,7 @@ const HEARTBEAT_PROMPT = `Do what HEARTBEAT.md in the workspace lists, if there 
 export interface TaskParts {
   core: Core;
   lifecycle: Lifecycle;
+  approvals: Approvals;
   runTurn: Agent["runTurn"];
 }
 
@@ -32,11 +33,6 @@ export interface Task {
 export interface Heartbeat extends Task {
   agentId: string;
   everyMs: number;
-}
-
-/** Recorded outside the home, so a copy of it, or someone else's, starts nothing by being opened. */
-export function approvalOf(id: string): TrustRequest {
-  return { kind: "schedule", subject: id };
 }
 
 export function mainKeyOf({ core, lifecycle }: TaskParts, agentId = core.sessions.defaultAgentId()): Promise<string> {

@@ -25,13 +25,20 @@ test("a request runs in a session of its own, as no person's words and never as 
   const { post, url, entries, row, webhook } = await openWebhook();
   expect(url).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/hooks$/);
   const answer = await post("agent", { message: "/reset", name: "CI", wait: true });
-  expect(answer).toMatchObject({ code: 200, reply: "OK", key: expect.stringMatching(/^agent:main:hook:[\da-f-]{36}$/) });
+  expect(answer).toMatchObject({
+    code: 200,
+    reply: "OK",
+    key: expect.stringMatching(/^agent:main:hook:[\da-f-]{36}$/),
+  });
   expect(entries(answer.key).find(({ type }) => type === "message")?.message).toMatchObject({
     content: [{ text: "[hook:CI] /reset" }],
     tidemark: { origin: "hook" },
   });
   expect(row(answer.key)).not.toHaveProperty("lastInteractionAt");
-  expect(await post("agent", { message: "Again", sessionKey: "hook:ci" })).toMatchObject({ code: 202, key: "agent:main:hook:ci" });
+  expect(await post("agent", { message: "Again", sessionKey: "hook:ci" })).toMatchObject({
+    code: 202,
+    key: "agent:main:hook:ci",
+  });
   await expect.poll(async () => (await webhook()).lastRun).toMatchObject({ status: "ok", key: "agent:main:hook:ci" });
 });
 
@@ -79,7 +86,10 @@ test("bad requests are refused, and reach neither the model nor the store", asyn
 test("requests are limited by the minute, and those without the token use up only their own allowance", async () => {
   const { post, clock } = await openWebhook();
   const notice = { text: "News", mode: "next-heartbeat" };
-  for (const [headers, code] of [[{ authorization: "" }, 401], [{}, 202]] as const) {
+  for (const [headers, code] of [
+    [{ authorization: "" }, 401],
+    [{}, 202],
+  ] as const) {
     for (let count = 0; count < 120; count++) expect((await post("wake", notice, headers)).code).toBe(code);
     expect((await post("wake", notice, headers)).code).toBe(429);
   }
@@ -89,7 +99,8 @@ test("requests are limited by the minute, and those without the token use up onl
 
 test("it stops listening when it is turned off, or its token is too short", async () => {
   const { gateway, webhook } = await openWebhook();
-  const set = (name: string, value: unknown) => gateway.call("settings.set", { changes: [{ path: ["hooks", name], value }] });
+  const set = (name: string, value: unknown) =>
+    gateway.call("settings.set", { changes: [{ path: ["hooks", name], value }] });
   await set("token", "short");
   expect(await webhook()).toEqual(expect.objectContaining({ problem: expect.stringContaining("16 characters") }));
   expect((await webhook()).url).toBeUndefined();

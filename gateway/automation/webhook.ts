@@ -6,7 +6,7 @@ import { messageOf } from "../contract/errors.ts";
 import type { Core } from "../core.ts";
 import { hasCode } from "../files/stamp.ts";
 import { readSecret } from "../models/credentials.ts";
-import { approvalOf } from "./tasks.ts";
+import type { Approvals } from "./approvals.ts";
 import { type Route, WEBHOOK_ID } from "./webhook-routes.ts";
 
 const DEFAULT_PORT = 18_795;
@@ -15,13 +15,15 @@ const MIN_TOKEN_LENGTH = 16;
 /** Keeps the webhook's server in step with the settings. */
 export class Webhook {
   readonly #core: Core;
+  readonly #approvals: Approvals;
   readonly #routes: Map<string, Route>;
   readonly #queue = pLimit(1);
   #open: { server: Server; port: number; token: string } | undefined;
   #view: WebhookView = { id: WEBHOOK_ID, enabled: false, needsApproval: false };
 
-  constructor(core: Core, routes: Map<string, Route>) {
+  constructor(core: Core, approvals: Approvals, routes: Map<string, Route>) {
     this.#core = core;
+    this.#approvals = approvals;
     this.#routes = routes;
   }
 
@@ -35,10 +37,10 @@ export class Webhook {
   }
 
   async #reconcile(): Promise<WebhookView> {
-    const { config, trust, ownership, env, resident, closing, now } = this.#core;
+    const { config, ownership, env, resident, closing, now } = this.#core;
     const { enabled, port = DEFAULT_PORT, token: written } = config.forBrowsing().hooks;
     const token = readSecret(written, env).value?.trim() ?? "";
-    const view = { id: WEBHOOK_ID, enabled, needsApproval: enabled && !trust.allows(approvalOf(WEBHOOK_ID)) };
+    const view = { id: WEBHOOK_ID, enabled, needsApproval: enabled && !this.#approvals.has(WEBHOOK_ID) };
     const weak = token.length < MIN_TOKEN_LENGTH && `It needs a token of at least ${MIN_TOKEN_LENGTH} characters.`;
     const problem = enabled ? weak || ownership.obstacle() : undefined;
     const wanted = enabled && !problem && !view.needsApproval && resident && !closing.aborted;

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { KEY, openChat } from "../agent/testing/chat.ts";
 import { assistant, filler, toolCalls, toolResult, usage, user, withId } from "../testing/entries.ts";
+import { customEntry, PIN } from "../transcript/entry.ts";
 
 const conversation = () => [
   withId("ask", user("Plan the trip.")),
@@ -31,7 +32,10 @@ test("continuing from an entry tells the model what was left, corrects the count
   expect(server.requests[0]?.messages.flatMap(({ toolCalls }) => toolCalls)).toEqual([]);
 
   await gateway.call("sessions.branch", { key: KEY, entryId: "booked" });
-  expect(entries().at(-1)).toMatchObject({ parentId: "booked", summary: expect.stringMatching(/2 messages.*By train/s) });
+  expect(entries().at(-1)).toMatchObject({
+    parentId: "booked",
+    summary: expect.stringMatching(/2 messages.*By train/s),
+  });
 });
 
 test("an edit tells of changed files but not of the old words", async () => {
@@ -56,7 +60,7 @@ test("the conversation can go on from any entry, and providers accept it", async
 test("a fork holds one branch with its pins, names its parent, and leaves that alone", async () => {
   const { home, gateway, row, entries } = await openChat();
   const file = home.addSession(KEY, conversation(), { label: "Trip", pinnedAt: 1, thinkingLevel: "low" });
-  await gateway.call("transcript.pin", { key: KEY, entryId: "ask", pinned: true });
+  await gateway.core.writer.append(KEY, [customEntry(PIN, { targetId: "ask", pinned: true })]);
   const before = readFileSync(file, "utf8");
   const fork = await gateway.call("sessions.fork", { key: KEY, entryId: "plan" });
   const { key } = fork;
@@ -70,7 +74,11 @@ test("a fork holds one branch with its pins, names its parent, and leaves that a
 
   await gateway.call("sessions.reset", { key: KEY });
   await gateway.call("sessions.reset", { key });
-  expect((await gateway.call("sessions.timeline", { key })).map(({ began }) => began)).toEqual(["start", "fork", "reset"]);
+  expect((await gateway.call("sessions.timeline", { key })).map(({ began }) => began)).toEqual([
+    "start",
+    "fork",
+    "reset",
+  ]);
 });
 
 test.each([

@@ -66,7 +66,11 @@ test("system events neither keep a session fresh nor roll it over", async () => 
 test("an old row goes by its header's time, never by updatedAt; an empty session is just renewed", async () => {
   const now = Date.now() + 3 * 86_400_000;
   const { home, say, row } = await openChat({ now: () => now });
-  home.addSession(KEY, [user("Old."), assistant("Yes.")], { sessionId: "old", sessionStartedAt: undefined, updatedAt: now });
+  home.addSession(KEY, [user("Old."), assistant("Yes.")], {
+    sessionId: "old",
+    sessionStartedAt: undefined,
+    updatedAt: now,
+  });
   home.addSession("agent:main:blank", [], { sessionId: "blank" });
   await say("Hello.");
   await say("Hello.", { key: "blank" });
@@ -76,7 +80,14 @@ test("an old row goes by its header's time, never by updatedAt; an empty session
 
 test("a reset keeps the name, pin, choices and unknown fields, and drops what described the transcript", async () => {
   const home = new TestHome();
-  const kept = { label: "Work", pinnedAt: 5, thinkingLevel: "high", modelOverride: "big", sendPolicy: "deny", theirs: 1 };
+  const kept = {
+    label: "Work",
+    pinnedAt: 5,
+    thinkingLevel: "high",
+    modelOverride: "big",
+    sendPolicy: "deny",
+    theirs: 1,
+  };
   const dropped = { totalTokens: 900, memoryFlushCompactionCount: 2, status: "running", cliSessionIds: { a: "b" } };
   const automatic = { authProfileOverride: "spare", authProfileOverrideSource: "auto" };
   const file = home.addSession(KEY, [user("Hi.")], { ...kept, ...dropped, ...automatic, compactionCount: 2 });
@@ -94,7 +105,10 @@ test("the old transcript is on the timeline even if a crash came before it was r
   const renamed = readdirSync(dirname(file)).find((name) => name.includes(".reset."));
   renameSync(`${dirname(file)}/${renamed}`, file);
   const stops = await (await home.open()).call("sessions.timeline", { key: KEY });
-  expect(stops.map(({ sessionId, current }) => [sessionId === "session-1", current])).toEqual([[true, false], [false, true]]);
+  expect(stops.map(({ sessionId, current }) => [sessionId === "session-1", current])).toEqual([
+    [true, false],
+    [false, true],
+  ]);
 });
 
 test("a file with a name of its own stays findable, and one that another row uses is not renamed", async () => {

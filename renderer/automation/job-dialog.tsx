@@ -59,7 +59,7 @@ export function JobDialog({ job, onClose }: { job?: JobView; onClose(): void }):
         </Field>
         <ScheduleField form={when} onChange={setWhen} />
         <Field label="Runs in">
-          <Select options={TARGETS} value={target} onChange={setTarget} />
+          <Select<JobDraft["target"]> options={TARGETS} value={target} onChange={setTarget} />
         </Field>
         {home && agents.length > 1 && (
           <Field label="Agent">

@@ -1,0 +1,46 @@
+import { join } from "node:path";
+import pLimit from "p-limit";
+import type { Core } from "../core.ts";
+import { readJsonFile, writeJsonFile } from "../files/json-file.ts";
+import { homeId } from "../home/user-folders.ts";
+import { asArray } from "../json.ts";
+
+/**
+ * The tasks that the user has let run by themselves. This is kept outside the home, so that a copy of it, or
+ * someone else's, starts nothing by being opened.
+ */
+export class Approvals {
+  readonly #core: Core;
+  readonly #path: string;
+  readonly #queue = pLimit(1);
+
+  constructor(core: Core) {
+    this.#core = core;
+    this.#path = join(core.folders.config, "schedules", `${homeId(core.home)}.json`);
+  }
+
+  has(id: string): boolean {
+    return this.#listed().includes(id) || this.#isOwnHome();
+  }
+
+  async add(id: string): Promise<void> {
+    await this.#queue(async () => {
+      if (!this.has(id)) await writeJsonFile(this.#path, { home: this.#core.home, allowed: [...this.#listed(), id] });
+    });
+    this.#core.events.emit({ type: "automation.changed" });
+  }
+
+  #listed(): unknown[] {
+    return asArray(readJsonFile(this.#path)?.allowed);
+  }
+
+  /** Only a home that this user's Tidemark created is trusted with something that nobody has been asked about. */
+  #isOwnHome(): boolean {
+    try {
+      this.#core.trust.require({ kind: "plugin", subject: "" });
+      return true;
+    } catch {
+      return false;
+    }
+  }
+}
