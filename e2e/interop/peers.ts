@@ -30,6 +30,8 @@ export interface PeerOptions {
   /** Laid over the top level of the config. */
   config?: Record<string, unknown>;
   env?: Record<string, string>;
+  /** False makes 2026.9 wait for its owner before it pairs a device on loopback. 2026.7 has no such setting. */
+  approvesLocal?: boolean;
 }
 
 /** Holds `<version>/node_modules/openclaw` and, where the machine's Node will not do, `node24/`. */
@@ -178,8 +180,10 @@ export async function startPeer(options: PeerOptions): Promise<Peer> {
 function offlineConfig(options: PeerOptions, port: number, token: string): object {
   const { models, agents } = options.model.config(options.provider);
   const catalogueFetch = options.version === "2026.7.1" ? "pricing" : "catalogRefresh";
+  const asksOwner = options.approvesLocal === false && options.version !== "2026.7.1";
+  const nodes = asksOwner ? { pairing: { autoApproveLocal: false } } : undefined;
   return {
-    gateway: { mode: "local", bind: "loopback", port, auth: { mode: "token", token } },
+    gateway: { mode: "local", bind: "loopback", port, auth: { mode: "token", token }, nodes },
     discovery: { mdns: { mode: "off" } },
     update: { checkOnStart: false },
     plugins: { enabled: false },

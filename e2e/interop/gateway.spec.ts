@@ -1,0 +1,260 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Page } from "@playwright/test";
+import { userFolders } from "../../gateway/home/user-folders.ts";
+import { loadDevice, rawPublicKey, signPayload } from "../../gateway/openclaw/link/device.ts";
+import { type App, test as base, expect } from "../support/app.ts";
+import { type ModelServer, startModelServer } from "../support/model-server.ts";
+import { MainWindow } from "../support/pages.ts";
+import { PEER_VERSIONS, Peer, type PeerOptions } from "./peers.ts";
+
+/** A real gateway takes long to start, and its first turn loads much of it. */
+const SLOW = { timeout: 120_000 };
+const BOOKING = "7f3c2a9e-5b1d-4e8a-9c6f-2d4b8a1e7c35";
+const PADDING = "We like quiet streets and long lunches. ".repeat(30);
+const SUMMARY = "A trip to Lisbon is being planned.";
+
+const test = base.extend<{ model: ModelServer; start(options: Omit<PeerOptions, "home" | "model">): Promise<Peer> }>({
+  async model({}, use) {
+    const model = await startModelServer({ respond: ({ tools }) => (tools.length > 0 ? "Noted." : SUMMARY) });
+    await use(model);
+    await model.close();
+  },
+  async start({ app, model }, use) {
+    const peers: Peer[] = [];
+    await use(async (options) => {
+      const agentDefaults = { compaction: { mode: "default", keepRecentTokens: 200 } };
+      const peer = await Peer.create({ home: app.home, model, agentDefaults, ...options });
+      peers.push(peer);
+      await peer.start();
+      return peer;
+    });
+    await app.quit();
+    for (const peer of peers) await peer.dispose();
+  },
+});
+
+test.describe.configure({ timeout: 900_000 });
+
+async function run(app: App, ...args: string[]): Promise<string> {
+  const { code, stdout, stderr } = await app.cli(...args);
+  expect(code, stderr).toBe(0);
+  return stdout;
+}
+
+async function send(page: Page, text: string): Promise<void> {
+  const box = page.getByRole("textbox", { name: "Message" });
+  await box.fill(text);
+  await box.press("Enter");
+}
+
+async function connectRemote(page: Page, url: string, token: string): Promise<void> {
+  const dialog = page.getByRole("dialog", { name: "Connect to a gateway" });
+  await dialog.getByLabel("Address").fill(url);
+  await dialog.getByLabel("Token").fill(token);
+  await dialog.getByRole("button", { name: "Connect" }).click();
+}
+
+function allText(folder: string): string {
+  const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((file) => file.isFile());
+  return files.map((file) => readFileSync(join(file.parentPath, file.name), "latin1")).join("\n");
+}
+
+for (const version of PEER_VERSIONS) {
+  test(`works through OpenClaw ${version} running on the open home`, async ({ app, model, start }) => {
+    const peer = await start({ version });
+
+    await test.step("the command line goes through the gateway with no app running", async () => {
+      expect(await run(app, "send", "trip", `The booking is ${BOOKING}. Never book a hostel. ${PADDING}`)).toBe(
+        "Noted.\n",
+      );
+      await run(app, "send", "chores", "Water the plants.");
+      await run(app, "sessions", "pin", "chores");
+      await run(app, "sessions", "unpin", "chores");
+    });
+
+    const page = await app.launch();
+    const window = new MainWindow(page);
+
+    await test.step("it reads at once, and offers to connect", async () => {
+      await window.open("Trip");
+      await expect(window.entry(BOOKING)).toBeVisible();
+      await expect(window.home).toHaveAccessibleName(/Read-only/);
+      await expect(page.getByRole("button", { name: "Compact", exact: true })).toBeDisabled();
+      await app.screenshots(test.info().outputPath("offer"));
+      await page.getByRole("button", { name: "Connect", exact: true }).click();
+      await expect(window.home).toHaveAccessibleName(/through OpenClaw/);
+    });
+
+    await test.step("pin, archive and rename", async () => {
+      await window.choose(window.session("Trip"), /^Pin/);
+      await expect(window.session("Trip", "pinned")).toBeVisible();
+      await window.choose(window.session("Chores"), /^Archive/);
+      await expect(window.session("Chores")).toBeHidden();
+      await window.choose(window.session("Trip"), /^Rename/);
+      await page.keyboard.press("ControlOrMeta+A");
+      await page.keyboard.type("Lisbon\n");
+      await expect(window.title).toHaveText("Lisbon");
+      await expect
+        .poll(async () => JSON.parse(await run(app, "sessions", "--json")).sessions, SLOW)
+        .toMatchObject([
+          { key: "agent:main:trip", pinned: true, label: "Lisbon" },
+          { key: "agent:main:chores", archived: true },
+        ]);
+    });
+
+    await test.step("a reply streams, and can be stopped", async () => {
+      let finish = (): void => {};
+      const hold = new Promise<void>((resolve) => {
+        finish = resolve;
+      });
+      model.script({ text: "Try Alfama for the first night.", pieceDelayMs: 200, hold });
+      await send(page, `Where should we stay? ${PADDING}`);
+      await expect(page.getByText(/^Try Alfama/)).toBeVisible(SLOW);
+      await app.screenshots(test.info().outputPath("streaming"));
+      finish();
+      await expect(window.entry("Try Alfama for the first night.")).toBeVisible();
+
+      model.script({ text: "This answer goes on and on", pieceDelayMs: 200, hang: true });
+      await send(page, `Tell me everything. ${PADDING}`);
+      await expect(page.getByText(/^This answer/)).toBeVisible(SLOW);
+      const request = model.requests.at(-1);
+      await page.getByRole("button", { name: "Stop" }).click();
+      await expect.poll(() => request?.aborted, SLOW).toBe(true);
+      expect(await run(app, "send", "trip", `And for dinner? ${PADDING}`)).toBe("Noted.\n");
+      await expect(window.entry("And for dinner?")).toBeVisible();
+    });
+
+    await test.step("Compact shows OpenClaw's summary and our loss report, and sends the losses back", async () => {
+      await page.getByRole("button", { name: "Compact", exact: true }).click();
+      await expect(window.inspector.getByRole("region", { name: "Loss report" })).toContainText(BOOKING, SLOW);
+      await app.screenshots(test.info().outputPath("loss"));
+      await window.inspector.getByRole("tab", { name: /Summary/ }).click();
+      await expect(window.inspector).toContainText(SUMMARY);
+      await page.getByRole("button", { name: "Send back" }).click();
+      await expect(window.notifications).toContainText("back in the conversation", SLOW);
+      expect(model.requests.at(-1)?.text).toContain(BOOKING);
+      expect(model.requests.at(-1)?.text).toContain(SUMMARY);
+    });
+
+    await test.step("it loses the gateway, and reconnects by itself", async () => {
+      await peer.stop();
+      await expect(window.home).not.toHaveAccessibleName(/through OpenClaw/);
+      await expect(window.title).toHaveText("Lisbon");
+      await peer.start();
+      await expect(window.home).toHaveAccessibleName(/through OpenClaw/, SLOW);
+      model.script("Still here.");
+      await send(page, "Are you back?");
+      await expect(window.entry("Still here.")).toBeVisible(SLOW);
+    });
+
+    await test.step("a focus and a reset go through it too", async () => {
+      await run(app, "send", "trip", `One more thing. ${PADDING}`);
+      expect(JSON.parse(await run(app, "compact", "trip", "--focus", "the tram routes", "--json")).summary).toContain(
+        SUMMARY,
+      );
+      expect(model.requests.some(({ tools, text }) => tools.length === 0 && text.includes("the tram routes"))).toBe(
+        true,
+      );
+      await run(app, "sessions", "reset", "trip");
+      expect(JSON.parse(await run(app, "context", "trip", "--json")).messages).toEqual([]);
+    });
+
+    expect(readdirSync(app.home)).not.toContain("tidemark");
+    expect(allText(app.env.TIDEMARK_USER_DIR as string)).not.toContain(peer.token);
+    expect(await page.content()).not.toContain(peer.token);
+  });
+
+  test(`attaches to a remote OpenClaw ${version} by address and token`, async ({ app, model, start }) => {
+    const peer = await start({ version });
+    await run(app, "send", "trip", `The booking is ${BOOKING}. ${PADDING}`);
+    const page = await app.launch({ home: null });
+    const window = new MainWindow(page);
+    await page.getByRole("button", { name: "Connect to a gateway" }).click();
+
+    await test.step("a wrong token says where the right one is", async () => {
+      await connectRemote(page, peer.url, "not-the-token");
+      await expect(page.getByRole("alert")).toContainText(/refused the token.*gateway\.auth\.token/, SLOW);
+      await connectRemote(page, peer.url, peer.token);
+      await expect(window.home).toHaveAccessibleName(/through OpenClaw/, SLOW);
+    });
+
+    await test.step("list, history, pin, send and compact need no disk", async () => {
+      await window.open("Trip");
+      await expect(window.entry(BOOKING)).toBeVisible();
+      await window.choose(window.session("Trip"), /^Pin/);
+      await expect(window.session("Trip", "pinned")).toBeVisible();
+      model.script({ text: "Let me look.", tools: [{ name: "read", arguments: { path: "plans.md" } }] }, "Try Alfama.");
+      await send(page, `Where should we stay? ${PADDING}`);
+      await expect(window.entry("Try Alfama.")).toBeVisible(SLOW);
+      await page.getByRole("button", { name: "Compact", exact: true }).click();
+      await expect(window.inspector.getByRole("region", { name: "Loss report" })).toContainText(BOOKING, SLOW);
+      await app.screenshots(test.info().outputPath("remote"));
+    });
+
+    await test.step("what others do arrives live", async () => {
+      await run(app, "send", "chores", "Water the plants.");
+      await expect(window.session("Chores")).toBeVisible();
+      await window.choose(window.session("Chores"), /^Archive/);
+      await expect(window.session("Chores")).toBeHidden();
+      model.script({ text: "Someone else asked this", pieceDelayMs: 200, hang: true });
+      const elsewhere = app.cli("send", "trip", "Asked from a terminal.");
+      await expect(page.getByText(/^Someone else/)).toBeVisible(SLOW);
+      await page.getByRole("button", { name: "Stop" }).click();
+      expect((await elsewhere).stderr).toContain("Stopped");
+    });
+
+    await test.step("it says when the connection is lost, and finds it again", async () => {
+      await peer.stop();
+      await expect(page.getByText(/was lost\. Reconnecting/)).toBeVisible();
+      await expect(window.session("Trip", "pinned")).toBeVisible();
+      await peer.start();
+      await expect(window.home).toHaveAccessibleName(/through OpenClaw/, SLOW);
+    });
+
+    await test.step("a paired computer needs no token, and can continue a session here", async () => {
+      await app.chooseMenu("connectRemote");
+      await connectRemote(page, peer.url, "");
+      await expect(page.getByRole("dialog")).toBeHidden(SLOW);
+      await window.choose(window.session("Trip"), /Continue in Tidemark/);
+      await expect(window.home).toHaveAccessibleName(/Tidemark's home/);
+      await expect(window.entry("Asked from a terminal.")).toBeVisible();
+    });
+  });
+
+  test(`explains a pairing that OpenClaw ${version} has not approved yet`, async ({ app, start }) => {
+    const peer = await start({ version, approvesLocal: false });
+    const page = await app.launch({ home: null });
+    await page.getByRole("button", { name: "Connect to a gateway" }).click();
+    await pairToReadOnly(app, peer);
+    await connectRemote(page, peer.url, peer.token);
+    const command = page.getByRole("alert").getByText(/^openclaw devices approve /);
+    await expect(command).toBeVisible(SLOW);
+    await app.screenshots(test.info().outputPath("pairing"));
+
+    const approval = await peer.cli(...(await command.innerText()).split(" ").slice(1));
+    expect(approval.code, approval.stderr).toBe(0);
+    await connectRemote(page, peer.url, peer.token);
+    await expect(new MainWindow(page).home).toHaveAccessibleName(/through OpenClaw/, SLOW);
+  });
+}
+
+/** 2026.7 approves every new local device at once, but not a known one that asks for more than it had. */
+async function pairToReadOnly(app: App, peer: Peer): Promise<void> {
+  if (peer.version !== "2026.7.1") return;
+  const { GatewayClient } = await import("@openclaw/gateway-client");
+  const deviceIdentity = await loadDevice(userFolders(app.env));
+  await new Promise((resolve, reject) => {
+    const client = new GatewayClient({
+      url: peer.url,
+      token: peer.token,
+      mode: "ui",
+      scopes: ["operator.read"],
+      deviceIdentity,
+      hostDeps: { signDevicePayload: signPayload, publicKeyRawBase64UrlFromPem: rawPublicKey },
+      onHelloOk: () => resolve(client.stopAndWait()),
+      onConnectError: reject,
+    });
+    client.start();
+  });
+}

@@ -1,0 +1,115 @@
+import { createHash } from "node:crypto";
+import { mkdirSync } from "node:fs";
+import { dirname } from "node:path";
+import { DatabaseSync } from "node:sqlite";
+import { zstdCompressSync } from "node:zlib";
+import { onTestFinished } from "vitest";
+import type { TestHome } from "../testing/home.ts";
+import { chainEntries, type NewEntry } from "../transcript/entry.ts";
+import { databasePath, KNOWN_SCHEMA } from "./database/database-sessions.ts";
+
+const COMPRESSED_FROM = 1024;
+
+/** The columns that we read, and one table that we must not. */
+const SCHEMA = `
+  PRAGMA journal_mode = WAL;
+  PRAGMA synchronous = OFF;
+  PRAGMA user_version = ${KNOWN_SCHEMA};
+  CREATE TABLE session_nodes (
+    session_key TEXT PRIMARY KEY, current_session_id TEXT, entry_json TEXT, entry_valid INTEGER, updated_at INTEGER);
+  CREATE TABLE session_windows (session_id TEXT PRIMARY KEY, session_key TEXT, transcript_updated_at INTEGER);
+  CREATE TABLE transcript_events (
+    session_id TEXT, seq INTEGER, event_json TEXT, event_zstd BLOB, event_utf8_bytes INTEGER,
+    PRIMARY KEY (session_id, seq));
+  CREATE TABLE session_transcript_cold_archives (
+    session_id TEXT PRIMARY KEY, archive_name TEXT, archive_sha256 TEXT, storage TEXT, archive_blob BLOB);
+  CREATE TABLE session_transcript_archives (
+    session_id TEXT, session_key TEXT, reason TEXT, encoding TEXT, archive_blob BLOB, archive_sha256 TEXT,
+    archive_name TEXT, created_at INTEGER);
+  CREATE TABLE auth_profile_store (secret TEXT);
+  INSERT INTO auth_profile_store VALUES ('never-read');`;
+
+/** Writes a database as OpenClaw does, through a connection that stays open, so that new rows are only in its log. */
+export class TestDatabase {
+  readonly path: string;
+  readonly sql: DatabaseSync;
+  readonly #home: TestHome;
+  readonly #leaves = new Map<string, string | null>();
+  #clock = Date.parse("2026-01-01");
+
+  constructor(home: TestHome) {
+    this.#home = home;
+    this.path = databasePath(`${home.path}/agents/main`);
+    mkdirSync(dirname(this.path), { recursive: true });
+    this.sql = new DatabaseSync(this.path);
+    this.sql.exec(SCHEMA);
+    onTestFinished(() => this.sql.close());
+  }
+
+  /** Gives the key a new transcript. Any that it had stays. */
+  addSession(key: string, sessionId: string, entries: NewEntry[], fields: object = {}): void {
+    this.setRow(key, sessionId, fields);
+    this.sql.prepare("INSERT INTO session_windows VALUES (?, ?, NULL)").run(sessionId, key);
+    this.#insert(sessionId, { type: "session", version: 4, id: sessionId, timestamp: new Date(++this.#clock) });
+    this.append(sessionId, entries);
+  }
+
+  setRow(key: string, sessionId: string, fields: object): void {
+    const json = JSON.stringify({ sessionId, updatedAt: ++this.#clock, ...fields });
+    this.sql.prepare("REPLACE INTO session_nodes VALUES (?, ?, ?, 1, ?)").run(key, sessionId, json, this.#clock);
+  }
+
+  append(sessionId: string, entries: NewEntry[]): void {
+    for (const entry of chainEntries(entries, this.#leaves.get(sessionId) ?? null, this.#clock)) {
+      this.#insert(sessionId, entry);
+      this.#leaves.set(sessionId, entry.id);
+    }
+    this.touch(sessionId);
+  }
+
+  touch(sessionId: string): void {
+    const sql = "UPDATE session_windows SET transcript_updated_at = ? WHERE session_id = ?";
+    this.sql.prepare(sql).run(++this.#clock, sessionId);
+  }
+
+  /** Moves a transcript of small events to cold storage. Returns the archive's path in the home. */
+  freeze(sessionId: string, storage: "file" | "sqlite"): string {
+    const events = this.#takeEvents(sessionId).map((row) => ({ kind: "event", row }));
+    const { bytes, sha256 } = pack([{ kind: "header" }, ...events.reverse(), { kind: "fts", row: { text: "x" } }]);
+    const name = `${sha256}.jsonl.zst`;
+    const path = `agents/main/sessions/cold/${name}`;
+    if (storage === "file") this.#home.write(path, bytes);
+    this.sql
+      .prepare("INSERT INTO session_transcript_cold_archives VALUES (?, ?, ?, ?, ?)")
+      .run(sessionId, name, sha256, storage, storage === "file" ? null : bytes);
+    return path;
+  }
+
+  delete(key: string, sessionId: string): void {
+    const { bytes, sha256 } = pack(this.#takeEvents(sessionId).map(({ event_json }) => JSON.parse(`${event_json}`)));
+    this.sql
+      .prepare("INSERT INTO session_transcript_archives VALUES (?, ?, 'deleted', 'zstd', ?, ?, ?, ?)")
+      .run(sessionId, key, bytes, sha256, `${sessionId}.jsonl.deleted.zst`, ++this.#clock);
+    this.sql.prepare("DELETE FROM session_nodes WHERE session_key = ?").run(key);
+    this.sql.prepare("DELETE FROM session_windows WHERE session_key = ?").run(key);
+  }
+
+  #takeEvents(sessionId: string): Record<string, unknown>[] {
+    const rows = this.sql.prepare("DELETE FROM transcript_events WHERE session_id = ? RETURNING seq, event_json");
+    return rows.all(sessionId).sort((a, b) => Number(a.seq) - Number(b.seq));
+  }
+
+  #insert(sessionId: string, event: object): void {
+    const json = JSON.stringify(event);
+    const packed = json.length >= COMPRESSED_FROM ? zstdCompressSync(json) : null;
+    const seq = "(SELECT coalesce(max(seq) + 1, 0) FROM transcript_events WHERE session_id = ?)";
+    this.sql
+      .prepare(`INSERT INTO transcript_events VALUES (?, ${seq}, ?, ?, ?)`)
+      .run(sessionId, sessionId, packed ? null : json, packed, Buffer.byteLength(json));
+  }
+}
+
+function pack(lines: object[]): { bytes: Buffer; sha256: string } {
+  const bytes = zstdCompressSync(lines.map((line) => `${JSON.stringify(line)}\n`).join(""));
+  return { bytes, sha256: createHash("sha256").update(bytes).digest("hex") };
+}
