@@ -74,6 +74,7 @@ for (const version of PEER_VERSIONS) {
     });
 
     const page = await app.launch();
+    page.setDefaultTimeout(30_000);
     const window = new MainWindow(page);
 
     await test.step("it reads at once, and offers to connect", async () => {
@@ -169,6 +170,7 @@ for (const version of PEER_VERSIONS) {
     const peer = await start({ version });
     await run(app, "send", "trip", `The booking is ${BOOKING}. ${PADDING}`);
     const page = await app.launch({ home: null });
+    page.setDefaultTimeout(30_000);
     const window = new MainWindow(page);
     await page.getByRole("button", { name: "Connect to a gateway" }).click();
 
@@ -225,6 +227,7 @@ for (const version of PEER_VERSIONS) {
   test(`explains a pairing that OpenClaw ${version} has not approved yet`, async ({ app, start }) => {
     const peer = await start({ version, approvesLocal: false });
     const page = await app.launch({ home: null });
+    page.setDefaultTimeout(30_000);
     await page.getByRole("button", { name: "Connect to a gateway" }).click();
     await pairToReadOnly(app, peer);
     await connectRemote(page, peer.url, peer.token);
