@@ -16,7 +16,7 @@ interface Served {
 
 const test = base.extend<{ serve(...args: string[]): Promise<Served>; tab: Page }>({
   async serve({ app }, use) {
-    await createSampleHome(app.home, Date.now());
+    await createSampleHome(app.home, Date.now(), app.env);
     const stops: Served["stop"][] = [];
     await use(async (...args) => {
       const command = [join(import.meta.dirname, "../dist/node/tidemark.js"), "serve", "--home", app.home, ...args];

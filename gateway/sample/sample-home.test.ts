@@ -4,7 +4,7 @@ import { createSampleHome } from "./sample-home.ts";
 
 async function openSample() {
   const home = new TestHome();
-  await createSampleHome(home.path, Date.now());
+  await createSampleHome(home.path, Date.now(), home.env);
   return home.open();
 }
 
@@ -33,6 +33,16 @@ test("it has a nearly full session, a branch, a reset and senders, and names no 
   const group = await gateway.call("transcript.page", { key: "agent:main:telegram:group:-1002047713" });
   expect(group.entries[0]).toMatchObject({ sender: "Chair" });
   expect((await gateway.call("chat.state", { key })).model).toBeNull();
+});
+
+test("an OpenClaw-style compaction has lost a rule, and one of ours has kept one", async () => {
+  const gateway = await openSample();
+  const summaryOf = async (key) => (await gateway.call("context.messages", { key })).messages[0]!.text;
+  expect(await summaryOf("agent:work:main")).toContain("A bad row must be an error, never skipped.");
+  const key = "agent:main:portugal";
+  const [compaction] = await gateway.call("compaction.history", { key });
+  const { loss } = await gateway.call("compaction.detail", { key, entryId: compaction!.entryId });
+  expect(loss.items.map(({ text }) => text).join()).toContain("can't manage stairs");
 });
 
 test("a folder that holds anything is left alone", async () => {

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { mkdir, readdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { GatewayError } from "../contract/errors.ts";
+import { openGateway } from "../gateway.ts";
 import { Conversation, type CountTokens } from "./conversation.ts";
 import { checkout, lockSurvey } from "./stories/checkout.ts";
 import { csvImport } from "./stories/csv-import.ts";
@@ -24,7 +25,7 @@ const MINUTE = 60_000;
 const PRIVATE = { mode: 0o600 };
 
 /** Fills a new or empty folder with made-up sessions, the newest of them from just before `now`. */
-export async function createSampleHome(home: string, now: number): Promise<void> {
+export async function createSampleHome(home: string, now: number, env: NodeJS.ProcessEnv = process.env): Promise<void> {
   await mkdir(home, { recursive: true, mode: 0o700 });
   if ((await readdir(home)).length > 0) {
     throw new GatewayError("conflict", `${home} is not empty, so the sample was not written there.`);
@@ -43,6 +44,17 @@ export async function createSampleHome(home: string, now: number): Promise<void>
     encoding.free();
   }
   await writeFile(join(home, "tidemark.json"), `${JSON.stringify(CONFIG, null, 2)}\n`, PRIVATE);
+  await compactWithLedger(home, csvImport, now, env);
+}
+
+/** A real compaction, to set beside the OpenClaw-style ones in the stories. */
+async function compactWithLedger(home: string, story: Story, now: number, env: NodeJS.ProcessEnv): Promise<void> {
+  const gateway = await openGateway({ home, env, now: () => now - (story.minutesAgo - 1) * MINUTE });
+  try {
+    await gateway.call("compaction.run", { key: story.key, keepTokens: 150, useModel: false });
+  } finally {
+    await gateway.close();
+  }
 }
 
 /** Returns the session's row. */

@@ -17,7 +17,7 @@ const AWKWARD = ["__proto__", "constructor", "", " ", "../..", "\0", "\ud800", "
 
 async function connect() {
   const home = new TestHome();
-  await createSampleHome(home.path, Date.now());
+  await createSampleHome(home.path, Date.now(), home.env);
   const { near, far } = channelPair();
   serveChannel(await home.open(), far);
   return { home, near, client: createChannelClient(near) as any };
