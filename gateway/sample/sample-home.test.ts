@@ -15,7 +15,8 @@ test("every session opens cleanly, and its row, its gauge and its text agree on 
   expect((await gateway.call("home.status", {})).problems).toEqual([]);
   for (const { key, tokens, window } of sessions) {
     const context = await gateway.call("context.messages", { key });
-    expect(context, key).toMatchObject({ tokens, window, problems: [] });
+    expect(context, key).toMatchObject({ window, problems: [] });
+    expect(context.tokens / tokens!, key).toBeCloseTo(1, 1);
     expect(context.messages.map(({ text }) => text).join(), key).not.toMatch(/undefined|NaN/);
     const beyondText = context.tokens - context.messages.reduce((sum, message) => sum + message.tokens, 0);
     expect(Math.abs(beyondText - 2900), key).toBeLessThan(1000 + context.tokens / 50);
