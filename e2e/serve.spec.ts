@@ -6,7 +6,7 @@ import { createInterface } from "node:readline";
 import { _electron, type Page } from "@playwright/test";
 import { ensureElectron } from "../gateway/runtime/electron-binary.ts";
 import { createSampleHome } from "../gateway/sample/sample-home.ts";
-import { test as base, expect } from "./support/app.ts";
+import { test as base, ChatWindow, expect } from "./support/model-story.ts";
 
 interface Served {
   url: string;
@@ -76,6 +76,31 @@ test("a browser works in a served home, and catches up after a drop", async ({ a
   await serve("--port", first.port, `--token=${first.url.split("#token=")[1]}`);
   await expect(row(tab, "Renamed while away")).toBeVisible();
   await expect(tab.getByText(/reconnecting/i)).toHaveCount(0);
+});
+
+test("the first message after a drop stays in its conversation, although a reset is due", async ({
+  app,
+  serve,
+  server,
+  tab,
+}) => {
+  const session = { reset: { mode: "idle", idleMinutes: 1 } };
+  await writeFile(join(app.home, "tidemark.json"), JSON.stringify({ ...server.config(), session }));
+  const first = await serve("--port", "0");
+  await tab.goto(first.url);
+  const window = new ChatWindow(tab);
+  await window.open("Community garden");
+  await window.message.fill("Typed before the drop.");
+  await first.stop();
+  await expect(tab.getByText(/reconnecting/i).first()).toBeVisible();
+  await serve("--port", first.port, `--token=${first.url.split("#token=")[1]}`);
+  await expect(tab.getByText(/reconnecting/i)).toHaveCount(0);
+  await window.message.press("Enter");
+  expect((await server.waitForRequest(1)).text).toContain("Where have we got to?");
+
+  await window.open("Portugal by train");
+  await window.send("An ordinary late message.");
+  expect((await server.waitForRequest(2)).messages).toHaveLength(1);
 });
 
 test("without the token a browser sees nothing, and is asked for it", async ({ serve, tab }) => {
