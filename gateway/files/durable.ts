@@ -1,12 +1,14 @@
 import { randomUUID } from "node:crypto";
-import { mkdir, open, rm, writeFile } from "node:fs/promises";
-import { dirname } from "node:path";
-import stubborn from "stubborn-fs";
-import { stampFrom } from "./stamp.ts";
+import { createReadStream, renameSync } from "node:fs";
+import { link, mkdir, open, rm, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { hasCode, ignoreMissing, stampFrom, statIfPresent } from "./stamp.ts";
 
 const RENAME_PATIENCE_MS = 2000;
+const RENAME_RETRY_MS = 50;
 
-export type FileContent = string | Uint8Array | Iterable<string> | AsyncIterable<string>;
+export type FileContent = string | Uint8Array | Iterable<string> | AsyncIterable<string | Uint8Array>;
 
 /**
  * Replaces a file atomically and durably, readable only by the user, and returns its new stamp.
@@ -26,8 +28,7 @@ export async function replaceFile(path: string, content: FileContent, beforeRena
     } finally {
       await handle.close();
     }
-    beforeRename?.();
-    await moveFile(temporary, path);
+    await moveFile(temporary, path, beforeRename);
     return stamp;
   } catch (error) {
     await rm(temporary, { force: true });
@@ -36,18 +37,53 @@ export async function replaceFile(path: string, content: FileContent, beforeRena
 }
 
 /** A durable rename that outwaits the scanners and editors that briefly hold a file on Windows. */
-export async function moveFile(from: string, to: string): Promise<void> {
-  await stubborn.retry.rename({ timeout: RENAME_PATIENCE_MS, interval: 100 })(from, to);
+export async function moveFile(from: string, to: string, beforeRename?: () => void): Promise<void> {
+  const deadline = Date.now() + RENAME_PATIENCE_MS;
+  for (;;) {
+    // Before every try, and in the same tick: whoever holds the file may well be saving it.
+    beforeRename?.();
+    try {
+      renameSync(from, to);
+      break;
+    } catch (error) {
+      if (!hasCode(error, "EPERM", "EACCES", "EBUSY") || Date.now() > deadline) throw error;
+    }
+    await sleep(RENAME_RETRY_MS);
+  }
   await syncFolder(dirname(to));
 }
 
+/** Durably gives files a second name in another folder, by copying where that disk has no hard links. */
+export async function linkFiles(from: string, to: string, newNames: ReadonlyMap<string, string>): Promise<void> {
+  await makeFolder(to);
+  for (const [name, newName] of newNames) {
+    const [source, target] = [join(from, name), join(to, newName)];
+    try {
+      await link(source, target).catch(ignoreMissing);
+    } catch (error) {
+      if (statIfPresent(target)) throw error;
+      await replaceFile(target, createReadStream(source));
+    }
+  }
+  await syncFolder(to);
+}
+
 export async function makeFolder(path: string): Promise<void> {
-  await mkdir(path, { recursive: true, mode: 0o700 });
+  const first = await mkdir(path, { recursive: true, mode: 0o700 });
+  // A new folder lasts only once its parent is synced.
+  for (let made = path; first && made.length >= first.length; made = dirname(made)) await syncFolder(dirname(made));
 }
 
 async function syncFolder(path: string): Promise<void> {
   // Windows cannot open a folder for this.
   if (process.platform === "win32") return;
   const handle = await open(path, "r");
-  await handle.sync().finally(() => handle.close());
+  try {
+    await handle.sync();
+  } catch (error) {
+    // Nor can some network file systems sync one, and the write itself has succeeded.
+    if (!hasCode(error, "EINVAL", "ENOTSUP")) throw error;
+  } finally {
+    await handle.close();
+  }
 }

@@ -6,9 +6,11 @@ import { threadId } from "node:worker_threads";
 import { GatewayError } from "../contract/errors.ts";
 import { asNumber, parseRecord } from "../json.ts";
 import { isAlive, startTimeOf } from "./processes.ts";
-import { hasCode, ignoreMissing, statIfPresent } from "./stamp.ts";
+import { hasCode, ignoreMissing, isDiskFull, statIfPresent } from "./stamp.ts";
 
 const POLL_MS = 25;
+/** On Windows a scanner may be reading the lock. Node retries only a recursive removal. */
+const RELEASE_RETRIES = 3;
 /** A lock is created and filled in one step, so one that stays empty lost its owner in between. */
 const UNREADABLE_MS = 5000;
 /** Clocks get corrected after start-up, so "older than the last boot" needs a margin. */
@@ -101,13 +103,17 @@ function tryLock(path: string, maxHoldMs?: number): Lock | undefined {
   } catch (error) {
     if (hasCode(error, "EEXIST")) return undefined;
     // A full disk lets the file be made but not filled.
-    if (hasCode(error, "ENOSPC", "EDQUOT", "EFBIG")) rmSync(path, { force: true });
+    if (isDiskFull(error)) rmSync(path, { force: true });
     throw error;
   }
   const isHeld = (): boolean => readLock(path) === content;
   const release = (): void => {
     clearTimeout(watchdog);
-    if (isHeld()) rmSync(path, { force: true });
+    try {
+      if (isHeld()) rmSync(path, { force: true, recursive: true, maxRetries: RELEASE_RETRIES });
+    } catch {
+      // The write that it guarded is done and must not be reported as failed. The lock will go stale.
+    }
   };
   const watchdog = maxHoldMs === undefined ? undefined : setTimeout(release, Math.min(maxHoldMs, 2 ** 31 - 1)).unref();
   return { isHeld, release };

@@ -84,16 +84,29 @@ export class Ownership {
   }
 
   async #take(): Promise<void> {
-    const { home, trust, yieldTo } = this.#options;
+    const { home, yieldTo } = this.#options;
     await makeFolder(this.folder);
-    this.#lock = await acquireLock(join(this.folder, "lock"), {
+    this.#lock = undefined;
+    const lock = await acquireLock(join(this.folder, "lock"), {
       acquireTimeoutMs: PATIENCE_MS,
       staleMs: Number.POSITIVE_INFINITY,
       subject: `The home ${home}`,
       giveUp: async () => this.#released || ((await yieldTo?.()) ?? false),
     });
-    if (this.#released) this.#lock.release();
-    if (existsSync(this.#markerPath)) return;
+    try {
+      // The owner that we waited for may have been a newer Tidemark.
+      this.check();
+      if (!existsSync(this.#markerPath)) await this.#mark();
+      this.check();
+    } catch (error) {
+      lock.release();
+      throw error;
+    }
+    this.#lock = lock;
+  }
+
+  async #mark(): Promise<void> {
+    const { home, trust } = this.#options;
     const created = readdirSync(home).length === 1;
     if (created) await trust.allowAll();
     await writeJsonFile(this.#markerPath, { formatVersion: FORMAT_VERSION, created });

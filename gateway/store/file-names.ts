@@ -32,7 +32,7 @@ export function derivedTranscriptName(sessionId: string, now: number): string {
   return `${fileStamp(now).replace(".", "-")}_${sessionId}.jsonl`;
 }
 
-export function archivedName(name: string, reason: "reset" | "deleted" | "damaged", now: number): string {
+export function archivedName(name: string, reason: "reset" | "deleted" | "bak" | "damaged", now: number): string {
   return `${name}.${reason}.${fileStamp(now)}`;
 }
 

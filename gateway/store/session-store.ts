@@ -1,5 +1,7 @@
-import { constants, copyFile } from "node:fs/promises";
+import { randomUUID } from "node:crypto";
+import { createReadStream } from "node:fs";
 import { dirname } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
 import { GatewayError } from "../contract/errors.ts";
 import { replaceFile } from "../files/durable.ts";
@@ -10,6 +12,8 @@ import type { SessionRow } from "./row.ts";
 import { readStoreFile, recoverRows, type StoreContent, StoreEncoder } from "./store-file.ts";
 
 const MAX_ATTEMPTS = 20;
+/** An editor empties or moves a file as it saves it, so damage must last this long before we write over it. */
+const SAVE_MS = 300;
 
 /** The store as one change sees it. What it sets counts only if the change returns and the write succeeds. */
 export interface StoreDraft {
@@ -53,6 +57,8 @@ export class SessionStore {
   #stamp: string | undefined;
   #damage: string | undefined;
   #pending: Pending[] = [];
+  /** The stamp of the damaged file that has been copied aside. */
+  #setAside: string | undefined;
 
   constructor(options: StoreOptions) {
     this.path = options.path;
@@ -70,6 +76,17 @@ export class SessionStore {
     const kept =
       this.#stamp === MISSING ? "" : " The file will be set aside, not overwritten, before the first change.";
     return `${this.path} cannot be used (${this.#damage}), so its sessions are listed as far as they could be recovered.${kept}`;
+  }
+
+  /** The keys whose values are not rows. */
+  otherKeys(): string[] {
+    return [...this.#content.others.keys()];
+  }
+
+  /** Sets a damaged file aside and writes the recovered rows, as any change would. */
+  repair(): Promise<void> {
+    // Deleting a key that no store has is a change that changes nothing.
+    return this.updateSessionStore((draft) => void (this.#damage && draft.delete(randomUUID())));
   }
 
   /** Resolves when the change is durable. `change` runs again if a person edits the file meanwhile. */
@@ -157,16 +174,14 @@ export class SessionStore {
 
   async #write(changes: Changes): Promise<void> {
     const { rows, others } = this.#content;
-    for (const key of changes.keys()) others.delete(key);
-    if (this.#damage && this.#stamp !== MISSING) {
-      await copyFile(this.path, archivedName(this.path, "damaged", this.#options.now()), constants.COPYFILE_FICLONE);
-    }
-    const content = this.#encoder.encode(overlay(rows, changes), others);
-    this.#stamp = await replaceFile(realPathOf(this.path), content, () => {
-      this.#options.checkClaim();
-      if (stampOf(this.path) !== this.#stamp) throw new EditedMeanwhile();
-    });
+    if (this.#damage) await this.#setDamageAside();
+    const content = this.#encoder.encode(
+      overlay(rows, changes),
+      new Map([...others].filter(([key]) => !changes.has(key))),
+    );
+    this.#stamp = await replaceFile(realPathOf(this.path), content, () => this.#checkUnchanged());
     for (const [key, row] of changes) {
+      others.delete(key);
       if (row) rows.set(key, row);
       else rows.delete(key);
     }
@@ -174,6 +189,19 @@ export class SessionStore {
     this.#damage = undefined;
     this.revision++;
     this.#options.onChange(repaired ? undefined : [...changes.keys()]);
+  }
+
+  async #setDamageAside(): Promise<void> {
+    await sleep(SAVE_MS);
+    this.#checkUnchanged();
+    if (this.#stamp === MISSING || this.#stamp === this.#setAside) return;
+    await replaceFile(archivedName(this.path, "damaged", this.#options.now()), createReadStream(this.path));
+    this.#setAside = this.#stamp;
+  }
+
+  #checkUnchanged(): void {
+    this.#options.checkClaim();
+    if (stampOf(this.path) !== this.#stamp) throw new EditedMeanwhile();
   }
 }
 
