@@ -5,6 +5,7 @@ import type { CompactionPlan } from "../../gateway/contract/compaction.ts";
 import { toWireError } from "../../gateway/contract/errors.ts";
 import { useActivity } from "../data/home.ts";
 import { useGatewayMutation, useGatewayQuery } from "../data/queries.ts";
+import { useSettings } from "../settings/use-setting.ts";
 import { setPreview } from "../state/view.ts";
 import { Button } from "../ui/button.tsx";
 import { Field, Select } from "../ui/fields.tsx";
@@ -29,22 +30,26 @@ interface PlanStepProps {
 }
 
 /** The last plan stays while a choice is refused, so that the controls are there to change it. */
-function usePlan(key: string, work: PreviewWork): { plan?: CompactionPlan; error: Error | null } {
+function usePlan(key: string, work: PreviewWork): { plan?: CompactionPlan; error: Error | null; refetch(): unknown } {
   const params = {
     key,
     firstKeptEntryId: useSettled(work.firstKeptEntryId, SLIDER_REST_MS),
     summaryTokens: useSettled(work.summaryTokens, SLIDER_REST_MS),
     useModel: !work.localDigest,
   };
-  const { data, error } = useGatewayQuery("compaction.plan", params, { placeholderData: keepPreviousData, gcTime: 0 });
+  const { data, error, refetch } = useGatewayQuery("compaction.plan", params, {
+    placeholderData: keepPreviousData,
+    gcTime: 0,
+  });
   const [plan, setPlan] = useState(data);
   if (data && data !== plan) setPlan(data);
-  return { plan, error };
+  return { plan, error, refetch };
 }
 
 export function PlanStep({ sessionKey: key, work, update }: PlanStepProps): ReactNode {
-  const { plan, error } = usePlan(key, work);
+  const { plan, error, refetch } = usePlan(key, work);
   const summariser = useSummariser(key);
+  const keepsTail = useSettings()?.values["agents.defaults.compaction.keepRecentTokens"] !== undefined;
   const { cancel } = useCompaction(key);
   const activity = useActivity({ key, kind: "compaction" });
   const drafting = useGatewayMutation("compaction.draft", {
@@ -57,14 +62,18 @@ export function PlanStep({ sessionKey: key, work, update }: PlanStepProps): Reac
 
   if (!plan || cutId === undefined) {
     if (!error) return <LoadingState label="Planning" />;
-    if (toWireError(error).code === "nothing-to-do" && !work.firstKeptEntryId) {
-      return (
-        <EmptyState icon={FoldVertical} title="Nothing to compact">
-          {error.message}
-        </EmptyState>
-      );
+    // A cut that was chosen earlier may be gone, and the usual one may keep everything.
+    const usualCut = work.firstKeptEntryId === undefined;
+    const cutEverything = (): void => update(() => ({ firstKeptEntryId: null }));
+    if (toWireError(error).code !== "nothing-to-do" || work.firstKeptEntryId) {
+      return <ErrorState error={error} onRetry={work.firstKeptEntryId ? cutEverything : refetch} />;
     }
-    return <ErrorState error={error} onRetry={() => update(() => ({ firstKeptEntryId: undefined }))} />;
+    const actions = usualCut && keepsTail && <Button onClick={cutEverything}>Keep less</Button>;
+    return (
+      <EmptyState icon={FoldVertical} title="Nothing to compact" actions={actions}>
+        {error.message}
+      </EmptyState>
+    );
   }
 
   const hasModel = summariser?.useModel ?? true;
