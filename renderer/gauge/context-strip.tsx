@@ -43,7 +43,7 @@ export function ContextStrip({ session, address }: { session: SessionSummary; ad
             </span>
           )}
           {window ? ` / ${formatTokens(window)}` : " tokens"}
-          {tokensSource && ` · ${tokensSource}`}
+          {tokensSource && predicted === undefined && ` · ${tokensSource}`}
         </p>
         {counted && <Headroom gauge={counted} />}
         {!gauge &&
