@@ -6,11 +6,12 @@ import { Badge } from "../ui/badge.tsx";
 import { formatModel, formatTime } from "../ui/format.ts";
 import { Markdown } from "../ui/markdown.tsx";
 import { Notice } from "../ui/notice.tsx";
-import { CodeBox, PlainText } from "../ui/plain-text.tsx";
+import { CodeBox } from "../ui/plain-text.tsx";
 import { ImageBlock, RawBlocks, TEXT_BUTTON, useWholeBlocks } from "./blocks.tsx";
 import { FoldLine, MarginTokens } from "./fold-line.tsx";
 import { useFold, useIsSought } from "./reading.ts";
 import { type EntryOf, type Row, textOf } from "./rows.ts";
+import { TypedText } from "./typed-text.tsx";
 
 const LONG_MESSAGE = { characters: 1400, lines: 16 };
 
@@ -48,8 +49,7 @@ function Block({ row: { entry, results }, block, part }: { row: Row; block: Bloc
   switch (block.type) {
     case "text":
       if (!block.text.trim()) return null;
-      // People type line breaks, paths and asterisks that are not meant as Markdown.
-      if (entry.kind === "user") return <PlainText text={block.text.trim()} className="text-md" />;
+      if (entry.kind === "user") return <TypedText text={block.text} />;
       return <Markdown text={block.text} className="py-px text-md" />;
     case "image":
       return <ImageBlock entryId={entry.id} block={block} />;
