@@ -11,6 +11,7 @@ import { SessionMenu } from "../sessions/session-menu.tsx";
 import { useOrganise } from "../sessions/use-organise.ts";
 import { usePreferences } from "../state/preferences.ts";
 import { openPlace } from "../state/view.ts";
+import { ContinueButton } from "../timeline/continue-button.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button, IconButton } from "../ui/button.tsx";
 import { formatModel } from "../ui/format.ts";
@@ -102,9 +103,14 @@ export function SessionHeader({ session, address }: SessionHeaderProps): ReactNo
           banner
           icon={History}
           actions={
-            <Button size="small" onClick={() => openPlace({ key: session.key })}>
-              Back to the current one
-            </Button>
+            <>
+              <ContinueButton session={session} transcriptId={address.transcriptId}>
+                Continue this one
+              </ContinueButton>
+              <Button size="small" onClick={() => openPlace({ key: session.key })}>
+                Back to the current one
+              </Button>
+            </>
           }
         >
           This is an earlier transcript of the session.

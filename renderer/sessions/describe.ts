@@ -17,8 +17,9 @@ const KINDS: Record<SessionKind, string | undefined> = {
 };
 
 /** Such as "Telegram group", after the agent's name if that is not the default one. Empty for a plain session. */
-export function describeOrigin({ agentId, channel, kind }: SessionSummary, defaultAgentId?: string): string {
-  const place = [channel, KINDS[kind]].filter(Boolean).join(" ");
+export function describeOrigin({ agentId, channel, kind, parentKey }: SessionSummary, defaultAgentId?: string): string {
+  // A session started by hand has the same form of key as a fork.
+  const place = [channel, (kind !== "fork" || parentKey) && KINDS[kind]].filter(Boolean).join(" ");
   const capitalised = place.charAt(0).toUpperCase() + place.slice(1);
   return [defaultAgentId && agentId !== defaultAgentId && `@${agentId}`, capitalised].filter(Boolean).join(" · ");
 }

@@ -22,14 +22,14 @@ export function Notice({ tone = "neutral", icon, banner, quiet, actions, childre
     <div
       role={quiet ? "note" : role}
       className={clsx(
-        "flex shrink-0 items-start gap-2 py-1 text-sm",
+        "flex shrink-0 flex-wrap items-start gap-x-2 py-1 text-sm",
         banner ? "border-b px-4" : "rounded-md px-2.5",
         TONES[tone],
       )}
     >
       <Icon className="mt-1.25" />
-      <div className="min-w-0 flex-1 py-0.75 wrap-anywhere">{children}</div>
-      {actions && <div className="flex shrink-0 gap-1.5">{actions}</div>}
+      <div className="min-w-0 flex-1 basis-40 py-0.75 wrap-anywhere">{children}</div>
+      {actions && <div className="ms-auto flex shrink-0 gap-1.5">{actions}</div>}
     </div>
   );
 }
