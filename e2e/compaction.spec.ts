@@ -130,6 +130,22 @@ test("what was lost is linked to its message and kept with a click, before and a
   expect(server.requests.at(-1)?.text).toContain("What about day 1?");
 });
 
+test("a history larger than the summariser's window shows its progress part by part", async ({ app, server }) => {
+  const small = {
+    models: { providers: { small: server.provider({ window: 4096 }) } },
+    agents: { defaults: { compaction: { model: "small/model" } } },
+  };
+  const window = await openTrip(app, { messages, configs: [server.config(), small] });
+  server.script(SUMMARY);
+  server.respond({ hang: true });
+  await window.button("Compact").press("Enter");
+  await expect(app.page.getByRole("main").getByRole("status").filter({ hasText: "small/model" })).toContainText(
+    /1 of \d+/,
+  );
+  await expect(window.button("Compact")).toBeFocused();
+  await expectAccessible(app);
+});
+
 for (const truncateAfterCompaction of [false, true]) {
   test(`history restores, undoes and branches (new file: ${truncateAfterCompaction})`, async ({ app, server }) => {
     const rotation = { agents: { defaults: { compaction: { truncateAfterCompaction } } } };

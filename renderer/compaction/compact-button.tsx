@@ -37,7 +37,7 @@ export function CompactButton({ session }: { session: SessionSummary }): ReactNo
   const focus = {
     title: "Compact with a focus…",
     icon: Crosshair,
-    unavailable,
+    unavailable: unavailable ?? (useModel ? undefined : "A focus needs a model. Add one in Settings."),
     run: () =>
       openDialog((close) => (
         <FocusDialog
@@ -68,22 +68,9 @@ export function CompactButton({ session }: { session: SessionSummary }): ReactNo
 
   // While the preview is open, it has the main button and the progress.
   const variant = previewing ? "secondary" : "primary";
-  if (working && !previewing) {
-    return (
-      <div className="me-1 flex items-center gap-2.5">
-        <CompactionProgress activity={activity} className="w-36" />
-        <Button
-          unavailable={oursToWrite ? undefined : "OpenClaw cannot cancel a compaction."}
-          onClick={compaction.cancel}
-        >
-          Cancel
-        </Button>
-      </div>
-    );
-  }
   return (
-    <div className="me-1 flex items-center">
-      {summariser && !unavailable && !previewing && (
+    <div className="relative me-1 flex items-center">
+      {summariser && (working || !unavailable) && !previewing && (
         <p title={summariser.description} className="me-2 max-w-32 truncate text-xs text-faint">
           {summariser.useModel ? `with ${summariser.name}` : summariser.name}
         </p>
@@ -91,7 +78,8 @@ export function CompactButton({ session }: { session: SessionSummary }): ReactNo
       <Button
         variant={variant}
         icon={FoldVertical}
-        unavailable={unavailable}
+        busy={working}
+        unavailable={working ? undefined : unavailable}
         tooltip={summariser?.description}
         shortcut={shortcutOf("compact")}
         className="rounded-e-none"
@@ -112,6 +100,18 @@ export function CompactButton({ session }: { session: SessionSummary }): ReactNo
         <MenuItems actions={[preview, focus, useModel && oursToWrite && digest]} />
         <MenuItems actions={[undo, settings]} />
       </Menu>
+      {working && !previewing && (
+        <div className="floating absolute end-0 top-full mt-1.5 flex w-76 animate-appear-late items-center gap-3 py-2 ps-3 pe-2">
+          <CompactionProgress activity={activity} className="flex-1" />
+          <Button
+            size="small"
+            unavailable={oursToWrite ? undefined : "OpenClaw cannot cancel a compaction."}
+            onClick={compaction.cancel}
+          >
+            Cancel
+          </Button>
+        </div>
+      )}
     </div>
   );
 }

@@ -8,10 +8,12 @@ export function CompactionProgress({ activity, className }: { activity?: Activit
   const { phase = "Starting", done = 0, total = 0 } = activity ?? {};
   const inParts = total > 1;
   return (
-    <div className={clsx("flex min-w-0 flex-col gap-0.5", className)}>
-      <p role="status" className="figures truncate text-xs text-muted">
-        {phase}
-        {inParts ? ` · ${done} of ${total}` : "…"}
+    <div className={clsx("flex min-w-0 flex-col gap-1", className)}>
+      <p role="status" className="flex justify-between gap-2 text-sm text-muted">
+        <span title={phase} className="truncate">
+          {phase}
+        </span>
+        {inParts && <span className="figures shrink-0">{`${done} of ${total}`}</span>}
       </p>
       <Progress label="Compaction" done={done} total={inParts ? total : undefined} />
     </div>

@@ -40,20 +40,20 @@ function Unfolded({ session: { key, archived }, item }: HistoryRowProps): ReactN
   const cannotBranch = useUnavailable("branch");
   const compaction = { transcriptId, entryId };
   return (
-    <div className="flex flex-col gap-3 px-4 pt-1 pb-3">
+    <div className="flex flex-col gap-3 px-4 pt-1 pb-3 [&>dl:empty]:hidden">
       <Facts
         rows={[
           ["Cause", item.trigger && TRIGGERS[item.trigger].long],
-          ["Made by", item.by === "openclaw" ? "OpenClaw" : "Tidemark"],
+
           ["Model", item.model === null ? "None: a local digest" : item.model],
           ["Took", item.durationMs !== undefined && formatDuration(item.durationMs)],
-          ["Cost", item.cost !== undefined && formatCost(item.cost)],
+          ["Cost", item.model !== null && item.cost !== undefined && formatCost(item.cost)],
           ["Focus", item.focus && <bdi key="focus">{item.focus}</bdi>],
         ]}
       />
       {item.kind === "compaction" && (
         <>
-          <div className="flex flex-wrap gap-1.5">
+          <div className="flex flex-wrap gap-1">
             <Button
               size="small"
               icon={Undo2}
@@ -85,7 +85,7 @@ function Unfolded({ session: { key, archived }, item }: HistoryRowProps): ReactN
               size="small"
               icon={Locate}
               label="Show in the transcript"
-              className="ms-auto"
+              className="-me-1 ms-auto"
               onClick={() => showEntry(entryId)}
             />
           </div>

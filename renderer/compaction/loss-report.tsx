@@ -64,7 +64,7 @@ export function LossReportView({
       <InventedQuotes quotes={report.inventedQuotes} />
       <p className="text-sm text-faint">
         {lost === 0
-          ? "No pin, request, changed file or identifier is missing from the new context."
+          ? "No pin, request, changed file or identifier is missing. Replies and tool results live on only as the summary tells them."
           : "In the summarised messages, and missing from the new context. All of it stays in the transcript."}
       </p>
       {kinds.map((kind) => {

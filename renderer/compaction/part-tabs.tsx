@@ -20,12 +20,12 @@ export function PartTabs({ first, ledgerCount, lostCount, summary, ledger, loss 
   ];
   return (
     <Tabs.Root defaultValue={first} className="flex min-h-0 flex-1 flex-col gap-2">
-      <Tabs.List aria-label="Parts of the compaction" className="flex shrink-0 rounded-md bg-selected p-0.5">
+      <Tabs.List aria-label="Parts of the compaction" className="flex shrink-0 rounded-md border bg-canvas p-0.5">
         {parts.map(({ id, title, count }) => (
           <Tabs.Trigger
             key={id}
             value={id}
-            className="h-6 flex-1 rounded-sm text-sm font-medium text-muted hover:text-ink aria-selected:bg-raised aria-selected:text-ink"
+            className="h-6 flex-1 rounded-sm text-sm font-medium text-muted hover:text-ink aria-selected:bg-selected aria-selected:text-ink"
           >
             {title} {count !== undefined && <span className="figures font-normal">{formatNumber(count)}</span>}
           </Tabs.Trigger>

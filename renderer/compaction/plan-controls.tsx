@@ -16,7 +16,7 @@ function Slider({ onChange, ...props }: SliderProps): ReactNode {
   return (
     <input
       type="range"
-      className="h-5 w-full accent-accent"
+      className="h-5 w-full rounded-full accent-accent outline-offset-1"
       onChange={(event) => onChange(event.target.valueAsNumber)}
       {...props}
     />

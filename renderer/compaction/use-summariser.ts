@@ -12,7 +12,7 @@ export interface Summariser {
 
 export const LOCAL_DIGEST: Summariser = {
   name: "Local digest",
-  description: "Makes a local digest. No model is called and nothing leaves this computer.",
+  description: "Makes a local digest. No model is called, and nothing is sent or spent.",
   useModel: false,
 };
 
