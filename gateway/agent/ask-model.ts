@@ -88,6 +88,7 @@ export async function askModel(turn: Turn, first: Prompt): Promise<AssistantMess
   for (let overflows = 0; ; ) {
     try {
       const { message, truncation, droppedThinking } = await stream(turn, prompt);
+      turn.undercount = undefined;
       if (droppedThinking) prompt.lessons.thinkingRejectedAt = core.now() - 1;
       if (truncation) {
         live.notify(

@@ -48,9 +48,8 @@ function reset(reason: "new" | "reset", description: string): Command {
     argument: "first message",
     queue(parts, key, text, message) {
       // A summary of the conversation that is being left is no longer wanted.
-      const cancelled = parts.compaction.handlers?.["compaction.cancel"]?.({ key }).catch(() => undefined);
+      parts.compaction.cancel(key);
       return async (slot) => {
-        await cancelled;
         await parts.lifecycle.resetInLane(key, reason);
         if (text || message.images?.length) return converse(parts, { ...message, text })(slot);
         return {
@@ -114,6 +113,14 @@ function compactNow({ compaction }: AgentParts, key: string, argument: string): 
   };
 }
 
+async function stop({ core, chats, compaction }: AgentParts, key: string): Promise<string> {
+  const compacting = core.activities.list().some((activity) => activity.key === key && activity.kind === "compaction");
+  // Behind a compaction started from the window, messages are only waiting, and go on.
+  const stopped = (!compacting || chats.state(key).running !== null) && chats.stop(key);
+  compaction.cancel(key);
+  return stopped || compacting ? "Stopped." : "Nothing is running.";
+}
+
 export const COMMANDS: readonly Command[] = [
   { name: "/compact", description: "Summarise older messages now", argument: "focus", queue: compactNow },
   reset("new", "Start a new conversation here; the earlier one is kept"),
@@ -139,8 +146,8 @@ export const COMMANDS: readonly Command[] = [
   toggle("/reasoning", "reasoningLevel", ["on", "off"], "on", "Show thinking as it streams"),
   {
     name: "/stop",
-    description: "Stop the running turn",
-    answer: async ({ chats }, key) => (chats.stop(key) ? "Stopped." : "Nothing is running."),
+    description: "Stop the running turn or compaction",
+    answer: stop,
   },
   {
     name: "/help",

@@ -102,7 +102,7 @@ export function converse(parts: AgentParts, conversation: Conversation): Work {
       throw new GatewayError("nothing-to-do", "The last turn finished, so there is nothing to resume.");
     const turn = await setUpTurn(parts, slot, source, before?.row ?? fork?.fields);
     const content = resumes ? undefined : await checkedContent(turn, before, conversation);
-    turn.spared = before !== undefined && (await compaction.wasJustUndone?.(key));
+    turn.spared = before !== undefined && (await compaction.wasJustUndone(key));
     // Only Stop takes a person's message back. If the gateway is closing, it is still written, to be resumed later.
     (source === "person" ? slot.stopped : signal).throwIfAborted();
     await begin(turn, before, conversation, content);

@@ -9,6 +9,8 @@ import type { Turn } from "./turn.ts";
 /** After this many failures in a row, nothing more is spent on a compaction that could wait. */
 export const MAX_FAILURES = 3;
 const MIN_TOOL_RESULT_TOKENS = 60;
+/** A provider that counts more than this multiple of ours is counting something other than the text. */
+const MAX_UNDERCOUNT = 2;
 
 interface Need {
   trigger: CompactionTrigger;
@@ -67,8 +69,7 @@ async function compact(
       lessons.failures = { count: failures + 1, cycle };
       const paused =
         failures + 1 >= MAX_FAILURES ? " It will not be tried again until the window is full, or you /compact." : "";
-      if (!urgent)
-        live.notify("warning", `Automatic compaction failed, and nothing was changed. ${error.message}${paused}`);
+      live.notify("warning", `Automatic compaction failed, and nothing was changed. ${error.message}${paused}`);
     }
     return error;
   }
@@ -82,6 +83,11 @@ async function squeezeToolResults(turn: Turn, from: Prompt, target: number): Pro
     turn.toolResultCap = cap;
     prompt = await buildPrompt(turn);
   }
+  if (prompt !== from)
+    turn.live.notify(
+      "warning",
+      "Tool results were shortened in the request to fit the window. The transcript has them whole.",
+    );
   return prompt;
 }
 
@@ -97,8 +103,7 @@ export async function promptWithinBudget(turn: Turn, trigger: "threshold" | "mid
   const failure = await compact(turn, prompt, { trigger, urgent: isOverfull(prompt) });
   prompt = await buildPrompt(turn);
   if (!isOverfull(prompt)) return prompt;
-  // Results that the model has yet to read cannot be summarised, only shortened.
-  if (!failure || failure.code === "nothing-to-do") prompt = await squeezeToolResults(turn, prompt, budget.compactAt);
+  prompt = await squeezeToolResults(turn, prompt, budget.compactAt);
   // Some servers would take an oversized request and silently drop its start.
   if (!isOverfull(prompt) || turn.model.windowSource === "assumed") return prompt;
   throw outOfRoom(failure?.message ?? "Even compacted, it is too large.", failure?.details.offerDigest);
@@ -112,20 +117,24 @@ export async function recoverFromOverflow(
   attempt: number,
 ): Promise<Prompt> {
   if (attempt > MAX_FAILURES) throw outOfRoom(message);
-  // The error may have named a smaller window.
+  const counted = failure.tokens && failure.tokens - (failure.outputTokens ?? 0);
+  const ours = refused.estimatedTokens / (turn.undercount ?? 1);
+  const undercount = Math.min(MAX_UNDERCOUNT, Math.max(1, (counted || ours) / ours));
+  turn.undercount = undercount;
+  // The error may also have named a smaller window, which alone can shorten what is oversized.
   const prompt = await buildPrompt(turn);
   const { budget, fixedTokens } = prompt;
-  if (prompt.estimatedTokens < refused.estimatedTokens && prompt.tokens <= budget.compactAt) return prompt;
+  if (prompt.estimatedTokens < ours * undercount * 0.9 && prompt.tokens <= budget.compactAt) return prompt;
 
-  const observedTokens = failure.tokens ? failure.tokens - (failure.outputTokens ?? 0) : budget.compactAt + 1;
+  const observedTokens = counted || budget.compactAt + 1;
   // The real limit may be far below the window that we know, so each attempt keeps less.
-  const keepTokens = Math.floor(Math.min(budget.keepRecent, (prompt.estimatedTokens - fixedTokens) / 3) / attempt ** 2);
+  const keepTokens = Math.floor(
+    Math.min(budget.keepRecent, (prompt.estimatedTokens - fixedTokens) / undercount / 3) / attempt ** 2,
+  );
   const declined = await compact(turn, prompt, { trigger: "overflow", urgent: true, keepTokens, observedTokens });
-  if (!declined) return buildPrompt(turn);
-  if (declined.code === "nothing-to-do") {
-    const squeezed = await squeezeToolResults(turn, prompt, prompt.tokens / 2);
-    if (squeezed.estimatedTokens < prompt.estimatedTokens) return squeezed;
-  }
+  if (!declined) return squeezeToolResults(turn, await buildPrompt(turn), budget.compactAt);
+  const squeezed = await squeezeToolResults(turn, prompt, prompt.tokens / 2);
+  if (squeezed.estimatedTokens < prompt.estimatedTokens) return squeezed;
   throw outOfRoom(`${message} ${declined.message}`, declined.details.offerDigest);
 }
 

@@ -92,21 +92,37 @@ function applyLessons(
   });
 }
 
+/** The most that each message may take if it is a tool result. Those of parallel calls share twice the `cap`. */
+function resultCaps(messages: readonly Message[], sizes: readonly number[], cap: number): number[] {
+  const caps = messages.map(() => cap);
+  let start = 0;
+  for (let end = 0; end <= messages.length; end++) {
+    if (messages[end]?.role === "toolResult") continue;
+    const taken = sumOf(sizes.slice(start, end).map((size) => Math.min(size, cap)));
+    if (taken > 2 * cap) caps.fill((2 * cap) / (end - start), start, end);
+    start = end + 1;
+  }
+  return caps;
+}
+
 /** Builds the next request from the transcript, which it leaves as it is. */
 export async function buildPrompt(turn: Turn): Promise<Prompt> {
   const { core, key, model, instructions, askedIn } = turn;
   const session = await core.sessions.get(key);
   const lessons = turn.lessonsOf(key, session.row.sessionId);
   const context = await core.meter.measure(core.sessions.transcriptOf(session));
-  const { calibration } = context;
+  const { undercount = 1 } = turn;
+  const [perToken, perMessage, perByte] = context.calibration;
+  const calibration: Calibration = [perToken * undercount, perMessage * undercount, perByte * undercount];
   const { fixedTokens, budget } = await measureFixed(turn, calibration);
 
   const clean = applyHygiene(context.messages).messages;
   const pruning = core.config.get().agents.defaults.contextPruning;
   const messages = applyLessons(pruneToolResults(clean, pruning, { window: model.window, now: core.now() }), lessons);
   const sizes = await core.meter.estimateMessages(messages, calibration);
-  const cap = turn.toolResultCap ?? (budget.compactAt - fixedTokens) * TOOL_RESULT_SHARE;
+  const caps = resultCaps(messages, sizes, (budget.compactAt - fixedTokens) * TOOL_RESULT_SHARE);
   for (const [index, message] of messages.entries()) {
+    const cap = Math.min(caps[index] ?? 0, turn.toolResultCap ?? Number.POSITIVE_INFINITY);
     const size = sizes[index] ?? 0;
     if (message.entryId === askedIn) requireFit(model, size, { fixedTokens, budget });
     // A pasted text that can never fit must not block the messages after it.
@@ -119,7 +135,8 @@ export async function buildPrompt(turn: Turn): Promise<Prompt> {
   }
 
   const reportAt = messages.findLastIndex(({ stored }) => usageOf(stored));
-  const countedAsIs = messages.every((message, index) => index > reportAt || message === clean[index]);
+  const countedAsIs =
+    undercount === 1 && messages.every((message, index) => index > reportAt || message === clean[index]);
   const isReported = context.messages.some(({ stored, kept }) => !kept && usageOf(stored));
   const reported = context.tokens + sumOf(sizes) - sentTokens(context.messages);
 

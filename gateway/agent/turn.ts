@@ -59,6 +59,8 @@ export interface Turn extends AgentParts {
   askedIn?: string;
   /** The most tokens that one tool result may take, once the usual share has proved too much. */
   toolResultCap?: number;
+  /** How far below the provider's count ours was, when it last refused a request. */
+  undercount?: number;
   /** The user has just undone a compaction, so only necessity brings another. */
   spared: boolean;
 }

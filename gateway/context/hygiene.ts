@@ -49,8 +49,8 @@ const isSilentReply = (message: Message | undefined): boolean =>
 function reasonToOmit(message: Message, next: Message | undefined): string | undefined {
   const { role, stored, blocks } = message;
   if (!SENT_ROLES.has(role)) return "unknown role";
-  if (role === "toolResult") return undefined;
-  if (role === "bashExecution") return stored.excludeFromContext ? "kept from the model by the user" : undefined;
+  if (stored.excludeFromContext) return "marked as not for the model";
+  if (role === "toolResult" || role === "bashExecution") return undefined;
   if (role === "assistant" && isInjectedReply(stored)) return "written by the gateway, not the model";
   if (role === "assistant" && isFailedReply(stored))
     return stored.stopReason === "aborted" ? "aborted reply" : "failed reply";
