@@ -50,7 +50,7 @@ export async function openGateway(options: GatewayOptions & OpenClawOptions): Pr
   ];
   const own: Handlers = Object.assign({}, ...features.map(({ handlers }) => handlers));
   // Last, as it sends some methods to OpenClaw's gateway and passes the rest on.
-  const openclaw = createOpenClaw(core, { sources, own, options });
+  const openclaw = createOpenClaw(core, { sources, own, options, chats: agent.chats, open: openGateway });
   features.push(openclaw);
   const handlers = { ...own, ...openclaw.handlers };
   const running = new Set<Promise<unknown>>();

@@ -14,7 +14,10 @@ const BOOKING = "7f3c2a9e-5b1d-4e8a-9c6f-2d4b8a1e7c35";
 const PADDING = "We like quiet streets and long lunches. ".repeat(30);
 const SUMMARY = "A trip to Lisbon is being planned.";
 
-const test = base.extend<{ model: ModelServer; start(options: Omit<PeerOptions, "home" | "model">): Promise<Peer> }>({
+const test = base.extend<{
+  model: ModelServer;
+  start(options: Partial<PeerOptions> & Pick<PeerOptions, "version">): Promise<Peer>;
+}>({
   async model({}, use) {
     const model = await startModelServer({ respond: ({ tools }) => (tools.length > 0 ? "Noted." : SUMMARY) });
     await use(model);
@@ -84,7 +87,7 @@ for (const version of PEER_VERSIONS) {
       await expect(page.getByRole("button", { name: "Compact", exact: true })).toBeDisabled();
       await app.screenshots(test.info().outputPath("offer"));
       await page.getByRole("button", { name: "Connect", exact: true }).click();
-      await expect(window.home).toHaveAccessibleName(/through OpenClaw/);
+      await expect(window.home).toHaveAccessibleName(/through OpenClaw/i);
     });
 
     await test.step("pin, archive and rename", async () => {
@@ -140,10 +143,10 @@ for (const version of PEER_VERSIONS) {
 
     await test.step("it loses the gateway, and reconnects by itself", async () => {
       await peer.stop();
-      await expect(window.home).not.toHaveAccessibleName(/through OpenClaw/);
+      await expect(window.home).not.toHaveAccessibleName(/through OpenClaw/i);
       await expect(window.title).toHaveText("Lisbon");
       await peer.start();
-      await expect(window.home).toHaveAccessibleName(/through OpenClaw/, SLOW);
+      await expect(window.home).toHaveAccessibleName(/through OpenClaw/i, SLOW);
       model.script("Still here.");
       await send(page, "Are you back?");
       await expect(window.entry("Still here.")).toBeVisible(SLOW);
@@ -178,7 +181,7 @@ for (const version of PEER_VERSIONS) {
       await connectRemote(page, peer.url, "not-the-token");
       await expect(page.getByRole("alert")).toContainText(/refused the token.*gateway\.auth\.token/, SLOW);
       await connectRemote(page, peer.url, peer.token);
-      await expect(window.home).toHaveAccessibleName(/through OpenClaw/, SLOW);
+      await expect(window.home).toHaveAccessibleName(/through OpenClaw/i, SLOW);
     });
 
     await test.step("list, history, pin, send and compact need no disk", async () => {
@@ -211,7 +214,7 @@ for (const version of PEER_VERSIONS) {
       await expect(page.getByText(/was lost\. Reconnecting/)).toBeVisible();
       await expect(window.session("Trip", "pinned")).toBeVisible();
       await peer.start();
-      await expect(window.home).toHaveAccessibleName(/through OpenClaw/, SLOW);
+      await expect(window.home).toHaveAccessibleName(/through OpenClaw/i, SLOW);
     });
 
     await test.step("a paired computer needs no token, and can continue a session here", async () => {
@@ -238,9 +241,32 @@ for (const version of PEER_VERSIONS) {
     const approval = await peer.cli(...(await command.innerText()).split(" ").slice(1));
     expect(approval.code, approval.stderr).toBe(0);
     await connectRemote(page, peer.url, peer.token);
-    await expect(new MainWindow(page).home).toHaveAccessibleName(/through OpenClaw/, SLOW);
+    await expect(new MainWindow(page).home).toHaveAccessibleName(/through OpenClaw/i, SLOW);
   });
 }
+
+test("a session that 2026.9.6 reset means the same to 2026.7.1 once continued", async ({ app, model, start }) => {
+  const newer = await start({ version: "2026.9.6" });
+  await run(app, "send", "trip", "Said before the reset.");
+  await run(app, "sessions", "reset", "trip");
+  await run(app, "send", "trip", "Said after the reset.");
+  await newer.stop();
+  const copy = JSON.parse(await run(app, "openclaw", "continue", "trip", "--json"));
+
+  await start({ version: "2026.7.1", home: copy.home });
+  await run(app, "send", copy.key, "Said to the copy.", "--home", copy.home);
+  const sent = model.requests.at(-1)?.text;
+  expect(sent).toMatch(/Said after the reset[\s\S]*Said to the copy/);
+  expect(sent).not.toContain("Said before the reset");
+});
+
+test("connects to a gateway that takes a password and signs its own certificate", async ({ app, start }) => {
+  await start({
+    version: "2026.7.1",
+    gateway: { auth: { mode: "password", password: "open sesame" }, tls: { enabled: true } },
+  });
+  expect(await run(app, "openclaw", "connect")).toContain("OpenClaw 2026.7.1, connected");
+});
 
 /** 2026.7 approves every new local device at once, but not a known one that asks for more than it had. */
 async function pairToReadOnly(app: App, peer: Peer): Promise<void> {

@@ -2,6 +2,8 @@ import { type ChildProcess, execFileSync, spawn, spawnSync } from "node:child_pr
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import http from "node:http";
+import https from "node:https";
 import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
@@ -27,6 +29,8 @@ export interface PeerOptions {
   provider?: ProviderOptions;
   /** Laid over `agents.defaults`. */
   agentDefaults?: Record<string, unknown>;
+  /** Laid over `gateway`. */
+  gateway?: Record<string, unknown>;
   /** Laid over the top level of the config. */
   config?: Record<string, unknown>;
   env?: Record<string, string>;
@@ -86,6 +90,7 @@ export class Peer {
   /** What the gateway has printed, across restarts. */
   output = "";
   readonly #user = mkdtempSync(join(tmpdir(), "openclaw-user-"));
+  readonly #http: typeof http | typeof https;
   #gateway: ChildProcess | undefined;
 
   /** Writes the config and starts nothing, which is enough for `cli`. */
@@ -98,7 +103,8 @@ export class Peer {
     this.version = version;
     this.home = home;
     this.port = port;
-    this.url = `ws://127.0.0.1:${port}`;
+    this.#http = options.gateway?.tls ? https : http;
+    this.url = `${options.gateway?.tls ? "wss" : "ws"}://127.0.0.1:${port}`;
     this.command = [ensurePeerNode(), join(ensurePeer(version), "openclaw.mjs")];
     this.env = {
       PATH: [dirname(this.command[0]), process.env.PATH].join(delimiter),
@@ -165,9 +171,15 @@ export class Peer {
     return spawn(node, [script, ...args], { env: this.env, cwd: this.#user, stdio: ["ignore", "pipe", "pipe"] });
   }
 
-  async #isReady(): Promise<boolean> {
-    const asked = fetch(`http://127.0.0.1:${this.port}/readyz`, { signal: AbortSignal.timeout(5000) });
-    return (await asked.catch(() => undefined))?.ok ?? false;
+  #isReady(): Promise<boolean> {
+    return new Promise((resolve) => {
+      // Its certificate, if it has one, is its own making.
+      const options = { host: "127.0.0.1", port: this.port, path: "/readyz", rejectUnauthorized: false, agent: false };
+      const asking = this.#http.get({ ...options, signal: AbortSignal.timeout(5000) }, (answer) =>
+        resolve(answer.resume().statusCode === 200),
+      );
+      asking.on("error", () => resolve(false));
+    });
   }
 }
 
@@ -183,7 +195,7 @@ function offlineConfig(options: PeerOptions, port: number, token: string): objec
   const asksOwner = options.approvesLocal === false && options.version !== "2026.7.1";
   const nodes = asksOwner ? { pairing: { autoApproveLocal: false } } : undefined;
   return {
-    gateway: { mode: "local", bind: "loopback", port, auth: { mode: "token", token }, nodes },
+    gateway: { mode: "local", bind: "loopback", port, auth: { mode: "token", token }, nodes, ...options.gateway },
     discovery: { mdns: { mode: "off" } },
     update: { checkOnStart: false },
     plugins: { enabled: false },

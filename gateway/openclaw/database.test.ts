@@ -1,7 +1,7 @@
 import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import type { GatewayClient, GatewayEvent } from "../contract/gateway.ts";
 import { assistant, filler, usage, user, withId } from "../testing/entries.ts";
 import { TestHome } from "../testing/home.ts";
@@ -26,7 +26,9 @@ function contentsOf(home: string) {
 
 function setUp() {
   const home = new TestHome();
-  return { home, database: new TestDatabase(home) };
+  const database = new TestDatabase(home.path);
+  onTestFinished(() => database.sql.close());
+  return { home, database };
 }
 
 describe("OpenClaw's database", () => {

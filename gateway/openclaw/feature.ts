@@ -1,4 +1,4 @@
-import { Chats } from "../agent/chats.ts";
+import type { Chats } from "../agent/chats.ts";
 import { messageOf } from "../contract/errors.ts";
 import type { Handlers } from "../contract/gateway.ts";
 import type { OpenClawStatus } from "../contract/openclaw.ts";
@@ -24,12 +24,12 @@ interface OpenClawParts {
   own: Handlers;
   options: OpenClawOptions;
   /** The agent's, so that a session's revisions keep rising when OpenClaw starts or stops. */
-  chats?: Chats;
-  open?: OpenHome;
+  chats: Chats;
+  open: OpenHome;
 }
 
 export function createOpenClaw(core: Core, parts: OpenClawParts): Feature {
-  const { sources, chats = new Chats(core.events) } = parts;
+  const { sources, chats } = parts;
   const { remote } = parts.options;
   const { sessions, ownership, events, log, resident } = core;
   const { link } = sources;
@@ -99,7 +99,7 @@ export function createOpenClaw(core: Core, parts: OpenClawParts): Feature {
         const databases = (await sessions.agents()).filter((agent) => agent instanceof DatabaseSessions);
         return databases.flatMap((agent) => agent.deleted()).sort((a, b) => b.deletedAt - a.deletedAt);
       },
-      "openclaw.continue": parts.open && continueInOwnHome(core, parts.open),
+      "openclaw.continue": continueInOwnHome(core, parts.open),
     },
     async start() {
       supervisor = setInterval(supervise, SUPERVISE_MS).unref();

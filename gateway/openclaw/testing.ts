@@ -1,10 +1,8 @@
 import { createHash } from "node:crypto";
-import { mkdirSync } from "node:fs";
-import { dirname } from "node:path";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { zstdCompressSync } from "node:zlib";
-import { onTestFinished } from "vitest";
-import type { TestHome } from "../testing/home.ts";
 import { chainEntries, type NewEntry } from "../transcript/entry.ts";
 import { databasePath, KNOWN_SCHEMA } from "./database/database-sessions.ts";
 
@@ -33,17 +31,16 @@ const SCHEMA = `
 export class TestDatabase {
   readonly path: string;
   readonly sql: DatabaseSync;
-  readonly #home: TestHome;
+  readonly #home: string;
   readonly #leaves = new Map<string, string | null>();
   #clock = Date.parse("2026-01-01");
 
-  constructor(home: TestHome) {
+  constructor(home: string) {
     this.#home = home;
-    this.path = databasePath(`${home.path}/agents/main`);
+    this.path = databasePath(join(home, "agents", "main"));
     mkdirSync(dirname(this.path), { recursive: true });
     this.sql = new DatabaseSync(this.path);
     this.sql.exec(SCHEMA);
-    onTestFinished(() => this.sql.close());
   }
 
   /** Gives the key a new transcript. Any that it had stays. */
@@ -78,7 +75,10 @@ export class TestDatabase {
     const { bytes, sha256 } = pack([{ kind: "header" }, ...events.reverse(), { kind: "fts", row: { text: "x" } }]);
     const name = `${sha256}.jsonl.zst`;
     const path = `agents/main/sessions/cold/${name}`;
-    if (storage === "file") this.#home.write(path, bytes);
+    if (storage === "file") {
+      mkdirSync(dirname(join(this.#home, path)), { recursive: true });
+      writeFileSync(join(this.#home, path), bytes);
+    }
     this.sql
       .prepare("INSERT INTO session_transcript_cold_archives VALUES (?, ?, ?, ?, ?)")
       .run(sessionId, name, sha256, storage, storage === "file" ? null : bytes);

@@ -1,9 +1,12 @@
+import { X509Certificate } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseEnv } from "node:util";
+import { resolveUserPath } from "../../config/agents.ts";
+import { merge } from "../../config/config.ts";
 import { GatewayError } from "../../contract/errors.ts";
 import type { Core } from "../../core.ts";
-import { asNumber, asRecord } from "../../json.ts";
+import { asNumber, asRecord, asString } from "../../json.ts";
 import { type Environment, readSecret } from "../../models/credentials.ts";
 
 const USUAL_PORT = 18789;
@@ -12,6 +15,8 @@ export interface Address {
   url: string;
   /** The gateway's shared token, or its password. */
   secret?: string;
+  /** The SHA-256 of the one certificate to accept, for a gateway that signs its own. */
+  fingerprint?: string;
 }
 
 /**
@@ -21,19 +26,26 @@ export interface Address {
 export function localAddress({ home, env, config, ownership, trust }: Core, typed?: string): Address {
   const running = ownership.findOpenClaw();
   if (!running) throw new GatewayError("disconnected", "No OpenClaw gateway is running on this home.");
-  const gateway = asRecord(config.layers().base.gateway);
-  const scheme = asRecord(gateway.tls).enabled === true ? "wss" : "ws";
+  const { base, overlay } = config.layers();
+  const gateway = asRecord(merge(base, overlay).gateway);
+  const tls = asRecord(gateway.tls);
+  const fingerprint = tls.enabled === true ? fingerprintOf(home, asString(tls.certPath)) : undefined;
+  const scheme = fingerprint ? "wss" : "ws";
   const url = `${scheme}://127.0.0.1:${running.port ?? asNumber(gateway.port) ?? USUAL_PORT}`;
-  if (typed) return { url, secret: typed };
+  if (typed) return { url, fingerprint, secret: typed };
 
   const auth = asRecord(gateway.auth);
   const field = auth.mode === "password" || (auth.password && !auth.mode && !auth.token) ? "password" : "token";
   const written = auth[field] ?? { source: "env", id: `OPENCLAW_GATEWAY_${field.toUpperCase()}` };
   const ofHome = readSecret(written, readDotEnv(home)).value;
-  if (ofHome) return { url, secret: ofHome };
+  if (ofHome) return { url, fingerprint, secret: ofHome };
   const ofUser = readSecret(written, env).value;
   if (ofUser) trust.require({ kind: "key", subject: url });
-  return { url, secret: ofUser };
+  return { url, fingerprint, secret: ofUser };
+}
+
+function fingerprintOf(home: string, certPath = "gateway/tls/gateway-cert.pem"): string {
+  return new X509Certificate(readFileSync(resolveUserPath(home, certPath))).fingerprint256;
 }
 
 function readDotEnv(home: string): Environment {

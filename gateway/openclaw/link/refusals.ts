@@ -29,7 +29,7 @@ export function explainRefusal(error: unknown, url: string): Refusal {
     const command = id ? `openclaw devices approve ${id}` : "openclaw devices list";
     return new Refusal(
       "approval",
-      `${gateway} has not approved this computer yet. On its host, run \`${command}\`, then connect again.`,
+      `${gateway} has not approved this computer yet. Run this on its host, then connect again: \`${command}\``,
     );
   }
   if (code === "AUTH_RATE_LIMITED") {

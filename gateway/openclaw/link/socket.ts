@@ -4,6 +4,9 @@ import type { Address } from "./address.ts";
 import { type Device, rawPublicKey, signPayload } from "./device.ts";
 import { explainFailure, explainRefusal } from "./refusals.ts";
 
+/** How we appear among OpenClaw's devices. */
+export const CLIENT_NAME = "Tidemark";
+
 const HANDSHAKE_PATIENCE_MS = 60_000;
 const CALL_PATIENCE_MS = 120_000;
 
@@ -64,11 +67,12 @@ export async function openSocket({ url, secret, signal, ...options }: SocketOpti
       token: secret,
       password: secret,
       deviceToken: secret ? undefined : options.deviceToken,
+      tlsFingerprint: options.fingerprint,
       mode: "ui",
       role: "operator",
       scopes: ["operator.read", "operator.write", "operator.admin"],
       caps: ["tool-events"],
-      clientDisplayName: "Tidemark",
+      clientDisplayName: CLIENT_NAME,
       clientVersion: manifest.version,
       requestTimeoutMs: CALL_PATIENCE_MS,
       deviceIdentity: options.device,

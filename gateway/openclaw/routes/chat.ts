@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import pLimit from "p-limit";
 import type { Chats, Standing } from "../../agent/chats.ts";
 import { type Slot, submit, type Work } from "../../agent/queue.ts";
+import { thinkingLevelOf } from "../../agent/toggles.ts";
 import type { SlashCommand } from "../../contract/chat.ts";
 import { fromWireError, GatewayError } from "../../contract/errors.ts";
 import type { Handlers } from "../../contract/gateway.ts";
@@ -33,7 +34,7 @@ export interface ChatRoutes {
 async function standingIn({ sessions }: Core, key: string): Promise<Standing> {
   const row = (await sessions.find(key))?.row;
   const model = (row && modelOfRow(row)) ?? "OpenClaw's model";
-  return { model, thinkingLevel: "off", resumable: null };
+  return { model, thinkingLevel: thinkingLevelOf(row ?? {}), resumable: null };
 }
 
 export function chatRoutes(core: Core, sources: OpenClawSources, chats: Chats): ChatRoutes {

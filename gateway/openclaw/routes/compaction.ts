@@ -1,5 +1,9 @@
-import type { CompactionResult, Fact, HistoryItem } from "../../contract/compaction.ts";
-import { GatewayError } from "../../contract/errors.ts";
+import { randomUUID } from "node:crypto";
+import { renderItem } from "../../compaction/ledger/text.ts";
+import { factsToKeep } from "../../compaction/past-loss.ts";
+import { restoringText } from "../../compaction/pins.ts";
+import type { CompactionResult, HistoryItem } from "../../contract/compaction.ts";
+import { fromWireError, GatewayError } from "../../contract/errors.ts";
 import type { Handlers } from "../../contract/gateway.ts";
 import type { Core } from "../../core.ts";
 import { asRecord, asString } from "../../json.ts";
@@ -9,19 +13,8 @@ import { NO_SUMMARY } from "../remote/history.ts";
 import type { OpenClawSources } from "../sources.ts";
 import { liveSession } from "./sessions.ts";
 
-const REMINDER =
-  "The last summary left out the details below. They are from earlier in this conversation: keep them in mind, but do not act on them again. Answer only NO_REPLY.";
-
-const KIND_NAMES: Record<Fact["kind"], string> = {
-  pin: "Pinned",
-  request: "Said earlier",
-  file: "Changed file",
-  identifier: "Exact value",
-};
-
-function lineOf({ kind, sender, text }: Fact): string {
-  return `\n\n${KIND_NAMES[kind]}${sender ? ` by ${sender}` : ""}: ${text}`;
-}
+/** Ends the message that sends dropped facts back, so that it draws no reply. */
+const SILENCE = "\nAnswer this message with only NO_REPLY.";
 
 export function compactionRoutes(
   core: Core,
@@ -31,18 +24,27 @@ export function compactionRoutes(
   const { sessions, lanes, activities, meter, closing } = core;
   const { own, send } = parts;
   const { link } = sources;
-  const running = new Map<string, Promise<CompactionResult>>();
+  const running = new Map<string, { result: Promise<CompactionResult>; waiting: AbortController }>();
 
   async function lastCompaction(key: string): Promise<HistoryItem | undefined> {
     return (await own["compaction.history"]({ key })).find(({ kind }) => kind === "compaction");
   }
 
   /** Returns OpenClaw's own words on it. Only its slash command takes a focus. */
-  async function askToCompact(key: string, focus: string | undefined): Promise<string | undefined> {
-    if (focus) return (await send({ key, text: `/compact ${focus}`, images: [], wait: true })).outcome?.reply;
-    const answer = await lanes.run(key, () =>
-      link.call("sessions.compact", { key }, { timeoutMs: null, signal: closing }),
-    );
+  async function askToCompact(
+    key: string,
+    focus: string | undefined,
+    signal: AbortSignal,
+  ): Promise<string | undefined> {
+    if (focus) {
+      const turnId = randomUUID();
+      signal.addEventListener("abort", () => void own["chat.stop"]({ key, turnId }).catch(() => undefined));
+      const { outcome } = await send({ key, text: `/compact ${focus}`, images: [], turnId, wait: true });
+      if (outcome?.status === "stopped") throw new GatewayError("cancelled", "Stopped.");
+      if (outcome?.error) throw fromWireError(outcome.error);
+      return outcome?.reply;
+    }
+    const answer = await lanes.run(key, () => link.call("sessions.compact", { key }, { timeoutMs: null, signal }));
     const reason = asString(answer.reason);
     if (answer.ok === false)
       throw new GatewayError("model", `OpenClaw could not compact: ${previewOf(reason ?? "", 600)}`);
@@ -55,11 +57,11 @@ export function compactionRoutes(
     return reason;
   }
 
-  async function compact(key: string, focus: string | undefined): Promise<CompactionResult> {
+  async function compact(key: string, focus: string | undefined, signal: AbortSignal): Promise<CompactionResult> {
     const measure = async (): Promise<number> =>
       (await meter.measure(sessions.transcriptOf(await sessions.get(key)))).tokens;
     const [before, tokensBefore] = await Promise.all([lastCompaction(key), measure()]);
-    const said = await askToCompact(key, focus);
+    const said = await askToCompact(key, focus, signal);
     const made = await lastCompaction(key);
     if (!made || made.entryId === before?.entryId) {
       throw new GatewayError(
@@ -86,7 +88,7 @@ export function compactionRoutes(
   async function remindersIn(key: string): Promise<string> {
     const { messages } = await meter.measure(sessions.transcriptOf(await sessions.get(key)));
     const said = messages.flatMap((message) => (message.role === "user" ? proseOf(message) : []));
-    return said.filter((text) => text.includes(REMINDER)).join("\n");
+    return said.filter((text) => text.includes(restoringText([]))).join("\n");
   }
 
   const detail: Handlers["compaction.detail"] = async (params) => {
@@ -95,7 +97,10 @@ export function compactionRoutes(
       throw new GatewayError("not-found", NO_SUMMARY);
     }
     const [found, reminders] = await Promise.all([own["compaction.detail"](params), remindersIn(params.key)]);
-    const items = found.loss.items.map((item) => (reminders.includes(lineOf(item)) ? { ...item, kept: true } : item));
+    const factIds = found.loss.items.map(({ id }) => id);
+    const lost = reminders && factIds.length > 0 ? await factsToKeep(core, { ...params, factIds }) : [];
+    const sent = new Set(lost.flatMap((fact) => (reminders.includes(renderItem(fact)) ? fact.id : [])));
+    const items = found.loss.items.map((item) => (sent.has(item.id) ? { ...item, kept: true } : item));
     return { ...found, loss: { ...found.loss, items } };
   };
 
@@ -109,31 +114,33 @@ export function compactionRoutes(
       }
       await link.connect();
       const { key } = await liveSession(core, typed);
-      const work =
-        running.get(key) ??
-        activities
-          .track({ kind: "compaction", key, phase: "OpenClaw is summarising" }, () => compact(key, focus?.trim()))
-          .finally(() => running.delete(key));
-      running.set(key, work);
-      return work;
+      const known = running.get(key);
+      if (known) return known.result;
+      const waiting = new AbortController();
+      const signal = AbortSignal.any([waiting.signal, closing]);
+      const about = { kind: "compaction", key, phase: "OpenClaw is summarising" } as const;
+      const result = activities
+        .track(about, () => compact(key, focus?.trim(), signal))
+        .finally(() => running.delete(key));
+      running.set(key, { result, waiting });
+      return result;
     },
 
     async "compaction.cancel"({ key }) {
-      if (running.has((await sessions.get(key)).key)) {
-        throw new GatewayError("busy", "OpenClaw's gateway cannot cancel a compaction once it has begun.");
-      }
+      const reason = new GatewayError(
+        "busy",
+        "Stopped waiting. OpenClaw cannot cancel a compaction, and will finish it.",
+      );
+      running.get((await sessions.get(key)).key)?.waiting.abort(reason);
     },
 
     "compaction.detail": detail,
 
     /** OpenClaw's model sees only what is sent to it as a message, so this costs one turn. */
-    async "compaction.keep"({ factIds, ...address }) {
-      const wanted = (await detail(address)).loss.items.filter(({ id }) => factIds.includes(id));
-      if (wanted.length === 0) throw new GatewayError("not-found", "That compaction dropped none of these.");
-      const lines = wanted.filter(({ kept }) => !kept).map(lineOf);
-      if (lines.length === 0) return;
-      const { outcome } = await send({ key: address.key, text: REMINDER + lines.join(""), images: [], wait: true });
-      if (outcome?.error) throw new GatewayError(outcome.error.code, outcome.error.message);
+    async "compaction.keep"(params) {
+      const text = restoringText(await factsToKeep(core, params)) + SILENCE;
+      const { outcome } = await send({ key: params.key, text, images: [], wait: true });
+      if (outcome?.error) throw fromWireError(outcome.error);
     },
   };
 }

@@ -24,6 +24,10 @@ const ACTION_OF: Partial<Record<MethodName, Action>> = {
   "compaction.branch": "branch",
   "compaction.retire": "pinMessage",
   "transcript.pin": "pinMessage",
+  "automation.allow": "automate",
+  "automation.run": "automate",
+  "cron.save": "automate",
+  "cron.enable": "automate",
   "settings.set": "configure",
 };
 
