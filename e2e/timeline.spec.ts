@@ -87,4 +87,5 @@ test("a new session takes its title from its first message, and can be started a
   await window.choose(window.session("Name a lighthouse."), /^Start afresh/);
   await expect(window.transcript.getByRole("note", { name: "Started afresh" })).toBeVisible();
   await expect(window.entries).toHaveCount(0);
+  await expect(window.title).toHaveText("Name a lighthouse.");
 });

@@ -29,6 +29,10 @@ export function automationHandlers(parts: AutomationParts): HandlersOf<typeof au
     return heartbeats(parts).find((task) => task.id === id) ?? jobTask(parts, jobs.get(id));
   }
 
+  function knownId(id: string): string {
+    return id === WEBHOOK_ID ? id : findTask(id).id;
+  }
+
   async function stateOf(task: Task, lastRun?: Run, problems: string[] = []): Promise<TaskState> {
     const nextRunAt = await scheduler.nextRunOf(task).catch((error) => void problems.push(messageOf(error)));
     return { id: task.id, needsApproval: task.enabled && !approvals.has(task.id), nextRunAt, lastRun };
@@ -68,10 +72,10 @@ export function automationHandlers(parts: AutomationParts): HandlersOf<typeof au
         problems,
       };
     },
-    "automation.allow": ({ id }) => approvals.add(id === WEBHOOK_ID ? id : findTask(id).id),
+    "automation.allow": async ({ id }) => approvals.add(knownId(id)),
     "automation.run": async ({ id }) => (await runner.runTask(findTask(id))) as Run,
     async "automation.runs"({ id, limit }) {
-      const [runs = []] = await history.latest([id], limit);
+      const [runs = []] = await history.latest([knownId(id)], limit);
       return Promise.all(runs.map(locate));
     },
     async "cron.save"({ id: named, ...fields }) {

@@ -4,7 +4,9 @@ import type { ResetReason } from "../contract/lifecycle.ts";
 import type { Core } from "../core.ts";
 import { moveFile } from "../files/durable.ts";
 import { ignoreMissing } from "../files/stamp.ts";
+import { parseKey } from "../sessions/keys.ts";
 import type { Session } from "../sessions/sources.ts";
+import { firstRequest, storedTitle } from "../sessions/title.ts";
 import { requireOpen, type TranscriptSeed } from "../sessions/writer.ts";
 import { archivedName, isSessionId, parseTranscriptName, transcriptName } from "../store/file-names.ts";
 import { estimatedUsage, type SessionRow } from "../store/row.ts";
@@ -39,6 +41,7 @@ async function replaceTranscript(
   const store = await core.writer.storeOf(session.agentId);
   await core.ownership.claim();
   const oldPath = core.sessions.transcriptOf(session).source.location;
+  const title = await lastingTitle(core, session);
   const next = await core.writer.writeTranscript(session.key, seed);
   const lock = await lockTranscript(oldPath, writeLockSettings(core.config.get(), core.env), core.closing);
   try {
@@ -46,6 +49,7 @@ async function replaceTranscript(
     const times = { sessionStartedAt: now, lastInteractionAt: now, updatedAt: now };
     const moved = await core.writer.switchTranscript(session, next, (row) => ({
       ...resetFields(row),
+      ...title,
       ...times,
       ...fields,
     }));
@@ -63,6 +67,13 @@ async function replaceTranscript(
   } finally {
     lock.release();
   }
+}
+
+/** A session that is known by its first request would otherwise lose its name with its transcript. */
+async function lastingTitle(core: Core, session: Session): Promise<Partial<SessionRow>> {
+  if (storedTitle(session.row, parseKey(session.key))) return {};
+  const displayName = await firstRequest(core.sessions.transcriptOf(session).source);
+  return displayName ? { displayName } : {};
 }
 
 /** The timeline finds a file by the id in its name. */

@@ -1,5 +1,4 @@
-import type { ReactNode } from "react";
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import type { Run } from "../../gateway/contract/automation.ts";
 import { useGateway } from "../data/connection.ts";
 import { useGatewayQuery } from "../data/queries.ts";

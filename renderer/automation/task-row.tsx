@@ -53,7 +53,7 @@ export function TaskRow({ task, title, facts, runnable, controls, children }: Ta
               </span>
               {lastRun && <RunBadge run={lastRun} />}
             </span>
-            <span className="block text-sm wrap-anywhere text-faint">
+            <span className="figures block text-sm wrap-anywhere text-faint">
               {[...facts, nextRunAt && `next ${formatTime(nextRunAt, now)}`].filter(Boolean).join(" · ")}
             </span>
           </span>

@@ -17,7 +17,7 @@ function SessionCommands({ session }: { session: SessionSummary }): ReactNode {
 
 export function TimelineCommands(): ReactNode {
   const { session } = useOpenSession();
-  const unavailable = useUnavailable("send");
+  const unavailable = useUnavailable("reset");
   useCommand({ id: "newSession", title: "New session", group, unavailable, run: useLifecycle().create });
   return session && <SessionCommands session={session} />;
 }

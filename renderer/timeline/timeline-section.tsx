@@ -43,10 +43,6 @@ function Stop({ icon: Icon, title, time, place, open, children }: StopProps): Re
   );
 }
 
-function SessionStop({ icon, session }: { icon: LucideIcon; session: SessionSummary }): ReactNode {
-  return <Stop icon={icon} title={session.title} time={session.updatedAt} place={{ key: session.key }} />;
-}
-
 function NextReset({ lineage: { next, policy } }: { lineage: SessionLineage }): ReactNode {
   const now = useNow();
   if (!next) return null;
@@ -63,8 +59,7 @@ export function TimelineSection({ session: { key } }: { session: SessionSummary 
   const [shown, setShown] = useState(FIRST_SHOWN);
   const openId = useView((view) => view.transcriptId);
   const timeline = useGatewayQuery("sessions.timeline", { key });
-  // A new fork changes another session's row, which no event about this one reports.
-  const lineage = useGatewayQuery("sessions.lineage", { key }, { staleTime: 0, refetchInterval: 30_000 }).data;
+  const lineage = useGatewayQuery("sessions.lineage", { key }, { staleTime: 0 }).data;
   const stops = timeline.data ?? [];
   const hiddenForks = lineage ? lineage.forkCount - lineage.forks.length : 0;
 
@@ -77,7 +72,9 @@ export function TimelineSection({ session: { key } }: { session: SessionSummary 
         </Button>
       )}
       <ol className="-mx-1.5">
-        {lineage?.parent && <SessionStop icon={CornerLeftUp} session={lineage.parent} />}
+        {lineage?.parent && (
+          <Stop icon={CornerLeftUp} title={`From ${lineage.parent.title}`} place={{ key: lineage.parent.key }} />
+        )}
         {stops.slice(-shown).map((stop) => (
           <Stop
             key={stop.transcriptId}
@@ -90,7 +87,7 @@ export function TimelineSection({ session: { key } }: { session: SessionSummary 
           </Stop>
         ))}
         {lineage?.forks.map((fork) => (
-          <SessionStop key={fork.key} icon={GitFork} session={fork} />
+          <Stop key={fork.key} icon={GitFork} title={fork.title} time={fork.updatedAt} place={{ key: fork.key }} />
         ))}
       </ol>
       {hiddenForks > 0 && <p className="text-sm text-faint">And {formatCount(hiddenForks, "older fork")}.</p>}
