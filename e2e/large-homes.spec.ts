@@ -64,3 +64,22 @@ test("a chain 100,000 deep opens at its end, and scrolls both ways without skipp
   await window.transcript.press("End");
   await expect(window.entry("Message 99999.")).toBeInViewport();
 });
+
+test("a jump lands on its entry from anywhere, also near the edges of what is loaded", async ({ app }) => {
+  await writePlainHome(app.home, [{ label: "Long", lines: chainLines(900) }]);
+  const window = new MainWindow(await app.launch());
+  const { width } = (await window.chart.boundingBox())!;
+
+  for (const share of [0.925, 0.99, 0.74, 0.86, 0.02, 0.14, 0.96, 0.5]) {
+    await window.chart.click({ position: { x: width * share, y: 10 } });
+    await expect(async () => {
+      const index = Number((await window.selectedEntry.getAttribute("data-entry", { timeout: 1000 }))!.slice(1));
+      expect(Math.abs(index - 900 * share)).toBeLessThan(10);
+    }).toPass({ timeout: 20_000 });
+    // A chain of whole frames, so that a late correction would have moved it by now.
+    await window.page.evaluate(async () => {
+      for (let frame = 0; frame < 20; frame++) await new Promise(requestAnimationFrame);
+    });
+    await expect(window.selectedEntry).toBeInViewport();
+  }
+});

@@ -1,5 +1,5 @@
 import { useVirtualizer, type Virtualizer } from "@tanstack/react-virtual";
-import { type RefObject, useCallback, useEffect, useEffectEvent, useLayoutEffect, useRef } from "react";
+import { type RefObject, useCallback, useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
 import type { TranscriptPage } from "../../gateway/contract/transcript.ts";
 import { useView } from "../state/view.ts";
 import { holdsEntry, type Row, textOf } from "./rows.ts";
@@ -51,14 +51,16 @@ export function useScrolling(
     },
   });
 
-  const served = useRef<unknown>(null);
+  const [served, setServed] = useState<unknown>(null);
+  const jump = useRef<{ request: unknown; index: number }>(undefined);
 
   function goToEnd(element: HTMLElement): void {
     if (stretch.around) setStretch(FIRST_TAIL);
     if (stretch.around || !settled) return;
     following.current = true;
+    jump.current = undefined;
     element.scrollTop = element.scrollHeight;
-    served.current = request;
+    setServed(request);
   }
 
   function goToEntry(entryId: string): void {
@@ -68,18 +70,25 @@ export function useScrolling(
     if (index < 0 && !asked) setStretch(stretchAround(entryId));
     if (index < 0 && !(asked && settled)) return;
     const tall = (list.measurementsCache[index]?.size ?? 0) > (list.scrollRect?.height ?? 0) / 2;
-    if (index >= 0) list.scrollToIndex(index, { align: tall ? "start" : "center" });
-    served.current = request;
+    const aim = { request, index };
+    if (jump.current?.request === request && jump.current?.index === index) return;
+    jump.current = aim;
+    // It takes a few frames, as rows are measured. Until then nothing is loaded, and a row that moves is aimed at again.
+    function onSettled(): void {
+      if (jump.current === aim) setServed(request);
+    }
+    if (index < 0) onSettled();
+    else list.scrollToIndex(index, { align: tall ? "start" : "center", onSettled });
   }
 
   useLayoutEffect(() => {
-    if (served.current === request || !scroller.current) return;
+    if (served === request || !scroller.current) return;
     if (request?.entryId) goToEntry(request.entryId);
     else goToEnd(scroller.current);
   });
 
   const loadMore = useEffectEvent((first: number, last: number) => {
-    if (!settled || served.current !== request || !scroller.current) return;
+    if (!settled || served !== request || !scroller.current) return;
     const middle = rows[(first + last) >> 1]?.entry.id;
     const needsEarlier = page.hasEarlier && first < MARGIN_ROWS;
     const needsLater = page.hasLater && last >= rows.length - MARGIN_ROWS;
@@ -94,10 +103,10 @@ export function useScrolling(
   const { startIndex = 0, endIndex = 0 } = list.range ?? {};
   // Also for a new page, which may need more at the same position.
   useEffect(() => {
-    // A jump takes a frame or two to land; the rows passed on the way are of no interest.
+    // At the end, the first paint goes ahead of loading more.
     const timer = setTimeout(() => loadMore(startIndex, endIndex), following.current ? 100 : 0);
     return () => clearTimeout(timer);
-  }, [startIndex, endIndex, page, settled]);
+  }, [startIndex, endIndex, page, settled, served]);
 
   const stopFollowing = useCallback(() => {
     following.current = false;

@@ -66,14 +66,16 @@ function ToastCard({ toast }: { toast: Toast }): ReactNode {
       className="floating pointer-events-auto flex items-start gap-2 py-2 ps-3 pe-2"
     >
       {toast.error && <CircleAlert className="mt-1.25 text-danger" />}
-      <p role={toast.error ? "alert" : "status"} className="line-clamp-8 min-w-0 flex-1 py-0.5 wrap-anywhere">
-        {toast.message}
-      </p>
-      {toast.action && (
-        <Button size="small" onClick={runAction}>
-          {toast.action.title}
-        </Button>
-      )}
+      <div className="flex min-w-0 flex-1 flex-wrap items-start gap-x-2 gap-y-1">
+        <p role={toast.error ? "alert" : "status"} className="line-clamp-8 flex-auto py-0.5 wrap-anywhere">
+          {toast.message}
+        </p>
+        {toast.action && (
+          <Button size="small" onClick={runAction}>
+            {toast.action.title}
+          </Button>
+        )}
+      </div>
       <IconButton size="small" icon={X} label="Dismiss" tooltip={null} onClick={() => dismiss(toast)} />
     </div>
   );
@@ -84,7 +86,7 @@ export function Toasts(): ReactNode {
     <section
       aria-label="Notifications"
       aria-live="polite"
-      className="pointer-events-none fixed end-3 bottom-3 z-60 flex w-79 flex-col gap-2"
+      className="pointer-events-none fixed end-3 bottom-14 z-60 flex w-66 flex-col min-[1100px]:w-79 gap-2"
     >
       {useToasts().map((toast) => (
         <ToastCard key={toast.message} toast={toast} />
