@@ -9,6 +9,6 @@ export function homeName(home: HomeStatus, remote?: Remote): string {
 
 export function describeWriter({ writer, created }: HomeStatus): string {
   if (writer === "none") return "Read-only";
-  if (writer === "openclaw") return "Changes go through OpenClaw";
+  if (writer === "openclaw") return "Edits through OpenClaw";
   return created ? "Tidemark's home" : "Changed only when you ask";
 }
