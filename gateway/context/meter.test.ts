@@ -1,0 +1,126 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { budgetFor } from "../config/budget.ts";
+import { configSchema } from "../config/schema.ts";
+import { assistant, filler, usage, user, withId } from "../testing/entries.ts";
+import { TestHome } from "../testing/home.ts";
+import { NEEDS_SAMPLES, NO_SAMPLES, SAMPLES } from "../testing/samples.ts";
+import { usageOf } from "../transcript/message.ts";
+
+const KEY = "agent:main:notes";
+
+async function gaugeOf(entries, at) {
+  const home = new TestHome();
+  home.addSession(KEY, entries, { contextTokens: 200_000 });
+  return (await home.open()).call("context.gauge", { key: KEY, at });
+}
+
+describe("the gauge", () => {
+  test("is the last call's size, not the sum of a turn's calls", async () => {
+    const calls = Array.from({ length: 12 }, () => assistant("step", usage(2000, 10, 150_000)));
+    expect(await gaugeOf([user("go"), ...calls])).toMatchObject({ tokens: 152_010, tokensSource: "reported", window: 200_000 });
+  });
+
+  test("adds an estimate of what follows the last call, and its categories add up", async () => {
+    const gauge = await gaugeOf([user("go"), assistant("done", usage(5000, 10)), user(filler(1000))]);
+    expect(gauge.tokensSource).toBe("estimated");
+    expect(gauge.tokens - 5010).toBeGreaterThan(950);
+    expect(gauge.tokens - 5010).toBeLessThan(1200);
+    expect(Object.values(gauge.categories).reduce((sum, part) => sum + part)).toBe(gauge.tokens);
+    expect(gauge.categories.system).toBeGreaterThan(4900);
+  });
+
+  test("never reads absent or zero usage as zero", async () => {
+    const gauge = await gaugeOf([user(filler(500)), assistant("done", usage(0))]);
+    expect(gauge.tokens).toBeGreaterThan(480);
+    expect(gauge.tokensSource).toBe("estimated");
+  });
+
+  test("ignores usage on messages kept through a compaction", async () => {
+    const kept = withId("kept", assistant("done", usage(181_000)));
+    const compaction = { type: "compaction", summary: "short", firstKeptEntryId: "kept" };
+    const gauge = await gaugeOf([user("hi"), assistant("hello", usage(100)), user(filler(3000)), kept, compaction]);
+    expect(gauge.tokens).toBeLessThan(500);
+    expect(gauge.tokensSource).toBe("estimated");
+  });
+
+  test("counts Chinese by tokens, and text that names a special token", async () => {
+    const { tokens } = await gaugeOf([user(`${"潮水退去之后沙滩上留下了一道清晰的痕迹。".repeat(2000)}<|endoftext|>`)]);
+    expect(tokens).toBeGreaterThan(24_000);
+    expect(tokens).toBeLessThan(40_000);
+  });
+
+  test("shows the context as it stood at any entry", async () => {
+    const entries = [user("go"), withId("first", assistant("a", usage(700))), user("more"), assistant("b", usage(900))];
+    expect(await gaugeOf(entries, "first")).toMatchObject({ tokens: 700, messageCount: 2, leafId: "first" });
+  });
+
+  test.each([0.8, 1.4, 4])("learns that a provider counts %s times what tiktoken does", async (scale) => {
+    let total = 3000;
+    const entries = Array.from({ length: 12 }, (_, turn) => {
+      const words = 100 + ((turn * 337) % 900);
+      total += Math.round(words * scale) + 30;
+      return [user(filler(words, turn)), assistant("ok", usage(total))];
+    }).flat();
+    const { tokens } = await gaugeOf([...entries, user(filler(10_000, 99))]);
+    expect(Math.abs((tokens - total) / (10_000 * scale) - 1)).toBeLessThan(0.03);
+  });
+});
+
+describe("the budget", () => {
+  const budget = (window, compaction = {}, fixed = 0) =>
+    budgetFor(configSchema.parse({ agents: { defaults: { compaction } } }).agents.defaults.compaction, window, fixed);
+
+  test("raises the reserve to its floor, and never lowers it", () => {
+    expect(budget(200_000)).toMatchObject({ reserve: 20_000, keepRecent: 20_000, compactAt: 180_000, flushAt: 176_000, scaled: false });
+    expect(budget(200_000, { reserveTokensFloor: 0 }).reserve).toBe(16_384);
+    expect(budget(200_000, { reserveTokens: 90_000 }).reserve).toBe(90_000);
+  });
+
+  test.each([2048, 8192, 16_384, 32_000, 64_000, 128_000])("leaves a compacted context well below the flush on %i tokens", (window) => {
+    for (const fixed of [0, Math.floor(window / 2)]) {
+      const { keepRecent, summary, ledger, flushAt } = budget(window, {}, fixed);
+      expect(keepRecent + summary + ledger).toBeLessThanOrEqual((flushAt - fixed) * 0.75);
+      expect(ledger).toBeLessThanOrEqual(window / 10);
+    }
+  });
+});
+
+describe.skipIf(NO_SAMPLES)(`transcripts that other programs wrote ${NEEDS_SAMPLES}`, () => {
+  const codingSession = join(SAMPLES, "pi-coding-session.jsonl");
+
+  test("each context equals OpenClaw's", async () => {
+    const gateway = await new TestHome().open();
+    const expected = readFileSync(join(SAMPLES, "state-2026.7.expected.jsonl"), "utf8").trim().split("\n").map((text) => JSON.parse(text));
+    expect(expected).toHaveLength(30);
+    for (const { file, leafId, contextEntryIds, contextRoles, contextEntryIndexes } of expected) {
+      const context = await gateway.call("context.file", { file: join(SAMPLES, "state-2026.7", file) });
+      expect([context.leafId, context.messages.map(({ entryId, role, entryIndex }) => [entryId, role, entryIndex])], file).toEqual([
+        leafId,
+        contextEntryIds.map((id, at) => [id, contextRoles[at], contextEntryIndexes[at]]),
+      ]);
+    }
+    expect((await gateway.call("context.file", { file: codingSession })).messages).toHaveLength(446);
+  });
+
+  test("with later usage hidden, 10,000 tokens of growth are predicted within 5%", async () => {
+    const home = new TestHome();
+    const gateway = await home.open();
+    const lines = readFileSync(codingSession, "utf8").trim().split("\n").map((text) => JSON.parse(text));
+    const totals = lines.map(({ message }) => usageOf(message ?? {})).map((used) => used && used.prompt + used.output);
+    const errors = [];
+    for (let from = 20; from < lines.length; from += 7) {
+      const to = totals.findIndex((total, at) => at > from && total >= totals[from] + 10_000);
+      if (to < 0 || lines.slice(from, to).some(({ type }) => type === "compaction")) continue;
+      const hidden = lines.slice(0, to + 1).map((entry, at) => (at > from && entry.message ? { ...entry, message: { ...entry.message, usage: undefined } } : entry));
+      const file = home.write("hidden.jsonl", hidden.map((entry) => JSON.stringify(entry)).join("\n"));
+      const { tokens } = await gateway.call("context.file", { file, maxChars: 1 });
+      errors.push(Math.abs(tokens - totals[to]) / (totals[to] - totals[from]));
+    }
+    errors.sort((a, b) => a - b);
+    console.log("ERR", errors.length, errors[errors.length >> 1], errors[Math.floor(errors.length * 0.9)]);
+    expect(errors.length).toBeGreaterThan(40);
+    expect(errors[errors.length >> 1]).toBeLessThan(0.05);
+  });
+});

@@ -1,0 +1,153 @@
+import { appendFileSync, cpSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { chooseHome, rememberHome } from "../home/choose.ts";
+import { assistant, filler, user } from "../testing/entries.ts";
+import { TestHome, transcriptText } from "../testing/home.ts";
+import { canonicalKey, parseKey } from "./keys.ts";
+
+const KEY = "agent:main:notes";
+const UUID = "0ad252cb-9f00-4b75-82a7-a2ec2a0c2e87";
+const chat = () => [user("Plan the garden"), assistant(filler(800))];
+
+function snapshot(folder) {
+  return readdirSync(folder, { recursive: true }).map((name) => [name, statSync(join(folder, name)).mtimeMs]);
+}
+
+test.each([
+  ["agent:work:main", { agentId: "work", kind: "main" }],
+  ["agent:main:telegram:group:-100:topic:42", { kind: "thread", channel: "telegram", chatId: "-100", thread: { type: "topic", id: "42" } }],
+  ["agent:main:slack:channel:c1", { kind: "group", chatType: "channel" }],
+  ["agent:main:matrix:room:!Ab:example.org", { kind: "group", chatId: "!Ab:example.org" }],
+  ["agent:main:discord:work:direct:7", { kind: "direct", channel: "discord", chatId: "7" }],
+  ["cron:nightly", { agentId: undefined, kind: "cron" }],
+  [`agent:main:hook:${UUID}`, { kind: "hook" }],
+  [`agent:main:explicit:model-run-${UUID}`, { kind: "probe" }],
+  ["agent:main:explicit:model-run-mine", { kind: "direct" }],
+])("%s is understood", (key, parts) => {
+  expect(parseKey(key)).toMatchObject(parts);
+});
+
+test("keys are stored in lower case, but for ids that need theirs, and never name a path", () => {
+  expect(canonicalKey("Notes", "main")).toBe("agent:main:notes");
+  expect(canonicalKey("agent:Work:Signal:group:AbC=", "main")).toBe("agent:work:signal:group:AbC=");
+  expect(() => canonicalKey("agent:../up:x", "main")).toThrow("cannot name an agent");
+});
+
+describe("the list", () => {
+  test("groups all agents' sessions, pinned first, with readable titles", async () => {
+    const home = new TestHome();
+    home.addSession("agent:main:main", chat(), { updatedAt: 5 });
+    home.addSession("agent:work:trip-plans", chat(), { updatedAt: 1, pinnedAt: 2 });
+    home.addSession(`agent:main:dashboard:${UUID}`, [user("/new"), ...chat()], { updatedAt: 4 });
+    home.addSession(`agent:main:cron:${UUID}`, [user("[cron:x job] Injected prompt")], { updatedAt: 3 });
+    home.addSession(KEY, chat(), { archivedAt: 1 });
+    const gateway = await home.open();
+    const { sessions, counts } = await gateway.call("sessions.list", {});
+    expect(sessions.map(({ title, group }) => [title, group])).toEqual([
+      ["Trip plans", "pinned"],
+      ["Main", "recent"],
+      ["Plan the garden", "recent"],
+      ["Scheduled job", "automated"],
+    ]);
+    expect(counts.archived).toBe(1);
+    expect(sessions[0].tokens).toBeUndefined();
+    expect((await gateway.call("sessions.list", { filter: "GARDEN" })).sessions).toHaveLength(1);
+    expect((await gateway.call("sessions.records", {})).totalCount).toBe(5);
+  });
+
+  test("pins, archives and renames by the rules", async () => {
+    const home = new TestHome();
+    home.addSession("agent:main:main", chat(), { label: "Taken" });
+    home.addSession(KEY, chat(), { theirs: { kept: true } });
+    const gateway = await home.open({ now: () => 1234 });
+    const patch = (change, key = KEY) => gateway.call("sessions.patch", { key, ...change });
+    await patch({ pinned: true, label: "Garden" }, "Notes");
+    expect(home.rows()[KEY]).toMatchObject({ pinnedAt: 1234, label: "Garden", theirs: { kept: true } });
+    expect(await patch({ archived: true })).toMatchObject({ pinned: false, archived: true });
+    expect(home.rows()[KEY].pinnedAt).toBeUndefined();
+    await expect(patch({ pinned: true })).rejects.toThrow("archived session cannot be pinned");
+    await expect(gateway.call("compaction.run", { key: KEY })).rejects.toThrow("is archived");
+    await expect(patch({ archived: true }, "main")).rejects.toThrow("main session cannot be archived");
+    await expect(patch({ label: "Taken" })).rejects.toThrow("already called");
+    await expect(patch({ pinned: true }, "nobody")).rejects.toMatchObject({ code: "not-found" });
+  });
+});
+
+describe("a home", () => {
+  test("is not changed by browsing", async () => {
+    const home = new TestHome();
+    home.addSession(KEY, chat(), { updatedAt: 1 });
+    const before = snapshot(home.path);
+    const gateway = await home.open({ resident: true });
+    await gateway.call("sessions.list", {});
+    for (const method of ["transcript.page", "transcript.tree", "transcript.usage", "context.gauge", "compaction.history", "compaction.draft"]) {
+      await gateway.call(method, { key: KEY });
+    }
+    await gateway.close();
+    expect(snapshot(home.path)).toEqual(before);
+  });
+
+  test("that was copied never touches its original", async () => {
+    const home = new TestHome();
+    home.addSession(KEY, chat());
+    home.write("openclaw.json", JSON.stringify({ session: { store: join(home.path, "agents/{agentId}/sessions/sessions.json") } }));
+    const copy = join(home.root, "copy");
+    cpSync(home.path, copy, { recursive: true });
+    const before = snapshot(home.path);
+    const gateway = await home.open({ home: copy });
+    await gateway.call("compaction.run", { key: KEY });
+    expect((await gateway.call("transcript.info", { key: KEY })).problems).toEqual([]);
+    expect(snapshot(home.path)).toEqual(before);
+  });
+
+  test.each(["absolute", "relative", "link"])("does not follow a row out of itself by an %s path", async (way) => {
+    const home = new TestHome();
+    const outside = join(home.root, "outside.jsonl");
+    writeFileSync(outside, transcriptText([user("private")]));
+    const sessionFile = { absolute: outside, relative: "../../../../outside.jsonl", link: "link.jsonl" }[way];
+    rmSync(home.addSession(KEY, [], { sessionFile }));
+    if (way === "link") symlinkSync(outside, join(home.storePath(), "../link.jsonl"));
+    const gateway = await home.open();
+    const page = await gateway.call("transcript.page", { key: KEY });
+    expect(page.entries).toEqual([]);
+    expect(page.problems.join(" ")).toMatch(/not a transcript of this home|outside this home/);
+    await gateway.core.writer.append(KEY, [user("new")]);
+    expect(readFileSync(outside, "utf8")).not.toContain("new");
+  });
+
+  test("announces other programs' appends and edits", async () => {
+    const home = new TestHome();
+    const file = home.addSession(KEY, chat());
+    const gateway = await home.open({ resident: true });
+    await gateway.call("transcript.page", { key: KEY });
+    const seen = new Set();
+    gateway.subscribe(({ type }) => seen.add(type));
+    appendFileSync(file, `${JSON.stringify({ ...user("later"), id: "later" })}\n`);
+    home.addSession("agent:main:other");
+    await expect.poll(() => [...seen]).toEqual(expect.arrayContaining(["transcript.changed", "sessions.changed"]));
+  });
+
+  test("is chosen in order: given, last opened, OpenClaw's, our own", async () => {
+    const home = new TestHome();
+    expect(chooseHome(undefined, home.env)).toMatchObject({ path: join(home.root, ".tidemark"), exists: false });
+    cpSync(home.path, join(home.root, ".openclaw"), { recursive: true });
+    expect(chooseHome(undefined, home.env).source).toBe("openclaw");
+    await rememberHome(home.path, home.env);
+    expect(chooseHome(undefined, home.env).path).toBe(home.path);
+    expect(chooseHome(undefined, { ...home.env, TIDEMARK_HOME: home.root }).path).toBe(home.root);
+  });
+});
+
+test("import copies every line, says what was wrong, and refuses a taken key or a file of another kind", async () => {
+  const home = new TestHome();
+  const file = join(home.root, "My chat.jsonl");
+  writeFileSync(file, `${transcriptText(chat())}{torn`);
+  const gateway = await home.open();
+  const { session, problems } = await gateway.call("sessions.import", { file });
+  expect([session.key, problems]).toEqual(["agent:main:my-chat", ["The last line is incomplete and was skipped."]]);
+  expect(readFileSync(home.rows()[session.key].sessionFile, "utf8")).toContain("{torn");
+  await expect(gateway.call("sessions.import", { file, key: session.key })).rejects.toMatchObject({ code: "conflict" });
+  writeFileSync(file, "name,age\n");
+  await expect(gateway.call("sessions.import", { file })).rejects.toThrow("is not a transcript");
+});
