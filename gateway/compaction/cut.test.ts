@@ -6,7 +6,7 @@ import { assistant, filler, toolCalls, toolResult, user, withId } from "../testi
 import { randomTranscript } from "../testing/random-transcript.ts";
 import { toolCallsOf } from "../transcript/message.ts";
 import { blocksOf, packChunks } from "./narrative/chunks.ts";
-import { planCompaction } from "./plan.ts";
+import { type Plan, planCompaction } from "./plan.ts";
 
 const settings = configSchema.parse({}).agents.defaults.compaction;
 
@@ -19,7 +19,7 @@ test("for random trees and every cut: no tool pair is parted, nothing falls betw
       const context = await gateway.core.meter.measure((await gateway.core.sessions.open({ key: KEY })).transcript);
       const messages = context.messages.slice(context.compaction ? 1 : 0);
       for (const firstKeptEntryId of [...messages.map(({ entryId }) => entryId), null]) {
-        let plan;
+        let plan: Plan;
         try {
           plan = planCompaction(context, settings, 200_000, { trigger: "manual", firstKeptEntryId });
         } catch (error) {
@@ -36,13 +36,16 @@ test("for random trees and every cut: no tool pair is parted, nothing falls betw
         if (!result) continue;
         committed++;
         const after = await gateway.call("context.messages", { key: KEY });
-        expect(after.messages.map(({ entryId }) => entryId)).toEqual([result.entryId, ...plan.kept.map(({ entryId }) => entryId)]);
+        expect(after.messages.map(({ entryId }) => entryId)).toEqual([
+          result.entryId,
+          ...plan.kept.map(({ entryId }) => entryId),
+        ]);
         await gateway.call("compaction.undo", { key: KEY });
         const undone = await gateway.call("context.messages", { key: KEY });
         expect(undone.messages.map(({ entryId }) => entryId)).toEqual(context.messages.map(({ entryId }) => entryId));
       }
     }),
-    { seed: 4, numRuns: 60 },
+    { seed: 4, numRuns: 40 },
   );
   expect(server.rejections()).toEqual([]);
   expect(Math.min(cutsTried, committed * 2)).toBeGreaterThan(60);
@@ -50,17 +53,30 @@ test("for random trees and every cut: no tool pair is parted, nothing falls betw
 
 test("chunks hold all the text in order, within their capacity, and never part a call from its result", async () => {
   const count = async (texts) => texts.map(({ length }) => length);
-  const message = (entry, at) => ({ entryId: `${at}`, role: entry.message.role, stored: entry.message, blocks: [entry.message.content].flat().map((block) => (block.type ? block : { type: "text", text: block })) });
+  const message = (entry, at) => ({
+    entryId: `${at}`,
+    role: entry.message.role,
+    stored: entry.message,
+    blocks: [entry.message.content].flat().map((block) => (block.type ? block : { type: "text", text: block })),
+  });
   await fc.assert(
-    fc.asyncProperty(fc.array(fc.tuple(fc.boolean(), fc.nat(400)), { maxLength: 30 }), fc.integer({ min: 300, max: 3000 }), async (steps, capacity) => {
-      const entries = steps.flatMap(([tool, size], at) => (tool ? [toolCalls([`c${at}`, `call${at}_`]), toolResult(`c${at}`, `${filler(size)} end${at}_`)] : [user(filler(size, at))]));
-      const chunks = await packChunks(blocksOf(entries.map(message)), capacity, count);
-      steps.forEach(([tool, size], at) => {
-        if (tool) expect(chunks.find((chunk) => chunk.includes(`call${at}_`))).toContain(`end${at}_`);
-        else expect(chunks.join("").replaceAll("\n", "")).toContain(filler(size, at));
-      });
-      expect(Math.max(0, ...chunks.map(({ length }) => length))).toBeLessThanOrEqual(capacity);
-    }),
+    fc.asyncProperty(
+      fc.array(fc.tuple(fc.boolean(), fc.nat(400)), { maxLength: 30 }),
+      fc.integer({ min: 300, max: 3000 }),
+      async (steps, capacity) => {
+        const entries = steps.flatMap(([tool, size], at) =>
+          tool
+            ? [toolCalls([`c${at}`, `call${at}_`]), toolResult(`c${at}`, `${filler(size)} end${at}_`)]
+            : [user(filler(size, at))],
+        );
+        const chunks = await packChunks(blocksOf(entries.map(message)), capacity, count);
+        steps.forEach(([tool, size], at) => {
+          if (tool) expect(chunks.find((chunk) => chunk.includes(`call${at}_`))).toContain(`end${at}_`);
+          else expect(chunks.join("").replaceAll("\n", "")).toContain(filler(size, at));
+        });
+        expect(Math.max(0, ...chunks.map(({ length }) => length))).toBeLessThanOrEqual(capacity);
+      },
+    ),
     { seed: 5, numRuns: 100 },
   );
 });

@@ -14,6 +14,7 @@ import { Plugins } from "./plugins.ts";
 import { type Job, prepareJob } from "./prepare.ts";
 import type { CompactionRequest } from "./request.ts";
 
+const MEMORY = { max: 1000, ttl: 3_600_000 };
 const AFTER_HOOK_SECONDS = 10;
 
 /** The one road from a request to a committed compaction, whatever triggered it: plan, summarise, ledger, audit, commit. */
@@ -24,7 +25,11 @@ export class Pipeline {
 
   constructor(core: Core) {
     this.#core = core;
-    this.#narrator = { core, plugins: new Plugins(core), finishedParts: new LRUCache({ max: 1000, ttl: 3_600_000 }) };
+    this.#narrator = {
+      core,
+      plugins: new Plugins(core),
+      memory: { parts: new LRUCache(MEMORY), rooms: new LRUCache(MEMORY) },
+    };
   }
 
   cancel(key: string): void {

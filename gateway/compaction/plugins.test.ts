@@ -8,12 +8,16 @@ async function withPlugin(source, compaction = {}) {
   const scene = await sceneOf(turns(12), { compaction, config: { plugins: { modules: ["plugin.mjs"] } } });
   const subject = scene.home.write("plugin.mjs", source);
   const compact = () => scene.gateway.call("compaction.run", { key: KEY, focus: "knots" });
-  await expect(compact()).rejects.toMatchObject({ code: "needs-trust", details: { trust: { kind: "plugin", subject } } });
+  await expect(compact()).rejects.toMatchObject({
+    code: "needs-trust",
+    details: { trust: { kind: "plugin", subject } },
+  });
   await scene.gateway.call("home.trust", { kind: "plugin", subject });
   return { ...scene, compact };
 }
 
-const provider = (body) => `export default (api) => api.registerCompactionProvider({ id: "p", summarize: async (input) => { ${body} } });`;
+const provider = (body) =>
+  `export default (api) => api.registerCompactionProvider({ id: "p", summarize: async (input) => { ${body} } });`;
 
 test("the example's provider writes the narrative, followed by safeguard's ending and the ledger", async () => {
   const { compact, server } = await withPlugin(EXAMPLE, { provider: "outline" });
@@ -23,7 +27,9 @@ test("the example's provider writes the narrative, followed by safeguard's endin
 });
 
 test("a provider gets the built-in summariser's instructions and policy", async () => {
-  const { compact } = await withPlugin(provider("return input.identifierPolicy + input.instructions;"), { provider: "p" });
+  const { compact } = await withPlugin(provider("return input.identifierPolicy + input.instructions;"), {
+    provider: "p",
+  });
   expect((await compact()).summary).toMatch(/^strict[\s\S]*Focus on: knots/);
 });
 

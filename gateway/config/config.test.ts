@@ -5,15 +5,30 @@ import { HomeConfig } from "./config.ts";
 
 test("tidemark.json overlays openclaw.json, as people write them", () => {
   const home = new TestHome({ agents: { defaults: { compaction: { maxActiveTranscriptBytes: "20MB" } } } });
-  home.write("openclaw.json", "\uFEFF// mine\r\n{ theirs: 1, session: { maintenance: { pruneAfter: 7 } },\r\n agents: { defaults: { compaction: { mode: 'Safeguard', enabled: false, } } } }");
+  home.write(
+    "openclaw.json",
+    "\uFEFF// mine\r\n{ theirs: 1, session: { maintenance: { pruneAfter: 7 } },\r\n agents: { defaults: { compaction: { mode: 'Safeguard', enabled: false, } } } }",
+  );
   const { agents, session } = new HomeConfig(home.path).get();
-  expect(agents.defaults.compaction).toMatchObject({ mode: "safeguard", enabled: false, maxActiveTranscriptBytes: 20 * 2 ** 20 });
+  expect(agents.defaults.compaction).toMatchObject({
+    mode: "safeguard",
+    enabled: false,
+    maxActiveTranscriptBytes: 20 * 2 ** 20,
+  });
   expect(session.maintenance.pruneAfter).toBe(7 * 86_400_000);
 });
 
 test.each([
-  ["openclaw.json", "{agents:{defaults:{compaction:{reserveTokens:'lots'}}}}", "openclaw.json: agents.defaults.compaction.reserveTokens should be a whole number"],
-  ["tidemark.json", "{session:{maintenance:{pruneAfter:'soon'}}}", 'tidemark.json: session.maintenance.pruneAfter should be a duration such as "30d"'],
+  [
+    "openclaw.json",
+    "{agents:{defaults:{compaction:{reserveTokens:'lots'}}}}",
+    "openclaw.json: agents.defaults.compaction.reserveTokens should be a whole number",
+  ],
+  [
+    "tidemark.json",
+    "{session:{maintenance:{pruneAfter:'soon'}}}",
+    'tidemark.json: session.maintenance.pruneAfter should be a duration such as "30d"',
+  ],
   ["tidemark.json", "{session:{maintenance:{maxDiskBytes:'12 apples'}}}", "maxDiskBytes should be a size"],
   ["openclaw.json", "{session:", "openclaw.json cannot be read"],
 ])("a bad %s is named with its key, and sessions can still be browsed", async (file, content, message) => {
@@ -21,14 +36,19 @@ test.each([
   home.write(file, content);
   home.addSession("agent:main:main");
   const gateway = await home.open();
-  expect((await gateway.call("home.status", {})).problems).toEqual([{ kind: "config", message: expect.stringContaining(message) }]);
+  expect((await gateway.call("home.status", {})).problems).toEqual([
+    { kind: "config", message: expect.stringContaining(message) },
+  ]);
   expect((await gateway.call("sessions.list", {})).sessions).toHaveLength(1);
   await expect(gateway.call("compaction.run", { key: "main" })).rejects.toThrow(message);
 });
 
 test("settings are written to tidemark.json alone, checked first, and shown without secrets", async () => {
   const home = new TestHome();
-  const theirs = JSON.stringify({ gateway: { auth: { token: "hush" } }, models: { providers: { p: { apiKey: "hush", models: [{ id: "m", headers: { a: "hush" } }] } } } });
+  const theirs = JSON.stringify({
+    gateway: { auth: { token: "hush" } },
+    models: { providers: { p: { apiKey: "hush", models: [{ id: "m", headers: { a: "hush" } }] } } },
+  });
   const base = home.write("openclaw.json", theirs);
   const gateway = await home.open();
   const set = (path, value) => gateway.call("settings.set", { changes: [{ path: path.split("."), value }] });

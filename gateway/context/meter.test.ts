@@ -19,7 +19,11 @@ async function gaugeOf(entries, at) {
 describe("the gauge", () => {
   test("is the last call's size, not the sum of a turn's calls", async () => {
     const calls = Array.from({ length: 12 }, () => assistant("step", usage(2000, 10, 150_000)));
-    expect(await gaugeOf([user("go"), ...calls])).toMatchObject({ tokens: 152_010, tokensSource: "reported", window: 200_000 });
+    expect(await gaugeOf([user("go"), ...calls])).toMatchObject({
+      tokens: 152_010,
+      tokensSource: "reported",
+      window: 200_000,
+    });
   });
 
   test("adds an estimate of what follows the last call, and its categories add up", async () => {
@@ -73,18 +77,27 @@ describe("the budget", () => {
     budgetFor(configSchema.parse({ agents: { defaults: { compaction } } }).agents.defaults.compaction, window, fixed);
 
   test("raises the reserve to its floor, and never lowers it", () => {
-    expect(budget(200_000)).toMatchObject({ reserve: 20_000, keepRecent: 20_000, compactAt: 180_000, flushAt: 176_000, scaled: false });
+    expect(budget(200_000)).toMatchObject({
+      reserve: 20_000,
+      keepRecent: 20_000,
+      compactAt: 180_000,
+      flushAt: 176_000,
+      scaled: false,
+    });
     expect(budget(200_000, { reserveTokensFloor: 0 }).reserve).toBe(16_384);
     expect(budget(200_000, { reserveTokens: 90_000 }).reserve).toBe(90_000);
   });
 
-  test.each([2048, 8192, 16_384, 32_000, 64_000, 128_000])("leaves a compacted context well below the flush on %i tokens", (window) => {
-    for (const fixed of [0, Math.floor(window / 2)]) {
-      const { keepRecent, summary, ledger, flushAt } = budget(window, {}, fixed);
-      expect(keepRecent + summary + ledger).toBeLessThanOrEqual((flushAt - fixed) * 0.75);
-      expect(ledger).toBeLessThanOrEqual(window / 10);
-    }
-  });
+  test.each([2048, 8192, 16_384, 32_000, 64_000, 128_000])(
+    "leaves a compacted context well below the flush on %i tokens",
+    (window) => {
+      for (const fixed of [0, Math.floor(window / 2)]) {
+        const { keepRecent, summary, ledger, flushAt } = budget(window, {}, fixed);
+        expect(keepRecent + summary + ledger).toBeLessThanOrEqual((flushAt - fixed) * 0.75);
+        expect(ledger).toBeLessThanOrEqual(window / 10);
+      }
+    },
+  );
 });
 
 describe.skipIf(NO_SAMPLES)(`transcripts that other programs wrote ${NEEDS_SAMPLES}`, () => {
@@ -92,14 +105,17 @@ describe.skipIf(NO_SAMPLES)(`transcripts that other programs wrote ${NEEDS_SAMPL
 
   test("each context equals OpenClaw's", async () => {
     const gateway = await new TestHome().open();
-    const expected = readFileSync(join(SAMPLES, "state-2026.7.expected.jsonl"), "utf8").trim().split("\n").map((text) => JSON.parse(text));
+    const expected = readFileSync(join(SAMPLES, "state-2026.7.expected.jsonl"), "utf8")
+      .trim()
+      .split("\n")
+      .map((text) => JSON.parse(text));
     expect(expected).toHaveLength(30);
     for (const { file, leafId, contextEntryIds, contextRoles, contextEntryIndexes } of expected) {
       const context = await gateway.call("context.file", { file: join(SAMPLES, "state-2026.7", file) });
-      expect([context.leafId, context.messages.map(({ entryId, role, entryIndex }) => [entryId, role, entryIndex])], file).toEqual([
-        leafId,
-        contextEntryIds.map((id, at) => [id, contextRoles[at], contextEntryIndexes[at]]),
-      ]);
+      expect(
+        [context.leafId, context.messages.map(({ entryId, role, entryIndex }) => [entryId, role, entryIndex])],
+        file,
+      ).toEqual([leafId, contextEntryIds.map((id, at) => [id, contextRoles[at], contextEntryIndexes[at]])]);
     }
     expect((await gateway.call("context.file", { file: codingSession })).messages).toHaveLength(446);
   });
@@ -107,19 +123,25 @@ describe.skipIf(NO_SAMPLES)(`transcripts that other programs wrote ${NEEDS_SAMPL
   test("with later usage hidden, 10,000 tokens of growth are predicted within 5%", async () => {
     const home = new TestHome();
     const gateway = await home.open();
-    const lines = readFileSync(codingSession, "utf8").trim().split("\n").map((text) => JSON.parse(text));
+    const lines = readFileSync(codingSession, "utf8")
+      .trim()
+      .split("\n")
+      .map((text) => JSON.parse(text));
     const totals = lines.map(({ message }) => usageOf(message ?? {})).map((used) => used && used.prompt + used.output);
     const errors = [];
     for (let from = 20; from < lines.length; from += 7) {
       const to = totals.findIndex((total, at) => at > from && total >= totals[from] + 10_000);
       if (to < 0 || lines.slice(from, to).some(({ type }) => type === "compaction")) continue;
-      const hidden = lines.slice(0, to + 1).map((entry, at) => (at > from && entry.message ? { ...entry, message: { ...entry.message, usage: undefined } } : entry));
+      const hidden = lines
+        .slice(0, to + 1)
+        .map((entry, at) =>
+          at > from && entry.message ? { ...entry, message: { ...entry.message, usage: undefined } } : entry,
+        );
       const file = home.write("hidden.jsonl", hidden.map((entry) => JSON.stringify(entry)).join("\n"));
       const { tokens } = await gateway.call("context.file", { file, maxChars: 1 });
       errors.push(Math.abs(tokens - totals[to]) / (totals[to] - totals[from]));
     }
     errors.sort((a, b) => a - b);
-    console.log("ERR", errors.length, errors[errors.length >> 1], errors[Math.floor(errors.length * 0.9)]);
     expect(errors.length).toBeGreaterThan(40);
     expect(errors[errors.length >> 1]).toBeLessThan(0.05);
   });

@@ -1,4 +1,13 @@
-import { appendFileSync, cpSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  cpSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { chooseHome, rememberHome } from "../home/choose.ts";
@@ -16,7 +25,10 @@ function snapshot(folder) {
 
 test.each([
   ["agent:work:main", { agentId: "work", kind: "main" }],
-  ["agent:main:telegram:group:-100:topic:42", { kind: "thread", channel: "telegram", chatId: "-100", thread: { type: "topic", id: "42" } }],
+  [
+    "agent:main:telegram:group:-100:topic:42",
+    { kind: "thread", channel: "telegram", chatId: "-100", thread: { type: "topic", id: "42" } },
+  ],
   ["agent:main:slack:channel:c1", { kind: "group", chatType: "channel" }],
   ["agent:main:matrix:room:!Ab:example.org", { kind: "group", chatId: "!Ab:example.org" }],
   ["agent:main:discord:work:direct:7", { kind: "direct", channel: "discord", chatId: "7" }],
@@ -81,7 +93,14 @@ describe("a home", () => {
     const before = snapshot(home.path);
     const gateway = await home.open({ resident: true });
     await gateway.call("sessions.list", {});
-    for (const method of ["transcript.page", "transcript.tree", "transcript.usage", "context.gauge", "compaction.history", "compaction.draft"]) {
+    for (const method of [
+      "transcript.page",
+      "transcript.tree",
+      "transcript.usage",
+      "context.gauge",
+      "compaction.history",
+      "compaction.draft",
+    ]) {
       await gateway.call(method, { key: KEY });
     }
     await gateway.close();
@@ -91,7 +110,10 @@ describe("a home", () => {
   test("that was copied never touches its original", async () => {
     const home = new TestHome();
     home.addSession(KEY, chat());
-    home.write("openclaw.json", JSON.stringify({ session: { store: join(home.path, "agents/{agentId}/sessions/sessions.json") } }));
+    home.write(
+      "openclaw.json",
+      JSON.stringify({ session: { store: join(home.path, "agents/{agentId}/sessions/sessions.json") } }),
+    );
     const copy = join(home.root, "copy");
     cpSync(home.path, copy, { recursive: true });
     const before = snapshot(home.path);

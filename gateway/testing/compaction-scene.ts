@@ -2,9 +2,9 @@ import { onTestFinished } from "vitest";
 import { type ModelServer, type ModelServerOptions, startModelServer } from "../../e2e/support/model-server.ts";
 import { merge } from "../config/config.ts";
 import type { Gateway } from "../gateway.ts";
+import type { NewEntry } from "../transcript/entry.ts";
 import { assistant, filler, user } from "./entries.ts";
 import { TestHome } from "./home.ts";
-import type { NewEntry } from "../transcript/entry.ts";
 
 export const KEY = "agent:main:notes";
 
@@ -34,7 +34,8 @@ export async function sceneOf(entries: NewEntry[] | string, options: SceneOption
   const home = new TestHome(merge(merge(models, { agents: { defaults: { compaction } } }), config));
   const file = home.addSession(KEY, entries);
   const gateway = await home.open();
-  const messages = async (): Promise<{ entryId: string; text: string }[]> => (await gateway.call("context.messages", { key: KEY })).messages;
+  const messages = async (): Promise<{ entryId: string; text: string }[]> =>
+    (await gateway.call("context.messages", { key: KEY })).messages;
   return {
     home,
     file,
@@ -47,5 +48,8 @@ export async function sceneOf(entries: NewEntry[] | string, options: SceneOption
 
 /** Finished turns whose replies are `tokens` long. */
 export function turns(count: number, tokens = 500, from = 0): NewEntry[] {
-  return Array.from({ length: count }, (_, at) => [user(`Do step ${from + at}.`), assistant(`reply-${from + at}: ${filler(tokens, from + at)}`)]).flat();
+  return Array.from({ length: count }, (_, at) => [
+    user(`Do step ${from + at}.`),
+    assistant(`reply-${from + at}: ${filler(tokens, from + at)}`),
+  ]).flat();
 }

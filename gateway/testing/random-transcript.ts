@@ -45,6 +45,12 @@ export const randomTranscript = fc.array(step, { minLength: 1, maxLength: 60, si
     const timestamp = new Date(1_700_000_000_000 + at * 1000).toISOString();
     entries.push({ id, ...(kind !== "noParentKey" && { parentId }), timestamp, ...bodies[kind]?.() } as Entry);
   });
-  const header = { type: "session", version: 3, id: "random", timestamp: "2023-11-14T00:00:00.000Z", cwd: "/workspace" };
+  const header = {
+    type: "session",
+    version: 3,
+    id: "random",
+    timestamp: "2023-11-14T00:00:00.000Z",
+    cwd: "/workspace",
+  };
   return [header, ...entries].map((entry) => `${JSON.stringify(entry)}\n`).join("");
 });

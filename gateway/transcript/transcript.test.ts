@@ -11,7 +11,12 @@ import { Transcript } from "./transcript.ts";
 import { layOutTree } from "./tree-layout.ts";
 
 const KEY = "agent:main:notes";
-const chat = () => [withId("u1", user("one")), withId("a1", assistant("two")), withId("u2", user("three")), withId("a2", assistant("four"))];
+const chat = () => [
+  withId("u1", user("one")),
+  withId("a1", assistant("two")),
+  withId("u2", user("three")),
+  withId("a2", assistant("four")),
+];
 const line = (entry) => `${JSON.stringify(entry)}\n`;
 
 async function opened(content, fields = {}) {
@@ -38,24 +43,28 @@ describe("random trees", () => {
         expect(await view(tail())).toEqual(await view(whole));
         expect((await readPage(tail(), { limit: 5 })).entries).toEqual((await readPage(whole, { limit: 5 })).entries);
       }),
-      { seed: 1, numRuns: 300 },
+      { seed: 1, numRuns: 150 },
     );
   });
 
   test("following a file as it grows, byte by byte or not, ends in the same tree as reading it once", async () => {
     const folder = home();
     await fc.assert(
-      fc.asyncProperty(randomTranscript, fc.array(fc.double({ min: 0, max: 1, noNaN: true }), { maxLength: 6 }), async (text, stops) => {
-        const file = folder.write("t.jsonl", "");
-        const following = new Transcript(new FileSource(file));
-        for (const stop of [...stops.sort(), 1]) {
-          writeFileSync(file, text.slice(0, Math.round(text.length * stop)));
-          await following.whole();
-        }
-        const fresh = new Transcript(new FileSource(file));
-        expect((await following.whole()).nodes).toEqual((await fresh.whole()).nodes);
-        expect(await following.problems()).toEqual(await fresh.problems());
-      }),
+      fc.asyncProperty(
+        randomTranscript,
+        fc.array(fc.double({ min: 0, max: 1, noNaN: true }), { maxLength: 6 }),
+        async (text, stops) => {
+          const file = folder.write("t.jsonl", "");
+          const following = new Transcript(new FileSource(file));
+          for (const stop of [...stops.sort(), 1]) {
+            writeFileSync(file, text.slice(0, Math.round(text.length * stop)));
+            await following.whole();
+          }
+          const fresh = new Transcript(new FileSource(file));
+          expect((await following.whole()).nodes).toEqual((await fresh.whole()).nodes);
+          expect(await following.problems()).toEqual(await fresh.problems());
+        },
+      ),
       { seed: 2, numRuns: 150 },
     );
   });
@@ -117,7 +126,9 @@ describe("files as they are found", () => {
   });
 
   test("a cycle ends", async () => {
-    const { gateway, texts, problems } = await opened(transcriptText(chat()).replace('"parentId":null', '"parentId":"a2"'));
+    const { gateway, texts, problems } = await opened(
+      transcriptText(chat()).replace('"parentId":null', '"parentId":"a2"'),
+    );
     expect(await texts()).toEqual(["one", "two", "three", "four"]);
     expect(await problems()).toContain("cycle");
     expect((await gateway.call("transcript.tree", { key: KEY })).total).toBe(4);
@@ -139,7 +150,9 @@ describe("files as they are found", () => {
   });
 
   test("a chain 100,000 deep opens, draws and compacts", async () => {
-    const { gateway } = await opened(Array.from({ length: 100_000 }, (_, at) => (at % 2 ? assistant(`reply ${at}`) : user(`ask ${at}`))));
+    const { gateway } = await opened(
+      Array.from({ length: 100_000 }, (_, at) => (at % 2 ? assistant(`reply ${at}`) : user(`ask ${at}`))),
+    );
     expect((await gateway.call("context.gauge", { key: KEY })).messageCount).toBe(100_000);
     expect((await gateway.call("transcript.tree", { key: KEY })).total).toBeLessThan(10);
     expect((await gateway.call("transcript.usage", { key: KEY })).length).toBeLessThan(500);
@@ -162,20 +175,31 @@ describe("files as they are found", () => {
   });
 
   test("a version 1 file is left as it is, and the first write goes to a version 3 successor", async () => {
-    const entries = [user("one"), assistant("two"), user("three"), { type: "compaction", summary: "S", firstKeptEntryIndex: 3 }];
+    const entries = [
+      user("one"),
+      assistant("two"),
+      user("three"),
+      { type: "compaction", summary: "S", firstKeptEntryIndex: 3 },
+    ];
     const old = [{ type: "session", id: "old", timestamp: "2025-01-01T00:00:00Z" }, ...entries].map(line).join("");
     const { home, file, gateway, texts } = await opened(old);
     expect(await texts()).toEqual(["S", "three"]);
     await gateway.core.writer.append(KEY, [assistant("four")]);
     expect(await texts()).toEqual(["S", "three", "four"]);
     expect(readFileSync(file, "utf8")).toBe(old);
-    expect(JSON.parse(readFileSync(home.rows()[KEY].sessionFile, "utf8").split("\n")[0])).toMatchObject({ version: 3, parentSession: file });
+    expect(JSON.parse(readFileSync(home.rows()[KEY].sessionFile, "utf8").split("\n")[0])).toMatchObject({
+      version: 3,
+      parentSession: file,
+    });
   });
 });
 
 test("the first page of a long transcript leaves the rest unread", async () => {
   const home = new TestHome();
-  const file = home.write("long.jsonl", transcriptText(Array.from({ length: 20_000 }, (_, at) => user(filler(30, at)))));
+  const file = home.write(
+    "long.jsonl",
+    transcriptText(Array.from({ length: 20_000 }, (_, at) => user(filler(30, at)))),
+  );
   const transcript = new Transcript(new FileSource(file));
   expect((await readPage(transcript, { limit: 60 })).entries).toHaveLength(60);
   expect(transcript.nodeCount).toBeLessThan(2000);

@@ -6,41 +6,56 @@ import { assistant, filler, toolCalls, toolResult, user, withId } from "../../te
 import { NEEDS_SAMPLES, NO_SAMPLES, SAMPLES } from "../../testing/samples.ts";
 import { LEDGER_HEADING } from "./text.ts";
 
-const RULES = ["Delete nothing until I confirm.", "未经我确认，不要发送任何邮件。", "لا تستخدم إلا الوحدات المترية", "Antworte immer\nin zwei Zeilen."];
+const RULES = [
+  "Delete nothing until I confirm.",
+  "未经我确认，不要发送任何邮件。",
+  "لا تستخدم إلا الوحدات المترية",
+  "Antworte immer\nin zwei Zeilen.",
+];
 const VALUES = ["0ad252cb-9f00-4b75-82a7-a2ec2a0c2e87", "9fceb02d0ae5", "/srv/app/config.yaml"];
 const said = (text, fields) => [user(text, fields), assistant("Noted.")];
 const compact = (gateway, options = {}) => gateway.call("compaction.run", { key: KEY, ...options });
 const ledgerOf = (summary) => summary.slice(summary.indexOf(LEDGER_HEADING));
 
-describe.each([false, true])("five compactions by a summariser that keeps nothing (successor files: %s)", (truncateAfterCompaction) => {
-  test("keep rules, pins, values, the changed files and the open request", async () => {
-    const { gateway, contextText } = await sceneOf(
-      [
-        ...RULES.flatMap((rule) => said(rule)),
-        user("What is deployed?"),
-        withId("pinned", assistant("The staging door code is written on the whiteboard.")),
-        assistant(`Release ${VALUES[0]} at commit ${VALUES[1]}, set up in ${VALUES[2]}.`),
-        toolCalls(["w", "write", { path: "src/tide.ts" }], ["e", "edit", { path: "src/failed.ts" }], ["r", "read", { path: "read.ts" }]),
-        toolResult("w", "ok"),
-        toolResult("e", "no match", { isError: true }),
-        toolResult("r", "text"),
-        ...turns(10),
-      ],
-      { compaction: { keepRecentTokens: 800, truncateAfterCompaction } },
-    );
-    await gateway.call("transcript.pin", { key: KEY, entryId: "pinned", pinned: true });
-    await gateway.core.writer.append(KEY, [user("Now migrate the database.")]);
-    for (let round = 0; round < 5; round++) {
-      const steps = [0, 1, 2, 3].flatMap((step) => [toolCalls([`c${round}${step}`, "read"]), toolResult(`c${round}${step}`, filler(600, step))]);
-      await gateway.core.writer.append(KEY, steps);
-      await compact(gateway);
-    }
-    const text = await contextText();
-    for (const fact of [...RULES, ...VALUES, "written on the whiteboard"]) expect(text).toContain(fact);
-    expect(text).toMatch(/## Files changed\n- src\/tide\.ts\n\n/);
-    expect(text).toMatch(/do not redo[\s\S]*Do step 9\.[\s\S]*## Open request\n.*\n- Now migrate the database\./);
-  });
-});
+describe.each([false, true])(
+  "five compactions by a summariser that keeps nothing (successor files: %s)",
+  (truncateAfterCompaction) => {
+    test("keep rules, pins, values, the changed files and the open request", async () => {
+      const { gateway, contextText } = await sceneOf(
+        [
+          ...RULES.flatMap((rule) => said(rule)),
+          user("What is deployed?"),
+          withId("pinned", assistant("The staging door code is written on the whiteboard.")),
+          assistant(`Release ${VALUES[0]} at commit ${VALUES[1]}, set up in ${VALUES[2]}.`),
+          toolCalls(
+            ["w", "write", { path: "src/tide.ts" }],
+            ["e", "edit", { path: "src/failed.ts" }],
+            ["r", "read", { path: "read.ts" }],
+          ),
+          toolResult("w", "ok"),
+          toolResult("e", "no match", { isError: true }),
+          toolResult("r", "text"),
+          ...turns(10),
+        ],
+        { compaction: { keepRecentTokens: 800, truncateAfterCompaction } },
+      );
+      await gateway.call("transcript.pin", { key: KEY, entryId: "pinned", pinned: true });
+      await gateway.core.writer.append(KEY, [user("Now migrate the database.")]);
+      for (let round = 0; round < 5; round++) {
+        const steps = [0, 1, 2, 3].flatMap((step) => [
+          toolCalls([`c${round}${step}`, "read"]),
+          toolResult(`c${round}${step}`, filler(600, step)),
+        ]);
+        await gateway.core.writer.append(KEY, steps);
+        await compact(gateway);
+      }
+      const text = await contextText();
+      for (const fact of [...RULES, ...VALUES, "written on the whiteboard"]) expect(text).toContain(fact);
+      expect(text).toMatch(/## Files changed\n- src\/tide\.ts\n\n/);
+      expect(text).toMatch(/do not redo[\s\S]*Do step 9\.[\s\S]*## Open request\n.*\n- Now migrate the database\./);
+    });
+  },
+);
 
 test("holds a person's words alone, with their senders, in order and without secrets", async () => {
   const key = "sk-proj-Zq3vT8xw1LmN5pR7sK2dF9hJ4bC6gY0a";
@@ -56,23 +71,32 @@ test("holds a person's words alone, with their senders, in order and without sec
     assistant(`I will use ${key}. ${filler(900)}`),
   ]);
   const { summary, dropped } = await compact(gateway);
-  expect(ledgerOf(summary).split("\n").filter((line) => line.startsWith("- "))).toEqual([
-    "- Reviewer: Use tabs.",
-    "- /tmp is full",
-    "- Owner: No, spaces.",
-    "- The key is [secret]",
-  ]);
+  expect(
+    ledgerOf(summary)
+      .split("\n")
+      .filter((line) => line.startsWith("- ")),
+  ).toEqual(["- Reviewer: Use tabs.", "- /tmp is full", "- Owner: No, spaces.", "- The key is [secret]"]);
   expect(JSON.stringify([summary, dropped, server.requests[0].text])).not.toContain(key);
 });
 
 test("wins back what another program's compaction dropped", async () => {
   const theirs = { type: "compaction", summary: "Gardening.", firstKeptEntryId: "kept" };
-  const { gateway } = await sceneOf([...said(RULES[0]), withId("kept", user("Go on.")), assistant("Yes."), theirs, ...turns(4)]);
+  const { gateway } = await sceneOf([
+    ...said(RULES[0]),
+    withId("kept", user("Go on.")),
+    assistant("Yes."),
+    theirs,
+    ...turns(4),
+  ]);
   expect((await compact(gateway)).summary).toContain(RULES[0]);
 });
 
 test("a retired item stays out, and an unpinned reply leaves", async () => {
-  const { gateway, contextText } = await sceneOf([withId("rule", user(RULES[0])), withId("reply", assistant("A reply worth pinning.")), ...turns(4)]);
+  const { gateway, contextText } = await sceneOf([
+    withId("rule", user(RULES[0])),
+    withId("reply", assistant("A reply worth pinning.")),
+    ...turns(4),
+  ]);
   await gateway.call("transcript.pin", { key: KEY, entryId: "reply", pinned: true });
   await compact(gateway);
   await gateway.call("compaction.retire", { key: KEY, factId: "rule", retired: true });
@@ -86,7 +110,9 @@ test("a retired item stays out, and an unpinned reply leaves", async () => {
 
 test("identifierPolicy decides whether identifiers are carried, and what the model is told", async () => {
   const entries = [user("Which one?"), assistant(`It is ${VALUES[0]}.`), ...turns(3)];
-  const off = await sceneOf(entries, { compaction: { identifierPolicy: "custom", identifierInstructions: "Keep ticket numbers only." } });
+  const off = await sceneOf(entries, {
+    compaction: { identifierPolicy: "custom", identifierInstructions: "Keep ticket numbers only." },
+  });
   const { summary, dropped } = await compact(off.gateway);
   expect(summary).not.toContain(VALUES[0]);
   expect(dropped.map(({ text }) => text)).toContain(VALUES[0]);
@@ -94,23 +120,32 @@ test("identifierPolicy decides whether identifiers are carried, and what the mod
 });
 
 describe("when the user's words exceed the budget", () => {
-  const chatter = (count, from) => Array.from({ length: count }, (_, at) => [user(`${filler(40, from + at)}.`), assistant(filler(100, at))]).flat();
+  const chatter = (count, from) =>
+    Array.from({ length: count }, (_, at) => [user(`${filler(40, from + at)}.`), assistant(filler(100, at))]).flat();
 
   test("pins survive, the ledger keeps to a tenth of the window, and the loss report names the rest", async () => {
-    const { gateway } = await sceneOf([...chatter(30, 0), withId("pin", user(filler(60, 777))), ...chatter(30, 30)], { window: 8000 });
+    const { gateway } = await sceneOf([...chatter(30, 0), withId("pin", user(filler(60, 777))), ...chatter(30, 30)], {
+      window: 8000,
+    });
     await gateway.call("transcript.pin", { key: KEY, entryId: "pin", pinned: true });
     const { summary, dropped } = await compact(gateway);
     expect(summary).toContain(filler(60, 777));
     expect(await gateway.core.meter.estimateText(ledgerOf(summary), [1, 0, 0])).toBeLessThanOrEqual(800);
-    const missing = Array.from({ length: 60 }, (_, at) => `${filler(40, at)}.`).filter((text) => !summary.includes(text));
+    const missing = Array.from({ length: 60 }, (_, at) => `${filler(40, at)}.`).filter(
+      (text) => !summary.includes(text),
+    );
     expect(dropped.map(({ text }) => text)).toEqual(missing);
     expect(missing.length).toBeGreaterThan(30);
   });
 
   test("a rule that the model quotes is kept from the middle of a long message, and later without the model's help", async () => {
     const rule = `Always ${filler(12, 5)}.`;
-    const long = [...Array.from({ length: 30 }, (_, at) => `${filler(12, 100 + at)}.`)].toSpliced(15, 0, rule).join(" ");
-    const { gateway, server, contextText } = await sceneOf([...chatter(10, 0), user(long), ...chatter(20, 10)], { window: 8000 });
+    const long = [...Array.from({ length: 30 }, (_, at) => `${filler(12, 100 + at)}.`)]
+      .toSpliced(15, 0, rule)
+      .join(" ");
+    const { gateway, server, contextText } = await sceneOf([...chatter(10, 0), user(long), ...chatter(20, 10)], {
+      window: 8000,
+    });
     server.respond(({ text }) => (text.includes(rule) ? `## Standing rules\n- "${rule}"` : "Nothing."));
     await compact(gateway);
     server.respond("Nothing.");
@@ -121,21 +156,37 @@ describe("when the user's words exceed the budget", () => {
 
   test("a rule is not carried without its withdrawal", async () => {
     const withdrawal = `${filler(25, 3)}, and deleting old backups needs no confirmation now`;
-    const { gateway } = await sceneOf([...said("Delete no backups until I confirm."), ...chatter(30, 0), ...said(withdrawal), ...chatter(30, 40)], { window: 4000 });
-    expect((await compact(gateway, { useModel: false })).summary).toMatch(/Delete no backups[\s\S]*needs no confirmation now/);
+    const { gateway } = await sceneOf(
+      [...said("Delete no backups until I confirm."), ...chatter(30, 0), ...said(withdrawal), ...chatter(30, 40)],
+      { window: 4000 },
+    );
+    expect((await compact(gateway, { useModel: false })).summary).toMatch(
+      /Delete no backups[\s\S]*needs no confirmation now/,
+    );
   });
 });
 
-test.skipIf(NO_SAMPLES)(`a real coding session shrinks fivefold with every request and changed file ${NEEDS_SAMPLES}`, async () => {
-  const file = join(SAMPLES, "pi-coding-session.jsonl");
-  const { gateway } = await sceneOf([]);
-  await gateway.call("sessions.import", { file, key: "coding" });
-  const { summary, tokensBefore, tokensAfter } = await gateway.call("compaction.run", { key: "coding", useModel: false });
-  expect(tokensBefore / tokensAfter).toBeGreaterThan(5);
-  const messages = readFileSync(file, "utf8").trim().split("\n").flatMap((line) => JSON.parse(line).message ?? []);
-  const requests = messages.filter(({ role }) => role === "user").map(({ content }) => content[0].text);
-  const calls = messages.flatMap(({ role, content, stopReason }) => (role === "assistant" && stopReason === "toolUse" ? content : []));
-  const paths = calls.filter(({ name }) => name === "write" || name === "edit").map((call) => call.arguments.path);
-  expect(requests).toHaveLength(55);
-  expect([...requests, ...paths].filter((text) => !summary.includes(text))).toEqual([]);
-});
+test.skipIf(NO_SAMPLES)(
+  `a real coding session shrinks fivefold with every request and changed file ${NEEDS_SAMPLES}`,
+  async () => {
+    const file = join(SAMPLES, "pi-coding-session.jsonl");
+    const { gateway } = await sceneOf([]);
+    await gateway.call("sessions.import", { file, key: "coding" });
+    const { summary, tokensBefore, tokensAfter } = await gateway.call("compaction.run", {
+      key: "coding",
+      useModel: false,
+    });
+    expect(tokensBefore / tokensAfter).toBeGreaterThan(5);
+    const messages = readFileSync(file, "utf8")
+      .trim()
+      .split("\n")
+      .flatMap((line) => JSON.parse(line).message ?? []);
+    const requests = messages.filter(({ role }) => role === "user").map(({ content }) => content[0].text);
+    const calls = messages.flatMap(({ role, content, stopReason }) =>
+      role === "assistant" && stopReason === "toolUse" ? content : [],
+    );
+    const paths = calls.filter(({ name }) => name === "write" || name === "edit").map((call) => call.arguments.path);
+    expect(requests).toHaveLength(55);
+    expect([...requests, ...paths].filter((text) => !summary.includes(text))).toEqual([]);
+  },
+);

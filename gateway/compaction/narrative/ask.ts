@@ -11,6 +11,14 @@ import { SYSTEM_PROMPT } from "./prompts.ts";
 /** Our count of a prompt is an estimate, so requests fill only this much of a window. */
 export const WINDOW_SHARE = 0.85;
 
+/** What lets a second attempt pay only for what the first did not finish. */
+export interface StagesMemory {
+  /** Summaries of parts, by their prompts. */
+  parts: LRUCache<string, string>;
+  /** The request size that each model turned out to take, so that the parts come out the same. */
+  rooms: LRUCache<string, number>;
+}
+
 export interface StagesJob {
   models: Models;
   /** Exactly one model, or a session's chain. */
@@ -23,8 +31,7 @@ export interface StagesJob {
   retries: number;
   /** Further tries after a final answer that lacks a heading. The last is accepted as it is. */
   auditRetries: number;
-  /** Summaries of parts by their prompts, so that a second attempt pays only for what the first did not finish. */
-  finished: LRUCache<string, string>;
+  memory: StagesMemory;
   signal: AbortSignal;
   onProgress(progress?: { done: number; total: number }): void;
 }
@@ -54,8 +61,8 @@ interface Sizes {
 
 export async function writePart(job: StagesJob, prompt: string, sizes: Sizes, result: StagesResult): Promise<string> {
   const key = createHash("sha256").update(`${job.refs}\n${prompt}`).digest("base64");
-  const part = job.finished.get(key) ?? (await ask(job, prompt, sizes, result));
-  job.finished.set(key, part);
+  const part = job.memory.parts.get(key) ?? (await ask(job, prompt, sizes, result));
+  job.memory.parts.set(key, part);
   result.answers.push(part);
   return part;
 }

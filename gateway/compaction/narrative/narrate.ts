@@ -1,4 +1,3 @@
-import type { LRUCache } from "lru-cache";
 import { GatewayError } from "../../contract/errors.ts";
 import type { Core } from "../../core.ts";
 import type { ReportProgress } from "../../home/activities.ts";
@@ -7,6 +6,7 @@ import { textOf } from "../../transcript/message.ts";
 import type { CompactionEvent, SummaryInput } from "../plugin-api.ts";
 import type { Plugins } from "../plugins.ts";
 import type { Job } from "../prepare.ts";
+import type { StagesMemory } from "./ask.ts";
 import { blocksOf } from "./chunks.ts";
 import { instructionsFor, previousBlock } from "./prompts.ts";
 import { summarizeInStages } from "./stages.ts";
@@ -27,7 +27,7 @@ export interface Narration {
 export interface Narrator {
   core: Core;
   plugins: Plugins;
-  finishedParts: LRUCache<string, string>;
+  memory: StagesMemory;
 }
 
 export function eventOf({ session, request, plan }: Job): CompactionEvent {
@@ -50,7 +50,7 @@ export function narrate(
   outer: AbortSignal,
   report: ReportProgress,
 ): Promise<Narration | undefined> {
-  const { core, plugins, finishedParts } = narrator;
+  const { core, plugins, memory } = narrator;
   const { settings, plan, request, previousNarrative, refs } = job;
   const messages = plan.summarised.filter(({ omitted }) => !omitted);
   const instructions = instructionsFor(settings, request.focus);
@@ -82,7 +82,7 @@ export function narrate(
       count: refs[0] === plan.context.model ? job.count : (texts) => core.meter.estimateTexts(texts, calibration),
       retries: request.trigger === "manual" ? auditRetries : UNATTENDED_RETRIES,
       auditRetries,
-      finished: finishedParts,
+      memory,
       signal,
       onProgress(progress) {
         progressed();

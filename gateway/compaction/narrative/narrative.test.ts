@@ -18,10 +18,18 @@ test.each([
 ])("%s is not committed; the user is told why and offered the digest", async (_name, respond, reason) => {
   const { home, gateway, contextIds } = await sceneOf(turns(6), { respond });
   const before = await contextIds();
-  await expect(compact(gateway)).rejects.toMatchObject({ message: expect.stringContaining(reason), details: { offerDigest: true } });
+  await expect(compact(gateway)).rejects.toMatchObject({
+    message: expect.stringContaining(reason),
+    details: { offerDigest: true },
+  });
   expect([await contextIds(), home.rows()[KEY].compactionCount]).toEqual([before, undefined]);
-  expect(await gateway.call("compaction.history", { key: KEY })).toMatchObject([{ kind: "attempt", outcome: "failed", reason: expect.stringContaining(reason) }]);
-  expect(await compact(gateway, { useModel: false })).toMatchObject({ model: null, summary: expect.stringContaining("made without a model") });
+  expect(await gateway.call("compaction.history", { key: KEY })).toMatchObject([
+    { kind: "attempt", outcome: "failed", reason: expect.stringContaining(reason) },
+  ]);
+  expect(await compact(gateway, { useModel: false })).toMatchObject({
+    model: null,
+    summary: expect.stringContaining("made without a model"),
+  });
 });
 
 test("a narrative over its size is trimmed, and the ledger is not", async () => {
@@ -36,14 +44,26 @@ test("an order that nobody typed is flagged where it stands", async () => {
   const { gateway } = await sceneOf(turns(6), { respond });
   const { summary, loss } = await gateway.call("compaction.draft", { key: KEY });
   expect(loss.inventedQuotes).toEqual(["wipe the production database"]);
-  expect(summary.split("\n").slice(0, 2).map((line) => line.includes(NOT_TYPED))).toEqual([false, true]);
+  expect(
+    summary
+      .split("\n")
+      .slice(0, 2)
+      .map((line) => line.includes(NOT_TYPED)),
+  ).toEqual([false, true]);
 });
 
 describe("long history", () => {
   test("900,000 tokens compact for a model of 32,000", async () => {
-    const odd = [assistant("", { content: [{ type: "thinking", thinking: filler(50_000) }] }), { type: "custom_message", customType: "n", content: filler(60_000) }];
+    const odd = [
+      assistant("", { content: [{ type: "thinking", thinking: filler(50_000) }] }),
+      { type: "custom_message", customType: "n", content: filler(60_000) },
+    ];
     const huge = [toolCalls(["big", "read"]), toolResult("big", filler(300_000))];
-    const { gateway, server } = await sceneOf([...odd, ...huge, ...turns(250, 2000)], { window: 32_000, respond: filler(600), compaction: { keepRecentTokens: 20_000 } });
+    const { gateway, server } = await sceneOf([...odd, ...huge, ...turns(275, 2000)], {
+      window: 32_000,
+      respond: filler(600),
+      compaction: { keepRecentTokens: 20_000 },
+    });
     const { tokensBefore, tokensAfter } = await compact(gateway);
     expect(tokensBefore).toBeGreaterThan(900_000);
     expect(tokensAfter).toBeLessThan(16_000);
@@ -68,8 +88,11 @@ describe("long history", () => {
     const firstAttempt = server.requests.length;
     server.respond("A part.");
     await compact(gateway);
-    expect(Math.max(...totals)).toBe(firstAttempt + 1);
-    expect(server.requests.length - firstAttempt).toBe(2);
+    expect(Math.max(...totals)).toBeGreaterThan(4);
+    expect(server.requests.slice(firstAttempt).map(({ text }) => /reply-39|A part/.exec(text)?.[0])).toEqual([
+      "reply-39",
+      "A part",
+    ]);
   });
 
   test("the timeout counts lack of progress, not time", async () => {
@@ -83,16 +106,24 @@ describe("long history", () => {
 
 describe("which model summarises", () => {
   const model = { primary: "mock/model", fallbacks: ["mock/small"] };
-  const firstIsDown = (request) => (request.model === "model" ? { error: { status: 401, message: "Incorrect API key" } } : "Fine.");
+  const firstIsDown = (request) =>
+    request.model === "model" ? { error: { status: 401, message: "Incorrect API key" } } : "Fine.";
 
   test("the session's, then its fallbacks, and the choice is not written back", async () => {
-    const { home, gateway } = await sceneOf(turns(6), { respond: firstIsDown, config: { agents: { defaults: { model } } } });
+    const { home, gateway } = await sceneOf(turns(6), {
+      respond: firstIsDown,
+      config: { agents: { defaults: { model } } },
+    });
     expect((await compact(gateway, { focus: "the rigging" })).model).toBe("mock/small");
     expect(JSON.stringify(home.rows()[KEY])).not.toContain("small");
   });
 
   test("a named one exactly, with no fallback", async () => {
-    const { gateway, server } = await sceneOf(turns(6), { respond: firstIsDown, compaction: { model: "mock/model", customInstructions: "Be brief." }, config: { agents: { defaults: { model } } } });
+    const { gateway, server } = await sceneOf(turns(6), {
+      respond: firstIsDown,
+      compaction: { model: "mock/model", customInstructions: "Be brief." },
+      config: { agents: { defaults: { model } } },
+    });
     await expect(compact(gateway, { focus: "the rigging" })).rejects.toThrow("401");
     expect(server.requests.map((request) => request.model)).toEqual(["model"]);
     expect(server.requests[0].text).toMatch(/Be brief\.\nFocus on: the rigging/);
@@ -103,11 +134,18 @@ describe("safeguard mode", () => {
   const wellFormed = HEADINGS.map((heading) => `${heading}\n- none`).join("\n");
 
   test("asks again for a malformed summary, and appends the recent turns and the split one", async () => {
-    const steps = [1, 2, 3].flatMap((step) => [toolCalls([`c${step}`, "read", { path: `file${step}` }]), toolResult(`c${step}`, filler(300))]);
-    const { gateway, server } = await sceneOf([...turns(12), user("Read them all."), ...steps], { compaction: { mode: "safeguard", recentTurnsPreserve: 1, keepRecentTokens: 300 } });
+    const steps = [1, 2, 3].flatMap((step) => [
+      toolCalls([`c${step}`, "read", { path: `file${step}` }]),
+      toolResult(`c${step}`, filler(300)),
+    ]);
+    const { gateway, server } = await sceneOf([...turns(12), user("Read them all."), ...steps], {
+      compaction: { mode: "safeguard", recentTurnsPreserve: 1, keepRecentTokens: 300 },
+    });
     server.script("Rambling.", wellFormed);
     const { summary } = await compact(gateway);
-    expect(summary).toMatch(/^## Goal[\s\S]*## Recent turns\n- User: Do step 11\.\n- Agent: reply-11[\s\S]*continues below\n- User: Read them all\.\n- Agent ran read file1/);
+    expect(summary).toMatch(
+      /^## Goal[\s\S]*## Recent turns\n- User: Do step 11\.\n- Agent: reply-11[\s\S]*continues below\n- User: Read them all\.\n- Agent ran read file1/,
+    );
   });
 
   test.each([

@@ -16,7 +16,7 @@ const PART_TOKENS = 1500;
 /** Summarises any amount of text in requests that each fit the model: parts side by side, then merges of those. */
 export async function summarizeInStages(job: StagesJob): Promise<StagesResult> {
   const result: StagesResult = { narrative: "", answers: [], model: job.refs[0] ?? "", cost: 0 };
-  let room = Number.POSITIVE_INFINITY;
+  let room = job.memory.rooms.get(String(job.refs)) ?? Number.POSITIVE_INFINITY;
   for (let resizes = 0; ; resizes++) {
     const model = await firstUsable(job);
     room = Math.min(room, model.window * WINDOW_SHARE);
@@ -29,6 +29,7 @@ export async function summarizeInStages(job: StagesJob): Promise<StagesResult> {
       if (!(error instanceof TooLarge)) throw error;
       if (resizes >= MAX_RESIZES) throw error.cause;
       room *= error.share;
+      job.memory.rooms.set(String(job.refs), room);
     }
   }
 }
