@@ -122,7 +122,12 @@ test("what was lost is linked to its message and kept with a click, before and a
   await window.button("What was lost").click();
   await window.button("Keep", lost("What about day 1?")).click();
   await expect(lost("What about day 1?")).toContainText("Kept");
+  await expect(window.history.getByRole("tab", { name: "Lost 0" })).toBeVisible();
   await expectAccessible(app);
+  await window.history.getByRole("tab", { name: /Ledger/ }).click();
+  await window.button("Retire").last().click();
+  await window.button("Bring back").click();
+  await expect(window.button("Bring back")).toBeHidden();
   server.respond("Noted.");
   await window.send("Go on.");
   await expect(window.entry("Noted.")).toBeVisible();

@@ -56,6 +56,7 @@ export function CompactButton({ session }: { session: SessionSummary }): ReactNo
   };
   const undo = {
     title: "Undo the last compaction",
+    detail: "Messages since then move to a side branch",
     icon: Undo2,
     unavailable: useUnavailable("undo") ?? blocked,
     run: compaction.undoLast,
@@ -101,7 +102,7 @@ export function CompactButton({ session }: { session: SessionSummary }): ReactNo
         <MenuItems actions={[undo, settings]} />
       </Menu>
       {working && !previewing && (
-        <div className="floating absolute end-0 top-full mt-1.5 flex w-76 animate-appear-late items-center gap-3 py-2 ps-3 pe-2">
+        <div className="floating absolute -end-16 top-full mt-1.5 flex w-92 animate-appear-late items-center gap-3 py-2 ps-3 pe-2">
           <CompactionProgress activity={activity} className="flex-1" />
           <Button
             size="small"

@@ -7,8 +7,10 @@ import { formatCount, formatNumber } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
 import { FACT_KINDS, FactList } from "./facts.tsx";
 
-export function countLost({ counts }: LossReport): number {
-  return FACT_KINDS.reduce((sum, kind) => sum + counts[kind].lost, 0);
+/** What is still missing: an item that was put back since no longer counts. */
+export function countLost({ counts, items }: LossReport, kinds = FACT_KINDS): number {
+  const putBack = items.filter(({ kind, kept }) => kept && kinds.includes(kind)).length;
+  return kinds.reduce((sum, kind) => sum + counts[kind].lost, 0) - putBack;
 }
 
 interface LossReportViewProps {
@@ -44,7 +46,7 @@ export function LossReportView({
   onKeep,
 }: LossReportViewProps): ReactNode {
   const lost = countLost(report);
-  const unlisted = lost - report.items.length;
+  const unlisted = lost - report.items.filter(({ kept }) => !kept).length;
   const kinds = FACT_KINDS.filter((kind) => report.counts[kind].total > 0);
   const action = ({ id, kept }: LossReport["items"][number]): ReactNode =>
     kept ? (
@@ -68,7 +70,8 @@ export function LossReportView({
           : "In the summarised messages, and missing from the new context. All of it stays in the transcript."}
       </p>
       {kinds.map((kind) => {
-        const { total, lost: missing } = report.counts[kind];
+        const { total } = report.counts[kind];
+        const missing = countLost(report, [kind]);
         return (
           <FactList
             key={kind}
