@@ -16,7 +16,8 @@ if (args.length === 0 || namesOnlyHome || namesTranscript) {
   const { launchWindow } = await import("./launch-window.ts");
   const exitCode = await launchWindow(args);
   if (exitCode !== "no-display") process.exit(exitCode);
-  console.error("There is no display to open a window on, so Tidemark is serving it to a browser instead.");
-  process.argv.splice(2, namesTranscript ? 1 : 0, "serve");
+  const instead = namesTranscript ? "importing the transcript without one" : "serving it to a browser instead";
+  console.error(`There is no display to open a window on, so Tidemark is ${instead}.`);
+  process.argv.splice(2, 0, ...(namesTranscript ? ["import"] : ["serve", "--port", "0"]));
 }
 await import("../gateway/cli/main.ts");
