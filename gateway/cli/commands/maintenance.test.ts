@@ -1,0 +1,34 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { createShell } from "../testing.ts";
+
+const ROWS = {
+  "agent:work:old": { sessionId: "old", updatedAt: 1 },
+  "agent:work:main": { sessionId: "m", updatedAt: 1 },
+};
+
+test("cleanup prints OpenClaw's report, and the Trash empties only when told to", async () => {
+  const shell = createShell();
+  const storePath = shell.put("agents/work/sessions/sessions.json", ROWS);
+  expect(await shell.json("sessions", "cleanup", "--dry-run", "--agent", "work")).toEqual({
+    ...{ agentId: "work", storePath, mode: "enforce", dryRun: true, beforeCount: 2, afterCount: 1 },
+    ...{ repaired: 0, missing: 0, dmScopeRetired: 0, modelRunPruned: 0, pruned: 1, capped: 0 },
+    unreferencedArtifacts: { scannedFiles: 1, removedFiles: 0, freedBytes: 0, olderThanMs: 2_592_000_000 },
+    ...{ diskBudget: null, wouldMutate: true },
+  });
+  expect(await shell.json("sessions", "cleanup", "--enforce", "--all-agents")).toMatchObject({
+    allAgents: true,
+    stores: [{ agentId: "main" }, { pruned: 1, applied: true, appliedCount: 1 }],
+  });
+  expect(await shell.run("trash", "empty")).toMatchObject({ code: 1, stderr: expect.stringContaining("--yes") });
+  expect(await shell.json("trash", "empty", "--yes")).toMatchObject({ count: 1 });
+});
+
+test("--store uses the Trash of the home that the store is in", async () => {
+  const shell = createShell();
+  const store = shell.put("../other/agents/work/sessions/sessions.json", ROWS);
+  expect(await shell.json("sessions", "cleanup", "--enforce", "--store", store)).toMatchObject({ pruned: 1 });
+  expect([existsSync(join(shell.folder, "other/tidemark/trash")), existsSync(shell.home)]).toEqual([true, false]);
+  expect((await shell.run("sessions", "restore", "agent:work:old", "--store", store)).stdout).toContain("Restored");
+});

@@ -1,0 +1,115 @@
+import { appendFileSync, existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { user } from "../testing/entries.ts";
+import { DAY } from "./policy.ts";
+import { AgedHome, resetName } from "./testing.ts";
+
+test("Delete and restore give back the row and every file, also in a home that has moved", async () => {
+  const home = new AgedHome();
+  home.add("notes", 1, { odd: [1], pinnedAt: 3, usageFamilySessionIds: ["old"] });
+  for (const name of [resetName("old", 2), "notes.trajectory.jsonl"]) home.addFile(name, 2);
+  appendFileSync(home.storePath(), "\n");
+  const [rows, files] = [home.rows(), home.snapshot(join(home.path, "agents"))];
+  const first = await home.open();
+  await first.call("sessions.delete", { key: "NOTES" });
+  expect([home.names(), home.files()]).toEqual([[], []]);
+  await first.close();
+  renameSync(home.path, `${home.path}-moved`);
+  const { call } = await home.open({ home: `${home.path}-moved` });
+  expect(await call("trash.restore", { id: "notes" })).toMatchObject({ key: "agent:main:notes" });
+  expect(await call("trash.list", {})).toEqual([]);
+  renameSync(`${home.path}-moved`, home.path);
+  expect([home.rows(), home.snapshot(join(home.path, "agents"))]).toEqual([rows, files]);
+});
+
+test("a transcript that a fork needs stays, and its session can be restored after the fork is erased", async () => {
+  const home = new AgedHome();
+  const file = home.add("parent", 1);
+  home.addFork("child", "parent.jsonl", 1);
+  const { call } = await home.open();
+  await call("sessions.delete", { key: "parent" });
+  expect(home.files()).toEqual(["child.jsonl", "parent.jsonl"]);
+  await call("trash.erase", { ids: [(await call("sessions.delete", { key: "child" })).id] });
+  expect(home.files()).toEqual([]);
+  await call("trash.restore", { id: "parent" });
+  expect(readFileSync(file, "utf8")).toContain("In parent");
+});
+
+test("a restore overwrites neither the key nor the file that has taken its place", async () => {
+  const home = new AgedHome();
+  const file = home.add("notes", 1, { label: "Notes" });
+  const { call } = await home.open();
+  await call("sessions.delete", { key: "notes" });
+  home.add("notes", 0, { sessionId: "new", label: "Notes" });
+  writeFileSync(file, "newer");
+  const { key = "" } = await call("trash.restore", { id: "notes" });
+  expect(home.rows()).toMatchObject({ "agent:main:notes": { sessionId: "new" }, [key]: { label: "Notes (restored)" } });
+  expect(readFileSync(file, "utf8")).toBe("newer");
+  expect(await call("sessions.timeline", { key })).toHaveLength(2);
+});
+
+test("by default only what no person took part in ever expires from the Trash", async () => {
+  const home = new AgedHome();
+  for (const name of ["mine", "hook:h", "acp:editor"]) home.add(name, 40);
+  home.addSession("agent:main:cron:j", [user("Why?", { tidemark: { origin: "person" } })], { updatedAt: 1 });
+  home.addFile(resetName("person", 40), 40);
+  home.addFork("subagent:s", "person.jsonl", 40);
+  let now = Date.now();
+  const { call } = await home.open({ now: () => now });
+  await call("cleanup.run", {});
+  now += 3650 * DAY;
+  expect((await call("cleanup.run", {})).items).toMatchObject([{ action: "erase", key: "agent:main:hook:h" }]);
+  await call("trash.restore", { id: "mine" });
+  expect((await call("cleanup.run", {})).items).toEqual([]);
+  expect(await call("trash.list", {})).toHaveLength(3);
+});
+
+test("deleting an agent empties its folder into the Trash, from which it comes back", async () => {
+  const home = new AgedHome();
+  home.write("tidemark.json", JSON.stringify({ agents: { list: [{ id: "main" }, { id: "work" }] } }));
+  home.addSession("agent:work:main", [user("hello")]);
+  home.write("agents/work/sessions/orphan.jsonl", "{}\n");
+  const { call } = await home.open();
+  await expect(call("agents.delete", { agentId: "main" })).rejects.toThrow("default agent");
+  await expect(call("sessions.delete", { key: "agent:work:main" })).rejects.toThrow("main session");
+  expect(await call("agents.delete", { agentId: "Work" })).toMatchObject({ sessionCount: 1, fileCount: 2 });
+  expect((await call("home.status", {})).agents).toMatchObject([{ id: "main" }]);
+  await call("trash.restore", { id: "agent:work:main" });
+  expect(Object.keys(home.rows("work"))).toEqual(["agent:work:main"]);
+});
+
+test("doctor finds each kind of trouble, and fixes only what loses nothing", async () => {
+  const home = new AgedHome({ rotateBytes: "10mb", maxEntries: 9 });
+  const config = home.write("openclaw.json", "{session: {parentForkMaxTokens: 5}}");
+  const torn = home.add("torn", 1);
+  appendFileSync(torn, '{"type":');
+  home.add("missing", 1, { sessionFile: "gone.jsonl" });
+  renameSync(join(torn, "../missing.jsonl"), join(torn, "../orphan.jsonl"));
+  const lock = home.addFile("torn.jsonl.lock", 1, '{"pid": 0}');
+  const { call } = await home.open();
+  const { ok, findings } = await call("doctor.run", { fix: true });
+  expect(ok).toBe(false);
+  expect(findings.map(({ kind, fixed }) => `${kind} ${fixed}`).sort()).toEqual([
+    "legacy-key false",
+    "legacy-key true",
+    "lock true",
+    "missing false",
+    "orphan false",
+    "transcript false",
+  ]);
+  expect(JSON.parse(readFileSync(join(home.path, "tidemark.json"), "utf8"))).toEqual({
+    session: { maintenance: { maxEntries: 9 } },
+  });
+  expect([existsSync(lock), readFileSync(config, "utf8")]).toEqual([false, "{session: {parentForkMaxTokens: 5}}"]);
+  expect(readFileSync(torn, "utf8")).toMatch(/\{"type":$/);
+
+  writeFileSync(home.storePath(), "");
+  writeFileSync(config, "{session: {maintenance: {pruneAfter: 'soon'}}}");
+  const errors = (await call("doctor.run", { fix: true })).findings.filter(({ severity }) => severity === "error");
+  expect(errors).toMatchObject([
+    { kind: "config", path: config, fixed: false },
+    { kind: "store", fixed: true },
+  ]);
+  expect(home.names()).toEqual(["torn", "missing"]);
+});

@@ -1,0 +1,46 @@
+import type { ReactNode } from "react";
+import { TextSetting } from "../settings/setting.tsx";
+import { SettingGroup, SettingRow } from "../settings/setting-row.tsx";
+import { useSetting } from "../settings/use-setting.ts";
+import { Switch } from "../ui/fields.tsx";
+
+/** `automatic` comes from the gateway: in another program's home it is off whatever that program's config says. */
+export function RetentionSection({ automatic = false }: { automatic?: boolean }): ReactNode {
+  const mode = useSetting("session.maintenance.mode");
+  return (
+    <SettingGroup
+      title="Rules"
+      description="Pinned, archived, main, running, group and thread sessions are always kept."
+    >
+      <SettingRow
+        label="Clean up automatically"
+        hint="While this is off, nothing is removed until you ask."
+        setting={mode}
+      >
+        {(control) => <Switch {...control} checked={automatic} onChange={(on) => mode.set(on ? "enforce" : "warn")} />}
+      </SettingRow>
+      <TextSetting path="session.maintenance.pruneAfter" form="duration" label="Remove sessions unused for" />
+      <TextSetting
+        path="session.maintenance.maxEntries"
+        form="number"
+        label="Most sessions for each agent"
+        hint="Automated ones go first. Those that are always kept don’t count."
+      />
+      <TextSetting path="cron.sessionRetention" form="retention" label="Keep a scheduled job’s earlier runs for" />
+      <TextSetting
+        path="session.maintenance.resetArchiveRetention"
+        form="retention"
+        placeholder="No limit"
+        label="Keep the Trash, and transcripts from before a reset, for"
+        hint="Left empty, your conversations are never erased; only automated ones expire."
+      />
+      <TextSetting
+        path="session.maintenance.maxDiskBytes"
+        form="size"
+        placeholder="No limit"
+        label="Disk limit for each agent"
+        hint="Over it, the oldest files and sessions go to the Trash, where they may be erased after a day."
+      />
+    </SettingGroup>
+  );
+}
