@@ -41,12 +41,11 @@ async function killOnce(home: string, env: NodeJS.ProcessEnv, round: number): Pr
   const child = spawn(process.execPath, [VICTIM, home, String(round)], { env });
   const [closed, errors] = [once(child, "close"), text(child.stderr)];
   const writes: Acknowledged[] = [];
-  let timer: NodeJS.Timeout | undefined;
   for await (const line of createInterface(child.stdout)) {
     const write: Acknowledged = JSON.parse(line);
     writes.push(write);
-    if (write.kind !== KINDS[round % KINDS.length]) continue;
-    timer ??= setTimeout(() => child.kill("SIGKILL"), Math.random() * LATEST_KILL_MS);
+    if (write !== writes.find(({ kind }) => kind === KINDS[round % KINDS.length])) continue;
+    setTimeout(() => child.kill("SIGKILL"), Math.random() * LATEST_KILL_MS);
   }
   await closed;
   assert.ok(child.killed, `The writer failed by itself in ${home}: ${await errors}`);
@@ -60,12 +59,12 @@ async function checkHome(home: string, env: NodeJS.ProcessEnv, writes: readonly 
     assert.deepEqual((await call("home.status", {})).problems, []);
     await core.ownership.claim();
     for (const { id } of await call("trash.list", {})) await call("trash.restore", { id });
-    for (const [key, ofSession] of Map.groupBy(writes, (write) => write.key)) {
+    for (const key of new Set(writes.map((write) => write.key))) {
       if (!key) continue;
       const session = await core.sessions.get(key);
       const stops = await timelineOf(core.sessions, session);
       const trees = await Promise.all(stops.map(({ transcript }) => transcript.whole()));
-      for (const write of ofSession) {
+      for (const write of writes.filter((other) => other.key === key)) {
         const lost = `Lost: ${JSON.stringify(write)}`;
         if (write.kind === "store") assert.ok(Number(session.row[write.field]) >= write.value, lost);
         if (write.kind === "reset") assert.ok(sessionIdsOf(session.row).includes(write.sessionId), lost);

@@ -4,7 +4,7 @@ import { uptime } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { threadId } from "node:worker_threads";
 import { GatewayError } from "../contract/errors.ts";
-import { asNumber, parseRecord } from "../json.ts";
+import { asNumber, asString, parseRecord } from "../json.ts";
 import { isAlive, startTimeOf } from "./processes.ts";
 import { hasCode, ignoreMissing, isDiskFull, statIfPresent } from "./stamp.ts";
 
@@ -62,7 +62,7 @@ export function inspectLock(path: string, staleMs: number): LockState | undefine
   const owner = parseRecord(content);
   const pid = asNumber(owner?.pid);
   if (!owner || pid === undefined) return { stale: Date.now() - stats.mtimeMs > UNREADABLE_MS };
-  const age = Date.now() - (Date.parse(String(owner.createdAt)) || stats.mtimeMs);
+  const age = Date.now() - (Date.parse(asString(owner.createdAt) ?? "") || stats.mtimeMs);
   const startTime = asNumber(owner.starttime);
   const predatesBoot = startTime === undefined && age > uptime() * 1000 + BOOT_MARGIN_MS;
   // The app runs one gateway thread at a time, so another thread's lock is a crashed predecessor's.

@@ -1,4 +1,5 @@
 import type { Config } from "../config/schema.ts";
+import { asString } from "../json.ts";
 import { isAutomated, parseKey } from "../sessions/keys.ts";
 import { isArchived, isPinned, type SessionRow, timeIn } from "../store/row.ts";
 import { countOf } from "../text.ts";
@@ -48,7 +49,7 @@ export function protectionOf(key: string, row: SessionRow, { mainKey }: Policy):
   const { kind } = parseKey(key, mainKey);
   const byKind = kind === "main" || kind === "global" || kind === "recovered";
   if (byKind || isPinned(row) || isArchived(row) || row.status === "running") return "whole";
-  const isShared = SHARED_CHATS.has(kind) || SHARED_CHATS.has(String(row.chatType).toLowerCase());
+  const isShared = SHARED_CHATS.has(kind) || SHARED_CHATS.has(asString(row.chatType)?.toLowerCase() ?? "");
   return isShared && !isAutomated(kind) ? "row" : undefined;
 }
 

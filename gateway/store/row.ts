@@ -104,7 +104,7 @@ export function sessionIdsOf({ usageFamilySessionIds, sessionId }: SessionRow): 
 export function modelOfRow(row: SessionRow): string | undefined {
   const [provider, id] = row.modelOverride ? [row.providerOverride, row.modelOverride] : [row.modelProvider, row.model];
   if (typeof id !== "string") return undefined;
-  return provider ? `${provider}/${id}` : id;
+  return provider && typeof provider === "string" ? `${provider}/${id}` : id;
 }
 
 /** The fields of a row whose context was changed by something other than a model call. */
