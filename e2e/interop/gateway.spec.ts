@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Page } from "@playwright/test";
 import { userFolders } from "../../gateway/home/user-folders.ts";
 import { loadDevice, rawPublicKey, signPayload } from "../../gateway/openclaw/link/device.ts";
-import { type App, test as base, expect } from "../support/app.ts";
+import { type App, test as base, expect, type Finished } from "../support/app.ts";
 import { type ModelServer, startModelServer } from "../support/model-server.ts";
 import { MainWindow } from "../support/pages.ts";
 import { PEER_VERSIONS, Peer, type PeerOptions } from "./peers.ts";
@@ -39,8 +39,13 @@ const test = base.extend<{
 
 test.describe.configure({ timeout: 900_000 });
 
+/** Names the home, since the window may be on a remote gateway and have none. */
+function cli(app: App, ...args: string[]): Promise<Finished> {
+  return app.cli("--home", app.home, ...args);
+}
+
 async function run(app: App, ...args: string[]): Promise<string> {
-  const { code, stdout, stderr } = await app.cli(...args);
+  const { code, stdout, stderr } = await cli(app, ...args);
   expect(code, stderr).toBe(0);
   return stdout;
 }
@@ -203,7 +208,7 @@ for (const version of PEER_VERSIONS) {
       await window.choose(window.session("Chores"), /^Archive/);
       await expect(window.session("Chores")).toBeHidden();
       model.script({ text: "Someone else asked this", pieceDelayMs: 200, hang: true });
-      const elsewhere = app.cli("send", "trip", "Asked from a terminal.");
+      const elsewhere = cli(app, "send", "trip", "Asked from a terminal.");
       await expect(page.getByText(/^Someone else/)).toBeVisible(SLOW);
       await page.getByRole("button", { name: "Stop" }).click();
       expect((await elsewhere).stderr).toContain("Stopped");

@@ -116,6 +116,15 @@ describe("OpenClaw's database", () => {
     expect((await gateway.call("transcript.page", { key: KEY })).entries.map(({ id }) => id)).toContain("before");
   });
 
+  test("promises no daily reset, which today's OpenClaw makes only when told to", async () => {
+    const { home, database } = setUp();
+    database.addSession(KEY, "s1", [user("one")], { sessionStartedAt: Date.now() });
+    const gateway = await home.open();
+    expect((await gateway.call("sessions.lineage", { key: KEY })).next).toBeUndefined();
+    home.write("openclaw.json", JSON.stringify({ session: { reset: { mode: "daily" } } }));
+    expect((await gateway.call("sessions.lineage", { key: KEY })).next).toBeDefined();
+  });
+
   test("follows a rewind, and keeps the transcript that it left", async () => {
     const { home, database } = setUp();
     const entries = [withId("a", user("first")), withId("b", assistant("regretted"))];

@@ -37,7 +37,7 @@ export function createOpenClaw(core: Core, parts: OpenClawParts): Feature {
   const chat = chatRoutes(core, sources, chats);
   const routes = {
     ...chat.handlers,
-    ...sessionRoutes(core, sources),
+    ...sessionRoutes(core, sources, own),
     ...compactionRoutes(core, sources, { own, send: chat.handlers["chat.send"] }),
   };
   const isRunning = (): boolean => remote !== undefined || ownership.findOpenClaw() !== undefined;

@@ -190,6 +190,7 @@ describe("a gateway on the open home", () => {
     await gateway.call("openclaw.connect", {});
     expect((await gateway.call("sessions.list", {})).sessions.map(({ title }) => title)).toEqual(["Future"]);
     expect((await gateway.call("home.status", {})).problems).toEqual([]);
+    expect((await (await home.open()).call("sessions.records", {})).totalCount).toBe(1);
   });
 });
 

@@ -46,7 +46,14 @@ export class OpenClawSources implements SessionSources {
     const { files, options } = this.#parts;
     if (options.remote) return this.#allRemote(options.remote.url);
     if (options.store) return files.agents();
-    return [...new Set(files.agentIds().map((id) => this.#local(id)))];
+    const listLocal = (): AgentSessions[] => [...new Set(files.agentIds().map((id) => this.#local(id)))];
+    const agents = listLocal();
+    const isUnreadable = agents.some((agent) => agent instanceof DatabaseSessions && agent.holds() === "unknown");
+    if (options.resident || !isUnreadable || this.link.connection !== "off" || !this.link.pairing.isWanted())
+      return agents;
+    // A command has no standing connection. If this one fails, the database's own problem is reported.
+    await this.link.connect().catch(() => undefined);
+    return listLocal();
   }
 
   /** The gateway says that a session has changed, or with no key, any. This is sooner than the watcher would see it. */

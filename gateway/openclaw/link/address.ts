@@ -9,8 +9,6 @@ import type { Core } from "../../core.ts";
 import { asNumber, asRecord, asString } from "../../json.ts";
 import { type Environment, readSecret } from "../../models/credentials.ts";
 
-const USUAL_PORT = 18789;
-
 export interface Address {
   url: string;
   /** The gateway's shared token, or its password. */
@@ -28,10 +26,15 @@ export function localAddress({ home, env, config, ownership, trust }: Core, type
   if (!running) throw new GatewayError("disconnected", "No OpenClaw gateway is running on this home.");
   const { base, overlay } = config.layers();
   const gateway = asRecord(merge(base, overlay).gateway);
+  const port = running.port ?? asNumber(gateway.port);
+  if (!port) {
+    const message = `An OpenClaw gateway (process ${running.pid}) is running on this home, so Tidemark writes none of its files, but its port is unknown. Set gateway.port, or stop it.`;
+    throw new GatewayError("read-only", message);
+  }
   const tls = asRecord(gateway.tls);
   const fingerprint = tls.enabled === true ? fingerprintOf(home, asString(tls.certPath)) : undefined;
   const scheme = fingerprint ? "wss" : "ws";
-  const url = `${scheme}://127.0.0.1:${running.port ?? asNumber(gateway.port) ?? USUAL_PORT}`;
+  const url = `${scheme}://127.0.0.1:${port}`;
   if (typed) return { url, fingerprint, secret: typed };
 
   const auth = asRecord(gateway.auth);

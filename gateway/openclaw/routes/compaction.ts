@@ -69,6 +69,8 @@ export function compactionRoutes(
         `OpenClaw did not compact: ${previewOf(said || "it gave no reason", 600)}`,
       );
     }
+    // Asked for by slash command, it is not always announced.
+    if (focus) core.events.emit({ type: "openclaw.compacted", key });
     const { transcriptId, entryId } = made;
     const entry = await (await sessions.open({ key, transcriptId })).transcript.entry(entryId);
     const detail =

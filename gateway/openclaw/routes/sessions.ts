@@ -2,7 +2,7 @@ import { GatewayError } from "../../contract/errors.ts";
 import type { Handlers } from "../../contract/gateway.ts";
 import type { SessionSummary } from "../../contract/sessions.ts";
 import type { Core } from "../../core.ts";
-import { asString } from "../../json.ts";
+import { asRecord, asString } from "../../json.ts";
 import { canonicalKey } from "../../sessions/keys.ts";
 import type { Session } from "../../sessions/sources.ts";
 import type { OpenClawSources } from "../sources.ts";
@@ -17,7 +17,8 @@ export async function liveSession({ sessions }: Core, key: string): Promise<Sess
 export function sessionRoutes(
   core: Core,
   sources: OpenClawSources,
-): Pick<Handlers, "sessions.patch" | "sessions.reset" | "sessions.create"> {
+  own: Handlers,
+): Pick<Handlers, "sessions.patch" | "sessions.reset" | "sessions.create" | "sessions.lineage"> {
   const { sessions, listing, lanes } = core;
   const { link } = sources;
 
@@ -49,6 +50,14 @@ export function sessionRoutes(
       const { key } = await liveSession(core, params.key);
       await lanes.run(key, () => link.call("sessions.reset", { key }));
       return summaryAfterChange(key);
+    },
+
+    /** An OpenClaw with a database resets nothing unless its config says so, and a remote one's config is unknown. */
+    async "sessions.lineage"(params) {
+      const [lineage, { agent }] = await Promise.all([own["sessions.lineage"](params), sessions.get(params.key)]);
+      const written = asRecord(core.config.layers().base.session);
+      const hasPolicy = agent.storage === "files" || written.reset !== undefined;
+      return hasPolicy ? lineage : { ...lineage, policy: {}, next: undefined };
     },
 
     async "sessions.create"({ key: typed, agentId }) {
