@@ -49,7 +49,12 @@ export async function writeDraft(
   const room = Math.min(plan.narrativeTokens, Math.floor((plan.replacedTokens - ledger.tokens) * 0.6));
   const narrative = narration
     ? await finishNarration(job, narration, room)
-    : await fitText(job, room, (chars) => digestOf(job.previousNarrative, plan.summarised, chars), DIGEST_HEADING);
+    : await fitText(
+        job,
+        room,
+        (chars) => digestOf(job.previousNarrative, plan.summarised, chars, job.request.focus),
+        DIGEST_HEADING,
+      );
   const draft = {
     id: randomUUID(),
     job,

@@ -74,8 +74,11 @@ export function createCompaction(core: Core): Compaction {
     "compaction.cancel": async ({ key }) => pipeline.cancel((await sessions.get(key)).key),
     "compaction.plan": async (options) => viewOfPlan(await prepareJob(core, await manual(options))),
     "compaction.draft": async (options) => show(await pipeline.draft(await manual(options))),
-    "compaction.revise": async (params) =>
-      show(await reviseDraft(await draftOf(params), params.summary, params.keep, params.retire)),
+    async "compaction.revise"({ summary, keep, retire, ...params }) {
+      const revised = await reviseDraft(await draftOf(params), summary, keep, retire);
+      // Mere typing is only measured: a line that was cut may yet be pasted back.
+      return keep.length + retire.length > 0 ? show(revised) : viewOfDraft(revised);
+    },
     async "compaction.commit"(params) {
       const draft = await reviseDraft(await draftOf(params), params.summary);
       const result = await lanes.run(draft.job.session.key, () => pipeline.commit(draft));

@@ -6,64 +6,72 @@ import { type TimelineStop, timelineOf } from "../sessions/timeline.ts";
 import { parseTranscriptName } from "../store/file-names.ts";
 import { previewOf } from "../text.ts";
 import { ATTEMPT, type Entry, FLUSH, timeOf } from "../transcript/entry.ts";
+import type { Transcript } from "../transcript/transcript.ts";
 import { CHECKPOINT_REASONS } from "./commit.ts";
 import { ourDetails } from "./details.ts";
 import { checkpointOf } from "./origin.ts";
 
 const MAX_ITEMS = 500;
-/** Another program's compaction may not say what it left; of the newest, we measure that. */
+/** Of another program's compactions, this many of the newest are measured; each costs a count of its context. */
 const MAX_MEASURED = 10;
 const OUTCOMES = ["done", "failed", "skipped", "cancelled"] as const;
 
+interface Found {
+  item: HistoryItem;
+  transcript: Transcript;
+}
+
 /** A session's compactions, failed attempts and memory flushes in all its transcripts, newest first. */
-export async function historyOf({ sessions, meter }: Core, session: Session): Promise<HistoryItem[]> {
-  const stops = await timelineOf(sessions, session);
+export async function historyOf(core: Core, session: Session): Promise<HistoryItem[]> {
+  const stops = await timelineOf(core.sessions, session);
   const live = liveStops(stops);
   const fork = stops.findLastIndex(({ began }) => began === "fork");
-  const items = new Map<string, HistoryItem>();
-  let measured = 0;
-  // An entry copied into several transcripts is judged by the newest live one.
-  const order = [...stops.filter((stop) => !live.has(stop)), ...live].sort(
-    (a, b) =>
-      Number(live.has(a)) - Number(live.has(b)) ||
-      Number(a.current) - Number(b.current) ||
-      stops.indexOf(a) - stops.indexOf(b),
-  );
-  for (const stop of order.reverse()) {
-    const { transcript, transcriptId } = stop;
-    const tree = await transcript.whole();
-    const marks = tree.marks.filter(
-      ({ id, type, detail }) => !items.has(id) && (type === "compaction" || detail === ATTEMPT || detail === FLUSH),
-    );
-    if (marks.length === 0) continue;
-    const active = new Set<string>();
-    if (live.has(stop))
-      for (const node of tree.ancestry(tree.leafId, true)) if (node.type === "compaction") active.add(node.id);
+  const found = new Map<string, Found>();
+  // An entry copied into several transcripts is judged by the current one, else by the newest live one.
+  const weight = (stop: TimelineStop): number => Number(live.has(stop)) + Number(stop.current);
+  for (const stop of stops.toReversed().sort((a, b) => weight(b) - weight(a))) {
     // What a parent did after this session was forked from it is not this session's history.
     const until = stops.indexOf(stop) < fork ? (stops[fork]?.startedAt ?? 0) : Number.POSITIVE_INFINITY;
-    for await (const entry of transcript.stream(marks.slice(-MAX_ITEMS).reverse())) {
-      const place = { transcriptId, entryId: entry.id, time: timeOf(entry) };
-      if ((place.time ?? 0) > until) continue;
-      if (entry.type !== "compaction") {
-        items.set(entry.id, { ...place, ...recordItem(entry) });
-        continue;
-      }
-      const item = {
-        ...place,
-        ...compactionItem(session, entry),
-        outcome: active.has(entry.id) ? "done" : "undone",
-      } as const;
-      const [before] = item.trigger
-        ? []
-        : await transcript.entries([tree.parentOf(tree.get(entry.id))].filter((node) => node !== undefined));
-      const trigger = item.trigger ?? (asRecord(before?.message).stopReason === "error" ? "overflow" : undefined);
-      const tokensAfter =
-        item.tokensAfter ??
-        (measured++ < MAX_MEASURED ? (await meter.measure(transcript, entry.id)).tokens : undefined);
-      items.set(entry.id, { ...item, trigger, tokensAfter });
+    for await (const item of itemsIn(session, stop, live.has(stop))) {
+      if (!found.has(item.entryId) && (item.time ?? 0) <= until)
+        found.set(item.entryId, { item, transcript: stop.transcript });
     }
   }
-  return [...items.values()].sort((a, b) => (b.time ?? 0) - (a.time ?? 0)).slice(0, MAX_ITEMS);
+  const newest = [...found.values()].sort((a, b) => (b.item.time ?? 0) - (a.item.time ?? 0)).slice(0, MAX_ITEMS);
+  for (const theirs of newest.filter(({ item }) => item.by !== "tidemark").slice(0, MAX_MEASURED))
+    await measure(core, theirs);
+  return newest.map(({ item }) => item);
+}
+
+async function* itemsIn(
+  session: Session,
+  { transcript, transcriptId }: TimelineStop,
+  live: boolean,
+): AsyncGenerator<HistoryItem> {
+  const tree = await transcript.whole();
+  const marks = tree.marks.filter(
+    ({ type, detail }) => type === "compaction" || detail === ATTEMPT || detail === FLUSH,
+  );
+  const active = new Set<string>();
+  if (live && marks.length > 0) {
+    for (const node of tree.ancestry(tree.leafId, true)) if (node.type === "compaction") active.add(node.id);
+  }
+  for await (const entry of transcript.stream(marks.slice(-MAX_ITEMS).reverse())) {
+    const place = { transcriptId, entryId: entry.id, time: timeOf(entry) };
+    const outcome = active.has(entry.id) ? "done" : "undone";
+    yield entry.type === "compaction"
+      ? { ...place, ...compactionItem(session, entry), outcome }
+      : { ...place, ...recordItem(entry) };
+  }
+}
+
+/** OpenClaw's own figure for afterwards leaves out the system prompt, and so would disagree with the gauge. */
+async function measure({ meter }: Core, { item, transcript }: Found): Promise<void> {
+  const parent = await transcript.query((tree) => tree.parentOf(tree.get(item.entryId)));
+  item.tokensAfter = (await meter.measure(transcript, item.entryId)).tokens;
+  if (!parent) return;
+  item.tokensBefore ||= (await meter.measure(transcript, parent.id)).tokens;
+  if (asRecord((await transcript.entry(parent.id)).message).stopReason === "error") item.trigger ??= "overflow";
 }
 
 /** The transcripts that lead to the current one or to a reset. The others are successors that an undo has left. */

@@ -129,7 +129,9 @@ export class Pipeline {
       return draft;
     } catch (error) {
       if (!(error instanceof GatewayError) || (error.code !== "model" && error.code !== "no-model")) throw error;
-      throw new GatewayError(error.code, `${error.message} Nothing was compacted.`, { offerDigest: true });
+      throw new GatewayError(error.code, `${error.message.replace(/[^.!?]$/, "$&.")} Nothing was compacted.`, {
+        offerDigest: true,
+      });
     }
   }
 

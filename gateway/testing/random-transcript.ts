@@ -20,6 +20,7 @@ export const randomTranscript = fc.array(step, { minLength: 1, maxLength: 60, si
   steps.forEach(({ kind, link, pick, words }, at) => {
     const id = `e${at}`;
     const earlier = (choice: number): string | null => entries[choice % (entries.length || 1)]?.id ?? null;
+    const keepable = entries.filter(({ type }) => type !== "leaf");
     const text = `${id} ${"word ".repeat(words)}`;
     const parentId = link === undefined ? (entries.at(-1)?.id ?? null) : earlier(link);
     const ids = Array.from({ length: 1 + (pick % 3) }, (_, call) => `${id}-${call}`);
@@ -34,7 +35,12 @@ export const randomTranscript = fc.array(step, { minLength: 1, maxLength: 60, si
       result: () => toolResult(calls.splice(-1 - (pick % 2), 1)[0] ?? "nobody", text),
       note: () => ({ type: "custom_message", customType: "note", content: text, display: true }),
       custom: () => ({ type: "custom", customType: "other", data: {} }),
-      compaction: () => ({ type: "compaction", summary: text, firstKeptEntryId: earlier(pick) ?? id, tokensBefore: 1 }),
+      compaction: () => ({
+        type: "compaction",
+        summary: text,
+        firstKeptEntryId: keepable[pick % (keepable.length || 1)]?.id ?? id,
+        tokensBefore: 1,
+      }),
       checkpoint: () => ({ type: "compaction", summary: text, firstKeptEntryId: id, tokensBefore: 1 }),
       branchSummary: () => ({ type: "branch_summary", fromId: earlier(pick) ?? "root", summary: text }),
       leaf: () => ({ type: "leaf", targetId: earlier(pick) }),

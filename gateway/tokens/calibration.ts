@@ -17,6 +17,9 @@ export interface Growth {
 
 export const UNCALIBRATED: Calibration = [1, 4, 0];
 
+/** For a request that must fit a model of which nothing is known: some count a third more than tiktoken does. */
+const CAUTIOUS: Calibration = [0.4, 8, 1];
+
 /** The prior counts as one modest observation along each axis, so that a few odd calls cannot swing the fit. */
 const PRIOR_SIZES = [60, 0.5, 60];
 const SMALL_TOKENS = 50;
@@ -29,6 +32,10 @@ const MAX_MESSAGE_OVERHEAD = 200;
 
 export function estimate(calibration: Calibration, size: Size): number {
   return Math.round(dot(calibration, axesOf(size)));
+}
+
+export function cautiousIfUnknown(calibration: Calibration): Calibration {
+  return calibration.every((weight, axis) => weight === UNCALIBRATED[axis]) ? CAUTIOUS : calibration;
 }
 
 /** A weighted, outlier-resistant least-squares fit, with no weight below zero. */

@@ -75,6 +75,7 @@ export class Tree {
       return;
     }
     const message = entry.type === "message" ? asRecord(entry.message) : undefined;
+    const firstKept = asString(entry.firstKeptEntryId);
     const usage = message && usageOf(message);
     const node: TreeNode = {
       id: entry.id,
@@ -85,7 +86,7 @@ export class Tree {
       length,
       detail: asString(message ? message.role : entry.customType),
       reportedTokens: usage ? usage.prompt + usage.output : 0,
-      firstKeptId: asString(entry.firstKeptEntryId),
+      firstKeptId: firstKept && (this.#resolve(firstKept) ?? firstKept),
     };
     const { parentId } = node;
     if (parentId && (this.#byId.has(node.id) || !this.#byId.has(parentId))) this.unlinked.push(node);

@@ -129,7 +129,7 @@ function eventText(entry: Entry): string | undefined {
 }
 
 function recordText(customType: string, data: Record<string, unknown>): string {
-  const outcome = [data.outcome, data.reason].map(asString).filter(Boolean).join(": ");
+  const outcome = [data.outcome, data.outcome === "cancelled" || data.reason].map(asString).filter(Boolean).join(": ");
   switch (customType) {
     case PIN:
       return data.pinned ? "Pinned a message" : "Unpinned a message";

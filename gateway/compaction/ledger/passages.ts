@@ -101,7 +101,7 @@ function passagesOf(item: LedgerItem): Passage[] {
 }
 
 /** Word stems, or pairs of characters in scripts that are written without spaces. Numbers say nothing of the subject. */
-function termsOf(text: string): string[] {
+export function termsOf(text: string): string[] {
   const words =
     text
       .slice(0, 2000)

@@ -5,6 +5,7 @@ import { elide, previewOf } from "../../text.ts";
 import { type Message, proseOf, subjectOf, textOf, toolCallsOf } from "../../transcript/message.ts";
 import { speechOf } from "../../transcript/speech.ts";
 import { filesChangedBy } from "../ledger/changed-files.ts";
+import { sentencesOf, termsOf } from "../ledger/passages.ts";
 
 export const DIGEST_HEADING = "# Digest, made without a model";
 const COMMAND_THAT_CHANGES =
@@ -19,7 +20,12 @@ interface Turn {
 }
 
 /** An extract of what happened, in about `maxChars`. The user's own words are the ledger's job. */
-export function digestOf(previous: string | undefined, summarised: readonly SizedMessage[], maxChars: number): string {
+export function digestOf(
+  previous: string | undefined,
+  summarised: readonly SizedMessage[],
+  maxChars: number,
+  focus?: string,
+): string {
   const messages = summarised.filter(({ omitted }) => !omitted);
   const turns = turnsOf(messages);
   const calls = messages.flatMap(toolCallsOf);
@@ -37,6 +43,9 @@ export function digestOf(previous: string | undefined, summarised: readonly Size
   };
   const ending = section("Where it stopped", 0.2, (chars) => (last ? endingOf(last, chars) : ""));
   const earlier = section(EARLIER, 0.3, (chars) => (previous ? quotedSummary(previous, chars) : ""));
+  const focused = section(`On "${previewOf(focus ?? "", 80)}"`, 0.25, (chars) =>
+    focus ? newestLines(linesAbout(focus, messages), chars) : "",
+  );
   const files = section("Files read", 0.06, (chars) => newestLines([...new Set(read.reverse())].reverse(), chars));
   const shell = section("Commands that changed things", 0.1, (chars) => newestLines(commands, chars));
   const story = section("What happened, oldest first", 1, (chars) =>
@@ -45,7 +54,21 @@ export function digestOf(previous: string | undefined, summarised: readonly Size
       chars,
     ),
   );
-  return maskSecrets([DIGEST_HEADING, earlier, story, shell, files, ending].filter(Boolean).join("\n\n"));
+  return maskSecrets([DIGEST_HEADING, earlier, story, focused, shell, files, ending].filter(Boolean).join("\n\n"));
+}
+
+/** The agent's sentences that share a word with the focus, in order. */
+function linesAbout(focus: string, messages: readonly Message[]): string[] {
+  const wanted = termsOf(focus);
+  const lines = messages
+    .filter(({ role }) => role === "assistant")
+    .flatMap((message) => sentencesOf(proseOf(message).slice(0, 50_000)));
+  const shared = lines.map((line) => termsOf(line).filter((term) => wanted.includes(term)));
+  // A word that is on every other line, such as "the", says nothing of the subject.
+  const telling = wanted.filter(
+    (term) => shared.filter((terms) => terms.includes(term)).length <= Math.max(3, lines.length / 10),
+  );
+  return lines.filter((_, at) => shared[at]?.some((term) => telling.includes(term)));
 }
 
 function turnsOf(messages: readonly Message[]): Turn[] {

@@ -2,6 +2,7 @@ import { GatewayError } from "../../contract/errors.ts";
 import type { Core } from "../../core.ts";
 import type { ReportProgress } from "../../home/activities.ts";
 import { maskSecrets } from "../../secrets.ts";
+import { cautiousIfUnknown } from "../../tokens/calibration.ts";
 import { textOf } from "../../transcript/message.ts";
 import type { CompactionEvent, SummaryInput } from "../plugin-api.ts";
 import type { Plugins } from "../plugins.ts";
@@ -71,7 +72,9 @@ export function narrate(
     const { enabled, maxRetries } = settings.qualityGuard;
     const auditRetries = isSafeguard(job) && enabled ? Math.min(maxRetries, MAX_AUDIT_RETRIES) : 0;
     const earlier = previousNarrative ? [{ text: previousBlock(previousNarrative), indivisible: false }] : [];
-    const calibration = core.meter.calibrationOf(refs[0]);
+    const calibration = cautiousIfUnknown(
+      refs[0] === plan.context.model ? plan.context.calibration : core.meter.calibrationOf(refs[0]),
+    );
     const { narrative, ...rest } = await summarizeInStages({
       models: core.models,
       refs,
@@ -79,7 +82,7 @@ export function narrate(
       blocks: [...earlier, ...blocksOf(messages)].map((block) => ({ ...block, text: maskSecrets(block.text) })),
       instructions,
       maxTokens: plan.narrativeTokens,
-      count: refs[0] === plan.context.model ? job.count : (texts) => core.meter.estimateTexts(texts, calibration),
+      count: (texts) => core.meter.estimateTexts(texts, calibration),
       retries: request.trigger === "manual" ? auditRetries : UNATTENDED_RETRIES,
       auditRetries,
       memory,

@@ -157,3 +157,11 @@ describe("safeguard mode", () => {
     expect(server.requests).toHaveLength(calls);
   });
 });
+
+test("the digest gives room to what the agent said about the focus", async () => {
+  const aside = assistant(`${filler(400, 1)}. The ferry leaves from pier nine. ${filler(400, 2)}.`);
+  const { gateway } = await sceneOf([user("Look around."), aside, ...turns(12)]);
+  const draft = (focus) => compact(gateway, { useModel: false, dryRun: true, summaryTokens: 600, focus });
+  expect((await draft()).summary).not.toContain("pier nine");
+  expect((await draft("the ferry")).summary).toContain("- The ferry leaves from pier nine.");
+});
