@@ -49,7 +49,7 @@ export const randomTranscript = fc.array(step, { minLength: 1, maxLength: 60, si
       unknown: () => ({ type: "hologram" }),
     };
     const timestamp = new Date(1_700_000_000_000 + at * 1000).toISOString();
-    entries.push({ id, ...(kind !== "noParentKey" && { parentId }), timestamp, ...bodies[kind]?.() } as Entry);
+    entries.push({ type: "", id, ...(kind !== "noParentKey" && { parentId }), timestamp, ...bodies[kind]?.() });
   });
   const header = {
     type: "session",

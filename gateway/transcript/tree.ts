@@ -86,7 +86,7 @@ export class Tree {
       length,
       detail: asString(message ? message.role : entry.customType),
       reportedTokens: usage ? usage.prompt + usage.output : 0,
-      firstKeptId: firstKept && (this.#resolve(firstKept) ?? firstKept),
+      firstKeptId: firstKept && this.#keptFrom(firstKept),
     };
     const { parentId } = node;
     if (parentId && (this.#byId.has(node.id) || !this.#byId.has(parentId))) this.unlinked.push(node);
@@ -175,6 +175,17 @@ export class Tree {
     this.#leafRowTargets.set(row.id, target);
     this.#leaf = target;
     this.#tail = appendParent;
+  }
+
+  /** A tail that starts at a `leaf` row or an unknown type starts at the entry that this stands for. */
+  #keptFrom(id: string): string {
+    let node = this.#byId.get(this.#resolve(id) ?? id);
+    while (node?.parentId && !ORDINARY_TYPES.has(node.type)) {
+      const parent = this.#byId.get(node.parentId);
+      if (!parent || parent.index >= node.index) return node.parentId;
+      node = parent;
+    }
+    return node?.id ?? id;
   }
 
   /** A link to a `leaf` row means that row's target. */
