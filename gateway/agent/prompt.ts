@@ -7,7 +7,7 @@ import { GatewayError } from "../contract/errors.ts";
 import type { ModelInfo, ModelRequest } from "../models/types.ts";
 import type { Session } from "../sessions/sources.ts";
 import { elide } from "../text.ts";
-import type { Calibration } from "../tokens/calibration.ts";
+import { type Calibration, scaled } from "../tokens/calibration.ts";
 import { timeOf } from "../transcript/entry.ts";
 import { type Block, type Message, proseOf, usageOf } from "../transcript/message.ts";
 import type { SessionLessons } from "./lessons.ts";
@@ -112,8 +112,7 @@ export async function buildPrompt(turn: Turn): Promise<Prompt> {
   const lessons = turn.lessonsOf(key, session.row.sessionId);
   const context = await core.meter.measure(core.sessions.transcriptOf(session));
   const { undercount = 1 } = turn;
-  const [perToken, perMessage, perByte] = context.calibration;
-  const calibration: Calibration = [perToken * undercount, perMessage * undercount, perByte * undercount];
+  const calibration = scaled(context.calibration, undercount);
   const { fixedTokens, budget } = await measureFixed(turn, calibration);
 
   const clean = applyHygiene(context.messages).messages;

@@ -20,7 +20,7 @@ export class Approvals {
   }
 
   has(id: string): boolean {
-    return this.#listed().includes(id) || this.#isOwnHome();
+    return this.#listed().includes(id) || this.#core.trust.isOwnHome();
   }
 
   async add(id: string): Promise<void> {
@@ -32,15 +32,5 @@ export class Approvals {
 
   #listed(): unknown[] {
     return asArray(readJsonFile(this.#path)?.allowed);
-  }
-
-  /** Only a home that this user's Tidemark created is trusted with something that nobody has been asked about. */
-  #isOwnHome(): boolean {
-    try {
-      this.#core.trust.require({ kind: "plugin", subject: "" });
-      return true;
-    } catch {
-      return false;
-    }
   }
 }

@@ -1,11 +1,13 @@
 import type { TokenSource } from "../contract/context.ts";
 import { asNumber, asRecord, asString } from "../json.ts";
 import {
+  addSizes,
   type Calibration,
   calibrate,
   estimate,
   type Growth,
   isCalibration,
+  NO_SIZE,
   type Size,
   UNCALIBRATED,
 } from "../tokens/calibration.ts";
@@ -77,20 +79,32 @@ export class ContextMeter {
   }
 
   async estimateMessages(messages: readonly Message[], calibration: Calibration): Promise<number[]> {
-    const sizes = await this.#sizesOf(messages.map(textOf));
+    const sizes = await this.#sizesOfMessages(messages);
     return messages.map((message, at) => estimate(calibration, sizes[at] as Size) + imageTokens(message));
   }
 
   async #sizesOf(texts: readonly string[]): Promise<Size[]> {
     const counts = await this.#counter.count(texts);
-    return texts.map((text, at) => ({ tokens: counts[at] ?? 0, messages: 1, bytes: Buffer.byteLength(text) }));
+    return texts.map((text, at) => ({
+      tokens: counts[at] ?? 0,
+      messages: 1,
+      bytes: Buffer.byteLength(text),
+      replyTokens: 0,
+    }));
+  }
+
+  async #sizesOfMessages(messages: readonly Message[]): Promise<Size[]> {
+    const sizes = await this.#sizesOf(messages.map(textOf));
+    return sizes.map((size, at) =>
+      messages[at]?.role === "assistant" ? { ...NO_SIZE, messages: 1, replyTokens: size.tokens } : size,
+    );
   }
 
   async #measure(transcript: Transcript, at: string | null | undefined, lookBack: boolean): Promise<MeasuredContext> {
     this.#counter.warm();
     const context = await rebuildContext(transcript, at);
     const omissions = applyHygiene(context.messages).omitted;
-    const sizes = await this.#sizesOf(context.messages.map(textOf));
+    const sizes = await this.#sizesOfMessages(context.messages);
     const hasReport = context.messages.some(reportOf);
     const baseline = await this.#baseline(transcript, context, lookBack && !hasReport);
     const model = context.messages.map(({ stored }) => modelOfReply(stored)).findLast(Boolean) ?? baseline?.model;
@@ -154,21 +168,20 @@ function growthSteps(
   model?: string,
 ): Growth[] {
   const steps: Growth[] = [];
-  let previous: { total: number; kept: boolean } | undefined;
-  let size: Size = { tokens: 0, messages: 0, bytes: 0 };
+  let previous: { prompt: number; kept: boolean } | undefined;
+  let size = NO_SIZE;
   messages.forEach((message, at) => {
     const own = sizes[at] as Size;
     const usage = usageOf(message.stored);
-    if (usage || !omissions.has(message.entryId)) {
-      size = { tokens: size.tokens + own.tokens, messages: size.messages + 1, bytes: size.bytes + own.bytes };
+    if (usage) {
+      // From prompt to prompt: a reply's output count is not what it costs when it is sent back.
+      const comparable = modelOfReply(message.stored) === model;
+      if (comparable && previous?.kept === message.kept) steps.push({ size, reported: usage.prompt - previous.prompt });
+      previous = comparable ? { prompt: usage.prompt, kept: message.kept } : undefined;
+      size = NO_SIZE;
     }
+    if (!omissions.has(message.entryId)) size = addSizes(size, own);
     if (imageTokens(message) > 0) previous = undefined;
-    if (!usage) return;
-    const total = usage.prompt + usage.output;
-    const comparable = modelOfReply(message.stored) === model;
-    if (comparable && previous?.kept === message.kept) steps.push({ size, reported: total - previous.total });
-    previous = comparable ? { total, kept: message.kept } : undefined;
-    size = { tokens: 0, messages: 0, bytes: 0 };
   });
   return steps;
 }

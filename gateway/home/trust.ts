@@ -20,10 +20,14 @@ export class Trust {
     this.#path = join(folders.config, "trust", `${homeId(home)}.json`);
   }
 
+  /** Whether this user's Tidemark created the home, here and not where it was copied from. */
+  isOwnHome(): boolean {
+    return readJsonFile(this.#path)?.createdHere === true;
+  }
+
   /** Throws `needs-trust` until the user has allowed this. */
   require(request: TrustRequest): void {
-    const record = readJsonFile(this.#path);
-    if (record?.createdHere === true || asArray(record?.allowed).includes(nameOf(request))) return;
+    if (this.isOwnHome() || asArray(readJsonFile(this.#path)?.allowed).includes(nameOf(request))) return;
     const message = `This home's config wants to ${QUESTIONS[request.kind]} ${request.subject}. Tidemark did not create the home, so it asks once.`;
     throw new GatewayError("needs-trust", message, { trust: request });
   }

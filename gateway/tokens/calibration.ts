@@ -4,10 +4,12 @@ export interface Size {
   tokens: number;
   messages: number;
   bytes: number;
+  /** The model's own replies are counted here alone, as providers encode them differently from their input. */
+  replyTokens: number;
 }
 
-/** Turns a `Size` into a provider's tokens: the weights of tiktoken's count, of each message, and of every four bytes. */
-export type Calibration = readonly [number, number, number];
+/** Turns a `Size` into a provider's tokens: the weights of tiktoken's count, each message, four bytes and a reply token. */
+export type Calibration = readonly [number, number, number, number];
 
 /** What was added between two calls, and how much the provider's count grew. */
 export interface Growth {
@@ -15,13 +17,28 @@ export interface Growth {
   reported: number;
 }
 
-export const UNCALIBRATED: Calibration = [1, 4, 0];
+export const UNCALIBRATED: Calibration = [1, 4, 0, 1];
 
 /** For a request that must fit a model of which nothing is known: some count a third more than tiktoken does. */
-const CAUTIOUS: Calibration = [0.4, 8, 1];
+const CAUTIOUS: Calibration = [0.4, 8, 1, 1.4];
+
+export const NO_SIZE: Size = { tokens: 0, messages: 0, bytes: 0, replyTokens: 0 };
+
+export function addSizes(a: Size, b: Size): Size {
+  return {
+    tokens: a.tokens + b.tokens,
+    messages: a.messages + b.messages,
+    bytes: a.bytes + b.bytes,
+    replyTokens: a.replyTokens + b.replyTokens,
+  };
+}
+
+export function scaled([tokens, messages, bytes, replies]: Calibration, factor: number): Calibration {
+  return [tokens * factor, messages * factor, bytes * factor, replies * factor];
+}
 
 /** The prior counts as one modest observation along each axis, so that a few odd calls cannot swing the fit. */
-const PRIOR_SIZES = [60, 0.5, 60];
+const PRIOR_SIZES = [60, 0.5, 60, 60];
 const SMALL_TOKENS = 50;
 /** A step that the fit misses by more than this share counts for less: pruning, dropped thinking, a changed prompt. */
 const OUTLIER_SHARE = 0.05;
@@ -56,16 +73,21 @@ export function calibrate(steps: readonly Growth[], prior: Calibration = UNCALIB
     });
     fit = leastSquares([...weighted, ...anchors], fit);
   }
-  return [fit[0] ?? 1, fit[1] ?? 0, fit[2] ?? 0];
+  return [fit[0] ?? 1, fit[1] ?? 0, fit[2] ?? 0, fit[3] ?? 0];
 }
 
 export function isCalibration(value: unknown): value is Calibration {
-  return Array.isArray(value) && value.length === 3 && value.every((weight) => weight >= 0 && weight < 1000);
+  return (
+    Array.isArray(value) &&
+    value.length === UNCALIBRATED.length &&
+    value.every((weight) => weight >= 0 && weight < 1000)
+  );
 }
 
 function isPlausible({ size, reported }: Growth): boolean {
-  const most = size.tokens * PLAUSIBLE_RATIO.max + size.messages * MAX_MESSAGE_OVERHEAD;
-  return reported > size.tokens * PLAUSIBLE_RATIO.min && reported <= most;
+  const tokens = size.tokens + size.replyTokens;
+  const most = tokens * PLAUSIBLE_RATIO.max + size.messages * MAX_MESSAGE_OVERHEAD;
+  return reported > tokens * PLAUSIBLE_RATIO.min && reported <= most;
 }
 
 /** Coordinate descent on the normal equations, which makes the floor at zero a plain `max`. */
@@ -86,8 +108,8 @@ function leastSquares(
   return fit;
 }
 
-function axesOf({ tokens, messages, bytes }: Size): number[] {
-  return [tokens, messages, bytes / 4];
+function axesOf({ tokens, messages, bytes, replyTokens }: Size): number[] {
+  return [tokens, messages, bytes / 4, replyTokens];
 }
 
 function dot(a: readonly number[], b: readonly number[]): number {
