@@ -3,7 +3,7 @@ import { GatewayError } from "../contract/errors.ts";
 import { ModelError } from "../models/model-error.ts";
 import type { Completion, ModelInfo, ModelProgress } from "../models/types.ts";
 import { recoverFromOverflow } from "./make-room.ts";
-import { buildPrompt, formatCount, type Prompt, toRequest } from "./prompt.ts";
+import { buildPrompt, formatTokens, type Prompt, toRequest } from "./prompt.ts";
 import { ReplyFilter } from "./reply-filter.ts";
 import { showsThinking } from "./toggles.ts";
 import type { Turn } from "./turn.ts";
@@ -47,7 +47,7 @@ async function stream(turn: Turn, prompt: Prompt): Promise<Completion> {
         break;
       }
       case "fallback":
-        live.notify("warning", `${turn.model.ref} failed: ${progress.error.message} Falling back to ${progress.to}.`);
+        live.notify("warning", `${progress.from} failed: ${progress.error.message} Falling back to ${progress.to}.`);
     }
   }
   const completion = await core.models.complete([turn.model.ref, ...turn.fallbacks], toRequest(turn, prompt), {
@@ -77,7 +77,7 @@ function explain(error: ModelError): GatewayError {
   if (kind !== "request-over-rate") return error;
   return new GatewayError(
     "model",
-    `This request is ${formatCount(tokens)} tokens, and your account allows ${formatCount(limit)} a minute for ${error.ref}, so waiting cannot help. Make it smaller with /compact, or choose another model.`,
+    `This request is ${formatTokens(tokens)} tokens, and your account allows ${formatTokens(limit)} a minute for ${error.ref}, so waiting cannot help. Make it smaller with /compact, or choose another model.`,
   );
 }
 
@@ -90,10 +90,10 @@ export async function askModel(turn: Turn, first: Prompt): Promise<AssistantMess
       const { message, truncation, droppedThinking } = await stream(turn, prompt);
       turn.undercount = undefined;
       if (droppedThinking) prompt.lessons.thinkingRejectedAt = core.now() - 1;
-      if (truncation) {
+      if (truncation && truncation.counted < prompt.credibleTokens) {
         live.notify(
           "warning",
-          `About ${formatCount(truncation.sent)} tokens were sent, but ${turn.model.ref} counted ${formatCount(truncation.counted)}. Its server is probably truncating the conversation silently: give it a larger window, or set the model's contextWindow to the real one.`,
+          `About ${formatTokens(truncation.sent)} tokens were sent, but ${turn.model.ref} counted ${formatTokens(truncation.counted)}. Its server is probably truncating the conversation silently: give it a larger window, or set the model's contextWindow to the real one.`,
         );
       }
       return message;

@@ -4,7 +4,7 @@ import { splitRef } from "../models/endpoint.ts";
 import { requireOpen } from "../sessions/writer.ts";
 import type { SessionRow } from "../store/row.ts";
 import { type Conversation, converse } from "./converse.ts";
-import { formatCount } from "./prompt.ts";
+import { formatTokens } from "./prompt.ts";
 import type { Work } from "./queue.ts";
 import { describeContext, describeStatus } from "./reports.ts";
 import { chosenModel } from "./standing.ts";
@@ -108,7 +108,7 @@ function compactNow({ compaction }: AgentParts, key: string, argument: string): 
     });
     return {
       status: "command",
-      reply: `🧹 Compacted ${formatCount(tokensBefore)} → ~${formatCount(tokensAfter)} tokens, ${model ? `with ${model}` : "without a model"}.`,
+      reply: `🧹 Compacted ${formatTokens(tokensBefore)} → ~${formatTokens(tokensAfter)} tokens, ${model ? `with ${model}` : "without a model"}.`,
     };
   };
 }

@@ -52,6 +52,7 @@ async function begin(
   before: Session | undefined,
   conversation: Conversation,
   content: unknown[] | undefined,
+  stopped: AbortSignal,
 ): Promise<void> {
   const { core, lifecycle, key, live } = turn;
   const { source, origin, replaces, resumes, fork } = conversation;
@@ -84,9 +85,8 @@ async function begin(
   if (!content) return;
   const notices = lifecycle.notices.take(key).map((text) => userEntry(core, text, { origin: "notice" }));
   const sender = origin?.group ? (origin.sender ?? origin.peer) : undefined;
-  turn.askedIn = (await core.writer.append(key, [...notices, userEntry(core, content, { origin: source, sender })])).at(
-    -1,
-  )?.id;
+  const entries = [...notices, userEntry(core, content, { origin: source, sender })];
+  turn.askedIn = (await core.writer.append(key, entries, { signal: stopped })).at(-1)?.id;
 }
 
 /** One whole turn, from the checks that may refuse its message to the housekeeping after its reply. */
@@ -105,7 +105,7 @@ export function converse(parts: AgentParts, conversation: Conversation): Work {
     turn.spared = before !== undefined && (await compaction.wasJustUndone(key));
     // Only Stop takes a person's message back. If the gateway is closing, it is still written, to be resumed later.
     (source === "person" ? slot.stopped : signal).throwIfAborted();
-    await begin(turn, before, conversation, content);
+    await begin(turn, before, conversation, content, slot.stopped);
     slot.accepted();
 
     const result = await core.activities.track({ kind: "turn", key, phase: "Replying" }, () => answer(turn));

@@ -215,6 +215,13 @@ describe("small windows", () => {
     expect(chat.row()).toMatchObject({ contextTokens: 4096, compactionCount: 1 });
   });
 
+  test("a server that drops earlier thinking, as chat templates do, is believed", async () => {
+    const chat = await open({ window: 16_384 });
+    chat.standing.turn = { thinking: filler(4000), text: "OK", usage: { input: 700, output: 4000 } };
+    for (let turn = 0; turn < 5; turn++) expect(await chat.say("hi")).toMatchObject({ reply: "OK", notices: [] });
+    expect(chat.sent("summary")).toEqual([]);
+  });
+
   test("silent truncation is warned of", async () => {
     const chat = await open({ window: 128_000, history: exchanges(9, 1000) });
     chat.standing.turn = reporting(2050);

@@ -2,12 +2,12 @@ import type { CompactionTrigger } from "../contract/compaction.ts";
 import { GatewayError } from "../contract/errors.ts";
 import type { ModelError } from "../models/model-error.ts";
 import { flushMemory } from "./memory-flush.ts";
-import { buildPrompt, ceilingOf, formatCount, type Prompt } from "./prompt.ts";
+import { buildPrompt, ceilingOf, formatTokens, type Prompt } from "./prompt.ts";
 import { isVerbose } from "./toggles.ts";
 import type { Turn } from "./turn.ts";
 
 /** After this many failures in a row, nothing more is spent on a compaction that could wait. */
-export const MAX_FAILURES = 3;
+const MAX_FAILURES = 3;
 const MIN_TOOL_RESULT_TOKENS = 60;
 /** A provider that counts more than this multiple of ours is counting something other than the text. */
 const MAX_UNDERCOUNT = 2;
@@ -20,7 +20,7 @@ interface Need {
   observedTokens?: number;
 }
 
-export function outOfRoom(cause: string, offerDigest?: boolean): GatewayError {
+function outOfRoom(cause: string, offerDigest?: boolean): GatewayError {
   const compact = offerDigest ? "/compact (or /compact --no-model, for a digest made without a model)" : "/compact";
   return new GatewayError(
     "too-large",
@@ -56,7 +56,7 @@ async function compact(
       useModel: true,
       ...cut,
     });
-    const sizes = `${formatCount(tokensBefore)} → ~${formatCount(tokensAfter)} tokens`;
+    const sizes = `${formatTokens(tokensBefore)} → ~${formatTokens(tokensAfter)} tokens`;
     if (isVerbose(session.row)) live.notify("info", `🧹 Auto-compaction complete (count ${cycle + 1}): ${sizes}.`);
     else if (notifyUser) live.notify("info", `🧹 Compacted: ${sizes}.`);
     return undefined;

@@ -9,7 +9,7 @@ import type { Session } from "../sessions/sources.ts";
 import { elide } from "../text.ts";
 import { type Calibration, scaled } from "../tokens/calibration.ts";
 import { timeOf } from "../transcript/entry.ts";
-import { type Block, type Message, proseOf, usageOf } from "../transcript/message.ts";
+import { type Block, type Message, proseOf, textOf, usageOf } from "../transcript/message.ts";
 import type { SessionLessons } from "./lessons.ts";
 import { thinkingLevelOf } from "./toggles.ts";
 import type { Turn } from "./turn.ts";
@@ -17,7 +17,7 @@ import { toWireMessages } from "./wire-messages.ts";
 
 /** A tool result above this part of the room for conversation is sent as its head and tail. */
 const TOOL_RESULT_SHARE = 0.25;
-/** A server that reports less than this part of our estimate has dropped something, and is no guide. */
+/** No tokenizer counts less than this part of our estimate. */
 const CREDIBLE_SHARE = 0.5;
 const MIN_ROOM = 256;
 const IMAGE_LEFT_OUT: Block = { type: "text", text: "[An image was left out.]" };
@@ -33,12 +33,14 @@ export interface Prompt {
   fixedTokens: number;
   /** Our own count of everything. */
   estimatedTokens: number;
+  /** A server that counts fewer than this has dropped part of the conversation. */
+  credibleTokens: number;
   /** The best figure: what the provider last reported plus what came since, where that still applies. */
   tokens: number;
   budget: Budget;
 }
 
-export const formatCount = (count: number): string => count.toLocaleString("en-US");
+export const formatTokens = (count: number): string => count.toLocaleString("en-US");
 export const sumOf = (counts: readonly number[]): number => counts.reduce((sum, count) => sum + count, 0);
 
 /** The largest request that still leaves the model room for a short answer. */
@@ -56,7 +58,7 @@ export async function measureFixed(
   if (fixedTokens + MIN_ROOM > model.window) {
     throw new GatewayError(
       "too-large",
-      `The system prompt and tools need about ${formatCount(fixedTokens)} tokens, and ${model.ref} has a window of ${formatCount(model.window)}. Compacting cannot help. Shorten AGENTS.md, or use a larger window.`,
+      `The system prompt and tools need about ${formatTokens(fixedTokens)} tokens, and ${model.ref} has a window of ${formatTokens(model.window)}. Compacting cannot help. Shorten AGENTS.md, or use a larger window.`,
     );
   }
   return { fixedTokens, budget: budgetFor(core.config.get().agents.defaults.compaction, model.window, fixedTokens) };
@@ -71,7 +73,7 @@ export function requireFit(
   if (tokens <= room) return;
   throw new GatewayError(
     "too-large",
-    `This message is about ${formatCount(tokens)} tokens, and ${model.ref} has room for ${formatCount(room)} at most. Send it in parts, or save it in the workspace for the agent to read.`,
+    `This message is about ${formatTokens(tokens)} tokens, and ${model.ref} has room for ${formatTokens(room)} at most. Send it in parts, or save it in the workspace for the agent to read.`,
   );
 }
 
@@ -105,6 +107,18 @@ function resultCaps(messages: readonly Message[], sizes: readonly number[], cap:
   return caps;
 }
 
+/** Rounds down to a coarse scale. Estimates drift from call to call, and a cut that moved with them would void the provider's cache. */
+function steadied(chars: number): number {
+  return Math.floor(2 ** (Math.floor(Math.log2(chars) * 2) / 2));
+}
+
+/** Many servers drop earlier thinking by design, and each counts images its own way; the rest they all must count. */
+function surelyCounted(message: Message, size: number): number {
+  if (message.blocks.some(({ type }) => type === "image")) return 0;
+  const thinking = sumOf(message.blocks.map((block) => (block.type === "thinking" ? block.thinking.length : 0)));
+  return thinking > 0 ? size * (1 - thinking / textOf(message).length) : size;
+}
+
 /** Builds the next request from the transcript, which it leaves as it is. */
 export async function buildPrompt(turn: Turn): Promise<Prompt> {
   const { core, key, model, instructions, askedIn } = turn;
@@ -128,7 +142,7 @@ export async function buildPrompt(turn: Turn): Promise<Prompt> {
     const limit = message.role === "user" ? ceilingOf(budget) - fixedTokens : cap;
     if (size <= limit || !["toolResult", "bashExecution", "user"].includes(message.role)) continue;
     const text = proseOf(message);
-    const shortened = withText(message, elide(text, Math.floor((text.length * cap) / size)) || "(No text.)");
+    const shortened = withText(message, elide(text, steadied((text.length * cap) / size)) || "(No text.)");
     messages[index] = shortened;
     [sizes[index] = 0] = await core.meter.estimateMessages([shortened], calibration);
   }
@@ -149,8 +163,10 @@ export async function buildPrompt(turn: Turn): Promise<Prompt> {
     sizes.splice(1, 0, await core.meter.estimateText(instructions.afterSummary, calibration));
   }
   const estimatedTokens = fixedTokens + sumOf(sizes);
-  const tokens = isReported && countedAsIs && reported > estimatedTokens * CREDIBLE_SHARE ? reported : estimatedTokens;
-  return { session, lessons, messages, sizes, fixedTokens, estimatedTokens, tokens, budget };
+  const credibleTokens =
+    CREDIBLE_SHARE * (fixedTokens + sumOf(messages.map((message, index) => surelyCounted(message, sizes[index] ?? 0))));
+  const tokens = isReported && countedAsIs && reported > credibleTokens ? reported : estimatedTokens;
+  return { session, lessons, messages, sizes, fixedTokens, estimatedTokens, credibleTokens, tokens, budget };
 }
 
 export function toRequest(

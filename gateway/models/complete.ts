@@ -113,7 +113,7 @@ export async function complete(
   } catch (error) {
     if (fallbacks[0] === undefined || !(error instanceof ModelError) || !FALLS_BACK.has(error.failure.kind))
       throw error;
-    options.onProgress?.({ type: "fallback", error: error.failure, to: fallbacks[0] });
+    options.onProgress?.({ type: "fallback", error: error.failure, from: ref, to: fallbacks[0] });
     return complete(caller, fallbacks, request, options);
   }
 }

@@ -33,7 +33,7 @@ export type ModelProgress =
   | { type: "start"; model: ModelInfo }
   | { type: "text" | "thinking" | "toolCall"; delta: string }
   | { type: "retry"; error: ModelFailure; attempt: number; delayMs: number }
-  | { type: "fallback"; error: ModelFailure; to: ModelRef };
+  | { type: "fallback"; error: ModelFailure; from: ModelRef; to: ModelRef };
 
 export interface CallOptions {
   signal?: AbortSignal;

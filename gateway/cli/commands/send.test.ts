@@ -1,0 +1,52 @@
+import { expect, onTestFinished, test } from "vitest";
+import { startModelServer } from "../../../e2e/support/model-server.ts";
+import { createShell } from "../testing.ts";
+
+async function setUp() {
+  const server = await startModelServer();
+  onTestFinished(() => server.close());
+  const shell = createShell();
+  shell.put("tidemark.json", server.config());
+  return { server, shell };
+}
+
+test("streams only the delivered reply to stdout, and routes by origin", async () => {
+  const { server, shell } = await setUp();
+  server.script({ thinking: "Hidden", text: "Looking.", tools: [{ name: "list" }] }, "Nothing there. NO_REPLY", {
+    text: ["NO", "_REPLY"],
+  });
+  expect(await shell.run("send", "main", "Look")).toEqual({
+    code: 0,
+    stdout: "Looking.\nNothing there.\n",
+    stderr: "",
+  });
+  expect(await shell.json("send", "--channel", "telegram", "--group", "42", "Hello")).toEqual({
+    key: "agent:main:telegram:group:42",
+    status: "silent",
+    reply: "",
+  });
+});
+
+test("a failed turn names its cause on stderr", async () => {
+  const { server, shell } = await setUp();
+  server.script({ error: { status: 401, message: "Incorrect API key" } });
+  expect(await shell.run("send", "main", "Hi")).toEqual({
+    code: 1,
+    stdout: "",
+    stderr: expect.stringContaining("Incorrect API key"),
+  });
+});
+
+test.skipIf(process.platform === "win32").each([
+  ["SIGINT", 130],
+  ["SIGKILL", null],
+])("after %s mid-reply the message is kept, and the next one is answered", async (signal, code) => {
+  const { server, shell } = await setUp();
+  server.script({ text: "Half", hang: true });
+  const running = shell.start("send", "main", "First");
+  await expect.poll(() => running.output.stdout, { timeout: 30_000 }).toBe("Half");
+  running.child.kill(signal);
+  expect((await running.finished).code).toBe(code);
+  expect((await shell.run("send", "main", "Second")).stdout).toBe("OK\n");
+  expect(server.requests[1].last).toBe("First\nSecond");
+});
