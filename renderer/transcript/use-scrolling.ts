@@ -87,8 +87,10 @@ export function useScrolling(
     else goToEnd(scroller.current);
   });
 
-  const loadMore = useEffectEvent((first: number, last: number) => {
+  const loadMore = useEffectEvent(() => {
     if (!settled || served !== request || !scroller.current) return;
+    // Read now: a new page may have renumbered the rows since this was scheduled.
+    const { startIndex: first = 0, endIndex: last = 0 } = list.range ?? {};
     const middle = rows[(first + last) >> 1]?.entry.id;
     const needsEarlier = page.hasEarlier && first < MARGIN_ROWS;
     const needsLater = page.hasLater && last >= rows.length - MARGIN_ROWS;
@@ -100,13 +102,13 @@ export function useScrolling(
       setStretch(stretchAround(middle, page.active ? undefined : (page.leafId ?? undefined)));
     }
   });
-  const { startIndex = 0, endIndex = 0 } = list.range ?? {};
+
   // Also for a new page, which may need more at the same position.
   useEffect(() => {
     // At the end, the first paint goes ahead of loading more.
-    const timer = setTimeout(() => loadMore(startIndex, endIndex), following.current ? 100 : 0);
+    const timer = setTimeout(() => loadMore(), following.current ? 100 : 0);
     return () => clearTimeout(timer);
-  }, [startIndex, endIndex, page, settled, served]);
+  }, [list.range?.startIndex, list.range?.endIndex, page, settled, served]);
 
   const stopFollowing = useCallback(() => {
     following.current = false;
