@@ -29,3 +29,8 @@ export function parseRecord(text: string): Record<string, unknown> | undefined {
     return undefined;
   }
 }
+
+/** A scalar as text, and anything else as none. `String()` throws on a stored object that has a `toString` key. */
+export function textIn(value: unknown): string {
+  return typeof value === "object" || value === undefined ? "" : String(value);
+}

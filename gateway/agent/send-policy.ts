@@ -1,21 +1,22 @@
 import type { Config } from "../config/schema.ts";
+import { textIn } from "../json.ts";
 import { parseKey } from "../sessions/keys.ts";
 import type { SessionRow } from "../store/row.ts";
 
 /** Whether replies may be delivered: the session's own policy, else any rule that denies, else one that allows, else the default. */
 export function mayDeliver({ session }: Config, key: string, row: SessionRow): boolean {
-  const own = String(row.sendPolicy).toLowerCase();
+  const own = textIn(row.sendPolicy).toLowerCase();
   if (own === "allow" || own === "deny") return own === "allow";
 
   const rawKey = key.toLowerCase();
   const { rest: shortKey, channel: keyChannel, chatType: keyType } = parseKey(rawKey);
-  const channel = String(row.channel ?? row.provider ?? keyChannel).toLowerCase();
+  const channel = textIn(row.channel ?? row.provider ?? keyChannel).toLowerCase();
   const typeOf = (name: string): string =>
     name
       .toLowerCase()
       .replace(/^dm$/, "direct")
       .replace(/^room$/, "channel");
-  const chatType = typeOf(String(row.chatType ?? keyType ?? "direct"));
+  const chatType = typeOf(textIn(row.chatType ?? keyType ?? "direct"));
   const actions = session.sendPolicy.rules
     .filter(({ match }) => !match.channel || match.channel.toLowerCase() === channel)
     .filter(({ match }) => !match.chatType || typeOf(match.chatType) === chatType)

@@ -1,5 +1,5 @@
 import type { Core } from "../core.ts";
-import { asRecord } from "../json.ts";
+import { asRecord, textIn } from "../json.ts";
 import { parseKey } from "../sessions/keys.ts";
 import type { Session } from "../sessions/sources.ts";
 import type { Standing } from "./chats.ts";
@@ -19,7 +19,7 @@ export async function unfinishedTurn(
     return [];
   });
   const [last] = await transcript.entries(tail);
-  if (!last || ["stop", "length"].includes(String(asRecord(last.message).stopReason))) return null;
+  if (!last || ["stop", "length"].includes(textIn(asRecord(last.message).stopReason))) return null;
   return status === "running" ? "interrupted" : "failed";
 }
 

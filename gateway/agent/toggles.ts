@@ -1,9 +1,10 @@
+import { textIn } from "../json.ts";
 import type { ThinkingLevel } from "../models/types.ts";
 import type { SessionRow } from "../store/row.ts";
 
 export const THINKING_LEVELS: ThinkingLevel[] = ["off", "minimal", "low", "medium", "high", "xhigh", "max"];
 
-const settingOf = (value: unknown): string => String(value).toLowerCase();
+const settingOf = (value: unknown): string => textIn(value).toLowerCase();
 
 export function thinkingLevelOf({ thinkingLevel }: Partial<SessionRow>): ThinkingLevel {
   // OpenClaw's "adaptive" leaves the amount to the model.

@@ -1,3 +1,4 @@
+import { textIn } from "../json.ts";
 import { isFailedReply, isInjectedReply, type Message, toolCallsOf } from "../transcript/message.ts";
 import { speechOf } from "../transcript/speech.ts";
 
@@ -15,7 +16,7 @@ export function possibleCuts(messages: readonly Message[]): number[] {
   let lastCaller = -1;
   messages.forEach((message, at) => {
     if (message.role === "toolResult") {
-      const id = String(message.stored.toolCallId);
+      const id = textIn(message.stored.toolCallId);
       const caller = callers.get(id);
       if (caller !== undefined) reach[caller] = at;
       unanswered.delete(id);

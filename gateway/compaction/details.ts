@@ -1,5 +1,5 @@
 import type { CompactionTrigger } from "../contract/compaction.ts";
-import { asArray, asNumber, asRecord, asString, isRecord } from "../json.ts";
+import { asArray, asNumber, asRecord, asString, isRecord, textIn } from "../json.ts";
 import type { Calibration } from "../tokens/calibration.ts";
 import type { Entry } from "../transcript/entry.ts";
 import { type LedgerItem, readItems } from "./ledger/item.ts";
@@ -31,7 +31,7 @@ export function ourDetails(compaction: Entry | undefined): OurDetails | undefine
   const { sessionId, leafId } = asRecord(stored.predecessor);
   return {
     ledger: readItems(stored.ledger),
-    retired: asArray(stored.retired).map(String),
+    retired: asArray(stored.retired).map(textIn),
     trigger: asString(stored.trigger) as CompactionTrigger | undefined,
     model: asString(stored.model) ?? null,
     focus: asString(stored.focus),

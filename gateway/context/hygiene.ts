@@ -1,4 +1,4 @@
-import { asRecord } from "../json.ts";
+import { asRecord, textIn } from "../json.ts";
 import {
   type Block,
   isFailedReply,
@@ -74,7 +74,7 @@ export function applyHygiene(context: readonly (Message & { kept?: boolean })[])
     if (reason) {
       omitted.set(message.entryId, reason);
     } else if (message.role === "toolResult") {
-      const places = awaited.get(String(message.stored.toolCallId ?? ""));
+      const places = awaited.get(textIn(message.stored.toolCallId));
       const place = places?.shift();
       if (place !== undefined) messages[place] = message;
       else omitted.set(message.entryId, places ? "repeated tool result" : "tool result without its call");

@@ -1,4 +1,5 @@
 import type { Config } from "../config/schema.ts";
+import { textIn } from "../json.ts";
 import { headOf, tailOf } from "../text.ts";
 import { timeOf } from "../transcript/entry.ts";
 import { type Message, proseOf, textOf } from "../transcript/message.ts";
@@ -48,7 +49,7 @@ export function pruneToolResults(
   const end = keepLastAssistants === 0 ? judged.length : (replies.at(-keepLastAssistants) ?? 0);
   const start = judged.findIndex(({ role }) => role === "user" || role === "compactionSummary");
   const prunable = judged.flatMap(({ role, stored, blocks }, index) => {
-    const name = String(stored.toolName);
+    const name = textIn(stored.toolName);
     const allowed = !matchesAny(tools.deny, name) && (tools.allow.length === 0 || matchesAny(tools.allow, name));
     const isOld = start >= 0 && index > start && index < end;
     return role === "toolResult" && isOld && allowed && blocks.every(({ type }) => type === "text") ? index : [];

@@ -1,3 +1,4 @@
+import { textIn } from "../json.ts";
 import { countOf, previewOf } from "../text.ts";
 import type { Entry } from "../transcript/entry.ts";
 import { isFailedReply, messageOfEntry, proseOf, subjectOf, toolCallsOf } from "../transcript/message.ts";
@@ -27,7 +28,7 @@ export async function summariseBranch(entries: AsyncIterable<Entry>, edited: boo
     if (speech?.origin === "person") requests.push(previewOf(speech.text, LINE_CHARS));
     if (role === "assistant" && !isFailedReply(stored)) lastReply = proseOf(message) || lastReply;
     for (const call of toolCallsOf(message)) if (WRITING_TOOLS.has(call.name)) writes.set(call.id, subjectOf(call));
-    const written = role === "toolResult" && !stored.isError && writes.get(String(stored.toolCallId));
+    const written = role === "toolResult" && !stored.isError && writes.get(textIn(stored.toolCallId));
     if (written) files.add(previewOf(written, LINE_CHARS));
   }
   const changed = section("Files changed there, which stay changed", [...files], MAX_FILES);

@@ -4,6 +4,7 @@ import type { ResetReason } from "../contract/lifecycle.ts";
 import type { Core } from "../core.ts";
 import { moveFile } from "../files/durable.ts";
 import { ignoreMissing } from "../files/stamp.ts";
+import { textIn } from "../json.ts";
 import { parseKey } from "../sessions/keys.ts";
 import type { Session } from "../sessions/sources.ts";
 import { firstRequest, storedTitle } from "../sessions/title.ts";
@@ -55,7 +56,7 @@ async function replaceTranscript(
     }));
     const oldName = basename(oldPath);
     const isShared = Array.from((await store.rows()).values()).some(
-      (row) => row.sessionId === session.row.sessionId || String(row.sessionFile).endsWith(oldName),
+      (row) => row.sessionId === session.row.sessionId || textIn(row.sessionFile).endsWith(oldName),
     );
     if (!isShared) {
       const archive = join(dirname(store.path), archivedName(findableName(oldName, session.row), "reset", now));

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { asRecord, asString } from "../json.ts";
+import { asRecord, asString, textIn } from "../json.ts";
 
 export const TRANSCRIPT_VERSION = 3;
 
@@ -50,7 +50,7 @@ export function readHeader(raw: Record<string, unknown> | undefined): Header | u
 }
 
 export function timeOf({ timestamp }: Record<string, unknown>): number | undefined {
-  return (typeof timestamp === "number" ? timestamp : Date.parse(String(timestamp))) || undefined;
+  return (typeof timestamp === "number" ? timestamp : Date.parse(textIn(timestamp))) || undefined;
 }
 
 export function newEntryId(): string {

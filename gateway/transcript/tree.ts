@@ -1,5 +1,5 @@
 import { GatewayError } from "../contract/errors.ts";
-import { asRecord, asString } from "../json.ts";
+import { asRecord, asString, textIn } from "../json.ts";
 import { type Entry, OUR_PREFIX, PIN, RETIRE } from "./entry.ts";
 import { usageOf } from "./message.ts";
 import type { Span } from "./source.ts";
@@ -198,9 +198,9 @@ export class Tree {
     if (node.type === "reset") this.#lastReset = node.index;
     if (node.type === "compaction" || node.detail?.startsWith(OUR_PREFIX)) this.marks.push(node);
     // Of a pin and a retirement of one fact, the later wins.
-    if (node.detail === PIN) this.pins.set(String(data.targetId), data.pinned === true);
-    if (node.detail === PIN && data.pinned) this.retirements.set(String(data.targetId), false);
-    if (node.detail === RETIRE) this.retirements.set(String(data.factId), data.retired === true);
+    if (node.detail === PIN) this.pins.set(textIn(data.targetId), data.pinned === true);
+    if (node.detail === PIN && data.pinned) this.retirements.set(textIn(data.targetId), false);
+    if (node.detail === RETIRE) this.retirements.set(textIn(data.factId), data.retired === true);
   }
 }
 

@@ -1,4 +1,4 @@
-import { asArray, asRecord } from "../../json.ts";
+import { asArray, asRecord, textIn } from "../../json.ts";
 import { maskSecrets } from "../../secrets.ts";
 import {
   isFailedReply,
@@ -76,7 +76,7 @@ export class FactCollector {
   }
 
   #addResult(message: Message): void {
-    const callId = String(message.stored.toolCallId);
+    const callId = textIn(message.stored.toolCallId);
     const change = this.#awaitingResult.get(callId);
     this.#awaitingResult.delete(callId);
     if (change && message.stored.isError !== true) this.#addFiles(change.paths, change.entryId);

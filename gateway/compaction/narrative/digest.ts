@@ -1,5 +1,6 @@
 import type { SizedMessage } from "../../context/meter.ts";
 import { fileNameOf } from "../../files/paths.ts";
+import { textIn } from "../../json.ts";
 import { maskSecrets } from "../../secrets.ts";
 import { elide, previewOf } from "../../text.ts";
 import { type Message, proseOf, subjectOf, textOf, toolCallsOf } from "../../transcript/message.ts";
@@ -31,7 +32,7 @@ export function digestOf(
   const calls = messages.flatMap(toolCallsOf);
   const read = calls.filter(({ name }) => /^read/i.test(name)).map(subjectOf);
   const commands = calls
-    .map(({ arguments: { command } }) => String(command ?? ""))
+    .map(({ arguments: { command } }) => textIn(command))
     .filter((command) => COMMAND_THAT_CHANGES.test(command));
   const last = turns.at(-1);
   let left = maxChars - DIGEST_HEADING.length;
