@@ -1,16 +1,11 @@
-import { readFileSync, renameSync, writeFileSync } from "node:fs";
-import { link } from "node:fs/promises";
+import { linkSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { beforeEach, expect, test, vi } from "vitest";
 import { AgedHome } from "../../gateway/maintenance/testing.ts";
 
 // Only Windows, or a disk without hard links, fails in these ways by itself.
 vi.mock("node:fs", async (load) => {
   const real = await load<typeof import("node:fs")>();
-  return { ...real, renameSync: vi.fn(real.renameSync) };
-});
-vi.mock("node:fs/promises", async (load) => {
-  const real = await load<typeof import("node:fs/promises")>();
-  return { ...real, link: vi.fn(real.link) };
+  return { ...real, renameSync: vi.fn(real.renameSync), linkSync: vi.fn(real.linkSync) };
 });
 beforeEach(() => void vi.resetAllMocks());
 
@@ -52,7 +47,7 @@ test("if it always fails, the error shows, the old files stay and no temporary o
 
 test("the Trash works on a disk without hard links", async () => {
   const { home, file, call } = await openHome();
-  vi.mocked(link).mockImplementation(async () => refuse());
+  vi.mocked(linkSync).mockImplementation(refuse);
   await call("sessions.delete", { key });
   expect(home.files()).toEqual([]);
   await call("trash.restore", { id: key });

@@ -175,4 +175,7 @@ export const maintenanceMethods = {
   "doctor.run": method(z.strictObject({ fix: z.boolean().optional() }), returns<Diagnosis>()),
 };
 
-export type MaintenanceEvent = { type: "trash.changed" };
+export type MaintenanceEvent =
+  | { type: "trash.changed" }
+  /** An automatic cleanup has moved sessions of the user's own to the Trash. */
+  | { type: "cleanup.moved"; count: number };

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
-import { createReadStream, renameSync } from "node:fs";
-import { link, mkdir, open, rm, writeFile } from "node:fs/promises";
+import { createReadStream, linkSync, renameSync } from "node:fs";
+import { mkdir, open, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { hasCode, ignoreMissing, stampFrom, statIfPresent } from "./stamp.ts";
+import { hasCode, stampFrom, statIfPresent } from "./stamp.ts";
 
 const RENAME_PATIENCE_MS = 2000;
 const RENAME_RETRY_MS = 50;
@@ -59,8 +59,9 @@ export async function linkFiles(from: string, to: string, newNames: ReadonlyMap<
   for (const [name, newName] of newNames) {
     const [source, target] = [join(from, name), join(to, newName)];
     try {
-      await link(source, target).catch(ignoreMissing);
+      linkSync(source, target);
     } catch (error) {
+      if (!statIfPresent(source)) continue;
       if (statIfPresent(target)) throw error;
       await replaceFile(target, createReadStream(source));
     }

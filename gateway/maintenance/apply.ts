@@ -1,5 +1,4 @@
-import { createReadStream } from "node:fs";
-import { rm } from "node:fs/promises";
+import { createReadStream, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { Core } from "../core.ts";
@@ -13,6 +12,7 @@ import type { TrashEntry } from "./trash.ts";
 
 /** Each batch costs one write of the store and one of a manifest. */
 const BATCH_SIZE = 1000;
+const SMALL_FILE_BYTES = 2 ** 16;
 const TYPED_BY_A_PERSON = '"origin":"person"';
 
 export interface ApplyOptions {
@@ -90,7 +90,7 @@ export async function applyRemovals(
     core.ownership.check();
     try {
       for (const { name } of gone.flatMap(({ files }) => files)) {
-        if (!needed.has(name) && isUntouched(name)) await rm(join(agent.folder, name), { force: true });
+        if (!needed.has(name) && isUntouched(name)) rmSync(join(agent.folder, name), { force: true });
       }
     } finally {
       trash.announce();
@@ -135,12 +135,13 @@ async function holdsNoConversation(
   const ownIds = sessionIdsOf(inventory.rows.get(key) as SessionRow);
   for (const file of files.filter(({ kind }) => kind !== "trajectory")) {
     if (!ownIds.includes(file.sessionId ?? "")) return false;
-    if (await contains(join(agent.folder, file.name), TYPED_BY_A_PERSON).catch(ignoreMissing)) return false;
+    if (await contains(join(agent.folder, file.name), file.bytes, TYPED_BY_A_PERSON).catch(ignoreMissing)) return false;
   }
   return true;
 }
 
-async function contains(path: string, text: string): Promise<boolean> {
+async function contains(path: string, bytes: number, text: string): Promise<boolean> {
+  if (bytes < SMALL_FILE_BYTES) return readFileSync(path).includes(text);
   let overlap = "";
   for await (const chunk of createReadStream(path, "latin1")) {
     const window = overlap + chunk;

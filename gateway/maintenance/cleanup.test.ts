@@ -30,6 +30,9 @@ test("what is protected survives its age, with its earlier transcripts", async (
     "slack:channel:c": {},
     "x:thread:1": {},
     room: { chatType: "room" },
+    typed: { chatType: " Group " },
+    ticked: { pinnedAt: true as never },
+    seconds: { updatedAt: Math.round(Date.now() / 1000) },
     undated: { updatedAt: undefined },
   };
   for (const [index, [name, fields]] of Object.entries(kept).entries()) {
@@ -162,4 +165,17 @@ test.each([
   await writer.core.writer.create("agent:main:main");
   await writer.close();
   expect(home.names()).toHaveLength(left);
+});
+
+test("an automatic cleanup announces the user's sessions that it moves, and spares one just unpinned", async () => {
+  const home = new AgedHome({ mode: "enforce" });
+  for (const name of ["main", "stale", "hook:h"]) home.add(name, 40);
+  home.add("unpinned", 40, { pinnedAt: 1 });
+  const { call, subscribe } = await home.open({ resident: true });
+  const counts: number[] = [];
+  subscribe((event) => event.type === "cleanup.moved" && counts.push(event.count));
+  await call("sessions.patch", { key: "unpinned", pinned: false });
+  await call("sessions.patch", { key: "main", label: "Home" });
+  await expect.poll(() => counts).toEqual([1]);
+  expect(home.names()).toEqual(["main", "unpinned"]);
 });

@@ -1,21 +1,21 @@
-import { lstatSync } from "node:fs";
+import { closeSync, lstatSync, openSync, readSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { setImmediate as breathe } from "node:timers/promises";
-import pLimit from "p-limit";
 import { realPathOf } from "../files/paths.ts";
 import { ignoreMissing, stampFrom } from "../files/stamp.ts";
 import { parseRecord } from "../json.ts";
 import type { FileSessions } from "../sessions/file-sessions.ts";
 import { parseTranscriptName, type TranscriptName } from "../store/file-names.ts";
-import { type SessionRow, sessionIdsOf } from "../store/row.ts";
+import { checkpointsOf, type SessionRow, sessionIdsOf } from "../store/row.ts";
 import { readHeader } from "../transcript/entry.ts";
 import { FileSource } from "../transcript/file-source.ts";
 
 const TRAJECTORY = /\.trajectory(?:\.jsonl|-path\.json)$/;
 const TEMPORARY = /\.jsonl?\.(?:\d+\.|compact\.)?[\da-f-]{36}\.tmp$/;
-const READS_AT_ONCE = 16;
-const STATS_AT_ONCE = 2000;
+/** Small synchronous reads are many times cheaper than queued ones. After this many, other work gets a turn. */
+const READS_IN_A_TURN = 500;
+const HEADER_BYTES = 2048;
 
 export interface StoredFile {
   name: string;
@@ -59,7 +59,7 @@ export async function takeInventory(agent: FileSessions, agents: readonly FileSe
   };
   for (const [key, { names }] of holdings) own(key, names);
   for (const neighbour of agents.filter((other) => other !== agent && other.folder === agent.folder)) {
-    const theirs = await findHoldings(neighbour, await neighbour.rows(), files);
+    const theirs = await findHoldings(neighbour, [...(await neighbour.rows())], files);
     // Nobody can tell which files a damaged store needs.
     own(neighbour.path, neighbour.problem() ? files.keys() : [...theirs.values()].flatMap(({ names }) => names));
   }
@@ -77,21 +77,31 @@ export async function findHoldings(
   files: Inventory["files"],
 ): Promise<Map<string, Holdings>> {
   const trajectories = new Map<string | undefined, string[]>();
+  const transcriptCounts = new Map<string | undefined, number>();
   for (const { kind, sessionId, name } of files.values()) {
     if (kind === "trajectory") trajectories.get(sessionId)?.push(name) ?? trajectories.set(sessionId, [name]);
+    else transcriptCounts.set(sessionId, (transcriptCounts.get(sessionId) ?? 0) + 1);
+  }
+
+  /** As most sessions do: one id, one file, and nothing that points at another. */
+  function standsAlone(row: SessionRow, name: string): boolean {
+    const hasOneFile = files.get(name)?.sessionId === row.sessionId && transcriptCounts.get(row.sessionId) === 1;
+    const hasPast = sessionIdsOf(row).length > 1 || checkpointsOf(row).length > 0;
+    return hasOneFile && !hasPast && surelyHasNoParent(join(agent.folder, name));
   }
 
   async function holdingsOf(key: string, row: SessionRow): Promise<Holdings> {
     const { location } = agent.currentTranscript(key, row);
     const name = basename(location);
-    const current = lstatSync(location, { throwIfNoEntry: false }) && name;
+    const current = files.has(name) || lstatSync(location, { throwIfNoEntry: false }) ? name : undefined;
     const target = current && !files.has(name) ? basename(realPathOf(location)) : name;
     const reach = async (ids: string[]): Promise<string[]> => {
       const usageFamilySessionIds = [...ids, files.get(target)?.sessionId ?? row.sessionId];
       const others = await agent.otherTranscripts(key, { ...row, usageFamilySessionIds });
       return others.map(({ transcriptId }) => transcriptId);
     };
-    const transcripts = [target, ...(await reach(sessionIdsOf(row)))].filter((other) => files.has(other));
+    const earlier = standsAlone(row, target) ? [] : await reach(sessionIdsOf(row));
+    const transcripts = [target, ...earlier].filter((other) => files.has(other));
     const ids = new Set([...sessionIdsOf(row), ...transcripts.map((other) => files.get(other)?.sessionId)]);
     const archives = transcripts.filter((other) => files.get(other)?.kind === "reset");
     const lineage = new Set(archives.length > 0 ? await reach([]) : []);
@@ -102,20 +112,34 @@ export async function findHoldings(
     };
   }
 
-  const read = async ([key, row]: [string, SessionRow]): Promise<[string, Holdings]> => [
-    key,
-    await holdingsOf(key, row),
-  ];
-  const [first, ...rest] = rows;
-  // One alone first: it lists the folder, and the others then share that list.
-  return new Map(first ? [await read(first), ...(await pLimit(READS_AT_ONCE).map(rest, read))] : []);
+  const holdings = new Map<string, Holdings>();
+  for (const [key, row] of rows) {
+    if (holdings.size % READS_IN_A_TURN === 0) await breathe();
+    holdings.set(key, await holdingsOf(key, row));
+  }
+  return holdings;
+}
+
+function surelyHasNoParent(path: string): boolean {
+  const start = Buffer.allocUnsafe(HEADER_BYTES);
+  let file: number | undefined;
+  try {
+    file = openSync(path, "r");
+    const [line = ""] = start.toString("utf8", 0, readSync(file, start)).split("\n", 1);
+    const header = readHeader(parseRecord(line));
+    return header !== undefined && !header.parentSession;
+  } catch (error) {
+    return ignoreMissing(error) ?? false;
+  } finally {
+    if (file !== undefined) closeSync(file);
+  }
 }
 
 async function listFiles(folder: string): Promise<Map<string, StoredFile>> {
   const files = new Map<string, StoredFile>();
   const names = (await readdir(folder).catch(ignoreMissing)) ?? [];
   for (const [index, name] of names.entries()) {
-    if (index % STATS_AT_ONCE === STATS_AT_ONCE - 1) await breathe();
+    if (index % READS_IN_A_TURN === 0) await breathe();
     const stats = lstatSync(join(folder, name), { throwIfNoEntry: false });
     if (!stats?.isFile()) continue;
     const { archivedAt, ...named } = classify(name);

@@ -1,7 +1,7 @@
 import type { Config } from "../config/schema.ts";
 import { asString } from "../json.ts";
 import { isAutomated, parseKey } from "../sessions/keys.ts";
-import { isArchived, isPinned, type SessionRow, timeIn } from "../store/row.ts";
+import { type SessionRow, timeIn } from "../store/row.ts";
 import { countOf } from "../text.ts";
 
 export const HOUR = 3_600_000;
@@ -10,7 +10,7 @@ export const DAY = 24 * HOUR;
 export const LEFTOVER_MS = 5 * 60_000;
 
 const HIGH_WATER_SHARE = 0.8;
-const SHARED_CHATS = new Set(["group", "channel", "room", "thread"]);
+const DIRECT_CHATS = new Set(["direct", "dm"]);
 
 /** The retention settings in effect. Durations are in ms, and Infinity is never. */
 export interface Policy {
@@ -48,8 +48,10 @@ export function policyOf({ session, cron }: Config): Policy {
 export function protectionOf(key: string, row: SessionRow, { mainKey }: Policy): "whole" | "row" | undefined {
   const { kind } = parseKey(key, mainKey);
   const byKind = kind === "main" || kind === "global" || kind === "recovered";
-  if (byKind || isPinned(row) || isArchived(row) || row.status === "running") return "whole";
-  const isShared = SHARED_CHATS.has(kind) || SHARED_CHATS.has(asString(row.chatType)?.toLowerCase() ?? "");
+  // Whatever a person has typed there, as in `"pinnedAt": true`, they meant to keep it.
+  if (byKind || row.pinnedAt || row.archivedAt || row.status === "running") return "whole";
+  const chatType = asString(row.chatType)?.trim().toLowerCase() || "direct";
+  const isShared = kind === "group" || kind === "thread" || !DIRECT_CHATS.has(chatType);
   return isShared && !isAutomated(kind) ? "row" : undefined;
 }
 

@@ -6,6 +6,7 @@ import type { maintenanceMethods, TrashItem } from "../contract/maintenance.ts";
 import type { HandlersOf } from "../contract/method.ts";
 import type { Core } from "../core.ts";
 import { isDiskFull } from "../files/stamp.ts";
+import { isAutomated, parseKey } from "../sessions/keys.ts";
 import { type AutomaticRun, isAutomatic } from "./automatic.ts";
 import { applyPlan, describePlan, type HomePlan, planHome } from "./cleanup.ts";
 import { deleteAgent, deleteSession } from "./delete.ts";
@@ -93,7 +94,9 @@ export function createService(core: Core, openedAt: number): Service {
       oneAtATime(async () => {
         const plan = await planHome(keeper, { ...request, openedAt });
         const hasWork = plan.stores.some(({ plan }) => plan.removals.length + plan.erasures.length > 0);
-        if (hasWork) await applyPlan(keeper, plan);
+        const { items } = hasWork ? await applyPlan(keeper, plan) : { items: [] };
+        const own = items.filter(({ action, key }) => action === "trash" && key && !isAutomated(parseKey(key).kind));
+        if (own.length > 0) core.events.emit({ type: "cleanup.moved", count: own.length });
       }),
   };
 }

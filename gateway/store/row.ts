@@ -1,4 +1,4 @@
-import { isRecord } from "../json.ts";
+import { asNumber, isRecord } from "../json.ts";
 
 export interface CheckpointSide {
   sessionId: string;
@@ -76,10 +76,11 @@ export function isRow(value: unknown): value is SessionRow {
   return isRecord(value) && typeof value.sessionId === "string";
 }
 
-/** A stored time, which a person's edit may have left as a date in words or as a number in quotes. */
+/** A stored time, which a person's edit may have left as a date in words, a number in quotes, or seconds. */
 export function timeIn(value: unknown): number | undefined {
-  if (typeof value === "string") return Number(value) || Date.parse(value) || undefined;
-  return typeof value === "number" ? value : undefined;
+  const time = typeof value === "string" ? Number(value) || Date.parse(value) || undefined : asNumber(value);
+  // As milliseconds, ten digits would be a day of 1970, and the session would be cleaned up for its age.
+  return time !== undefined && time >= 1e9 && time < 1e10 ? time * 1000 : time;
 }
 
 export function isArchived(row: SessionRow): boolean {

@@ -140,3 +140,16 @@ test("a home has one owner, and one in a newer format has none", async () => {
   await expect(waiting).rejects.toThrow("A newer Tidemark");
   expect(existsSync(join(home.path, "tidemark", "lock"))).toBe(false);
 });
+
+test("a store past its limits is refused or reported, and left as it is", async () => {
+  const home = new TestHome();
+  const deep = `{"${KEY}": {"sessionId": "a", "x": ${"[".repeat(100_000)}${"]".repeat(100_000)}}}`;
+  home.write("agents/main/sessions/sessions.json", deep);
+  const { store } = await openStore(home);
+  await expect(store.updateSessionStoreEntry(KEY, () => ({ label: "L" }))).rejects.toThrow(`${KEY} is too large`);
+  writeFileSync(store.path, `{"${KEY}": {"sessionId": "${"a".repeat(9 * 2 ** 20)}`);
+  await store.rows();
+  expect(store.problem()).toContain("Unterminated string in JSON");
+  truncateSync(store.path, 501 * 2 ** 20);
+  await expect(store.rows()).rejects.toMatchObject({ code: "too-large" });
+});

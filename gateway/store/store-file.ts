@@ -9,6 +9,8 @@ import { isRow, type SessionRow } from "./row.ts";
 
 /** The longest text that the runtime can hold is just above this. */
 const MAX_STORE_BYTES = 500 * 2 ** 20;
+/** The lenient parser is far slower: a large store that was cut short would hang the gateway in it. */
+const MAX_LENIENT_CHARS = 8 * 2 ** 20;
 
 export interface StoreContent {
   rows: Map<string, SessionRow>;
@@ -27,7 +29,7 @@ export async function readStoreFile(path: string): Promise<StoreContent | { dama
   let parsed: unknown;
   try {
     // People edit this file, and leave comments and trailing commas in it.
-    parsed = parseRecord(text) ?? JSON5.parse(text);
+    parsed = text.length > MAX_LENIENT_CHARS ? JSON.parse(text) : (parseRecord(text) ?? JSON5.parse(text));
   } catch (error) {
     return { damage: messageOf(error).replace("JSON5: ", "") };
   }
@@ -82,5 +84,13 @@ export class StoreEncoder {
 }
 
 function encodeMember(key: string, value: unknown): Buffer {
-  return Buffer.from(`,${JSON.stringify({ [key]: value }, null, 2).slice(1, -2)}`);
+  try {
+    return Buffer.from(`,${JSON.stringify({ [key]: value }, null, 2).slice(1, -2)}`);
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    throw new GatewayError(
+      "too-large",
+      `The row ${key} is too large or too deeply nested to write. Nothing was changed.`,
+    );
+  }
 }
