@@ -226,7 +226,7 @@ for (const version of PEER_VERSIONS) {
       await app.chooseMenu("connectRemote");
       await connectRemote(page, peer.url, "");
       await expect(page.getByRole("dialog")).toBeHidden(SLOW);
-      await window.choose(window.session("Trip"), /Continue in Tidemark/);
+      await window.choose(window.session("Trip"), /^Continue in Tidemark/);
       await expect(window.home).toHaveAccessibleName(/Tidemark's home/);
       await expect(window.entry("Asked from a terminal.")).toBeVisible();
     });
