@@ -37,7 +37,7 @@ export function CompactButton({ session }: { session: SessionSummary }): ReactNo
   const focus = {
     title: "Compact with a focus…",
     icon: Crosshair,
-    unavailable: unavailable ?? (useModel ? undefined : "A focus needs a model. Add one in Settings."),
+    unavailable,
     run: () =>
       openDialog((close) => (
         <FocusDialog

@@ -82,7 +82,7 @@ export function PlanStep({ sessionKey: key, work, update }: PlanStepProps): Reac
   const failure = drafting.error && toWireError(drafting.error);
 
   function draft(useModel: boolean): void {
-    const focus = (useModel && work.focus?.trim()) || undefined;
+    const focus = work.focus?.trim() || undefined;
     drafting.mutate({ key, firstKeptEntryId: cutId, summaryTokens: work.summaryTokens, useModel, focus });
   }
 
@@ -126,9 +126,7 @@ export function PlanStep({ sessionKey: key, work, update }: PlanStepProps): Reac
                 onChange={(writer) => update(() => ({ localDigest: writer === "digest" }))}
               />
             </Field>
-            {chosen?.useModel && (
-              <FocusField value={work.focus ?? ""} onChange={(focus) => update(() => ({ focus }))} />
-            )}
+            <FocusField value={work.focus ?? ""} onChange={(focus) => update(() => ({ focus }))} />
           </div>
         </PaneSection>
       </fieldset>

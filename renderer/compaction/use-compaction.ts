@@ -57,7 +57,7 @@ export function useCompaction(key: string): CompactionActions {
     try {
       announce(await gateway.call("compaction.run", { key, ...options }));
     } catch (error) {
-      const digest = { title: "Use a local digest", run: () => compact({ useModel: false }) };
+      const digest = { title: "Use a local digest", run: () => compact({ ...options, useModel: false }) };
       showError(error, toWireError(error).offerDigest ? digest : undefined);
     }
   }
