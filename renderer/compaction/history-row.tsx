@@ -102,7 +102,7 @@ export function HistoryRow({ session, item }: HistoryRowProps): ReactNode {
   const details = [
     item.trigger && TRIGGERS[item.trigger].short,
     item.model === null ? "local digest" : item.model && formatModel(item.model),
-    item.by === "openclaw" && "by OpenClaw",
+    item.by === "openclaw" && "made outside Tidemark",
   ];
   return (
     <li className="border-b">
