@@ -7,6 +7,7 @@ import { isAutomated, parseKey } from "../sessions/keys.ts";
 import { type SessionRow, sessionIdsOf } from "../store/row.ts";
 import { findHoldings } from "./inventory.ts";
 import { bytesOf, type PlannedRemoval } from "./removals.ts";
+import { restoreEntry, sortTrash } from "./restore.ts";
 import { type Keeper, outsidePathOf, type Survey, titleOf } from "./stores.ts";
 import type { TrashEntry } from "./trash.ts";
 
@@ -25,11 +26,12 @@ export interface ApplyOptions {
  * The order makes a crash harmless: hold the files in the Trash, delete the rows, and only then unlink the files.
  */
 export async function applyRemovals(
-  { core, trash }: Keeper,
+  keeper: Keeper,
   survey: Survey,
   removals: readonly PlannedRemoval[],
   { isRunning, onProgress }: ApplyOptions,
 ): Promise<Map<PlannedRemoval, TrashEntry>> {
+  const { core, trash } = keeper;
   const { agent, inventory } = survey;
   const applied = new Map<PlannedRemoval, TrashEntry>();
   const isUntouched = (name: string): boolean => stampOf(join(agent.folder, name)) === inventory.files.get(name)?.stamp;
@@ -57,6 +59,8 @@ export async function applyRemovals(
     return new Set(holdings.flatMap(({ names }) => names));
   }
 
+  // Or a session would be in the Trash twice, and outlast being erased.
+  for (const copy of removals.length > 0 ? (await sortTrash(keeper)).copies : []) await restoreEntry(keeper, copy);
   for (let start = 0; start < removals.length; start += BATCH_SIZE) {
     await core.ownership.claim();
     const rows = await agent.rows();

@@ -13,7 +13,7 @@ import { applyRemovals } from "./apply.ts";
 import { editOverlay } from "./overlay.ts";
 import { LEFTOVER } from "./plan.ts";
 import { LEFTOVER_MS } from "./policy.ts";
-import { listTrash, restoreEntry } from "./restore.ts";
+import { restoreEntry, sortTrash } from "./restore.ts";
 import { fileAgents, type Keeper, type Survey, surveyStore } from "./stores.ts";
 
 const LEGACY_KEYS = [
@@ -135,10 +135,8 @@ async function checkTrash(keeper: Keeper): Promise<Symptom[]> {
     message: "This part of the Trash has no readable manifest, so it is neither listed nor erased.",
   }));
   // A store that cannot be read has been reported already.
-  const listed = await listTrash(keeper).catch(() => undefined);
-  const ids = new Set(listed?.map(({ id }) => id));
-  for (const entry of listed ? await trash.entries() : []) {
-    if (ids.has(entry.id)) continue;
+  const sorted = await sortTrash(keeper).catch(() => undefined);
+  for (const entry of sorted?.copies ?? []) {
     const message = "An interrupted move left a second copy of this session in the Trash.";
     const fix = (): Promise<unknown> => restoreEntry(keeper, entry);
     symptoms.push({

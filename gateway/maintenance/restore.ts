@@ -13,18 +13,27 @@ import { HOUR } from "./policy.ts";
 import { fileAgents, isFrom, type Keeper, writableAgent } from "./stores.ts";
 import type { TrashEntry } from "./trash.ts";
 
-/** What is in the Trash, less the sessions that a crash left both there and in their store. */
-export async function listTrash({ core, trash }: Keeper): Promise<TrashEntry[]> {
+/** The Trash's entries, apart from the `copies` of sessions that a crash left both there and in their store. */
+export async function sortTrash({ core, trash }: Keeper): Promise<{ listed: TrashEntry[]; copies: TrashEntry[] }> {
   const entries = await trash.entries();
-  const live = new Set<TrashEntry>();
+  const copies = new Set<TrashEntry>();
   for (const agent of entries.length > 0 ? await fileAgents(core) : []) {
     const rows = await agent.rows();
     for (const entry of entries) {
-      const row = entry.session && isFrom(core, agent, entry) ? rows.get(entry.session.storeKey) : undefined;
-      if (row && sessionIdsOf(row).includes(entry.session?.row.sessionId as string)) live.add(entry);
+      const { session } = entry;
+      const row = session && isFrom(core, agent, entry) ? rows.get(session.storeKey) : undefined;
+      if (!session || !row || !sessionIdsOf(row).includes(session.row.sessionId)) continue;
+      // A row that was put back by hand still has its transcript in the Trash.
+      const isWhole =
+        entry.files.length === 0 || statIfPresent(agent.currentTranscript(session.storeKey, row).location);
+      if (isWhole) copies.add(entry);
     }
   }
-  return entries.filter((entry) => !live.has(entry));
+  return { listed: entries.filter((entry) => !copies.has(entry)), copies: [...copies] };
+}
+
+export async function listTrash(keeper: Keeper): Promise<TrashEntry[]> {
+  return (await sortTrash(keeper)).listed;
 }
 
 export async function findInTrash(keeper: Keeper, wanted: string): Promise<TrashEntry> {

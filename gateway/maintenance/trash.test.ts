@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, linkSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { user } from "../testing/entries.ts";
@@ -112,4 +112,22 @@ test("doctor finds each kind of trouble, and fixes only what loses nothing", asy
     { kind: "store", fixed: true },
   ]);
   expect(home.names()).toEqual(["torn", "missing"]);
+});
+
+test("a Delete that a crash cut short leaves no second copy, and a row put back by hand gets its files", async () => {
+  const home = new AgedHome();
+  const file = home.add("notes", 1);
+  const [store, transcript] = [readFileSync(home.storePath()), readFileSync(file)];
+  const { call } = await home.open();
+  await call("sessions.delete", { key: "notes" });
+  writeFileSync(home.storePath(), store);
+  await call("trash.restore", { id: "notes" });
+  expect(readFileSync(file)).toEqual(transcript);
+
+  const { id } = await call("sessions.delete", { key: "notes" });
+  writeFileSync(home.storePath(), store);
+  linkSync(join(home.path, "tidemark/trash", id.replace(".0", ""), "files/notes.jsonl"), file);
+  expect(await call("trash.list", {})).toEqual([]);
+  await call("trash.erase", { ids: [(await call("sessions.delete", { key: "notes" })).id] });
+  expect(home.snapshot(join(home.path, "tidemark/trash"))).toEqual({});
 });
