@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createShell } from "../testing.ts";
@@ -31,4 +31,16 @@ test("--store uses the Trash of the home that the store is in", async () => {
   expect(await shell.json("sessions", "cleanup", "--enforce", "--store", store)).toMatchObject({ pruned: 1 });
   expect([existsSync(join(shell.folder, "other/tidemark/trash")), existsSync(shell.home)]).toEqual([true, false]);
   expect((await shell.run("sessions", "restore", "agent:work:old", "--store", store)).stdout).toContain("Restored");
+});
+
+test("with a gateway running, changes go through it, also with --store", async () => {
+  const shell = createShell();
+  const store = shell.put("agents/work/sessions/sessions.json", ROWS);
+  const server = shell.start("serve", "--port", "0", "--json");
+  await expect.poll(() => server.output.stdout, { timeout: 45_000 }).toContain("url");
+  const elsewhere = await shell.run("sessions", "cleanup", "--store", store, "--home", shell.folder);
+  expect(elsewhere.stderr).toContain("A gateway is running");
+  expect(await shell.json("sessions", "cleanup", "--store", store)).toMatchObject({ agentId: "work", pruned: 1 });
+  expect(await shell.json("agents", "delete", "work")).toMatchObject({ sessionCount: 1 });
+  expect(JSON.parse(readFileSync(join(shell.home, "tidemark/lock"), "utf8")).pid).toBe(server.child.pid);
 });
