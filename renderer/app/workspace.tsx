@@ -6,6 +6,7 @@ import { homeName } from "../home/home-name.ts";
 import { HomeNotices } from "../home/home-notices.tsx";
 import { usePreferences } from "../state/preferences.ts";
 import { useView } from "../state/view.ts";
+import { useCleanupNotice } from "../storage/use-cleanup-notice.ts";
 import { lazyPart } from "../ui/lazy-part.tsx";
 import { Sidebar } from "./sidebar.tsx";
 import { PANES } from "./splitter.tsx";
@@ -44,6 +45,7 @@ export function Workspace(): ReactNode {
   const previewing = useView((view) => view.preview !== undefined);
   const { sidebarOpen, sidebarWidth, inspectorOpen, inspectorWidth } = usePreferences();
   const showsInspector = ready && screen === "sessions" && hasSession && (inspectorOpen || previewing);
+  useCleanupNotice();
   const Screen = SCREENS[screen];
 
   const name = home && homeName(home, remote);

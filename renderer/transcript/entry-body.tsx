@@ -69,7 +69,7 @@ export function EntryBody({ row }: { row: Row }): ReactNode {
         <div className="-ms-2 -me-11">
           <Divider>
             <RotateCcw />
-            Context reset{entry.reason && ` · ${entry.reason}`}
+            Context reset{entry.reason && entry.reason !== "reset" && ` · ${entry.reason}`}
           </Divider>
         </div>
       );
