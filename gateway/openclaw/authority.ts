@@ -5,14 +5,14 @@ import type { OpenClawStatus } from "../contract/openclaw.ts";
 /** What OpenClaw's gateway does for us. */
 const ROUTED: readonly Action[] = ["organise", "send", "reset", "compact"];
 
-const CONTINUE = "Choose Continue in Tidemark to work on a copy.";
+const CONTINUE = "Continue in Tidemark for that.";
 const OWN_ONLY: Partial<Record<Action, string>> = {
   preview: `OpenClaw writes its summaries in one step, with no preview. ${CONTINUE}`,
   undo: `OpenClaw's gateway cannot undo a compaction. ${CONTINUE}`,
   pinMessage: `OpenClaw's compaction does not honour pinned messages. ${CONTINUE}`,
-  branch: `Tidemark does not rewrite a conversation that OpenClaw holds. ${CONTINUE}`,
+  branch: `OpenClaw holds this session. ${CONTINUE}`,
   import: "OpenClaw holds this home's sessions. Open Tidemark's own home to import there.",
-  delete: "OpenClaw has no Trash to restore from, so delete sessions in OpenClaw itself.",
+  delete: "Delete it in OpenClaw, which holds it.",
   maintain: "OpenClaw cleans up this home itself.",
   automate: "OpenClaw runs this home's schedules and webhooks.",
   configure: "OpenClaw's settings apply while it runs the sessions. Change them in its openclaw.json.",
@@ -26,9 +26,7 @@ export function isOpenClaws({ reads, running }: OpenClawStatus): boolean {
 /** Why an action is not possible in a home that is OpenClaw's, even with its gateway connected. */
 export function lastingObstacle(action: Action, { running }: OpenClawStatus): string | undefined {
   if (!ROUTED.includes(action)) return action === "configure" && !running ? undefined : OWN_ONLY[action];
-  return running
-    ? undefined
-    : "Only OpenClaw writes its database, and its gateway is not running. Start it, or choose Continue in Tidemark to work on a copy.";
+  return running ? undefined : "Only OpenClaw writes its database. Start it first.";
 }
 
 export function requirePossible(action: Action, status: OpenClawStatus): void {
@@ -56,7 +54,6 @@ export function describeAuthority(
 }
 
 function whyDetached({ connection, problem }: OpenClawStatus): string {
-  if (connection === "off")
-    return "OpenClaw is running on this home, and changes must go through it. Connect to it first.";
+  if (connection === "off") return "OpenClaw is running here. Connect to it first.";
   return problem ?? "Connecting to OpenClaw's gateway…";
 }
