@@ -35,7 +35,7 @@ export async function openGateway(options: GatewayOptions & OpenClawOptions): Pr
   const { core, sources, ...base } = openCore(options, closing.signal);
   const compaction = createCompaction(core);
   const lifecycle = createLifecycle(core, { compaction });
-  const search = createSearch(core);
+  const search = createSearch(core, options.store);
   const agent = createAgent(core, { compaction, lifecycle, search });
   const features: Feature[] = [
     { handlers: { ...base.handlers, ...homeHandlers(core), ...sessionHandlers(core) } },

@@ -67,7 +67,7 @@ export async function setUpTurn(
   });
   const tools = [
     ...(workspace ? [...fileTools(workspace), ...memoryTools(workspace, core.now)] : []),
-
+    parts.search.historyTool(key),
     ...(kind === "subagent" ? [] : [subagentTool(parts, key)]),
   ];
   return {

@@ -1,0 +1,68 @@
+import type { SearchHit } from "../contract/search.ts";
+import type { Core } from "../core.ts";
+import { ignoreMissing } from "../files/stamp.ts";
+import type { Session } from "../sessions/sources.ts";
+import { inBatches, type TranscriptSource } from "../transcript/source.ts";
+import { expressionOf } from "./query.ts";
+import type { SearchThread } from "./thread.ts";
+import type { Candidate } from "./word-index.ts";
+
+const SNIPPET_CHARS = 200;
+
+/** Up to `limit` hits. The index only proposes lines: each is read from its transcript and matched there. */
+export async function findHits(core: Core, thread: SearchThread, text: string, limit: number): Promise<SearchHit[]> {
+  const expression = expressionOf(text);
+  const hits = new Map<string, SearchHit>();
+  for (let last: number | undefined, page = limit; expression && hits.size < limit; page = Math.min(page * 2, 2000)) {
+    core.closing.throwIfAborted();
+    const candidates = await thread.call("candidates", expression, page, last);
+    const confirmed = await Promise.all(runsOf(candidates).map((run) => confirm(core, thread, run, text)));
+    for (const [identity, hit] of confirmed.flat()) {
+      // Of an entry's copies, that in the current transcript is the one to open.
+      if (hits.has(identity) ? !hit.transcriptId : hits.size < limit) hits.set(identity, hit);
+    }
+    if (candidates.length < page) break;
+    last = candidates.at(-1)?.id;
+  }
+  return [...hits.values()];
+}
+
+/** Neighbours from one transcript, which are read together. */
+function runsOf(candidates: Candidate[]): Candidate[][] {
+  const runs: Candidate[][] = [];
+  for (const candidate of candidates) {
+    const run = runs.at(-1);
+    if (run?.[0]?.location === candidate.location) run.push(candidate);
+    else runs.push([candidate]);
+  }
+  return runs;
+}
+
+async function confirm(core: Core, thread: SearchThread, run: Candidate[], text: string): Promise<[string, SearchHit][]> {
+  const { key, location } = run[0] as Candidate;
+  const session = await core.sessions.find(key);
+  const place = session && (await placeOf(session, location));
+  if (!place) return [];
+  const { title, archived } = await core.listing.summaryOf(session);
+  const hits: [string, SearchHit][] = [];
+  for (const batch of inBatches(run.toReversed())) {
+    const texts = (await place.source.read(batch).catch(ignoreMissing)) ?? [];
+    const lines = batch.map(({ version, ordinal }, at) => ({ text: texts[at] ?? "", version, ordinal }));
+    for (const excerpt of await thread.call("excerpts", lines, { text, mode: "words" }, SNIPPET_CHARS)) {
+      if (!excerpt) continue;
+      const { identity, offset: _offset, ...found } = excerpt;
+      hits.push([`${key} ${identity}`, { key, ...found, transcriptId: place.transcriptId, title, archived }]);
+    }
+  }
+  return hits.reverse();
+}
+
+async function placeOf(
+  { agent, storeKey, row }: Session,
+  location: string,
+): Promise<{ source: TranscriptSource; transcriptId?: string } | undefined> {
+  const current = agent.currentTranscript(storeKey, row);
+  if (current.location === location) return { source: current };
+  const source = (await agent.otherTranscripts(storeKey, row)).find((other) => other.location === location);
+  return source && { source, transcriptId: source.transcriptId };
+}

@@ -1,0 +1,51 @@
+import { crc32 } from "node:zlib";
+import { inBatches, type TranscriptSource } from "../transcript/source.ts";
+import { readLines, type TextLine, versionOf } from "./lines.ts";
+import type { Wanted } from "./survey.ts";
+import type { SearchThread } from "./thread.ts";
+import type { IndexedSource } from "./word-index.ts";
+
+/** Brings one transcript's part of the index up to date: from where it stopped if that is safe, else from the top. */
+export async function indexSource(
+  thread: SearchThread,
+  wanted: Wanted,
+  onProgress: (position: number) => void,
+): Promise<void> {
+  const { source, key, stamp, end } = wanted;
+  const version = await versionOf(source);
+  for (;;) {
+    const indexed = await thread.call("enrol", source.location, key, version);
+    if (indexed.stamp === stamp) return;
+    // A change that added nothing was a rewrite.
+    const mayBeAppend = indexed.version === version && (indexed.stamp === null || end > indexed.end);
+    if (!mayBeAppend || !(await isIntact(thread, source, indexed))) await thread.call("remove", indexed.id);
+    else if (await appendRest(thread, wanted, indexed, onProgress)) return;
+  }
+}
+
+export async function isIntact(thread: SearchThread, source: TranscriptSource, indexed: IndexedSource): Promise<boolean> {
+  for (const samples of inBatches(indexed.next === 0 ? [] : await thread.call("samples", indexed))) {
+    const texts = await source.read(samples);
+    if (samples.some(({ checksum }, at) => crc32(texts[at] ?? "") !== checksum)) return false;
+  }
+  return true;
+}
+
+/** False if another process got there first. */
+async function appendRest(
+  thread: SearchThread,
+  { source, stamp, end }: Wanted,
+  start: IndexedSource,
+  onProgress: (position: number) => void,
+): Promise<boolean> {
+  let indexed: IndexedSource | undefined = start;
+  // One batch is held back, so that the last goes in with the stamp and a small transcript takes one call.
+  let held: TextLine[] = [];
+  for await (const lines of readLines(source, start.next, end)) {
+    if (held.length > 0) indexed = await thread.call("append", indexed, held);
+    if (!indexed) return false;
+    onProgress(indexed.next);
+    held = lines;
+  }
+  return (await thread.call("append", indexed, held, { stamp, end })) !== undefined;
+}

@@ -1,0 +1,56 @@
+import { asString } from "../json.ts";
+import { maskSecrets } from "../secrets.ts";
+import { type Entry, timeOf } from "../transcript/entry.ts";
+import { type Block, messageOfEntry } from "../transcript/message.ts";
+import { limitNesting, parseEntry } from "../transcript/scan.ts";
+
+/** What can be searched of an entry. */
+export interface Passage {
+  entryId: string;
+  role: string;
+  /** The tool that gave this result, or that this reply calls first. */
+  toolName?: string;
+  time?: number;
+  /** Masked. */
+  text: string;
+}
+
+/** A line, with what it takes to name its entry: the oldest transcripts have no ids, only an order. */
+export interface StoredLine {
+  text: string;
+  version: number;
+  ordinal: number;
+}
+
+export function passageOfLine({ text, version, ordinal }: StoredLine): Passage | undefined {
+  const entry = parseEntry(text, version, ordinal);
+  return entry && passageOf(entry);
+}
+
+export function passageOf(entry: Entry): Passage | undefined {
+  const message = messageOfEntry(entry);
+  if (!message) return undefined;
+  const { role, blocks, stored } = message;
+  const parts = [asString(stored.command), ...blocks.map(textOfBlock), asString(stored.errorMessage)];
+  const text = maskSecrets(parts.filter(Boolean).join("\n"));
+  const toolName = asString(stored.toolName) ?? blocks.find((block) => block.type === "toolCall")?.name;
+  const name = toolName && maskSecrets(toolName).slice(0, 80);
+  return text ? { entryId: entry.id, role: role.slice(0, 40), toolName: name, time: timeOf(entry), text } : undefined;
+}
+
+function textOfBlock(block: Block): string {
+  if (block.type === "text") return block.text;
+  if (block.type === "thinking") return block.thinking;
+  if (block.type !== "toolCall") return "";
+  limitNesting(block.arguments);
+  return `${block.name} ${plainText(block.arguments)}`;
+}
+
+/** Not JSON, where the escape of a line break would join the word after it. */
+function plainText(value: unknown): string {
+  if (typeof value !== "object" || value === null) return String(value);
+  if (Array.isArray(value)) return value.map(plainText).join("\n");
+  return Object.entries(value)
+    .map(([name, inner]) => `${name}: ${plainText(inner)}`)
+    .join("\n");
+}

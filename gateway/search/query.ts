@@ -1,0 +1,58 @@
+import { fold, literalPattern } from "../contract/text-match.ts";
+import { splitHumps, wordsOf } from "./words.ts";
+
+/** What was typed. "words" wants every word, in any order; "literal" wants the text as it stands. */
+export interface Query {
+  text: string;
+  mode: "words" | "literal";
+}
+
+export interface Matcher {
+  /** Global patterns for folded text, all of which must match. */
+  patterns: RegExp[];
+  /** False only if a stored line cannot match. It is far cheaper than parsing the line. */
+  mayMatch(line: string): boolean;
+}
+
+const TERM = /["“”]([^"“”]*)["“”]?|[^\s"“”]+/g;
+const BETWEEN_WORDS = "[^\\p{L}\\p{N}]{0,200}";
+
+/** A term is a run without spaces, such as a path, or anything in quotes. Its words must be neighbours. */
+function termsOf(text: string): { typed: string; words: string[]; closed: boolean }[] {
+  const terms = Array.from(text.matchAll(TERM), ([whole, quoted]) => ({
+    typed: quoted ?? whole,
+    words: wordsOf(quoted ?? whole),
+    closed: quoted !== undefined && whole.length === quoted.length + 2,
+  }));
+  return terms.filter(({ words }) => words.length > 0);
+}
+
+export function matcherOf({ text, mode }: Query): Matcher {
+  const terms = mode === "words" ? termsOf(text) : [];
+  const patterns = terms.map(({ words }) => new RegExp(words.join(BETWEEN_WORDS), "gu"));
+  const literal = terms.length === 0 && literalPattern(text);
+  if (literal) patterns.push(literal);
+  const words = wordsOf(text);
+  return {
+    patterns,
+    mayMatch(line) {
+      const folded = fold(line);
+      return words.every((word) => folded.includes(word)) || line.includes("\\u");
+    },
+  };
+}
+
+/** For FTS5. Only letters and digits reach it, in quotes, so nothing typed is ever syntax. Empty if there is no word. */
+export function expressionOf(text: string): string {
+  const phrases = termsOf(text).map(({ typed, words, closed }) => {
+    const spellings = new Set([words.join(" "), wordsOf(splitHumps(typed)).join(" ")]);
+    // A lone letter would begin half of all words.
+    const isWhole = closed || (words.length === 1 && words[0]?.length === 1) || standsAlone(words.at(-1) ?? "");
+    return `(${Array.from(spellings, (phrase) => `"${phrase}"${isWhole ? "" : "*"}`).join(" OR ")})`;
+  });
+  return phrases.join(" AND ");
+}
+
+function standsAlone(word: string): boolean {
+  return wordsOf(word + word).length === 2;
+}
