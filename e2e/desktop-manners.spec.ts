@@ -115,7 +115,14 @@ test("text is saved where the user says", async ({ app }) => {
   const path = join(app.folder, "notes.md");
   await app.launch({ home: null });
   await app.answerFileDialogs(path);
-  expect(await callDesktop(app, "saveText", { fileName: "a:b.md", text: "潮 🌊" })).toEqual({ result: { path } });
+  for (const [text, keep] of [
+    ["潮 🌊", true],
+    ["discarded", false],
+  ]) {
+    const { result } = (await callDesktop(app, "startSave", { fileName: "a:b.md" })) as { result: { saveId: string } };
+    await callDesktop(app, "writeSave", { saveId: result.saveId, text });
+    await callDesktop(app, "endSave", { saveId: result.saveId, keep });
+  }
   expect(await readFile(path, "utf8")).toBe("潮 🌊");
 });
 

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { stat, writeFile } from "node:fs/promises";
+import { stat } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { app, dialog, nativeTheme, type OpenDialogOptions, shell } from "electron";
 import type { DesktopMethod, DesktopParams, DesktopResults, DesktopSnapshot } from "../gateway/contract/desktop.ts";
@@ -8,6 +8,7 @@ import { recentHomes } from "../gateway/home/choose.ts";
 import type { GatewayHost } from "./gateway-host.ts";
 import type { Target } from "./gateway-thread.ts";
 import { confirmLeaving } from "./running-work.ts";
+import { Saves } from "./saves.ts";
 import type { AppWindow } from "./window.ts";
 
 /** Takes what the page or a menu sends, unchecked. */
@@ -30,6 +31,8 @@ export function createDesktopCall(host: GatewayHost, window: AppWindow): Desktop
 }
 
 function createHandlers(host: GatewayHost, window: AppWindow): DesktopHandlers {
+  const saves = new Saves();
+
   async function switchTo(target: Target): Promise<DesktopSnapshot> {
     const current = await host.snapshot();
     if (target.kind === "home" && current.status === "local" && current.home === target.path) return current;
@@ -75,16 +78,16 @@ function createHandlers(host: GatewayHost, window: AppWindow): DesktopHandlers {
       window.send({ type: "importFile", path });
     },
 
-    async saveText({ fileName, text }) {
+    async startSave({ fileName }) {
       const defaultPath = join(app.getPath("downloads"), basename(fileName).replaceAll(/[<>:"\\|?*\p{Cc}]/gu, "-"));
       const { canceled, filePath } = await dialog.showSaveDialog(window.show(), {
         defaultPath,
         properties: ["createDirectory", "showOverwriteConfirmation"],
       });
-      if (canceled) return null;
-      await writeFile(filePath, text);
-      return { path: filePath };
+      return canceled ? null : { saveId: await saves.start(filePath), path: filePath };
     },
+    writeSave: ({ saveId, text }) => saves.write(saveId, text),
+    endSave: ({ saveId, keep }) => saves.end(saveId, keep),
 
     async reveal({ path }) {
       requireExisting(path);

@@ -27,7 +27,10 @@ export const desktopParams = {
   pickTranscript: none,
   /** For a drop: opens a folder as the home, and answers a file with an `importFile` event. */
   openPath: z.strictObject({ path }),
-  saveText: z.strictObject({ fileName, text: z.string() }),
+  /** Asks where to save. The file is then written a piece at a time, and kept or discarded. */
+  startSave: z.strictObject({ fileName }),
+  writeSave: z.strictObject({ saveId: z.uuid(), text: z.string() }),
+  endSave: z.strictObject({ saveId: z.uuid(), keep: z.boolean() }),
   reveal: z.strictObject({ path }),
   openLink: z.strictObject({
     url: z.url({ protocol: /^(https?|mailto)$/, error: "must be an http(s) or mailto link" }).max(32_768),

@@ -23,7 +23,9 @@ export interface DesktopResults {
   connect: DesktopSnapshot;
   pickTranscript: { path: string } | null;
   openPath: undefined;
-  saveText: { path: string } | null;
+  startSave: { saveId: string; path: string } | null;
+  writeSave: undefined;
+  endSave: undefined;
   reveal: undefined;
   openLink: undefined;
   setTheme: undefined;

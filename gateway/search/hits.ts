@@ -38,7 +38,12 @@ function runsOf(candidates: Candidate[]): Candidate[][] {
   return runs;
 }
 
-async function confirm(core: Core, thread: SearchThread, run: Candidate[], text: string): Promise<[string, SearchHit][]> {
+async function confirm(
+  core: Core,
+  thread: SearchThread,
+  run: Candidate[],
+  text: string,
+): Promise<[string, SearchHit][]> {
   const { key, location } = run[0] as Candidate;
   const session = await core.sessions.find(key);
   const place = session && (await placeOf(session, location));

@@ -23,7 +23,11 @@ export async function indexSource(
   }
 }
 
-export async function isIntact(thread: SearchThread, source: TranscriptSource, indexed: IndexedSource): Promise<boolean> {
+export async function isIntact(
+  thread: SearchThread,
+  source: TranscriptSource,
+  indexed: IndexedSource,
+): Promise<boolean> {
   for (const samples of inBatches(indexed.next === 0 ? [] : await thread.call("samples", indexed))) {
     const texts = await source.read(samples);
     if (samples.some(({ checksum }, at) => crc32(texts[at] ?? "") !== checksum)) return false;

@@ -88,7 +88,11 @@ export class WordIndex {
   }
 
   /** Undefined if another process has changed the source's record meanwhile. */
-  append(source: IndexedSource, lines: TextLine[], reached?: { stamp: string; end: number }): IndexedSource | undefined {
+  append(
+    source: IndexedSource,
+    lines: TextLine[],
+    reached?: { stamp: string; end: number },
+  ): IndexedSource | undefined {
     return this.#change(() => {
       const sql = "SELECT 1 FROM sources WHERE id = ? AND location = ? AND next = ?";
       if (!this.#all(sql, source.id, source.location, source.next)[0]) return undefined;
@@ -128,7 +132,8 @@ export class WordIndex {
   /** The matching lines indexed before `last`, or the latest, in reverse order. */
   candidates(expression: string, limit: number, last = Number.MAX_SAFE_INTEGER): Candidate[] {
     const found: Candidate[] = [];
-    const shards = "SELECT id FROM shards WHERE id <= coalesce((SELECT shard FROM lines WHERE id = ?), id) ORDER BY id DESC";
+    const shards =
+      "SELECT id FROM shards WHERE id <= coalesce((SELECT shard FROM lines WHERE id = ?), id) ORDER BY id DESC";
     for (const { id } of this.#all<{ id: number }>(shards, last)) {
       const sql = `SELECT lines.*, location, key, version
         FROM (SELECT rowid FROM words${id}(?) WHERE rowid < CAST(? AS INT) ORDER BY rowid DESC LIMIT ?) AS hit

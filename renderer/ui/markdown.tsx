@@ -3,8 +3,8 @@ import { ImageOff } from "lucide-react";
 import { type ComponentProps, memo, type ReactNode } from "react";
 import ReactMarkdown, { type Components } from "react-markdown";
 import remarkGfm from "remark-gfm";
+import { isCheapToParse } from "../../gateway/contract/markdown-cost.ts";
 import { useDesktop } from "../data/connection.ts";
-import { isCheapToParse } from "./markdown-cost.ts";
 import { showError } from "./toast.tsx";
 
 function Link({ href = "", children }: ComponentProps<"a">): ReactNode {

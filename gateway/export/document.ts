@@ -1,0 +1,90 @@
+import { asString } from "../json.ts";
+import { maskSecrets } from "../secrets.ts";
+import { previewOf } from "../text.ts";
+import { type Entry, timeOf } from "../transcript/entry.ts";
+import { type Block, type Message, messageOfEntry, modelOfReply } from "../transcript/message.ts";
+import { speechOf } from "../transcript/speech.ts";
+import { previewOfEntry } from "../transcript/view.ts";
+import { maskedJson } from "./masked-json.ts";
+
+/** An entry as a reader sees it, whatever the format. Its text is masked, and still untrusted. */
+export interface Section {
+  kind: "user" | "assistant" | "output" | "summary" | "event";
+  title: string;
+  details?: string;
+  pieces: Piece[];
+}
+
+export type Piece =
+  { type: "prose"; text: string } | { type: "code"; text: string; label?: string } | { type: "image"; dataUrl: string };
+
+export interface Format {
+  opening(title: string, key: string): string;
+  section(section: Section): string;
+  closing: string;
+}
+
+const EVENTS = ["model_change", "thinking_level_change"];
+/** Not SVG, which is a document that can hold scripts and links. */
+const PICTURE = /^image\/(?:png|jpeg|gif|webp|avif|bmp)$/i;
+
+/** Undefined for bookkeeping that tells a reader nothing. */
+export function sectionOf(entry: Entry): Section | undefined {
+  if (entry.type === "reset") return { kind: "event", title: "The session was reset", pieces: [] };
+  if (EVENTS.includes(entry.type)) return { kind: "event", title: previewOfEntry(entry), pieces: [] };
+  const message = messageOfEntry(entry);
+  if (!message) return undefined;
+  const { stored, blocks } = message;
+  const [kind, title] = headingOf(message);
+  const time = new Date(timeOf(entry) ?? Number.NaN).toJSON()?.replace(/T(\d+:\d+).*/, " $1 UTC");
+  const pieces = [
+    ...codeOf(asString(stored.command), "Command"),
+    ...blocks.flatMap((block) => piecesOf(block, kind === "output")),
+    ...codeOf(asString(stored.errorMessage), "Error"),
+  ];
+  const details = previewOf([modelOfReply(stored), time].filter(Boolean).join(" · "));
+  return { kind, title: previewOf(title), details, pieces };
+}
+
+function headingOf(message: Message): [Section["kind"], string] {
+  const { role, stored } = message;
+  switch (role) {
+    case "user": {
+      const { origin, sender } = speechOf(message) ?? {};
+      return ["user", origin === "system" ? "System" : (sender ?? "User")];
+    }
+    case "assistant":
+      return ["assistant", "Assistant"];
+    case "toolResult":
+      return ["output", `${stored.isError ? "Error from" : "Result of"} ${asString(stored.toolName) ?? "a tool"}`];
+    case "bashExecution":
+      return ["output", "Shell"];
+    case "compactionSummary":
+      return ["summary", "Compaction summary"];
+    case "branchSummary":
+      return ["summary", "Summary of another branch"];
+    default:
+      return ["summary", `Note: ${asString(stored.customType) ?? role}`];
+  }
+}
+
+function piecesOf(block: Block, isOutput: boolean): Piece[] {
+  switch (block.type) {
+    case "text":
+      return isOutput || !block.text ? codeOf(block.text) : [{ type: "prose", text: maskSecrets(block.text) }];
+    case "thinking":
+      return codeOf(block.thinking, "Thinking");
+    case "toolCall":
+      return [{ type: "code", label: previewOf(`Call ${block.name}`), text: maskedJson(block.arguments, 2) }];
+    case "image":
+      return PICTURE.test(block.mimeType) && !/[^\w\s+/=-]/.test(block.data)
+        ? [{ type: "image", dataUrl: `data:${block.mimeType};base64,${block.data.replace(/\s/g, "")}` }]
+        : codeOf(`An image of type ${block.mimeType} is left out.`);
+    case "unknown":
+      return [{ type: "code", label: "Other content", text: maskedJson(block.stored, 2) }];
+  }
+}
+
+function codeOf(text: string | undefined, label?: string): Piece[] {
+  return text ? [{ type: "code", text: maskSecrets(text), label }] : [];
+}

@@ -1,0 +1,143 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { micromark } from "micromark";
+import { expect, test } from "vitest";
+import { createShell } from "../cli/testing.ts";
+import { readExport } from "../contract/export-stream.ts";
+import type { Params } from "../contract/gateway.ts";
+import type { Gateway } from "../gateway.ts";
+import { appendTo, KEY, SECRET } from "../search/testing.ts";
+import { assistant, filler, toolCalls, toolResult, user, withId } from "../testing/entries.ts";
+import { TestHome, transcriptText } from "../testing/home.ts";
+
+async function piecesOf(gateway: Gateway, request: Omit<Params<"export.start">, "key">): Promise<string[]> {
+  const { exportId } = await gateway.call("export.start", { key: KEY, ...request });
+  const pieces = [];
+  for await (const piece of readExport(gateway, exportId)) pieces.push(piece);
+  return pieces;
+}
+
+const exported = async (...args: Parameters<typeof piecesOf>) => (await piecesOf(...args)).join("");
+
+async function contextOf(gateway: Gateway, key: string, at?: string) {
+  const { messages } = await gateway.core.meter.measure((await gateway.core.sessions.open({ key })).transcript, at);
+  return messages.map(({ entryId, role, blocks }) => ({ entryId, role, blocks }));
+}
+
+const HOSTILE = [
+  "<script>alert(1)</script>",
+  '<img src="https://example.invalid/x" onerror=alert(1)>',
+  "![a](https://example.invalid/x.png) [b](javascript:alert(1))",
+  "![r][r]\n\n[r]: https://example.invalid/r.png",
+  "```\nleft open",
+  "</pre></details>````\n<iframe>",
+  "<!-- left open",
+];
+
+test("untrusted text stays text in HTML and Markdown", async () => {
+  const home = new TestHome();
+  const images = [
+    { type: "image", mimeType: "image/png", data: "AAAA" },
+    { type: "image", mimeType: "image/png", data: '"><script>' },
+    { type: "image", mimeType: "image/svg+xml", data: "AAAA" },
+  ];
+  const entries = HOSTILE.flatMap((text) => [
+    user(text, { senderName: text }),
+    assistant(text, { model: text }),
+    toolCalls(["c", text, { [text]: text }]),
+    toolResult("c", text, { toolName: text }),
+  ]);
+  const last = assistant("Use **`Array<T>`** as [here](https://example.invalid/doc).");
+  home.addSession(KEY, [...entries, user("", { content: images }), last], { label: "</title><script>" });
+  const gateway = await home.open();
+  const page = await exported(gateway, { format: "html" });
+  const rendered = micromark(await exported(gateway, { format: "md" }), {
+    allowDangerousHtml: true,
+    allowDangerousProtocol: true,
+  });
+  for (const document of [page, rendered]) {
+    expect(document).not.toMatch(/<script|<iframe|<!--|href="javascript/);
+    expect(document.match(/<img[^>]*>/g)).toEqual([expect.stringContaining('src="data:image/png;base64,AAAA"')]);
+    expect(document).toContain("<strong><code>Array&lt;T&gt;</code></strong>");
+    expect(document).toContain("&lt;script&gt;alert(1)");
+  }
+  expect(page).not.toContain("href=");
+});
+
+test("secrets are masked in every format, and JSON stays JSON", async () => {
+  const home = new TestHome();
+  const data = `AAAA/AIza${"b".repeat(40)}/AA`;
+  const content = [
+    { type: "thinking", thinking: `use ${SECRET}`, thinkingSignature: "signed" },
+    { type: "image", mimeType: "image/png", data },
+  ];
+  const entries = [
+    user(`line\n${SECRET} "token": "abc123xyz\\"`),
+    toolCalls(["c", "login", { password: "hunter22x", nested: { [SECRET]: [SECRET] } }]),
+    assistant("", { content }),
+  ];
+  home.addSession(KEY, entries, { label: SECRET });
+  const gateway = await home.open();
+  for (const format of ["md", "html", "jsonl"] as const) {
+    const text = await exported(gateway, { format });
+    expect(text).not.toMatch(/a1b2c3|hunter22x|abc123xyz|signed/);
+    expect(text).toContain(data);
+  }
+  const lines = (await exported(gateway, { format: "jsonl" })).trim().split("\n");
+  expect(JSON.parse(lines[2] ?? "").message.content[0].arguments.password).toBe("[secret]");
+  expect(lines.map((line) => JSON.parse(line).type)).toEqual(["session", "message", "message", "message"]);
+});
+
+test("JSONL imports to the same context, for the session and for any branch", async () => {
+  const home = new TestHome();
+  const file = home.addSession(KEY, [
+    withId("a", user("first")),
+    withId("b", assistant("second")),
+    withId("c", user("third")),
+    withId("d", { type: "compaction", summary: "so far", firstKeptEntryId: "c" }),
+    withId("left", assistant("abandoned")),
+  ]);
+  appendTo(file, "left", { type: "leaf", id: "move", targetId: "b" });
+  appendTo(file, "move", withId("e", user("another way")));
+  const gateway = await home.open();
+  await gateway.call("transcript.pin", { key: KEY, entryId: "a", pinned: true });
+  for (const leafId of [undefined, "left", "e", "b"]) {
+    const copy = home.write(`${leafId}.jsonl`, await exported(gateway, { format: "jsonl", leafId }));
+    const { key } = (await gateway.call("sessions.import", { file: copy })).session;
+    expect(await contextOf(gateway, key)).toEqual(await contextOf(gateway, KEY, leafId));
+    expect((await gateway.call("transcript.page", { key })).entries[0]?.pinned).toBe(true);
+  }
+  expect(await exported(gateway, { format: "md" })).not.toContain("abandoned");
+  expect(await exported(gateway, { format: "md", leafId: "left" })).toMatch(/first.*Compaction summary.*abandoned/s);
+  await expect(exported(gateway, { format: "md", leafId: "nowhere" })).rejects.toThrow("no entry nowhere");
+});
+
+test("a document runs through resets, and comes in pieces", async () => {
+  const home = new TestHome();
+  home.addSession(KEY, [user("before"), ...Array.from({ length: 40 }, (_, at) => toolResult("c", filler(10_000, at)))]);
+  const gateway = await home.open();
+  await gateway.call("sessions.reset", { key: KEY });
+  await gateway.core.writer.append(KEY, [user("afterwards")]);
+  const pieces = await piecesOf(gateway, { format: "md" });
+  expect(Math.max(...pieces.map(({ length }) => length))).toBeLessThan(700_000);
+  expect(pieces.join("").match(/^before|^afterwards|The session was reset/gm)).toEqual([
+    "before",
+    "The session was reset",
+    "afterwards",
+  ]);
+});
+
+test("the command line searches and exports", async () => {
+  const shell = createShell();
+  shell.put("agents/main/sessions/sessions.json", { [KEY]: { sessionId: "s", updatedAt: 1 } });
+  shell.put("agents/main/sessions/s.jsonl", transcriptText([withId("a", user("The door code is 4711."))]));
+  expect(await shell.json("search", "door", "code")).toMatchObject({
+    hits: [{ key: KEY, entryId: "a", snippet: "The door code is 4711." }],
+  });
+  expect((await shell.run("export", "main", "--format", "md")).stdout).toContain("\n\nThe door code is 4711.\n");
+  expect((await shell.run("export", "main", "-o", "out.html")).code).toBe(0);
+  expect((await shell.run("export", "main", "-o", "out.html")).stderr).toContain("exists already");
+  expect(readFileSync(join(shell.folder, "out.html"), "utf8")).toMatch(/^<!doctype html>.*4711.*<\/html>\n$/s);
+  expect((await shell.run("export", "nobody", "-o", "none.md")).stderr).toContain("no session nobody");
+  expect(existsSync(join(shell.folder, "none.md"))).toBe(false);
+});

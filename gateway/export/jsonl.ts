@@ -1,0 +1,37 @@
+import { parseRecord } from "../json.ts";
+import { maskSecrets } from "../secrets.ts";
+import { linesToCopy } from "../transcript/copy.ts";
+import { type Entry, newEntryId, PIN, RETIRE, TRANSCRIPT_VERSION } from "../transcript/entry.ts";
+import type { Transcript } from "../transcript/transcript.ts";
+import type { TreeNode } from "../transcript/tree.ts";
+import { maskedJson } from "./masked-json.ts";
+
+/** A transcript file in today's version: the whole tree, or one branch of it. */
+export async function* jsonlOf(transcript: Transcript, sessionId: string, branch?: TreeNode[]): AsyncGenerator<string> {
+  const { id = sessionId, time, cwd } = (await transcript.header()) ?? {};
+  const timestamp = new Date(time ?? Date.now()).toJSON();
+  yield `${maskedJson({ type: "session", version: TRANSCRIPT_VERSION, id, timestamp, cwd })}\n`;
+  if (!(await transcript.source.state())) return;
+  for await (const line of branch ? branchEntries(transcript, branch) : linesToCopy(transcript)) {
+    const record = typeof line === "string" ? parseRecord(line) : line;
+    yield `${record ? maskedJson(record) : maskSecrets(String(line))}\n`;
+  }
+}
+
+async function* branchEntries(transcript: Transcript, branch: TreeNode[]): AsyncGenerator<Entry> {
+  let at = 0;
+  // The stored links may lead through `leaf` rows and side entries, which a single branch does without.
+  for await (const { appendMode: _side, ...entry } of transcript.stream(branch)) {
+    yield { ...entry, parentId: branch[at++]?.parentId ?? null };
+  }
+  // Pins hold on every branch, wherever they were written.
+  const pins = (await transcript.whole()).marks.filter(({ detail }) => detail === PIN || detail === RETIRE);
+  const included = new Set(branch);
+  if (pins.every((pin) => included.has(pin))) return;
+  let parentId = branch.at(-1)?.id ?? null;
+  for await (const { appendMode: _side, ...pin } of transcript.stream(pins)) {
+    const id = newEntryId();
+    yield { ...pin, id, parentId };
+    parentId = id;
+  }
+}
