@@ -18,6 +18,8 @@ const SPELLINGS: Record<string, string> = {
   ة: "ه",
   "’": "'",
 };
+/** What belongs to the character before it: half a surrogate pair, marks, and the rest of a Korean syllable. */
+const ATTACHED = /^[\udc00-\udfff]?[\p{M}\uff9e\uff9f\u1160-\u11ff]*/u;
 const RESPELLED = new RegExp(`[${Object.keys(SPELLINGS).join("")}]`, "g");
 
 /** Removes the differences that nobody means when searching: case, accents and character width. */
@@ -54,7 +56,10 @@ export function* marksOf(text: string, pattern: RegExp): Generator<Mark> {
 export function advance(text: string, from: number, length: number): number {
   let [at, left] = [from, length];
   for (let step = Math.max(1, left); at < text.length; ) {
-    const end = Math.min(text.length, at + step + ((text.codePointAt(at + step - 1) ?? 0) > 0xffff ? 1 : 0));
+    const end = Math.min(
+      text.length,
+      at + step + (ATTACHED.exec(text.slice(at + step, at + step + 32))?.[0].length ?? 0),
+    );
     const taken = fold(text.slice(at, end)).length;
     if (taken > left && step === 1) break;
     if (taken <= left) [at, left] = [end, left - taken];

@@ -23,7 +23,7 @@ test("the model recalls a fact that a summary dropped and a reset put away", asy
   ]);
   chat.home.addSession("agent:main:other", [user("The door code is 9999.")]);
   await chat.gateway.call("sessions.reset", { key: KEY });
-  SCRIPT;
+  chat.server.script({ tools: [{ name: "history", arguments: { query: "door code" } }] }, { text: "With 4711." });
   await chat.say("How do I get in?");
   const result = JSON.stringify(chat.entries().find((entry) => JSON.stringify(entry).includes('"toolResult"')));
   expect(result).toContain("4711");

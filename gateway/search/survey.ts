@@ -44,7 +44,7 @@ export async function survey(
 
   async function visit(session: Session): Promise<void> {
     const { key, agent, storeKey, row } = session;
-    const note = (error: unknown): void => void problems.set(key, `${key}: ${messageOf(error)}`);
+    const note = (error: unknown): void => void problems.set(key, problems.get(key) ?? `${key}: ${messageOf(error)}`);
     const current = agent.currentTranscript(storeKey, row);
     const unchanged = await want(session, current, 2).catch(note);
     // Looking for other transcripts opens files, and most sessions have none.

@@ -1,5 +1,20 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
+import { useCommand } from "../commands/registry.ts";
+import { useView } from "../state/view.ts";
+import { openExport } from "./open-export.tsx";
+import { PaletteDialog } from "./palette-dialog.tsx";
 
+/** Offers the commands that open the palette and export the open session. */
 export function Palette(): ReactNode {
-  return null;
+  const [open, setOpen] = useState(false);
+  const key = useView((view) => view.key);
+  useCommand({ id: "search", title: "Search everything", group: "Go to", run: () => setOpen(true) });
+  useCommand({
+    id: "exportSession",
+    title: "Export…",
+    group: "Session",
+    unavailable: key ? undefined : "Open a session to export it.",
+    run: () => key && openExport(key),
+  });
+  return open && <PaletteDialog onClose={() => setOpen(false)} />;
 }

@@ -1,10 +1,11 @@
-import { Braces, Copy, Layers, Pin, PinOff } from "lucide-react";
+import { Braces, Copy, Download, Layers, Pin, PinOff } from "lucide-react";
 import type { ReactNode } from "react";
 import type { TranscriptAddress } from "../../gateway/contract/method.ts";
 import type { EntryView } from "../../gateway/contract/transcript.ts";
 import { useChatEntryActions } from "../chat/entry-actions.ts";
 import { useGateway } from "../data/connection.ts";
 import { useUnavailable } from "../data/home.ts";
+import { openExport } from "../search/open-export.tsx";
 import { type InspectorTab, selectEntry, showInspectorTab } from "../state/view.ts";
 import { useTimelineEntryActions } from "../timeline/entry-actions.ts";
 import { type MenuAction, MenuItems } from "../ui/menu.tsx";
@@ -56,6 +57,7 @@ export function EntryMenu({ address, entry }: { address: TranscriptAddress; entr
         actions={[
           { title: "Show the context here", icon: Layers, run: () => inspect("context") },
           { title: "Show the stored entry", icon: Braces, run: () => inspect("entry") },
+          { title: "Export up to here…", icon: Download, run: () => openExport(address.key, entry.id) },
         ]}
       />
     </>

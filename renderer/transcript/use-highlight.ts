@@ -1,26 +1,18 @@
 import { type RefObject, useEffect } from "react";
+import { marksOf } from "../../gateway/contract/text-match.ts";
+import { highlightPattern } from "../search/highlight-pattern.ts";
 import { useView } from "../state/view.ts";
 
 const MOST_MARKS = 1000;
-
-/** Matches the text as a phrase, or else any of its words, in any letter case. */
-export function highlightPattern(text: string | undefined): RegExp | undefined {
-  const words = text
-    ?.split(/[\s"]+/)
-    .filter(Boolean)
-    .map((word) => word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"));
-  if (!words?.length) return undefined;
-  return new RegExp([words.join("\\s+"), ...words.filter((word) => word.length > 2)].join("|"), "giu");
-}
 
 function findRanges(root: Element, pattern: RegExp): Range[] {
   const ranges: Range[] = [];
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
   for (let node = walker.nextNode(); node; node = walker.nextNode()) {
-    for (const { index, 0: match } of (node.textContent ?? "").matchAll(pattern)) {
+    for (const [start, end] of marksOf(node.textContent ?? "", pattern)) {
       const range = new Range();
-      range.setStart(node, index);
-      range.setEnd(node, index + match.length);
+      range.setStart(node, start);
+      range.setEnd(node, end);
       if (ranges.push(range) === MOST_MARKS) return ranges;
     }
   }

@@ -1,0 +1,108 @@
+import { useMutation } from "@tanstack/react-query";
+import { type ReactNode, useRef, useState } from "react";
+import { readExport } from "../../gateway/contract/export-stream.ts";
+import type { ExportFormat } from "../../gateway/contract/search.ts";
+import { useDesktop, useGateway } from "../data/connection.ts";
+import { useGatewayQuery } from "../data/queries.ts";
+import type { Place } from "../state/view.ts";
+import { Button } from "../ui/button.tsx";
+import { Dialog } from "../ui/dialog.tsx";
+import { Field, Select } from "../ui/fields.tsx";
+import { baseName } from "../ui/format.ts";
+import { Progress } from "../ui/progress.tsx";
+import { showError, showToast } from "../ui/toast.tsx";
+import { chooseDestination } from "./destination.ts";
+
+type Scope = "session" | "transcript" | "branch" | "entry";
+
+const FORMATS = [
+  { value: "md", title: "Markdown", hint: "For notes, issues and editors." },
+  { value: "html", title: "HTML", hint: "One page with its images, which opens in any browser." },
+  { value: "jsonl", title: "JSONL", hint: "A transcript that can be imported again." },
+] as const;
+
+interface ExportDialogProps {
+  place: Place;
+  firstScope: Scope;
+  onClose(): void;
+}
+
+export function ExportDialog({
+  place: { key, transcriptId, entryId },
+  firstScope,
+  onClose,
+}: ExportDialogProps): ReactNode {
+  const [gateway, desktop] = [useGateway(), useDesktop()];
+  const [format, setFormat] = useState<ExportFormat>("md");
+  const [scope, setScope] = useState(firstScope);
+  const cancelled = useRef(false);
+  const session = useGatewayQuery("sessions.get", { key }).data;
+  const around = entryId ? { key, transcriptId, around: entryId, limit: 1 } : undefined;
+  const page = useGatewayQuery("transcript.page", around).data;
+  const scopes: { value: Scope; title: string }[] = [
+    {
+      value: "session",
+      title: format === "jsonl" ? "The current transcript, with all its branches" : "The whole session",
+    },
+  ];
+  if (transcriptId) scopes.push({ value: "transcript", title: "The earlier transcript on show" });
+  if (page?.active === false) scopes.push({ value: "branch", title: "The selected message's whole branch" });
+  if (entryId) scopes.push({ value: "entry", title: "Up to the selected message" });
+
+  async function save(): Promise<void> {
+    const leafId = { session: undefined, transcript: undefined, branch: page?.leafId ?? undefined, entry: entryId }[
+      scope
+    ];
+    const request = { key, format, leafId, transcriptId: scope === "session" ? undefined : transcriptId };
+    const { exportId, fileName } = await gateway.call("export.start", request);
+    const destination = await chooseDestination(fileName, desktop);
+    if (!destination) return gateway.call("export.cancel", { exportId });
+    let whole = false;
+    try {
+      for await (const text of readExport(gateway, exportId)) {
+        if (cancelled.current) return;
+        await destination.write(text);
+      }
+      whole = true;
+    } finally {
+      await destination.end(whole);
+    }
+    const { path } = destination;
+    const reveal = path ? { title: "Show", run: () => desktop?.call("reveal", { path }) } : undefined;
+    showToast(`Exported ${path ? baseName(path) : fileName}.`, reveal);
+    onClose();
+  }
+
+  function cancel(): void {
+    cancelled.current = true;
+    onClose();
+  }
+
+  const saving = useMutation({ mutationFn: save, onError: (error) => showError(error) });
+  const footer = (
+    <>
+      <Button onClick={cancel}>Cancel</Button>
+      <Button variant="primary" busy={saving.isPending} onClick={() => saving.mutate()}>
+        Export
+      </Button>
+    </>
+  );
+  return (
+    <Dialog
+      title={session ? `Export “${session.title}”` : "Export"}
+      description="Recognisable keys and passwords are masked."
+      footer={footer}
+      onClose={cancel}
+    >
+      <div className="flex flex-col gap-3">
+        <Field label="Format" hint={FORMATS.find(({ value }) => value === format)?.hint}>
+          <Select<ExportFormat> options={FORMATS} value={format} onChange={setFormat} />
+        </Field>
+        <Field label="Include">
+          <Select<Scope> options={scopes} value={scope} onChange={setScope} />
+        </Field>
+        {saving.isPending && <Progress label="Exporting" />}
+      </div>
+    </Dialog>
+  );
+}

@@ -1,0 +1,157 @@
+import { Command } from "cmdk";
+import { Search } from "lucide-react";
+import { Dialog } from "radix-ui";
+import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
+import { MAX_QUERY_CHARS } from "../../gateway/contract/search.ts";
+import { runCommand } from "../commands/registry.ts";
+import { openPlace } from "../state/view.ts";
+import { PaletteFooter } from "./palette-footer.tsx";
+import { CommandRow, HitRow, SessionRow } from "./palette-rows.tsx";
+import { type Results, useResults } from "./use-results.ts";
+
+interface Choice {
+  id: string;
+  row: ReactNode;
+  choose(): void;
+}
+
+const FIRST_HITS = 30;
+const MOST_HITS = 240;
+
+export function PaletteDialog({ onClose }: { onClose(): void }): ReactNode {
+  const [opener] = useState(() => document.activeElement);
+  const [text, setText] = useState("");
+  const [limit, setLimit] = useState(FIRST_HITS);
+  const [pointed, setPointed] = useState<string>();
+  const [entered, setEntered] = useState(false);
+  const afterwards = useRef<() => unknown>(undefined);
+  const results = useResults(text, limit);
+  const groups = groupsOf(results, text, (action) => {
+    afterwards.current = action;
+    onClose();
+  });
+  if (results.found?.more && limit < MOST_HITS) {
+    const row = <span className="text-accent">Show more</span>;
+    groups.get("Messages")?.push({ id: `more ${limit}`, row, choose: () => setLimit(limit * 2) });
+  }
+  const choices = [...groups.values()].flat();
+  // After "Show more", the first new hit takes its place.
+  const revealed = pointed?.startsWith("more ") ? groups.get("Messages")?.[limit / 2] : undefined;
+  const selected = choices.find(({ id }) => id === pointed) ?? revealed ?? choices[0];
+  const settled = !results.pending;
+  useEffect(() => {
+    if (!entered || !settled) return;
+    setEntered(false);
+    selected?.choose();
+  }, [entered, settled, selected]);
+
+  function type(typed: string): void {
+    setText(typed);
+    setLimit(FIRST_HITS);
+    setPointed(undefined);
+    setEntered(false);
+  }
+
+  /** A quick Enter means what was typed, not what is still on show. Commands are never behind. */
+  function holdEnter(event: KeyboardEvent): void {
+    if (event.key !== "Enter" || event.nativeEvent.isComposing || settled || selected?.id.startsWith("command")) return;
+    event.preventDefault();
+    setEntered(true);
+  }
+
+  /** A command acts on the window as it was, and may move the focus itself. */
+  function finish(event: Event): void {
+    event.preventDefault();
+    if (opener instanceof HTMLElement) opener.focus();
+    afterwards.current?.();
+  }
+
+  return (
+    <Dialog.Root open onOpenChange={onClose}>
+      <Dialog.Portal>
+        <Dialog.Overlay className="fixed inset-0 z-50 animate-appear bg-scrim" />
+        <Dialog.Content
+          aria-describedby={undefined}
+          onCloseAutoFocus={finish}
+          className="floating fixed inset-x-0 top-[12vh] mx-auto w-170 max-w-[calc(100vw-2rem)] overflow-hidden rounded-xl outline-none"
+        >
+          <Dialog.Title className="sr-only">Search</Dialog.Title>
+          <Command
+            label="Search messages, sessions and commands"
+            shouldFilter={false}
+            vimBindings={false}
+            value={selected?.id ?? ""}
+            onValueChange={(id) => setPointed(pointed === undefined && id === choices[0]?.id ? undefined : id)}
+            onKeyDown={holdEnter}
+            className="flex max-h-[72vh] flex-col outline-none"
+          >
+            <div className="flex h-12 shrink-0 items-center gap-2.5 border-b px-4">
+              <Search className="text-faint" />
+              <Command.Input
+                dir="auto"
+                maxLength={MAX_QUERY_CHARS}
+                placeholder="Search messages, sessions and commands"
+                value={text}
+                onValueChange={type}
+                className="h-full min-w-0 flex-1 text-md outline-none"
+              />
+            </div>
+            <Command.List
+              label="Results"
+              hidden={choices.length === 0}
+              className="scroll-py-8 overflow-y-auto px-2 pb-2"
+            >
+              {Array.from(
+                groups,
+                ([title, members]) => members.length > 0 && <Group key={title} {...{ title, members }} />,
+              )}
+            </Command.List>
+            {choices.length === 0 && (
+              <p role="status" className="px-4 py-10 text-center wrap-anywhere text-muted">
+                {settled && results.found?.complete !== false ? `Nothing matches “${text.trim()}”.` : "Searching…"}
+              </p>
+            )}
+            <PaletteFooter results={results} />
+          </Command>
+        </Dialog.Content>
+      </Dialog.Portal>
+    </Dialog.Root>
+  );
+}
+
+function Group({ title, members }: { title: string; members: Choice[] }): ReactNode {
+  return (
+    <Command.Group heading={<div className="section-title px-2 pt-3 pb-1">{title}</div>}>
+      {members.map(({ id, row, choose }) => (
+        <Command.Item
+          key={id}
+          value={id}
+          onSelect={choose}
+          className="flex items-center gap-2 rounded-md px-2 py-1.5 select-none data-[selected=true]:bg-selected"
+        >
+          {row}
+        </Command.Item>
+      ))}
+    </Command.Group>
+  );
+}
+
+function groupsOf(results: Results, text: string, leave: (action: () => unknown) => void): Map<string, Choice[]> {
+  const commands = results.commands.map((command) => ({
+    id: `command ${command.id}`,
+    row: <CommandRow command={command} />,
+    choose: () => leave(() => runCommand(command.id)),
+  }));
+  const sessions = results.sessions.map((session) => ({
+    id: `session ${session.key}`,
+    row: <SessionRow session={session} />,
+    choose: () => leave(() => openPlace({ key: session.key })),
+  }));
+  const hits = (results.found?.hits ?? []).map((hit) => ({
+    id: `hit ${hit.key} ${hit.transcriptId} ${hit.entryId}`,
+    row: <HitRow hit={hit} />,
+    choose: () => leave(() => openPlace({ ...hit, highlight: text })),
+  }));
+  const typing = { Commands: commands, Sessions: sessions, Messages: hits };
+  return new Map(Object.entries(text.trim() ? typing : { "Recent sessions": sessions, Commands: commands }));
+}
