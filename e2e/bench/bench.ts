@@ -1,0 +1,15 @@
+import type { PeerVersion } from "../interop/peers.ts";
+import type { ModelServer } from "../support/model-server.ts";
+import type { Report } from "./report.ts";
+
+/** What each section is given. */
+export interface Bench {
+  report: Report;
+  model: ModelServer;
+  /** Empty when Tidemark runs alone. */
+  peers: readonly PeerVersion[];
+  /** Removed after the run. */
+  scratch: string;
+  /** Each peer's time from start to first list, once the store section has taken it. */
+  starts?: Record<string, number>;
+}

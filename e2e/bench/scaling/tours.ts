@@ -1,0 +1,109 @@
+import assert from "node:assert/strict";
+import type { GatewayClient } from "../../../gateway/contract/gateway.ts";
+import { LAST_WORDS } from "../data/conversation.ts";
+import { keyOf } from "../data/homes.ts";
+
+type Calls = Record<"fixed" | "whole" | "untimed", GatewayClient["call"]>;
+
+const key = keyOf(0);
+
+/** Uses each method once on the long session, and leaves that session's context as it was. */
+export async function tourMethods(calls: Calls, file: string): Promise<void> {
+  const { leafId, entries } = await calls.fixed("transcript.page", { key });
+  const entryId = String(entries.find(({ kind }) => kind === "user")?.id);
+  await browse(calls, entryId, file);
+  await compact(calls, entryId);
+  await chat(calls, entryId);
+  await calls.whole("sessions.branch", { key, entryId: String(leafId) });
+  await organise(calls, file);
+  await administer(calls);
+}
+
+async function browse({ fixed, whole }: Calls, entryId: string, file: string): Promise<void> {
+  for (const method of ["transcript.info", "transcript.tree", "transcript.usage"] as const) await whole(method, { key });
+  for (const method of ["context.gauge", "context.messages", "sessions.get", "sessions.timeline", "chat.state"] as const) {
+    await fixed(method, { key });
+  }
+  await fixed("transcript.tokens", { key, entryIds: [entryId] });
+  await fixed("transcript.entry", { key, entryId });
+  await whole("context.file", { file });
+  await whole("sessions.list", { filter: "conversation 4" });
+  await whole("sessions.records", {});
+  await whole("sessions.lineage", { key });
+  assert.ok((await whole("search.query", { text: "wholesaler" })).hits.length > 0);
+  assert.equal((await whole("search.find", { key, text: LAST_WORDS })).matches.length, 1);
+  const { exportId } = await whole("export.start", { key, format: "md" });
+  await whole("export.read", { exportId });
+  await fixed("export.cancel", { exportId });
+}
+
+/** Each of these that changes anything also rewrites the store. */
+async function compact({ fixed, whole, untimed }: Calls, pinId: string): Promise<void> {
+  await fixed("transcript.pin", { key, entryId: pinId, pinned: true });
+  await fixed("compaction.plan", { key });
+  const { draftId, summary, ledger } = await whole("compaction.draft", { key });
+  await fixed("compaction.revise", { key, draftId, summary });
+  const entryId = String((await whole("compaction.commit", { key, draftId, summary })).entryId);
+  await whole("compaction.history", { key });
+  const { loss } = await whole("compaction.detail", { key, entryId });
+  if (loss.items[0]) await whole("compaction.keep", { key, entryId, factIds: [loss.items[0].id] });
+  await fixed("compaction.retire", { key, factId: String(ledger[0]?.id), retired: false });
+  await whole("compaction.branch", { key, entryId });
+  await whole("compaction.restore", { key, entryId });
+  await whole("compaction.undo", { key, entryId });
+  await whole("compaction.run", { key });
+  await untimed("compaction.undo", { key });
+  await fixed("compaction.cancel", { key });
+}
+
+async function chat({ fixed, whole }: Calls, entryId: string): Promise<void> {
+  assert.equal((await whole("chat.send", { key, text: "Go on.", wait: true })).outcome?.reply, "OK");
+  assert.equal((await whole("chat.edit", { key, entryId, text: "Again.", wait: true })).outcome?.reply, "OK");
+  await fixed("chat.stop", { key });
+}
+
+async function organise({ fixed, whole, untimed }: Calls, file: string): Promise<void> {
+  await whole("sessions.patch", { key, label: crypto.randomUUID() });
+  await whole("sessions.create", {});
+  await whole("sessions.fork", { key });
+  const copy = { key: (await whole("sessions.import", { file })).session.key };
+  const { transcriptId } = await untimed("transcript.page", copy);
+  await whole("sessions.reset", copy);
+  await whole("sessions.continue", { ...copy, transcriptId });
+  await whole("trash.restore", { id: (await whole("sessions.delete", copy)).id });
+  const { id } = await untimed("sessions.delete", copy);
+  assert.ok((await fixed("trash.list", {})).length > 0);
+  await whole("trash.erase", { ids: [id] });
+  await untimed("sessions.create", { agentId: "spare" });
+  await whole("agents.delete", { agentId: "spare" });
+}
+
+async function administer({ fixed, whole }: Calls): Promise<void> {
+  const plain = ["home.status", "activity.list", "settings.get", "chat.commands", "automation.status", "models.providers"] as const;
+  for (const method of plain) await fixed(method, {});
+  await fixed("settings.set", { changes: [{ path: ["session", "idleMinutes"], value: null }] });
+  await fixed("context.budget", { window: 128_000 });
+  await fixed("models.list", { provider: "mock" });
+  assert.ok((await fixed("models.test", { model: "mock/model" })).ok);
+  const schedule = { kind: "every", everyMs: 3_600_000 } as const;
+  await fixed("cron.preview", { schedule });
+  const { id } = await fixed("cron.save", { name: "Check", message: "Check the stock.", schedule });
+  await whole("automation.run", { id });
+  await fixed("automation.runs", { id });
+  await fixed("cron.enable", { id, enabled: false });
+  await fixed("cron.remove", { id });
+  for (const method of ["storage.usage", "cleanup.run", "doctor.run"] as const) await whole(method, {});
+  await whole("cleanup.apply", { planId: (await whole("cleanup.preview", {})).planId });
+}
+
+export async function tourCommands(run: (name: string, ...args: string[]) => Promise<string>, file: string): Promise<void> {
+  for (const name of ["status", "sessions", "sessions --json --limit all", "sessions cleanup --dry-run", "doctor", "cron list", "logs"]) {
+    await run(name);
+  }
+  for (const name of ["context", "compact", "undo", "export --format md", "sessions pin", "sessions unpin"]) await run(name, key);
+  await run("search", "wholesaler");
+  await run("send", "--session", key, "Go on.");
+  await run("import", file);
+  await run("sessions reset", key);
+  await run("sessions delete", key);
+}

@@ -1,0 +1,86 @@
+import type { Locator, Page } from "@playwright/test";
+import type { App } from "../../support/app.ts";
+
+// All clocks here run in the app, and plain selectors are used while they do: asking by role would itself stall a page.
+
+export const SESSION_ROW = '[role=treeitem][aria-level="2"][data-group]';
+
+/** The time of day by which a frame with this element, and this text in it, had been drawn. */
+export function paintedAt(page: Page, selector: string, text = ""): Promise<number> {
+  return page.evaluate(
+    async ([wanted, words]) => {
+      const isThere = (): boolean => [...document.querySelectorAll(wanted)].some((one) => one.textContent.includes(words));
+      const deadline = Date.now() + 120_000;
+      do await new Promise(requestAnimationFrame);
+      while (!isThere() && Date.now() < deadline);
+      if (!isThere()) throw new Error(`Nothing like ${wanted} came to say "${words}".`);
+      // A task queued in a frame's callback runs once that frame is drawn.
+      await new Promise((resolve) => setTimeout(resolve));
+      return Date.now();
+    },
+    [selector, text] as const,
+  );
+}
+
+/** From the page's receipt of the input that `act` makes, to the frame that shows its result. */
+export async function timeResponse(
+  page: Page,
+  act: () => Promise<void>,
+  selector: string,
+  text?: string,
+): Promise<{ ms: number; frames: number }> {
+  const input = await page.evaluateHandle(() => {
+    const seen = { at: Number.NaN, frames: [] as number[], over: false };
+    const countFrame = (): void => {
+      seen.frames.push(Date.now());
+      if (!seen.over) requestAnimationFrame(countFrame);
+    };
+    const note = (): void => {
+      if (seen.at) return;
+      seen.at = Date.now();
+      requestAnimationFrame(countFrame);
+    };
+    for (const type of ["pointerdown", "keydown"]) addEventListener(type, note, { capture: true, once: true });
+    return seen;
+  });
+  const [painted] = await Promise.all([paintedAt(page, selector, text), act()]);
+  const { at, frames } = await input.evaluate((seen) => Object.assign(seen, { over: true }));
+  await input.dispose();
+  return { ms: painted - at, frames: frames.filter((time) => time <= painted).length };
+}
+
+/** The time between frames while a list is scrolled by so many pixels in each. */
+export function scrollFrames(list: Locator, pixels: number): Promise<number[]> {
+  return list.evaluate(async (element, step) => {
+    const scrolls = (one: Element): boolean =>
+      one.scrollHeight > one.clientHeight + 1 && /auto|scroll/.test(getComputedStyle(one).overflowY);
+    const scroller = [element, element.parentElement as Element, ...element.querySelectorAll("div")].find(scrolls);
+    if (!scroller) throw new Error("The list does not scroll.");
+    const gaps: number[] = [];
+    for (let last = await new Promise<number>(requestAnimationFrame); gaps.length < 180; ) {
+      scroller.scrollTop += step;
+      const now = await new Promise<number>(requestAnimationFrame);
+      gaps.push(now - last);
+      last = now;
+    }
+    return gaps;
+  }, pixels);
+}
+
+/** The longest that each process's event loop went without a turn while `work` ran. */
+export async function longestStalls(app: App, work: () => Promise<unknown>): Promise<{ renderer: number; main: number }> {
+  const watch = (): (() => number) => {
+    let [last, longest] = [performance.now(), 0];
+    const timer = setInterval(() => {
+      longest = Math.max(longest, performance.now() - last);
+      last = performance.now();
+    }, 4);
+    return () => {
+      clearInterval(timer);
+      return longest;
+    };
+  };
+  const [renderer, main] = [await app.page.evaluateHandle(watch), await app.electron.evaluateHandle(watch)];
+  await work();
+  return { renderer: await renderer.evaluate((stop) => stop()), main: await main.evaluate((stop) => stop()) };
+}
