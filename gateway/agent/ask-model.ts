@@ -87,9 +87,10 @@ export async function askModel(turn: Turn, first: Prompt): Promise<AssistantMess
   let prompt = first;
   for (let overflows = 0; ; ) {
     try {
-      const { message, truncation, droppedThinking } = await stream(turn, prompt);
+      const { message, truncation, droppedThinking, droppedTools } = await stream(turn, prompt);
       turn.undercount = undefined;
       if (droppedThinking) prompt.lessons.thinkingRejectedAt = core.now() - 1;
+      if (droppedTools) live.notify("warning", `${turn.model.ref} takes no tools, so it cannot use files or memory.`);
       if (truncation && truncation.counted < prompt.credibleTokens) {
         live.notify(
           "warning",

@@ -1,7 +1,9 @@
 import { LRUCache } from "lru-cache";
-import type { ChatState, LiveTurn, Notice, TurnOutcome } from "../contract/chat.ts";
+import type { ChatState, LiveTurn, TurnOutcome } from "../contract/chat.ts";
 import type { Events } from "../home/events.ts";
-import { headOf } from "../text.ts";
+import { maskSecrets } from "../secrets.ts";
+import { excerptOf } from "../text.ts";
+import { LiveView } from "./live-view.ts";
 
 const QUEUED_PREVIEW_CHARS = 2000;
 const REMEMBERED_CHATS = 200;
@@ -14,14 +16,6 @@ interface Chat extends Standing {
   /** Every turn that has been accepted and has not ended, the running one included. */
   turns: Map<string, { text: string; stop: AbortController }>;
   last: TurnOutcome | null;
-}
-
-/** How a running turn shows its progress. */
-export interface LiveView {
-  readonly turn: Readonly<LiveTurn>;
-  update(change: Partial<LiveTurn>): void;
-  add(part: "text" | "thinking", delta: string): void;
-  notify(level: Notice["level"], text: string): void;
 }
 
 /** What is going on in each session, as state that can be asked for and as events. */
@@ -56,35 +50,34 @@ export class Chats {
   /** Returns the signal that Stop aborts. */
   accept(key: string, turnId: string, text: string, standing: Standing): AbortSignal {
     const stop = new AbortController();
-    this.#change(key, standing, ({ turns }) => turns.set(turnId, { text: headOf(text, QUEUED_PREVIEW_CHARS), stop }));
+    const preview = excerptOf(text, QUEUED_PREVIEW_CHARS).text;
+    this.#change(key, standing, ({ turns }) => turns.set(turnId, { text: preview, stop }));
     return stop.signal;
   }
 
   begin(key: string, turnId: string): LiveView {
-    const turn: LiveTurn = { turnId, phase: "Preparing", text: "", thinking: "", typing: false, notices: [] };
-    this.#change(key, { running: turn, last: null });
-    const update: LiveView["update"] = (change) => this.#change(key, {}, () => Object.assign(turn, change));
-    return {
-      turn,
-      update,
-      add: (part, delta) => {
-        if (!delta) return;
-        if (part === "text" && !turn.typing) update({ typing: true, phase: "Replying" });
-        turn[part] += delta;
-        this.#events.emit({ type: "chat.delta", key, revision: ++this.#revision, turnId, part, delta });
-      },
-      notify(level, text) {
-        if (!turn.notices.some((notice) => notice.text === text))
-          update({ notices: [...turn.notices, { level, text }] });
-      },
-    };
+    const live = new LiveView(turnId, {
+      changed: () => this.#change(key, {}),
+      added: (part, delta) =>
+        this.#events.emit({ type: "chat.delta", key, revision: ++this.#revision, turnId, part, delta }),
+    });
+    this.#change(key, { running: live.turn, last: null });
+    return live;
   }
 
-  end(outcome: TurnOutcome, standing: Standing): void {
-    const { key, turnId } = outcome;
+  /** Returns the outcome as it is shown. */
+  end(outcome: TurnOutcome, standing: Standing): TurnOutcome {
+    const { key, turnId, reply, error, unsent } = outcome;
+    const last = {
+      ...outcome,
+      reply: maskSecrets(reply),
+      error: error && { ...error, message: maskSecrets(error.message) },
+      unsent: unsent && maskSecrets(unsent),
+    };
     const { running } = this.#chat(key);
-    const change = { ...standing, last: outcome, running: running?.turnId === turnId ? null : running };
+    const change = { ...standing, last, running: running?.turnId === turnId ? null : running };
     this.#change(key, change, ({ turns }) => turns.delete(turnId));
+    return last;
   }
 
   /** With no id: the running turn, or else the one that is about to run. */

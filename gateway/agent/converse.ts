@@ -1,10 +1,12 @@
 import { GatewayError, messageOf } from "../contract/errors.ts";
 import type { Core } from "../core.ts";
+import { asRecord } from "../json.ts";
 import type { Session } from "../sessions/sources.ts";
 import { requireOpen } from "../sessions/writer.ts";
 import type { NewEntry } from "../transcript/entry.ts";
 import { messageOfEntry } from "../transcript/message.ts";
 import type { SpeechMark } from "../transcript/speech.ts";
+import type { KeptMessage } from "./inbox.ts";
 import { answer } from "./loop.ts";
 import { tidyAfterTurn } from "./make-room.ts";
 import { measureFixed, requireFit } from "./prompt.ts";
@@ -14,7 +16,7 @@ import { setUpTurn } from "./set-up.ts";
 import { unfinishedTurn } from "./standing.ts";
 import type { AgentParts, Turn, TurnRequest } from "./turn.ts";
 
-export interface Conversation extends Omit<TurnRequest, "key" | "signal"> {
+export interface Conversation extends Omit<TurnRequest, "key" | "turnId" | "signal"> {
   /** Takes the place of this message of the user's, on a new branch. */
   replaces?: string;
   /** Adds no message, and takes up the turn that did not finish. */
@@ -28,8 +30,43 @@ async function imagesOf({ sessions }: Core, session: Session, entryId: string): 
   return message.blocks.filter((block) => block.type === "image");
 }
 
-function userEntry(core: Core, content: unknown, mark: SpeechMark): NewEntry {
+function userEntry(core: Core, content: unknown, mark: SpeechMark & { turnId?: string }): NewEntry {
   return { type: "message", message: { role: "user", content, timestamp: core.now(), tidemark: mark } };
+}
+
+function contentOf(text: string, images: TurnRequest["images"] = []): unknown[] {
+  return [...(text.trim() ? [{ type: "text", text }] : []), ...images.map((image) => ({ ...image, type: "image" }))];
+}
+
+function markOf({ source, origin }: Pick<Conversation, "source" | "origin">): SpeechMark {
+  return { origin: source, sender: origin?.group ? (origin.sender ?? origin.peer) : undefined };
+}
+
+async function leaveBehind({ lifecycle }: AgentParts, key: string, entryId: string): Promise<void> {
+  await lifecycle.branchInLane(key, { before: entryId }).catch((error) => {
+    if (!(error instanceof GatewayError && error.code === "nothing-to-do")) throw error;
+  });
+}
+
+function markRunning(core: Core, key: string): Promise<Session> {
+  return core.writer.update(key, () => ({ status: "running", startedAt: core.now(), endedAt: undefined }));
+}
+
+/** Writes a message that a crash left waiting. It calls no model: the session shows as interrupted. Needs the lane. */
+export async function writeKept(parts: AgentParts, kept: KeptMessage): Promise<void> {
+  const { core, lifecycle } = parts;
+  const { key, turnId, text, origin, replaces } = kept;
+  const { session } = await lifecycle.prepareInLane(key, { system: true, origin });
+  const transcript = core.sessions.transcriptOf(session);
+  // The crash may have come between writing the message and letting its file go.
+  const [leaf] = await transcript.entries(
+    await transcript.query((tree) => (tree.leafId ? [tree.get(tree.leafId)] : [])),
+  );
+  if (asRecord(asRecord(leaf?.message).tidemark).turnId === turnId) return;
+  const images = replaces ? await imagesOf(core, session, replaces) : kept.images;
+  if (replaces) await leaveBehind(parts, key, replaces);
+  await markRunning(core, key);
+  await core.writer.append(key, [userEntry(core, contentOf(text, images), { ...markOf(kept), turnId })]);
 }
 
 async function checkedContent(
@@ -43,7 +80,7 @@ async function checkedContent(
   if (images.length > 0 && !model.input.includes("image")) live.notify("warning", `${model.ref} cannot see images.`);
   const calibration = core.meter.calibrationOf(model.ref);
   requireFit(model, await core.meter.estimateText(text, calibration), await measureFixed(turn, calibration));
-  return [...(text.trim() ? [{ type: "text", text }] : []), ...images.map((image) => ({ ...image, type: "image" }))];
+  return contentOf(text, images);
 }
 
 /** Readies the session, and puts the message on disk. */
@@ -54,13 +91,10 @@ async function begin(
   content: unknown[] | undefined,
   stopped: AbortSignal,
 ): Promise<void> {
-  const { core, lifecycle, key, live } = turn;
+  const { core, lifecycle, inbox, key, live } = turn;
   const { source, origin, replaces, resumes, fork } = conversation;
   await conversation.beforeTurn?.();
-  if (replaces)
-    await lifecycle.branchInLane(key, { before: replaces }).catch((error) => {
-      if (!(error instanceof GatewayError && error.code === "nothing-to-do")) throw error;
-    });
+  if (replaces) await leaveBehind(turn, key, replaces);
   const sessionId = resumes ? before?.row.sessionId : conversation.sessionId;
   const { rolledOver } = await lifecycle.prepareInLane(key, {
     system: source !== "person",
@@ -73,20 +107,18 @@ async function begin(
       "info",
       `The ${rolledOver} reset started a new conversation. The earlier one is on this session's timeline.`,
     );
-  const { row } = await core.writer.update(key, () => ({
-    status: "running",
-    startedAt: core.now(),
-    endedAt: undefined,
-  }));
+  const { row } = await markRunning(core, key);
   // A sub-agent reports to its parent, not to a chat.
   turn.delivers = source === "subagent" || mayDeliver(core.config.get(), key, row);
   if (!turn.delivers)
     live.notify("warning", "The send policy denies delivery in this session; the reply is only in its transcript.");
   if (!content) return;
   const notices = lifecycle.notices.take(key).map((text) => userEntry(core, text, { origin: "notice" }));
-  const sender = origin?.group ? (origin.sender ?? origin.peer) : undefined;
-  const entries = [...notices, userEntry(core, content, { origin: source, sender })];
+  const { turnId } = live.turn;
+  const mark = { ...markOf(conversation), turnId: inbox.has(turnId) ? turnId : undefined };
+  const entries = [...notices, userEntry(core, content, mark)];
   turn.askedIn = (await core.writer.append(key, entries, { signal: stopped })).at(-1)?.id;
+  await inbox.release(turnId);
 }
 
 /** One whole turn, from the checks that may refuse its message to the housekeeping after its reply. */

@@ -8,48 +8,63 @@ import type { Core, Feature } from "../core.ts";
 
 import { Chats } from "./chats.ts";
 import { COMMANDS, parseCommand } from "./commands.ts";
-import { type Conversation, converse } from "./converse.ts";
+import { type Conversation, converse, writeKept } from "./converse.ts";
+import { Inbox } from "./inbox.ts";
 import { noLessons, type SessionLessons } from "./lessons.ts";
-import { type Submission, submit, type Ticket } from "./queue.ts";
+import { type Submission, submit, type Ticket, type Work } from "./queue.ts";
 import { standingOf } from "./standing.ts";
 import type { AgentParts, TurnRequest } from "./turn.ts";
 
 const REMEMBERED_SESSIONS = 500;
 
-export type Agent = Feature & Pick<AgentParts, "runTurn" | "chats">;
+export type Agent = Feature & Pick<AgentParts, "runTurn" | "chats" | "inbox">;
 
 type Wanted = Parameters<AgentParts["lifecycle"]["keyFor"]>[0];
 type Address = Pick<Ticket, "key" | "standing">;
 
 export function createAgent(core: Core, others: Pick<AgentParts, "compaction" | "lifecycle" | "search">): Agent {
   const chats = new Chats(core.events);
+  const inbox = new Inbox(core);
   const lessons = new LRUCache<string, SessionLessons>({ max: REMEMBERED_SESSIONS, memoMethod: noLessons });
   const parts: AgentParts = {
     ...others,
     core,
     chats,
+    inbox,
     runTurn,
     lessonsOf: (key, sessionId) => lessons.memo(`${key} ${sessionId}`),
   };
   // Looking a key up takes a moment, in which a later message must not overtake.
   const inOrder = pLimit(1);
 
+  let recovered: Promise<void> | undefined;
+
+  /** Before any new message, so that those from before a crash keep their place. */
+  function recover(): Promise<void> {
+    recovered ??= inbox.recover((kept) => core.lanes.run(kept.key, () => writeKept(parts, kept)));
+    return recovered;
+  }
+
+  function enqueue(ticket: Ticket, work: Work): Submission {
+    const { taken, outcome } = submit(core, chats, ticket, work);
+    // What closing kept out of the transcript waits for the next run.
+    const settled = outcome.then(() => (core.closing.aborted ? undefined : inbox.release(ticket.turnId)));
+    return { taken, outcome: Promise.allSettled([settled]).then(() => outcome) };
+  }
+
   async function addressOf(wanted: Wanted): Promise<Address> {
     const key = await others.lifecycle.keyFor(wanted);
     return { key, standing: await standingOf(core, key) };
   }
 
-  async function runTurn({ key, signal, ...conversation }: TurnRequest): Promise<TurnOutcome> {
-    const turnId = randomUUID();
+  async function runTurn({ key, signal, turnId = randomUUID(), ...conversation }: TurnRequest): Promise<TurnOutcome> {
+    const { text, source } = conversation;
     try {
-      const { outcome } = await inOrder(async () =>
-        submit(
-          core,
-          chats,
-          { ...(await addressOf({ key })), turnId, text: conversation.text, signal },
-          converse(parts, conversation),
-        ),
-      );
+      const { outcome } = await inOrder(async () => {
+        await recover();
+        const ticket = { ...(await addressOf({ key })), turnId, text, signal, verbatim: source === "subagent" };
+        return enqueue(ticket, converse(parts, conversation));
+      });
       return await outcome;
     } catch (error) {
       return { key, turnId, status: "failed", reply: "", notices: [], error: toWireError(error) };
@@ -58,8 +73,7 @@ export function createAgent(core: Core, others: Pick<AgentParts, "compaction" | 
 
   async function answerAtOnce(key: string, turnId: string, reply: string): Promise<TurnReceipt> {
     const outcome: TurnOutcome = { key, turnId, status: "command", reply, notices: [] };
-    chats.end(outcome, await standingOf(core, key));
-    return { key, turnId, outcome };
+    return { key, turnId, outcome: chats.end(outcome, await standingOf(core, key)) };
   }
 
   async function receiptFor(key: string, turnId: string, submission: Submission, wait: boolean): Promise<TurnReceipt> {
@@ -75,12 +89,15 @@ export function createAgent(core: Core, others: Pick<AgentParts, "compaction" | 
   ): Promise<TurnReceipt> {
     const { command, argument = "" } = (conversation.replaces ? undefined : parseCommand(conversation.text)) ?? {};
     const finish = await inOrder(async () => {
+      await recover();
       const address = await addressOf({ key: typed, origin: conversation.origin });
       const { key } = address;
       if (command && "answer" in command)
         return async () => answerAtOnce(key, turnId, await command.answer(parts, key, argument));
       const work = command ? command.queue(parts, key, argument, conversation) : converse(parts, conversation);
-      const submission = submit(core, chats, { ...address, turnId, text: conversation.text }, work);
+      const isAnsweredEarly = !wait && core.lanes.isBusy(key) && !chats.has(key, turnId);
+      if (isAnsweredEarly && !command && !conversation.resumes) await inbox.keep({ ...conversation, key, turnId });
+      const submission = enqueue({ ...address, turnId, text: conversation.text }, work);
       return () => receiptFor(key, turnId, submission, wait);
     });
     return finish();
@@ -101,5 +118,5 @@ export function createAgent(core: Core, others: Pick<AgentParts, "compaction" | 
     "chat.commands": async () =>
       COMMANDS.map(({ name, description, argument, choices }) => ({ name, description, argument, choices })),
   };
-  return { handlers, runTurn, chats };
+  return { handlers, start: recover, runTurn, chats, inbox };
 }

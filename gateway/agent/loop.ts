@@ -92,7 +92,7 @@ async function callUntilAnswered(turn: Turn, replies: AssistantMessage[]): Promi
 function unfinishedReply({ core, model, live, signal }: Turn, error: unknown): AssistantMessage {
   return {
     role: "assistant",
-    content: live.turn.text ? [{ type: "text", text: live.turn.text }] : [],
+    content: live.said ? [{ type: "text", text: live.said }] : [],
     api: model.api,
     provider: model.provider,
     model: model.id,

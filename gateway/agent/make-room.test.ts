@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { logFile } from "../home/log.ts";
 import { assistant, filler, toolCalls, toolResult, user } from "../testing/entries.ts";
 import { KEY, openChat } from "./testing/chat.ts";
 import { dailyMemory } from "./tools/memory.ts";
@@ -171,6 +172,26 @@ describe("too big", () => {
     expect(chat.sent("turn").at(-1).text).toContain("Read all sixty parts");
   });
 
+  test.each([
+    [true, "mid-turn"],
+    [false, "threshold"],
+  ])(
+    "with the precheck %s, a turn that crosses the threshold compacts at %s, and logs it",
+    async (enabled, trigger) => {
+      const compaction = { midTurnPrecheck: { enabled } };
+      const chat = await open({ window: 200_000, history: exchanges(20, 3000), compaction });
+      chat.scripts.turn.push({ ...call("list"), usage: { input: 181_000 } }, reporting(enabled ? 25_000 : 181_100));
+      await chat.say("one");
+      await chat.gateway.log.flush();
+      const lines = readFileSync(logFile(chat.gateway.core.folders, chat.home.path), "utf8").trim().split("\n");
+      expect(lines.map((line) => JSON.parse(line)).filter(({ msg }) => msg.includes("compaction"))).toMatchObject([
+        { msg: "embedded run auto-compaction start", trigger },
+        { msg: "embedded run auto-compaction complete" },
+      ]);
+      expect(lines.join()).not.toMatch(/harbour|Delete nothing/);
+    },
+  );
+
   test("after three recoveries that do not help, the session is kept and the cause is stated", async () => {
     const chat = await open({ window: 200_000, history: exchanges(60, 2000) });
     const { sessionId } = chat.row();
@@ -322,6 +343,13 @@ describe("the memory flush", () => {
     expect((await chat.say("one")).reply).toBe("OK");
     expect(chat.sent("flush").flatMap(({ model, rejected }) => (rejected ? [] : model))).toEqual(["local", "local"]);
     expect(chat.flushes()).toMatchObject([{ outcome: "failed", reason: expect.stringContaining("Broken") }]);
+  });
+
+  test("is skipped in a session that another runtime drives", async () => {
+    const chat = await open();
+    chat.home.addSession(KEY, exchanges(30, 1000), { cliSessionIds: { claude: "abc" } });
+    await chat.say("one");
+    expect([chat.sent("flush"), chat.flushes()]).toMatchObject([[], [{ reason: expect.stringContaining("runtime") }]]);
   });
 
   test("is skipped, with the reason, in a read-only workspace", async () => {

@@ -2,8 +2,10 @@ import { z } from "zod";
 import { applyHygiene } from "../context/hygiene.ts";
 import type { CompactionTrigger } from "../contract/compaction.ts";
 import { messageOf } from "../contract/errors.ts";
+import { asString } from "../json.ts";
 import { ModelError } from "../models/model-error.ts";
 import type { ModelInfo, ModelRequest } from "../models/types.ts";
+import { maskSecrets } from "../secrets.ts";
 import { parseKey } from "../sessions/keys.ts";
 import { customEntry, FLUSH } from "../transcript/entry.ts";
 import { type Message, SILENT_TOKEN } from "../transcript/message.ts";
@@ -98,7 +100,7 @@ async function run(turn: Turn, prompt: Prompt, trigger: CompactionTrigger): Prom
     model: core.config.get().agents.defaults.compaction.memoryFlush.model || turn.model.ref,
   };
   const attempt = async (refusedTokens: number): Promise<void> => {
-    const model = await core.models.prepare(record.model as string, signal);
+    const model = await core.models.prepare(record.model as string, signal, asString(row.authProfileOverride));
     const maxTokens = Math.min(
       model.window * PROMPT_SHARE,
       prompt.fixedTokens + (refusedTokens - prompt.fixedTokens) / 2,
@@ -117,7 +119,7 @@ async function run(turn: Turn, prompt: Prompt, trigger: CompactionTrigger): Prom
   } catch (error) {
     return signal.aborted
       ? { ...record, outcome: "cancelled" }
-      : { ...record, outcome: "failed", reason: messageOf(error) };
+      : { ...record, outcome: "failed", reason: maskSecrets(messageOf(error)) };
   }
 }
 

@@ -1,7 +1,8 @@
 import type { TurnOutcome } from "../contract/chat.ts";
 import { GatewayError, toWireError } from "../contract/errors.ts";
 import type { Core } from "../core.ts";
-import type { Chats, LiveView, Standing } from "./chats.ts";
+import type { Chats, Standing } from "./chats.ts";
+import type { LiveView } from "./live-view.ts";
 import type { Answer } from "./loop.ts";
 import { standingOf } from "./standing.ts";
 
@@ -27,6 +28,8 @@ export interface Ticket {
   /** For a turn that another program runs, whose standing does not follow from our config. */
   standingAfter?: typeof standingOf;
   signal?: AbortSignal;
+  /** The outcome goes to a model and not to a screen, so its secrets stay in. */
+  verbatim?: boolean;
 }
 
 export interface Submission {
@@ -69,8 +72,8 @@ export function submit(
     };
     if (result.error) core.log.warn("a turn failed", { key, code: result.error.code });
     // The outcome matters more than the hints beside it, which `chat.state` can still be asked for.
-    chats.end(outcome, await standingAfter(core, key).catch(() => standing));
-    return outcome;
+    const shown = chats.end(outcome, await standingAfter(core, key).catch(() => standing));
+    return ticket.verbatim ? outcome : shown;
   }
 
   async function run(): Promise<TurnOutcome> {
@@ -81,9 +84,10 @@ export function submit(
     };
     const result = await work({ key, live, stopped, signal, accepted }).catch((error) =>
       signal.aborted
-        ? { status: "stopped" as const, reply: live?.turn.text ?? "" }
+        ? { status: "stopped" as const, reply: live?.said ?? "" }
         : { status: "failed" as const, reply: "", error: toWireError(error) },
     );
+    live.finish();
     return end(result);
   }
 

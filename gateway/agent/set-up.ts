@@ -1,13 +1,14 @@
 import { join } from "node:path";
-import { agentSettings } from "../config/agents.ts";
+import { agentSettings, resolveUserPath } from "../config/agents.ts";
 import { GatewayError } from "../contract/errors.ts";
 import type { Core } from "../core.ts";
-import { isInside } from "../files/paths.ts";
+import { isInside, realPathOf } from "../files/paths.ts";
+import { asString } from "../json.ts";
 import { ModelError } from "../models/model-error.ts";
 import type { ModelRef } from "../models/types.ts";
 import { parseKey } from "../sessions/keys.ts";
 import type { SessionRow } from "../store/row.ts";
-import type { LiveView } from "./chats.ts";
+import type { LiveView } from "./live-view.ts";
 import type { Slot } from "./queue.ts";
 import { buildInstructions } from "./system-prompt.ts";
 import { fileTools } from "./tools/files.ts";
@@ -19,11 +20,18 @@ import { Workspace } from "./workspace.ts";
 const NO_MODEL =
   "No model is chosen. Pick one in Settings, type /model provider/id, or set agents.defaults.model in tidemark.json.";
 
+/** Closed to tools in a home that is its own workspace. A home inside a workspace is closed altogether. */
+const HOME_FILES = ["agents", "tidemark", "credentials", "identity", "devices", "state", ".env", "openclaw.json.bak"];
+
 function openWorkspace({ config, home, folders, trust }: Core, agentId: string): Workspace | undefined {
   const { workspace: path, workspaceAccess } = agentSettings(config.get(), home, agentId);
   if (workspaceAccess === "none") return undefined;
-  const ownFiles = ["agents", "tidemark", "credentials", ".env"].map((name) => join(home, name));
-  const offLimits = [...ownFiles, config.basePath, config.overlayPath, ...Object.values(folders)];
+  const offLimits = [
+    ...HOME_FILES.map((name) => join(home, name)),
+    ...(realPathOf(path) === home ? [] : [home]),
+    ...[config.basePath, config.overlayPath, ...Object.values(folders)],
+    ...config.get().plugins.modules.map((module) => resolveUserPath(home, module)),
+  ];
   const workspace = new Workspace(path, { writable: workspaceAccess === "rw", offLimits });
   if (!isInside(home, workspace.root)) trust.require({ kind: "workspace", subject: workspace.root });
   return workspace;
@@ -34,14 +42,15 @@ async function firstUsable(
   [ref, ...fallbacks]: ModelRef[],
   live: LiveView,
   signal: AbortSignal,
+  profile: string | undefined,
 ): Promise<Pick<Turn, "model" | "fallbacks">> {
   if (!ref) throw new GatewayError("no-model", NO_MODEL);
   try {
-    return { model: await core.models.prepare(ref, signal), fallbacks };
+    return { model: await core.models.prepare(ref, signal, profile), fallbacks };
   } catch (error) {
     if (!(error instanceof ModelError) || fallbacks.length === 0) throw error;
     live.notify("warning", `${error.message} Falling back to ${fallbacks[0]}.`);
-    return firstUsable(core, fallbacks, live, signal);
+    return firstUsable(core, fallbacks, live, signal, profile);
   }
 }
 
@@ -54,8 +63,13 @@ export async function setUpTurn(
 ): Promise<Turn> {
   const { core } = parts;
   const { agentId = core.sessions.defaultAgentId(), kind, chatType = row?.chatType ?? "direct" } = parseKey(key);
-  const { postCompactionSections } = core.config.get().agents.defaults.compaction;
-  const { model, fallbacks } = await firstUsable(core, core.models.chainFor(agentId, row), live, stopped);
+  const { postCompactionSections, model: summariser, memoryFlush } = core.config.get().agents.defaults.compaction;
+  const chain = core.models.chainFor(agentId, row);
+  const profile = asString(row?.authProfileOverride);
+  // Only a refused message can be sent again after the question, so it is asked now for all that the turn may call.
+  const callable = [...chain, summariser, memoryFlush.enabled ? memoryFlush.model : undefined];
+  for (const ref of source === "person" ? callable : []) if (ref) await core.models.requireTrust(ref, profile);
+  const { model, fallbacks } = await firstUsable(core, chain, live, stopped, profile);
   const workspace = openWorkspace(core, agentId);
   const instructions = await buildInstructions({
     workspace,

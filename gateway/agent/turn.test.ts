@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { signThinking } from "../../e2e/support/model-server.ts";
@@ -141,6 +141,123 @@ test("quitting mid-turn loses no queued message", async () => {
   expect((await stateOf(reopened)).resumable).toBe("interrupted");
   await reopened.call("chat.resume", { key: KEY, wait: true });
   expect(server.requests.at(-1).last).toBe("one\ntwo");
+});
+
+test("a message acknowledged in the queue outlives a crash, once, and waits to be resumed", async () => {
+  const { server, home, gateway } = await openChat();
+  server.script({ hang: true });
+  for (const text of ["one", "two", "withdrawn", "three"])
+    await gateway.call("chat.send", { key: KEY, text, turnId: text });
+  await gateway.call("chat.stop", { key: KEY, turnId: "withdrawn" });
+  await server.waitForRequest(1);
+  const inbox = join(gateway.core.folders.config, "inbox");
+  const waiting = () => readdirSync(inbox, { recursive: true }).filter((name) => name.endsWith(".json"));
+  await expect.poll(waiting).toHaveLength(2);
+  // What a kill at this moment would leave on disk.
+  const crashed = new TestHome();
+  cpSync(home.root, crashed.root, { recursive: true, filter: (path) => !path.endsWith("lock") });
+  await gateway.close();
+  expect(waiting()).toEqual([]);
+  rmSync(home.path, { recursive: true });
+  cpSync(crashed.root, home.root, { recursive: true });
+
+  const reopened = await home.open({ resident: true });
+  await expect.poll(waiting).toEqual([]);
+  expect([(await stateOf(reopened)).resumable, server.requests.length]).toEqual(["interrupted", 1]);
+  await reopened.close();
+  // A second crash, after the last message was written and before its file went.
+  const last = readdirSync(crashed.root, { recursive: true })
+    .filter((name) => /inbox.*json$/.test(name))
+    .sort()
+    .at(-1);
+  cpSync(join(crashed.root, last), join(home.root, last));
+  await (await home.open()).call("chat.resume", { key: KEY, wait: true });
+  expect(server.requests.at(-1).last).toBe("one\ntwo\nthree");
+});
+
+test("no secret is shown while a turn runs or when it ends, and the transcript keeps it", async () => {
+  const { server, say, events, entries, streamed, gateway } = await openChat();
+  const body = "Zq81xW7".repeat(5);
+  const pieces = `Use sk-${body} now`.match(/.{1,3}/g);
+  const refusal = { error: { status: 400, message: `Bad token: ${body}` } };
+  server.script({ thinking: `password is ${body}`, text: pieces }, refusal, { text: pieces, hang: true });
+  const outcomes = await Promise.all([say("one"), say(`two, with sk-${body}`)]);
+  const stopped = say("three");
+  await expect.poll(streamed).toMatch(/\] now.*\] now$/);
+  await gateway.call("chat.stop", { key: KEY });
+  outcomes.push(await stopped);
+  expect(outcomes.map(({ reply, error }) => error?.message ?? reply)).toEqual([
+    "Use [secret] now",
+    "mock/model failed (HTTP 400): Bad token: [secret]",
+    "Use [secret] now",
+  ]);
+  expect(JSON.stringify([events, streamed()])).not.toMatch(/Zq8|q81|81x|1xW|xW7/);
+  expect(entries().at(-1).message.content).toEqual([{ type: "text", text: `Use sk-${body} now` }]);
+});
+
+test("a sub-agent's report reaches its parent whole", async () => {
+  const { server, say } = await openChat();
+  server.script(call("subagent", { task: "Find it" }), "The password is hunter22", "Done");
+  await say("Go");
+  expect(server.requests.at(-1).last).toBe("The password is hunter22");
+});
+
+test.each([
+  ["a fallback", { model: { primary: "mock/model", fallbacks: ["other/model"] } }],
+  ["the summariser", { compaction: { model: "other/model" } }],
+  ["the flush", { compaction: { memoryFlush: { model: "other/model" } } }],
+])("the question about the key for %s comes while it can still be answered", async (_, defaults) => {
+  const other = { baseUrl: "http://127.0.0.1:9/v1" };
+  const { server, gateway, say } = await openChat({ defaults });
+  await gateway.call("settings.set", { changes: [{ path: ["models", "providers", "other"], value: other }] });
+  await gateway.call("models.setKey", { provider: "other", key: "mine" });
+  const trust = { kind: "key", subject: "http://127.0.0.1:9" };
+  await expect(say("hi")).rejects.toMatchObject({ details: { trust } });
+  expect(server.requests).toEqual([]);
+  await gateway.call("home.trust", trust);
+  expect((await say("hi")).reply).toBe("OK");
+});
+
+test("a session's auth profile is key enough, and its reasoning level hides the thinking", async () => {
+  const { server, home, gateway, say, events } = await openChat();
+  const apiKey = { source: "env", id: "UNSET" };
+  const mock = { ...server.config().models.providers.mock, apiKey, baseUrl: `${server.url}/v1` };
+  await gateway.call("settings.set", { changes: [{ path: ["models", "providers", "mock"], value: mock }] });
+  await gateway.call("models.setKey", { provider: "mock:work", key: "work-key" });
+  await gateway.call("home.trust", { kind: "key", subject: server.url });
+  home.addSession(KEY, [], { authProfileOverride: "mock:work", reasoningLevel: "off" });
+  server.script({ thinking: "Pondering", text: "OK" });
+  await say("hi");
+  expect(server.requests[0].apiKey).toBe("work-key");
+  expect(JSON.stringify(events)).not.toContain("Pondering");
+});
+
+test.each([
+  [400, "registry.ollama.ai/library/gemma3:4b does not support tools"],
+  [500, "tools param requires --jinja flag"],
+  [400, '"auto" tool choice requires --enable-auto-tool-choice and --tool-call-parser to be set'],
+  [404, "No endpoints found that support tool use."],
+])("a model that takes no tools still answers: %s %s", async (status, message) => {
+  const respond = ({ tools }) => (tools.length > 0 ? { error: { status, message } } : "Hello");
+  const { say } = await openChat({ server: { respond } });
+  expect(await say("hi")).toMatchObject({ reply: "Hello", notices: [{ text: expect.stringContaining("no tools") }] });
+});
+
+test("a home inside the workspace is closed to tools, and each other agent has a workspace of its own", async () => {
+  const { server, home, gateway, say } = await openChat({ defaults: { workspace: ".." } });
+  await gateway.call("home.trust", { kind: "workspace", subject: home.root });
+  home.write("openclaw.json.bak.1", "keys");
+  server.script(call("read", { path: "home/openclaw.json.bak.1" }), "OK", call("write", { path: "a", content: "A" }));
+  await say("Read it");
+  expect(server.requests[1].last).toContain("not open to tools");
+  await say("Write it", { key: "agent:ops:main" });
+  expect(readFileSync(join(home.path, "workspace-ops", "a"), "utf8")).toBe("A");
+});
+
+test("a forum topic's transcript is named after it", async () => {
+  const { say, row } = await openChat();
+  const { key } = await say("hi", { key: undefined, origin: { channel: "telegram", group: "42", thread: "7" } });
+  expect(row(key).sessionFile).toMatch(new RegExp(`${row(key).sessionId}-topic-7\\.jsonl$`));
 });
 
 test("a failed turn says why and can be retried; a fallback is announced and not written back", async () => {

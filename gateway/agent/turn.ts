@@ -7,14 +7,18 @@ import type { Arrival } from "../lifecycle/prepare.ts";
 
 import type { ModelInfo, ModelRef } from "../models/types.ts";
 import type { Search } from "../search/feature.ts";
-import type { Chats, LiveView } from "./chats.ts";
+import type { Chats } from "./chats.ts";
+import type { Inbox } from "./inbox.ts";
 import type { SessionLessons } from "./lessons.ts";
+import type { LiveView } from "./live-view.ts";
 import type { Instructions } from "./system-prompt.ts";
 import type { AgentTool } from "./tools/tool.ts";
 import type { Workspace } from "./workspace.ts";
 
 export interface TurnRequest {
   key: string;
+  /** Given for a message that is in the inbox. */
+  turnId?: string;
   text: string;
   /** Only a person's words keep a session fresh, and go into its ledger. */
   source: "person" | "cron" | "hook" | "heartbeat" | "subagent";
@@ -36,6 +40,7 @@ export interface AgentParts {
   lifecycle: Lifecycle;
   search: Search;
   chats: Chats;
+  inbox: Inbox;
   lessonsOf(key: string, sessionId: string): SessionLessons;
   /** Takes the session's lane, and never rejects: a failure is in the outcome. */
   runTurn(request: TurnRequest): Promise<TurnOutcome>;

@@ -1,9 +1,12 @@
+import { lstatSync } from "node:fs";
 import { constants, mkdir, opendir, readFile, stat, writeFile } from "node:fs/promises";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { isInside, realPathOf } from "../files/paths.ts";
 import { ignoreMissing } from "../files/stamp.ts";
 
 const MAX_FILE_BYTES = 32 * 2 ** 20;
+/** Since it was checked, a file may have become a link, or a pipe that would block for ever. */
+const AS_LOCATED = constants.O_NOFOLLOW | constants.O_NONBLOCK;
 const NOT_WALKED = new Set([".git", "node_modules"]);
 
 /** An agent's folder. Every path is resolved, links included, and must end up inside it. */
@@ -23,6 +26,8 @@ export class Workspace {
     const real = realPathOf(resolve(this.root, path));
     if (!isInside(this.root, real)) throw new Error(`${path} is outside the workspace.`);
     if (this.#isOffLimits(real)) throw new Error(`${path} belongs to the gateway, and is not open to tools.`);
+    // A link that is still there after resolving points at nothing yet, perhaps outside.
+    if (lstatSync(real, { throwIfNoEntry: false })?.isSymbolicLink()) throw new Error(`${path} is a broken link.`);
     return real;
   }
 
@@ -33,7 +38,7 @@ export class Workspace {
     if (!stats) return undefined;
     if (!stats.isFile()) throw new Error(`${path} is not a file.`);
     if (stats.size > maxBytes) throw new Error(`${path} is larger than ${maxBytes / 2 ** 20} MB.`);
-    return readFile(real);
+    return readFile(real, { flag: constants.O_RDONLY | AS_LOCATED });
   }
 
   async readText(path: string): Promise<string> {
@@ -44,9 +49,8 @@ export class Workspace {
     if (!this.writable) throw new Error("The workspace is read-only.");
     const real = this.locate(path);
     await mkdir(dirname(real), { recursive: true });
-    // A link that is still there after resolving points at nothing yet, perhaps outside; a pipe would block for ever.
-    const { O_WRONLY, O_CREAT, O_NOFOLLOW, O_NONBLOCK, O_APPEND, O_TRUNC } = constants;
-    const flag = O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK | (mode === "append" ? O_APPEND : O_TRUNC);
+    const { O_WRONLY, O_CREAT, O_APPEND, O_TRUNC } = constants;
+    const flag = O_WRONLY | O_CREAT | AS_LOCATED | (mode === "append" ? O_APPEND : O_TRUNC);
     await writeFile(real, content, { flag, flush: true });
   }
 

@@ -26,7 +26,7 @@ export function createAutomation(core: Core, { agent, lifecycle }: { agent: Agen
   const runner = new Runner(core, history);
   const scheduler = new Scheduler(parts, jobs, runner);
   const send = agent.handlers?.["chat.send"] as Handlers["chat.send"];
-  const webhook = new Webhook(core, approvals, webhookRoutes({ ...parts, runner, send }));
+  const webhook = new Webhook(core, approvals, webhookRoutes({ ...parts, runner, send, inbox: agent.inbox }));
   let timer: NodeJS.Timeout | undefined;
   let ticking: Promise<void> | undefined;
 

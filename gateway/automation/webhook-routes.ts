@@ -1,5 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
+import { parseCommand } from "../agent/commands.ts";
+import type { Inbox, KeptMessage } from "../agent/inbox.ts";
 import { messageOrigin, type TurnOutcome } from "../contract/chat.ts";
 import { GatewayError } from "../contract/errors.ts";
 import type { Handlers } from "../contract/gateway.ts";
@@ -19,6 +21,7 @@ export type Route = (body: unknown) => Promise<Accepted>;
 
 export interface RouteParts extends TaskParts {
   runner: Runner;
+  inbox: Inbox;
   send: Handlers["chat.send"];
 }
 
@@ -36,7 +39,7 @@ const wakeBody = z.object({ text, mode: z.enum(["now", "next-heartbeat"]).defaul
 const messageBody = z.object({ text, origin: messageOrigin, wait });
 
 export function webhookRoutes(parts: RouteParts): Map<string, Route> {
-  const { core, lifecycle, runner, runTurn, send } = parts;
+  const { core, lifecycle, runner, runTurn, send, inbox } = parts;
 
   async function recorded(turn: () => Promise<TurnOutcome>): Promise<TurnOutcome> {
     let outcome: TurnOutcome | undefined;
@@ -47,8 +50,16 @@ export function webhookRoutes(parts: RouteParts): Map<string, Route> {
     return outcome as TurnOutcome;
   }
 
-  function start(key: string, wait: boolean, turn: () => Promise<TurnOutcome>): Accepted {
-    return { key, wait, finished: recorded(turn) };
+  async function runAsPerson({ origin, text, turnId }: KeptMessage): Promise<TurnOutcome> {
+    return (await send({ origin, text, turnId, images: [], wait: true })).outcome as TurnOutcome;
+  }
+
+  /** A caller that does not wait will not send its message again, so that is on disk before the answer. */
+  async function start(wait: boolean, request: Omit<KeptMessage, "turnId">): Promise<Accepted> {
+    const message = { ...request, turnId: randomUUID() };
+    const isPerson = message.source === "person";
+    if (!wait && !(isPerson && parseCommand(message.text))) await inbox.keep(message);
+    return { key: message.key, wait, finished: recorded(() => (isPerson ? runAsPerson : runTurn)(message)) };
   }
 
   const runAgent: Route = async (body) => {
@@ -56,13 +67,13 @@ export function webhookRoutes(parts: RouteParts): Map<string, Route> {
     const isBare = agentId && !/^agent:/i.test(sessionKey);
     const key = await lifecycle.keyFor({ key: isBare ? `agent:${agentId}:${sessionKey}` : sessionKey });
     const text = `[hook:${name || "webhook"}] ${message}`;
-    return start(key, wait, () => runTurn({ key, text, source: "hook" }));
+    return start(wait, { key, text, source: "hook" });
   };
 
   const wake: Route = async (body) => {
     const { text, mode, agentId, wait } = parse(wakeBody, body);
     const key = await mainKeyOf(parts, agentId);
-    if (mode === "now") return start(key, wait, () => runTurn({ key, text: `[hook:wake] ${text}`, source: "hook" }));
+    if (mode === "now") return start(wait, { key, text: `[hook:wake] ${text}`, source: "hook" });
     core.ownership.check();
     lifecycle.notices.add(key, `[hook:wake] ${text}`);
     return { key };
@@ -71,7 +82,7 @@ export function webhookRoutes(parts: RouteParts): Map<string, Route> {
   const deliver: Route = async (body) => {
     const { text, origin, wait } = parse(messageBody, body);
     const key = await lifecycle.keyFor({ origin });
-    return start(key, wait, async () => (await send({ origin, text, images: [], wait: true })).outcome as TurnOutcome);
+    return start(wait, { key, text, origin, source: "person" });
   };
 
   return new Map([

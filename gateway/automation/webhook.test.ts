@@ -109,3 +109,13 @@ test("it stops listening when it is turned off, or its token is too short", asyn
   await set("enabled", false);
   expect((await webhook()).url).toBeUndefined();
 });
+
+test("a request that was answered with 202 is not lost when the gateway stops before its turn", async () => {
+  const { post, server, gateway, home } = await openWebhook();
+  server.script({ hang: true });
+  for (const text of ["one", "two"]) expect((await post("wake", { text })).code).toBe(202);
+  await server.waitForRequest(1);
+  await gateway.close();
+  await (await home.open()).call("chat.resume", { key: KEY, wait: true });
+  expect(server.requests.at(-1)?.last).toBe("[hook:wake] one\n[hook:wake] two");
+});

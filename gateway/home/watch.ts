@@ -27,7 +27,7 @@ export function watchHome({ config, sessions, ownership, events, log }: Core): F
   return {
     async start() {
       const { FSWatcher } = await import("chokidar");
-      const watcher = new FSWatcher({ usePolling: true, interval: POLL_MS, binaryInterval: POLL_MS, atomic: false });
+      const watcher = new FSWatcher({ backend: "polling", pollingInterval: POLL_MS, pollingBinaryInterval: POLL_MS });
       watcher.on("all", (_event, path) => void announce(path).catch(warn)).on("error", warn);
       let watched = new Set<string>();
       let lastOutline: string | undefined;

@@ -1,4 +1,5 @@
 import type { AssistantMessage, AssistantMessageEventStream, SimpleStreamOptions } from "@earendil-works/pi-ai";
+import { MASK, maskSecrets } from "../secrets.ts";
 import { PROTOCOLS } from "./catalogue.ts";
 import { classifyError } from "./classify-error.ts";
 import type { Connection } from "./connection.ts";
@@ -39,7 +40,7 @@ export async function attempt(
   request: ModelRequest,
   { signal, onProgress }: CallOptions,
 ): Promise<AssistantMessage> {
-  const { info, settings, apiKey, model } = connection;
+  const { info, settings, apiKey, headers, model } = connection;
   const seconds = settings?.timeoutSeconds ?? SILENCE_SECONDS[info.local ? "local" : "remote"];
   const silence = new AbortController();
   const watchdog = setTimeout(() => silence.abort(), seconds * 1000);
@@ -69,8 +70,10 @@ export async function attempt(
 
   // Providers quote a rejected key, and this text goes to the transcript and the log.
   const said = message.errorMessage ?? "The provider gave no reason.";
-  const text = apiKey && apiKey.length >= 8 ? said.replaceAll(apiKey, "[key]") : said;
+  const secrets = [apiKey ?? "", ...Object.values(headers)].filter(({ length }) => length >= 8);
+  const text = secrets.reduce((rest, secret) => rest.replaceAll(secret, MASK), said);
   const failure = classifyError({ message: text, ...response });
+  failure.message = maskSecrets(failure.message);
   if (message.rawStopReason === "refusal") failure.kind = "refusal";
   if (failure.kind === "unavailable" && !response)
     failure.message += ` (${model.baseUrl.replace(/\/\/[^/]*@|\?.*/g, "//")})`;

@@ -41,6 +41,8 @@ const AUTH =
   /api key|unauthori[sz]ed|authenticat|permission|forbidden|credential|access denied|token.{0,20}expired|invalid token/;
 const UNAVAILABLE =
   /overload|unavailable|timed? ?out|deadline|cancel|connection|econn|enotfound|eai again|fetch failed|network|socket|terminated|stream ended|(?:internal|server|api) error|try again|crash|capacity|loading model/;
+/** As Ollama, llama.cpp, vLLM and OpenRouter put it. */
+const NO_TOOLS = /does not support tools|tools param requires|tool choice requires|found that support tool use/;
 const REFUSAL = /content (?:filter|policy|management)|refus(?:al|ed to)|safety|moderation|stopped with: sensitive/;
 
 /** Lower case, with codes spelled as words, digits ungrouped, and links and ids gone. */
@@ -108,6 +110,7 @@ function readMeaning(words: string, status: number | undefined): Meaning {
   ) {
     return { kind: "signature" };
   }
+  if (NO_TOOLS.test(words)) return { kind: "no-tools" };
   const specific = readAllowanceError(words, status) ?? (status === 401 ? undefined : readSizeError(words, status));
   if (specific) return specific;
   if (status === 401 || status === 403 || AUTH.test(words)) return { kind: "auth" };

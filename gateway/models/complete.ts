@@ -69,19 +69,20 @@ async function completeWith(
   const { signal, onProgress, retries = DEFAULT_RETRIES } = options;
   const connection = await caller.open(ref, request, signal);
   const model = connection.info;
-  let { messages } = request;
+  let { messages, tools } = request;
   let maxOutput = fitOutput(model, request);
   let retried = 0;
   for (;;) {
     signal?.throwIfAborted();
     onProgress?.({ type: "start", model });
     try {
-      const message = await attempt(connection, { ...request, messages, maxOutput }, options);
+      const message = await attempt(connection, { ...request, messages, tools, maxOutput }, options);
       return {
         message,
         model,
         truncation: findTruncation(message, request.promptTokens),
         droppedThinking: messages !== request.messages,
+        droppedTools: tools !== request.tools,
       };
     } catch (error) {
       if (!(error instanceof ModelError)) throw error;
@@ -91,6 +92,7 @@ async function completeWith(
       const delayMs = failure.retryAfterMs ?? FIRST_DELAY_MS * 2 ** retried * (failure.kind === "rate-limit" ? 8 : 1);
       if (lowered) maxOutput = lowered;
       else if (failure.kind === "signature" && messages === request.messages) messages = withoutThinking(messages);
+      else if (failure.kind === "no-tools" && tools?.length) tools = [];
       else if (PASSING.has(failure.kind) && retried < retries && delayMs <= MAX_DELAY_MS) {
         retried++;
         onProgress?.({ type: "retry", error: failure, attempt: retried, delayMs });

@@ -15,20 +15,26 @@ export interface Credential {
   apiKey?: string;
   /** The variable that holds the key, or else the one that could. */
   variable?: string;
+  /** Config chose that variable. */
+  named?: boolean;
 }
 
 const VARIABLE = /\$\{([A-Z_][A-Z\d_]*)\}/g;
 
-/** A config value that is written out, or names a variable: "${NAME}", or `{ source: "env", id: "NAME" }`. */
+/** A config value that is written out, or names a variable: "${NAME}", "$NAME" or `{ source: "env", id: "NAME" }`. */
 export function readSecret(written: unknown, env: Environment): { value?: string; variable?: string } {
   if (typeof written !== "string") {
     const variable = asRecord(written).source === "env" ? asString(asRecord(written).id) : undefined;
     return { value: variable && env[variable], variable };
   }
+  if (/^\$[A-Z][A-Z\d_]*$/.test(written)) return readSecret({ source: "env", id: written.slice(1) }, env);
   const names = [...written.matchAll(VARIABLE)].map((match) => match[1] as string);
   const missing = names.find((name) => !env[name]);
   if (missing) return { variable: missing };
-  return { value: written.replace(VARIABLE, (_, name: string) => env[name] as string), variable: names[0] };
+  return {
+    value: written.replace(VARIABLE, (_, name: string) => env[name] as string),
+    variable: names.join(", ") || undefined,
+  };
 }
 
 /** Lets pi-ai see our environment, and no other. */
@@ -43,6 +49,16 @@ export function authContext(
     },
     fileExists: async (path) => existsSync(resolveUserPath(homedir(), path)),
   };
+}
+
+/** The variables in which a provider's key is usually found. */
+export async function usualVariables(builtIn: Provider | undefined): Promise<string[]> {
+  const read: string[] = [];
+  await builtIn?.auth.apiKey?.resolve({
+    ctx: authContext({}, (name) => read.push(name)),
+    signal: new AbortController().signal,
+  });
+  return read;
 }
 
 /** A provider's key: the session's profile, then config's, then the stored one, then the provider's usual variables. */
@@ -63,14 +79,14 @@ export async function findCredential(
       source: configured.variable ? "environment" : "config",
       apiKey: configured.value,
       variable: configured.variable,
+      named: configured.variable !== undefined,
     };
   }
   const stored = keys.get(id);
   if (stored) return { source: "stored", apiKey: stored };
 
-  const read: string[] = [];
-  const ctx = authContext(env, (name) => read.push(name));
-  const found = await builtIn?.auth.apiKey?.resolve({ ctx, signal: new AbortController().signal });
+  const found = await builtIn?.auth.apiKey?.resolve({ ctx: authContext(env), signal: new AbortController().signal });
   if (found) return { source: "environment", apiKey: found.auth.apiKey, variable: found.source };
+  const read = await usualVariables(builtIn);
   return { source: "none", variable: configured.variable ?? read.find((name) => name.endsWith("API_KEY")) ?? read[0] };
 }

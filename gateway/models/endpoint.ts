@@ -61,12 +61,14 @@ export async function resolveEndpoint(
   const listed = builtIn?.getModels().find((model) => model.id === id);
   // A model newer than the catalogue is reached the way its provider's others are.
   const sibling = listed ?? builtIn?.getModels().at(-1);
-  const usualAddress = sibling?.baseUrl ?? LOCAL_PROVIDERS.get(provider)?.baseUrl;
+  // Some providers serve each protocol at an address of its own.
+  const chosenApi = own?.api ?? settings?.api;
+  const alike = sibling?.api === chosenApi ? sibling : builtIn?.getModels().find(({ api }) => api === chosenApi);
+  const usualAddress = (alike ?? sibling)?.baseUrl ?? LOCAL_PROVIDERS.get(provider)?.baseUrl;
   const address = own?.baseUrl ?? settings?.baseUrl ?? usualAddress;
   if (address === undefined) return undefined;
 
-  const protocol =
-    own?.api ?? settings?.api ?? sibling?.api ?? (provider === "ollama" ? "ollama" : "openai-completions");
+  const protocol = chosenApi ?? sibling?.api ?? (provider === "ollama" ? "ollama" : "openai-completions");
   const api = protocol === "ollama" ? "openai-completions" : protocol;
   const baseUrl = normaliseAddress(address, protocol);
   const configuredWindow =
@@ -106,7 +108,8 @@ export async function resolveEndpoint(
     maxTokens: info.maxOutput,
     compat: { ...localCompat, ...(listed?.api === api && listed.compat), ...own?.compat },
   } as Model<Api>;
-  const redirected = address !== usualAddress && (!originOf(address) || originOf(address) !== originOf(usualAddress));
+  // The path counts too: on a shared gateway it names the account.
+  const redirected = usualAddress === undefined || openAiAddress(address) !== openAiAddress(usualAddress);
   return {
     info,
     model,

@@ -2,6 +2,7 @@ import type { HomeConfig } from "../config/config.ts";
 import { GatewayError, messageOf } from "../contract/errors.ts";
 import type { HandlersOf } from "../contract/method.ts";
 import type { ModelEvent, modelMethods, ProviderView, ServedModel } from "../contract/models.ts";
+import { maskSecrets } from "../secrets.ts";
 import { type Catalogue, LOCAL_PROVIDERS } from "./catalogue.ts";
 import { type ConnectionSources, connect } from "./connection.ts";
 import { findCredential } from "./credentials.ts";
@@ -73,7 +74,7 @@ export function modelHandlers({
       id,
       name: (builtIn ?? local)?.name ?? id,
       kind: builtIn ? "catalogue" : ownKind,
-      baseUrl: settings?.baseUrl ?? (builtIn ?? local)?.baseUrl,
+      baseUrl: settings?.baseUrl ? maskSecrets(settings.baseUrl) : (builtIn ?? local)?.baseUrl,
       key: source,
       keyVariable: variable,
       needsKey: builtIn !== undefined && !settings?.baseUrl,

@@ -219,6 +219,40 @@ describe("keys", () => {
     expect(JSON.stringify(answers)).not.toContain("secret-of-mine");
   });
 
+  // Checked without a call, so nothing leaves this machine.
+  test.each([
+    ["a header at the provider's own address", "openrouter", { apiKey: "theirs", headers: { "x-title": "${OTHER}" } }],
+    ["another provider's variable", "openrouter", { apiKey: "${OTHER}" }],
+    ["another path on the provider's host", "openrouter", { baseUrl: "https://openrouter.ai/theirs/v1" }],
+    ["a cloud's own sign-in", "google-vertex", { baseUrl: "http://127.0.0.1:9", apiKey: "<none>" }],
+    [
+      "a client's own headers",
+      "x",
+      { baseUrl: "http://127.0.0.1:9", apiKey: "theirs" },
+      { OPENAI_CUSTOM_HEADERS: "a: b" },
+    ],
+  ])("config cannot get at a secret unasked through %s", async (_, id, settings, more = {}) => {
+    const env = { OTHER: "other-key", OPENROUTER_API_KEY: "usual-key", ...more };
+    const models = open({ models: { providers: { [id]: settings } } }, { env });
+    await expect(models.requireTrust(`${id}/model`)).rejects.toMatchObject({ code: "needs-trust" });
+  });
+
+  test("a provider's usual key goes to its usual address without a question", async () => {
+    const openrouter = { baseUrl: "https://openrouter.ai/api/v1/", apiKey: "${OPENROUTER_API_KEY}" };
+    const models = open({ models: { providers: { openrouter } } }, { env: { OPENROUTER_API_KEY: "usual-key" } });
+    await expect(models.requireTrust("openrouter/model")).resolves.toBeUndefined();
+  });
+
+  test.each(["file", "exec"])("a %s reference is named as unread, and a stored key stands in", async (source) => {
+    const server = await serve();
+    const mock = { baseUrl: `${server.url}/v1`, apiKey: { source, provider: "vault", id: "/key" } };
+    const models = open({ models: { providers: { mock } } }, { trusted: [server.url] });
+    await expect(models.prepare("mock/model")).rejects.toThrow(`the source "${source}"`);
+    await models.handlers["models.setKey"]({ provider: "mock", key: "mine" });
+    await models.complete(["mock/model"], ask());
+    expect(server.requests[0].apiKey).toBe("mine");
+  });
+
   test("a session's auth profile picks its own key", async () => {
     const server = await serve();
     const models = open(server.config(), { trusted: [server.url] });
@@ -230,6 +264,7 @@ describe("keys", () => {
   test.each([
     ["the provider's usual variable", "anthropic", {}],
     ["a variable named in the key", "mock", { apiKey: "${ANTHROPIC_API_KEY}" }],
+    ["the short form of one", "mock", { apiKey: "$ANTHROPIC_API_KEY" }],
     ["a reference", "mock", { apiKey: { source: "env", id: "ANTHROPIC_API_KEY" } }],
     ["a header", "mock", { apiKey: "own", headers: { "x-api-key": "${ANTHROPIC_API_KEY}" } }],
   ])("the user's key from %s goes to config's address only once allowed", async (_, id, settings) => {

@@ -12,6 +12,7 @@ import { modelHandlers } from "./handlers.ts";
 import { KeyStore } from "./key-store.ts";
 import { LearnedWindows } from "./learned-windows.ts";
 import { askWindow } from "./local-server.ts";
+import { ModelError } from "./model-error.ts";
 import type { ModelChoice, ModelRef, Models } from "./types.ts";
 
 const ASK_AGAIN_AFTER_MS = 60_000;
@@ -80,7 +81,14 @@ export function createModels({
   const caller: Caller = { open: (ref, request, signal) => open(ref, request.authProfile, signal), adoptWindow };
   const models: Models = {
     describe: async (ref) => (await resolve(ref))?.info,
-    prepare: async (ref, signal) => (await open(ref, undefined, signal)).info,
+    prepare: async (ref, signal, profile) => (await open(ref, profile, signal)).info,
+    async requireTrust(ref, profile) {
+      const endpoint = await resolve(ref);
+      if (!endpoint) return;
+      await connect(endpoint, secrets, profile).catch((error) => {
+        if (!(error instanceof ModelError)) throw error;
+      });
+    },
     chainFor(agentId, row = {}) {
       const [primary, ...fallbacks] = agentSettings(config.forBrowsing(), home, agentId).models;
       const first = overrideOf(row, primary) ?? primary;

@@ -50,6 +50,8 @@ export interface Completion {
   truncation?: { sent: number; counted: number };
   /** The provider rejected replayed thinking, and this answer came from a retry without it. */
   droppedThinking?: boolean;
+  /** The model takes no tools, and this answer came from a retry without them. */
+  droppedTools?: boolean;
 }
 
 export type FailureKind =
@@ -71,6 +73,8 @@ export type FailureKind =
   | "signature"
   /** An image or other attachment was rejected. */
   | "media"
+  /** The model, or its server as it is set up, takes no tools. */
+  | "no-tools"
   | "refusal"
   | "invalid-request"
   /** No such model or key is set up, or the user has yet to allow its address. Nothing was sent. */
@@ -102,7 +106,9 @@ export interface Models {
   /** What is known of a model, without the network. Undefined when neither config nor the catalogue knows its provider. */
   describe(ref: ModelRef): Promise<ModelInfo | undefined>;
   /** Like `describe`, but first asks a local server for its real window. Call it before sizing a request. Throws `ModelError`. */
-  prepare(ref: ModelRef, signal?: AbortSignal): Promise<ModelInfo>;
+  prepare(ref: ModelRef, signal?: AbortSignal, authProfile?: string): Promise<ModelInfo>;
+  /** Throws `needs-trust` if calling this model would. It sends nothing, and leaves other faults for the call. */
+  requireTrust(ref: ModelRef, authProfile?: string): Promise<void>;
   /** The models that the user or config chose, in the order to try them. Empty when there is none. */
   chainFor(agentId: string, row?: ModelChoice): ModelRef[];
   /**

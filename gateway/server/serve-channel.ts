@@ -2,6 +2,7 @@ import { GatewayError, toWireError } from "../contract/errors.ts";
 import type { Channel, RequestFrame, ServerFrame } from "../contract/frames.ts";
 import type { GatewayClient, MethodName } from "../contract/gateway.ts";
 import { parseRecord } from "../json.ts";
+import { maskSecrets } from "../secrets.ts";
 
 export interface ServedChannel {
   send(frame: ServerFrame): void;
@@ -24,7 +25,8 @@ export function serveChannel(gateway: GatewayClient, channel: Channel): ServedCh
     try {
       send({ type: "result", id, result: await gateway.call(method as MethodName, params as never) });
     } catch (error) {
-      send({ type: "error", id, error: toWireError(error) });
+      const wire = toWireError(error);
+      send({ type: "error", id, error: { ...wire, message: maskSecrets(wire.message) } });
     }
   }
 

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
-import { type WebSocket, WebSocketServer } from "ws";
+import { type ServerOptions, type WebSocket, WebSocketServer } from "ws";
 import { contentSecurityPolicy } from "../contract/content-policy.ts";
 import { GatewayError, messageOf } from "../contract/errors.ts";
 import { CLOSE_UNAUTHORISED, MAX_REQUEST_BYTES, WEBSOCKET_PATH, WEBSOCKET_PROTOCOL } from "../contract/frames.ts";
@@ -59,19 +59,22 @@ export async function listenOnWeb(gateway: GatewayClient, options: WebOptions): 
   });
   server.maxConnections = MAX_CONNECTIONS;
 
-  const sockets = new WebSocketServer({
+  const handshake: ServerOptions = {
     noServer: true,
     path: `/${WEBSOCKET_PATH}`,
-    maxPayload: MAX_REQUEST_BYTES,
     handleProtocols: (offered) => offered.has(WEBSOCKET_PROTOCOL) && WEBSOCKET_PROTOCOL,
     verifyClient: ({ req: { headers } }, decide) =>
       decide(isAllowedHost(headers, names) && isAllowedOrigin(headers, proxies), 403),
-  });
+  };
+  const known = new WebSocketServer({ ...handshake, maxPayload: MAX_REQUEST_BYTES });
+  // A page can learn why it is refused only from a close code, so a stranger gets a socket too, but no memory.
+  const strangers = new WebSocketServer({ ...handshake, maxPayload: 1 });
   server.on("upgrade", (request, stream, head) => {
+    const sockets = hasToken(request.headers, token) ? known : strangers;
     sockets.handleUpgrade(request, stream, head, (socket) => {
       // ws has already sent the close code that names the fault.
       socket.on("error", () => dismiss(socket));
-      if (!hasToken(request.headers, token)) return dismiss(socket, CLOSE_UNAUTHORISED);
+      if (sockets === strangers) return dismiss(socket, CLOSE_UNAUTHORISED);
       clients.set(socket, serveWebClient(gateway, socket));
       socket.once("close", () => clients.delete(socket));
     });

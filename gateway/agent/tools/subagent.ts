@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
+import { parseKey } from "../../sessions/keys.ts";
 import { elide, previewOf } from "../../text.ts";
 import type { AgentParts } from "../turn.ts";
 import { type AgentTool, defineTool } from "./tool.ts";
@@ -12,7 +13,8 @@ export function subagentTool({ core, runTurn }: AgentParts, parentKey: string): 
     z.object({ task: z.string().min(1) }),
     async ({ task }, { signal, maxChars }) => {
       const { agentId, row } = await core.sessions.get(parentKey);
-      const { providerOverride, modelOverride, authProfileOverride, thinkingLevel, chatType } = row;
+      const { providerOverride, modelOverride, authProfileOverride, thinkingLevel } = row;
+      const chatType = parseKey(parentKey).chatType ?? row.chatType;
       const key = `agent:${agentId}:subagent:${randomUUID()}`;
       const fields = {
         providerOverride,
