@@ -5,6 +5,7 @@ import { classifyError } from "./classify-error.ts";
 import type { Connection } from "./connection.ts";
 import { authContext } from "./credentials.ts";
 import { ModelError } from "./model-error.ts";
+import { FETCH_PATIENCE_SECONDS, patientFetch } from "./patient-fetch.ts";
 import type { CallOptions, ModelRequest } from "./types.ts";
 
 const SILENCE_SECONDS = { remote: 300, local: 900 };
@@ -50,6 +51,7 @@ export async function attempt(
     const stream = await openStream(connection, request, {
       signal: signal ? AbortSignal.any([signal, silence.signal]) : silence.signal,
       timeoutMs: seconds * 1000,
+      fetch: seconds > FETCH_PATIENCE_SECONDS && PROTOCOLS.has(model.api) ? patientFetch : undefined,
       onResponse: (received) => {
         response = received;
       },

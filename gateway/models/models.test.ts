@@ -7,6 +7,7 @@ import { startModelServer } from "../../e2e/support/model-server.ts";
 import { HomeConfig } from "../config/config.ts";
 import { GatewayError } from "../contract/errors.ts";
 import { createModels } from "./models.ts";
+import { globalDispatcherKey } from "./patient-fetch.ts";
 
 const ask = (content = "hi", extra = {}) => ({ messages: [{ role: "user", content, timestamp: 0 }], ...extra });
 const busy = { error: { status: 503, message: "Overloaded", headers: { "retry-after-ms": "1" } } };
@@ -173,6 +174,21 @@ test.each([
     model: { window: 8192 },
     warning: expect.stringContaining("128000"),
   });
+});
+
+test("a local server is waited for beyond Node's own limit", async () => {
+  const server = await serve({ respond: { text: "Slowly", delayMs: 2500 } });
+  const models = open(server.config());
+  await models.prepare("mock/model");
+  // Node's five minutes, made short.
+  const usual = globalThis[globalDispatcherKey()];
+  globalThis[globalDispatcherKey()] = new usual.constructor({ headersTimeout: 1 });
+  onTestFinished(() => {
+    globalThis[globalDispatcherKey()] = usual;
+  });
+  expect((await models.complete(["mock/model"], ask(), { retries: 0 })).message.content).toMatchObject([
+    { text: "Slowly" },
+  ]);
 });
 
 test("the catalogue gives the window, and config overrides it", async () => {
