@@ -2,6 +2,7 @@ import { FoldVertical } from "lucide-react";
 import type { ReactNode } from "react";
 import type { TranscriptAddress } from "../../gateway/contract/method.ts";
 import { useUnavailable } from "../data/home.ts";
+import { useGatewayQuery } from "../data/queries.ts";
 import { useWholeBlocks } from "../transcript/blocks.tsx";
 import { useFold, useIsSought } from "../transcript/reading.ts";
 import type { EntryOf } from "../transcript/rows.ts";
@@ -31,12 +32,18 @@ export function CompactionDivider({ address, entry }: CompactionDividerProps): R
   const [open, toggle] = useFold(`${entry.id} summary`, useIsSought(entry.id));
   const { undo } = useCompaction(address.key);
   const unavailable = useUnavailable("undo");
+  // Other programs do not record the size after; the history works it out.
+  const history = useGatewayQuery(
+    "compaction.history",
+    entry.tokensAfter === undefined ? { key: address.key } : undefined,
+  );
+  const sizes = history.data?.find(({ entryId }) => entryId === entry.id) ?? entry;
   const link = { size: "small", variant: "ghost", className: "px-1.5! text-accent!" } as const;
   return (
     <>
       <Divider className="text-muted">
         <FoldVertical />
-        <span className="figures font-medium">Compacted {formatShrink(entry)}</span>
+        <span className="figures font-medium">Compacted {formatShrink(sizes)}</span>
         {entry.trigger && <span className="text-faint">· {TRIGGERS[entry.trigger].short}</span>}
         <span className="flex">
           <Button {...link} data-fold aria-expanded={open} onClick={toggle}>

@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { ChevronRight, FileInput, Folder, FolderOpen, Sparkles } from "lucide-react";
+import { ChevronRight, FileInput, Folder, FolderOpen, MessageSquare, Sparkles } from "lucide-react";
 import type { ReactNode } from "react";
 import { runCommand } from "../commands/registry.ts";
 import { useDesktop } from "../data/connection.ts";
@@ -37,6 +37,12 @@ export function Welcome({ failure }: { failure?: { home: string; reason: string 
       detail: "Conversations to explore and compact. No key needed.",
       icon: Sparkles,
       open: () => desktop.call("openSample", {}),
+    },
+    {
+      title: "Start a conversation",
+      detail: "With a local model or a provider's key, in Tidemark's own home.",
+      icon: MessageSquare,
+      open: () => desktop.call("openOwnHome", {}),
     },
     ...recent.slice(0, MOST_RECENT).map((path) => ({
       title: baseName(path),
@@ -81,13 +87,7 @@ export function Welcome({ failure }: { failure?: { home: string; reason: string 
             </button>
           ))}
         </div>
-        <div className="flex justify-center gap-2">
-          <Button
-            variant="ghost"
-            onClick={() => opening.mutate({ title: "", open: () => desktop.call("openOwnHome", {}) })}
-          >
-            Start with an empty home
-          </Button>
+        <div className="flex justify-center">
           <Button variant="ghost" onClick={() => runCommand("connectRemote")}>
             Connect to a gateway
           </Button>

@@ -86,6 +86,7 @@ export const EntryRow = memo(function EntryRow({ row, doomed, cut }: EntryRowPro
       <article
         data-entry={entry.id}
         data-state={entry.state}
+        data-dimmed={dimmed || undefined}
         aria-label={entry.state === "context" ? KINDS[entry.kind].title : `${KINDS[entry.kind].title}, not in context`}
         aria-current={selected}
         className={clsx(

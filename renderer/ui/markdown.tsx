@@ -5,6 +5,7 @@ import ReactMarkdown, { type Components } from "react-markdown";
 import remarkGfm from "remark-gfm";
 import { isCheapToParse } from "../../gateway/contract/markdown-cost.ts";
 import { useDesktop } from "../data/connection.ts";
+import { Code } from "./code.tsx";
 import { showError } from "./toast.tsx";
 
 function Link({ href = "", children }: ComponentProps<"a">): ReactNode {
@@ -30,6 +31,7 @@ function Link({ href = "", children }: ComponentProps<"a">): ReactNode {
 const PLUGINS = [remarkGfm];
 const COMPONENTS: Components = {
   a: Link,
+  code: Code,
   // Loading it would tell its host that the message was read, and whatever else its address holds.
   img: ({ src, alt }) => (
     <Link href={src}>
