@@ -63,7 +63,12 @@ export class Tidemark implements Contender {
 
   constructor(setting: Setting, userFolder = join(CACHE, "user")) {
     writeConfig(setting);
-    this.#env = { PATH: process.env.PATH, HOME: userFolder, TIDEMARK_USER_DIR: userFolder, TIDEMARK_HOME: setting.home };
+    this.#env = {
+      PATH: process.env.PATH,
+      HOME: userFolder,
+      TIDEMARK_USER_DIR: userFolder,
+      TIDEMARK_HOME: setting.home,
+    };
   }
 
   get pid(): number {

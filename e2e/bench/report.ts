@@ -21,10 +21,13 @@ export class Report {
 
   compare({ work, unit = "ms", ours, others, target, against }: Comparison): void {
     const ratioTo = (theirs: number): string => `${(theirs / ours).toFixed(2)}×`;
-    const figures = Object.entries(others).map(([name, theirs]) => `${name} ${round(theirs)} ${unit} (${ratioTo(theirs)})`);
+    const figures = Object.entries(others).map(
+      ([name, theirs]) => `${name} ${round(theirs)} ${unit} (${ratioTo(theirs)})`,
+    );
     const rival = against ? Number(others[against]) : Math.min(...Object.values(others));
     const goal = `${target?.toPrecision(2)}× ${against ?? "the best"}`;
-    const verdict = target === undefined || figures.length === 0 ? "" : this.verdict(work, goal, rival / ours >= target);
+    const verdict =
+      target === undefined || figures.length === 0 ? "" : this.verdict(work, goal, rival / ours >= target);
     console.log(`${work}: ${[`Tidemark ${round(ours)} ${unit}`, ...figures].join("; ")}${verdict}`);
   }
 

@@ -10,12 +10,13 @@ import type { Bench } from "./bench.ts";
 import { Report } from "./report.ts";
 import { benchRetention } from "./retention/retention.ts";
 import { benchScaling } from "./scaling/scaling.ts";
+import { benchTurns } from "./scaling/turns.ts";
 import { benchSearch } from "./search.ts";
+import { benchStore } from "./store.ts";
+import { benchTranscripts } from "./transcripts.ts";
 import { benchCompactButton } from "./window/compact-button.ts";
 import { benchLargeHome } from "./window/large-home.ts";
 import { benchLaunch } from "./window/launch.ts";
-import { benchStore } from "./store.ts";
-import { benchTranscripts } from "./transcripts.ts";
 
 const SECTIONS: Record<string, (bench: Bench) => Promise<void>> = {
   "small-rows": (bench) => benchStore(bench, "small"),
@@ -26,6 +27,7 @@ const SECTIONS: Record<string, (bench: Bench) => Promise<void>> = {
   window: benchLargeHome,
   compact: benchCompactButton,
   scaling: benchScaling,
+  turns: benchTurns,
   retention: benchRetention,
 };
 

@@ -6,7 +6,7 @@ import { sessionsFolder } from "../support/plain-home.ts";
 import type { Bench } from "./bench.ts";
 import { OURS, Tidemark, using } from "./contenders.ts";
 import { NEEDLES } from "./data/conversation.ts";
-import { cachedHome, HUGE_HOME, type HomePlan } from "./data/homes.ts";
+import { cachedHome, type HomePlan, HUGE_HOME } from "./data/homes.ts";
 import { medianOf, timeChecked, timed } from "./measure.ts";
 import { round } from "./report.ts";
 
@@ -42,7 +42,8 @@ export async function benchSearch({ report, model }: Bench): Promise<void> {
           },
         ),
       );
-      if (hasRipgrep && text !== COMMON_WORD) assert.equal((await search(text, 1000)).hits.length, await countLines(text));
+      if (hasRipgrep && text !== COMMON_WORD)
+        assert.equal((await search(text, 1000)).hits.length, await countLines(text));
       const ripgrep = (): Promise<number> => timeChecked(() => countLines(text), assert.ok);
       const others: Record<string, number> = hasRipgrep ? { ripgrep: await medianOf(ripgrep, { most: 5 }) } : {};
       report.compare({ work: `Search of 1 GB for "${text}", first ${HITS} hits`, ours, others, target: 10 });

@@ -8,11 +8,17 @@ import { LAST_WORDS } from "./data/conversation.ts";
 import { cachedHome, type HomePlan, HUGE_HOME, keyOf, MB, transcriptOf } from "./data/homes.ts";
 import { times } from "./data/writer.ts";
 import { median, medianOf, timeChecked } from "./measure.ts";
+import type { Comparison } from "./report.ts";
 import type { Probed } from "./transcript-probe.ts";
 
 const LONG = 3;
 /** Three long transcripts give three first reads for each start. A short one follows. */
-const LONG_HOME: HomePlan = { name: "long", sessions: 4, rows: "small", transcripts: [...times(LONG, () => 100 * MB), MB] };
+const LONG_HOME: HomePlan = {
+  name: "long",
+  sessions: 4,
+  rows: "small",
+  transcripts: [...times(LONG, () => 100 * MB), MB],
+};
 /** What two timings of the same few milliseconds may differ by. */
 const NOISE = 1.25;
 
@@ -31,7 +37,10 @@ export async function benchTranscripts(bench: Bench): Promise<void> {
     const own = probe(work, transcriptOf(long, 0));
     const theirs = peer ? probe(work, peer, ensurePeer("2026.7.1")) : undefined;
     if (theirs) assert.equal(own.count, theirs.count);
-    const figures = (field: keyof Probed) => ({ ours: own[field], others: theirs ? { "2026.7.1": theirs[field] } : {} });
+    const figures = (field: keyof Probed): Pick<Comparison, "ours" | "others"> => ({
+      ours: own[field],
+      others: theirs ? { "2026.7.1": theirs[field] } : {},
+    });
     if (work === "context") {
       report.compare({ work: `Its context, ${own.count} messages`, ...figures("ms"), target: 10 });
     } else {
@@ -52,7 +61,8 @@ function firstPages(contender: Contender, count: number): Promise<number> {
     await contender.start();
     expectLastPage(await contender.history(keyOf(LONG)));
     const samples: number[] = [];
-    for (const key of times(count, keyOf)) samples.push(await timeChecked(() => contender.history(key), expectLastPage));
+    for (const key of times(count, keyOf))
+      samples.push(await timeChecked(() => contender.history(key), expectLastPage));
     return median(samples);
   }
   return medianOf(afterRestart, { most: 7 });

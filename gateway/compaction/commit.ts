@@ -1,12 +1,11 @@
 import { randomUUID } from "node:crypto";
-import { givesMessage, isBoundary } from "../context/rebuild.ts";
 import type { CompactionResult, CompactionTrigger } from "../contract/compaction.ts";
 import { GatewayError } from "../contract/errors.ts";
 import type { Core } from "../core.ts";
 import type { LockedTranscript } from "../sessions/writer.ts";
 import { type Checkpoint, checkpointsOf, estimatedUsage, type SessionRow } from "../store/row.ts";
 import { chainEntries, customEntry, type Entry, type NewEntry, newEntryId, PIN } from "../transcript/entry.ts";
-import type { Tree, TreeNode } from "../transcript/tree.ts";
+import { givesMessage, isBoundary, type Tree, type TreeNode } from "../transcript/tree.ts";
 import type { OurDetails } from "./details.ts";
 import { type Draft, requireWorthwhile, tokensAfter, viewOfDraft } from "./draft.ts";
 import { itemOfMessage } from "./ledger/item.ts";

@@ -1,4 +1,4 @@
-import { contextSpan, givesMessage } from "../context/rebuild.ts";
+import { contextSpan } from "../context/rebuild.ts";
 import { GatewayError } from "../contract/errors.ts";
 import type { TranscriptAddress } from "../contract/method.ts";
 import type { SessionDirectory } from "../sessions/directory.ts";
@@ -7,6 +7,7 @@ import { timelineOf } from "../sessions/timeline.ts";
 import { type Checkpoint, checkpointsOf } from "../store/row.ts";
 import type { Entry } from "../transcript/entry.ts";
 import type { Transcript } from "../transcript/transcript.ts";
+import { givesMessage } from "../transcript/tree.ts";
 import { ourDetails } from "./details.ts";
 
 /** A point in a session's history. */

@@ -1,7 +1,7 @@
 import type { Entry } from "../transcript/entry.ts";
 import { type Message, messageOfEntry } from "../transcript/message.ts";
 import type { Transcript } from "../transcript/transcript.ts";
-import { knownLeafId, type Tree, type TreeNode } from "../transcript/tree.ts";
+import { givesMessage, isBoundary, knownLeafId, type Tree, type TreeNode } from "../transcript/tree.ts";
 
 /** The entries that make up a context, each list oldest first. */
 export interface ContextSpan {
@@ -24,16 +24,6 @@ export interface Context {
   /** The compaction whose summary is the first message. */
   compaction?: Entry;
   messages: ContextMessage[];
-}
-
-const MESSAGE_TYPES = new Set(["message", "custom_message", "branch_summary"]);
-
-export function isBoundary({ type }: TreeNode): boolean {
-  return type === "compaction" || type === "reset";
-}
-
-export function givesMessage({ type }: TreeNode): boolean {
-  return MESSAGE_TYPES.has(type);
 }
 
 /** Walks back from an entry, by default the leaf, only as far as the model would see. */

@@ -1,4 +1,4 @@
-import { contextSpan, givesMessage } from "../context/rebuild.ts";
+import { contextSpan } from "../context/rebuild.ts";
 import type { Core } from "../core.ts";
 import { asString, parseRecord } from "../json.ts";
 import { importTranscript } from "../sessions/import.ts";
@@ -7,7 +7,7 @@ import { estimatedUsage } from "../store/row.ts";
 import { linesToCopy } from "../transcript/copy.ts";
 import { TRANSCRIPT_VERSION } from "../transcript/entry.ts";
 import { Transcript } from "../transcript/transcript.ts";
-import type { Tree, TreeNode } from "../transcript/tree.ts";
+import { givesMessage, type Tree, type TreeNode } from "../transcript/tree.ts";
 import { LinesSource } from "./lines-source.ts";
 
 interface Part {

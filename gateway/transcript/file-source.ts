@@ -71,12 +71,25 @@ class FileCursor implements Cursor {
 
   advance(end: number, visit: (line: Line) => boolean): Promise<void> {
     return withFile(this.#path, async (file) => {
-      const buffer = Buffer.allocUnsafe(Math.max(0, Math.min(CHUNK_BYTES, end - this.#position)));
-      while (this.#position < end) {
-        const chunk = await readAt(file, this.#position, Math.min(buffer.length, end - this.#position), buffer);
-        const whole = chunk.lastIndexOf(NEWLINE) + 1;
-        if (whole > 0) this.#visitLines(chunk.subarray(0, whole), visit);
-        else if (chunk.length === 0 || !(await this.#visitLongLine(file, end, visit))) return;
+      const size = Math.max(0, Math.min(CHUNK_BYTES, end - this.#position));
+      const buffers = [Buffer.allocUnsafe(size), Buffer.allocUnsafe(size)];
+      const readChunk = (position: number): Promise<Buffer> =>
+        readAt(file, position, Math.max(0, Math.min(size, end - position)), buffers.reverse()[0]);
+      let chunk = await readChunk(this.#position);
+      while (chunk.length > 0) {
+        const lines = chunk.subarray(0, chunk.lastIndexOf(NEWLINE) + 1);
+        if (lines.length > 0) {
+          // The next chunk is read into the other buffer while this one is parsed.
+          const next = readChunk(this.#position + lines.length);
+          try {
+            this.#visitLines(lines, visit);
+          } finally {
+            chunk = await next;
+          }
+        } else {
+          if (!(await this.#visitLongLine(file, end, visit))) return;
+          chunk = await readChunk(this.#position);
+        }
       }
     });
   }

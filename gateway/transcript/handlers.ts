@@ -6,7 +6,7 @@ import { excerptOf } from "../text.ts";
 import { TRANSCRIPT_VERSION, timeOf } from "./entry.ts";
 import { messageOfEntry } from "./message.ts";
 import { readPage } from "./page.ts";
-import { type LaidRow, layOutTree } from "./tree-layout.ts";
+import { type LaidRow, TreeLayouts } from "./tree-layout.ts";
 import { type SeriesPoint, usageSeries } from "./usage-series.ts";
 import { bodyOf, previewOfEntry } from "./view.ts";
 
@@ -19,6 +19,7 @@ export function transcriptHandlers({
   sessions,
   meter,
 }: Core): Omit<HandlersOf<typeof transcriptMethods>, "transcript.pin"> {
+  const layouts = new TreeLayouts();
   return {
     "transcript.page": async (params) => readPage((await sessions.open(params)).transcript, params),
 
@@ -72,7 +73,7 @@ export function transcriptHandlers({
 
     async "transcript.tree"({ expanded, reveal, offset, limit, ...address }) {
       const { transcript } = await sessions.open(address);
-      const laid = layOutTree(await transcript.whole(), new Set(expanded), reveal);
+      const laid = layouts.of(await transcript.whole(), expanded, reveal);
       const shown = laid.slice(offset, offset + limit);
       const rows: TreeRow[] = [];
       for await (const entry of transcript.stream(shown.map(({ node }) => node))) {

@@ -1,8 +1,7 @@
-import { isBoundary } from "../context/rebuild.ts";
 import type { EntryView, TranscriptPage } from "../contract/transcript.ts";
 import { type Entry, timeOf } from "./entry.ts";
 import type { Transcript } from "./transcript.ts";
-import type { Tree, TreeNode } from "./tree.ts";
+import { isBoundary, type Tree, type TreeNode } from "./tree.ts";
 import { bodyOf } from "./view.ts";
 
 const PAGE_BLOCK_CHARS = 12_000;

@@ -204,3 +204,23 @@ test("the first page of a long transcript leaves the rest unread", async () => {
   expect((await readPage(transcript, { limit: 60 })).entries).toHaveLength(60);
   expect(transcript.nodeCount).toBeLessThan(2000);
 });
+
+test("an entry that shares its id with a leaf row is still reached", async () => {
+  const rows = [
+    { type: "session", version: 3, id: "s" },
+    { type: "leaf", id: "c", parentId: null, targetId: null },
+    { type: "custom_message", id: "c", parentId: null, customType: "note", content: "still here" },
+  ];
+  const { texts } = await opened(rows.map(line).join(""));
+  expect(await texts()).toEqual(["still here"]);
+});
+
+test("the tree follows appends and unfolding between two calls", async () => {
+  const { file, gateway } = await opened(Array.from({ length: 30 }, (_, at) => withId(`m${at}`, user(`line ${at}`))));
+  const tree = (expanded = []) => gateway.call("transcript.tree", { key: KEY, expanded });
+  const folded = await tree();
+  expect((await tree([folded.rows.find(({ count }) => count > 1).id])).total).toBe(30);
+  expect((await tree()).rows).toEqual(folded.rows);
+  appendFileSync(file, line({ type: "leaf", id: "back", parentId: "m29", targetId: "m28" }));
+  expect((await tree()).rows.find(({ isLeaf }) => isLeaf).id).toBe("m28");
+});

@@ -8,6 +8,20 @@ const OPEN_AT_LEAF = 6;
 
 export type LaidRow = Pick<TreeRow, "count" | "depth" | "opens" | "closes" | "active" | "isLeaf"> & { node: TreeNode };
 
+/** Keeps each tree's last layout, as scrolling asks for slice after slice of the same one. */
+export class TreeLayouts {
+  readonly #last = new WeakMap<Tree, { inputs: string; rows: readonly LaidRow[] }>();
+
+  of(tree: Tree, expanded: readonly string[], reveal?: string): readonly LaidRow[] {
+    const inputs = JSON.stringify([tree.entryCount, tree.leafId, expanded, reveal]);
+    const last = this.#last.get(tree);
+    if (last?.inputs === inputs) return last.rows;
+    const rows = layOutTree(tree, new Set(expanded), reveal);
+    this.#last.set(tree, { inputs, rows });
+    return rows;
+  }
+}
+
 /** Lays out the whole tree as rows, indenting only at forks and folding straight runs. */
 export function layOutTree(tree: Tree, expanded: ReadonlySet<string>, reveal?: string): LaidRow[] {
   const activeLine = [...tree.ancestry(tree.leafId)];

@@ -35,6 +35,8 @@ const ORDINARY_TYPES = new Set([
   "reset",
 ]);
 
+const MESSAGE_TYPES = new Set(["message", "custom_message", "branch_summary"]);
+
 /** The entries of a transcript, or of its tail, linked by OpenClaw's rules for leaf and parent. */
 export class Tree {
   readonly partial: boolean;
@@ -92,6 +94,7 @@ export class Tree {
     if (parentId && (this.#byId.has(node.id) || !this.#byId.has(parentId))) this.unlinked.push(node);
     this.nodes.push(node);
     this.#byId.set(node.id, node);
+    this.#leafRowTargets.delete(node.id);
     if (!message) this.#noteMark(node, asRecord(entry.data));
   }
 
@@ -172,7 +175,7 @@ export class Tree {
       return;
     }
     if (target !== null && this.get(target).index < this.#lastReset) return;
-    this.#leafRowTargets.set(row.id, target);
+    if (!this.#byId.has(row.id)) this.#leafRowTargets.set(row.id, target);
     this.#leaf = target;
     this.#tail = appendParent;
   }
@@ -208,4 +211,12 @@ export class Tree {
 export function knownLeafId(tree: Tree, id: string | null): string | null {
   for (const node of tree.ancestry(id)) if (ORDINARY_TYPES.has(node.type)) return node.id;
   return null;
+}
+
+export function isBoundary({ type }: TreeNode): boolean {
+  return type === "compaction" || type === "reset";
+}
+
+export function givesMessage({ type }: TreeNode): boolean {
+  return MESSAGE_TYPES.has(type);
 }

@@ -1,6 +1,5 @@
-import { givesMessage, isBoundary } from "../context/rebuild.ts";
 import type { UsagePoint } from "../contract/transcript.ts";
-import type { Tree, TreeNode } from "./tree.ts";
+import { givesMessage, isBoundary, type Tree, type TreeNode } from "./tree.ts";
 
 const MAX_BUCKETS = 200;
 /** Between reports the chart goes by stored size, as counting all history would take minutes. */

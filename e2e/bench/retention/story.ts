@@ -47,7 +47,9 @@ export function tellStory({ chatter, asides, novel }: Shape): Story {
     const rules = RULES.filter((_, index) => index % OPEN_REQUESTS.length === stretch);
     const said = times(chatter, () => amidAsides(fill(writer.pick(REQUESTS))));
     // Every other rule comes in the middle of a message about something else.
-    const lasting = rules.map((rule, index) => (index % 2 ? amidAsides(`${fill(writer.pick(REQUESTS))} ${rule}`) : rule));
+    const lasting = rules.map((rule, index) =>
+      index % 2 ? amidAsides(`${fill(writer.pick(REQUESTS))} ${rule}`) : rule,
+    );
     for (const text of [...lasting, PINS[stretch] as string]) said.splice(writer.between(0, said.length), 0, text);
     story.usersWords.push(...said, open);
     const exchanges = said.flatMap((text, index) => [
@@ -56,7 +58,12 @@ export function tellStory({ chatter, asides, novel }: Shape): Story {
       ...(writer.random() < 12 / said.length ? read(writer.between(4, 24)) : []),
       assistant(writer.prose(writer.between(1, 5))),
     ]);
-    return [...exchanges, user(open), ...times(CLOSING_CALLS, () => read(12)).flat(), assistant("Still working on it.")];
+    return [
+      ...exchanges,
+      user(open),
+      ...times(CLOSING_CALLS, () => read(12)).flat(),
+      assistant("Still working on it."),
+    ];
   });
   return story;
 }

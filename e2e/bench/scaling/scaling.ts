@@ -1,16 +1,12 @@
-import { appendFileSync, mkdtempSync } from "node:fs";
+import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { type GatewayClient, methods } from "../../../gateway/contract/gateway.ts";
-import { FileSource } from "../../../gateway/transcript/file-source.ts";
-import { Transcript } from "../../../gateway/transcript/transcript.ts";
 import type { Bench } from "../bench.ts";
 import { Tidemark, using } from "../contenders.ts";
-import { Chain } from "../data/conversation.ts";
 import { MB, transcriptOf, writeHome } from "../data/homes.ts";
-import { Writer } from "../data/writer.ts";
 import { median, timed } from "../measure.ts";
 import { round } from "../report.ts";
-import { tellStory } from "../retention/story.ts";
+import { endWithSameContext } from "./same-context.ts";
 import { tourCommands, tourMethods } from "./tours.ts";
 
 const USUAL = { sessions: 500, bytes: 3 * MB };
@@ -29,18 +25,33 @@ export async function benchScaling(bench: Bench): Promise<void> {
   const rows = [...usual].map(([name, { job, samples }]) => {
     const [before, after] = [median(samples), median(large.get(name)?.samples ?? [])];
     const holds = after <= before * ALLOWED[job] + JITTER_MS;
-    return { name, holds, cells: [name, job, round(before), round(after), `${round(after / before)}×`, holds ? "" : "TOO STEEP"] };
+    return {
+      name,
+      holds,
+      cells: [name, job, round(before), round(after), `${round(after / before)}×`, holds ? "" : "TOO STEEP"],
+    };
   });
-  console.log(`Usual size is ${USUAL.sessions} sessions and a ${USUAL.bytes / MB} MB transcript. The context is the same in both.`);
+  console.log(
+    `Usual size is ${USUAL.sessions} sessions and a ${USUAL.bytes / MB} MB transcript. The context is the same in both.`,
+  );
   bench.report.table([["WORK", "JOB", "USUAL, MS", `${SCALE}×, MS`, "GROWTH", ""], ...rows.map(({ cells }) => cells)]);
-  console.log(`Not timed: ${Object.keys(methods).filter((name) => !usual.has(name)).join(", ")}.`);
+  console.log(
+    `Not timed: ${Object.keys(methods)
+      .filter((name) => !usual.has(name))
+      .join(", ")}.`,
+  );
   bench.report.limit("Work that grows faster than its job", rows.filter(({ holds }) => !holds).length, 0, "items");
 }
 
 async function timeAll({ model, scratch }: Bench, scale: number): Promise<Timings> {
   const folder = mkdtempSync(join(scratch, "scaling-"));
   const home = join(folder, "home");
-  writeHome(home, { name: "scaling", sessions: USUAL.sessions * scale, rows: "small", transcripts: [USUAL.bytes * scale] });
+  writeHome(home, {
+    name: "scaling",
+    sessions: USUAL.sessions * scale,
+    rows: "small",
+    transcripts: [USUAL.bytes * scale],
+  });
   const file = transcriptOf(home, 0);
   await endWithSameContext(file);
   model.respond("OK");
@@ -52,23 +63,20 @@ async function timeAll({ model, scratch }: Bench, scale: number): Promise<Timing
     return value;
   }
   await using(new Tidemark({ home, model }, join(folder, "user")), async (own) => {
-    const callAs = (job: Job): GatewayClient["call"] => (method, params) =>
-      record(method, job, () => own.gateway.call(method, params));
+    const callAs =
+      (job: Job): GatewayClient["call"] =>
+      (method, params) =>
+        record(method, job, () => own.gateway.call(method, params));
     await own.start();
     for (let pass = 0; pass < ROUNDS; pass++) {
       await tourMethods({ fixed: callAs("fixed"), whole: callAs("whole"), untimed: own.gateway.call }, file);
     }
     await own.stop();
     // A command starts with nothing in memory, so it reads the store at least.
-    await tourCommands((name, ...args) => record(`tidemark ${name}`, "whole", () => own.cli(...name.split(" "), ...args)), file);
+    await tourCommands(
+      (name, ...args) => record(`tidemark ${name}`, "whole", () => own.cli(...name.split(" "), ...args)),
+      file,
+    );
   });
   return timings;
-}
-
-async function endWithSameContext(file: string): Promise<void> {
-  const chain = new Chain(new Writer("same context"));
-  chain.leafId = (await new Transcript(new FileSource(file)).whole()).leafId;
-  const [stretch = []] = tellStory({ chatter: 30, asides: 1 }).stretches;
-  const entries = [{ type: "compaction", summary: "Earlier work.", firstKeptEntryId: "none" }, ...stretch];
-  appendFileSync(file, entries.map((entry) => `${JSON.stringify(chain.add(entry))}\n`).join(""));
 }

@@ -20,8 +20,15 @@ export async function tourMethods(calls: Calls, file: string): Promise<void> {
 }
 
 async function browse({ fixed, whole }: Calls, entryId: string, file: string): Promise<void> {
-  for (const method of ["transcript.info", "transcript.tree", "transcript.usage"] as const) await whole(method, { key });
-  for (const method of ["context.gauge", "context.messages", "sessions.get", "sessions.timeline", "chat.state"] as const) {
+  for (const method of ["transcript.info", "transcript.tree", "transcript.usage"] as const)
+    await whole(method, { key });
+  for (const method of [
+    "context.gauge",
+    "context.messages",
+    "sessions.get",
+    "sessions.timeline",
+    "chat.state",
+  ] as const) {
     await fixed(method, { key });
   }
   await fixed("transcript.tokens", { key, entryIds: [entryId] });
@@ -79,7 +86,14 @@ async function organise({ fixed, whole, untimed }: Calls, file: string): Promise
 }
 
 async function administer({ fixed, whole }: Calls): Promise<void> {
-  const plain = ["home.status", "activity.list", "settings.get", "chat.commands", "automation.status", "models.providers"] as const;
+  const plain = [
+    "home.status",
+    "activity.list",
+    "settings.get",
+    "chat.commands",
+    "automation.status",
+    "models.providers",
+  ] as const;
   for (const method of plain) await fixed(method, {});
   await fixed("settings.set", { changes: [{ path: ["session", "idleMinutes"], value: null }] });
   await fixed("context.budget", { window: 128_000 });
@@ -96,13 +110,25 @@ async function administer({ fixed, whole }: Calls): Promise<void> {
   await whole("cleanup.apply", { planId: (await whole("cleanup.preview", {})).planId });
 }
 
-export async function tourCommands(run: (name: string, ...args: string[]) => Promise<string>, file: string): Promise<void> {
-  for (const name of ["status", "sessions", "sessions --json --limit all", "sessions cleanup --dry-run", "doctor", "cron list", "logs"]) {
+export async function tourCommands(
+  run: (name: string, ...args: string[]) => Promise<string>,
+  file: string,
+): Promise<void> {
+  for (const name of [
+    "status",
+    "sessions",
+    "sessions --json --limit all",
+    "sessions cleanup --dry-run",
+    "doctor",
+    "cron list",
+    "logs",
+  ]) {
     await run(name);
   }
-  for (const name of ["context", "compact", "undo", "export --format md", "sessions pin", "sessions unpin"]) await run(name, key);
+  for (const name of ["context", "compact", "undo", "export --format md", "sessions pin", "sessions unpin"])
+    await run(name, key);
   await run("search", "wholesaler");
-  await run("send", "--session", key, "Go on.");
+  await run("send", key, "Go on.");
   await run("import", file);
   await run("sessions reset", key);
   await run("sessions delete", key);

@@ -33,7 +33,10 @@ export async function benchEndurance({ report, model }: Bench, app: App, window:
 
   const before = await play(0, WARM_UP);
   const after = await play(WARM_UP, TURNS);
-  for (const [name, field] of [["The page's heap", "heap"], ["All processes' memory", "resident"]] as const) {
+  for (const [name, field] of [
+    ["The page's heap", "heap"],
+    ["All processes' memory", "resident"],
+  ] as const) {
     const work = `${name} after ${TURNS} streamed replies and switches, from ${round(before[field])} MB`;
     report.limit(work, after[field], before[field] * FLAT, "MB");
   }

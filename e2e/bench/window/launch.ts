@@ -37,5 +37,10 @@ export async function benchLaunch({ report, scratch, starts = {} }: Bench): Prom
   });
   const ours = median(own);
   report.compare({ work: "Launch to the list painted, against a gateway's start", ours, others: starts, target: 5 });
-  report.compare({ work: "The same, against an empty window", ours, others: { Electron: median(empty) }, target: 1 / 1.5 });
+  report.compare({
+    work: "The same, against an empty window",
+    ours,
+    others: { Electron: median(empty) },
+    target: 1 / 1.5,
+  });
 }

@@ -9,7 +9,8 @@ export const SESSION_ROW = '[role=treeitem][aria-level="2"][data-group]';
 export function paintedAt(page: Page, selector: string, text = ""): Promise<number> {
   return page.evaluate(
     async ([wanted, words]) => {
-      const isThere = (): boolean => [...document.querySelectorAll(wanted)].some((one) => one.textContent.includes(words));
+      const isThere = (): boolean =>
+        [...document.querySelectorAll(wanted)].some((one) => one.textContent.includes(words));
       const deadline = Date.now() + 120_000;
       do await new Promise(requestAnimationFrame);
       while (!isThere() && Date.now() < deadline);
@@ -68,7 +69,10 @@ export function scrollFrames(list: Locator, pixels: number): Promise<number[]> {
 }
 
 /** The longest that each process's event loop went without a turn while `work` ran. */
-export async function longestStalls(app: App, work: () => Promise<unknown>): Promise<{ renderer: number; main: number }> {
+export async function longestStalls(
+  app: App,
+  work: () => Promise<unknown>,
+): Promise<{ renderer: number; main: number }> {
   const watch = (): (() => number) => {
     let [last, longest] = [performance.now(), 0];
     const timer = setInterval(() => {

@@ -1,4 +1,4 @@
-import { contextSpan, givesMessage, isBoundary } from "../../context/rebuild.ts";
+import { contextSpan } from "../../context/rebuild.ts";
 import { asRecord } from "../../json.ts";
 import type { SessionDirectory } from "../../sessions/directory.ts";
 import type { Session } from "../../sessions/sources.ts";
@@ -6,7 +6,7 @@ import { timelineOf } from "../../sessions/timeline.ts";
 import { PIN } from "../../transcript/entry.ts";
 import { messageOfEntry } from "../../transcript/message.ts";
 import type { Transcript } from "../../transcript/transcript.ts";
-import type { TreeNode } from "../../transcript/tree.ts";
+import { givesMessage, isBoundary, type TreeNode } from "../../transcript/tree.ts";
 import { type OurDetails, ourDetails } from "../details.ts";
 import { FactCollector } from "./collector.ts";
 import { isMessage, type LedgerItem, readItems, withPin } from "./item.ts";
