@@ -83,7 +83,7 @@ test("the palette opens sessions, runs commands, shows more and says when nothin
   await expect(palette.getByRole("option")).toHaveCount(31);
   await palette.getByRole("option", { name: "Show more" }).click();
   await expect(palette.getByRole("option")).toHaveCount(61);
-  await expect(palette.getByRole("option").nth(30)).toHaveAttribute("aria-selected", "true");
+  await expect(palette.getByRole("option").nth(30)).toBeInViewport();
   await palette.getByRole("combobox").fill("xylophone");
   await expect(palette).toContainText("Nothing matches “xylophone”.");
   await expectAccessible(app);

@@ -3,7 +3,7 @@ import type { Core } from "../core.ts";
 import { ignoreMissing } from "../files/stamp.ts";
 import type { Session } from "../sessions/sources.ts";
 import { inBatches, type TranscriptSource } from "../transcript/source.ts";
-import { expressionOf } from "./query.ts";
+import { expressionsOf } from "./query.ts";
 import type { SearchThread } from "./thread.ts";
 import type { Candidate } from "./word-index.ts";
 
@@ -11,11 +11,15 @@ const SNIPPET_CHARS = 200;
 
 /** Up to `limit` hits. The index only proposes lines: each is read from its transcript and matched there. */
 export async function findHits(core: Core, thread: SearchThread, text: string, limit: number): Promise<SearchHit[]> {
-  const expression = expressionOf(text);
+  const expressions = expressionsOf(text);
   const hits = new Map<string, SearchHit>();
-  for (let last: number | undefined, page = limit; expression && hits.size < limit; page = Math.min(page * 2, 2000)) {
+  for (
+    let last: number | undefined, page = limit;
+    expressions.length > 0 && hits.size < limit;
+    page = Math.min(page * 2, 2000)
+  ) {
     core.closing.throwIfAborted();
-    const candidates = await thread.call("candidates", expression, page, last);
+    const candidates = await thread.call("candidates", expressions, page, last);
     const confirmed = await Promise.all(runsOf(candidates).map((run) => confirm(core, thread, run, text)));
     for (const [identity, hit] of confirmed.flat()) {
       // Of an entry's copies, that in the current transcript is the one to open.

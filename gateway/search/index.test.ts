@@ -134,6 +134,7 @@ test("pages through an index of several tables", async () => {
   const gateway = await home.open();
   expect((await gateway.call("search.query", { text: "walr", limit: 100 })).hits).toHaveLength(80);
   expect(await idsFound(gateway, "number0")).toHaveLength(1);
+  expect(await idsFound(gateway, "ti number0")).toHaveLength(1);
 });
 
 test("one unreadable transcript is reported, and the rest are searched", async () => {

@@ -42,15 +42,14 @@ export function matcherOf({ text, mode }: Query): Matcher {
   };
 }
 
-/** For FTS5. Only letters and digits reach it, in quotes, so nothing typed is ever syntax. Empty if there is no word. */
-export function expressionOf(text: string): string {
-  const phrases = termsOf(text).map(({ typed, words, closed }) => {
+/** One for each term, for FTS5. Only words reach it, in quotes, so nothing typed is ever syntax. */
+export function expressionsOf(text: string): string[] {
+  return termsOf(text).map(({ typed, words, closed }) => {
     const spellings = new Set([words.join(" "), wordsOf(splitHumps(typed)).join(" ")]);
     // A lone letter would begin half of all words.
     const isWhole = closed || (words.length === 1 && words[0]?.length === 1) || standsAlone(words.at(-1) ?? "");
     return `(${Array.from(spellings, (phrase) => `"${phrase}"${isWhole ? "" : "*"}`).join(" OR ")})`;
   });
-  return phrases.join(" AND ");
 }
 
 function standsAlone(word: string): boolean {

@@ -130,16 +130,21 @@ export class WordIndex {
   }
 
   /** The matching lines indexed before `last`, or the latest, in reverse order. */
-  candidates(expression: string, limit: number, last = Number.MAX_SAFE_INTEGER): Candidate[] {
+  candidates(expressions: string[], limit: number, last = Number.MAX_SAFE_INTEGER): Candidate[] {
     const found: Candidate[] = [];
     const shards =
       "SELECT id FROM shards WHERE id <= coalesce((SELECT shard FROM lines WHERE id = ?), id) ORDER BY id DESC";
+    // A common prefix is dear to look up. A term that was absent from one table is tried alone first on the next.
+    let rare: string | undefined;
     for (const { id } of this.#all<{ id: number }>(shards, last)) {
+      const lacks = (expression: string): boolean => !this.#all(`SELECT 1 FROM words${id}(?) LIMIT 1`, expression)[0];
+      if (rare && lacks(rare)) continue;
       const sql = `SELECT lines.*, location, key, version
         FROM (SELECT rowid FROM words${id}(?) WHERE rowid < CAST(? AS INT) ORDER BY rowid DESC LIMIT ?) AS hit
         JOIN lines ON lines.id = hit.rowid JOIN sources ON sources.id = source ORDER BY lines.id DESC`;
-      found.push(...this.#all<Candidate>(sql, expression, last, limit - found.length));
-      if (found.length === limit) break;
+      const rows = this.#all<Candidate>(sql, expressions.join(" AND "), last, limit - found.length);
+      if (found.push(...rows) === limit) break;
+      if (rows.length === 0 && expressions.length > 1) rare = expressions.find(lacks);
     }
     return found;
   }

@@ -32,18 +32,21 @@ export function PaletteDialog({ onClose }: { onClose(): void }): ReactNode {
   });
   if (results.found?.more && limit < MOST_HITS) {
     const row = <span className="text-accent">Show more</span>;
-    groups.get("Messages")?.push({ id: `more ${limit}`, row, choose: () => setLimit(limit * 2) });
+    groups.get("Messages")?.push({ id: "more", row, choose: showMore });
   }
   const choices = [...groups.values()].flat();
-  // After "Show more", the first new hit takes its place.
-  const revealed = pointed?.startsWith("more ") ? groups.get("Messages")?.[limit / 2] : undefined;
-  const selected = choices.find(({ id }) => id === pointed) ?? revealed ?? choices[0];
+  const selected = choices.find(({ id }) => id === pointed) ?? choices[0];
   const settled = !results.pending;
   useEffect(() => {
     if (!entered || !settled) return;
     setEntered(false);
     selected?.choose();
   }, [entered, settled, selected]);
+
+  function showMore(): void {
+    setPointed(groups.get("Messages")?.at(-2)?.id);
+    setLimit(limit * 2);
+  }
 
   function type(typed: string): void {
     setText(typed);

@@ -4,6 +4,8 @@ import { highlightPattern } from "../search/highlight-pattern.ts";
 import { useView } from "../state/view.ts";
 
 const MOST_MARKS = 1000;
+const MOST_TRIES = 8;
+const SETTLE_MS = 120;
 
 function findRanges(root: Element, pattern: RegExp): Range[] {
   const ranges: Range[] = [];
@@ -19,12 +21,16 @@ function findRanges(root: Element, pattern: RegExp): Range[] {
   return ranges;
 }
 
-/** Scrolls each box around the range, innermost first, just enough to centre it. */
-function bringIntoView(range: Range, root: Element): void {
+/** Scrolls each box around the range, innermost first, just enough to centre it. True if any had to move. */
+function bringIntoView(range: Range, root: Element): boolean {
+  let moved = false;
   for (let box = range.startContainer.parentElement; box && root.contains(box); box = box.parentElement) {
     const [mark, frame] = [range.getBoundingClientRect(), box.getBoundingClientRect()];
+    const before = box.scrollTop;
     if (mark.top < frame.top || mark.bottom > frame.bottom) box.scrollTop += mark.top - frame.top - frame.height / 2;
+    moved ||= box.scrollTop !== before;
   }
+  return moved;
 }
 
 /** Marks the text that was searched for, without touching the DOM, and shows its first mark in the entry asked for. */
@@ -38,17 +44,19 @@ export function useHighlight(scroller: RefObject<HTMLElement | null>): void {
     let shown = !request?.entryId;
     let timer: ReturnType<typeof setTimeout>;
 
-    function showFirst(within: Element, found: RegExp): void {
+    function showFirst(within: Element, found: RegExp, triesLeft = MOST_TRIES): void {
       const entry = within.querySelector(`[data-entry="${CSS.escape(request?.entryId ?? "")}"]`);
       const [first] = entry ? findRanges(entry, found) : [];
-      if (first) bringIntoView(first, within);
-      shown = first !== undefined;
+      // Long text is laid out only as it comes into view, which moves the mark again.
+      const moved = first !== undefined && bringIntoView(first, within) && triesLeft > 0;
+      if (moved) timer = setTimeout(showFirst, SETTLE_MS, within, found, triesLeft - 1);
+      shown = first !== undefined && !moved;
     }
     const mark = (): void => {
       CSS.highlights.set("found", new Highlight(...findRanges(root, pattern)));
       clearTimeout(timer);
       // Once the jump to the entry has come to rest.
-      if (!shown) timer = setTimeout(showFirst, 120, root, pattern);
+      if (!shown) timer = setTimeout(showFirst, SETTLE_MS, root, pattern);
     };
     const observer = new MutationObserver(mark);
     observer.observe(root, { childList: true, subtree: true, characterData: true });
