@@ -54,7 +54,7 @@ function highlighted(page: Page): Promise<string[]> {
 }
 
 test("a hit opens at its words, deep inside a folded tool result of another session @packaged", async ({ app }) => {
-  const { page, title } = await launch(app);
+  const { page, title, transcript } = await launch(app);
   const palette = await search(page, "zeppel");
   await expect(palette.getByRole("option")).toHaveText([/Build.*Tool result · read.*Zeppelin module/]);
   await expect(palette.locator("mark")).toHaveText("Zeppel");
@@ -62,6 +62,7 @@ test("a hit opens at its words, deep inside a folded tool result of another sess
   await page.keyboard.press("Enter");
   await expect(title).toHaveText("Build");
   await expect.poll(() => highlighted(page)).toEqual(["Zeppel"]);
+  await expect(transcript).toBeFocused();
 });
 
 test("two Chinese characters lead to a transcript from before a reset", async ({ app }) => {

@@ -126,3 +126,24 @@ test("the app on a served home goes through serve, and takes over when that stop
   await app.cli("sessions", "rename", "agent:main:portugal", "Through the app");
   await expect(row(page, "Through the app")).toBeVisible();
 });
+
+test("a browser downloads an export", async ({ serve, tab }) => {
+  await tab.goto((await serve("--port", "0")).url);
+  // The link is caught before it leads to the system's save dialog.
+  const download = await tab.evaluateHandle(() => {
+    const caught: { name?: string; blob?: Blob } = {};
+    URL.createObjectURL = (blob) => String(Object.assign(caught, { blob }));
+    HTMLAnchorElement.prototype.click = function () {
+      caught.name = this.download;
+    };
+    return caught;
+  });
+  await row(tab, "Community garden").click({ button: "right" });
+  await tab.getByRole("menuitem", { name: /^Export/ }).click();
+  await tab.getByRole("button", { name: "Export", exact: true }).click();
+  await expect(tab.getByText("Exported Community garden.md.")).toBeVisible();
+  expect(await download.evaluate(async ({ name, blob }) => [name, await blob?.text()])).toEqual([
+    "Community garden.md",
+    expect.stringContaining("Where have we got to?"),
+  ]);
+});

@@ -15,6 +15,7 @@ export async function indexSource(
   const version = await versionOf(source);
   for (;;) {
     const indexed = await thread.call("enrol", source.location, key, version);
+    if (indexed.key !== key && wanted.claim > 0) await thread.call("move", indexed.id, source.location, key);
     if (indexed.stamp === stamp) return;
     // A change that added nothing was a rewrite.
     const mayBeAppend = indexed.version === version && (indexed.stamp === null || end > indexed.end);

@@ -62,11 +62,12 @@ export function PaletteDialog({ onClose }: { onClose(): void }): ReactNode {
     setEntered(true);
   }
 
-  /** A command acts on the window as it was, and may move the focus itself. */
+  /** A command acts on the window as it was, and may move the focus itself. After a hit, the transcript takes it. */
   function finish(event: Event): void {
     event.preventDefault();
-    if (opener instanceof HTMLElement) opener.focus();
-    afterwards.current?.();
+    const { current: action } = afterwards;
+    if (opener instanceof HTMLElement && !(action && selected?.id.startsWith("hit"))) opener.focus();
+    action?.();
   }
 
   return (
@@ -90,14 +91,16 @@ export function PaletteDialog({ onClose }: { onClose(): void }): ReactNode {
           >
             <div className="flex h-12 shrink-0 items-center gap-2.5 border-b px-4">
               <Search className="text-faint" />
-              <Command.Input
-                dir="auto"
-                maxLength={MAX_QUERY_CHARS}
-                placeholder="Search messages, sessions and commands"
-                value={text}
-                onValueChange={type}
-                className="h-full min-w-0 flex-1 text-md outline-none"
-              />
+              {/* cmdk names the active option only when it chose that itself, not when results arrive. */}
+              <Command.Input asChild value={text} onValueChange={type}>
+                <input
+                  dir="auto"
+                  maxLength={MAX_QUERY_CHARS}
+                  placeholder="Search messages, sessions and commands"
+                  aria-activedescendant={selected && elementId(selected.id)}
+                  className="h-full min-w-0 flex-1 text-md outline-none"
+                />
+              </Command.Input>
             </div>
             <Command.List
               label="Results"
@@ -122,17 +125,21 @@ export function PaletteDialog({ onClose }: { onClose(): void }): ReactNode {
   );
 }
 
+function elementId(choiceId: string): string {
+  return `palette-${choiceId.replace(/\s/g, "_")}`;
+}
+
 function Group({ title, members }: { title: string; members: Choice[] }): ReactNode {
   return (
     <Command.Group heading={<div className="section-title px-2 pt-3 pb-1">{title}</div>}>
       {members.map(({ id, row, choose }) => (
-        <Command.Item
-          key={id}
-          value={id}
-          onSelect={choose}
-          className="flex items-center gap-2 rounded-md px-2 py-1.5 select-none data-[selected=true]:bg-selected"
-        >
-          {row}
+        <Command.Item asChild key={id} value={id} onSelect={choose}>
+          <div
+            id={elementId(id)}
+            className="flex items-center gap-2 rounded-md px-2 py-1.5 select-none data-[selected=true]:bg-selected"
+          >
+            {row}
+          </div>
         </Command.Item>
       ))}
     </Command.Group>
@@ -156,5 +163,5 @@ function groupsOf(results: Results, text: string, leave: (action: () => unknown)
     choose: () => leave(() => openPlace({ ...hit, highlight: text })),
   }));
   const typing = { Commands: commands, Sessions: sessions, Messages: hits };
-  return new Map(Object.entries(text.trim() ? typing : { "Recent sessions": sessions, Commands: commands }));
+  return new Map(Object.entries(text.trim() ? typing : { Sessions: sessions, Commands: commands }));
 }

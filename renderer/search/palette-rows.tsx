@@ -10,7 +10,7 @@ import { Shortcut } from "../ui/tooltip.tsx";
 
 const SPEAKERS: Record<string, string> = {
   user: "User",
-  assistant: "Assistant",
+  assistant: "Agent",
   toolResult: "Tool result",
   bashExecution: "Shell",
   compactionSummary: "Compaction summary",

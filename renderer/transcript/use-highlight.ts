@@ -24,11 +24,13 @@ function findRanges(root: Element, pattern: RegExp): Range[] {
 /** Scrolls each box around the range, innermost first, just enough to centre it. True if any had to move. */
 function bringIntoView(range: Range, root: Element): boolean {
   let moved = false;
+  let { top, height } = range.getBoundingClientRect();
   for (let box = range.startContainer.parentElement; box && root.contains(box); box = box.parentElement) {
-    const [mark, frame] = [range.getBoundingClientRect(), box.getBoundingClientRect()];
-    const before = box.scrollTop;
-    if (mark.top < frame.top || mark.bottom > frame.bottom) box.scrollTop += mark.top - frame.top - frame.height / 2;
+    const [frame, before] = [box.getBoundingClientRect(), box.scrollTop];
+    if (top < frame.top || top + height > frame.bottom) box.scrollTop += top - frame.top - frame.height / 2;
     moved ||= box.scrollTop !== before;
+    // What a box cannot bring inside itself, the next must not chase beyond it.
+    top = Math.max(frame.top, Math.min(top - (box.scrollTop - before), frame.bottom - height));
   }
   return moved;
 }
@@ -41,6 +43,7 @@ export function useHighlight(scroller: RefObject<HTMLElement | null>): void {
     const root = scroller.current;
     const pattern = highlightPattern(text);
     if (!root || !pattern) return;
+    if (document.activeElement === document.body) root.focus({ preventScroll: true });
     let shown = !request?.entryId;
     let timer: ReturnType<typeof setTimeout>;
 
