@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { GatewayError, type TrustRequest } from "../contract/errors.ts";
 import { readJsonFile, writeJsonFile } from "../files/json-file.ts";
@@ -14,15 +15,19 @@ const QUESTIONS: Record<TrustRequest["kind"], string> = {
 export class Trust {
   readonly #home: string;
   readonly #path: string;
+  /** Tells the home that we created from another that was later put in its place. */
+  readonly #idPath: string;
 
   constructor(folders: UserFolders, home: string) {
     this.#home = home;
     this.#path = join(folders.config, "trust", `${homeId(home)}.json`);
+    this.#idPath = join(home, "tidemark", "id.json");
   }
 
   /** Whether this user's Tidemark created the home, here and not where it was copied from. */
   isOwnHome(): boolean {
-    return readJsonFile(this.#path)?.createdHere === true;
+    const id = readJsonFile(this.#path)?.createdId;
+    return id !== undefined && id === readJsonFile(this.#idPath)?.id;
   }
 
   /** Throws `needs-trust` until the user has allowed this. */
@@ -40,7 +45,9 @@ export class Trust {
 
   /** For a home that this user's Tidemark has just created. */
   async allowAll(): Promise<void> {
-    await writeJsonFile(this.#path, { home: this.#home, createdHere: true });
+    const id = randomUUID();
+    await writeJsonFile(this.#idPath, { id });
+    await writeJsonFile(this.#path, { home: this.#home, createdId: id });
   }
 }
 
