@@ -17,7 +17,7 @@ test("a new user tries the sample, and finds out why the agent forgot a rule", a
   await expect(rule).toHaveAttribute("data-state", "summarised");
   await rule.click();
   await expect(window.inspector.getByRole("region", { name: "At the selected entry" })).toBeVisible();
-  await window.inspector.getByRole("button", { name: /^Read the 1 message/ }).click();
+  await window.inspector.getByRole("button", { name: /^Read 1 message/ }).click();
   await expect(window.inspector.getByRole("listitem")).toHaveText([/Help me plan a week in Portugal/]);
   expect(await window.tokens()).toBe(now);
 

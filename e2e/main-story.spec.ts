@@ -19,6 +19,8 @@ test("pin, archive, compact and undo are all as they were left after a restart @
   await expect(window.entries.and(window.page.locator("[data-state=summarised]")).first()).toBeAttached();
   await app.chooseMenu("undoCompaction");
   await expect.poll(() => window.tokens()).toBe(full);
+  await expect(window.notifications).toContainText("Compaction undone");
+  expect(await window.notifications.textContent()).not.toContain("Compacted");
 
   await window.open("Portugal by train");
   const before = await window.tokens();

@@ -15,6 +15,8 @@ test("a new user adds a server with its key, tests it and chats; the key never c
   try {
     const window = await openTrip(app);
     const { page } = app;
+    await window.send("Anyone there?");
+    await expect(window.composer.getByRole("alert")).toContainText("No model is chosen");
     await window.button("Add a model").click();
     await window.button("Add a server").click();
     await window.dialog.getByLabel("Kind").selectOption("Another OpenAI-compatible server");
@@ -43,6 +45,8 @@ test("a new user adds a server with its key, tests it and chats; the key never c
     }
 
     await window.button("Back to the session").click();
+    await expect(window.message).toHaveValue("Anyone there?");
+    await expect(window.composer.getByText(/No model is chosen/)).toHaveCount(0);
     server.script("Hello from the office.");
     await window.send("Anyone there?");
     await expect(window.entry("Hello from the office.")).toBeVisible();

@@ -84,7 +84,7 @@ function OpenComposer({ session, draftId }: { session: SessionSummary; draftId: 
     <>
       <Outcome
         sessionKey={key}
-        answer={answer}
+        answer={answer?.noModel && chat?.model ? undefined : answer}
         resumable={chat?.model && !chat.running ? chat.resumable : null}
         lastError={chat?.lastError}
         onDismiss={() => change({ answer: undefined })}

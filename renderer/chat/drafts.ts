@@ -10,7 +10,7 @@ export interface Draft {
   /** Sent texts whose turns have not begun, by turn id. If the app closes now, they return to the composer. */
   waiting: Record<string, string>;
   /** A command's answer, or why a message was not sent. */
-  answer?: { text: string; command?: string; failed?: boolean; offerDigest?: boolean };
+  answer?: { text: string; command?: string; failed?: boolean; offerDigest?: boolean; noModel?: boolean };
 }
 
 export const EMPTY_DRAFT: Draft = { text: "", images: [], waiting: {} };

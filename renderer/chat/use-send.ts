@@ -8,7 +8,7 @@ import { type Attachment, changeDraft, type Draft, joinTexts } from "./drafts.ts
 import { onChatEvent } from "./use-chat-state.ts";
 
 function failure({ code, message, offerDigest }: WireError): Draft["answer"] {
-  return code === "cancelled" ? undefined : { text: message, failed: true, offerDigest };
+  return code === "cancelled" ? undefined : { text: message, failed: true, offerDigest, noModel: code === "no-model" };
 }
 
 /** Gives the function that sends a message. One that does not reach the transcript returns to the draft. */

@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
 import { shortcutOf, useCommand } from "../commands/registry.ts";
 import { useActivity, useHomeStatus, useUnavailable } from "../data/home.ts";
+import { useGatewayQuery } from "../data/queries.ts";
 import { showSettings } from "../settings/section.ts";
 import { setPreview, useView } from "../state/view.ts";
 import { Button } from "../ui/button.tsx";
@@ -24,14 +25,16 @@ export function CompactButton({ session }: { session: SessionSummary }): ReactNo
   const working = run.isPending || activity !== undefined;
   const archived = session.archived ? "This session is archived." : undefined;
   const blocked = archived ?? (working ? "A compaction is under way." : undefined);
-  const unavailable = useUnavailable("compact") ?? blocked;
+  const messageCount = useGatewayQuery("context.gauge", { key: session.key }).data?.messageCount;
+  const empty = messageCount === 0 ? "There is nothing to compact yet." : undefined;
+  const unavailable = useUnavailable("compact") ?? blocked ?? empty;
   const useModel = summariser?.useModel ?? true;
 
   const preview = {
     title: "Preview…",
     detail: "Move the cut, edit the summary, see what is lost",
     icon: Eye,
-    unavailable: useUnavailable("preview") ?? blocked,
+    unavailable: useUnavailable("preview") ?? blocked ?? empty,
     run: () => previewing || setPreview({}),
   };
   const focus = {
@@ -72,7 +75,7 @@ export function CompactButton({ session }: { session: SessionSummary }): ReactNo
   return (
     <div className="relative me-1 flex items-center">
       {summariser && (working || !unavailable) && !previewing && (
-        <p title={summariser.description} className="me-2 max-w-32 truncate text-xs text-faint">
+        <p title={summariser.description} className="me-2 max-w-32 truncate text-xs text-faint @max-lg:hidden">
           {summariser.useModel ? `with ${summariser.name}` : summariser.name}
         </p>
       )}

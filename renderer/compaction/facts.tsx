@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
 import type { Fact, FactKind } from "../../gateway/contract/compaction.ts";
 import { useGatewayQuery } from "../data/queries.ts";
-import { openPlace } from "../state/view.ts";
+import { openPlace, useView } from "../state/view.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { formatNumber } from "../ui/format.ts";
@@ -51,6 +51,13 @@ export function FactList<Item extends Fact & { retired?: boolean }>({
   const [shown, setShown] = useState(FIRST_SHOWN);
   const showEntry = useShowEntry(source);
   const code = kind === "file" || kind === "identifier";
+  // A message may hold hundreds of identifiers, so only its own text is singled out.
+  const selected = useView(({ entryId }) =>
+    code || !entryId ? undefined : facts.find((fact) => fact.entryId === entryId),
+  );
+  const first = facts.slice(0, shown);
+  // Those in the list stay where they are, since clicking one selects it.
+  const listed = selected && !first.includes(selected) ? [selected, ...first] : first;
   return (
     <div>
       <h3 className="flex justify-between gap-2 text-sm/6 font-medium">
@@ -58,14 +65,15 @@ export function FactList<Item extends Fact & { retired?: boolean }>({
         <span className="figures font-normal text-faint">{figure}</span>
       </h3>
       <ul aria-label={FACT_TITLES[kind]}>
-        {facts.slice(0, shown).map((fact) => (
+        {listed.map((fact) => (
           <li key={fact.id} className="flex items-start gap-1 border-t py-0.5">
             <button
               type="button"
               disabled={!fact.entryId}
+              aria-current={fact === selected}
               title={fact.entryId && "Show its message"}
               onClick={() => fact.entryId && showEntry(fact.entryId)}
-              className="-ms-1 min-w-0 flex-1 rounded-md px-1 py-0.75 text-start text-sm text-muted enabled:hover:bg-hover enabled:hover:text-ink"
+              className="-ms-1 min-w-0 flex-1 rounded-md px-1 py-0.75 text-start text-sm text-muted enabled:hover:bg-hover enabled:hover:text-ink aria-[current=true]:bg-accent-soft aria-[current=true]:text-ink"
             >
               <span dir="auto" className={`line-clamp-3 wrap-anywhere ${code ? "font-mono text-xs/4.5" : ""}`}>
                 {fact.open && (
@@ -81,9 +89,9 @@ export function FactList<Item extends Fact & { retired?: boolean }>({
           </li>
         ))}
       </ul>
-      {facts.length > shown && (
+      {facts.length > listed.length && (
         <Button size="small" variant="ghost" className="-ms-2" onClick={() => setShown(shown + MORE_SHOWN)}>
-          Show {formatNumber(Math.min(MORE_SHOWN, facts.length - shown))} more
+          Show {formatNumber(Math.min(MORE_SHOWN, facts.length - listed.length))} more
         </Button>
       )}
     </div>

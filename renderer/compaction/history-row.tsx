@@ -1,5 +1,5 @@
 import { clsx } from "clsx";
-import { ChevronRight, GitBranch, History, Locate, Undo2 } from "lucide-react";
+import { ChevronRight, Locate } from "lucide-react";
 import type { ReactNode } from "react";
 import type { HistoryItem } from "../../gateway/contract/compaction.ts";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
@@ -56,7 +56,6 @@ function Unfolded({ session: { key, archived }, item }: HistoryRowProps): ReactN
           <div className="flex flex-wrap gap-1">
             <Button
               size="small"
-              icon={Undo2}
               unavailable={cannotReturn ?? (item.outcome === "undone" ? "It is undone already." : undefined)}
               tooltip="Return to the exact context before it"
               onClick={() => undo(compaction)}
@@ -65,7 +64,6 @@ function Unfolded({ session: { key, archived }, item }: HistoryRowProps): ReactN
             </Button>
             <Button
               size="small"
-              icon={History}
               unavailable={cannotReturn}
               tooltip="Return to the moment right after it"
               onClick={() => restore(compaction)}
@@ -74,7 +72,6 @@ function Unfolded({ session: { key, archived }, item }: HistoryRowProps): ReactN
             </Button>
             <Button
               size="small"
-              icon={GitBranch}
               unavailable={cannotBranch}
               tooltip="Start a new session from the moment right after it"
               onClick={() => branch(compaction)}

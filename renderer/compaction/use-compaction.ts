@@ -29,6 +29,7 @@ const LATER_WORK = "Later messages leave the context. They stay in the Tree tab,
 export function useCompaction(key: string): CompactionActions {
   const gateway = useGateway();
   const cannotUndo = useUnavailable("undo");
+  const topic = `compaction of ${key}`;
 
   /** The user may have gone to another session meanwhile. */
   function showEnd(): void {
@@ -41,7 +42,7 @@ export function useCompaction(key: string): CompactionActions {
   async function undoNow(compaction?: CompactionAddress): Promise<void> {
     const { tokens } = await gateway.call("compaction.undo", { key, ...compaction });
     showEnd();
-    showToast(`Compaction undone. The context is back at ${formatTokens(tokens)} tokens.`);
+    showToast(`Compaction undone. The context is back at ${formatTokens(tokens)} tokens.`, undefined, topic);
   }
 
   function announce(result: CompactionResult): void {
@@ -50,6 +51,7 @@ export function useCompaction(key: string): CompactionActions {
     showToast(
       `Compacted ${formatShrink(result)}${model ? "" : ", without a model"}.`,
       entryId && !cannotUndo ? { title: "Undo", run: () => undoNow({ entryId }) } : undefined,
+      topic,
     );
   }
 
@@ -78,7 +80,7 @@ export function useCompaction(key: string): CompactionActions {
       if (!(await confirm({ title: "Restore this compaction?", description, action: "Restore" }))) return;
       await gateway.call("compaction.restore", { key, ...compaction }).then(() => {
         showEnd();
-        showToast("The session is back at that compaction.");
+        showToast("The session is back at that compaction.", undefined, topic);
       }, showError);
     },
     branch: (compaction) => gateway.call("compaction.branch", { key, ...compaction }).then(openPlace, showError),

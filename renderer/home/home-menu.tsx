@@ -4,9 +4,9 @@ import { runCommand, shortcutOf } from "../commands/registry.ts";
 import { useDesktop, useRemote } from "../data/connection.ts";
 import { useHomeStatus } from "../data/home.ts";
 import { useOpenClawHomeActions } from "../openclaw/home-actions.tsx";
-import { baseName, formatCount } from "../ui/format.ts";
+import { formatCount } from "../ui/format.ts";
 import { type MenuAction, MenuItems } from "../ui/menu.tsx";
-import { describeWriter, homeName } from "./home-name.ts";
+import { describeWriter, folderName, homeName } from "./home-name.ts";
 import { useRecentHomes } from "./recent-homes.ts";
 
 const MOST_RECENT = 5;
@@ -41,7 +41,7 @@ export function HomeMenu(): ReactNode {
           <MenuItems
             label="Recent"
             actions={others.slice(0, MOST_RECENT).map((path) => ({
-              title: baseName(path),
+              title: folderName(path),
               detail: path,
               icon: Folder,
 

@@ -2,9 +2,18 @@ import type { HomeStatus } from "../../gateway/contract/home.ts";
 import type { Remote } from "../data/connection.ts";
 import { baseName } from "../ui/format.ts";
 
+const USUAL_HOMES = new Map([
+  [".openclaw", "OpenClaw"],
+  [".tidemark", "Tidemark"],
+]);
+
+export function folderName(path: string): string {
+  return USUAL_HOMES.get(baseName(path)) ?? baseName(path);
+}
+
 export function homeName(home: HomeStatus, remote?: Remote): string {
   if (remote && home.agents.some(({ storage }) => storage === "remote")) return remote.host;
-  return remote ? `${baseName(home.path)} on ${home.host}` : baseName(home.path);
+  return remote ? `${folderName(home.path)} on ${home.host}` : folderName(home.path);
 }
 
 export function describeWriter({ writer, created }: HomeStatus): string {

@@ -4,10 +4,10 @@ import type { ReactNode } from "react";
 import { runCommand } from "../commands/registry.ts";
 import { useDesktop } from "../data/connection.ts";
 import { Button } from "../ui/button.tsx";
-import { baseName } from "../ui/format.ts";
 import { Logo } from "../ui/logo.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Spinner } from "../ui/progress.tsx";
+import { folderName } from "./home-name.ts";
 import { pickTranscript } from "./import-file.ts";
 import { useRecentHomes } from "./recent-homes.ts";
 
@@ -45,7 +45,7 @@ export function Welcome({ failure }: { failure?: { home: string; reason: string 
       open: () => desktop.call("openOwnHome", {}),
     },
     ...recent.slice(0, MOST_RECENT).map((path) => ({
-      title: baseName(path),
+      title: folderName(path),
       detail: path,
       icon: Folder,
       open: () => desktop.call("openHome", { path }),

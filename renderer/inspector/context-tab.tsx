@@ -111,7 +111,7 @@ export function ContextTab({ session, address }: { session: SessionSummary; addr
             {gauge.messageCount > 0 ? <Breakdown gauge={gauge} /> : <p className="text-sm text-faint">No messages.</p>}
             {gauge.messageCount > 0 && (
               <Button size="small" className="mt-2" onClick={() => setListing(true)}>
-                Read the {formatCount(gauge.messageCount, "message")}
+                Read {formatCount(gauge.messageCount, "message")}
               </Button>
             )}
           </PaneSection>

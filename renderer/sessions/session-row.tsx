@@ -60,7 +60,7 @@ export const SessionRow = memo(function SessionRow({
           {phase ? <Spinner /> : formatAge(session.updatedAt, now)}
         </span>
       </div>
-      <div className="flex items-center gap-2 text-xs text-faint">
+      <div className="flex h-4 items-center gap-2 text-xs text-faint">
         <span className="flex-1 truncate">
           {phase ? `${phase}…` : describeOrigin(session, defaultAgentId) || formatModel(session.model ?? "")}
         </span>

@@ -5,6 +5,7 @@ import type { TranscriptAddress } from "../../gateway/contract/method.ts";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
 import type { EntryView } from "../../gateway/contract/transcript.ts";
 import { LiveTurn } from "../chat/live-turn.tsx";
+import { SummarisedNote } from "../compaction/summarised-note.tsx";
 import { useActivity } from "../data/home.ts";
 import { useGatewayQuery } from "../data/queries.ts";
 import { revealEntry, selectEntry, useView } from "../state/view.ts";
@@ -63,6 +64,11 @@ export function EntryList({ session, address, loaded }: EntryListProps): ReactNo
   const { cutId, rowsBeforeCut } = useCut(address, rows);
   const onKeyDown = useEntryKeys(address, rows, list);
   const busy = useActivity({ key: session.key }) !== undefined;
+  const summarised = useView(({ entryId, preview }) =>
+    page.entries.find(
+      ({ id, state, kind }) => id === entryId && state === "summarised" && kind !== "compaction" && !preview,
+    ),
+  );
   useHighlight(scroller);
 
   const items = list.getVirtualItems();
@@ -132,16 +138,21 @@ export function EntryList({ session, address, loaded }: EntryListProps): ReactNo
       <div className="relative min-h-0 flex-1">
         <ContextMenu trigger={transcript}>{menuEntry && <EntryMenu address={address} entry={menuEntry} />}</ContextMenu>
         <div className="pointer-events-none absolute start-0 end-2.5 bottom-0 h-4 bg-linear-to-t from-canvas" />
-        {page.active && farFromEnd && (
-          <Button
-            size="small"
-            icon={ArrowDown}
-            className="absolute inset-x-0 bottom-3 z-10 mx-auto w-fit animate-appear-late rounded-full! shadow-float"
-            onClick={() => revealEntry(undefined)}
-          >
-            Latest
-          </Button>
-        )}
+        <div className="pointer-events-none absolute inset-x-3 bottom-3 z-10 flex flex-col items-center gap-2">
+          {page.active && farFromEnd && (
+            <Button
+              size="small"
+              icon={ArrowDown}
+              className="pointer-events-auto animate-appear-late rounded-full! shadow-float"
+              onClick={() => revealEntry(undefined)}
+            >
+              Latest
+            </Button>
+          )}
+          {page.active && summarised && (
+            <SummarisedNote address={address} transcriptId={page.transcriptId} entry={summarised} />
+          )}
+        </div>
       </div>
     </ReadingContext>
   );

@@ -21,7 +21,7 @@ test("an estimate is marked, and what is unknown or tiny never reads as zero", (
 });
 
 test("sizes, ages and folder names", () => {
-  expect([0, 1536, 50 * 2 ** 20].map(formatBytes)).toEqual(["0 B", "1.5 KB", "50 MB"]);
+  expect([0, 1536, 1011 * 1024, 50 * 2 ** 20].map(formatBytes)).toEqual(["0 B", "1.5 KB", "1 MB", "50 MB"]);
   expect([-5, 5, 180, 2880].map((minutes) => formatAge(0, minutes * 60_000))).toEqual(["now", "5m", "3h", "2d"]);
   expect(["/a/b/", "C:\\a\\b", "/"].map(baseName)).toEqual(["b", "b", "/"]);
 });

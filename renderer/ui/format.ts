@@ -33,7 +33,8 @@ export function formatPercent(fraction: number): string {
 
 export function formatBytes(bytes: number): string {
   const units = ["B", "KB", "MB", "GB", "TB"];
-  const power = Math.min(Math.floor(Math.log2(Math.max(bytes, 1)) / 10), units.length - 1);
+  // The next unit starts where four digits would.
+  const power = Math.min(Math.floor(Math.log2(Math.max(bytes * (1024 / 999.5), 1)) / 10), units.length - 1);
   return `${round(bytes / 1024 ** power)} ${units[power]}`;
 }
 

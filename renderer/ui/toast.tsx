@@ -12,6 +12,8 @@ interface ToastAction {
 interface Toast {
   message: string;
   error?: boolean;
+  /** Later news on the same topic replaces it. */
+  topic?: string;
   action?: ToastAction;
 }
 
@@ -21,7 +23,9 @@ const SHOWN_MS = 7000;
 const useToasts = create<Toast[]>(() => []);
 
 function add(toast: Toast): void {
-  const others = useToasts.getState().filter(({ message }) => message !== toast.message);
+  const others = useToasts
+    .getState()
+    .filter(({ message, topic }) => message !== toast.message && !(topic && topic === toast.topic));
   useToasts.setState([...others, toast].slice(-MOST_SHOWN), true);
 }
 
@@ -30,8 +34,8 @@ function dismiss(toast: Toast): void {
 }
 
 /** Returns the function that takes it away early. */
-export function showToast(message: string, action?: ToastAction): () => void {
-  const toast = { message, action };
+export function showToast(message: string, action?: ToastAction, topic?: string): () => void {
+  const toast = { message, action, topic };
   add(toast);
   return () => dismiss(toast);
 }

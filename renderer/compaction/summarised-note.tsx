@@ -1,0 +1,52 @@
+import { FoldVertical, Pin } from "lucide-react";
+import type { ReactNode } from "react";
+import type { TranscriptAddress } from "../../gateway/contract/method.ts";
+import type { EntryView } from "../../gateway/contract/transcript.ts";
+import { usePinAction } from "../transcript/entry-menu.tsx";
+import { Button } from "../ui/button.tsx";
+import { formatTime } from "../ui/format.ts";
+import { runAction } from "../ui/menu.tsx";
+import { showCompaction } from "./open-item.ts";
+import { useSummarisingCompaction } from "./use-summarising-compaction.ts";
+
+interface SummarisedNoteProps {
+  address: TranscriptAddress;
+  transcriptId: string;
+  entry: EntryView;
+}
+
+/** Answers "why did it forget this?" for the selected entry. */
+export function SummarisedNote({ address, transcriptId, entry }: SummarisedNoteProps): ReactNode {
+  const compaction = useSummarisingCompaction(address.key, transcriptId, entry);
+  const pin = usePinAction(address)(entry);
+  const when = compaction?.time ? ` · ${formatTime(compaction.time)}` : "";
+  return (
+    <section
+      aria-label="Summarised entry"
+      className="floating pointer-events-auto flex flex-wrap items-center justify-center gap-x-3 gap-y-1 py-1.5 ps-3 pe-1.5 text-sm"
+    >
+      <p role="status" className="flex items-center gap-2 py-0.75 pe-1.5">
+        {entry.pinned ? <Pin className="text-accent" /> : <FoldVertical className="text-chart-summary" />}
+        {entry.pinned ? "Pinned: the model has it word for word" : `This was summarised${when}`}
+      </p>
+      <div className="flex gap-1.5">
+        {compaction && (
+          <Button size="small" onClick={() => showCompaction(compaction.entryId)}>
+            See that compaction
+          </Button>
+        )}
+        {pin && !entry.pinned && (
+          <Button
+            size="small"
+            icon={Pin}
+            unavailable={pin.unavailable}
+            tooltip="Give it to the model word for word, from now on"
+            onClick={() => runAction(pin)}
+          >
+            Put it back
+          </Button>
+        )}
+      </div>
+    </section>
+  );
+}
