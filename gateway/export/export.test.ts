@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import fc from "fast-check";
 import { micromark } from "micromark";
 import { expect, test } from "vitest";
 import { createShell } from "../cli/testing.ts";
@@ -9,6 +10,7 @@ import type { Gateway } from "../gateway.ts";
 import { appendTo, KEY, SECRET } from "../search/testing.ts";
 import { assistant, filler, toolCalls, toolResult, user, withId } from "../testing/entries.ts";
 import { TestHome, transcriptText } from "../testing/home.ts";
+import { isInert, renderProse } from "./prose.ts";
 
 async function piecesOf(gateway: Gateway, request: Omit<Params<"export.start">, "key">): Promise<string[]> {
   const { exportId } = await gateway.call("export.start", { key: KEY, ...request });
@@ -62,6 +64,36 @@ test("untrusted text stays text in HTML and Markdown", async () => {
     expect(document).toContain("&lt;script&gt;alert(1)");
   }
   expect(page).not.toContain("href=");
+});
+
+test("Markdown that is passed on as it is cannot act, or swallow what follows", () => {
+  const parts = [
+    "```",
+    "````",
+    "~~~",
+    "`",
+    "\n",
+    "\n",
+    "\r",
+    " ",
+    "- ",
+    "> ",
+    "\\",
+    "|",
+    "a",
+    "<b>",
+    "![a](b)",
+    "[a](",
+  ];
+  const texts = fc.sample(fc.string({ unit: fc.constantFrom(...parts), maxLength: 12 }), { seed: 1, numRuns: 1500 });
+  const passed = texts.filter(isInert);
+  for (const text of passed) {
+    expect(renderProse(`${text}\n\n# next`, true), text).toMatch(/^(?!.*(?:<b>|<img)).*<h1>next<\/h1>$/s);
+  }
+  expect(passed.length).toBeGreaterThan(300);
+  expect(["```ts\nlet a: { [b]: C<D> }\n```", "1. a\n   ```\n   <b>\n   ```", "a < b"].map(isInert)).not.toContain(
+    false,
+  );
 });
 
 test("secrets are masked in every format, and JSON stays JSON", async () => {

@@ -2,8 +2,8 @@ import { micromark } from "micromark";
 import { gfm, gfmHtml } from "micromark-extension-gfm";
 import { isCheapToParse } from "../contract/markdown-cost.ts";
 
-/** What can load something, run something, or reach beyond its own message. */
-const MAY_ACT = /<|\]\(|\]:|!\[|```|~~~/;
+/** A tag, an image, a link definition, or a link that is not to the web. */
+const MAY_ACT = /<[^\s=]|!\[|\]:|\]\((?!https?:\/\/)/;
 const END = "\n\n# end";
 
 /** Markdown as HTML in which raw HTML is text. Undefined for text that would take too long to parse. */
@@ -15,8 +15,25 @@ export function renderProse(text: string, trusting = false): string | undefined 
 
 /** Whether Markdown can be passed on as it is: no raw HTML, image, script link or definition, and no fence left open. */
 export function isInert(text: string): boolean {
-  if (!MAY_ACT.test(text)) return true;
+  const loose = outsideFences(text);
+  if (loose !== undefined && !MAY_ACT.test(loose)) return true;
+  if (loose !== undefined && MAY_ACT.test(loose.replace(/`[^`]*`/g, " "))) return false;
+  // Only the parser, which is slow, can say whether all of it lies in code.
   const rendered = text.includes("]:") ? undefined : renderProse(text + END);
   if (!rendered?.endsWith("<h1>end</h1>") || rendered.includes("<img")) return false;
-  return !/<|\]\(/.test(text) || rendered === renderProse(text + END, true);
+  return !MAY_ACT.test(text) || rendered === renderProse(text + END, true);
+}
+
+/** The text without its code blocks. Undefined unless every fence plainly opens at the margin, and closes. */
+function outsideFences(text: string): string | undefined {
+  let [loose, fence] = ["", ""];
+  for (const line of text.split(/\r\n?|\n/)) {
+    if (fence) {
+      if (/^ {0,3}(`+|~+)[ \t]*$/.exec(line)?.[1]?.startsWith(fence)) fence = "";
+    } else if (/```|~~~/.test(line)) {
+      fence = /^(?:`{3,}(?=[^`]*$)|~{3,})/.exec(line)?.[0] ?? "";
+      if (!fence) return undefined;
+    } else loose += `${line}\n`;
+  }
+  return fence ? undefined : loose;
 }

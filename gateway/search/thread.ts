@@ -47,7 +47,11 @@ export class SearchThread {
   }
 
   #start(): Worker {
-    const worker = new Worker(new URL("./search.worker.ts", import.meta.url), { workerData: this.#indexPath });
+    const worker = new Worker(new URL("./search.worker.ts", import.meta.url), {
+      workerData: this.#indexPath,
+      // Some versions of Node announce SQLite on stderr.
+      execArgv: ["--disable-warning=ExperimentalWarning"],
+    });
     worker.on("error", (error: Error) => void this.close(error));
     return worker.on("message", ({ id, value, failure }: Reply) => {
       const waiting = this.#waiting.get(id);
