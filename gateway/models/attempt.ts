@@ -35,6 +35,13 @@ async function openStream(
   );
 }
 
+function nameAddress(message: string, { info, model }: Connection): string {
+  const address = model.baseUrl.replace(/(?<=\/\/)[^/]*@|\?.*/g, "");
+  const code = /\b(?:ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH)\b/.exec(message)?.[0];
+  if (!code) return `${message} (${address})`;
+  return `Nothing answers at ${address} (${code}). ${info.local ? "Is the server running?" : "Check the address and the network."}`;
+}
+
 /** Makes one request. Rejects with the abort's reason or a `ModelError`. */
 export async function attempt(
   connection: Connection,
@@ -77,7 +84,6 @@ export async function attempt(
   const failure = classifyError({ message: text, ...response });
   failure.message = maskSecrets(failure.message);
   if (message.rawStopReason === "refusal") failure.kind = "refusal";
-  if (failure.kind === "unavailable" && !response)
-    failure.message += ` (${model.baseUrl.replace(/\/\/[^/]*@|\?.*/g, "//")})`;
+  if (failure.kind === "unavailable" && !response) failure.message = nameAddress(failure.message, connection);
   throw new ModelError(info.ref, failure);
 }

@@ -176,6 +176,15 @@ test.each([
   });
 });
 
+test.each(["openai", "anthropic"])("a stopped %s server is named plainly", async (format) => {
+  const server = await startModelServer();
+  const models = open(server.config({ format }));
+  await server.close();
+  await expect(models.complete(["mock/model"], ask(), { retries: 0 })).rejects.toThrow(
+    /Nothing answers at http:\S+ \(ECONNREFUSED\)\. Is the server running\?$/,
+  );
+});
+
 test("a local server is waited for beyond Node's own limit", async () => {
   const server = await serve({ respond: { text: "Slowly", delayMs: 2500 } });
   const models = open(server.config());
