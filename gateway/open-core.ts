@@ -40,7 +40,13 @@ export function openCore(options: GatewayOptions & OpenClawOptions, closing: Abo
   const log = new Log(logFile(folders, home));
   const events = new Events();
   const trust = new Trust(folders, home);
-  const ownership = new Ownership({ home, trust, yieldTo, findOpenClaw: () => findOpenClaw(home, configPaths) });
+  const ownership: Ownership = new Ownership({
+    home,
+    trust,
+    yieldTo,
+    findOpenClaw: () => findOpenClaw(home, configPaths),
+    storeFolders: () => (store ? [] : files.agentIds().map((id) => files.agent(id).folder)),
+  });
   const files = new FileSources({
     home,
     config,

@@ -18,7 +18,7 @@ export type ErrorCode =
 
 /** Something that a home's config asks for and the user must allow once. */
 export interface TrustRequest {
-  kind: "key" | "workspace" | "plugin";
+  kind: "key" | "workspace" | "plugin" | "store";
   /** What exactly is allowed: an address, a folder or a file. */
   subject: string;
 }

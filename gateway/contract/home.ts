@@ -63,7 +63,7 @@ export interface SettingsView {
 export const homeMethods = {
   "home.status": method(noParams, returns<HomeStatus>()),
   "home.trust": method(
-    z.strictObject({ kind: z.enum(["key", "workspace", "plugin"]), subject: z.string().min(1).max(4096) }),
+    z.strictObject({ kind: z.enum(["key", "workspace", "plugin", "store"]), subject: z.string().min(1).max(4096) }),
     returns<void>(),
   ),
   "activity.list": method(noParams, returns<Activity[]>()),

@@ -17,6 +17,8 @@ export interface OwnershipOptions {
   home: string;
   trust: Trust;
   findOpenClaw: () => RunningOpenClaw | undefined;
+  /** Where the stores are that config names. */
+  storeFolders: () => string[];
   /** Asked while another process owns the home; true ends the wait. */
   yieldTo?: () => Promise<boolean>;
 }
@@ -84,7 +86,8 @@ export class Ownership {
   }
 
   async #take(): Promise<void> {
-    const { home, yieldTo } = this.#options;
+    const { home, trust, storeFolders, yieldTo } = this.#options;
+    trust.requireToWrite([this.folder, join(this.folder, "trash"), ...storeFolders()]);
     await makeFolder(this.folder);
     this.#lock = undefined;
     const lock = await acquireLock(join(this.folder, "lock"), {

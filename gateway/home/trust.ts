@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { GatewayError, type TrustRequest } from "../contract/errors.ts";
 import { readJsonFile, writeJsonFile } from "../files/json-file.ts";
+import { isInside, realPathOf } from "../files/paths.ts";
 import { asArray } from "../json.ts";
 import { homeId, type UserFolders } from "./user-folders.ts";
 
@@ -9,6 +10,7 @@ const QUESTIONS: Record<TrustRequest["kind"], string> = {
   key: "send a key of yours to",
   workspace: "let the agent work outside the home, in",
   plugin: "run the plugin",
+  store: "keep sessions outside the home, in",
 };
 
 /** What the user has allowed a home's config to do. It is kept outside the home, which could otherwise vouch for itself. */
@@ -35,6 +37,12 @@ export class Trust {
     if (this.isOwnHome() || asArray(readJsonFile(this.#path)?.allowed).includes(nameOf(request))) return;
     const message = `This home's config wants to ${QUESTIONS[request.kind]} ${request.subject}. Tidemark did not create the home, so it asks once.`;
     throw new GatewayError("needs-trust", message, { trust: request });
+  }
+
+  /** Before the first write. A setting or a link may lead to someone's other files, or to a copied home's original. */
+  requireToWrite(paths: readonly string[]): void {
+    for (const subject of paths.map(realPathOf))
+      if (!isInside(this.#home, subject)) this.require({ kind: "store", subject });
   }
 
   async allow(request: TrustRequest): Promise<void> {

@@ -6,6 +6,7 @@ const QUESTIONS: Record<TrustRequest["kind"], string> = {
   key: "Send your key to this address?",
   workspace: "Let the agent use this folder?",
   plugin: "Run this plugin?",
+  store: "Change the files in this folder?",
 };
 
 /** Asks the user when a call needs their trust, then repeats the call. Calls that need the same thing share a question. */
