@@ -1,5 +1,5 @@
-import { TestDatabase } from "../gateway/openclaw/testing.ts";
 import { assistant, user } from "../gateway/testing/entries.ts";
+import { TestDatabase } from "../gateway/testing/openclaw-database.ts";
 import { expectAccessible } from "./support/accessibility.ts";
 import { expect, test } from "./support/app.ts";
 import { MainWindow } from "./support/pages.ts";

@@ -72,7 +72,7 @@ async function openRemote(
   const remote = { kind, url: origin + pathname };
   const opening: Opening = { status: "remote", remote, connection: "connected" };
   if (kind === "openclaw") {
-    const { openRemoteOpenClaw } = await import("../gateway/openclaw/remote-gateway.ts");
+    const { openRemoteOpenClaw } = await import("../gateway/open-remote.ts");
     const gateway = await openRemoteOpenClaw({
       url,
       token,

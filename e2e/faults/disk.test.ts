@@ -2,9 +2,9 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { appendFileSync, chmodSync, readFileSync, statfsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, type TestContext, test } from "vitest";
-import { createShell } from "../../gateway/cli/testing.ts";
-import { AgedHome } from "../../gateway/maintenance/testing.ts";
+import { AgedHome } from "../../gateway/testing/aged-home.ts";
 import { filler, user } from "../../gateway/testing/entries.ts";
+import { createShell } from "../../gateway/testing/shell.ts";
 
 const key = "agent:main:notes";
 

@@ -1,6 +1,6 @@
 import { linkSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { beforeEach, expect, test, vi } from "vitest";
-import { AgedHome } from "../../gateway/maintenance/testing.ts";
+import { AgedHome } from "../../gateway/testing/aged-home.ts";
 
 // Only Windows, or a disk without hard links, fails in these ways by itself.
 vi.mock("node:fs", async (load) => {

@@ -183,12 +183,6 @@ export class Peer {
   }
 }
 
-export async function startPeer(options: PeerOptions): Promise<Peer> {
-  const peer = await Peer.create(options);
-  await peer.start();
-  return peer;
-}
-
 function offlineConfig(options: PeerOptions, port: number, token: string): object {
   const { models, agents } = options.model.config(options.provider);
   const catalogueFetch = options.version === "2026.7.1" ? "pricing" : "catalogRefresh";

@@ -2,8 +2,8 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { logFile } from "../home/log.ts";
+import { KEY, openChat } from "../testing/chat.ts";
 import { assistant, filler, toolCalls, toolResult, user } from "../testing/entries.ts";
-import { KEY, openChat } from "./testing/chat.ts";
 import { dailyMemory } from "./tools/memory.ts";
 
 const SUMMARY = "The user and the agent talked about the harbour, the tide and the charts, and nothing is left open.";

@@ -1,7 +1,7 @@
 import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { KEY, openChat } from "../agent/testing/chat.ts";
+import { KEY, openChat } from "../testing/chat.ts";
 import { TestHome } from "../testing/home.ts";
 import { comingTimes } from "./schedule.ts";
 

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { request } from "node:http";
 import { json } from "node:stream/consumers";
 import { expect, test } from "vitest";
-import { KEY, openChat } from "../agent/testing/chat.ts";
+import { KEY, openChat } from "../testing/chat.ts";
 
 const token = "a-token-of-some-length";
 

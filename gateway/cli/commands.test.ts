@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { startModelServer } from "../../e2e/support/model-server.ts";
 import { logFile } from "../home/log.ts";
 import { userFolders } from "../home/user-folders.ts";
-import { createShell } from "./testing.ts";
+import { createShell } from "../testing/shell.ts";
 
 const STORE = "agents/main/sessions/sessions.json";
 const KEY = "agent:main:s0";

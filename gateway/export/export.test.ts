@@ -3,13 +3,13 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { micromark } from "micromark";
 import { expect, test } from "vitest";
-import { createShell } from "../cli/testing.ts";
 import { readExport } from "../contract/export-stream.ts";
 import type { Params } from "../contract/gateway.ts";
 import type { Gateway } from "../gateway.ts";
 import { appendTo, KEY, SECRET } from "../search/testing.ts";
 import { assistant, filler, toolCalls, toolResult, user, withId } from "../testing/entries.ts";
 import { TestHome, transcriptText } from "../testing/home.ts";
+import { createShell } from "../testing/shell.ts";
 import { isInert, renderProse } from "./prose.ts";
 
 async function piecesOf(gateway: Gateway, request: Omit<Params<"export.start">, "key">): Promise<string[]> {

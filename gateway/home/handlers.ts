@@ -28,7 +28,7 @@ export function homeHandlers(core: Core): HandlersOf<typeof homeMethods> {
 }
 
 /** The home as it stands when we write it ourselves, or nobody does. */
-export async function statusOf({ home, config, ownership, sessions }: Core): Promise<HomeStatus> {
+async function statusOf({ home, config, ownership, sessions }: Core): Promise<HomeStatus> {
   const configProblem = config.problem();
   const problems: HomeProblem[] = configProblem ? [{ kind: "config", message: configProblem }] : [];
   const agents: HomeStatus["agents"] = [];

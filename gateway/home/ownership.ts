@@ -10,7 +10,7 @@ import type { RunningOpenClaw } from "./openclaw-presence.ts";
 import type { Trust } from "./trust.ts";
 
 /** The version of what we store: the `tidemark/` folder and our entries in transcripts. */
-export const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 1;
 const PATIENCE_MS = 60_000;
 
 export interface OwnershipOptions {

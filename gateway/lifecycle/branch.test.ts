@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { KEY, openChat } from "../agent/testing/chat.ts";
+import { KEY, openChat } from "../testing/chat.ts";
 import { assistant, filler, toolCalls, toolResult, usage, user, withId } from "../testing/entries.ts";
 import { customEntry, PIN } from "../transcript/entry.ts";
 

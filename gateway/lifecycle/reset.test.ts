@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, renameSync } from "node:fs";
 import { dirname } from "node:path";
 import { expect, test } from "vitest";
-import { KEY, openChat } from "../agent/testing/chat.ts";
+import { KEY, openChat } from "../testing/chat.ts";
 import { assistant, user } from "../testing/entries.ts";
 import { TestHome, transcriptText } from "../testing/home.ts";
 

@@ -2,8 +2,8 @@ import { randomUUID } from "node:crypto";
 import { appendFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import type { Gateway } from "../gateway.ts";
+import { AgedHome, resetName } from "../testing/aged-home.ts";
 import { DAY } from "./policy.ts";
-import { AgedHome, resetName } from "./testing.ts";
 
 async function cleanUp({ call }: Gateway) {
   const { items } = await call("cleanup.run", { enforce: true });

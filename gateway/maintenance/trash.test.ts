@@ -1,9 +1,9 @@
 import { appendFileSync, existsSync, linkSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { AgedHome, resetName } from "../testing/aged-home.ts";
 import { user } from "../testing/entries.ts";
 import { DAY } from "./policy.ts";
-import { AgedHome, resetName } from "./testing.ts";
 
 test("Delete and restore give back the row and every file, also in a home that has moved", async () => {
   const home = new AgedHome();

@@ -37,7 +37,7 @@ const manifestSchema = z.object({ entries: z.array(entrySchema) });
 
 export type TrashEntry = z.output<typeof entrySchema>;
 
-export function namesIn({ files, shared }: Pick<TrashEntry, "files" | "shared">): string[] {
+function namesIn({ files, shared }: Pick<TrashEntry, "files" | "shared">): string[] {
   return [...files, ...shared];
 }
 

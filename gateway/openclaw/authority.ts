@@ -24,7 +24,7 @@ export function isOpenClaws({ reads, running }: OpenClawStatus): boolean {
 }
 
 /** Why an action is not possible in a home that is OpenClaw's, even with its gateway connected. */
-export function lastingObstacle(action: Action, { running }: OpenClawStatus): string | undefined {
+function lastingObstacle(action: Action, { running }: OpenClawStatus): string | undefined {
   if (!ROUTED.includes(action)) return action === "configure" && !running ? undefined : OWN_ONLY[action];
   return running ? undefined : "Only OpenClaw writes its database. Start it first.";
 }

@@ -5,7 +5,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import type { GatewayClient, GatewayEvent } from "../contract/gateway.ts";
 import { assistant, filler, usage, user, withId } from "../testing/entries.ts";
 import { TestHome } from "../testing/home.ts";
-import { TestDatabase } from "./testing.ts";
+import { TestDatabase } from "../testing/openclaw-database.ts";
 
 const KEY = "agent:main:notes";
 const reset = (fields = {}) => ({ type: "reset", reason: "reset", ...fields });

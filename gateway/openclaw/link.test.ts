@@ -5,11 +5,11 @@ import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { WebSocketServer } from "ws";
 import { startTimeOf } from "../files/processes.ts";
+import { openRemoteOpenClaw } from "../open-remote.ts";
 import { user } from "../testing/entries.ts";
 import { TestHome } from "../testing/home.ts";
+import { TestDatabase } from "../testing/openclaw-database.ts";
 import { remoteAddress } from "./link/address.ts";
-import { openRemoteOpenClaw } from "./remote-gateway.ts";
-import { TestDatabase } from "./testing.ts";
 
 const KEY = "agent:main:notes";
 const TOKEN = "the-shared-token";

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
-import { openChat } from "../agent/testing/chat.ts";
 import type { Gateway } from "../gateway.ts";
+import { openChat } from "../testing/chat.ts";
 import { assistant, filler, user, withId } from "../testing/entries.ts";
 import { TestHome } from "../testing/home.ts";
 import { createSearch } from "./feature.ts";

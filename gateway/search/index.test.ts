@@ -3,9 +3,9 @@ import { dirname, join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { expect, test, vi } from "vitest";
 import type { GatewayEvent } from "../contract/gateway.ts";
-import { TestDatabase } from "../openclaw/testing.ts";
 import { filler, user, withId } from "../testing/entries.ts";
 import { TestHome, transcriptText } from "../testing/home.ts";
+import { TestDatabase } from "../testing/openclaw-database.ts";
 import { appendTo, idsFound, indexFiles, KEY, linesOf, SECRET } from "./testing.ts";
 
 async function openIndexed() {

@@ -5,9 +5,9 @@ import { expect, test } from "vitest";
 import { createChannelClient, NotStartedError } from "../contract/channel-client.ts";
 import { GatewayError } from "../contract/errors.ts";
 import { MAX_REQUEST_BYTES } from "../contract/frames.ts";
+import { channelPair, scriptedGateway } from "../testing/transport.ts";
 import { lineChannel } from "./line-channel.ts";
 import { serveChannel } from "./serve-channel.ts";
-import { channelPair, scriptedGateway } from "./testing.ts";
 
 const seeded = { seed: 7, numRuns: 300 };
 

@@ -5,8 +5,8 @@ import { createChannelClient } from "../contract/channel-client.ts";
 import { methods } from "../contract/gateway.ts";
 import { createSampleHome } from "../sample/sample-home.ts";
 import { TestHome } from "../testing/home.ts";
+import { channelPair } from "../testing/transport.ts";
 import { serveChannel } from "./serve-channel.ts";
-import { channelPair } from "./testing.ts";
 
 const KEY = "agent:main:portugal";
 const seeded = { seed: Number(process.env.FUZZ_SEED ?? 11), numRuns: Number(process.env.FUZZ_RUNS ?? 1000) };

@@ -4,11 +4,11 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { GatewayError } from "../contract/errors.ts";
+import { scriptedGateway } from "../testing/transport.ts";
 import { joinHome } from "./join-home.ts";
 import { socketAddress } from "./socket-address.ts";
 import { connectToSocket } from "./socket-client.ts";
 import { listenOnSocket } from "./socket-server.ts";
-import { scriptedGateway } from "./testing.ts";
 
 const posix = test.skipIf(process.platform === "win32");
 

@@ -7,7 +7,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { WebSocket } from "ws";
 import { HEARTBEAT_MS, MAX_REQUEST_BYTES, tokenProtocol, WEBSOCKET_PROTOCOL } from "../contract/frames.ts";
 import { connectWebSocket } from "../contract/websocket-client.ts";
-import { scriptedGateway } from "./testing.ts";
+import { scriptedGateway } from "../testing/transport.ts";
 import { MAX_REQUESTS_PER_SECOND } from "./web-client.ts";
 import { listenOnWeb } from "./web-server.ts";
 

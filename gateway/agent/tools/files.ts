@@ -39,7 +39,7 @@ function pageOf(text: string, offset: number, limit: number, maxChars: number): 
     : page;
 }
 
-export function readTool(workspace: Workspace): AgentTool {
+function readTool(workspace: Workspace): AgentTool {
   const input = z.object({ path: z.string(), offset: z.number().optional(), limit: z.number().optional() });
   return defineTool(
     "read",

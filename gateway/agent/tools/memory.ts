@@ -30,7 +30,7 @@ export async function appendMemory(workspace: Workspace, path: string, content: 
   return `Added to ${path}.`;
 }
 
-export function memoryAppendTool(workspace: Workspace, now: () => number): AgentTool {
+function memoryAppendTool(workspace: Workspace, now: () => number): AgentTool {
   return defineTool(
     "memory_append",
     "Add a lasting note to today's memory.",

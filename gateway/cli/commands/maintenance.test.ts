@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { createShell } from "../testing.ts";
+import { createShell } from "../../testing/shell.ts";
 
 const ROWS = {
   "agent:work:old": { sessionId: "old", updatedAt: 1 },

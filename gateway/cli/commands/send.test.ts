@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
 import { startModelServer } from "../../../e2e/support/model-server.ts";
-import { createShell } from "../testing.ts";
+import { createShell } from "../../testing/shell.ts";
 
 async function setUp() {
   const server = await startModelServer();

@@ -33,7 +33,7 @@ export interface Shell {
   put(path: string, content: unknown): string;
 }
 
-const MAIN = fileURLToPath(new URL("./main.ts", import.meta.url));
+const MAIN = fileURLToPath(new URL("../cli/main.ts", import.meta.url));
 
 /** Runs the command line as real processes, for a user whose folders last as long as the test. */
 export function createShell(): Shell {

@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import type { GatewayOptions } from "../core.ts";
-import { type Gateway, openGateway } from "../gateway.ts";
-import { homeId, userFolders } from "../home/user-folders.ts";
-import { remoteAddress } from "./link/address.ts";
+import type { GatewayOptions } from "./core.ts";
+import { type Gateway, openGateway } from "./gateway.ts";
+import { homeId, userFolders } from "./home/user-folders.ts";
+import { remoteAddress } from "./openclaw/link/address.ts";
 
 type RemoteConnection = "connected" | "reconnecting" | "unauthorised";
 

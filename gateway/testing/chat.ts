@@ -5,14 +5,14 @@ import {
   type ModelServerOptions,
   type ProviderOptions,
   startModelServer,
-} from "../../../e2e/support/model-server.ts";
-import { merge, type RawConfig } from "../../config/config.ts";
-import type { TurnOutcome } from "../../contract/chat.ts";
-import type { GatewayEvent, Params } from "../../contract/gateway.ts";
-import type { Gateway } from "../../gateway.ts";
-import type { SessionRow } from "../../store/row.ts";
-import { TestHome } from "../../testing/home.ts";
-import type { Entry } from "../../transcript/entry.ts";
+} from "../../e2e/support/model-server.ts";
+import { merge, type RawConfig } from "../config/config.ts";
+import type { TurnOutcome } from "../contract/chat.ts";
+import type { GatewayEvent, Params } from "../contract/gateway.ts";
+import type { Gateway } from "../gateway.ts";
+import type { SessionRow } from "../store/row.ts";
+import type { Entry } from "../transcript/entry.ts";
+import { TestHome } from "./home.ts";
 
 export const KEY = "agent:main:main";
 

@@ -3,8 +3,8 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { zstdCompressSync } from "node:zlib";
+import { databasePath, KNOWN_SCHEMA } from "../openclaw/database/database-sessions.ts";
 import { chainEntries, type NewEntry } from "../transcript/entry.ts";
-import { databasePath, KNOWN_SCHEMA } from "./database/database-sessions.ts";
 
 const COMPRESSED_FROM = 1024;
 

@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync, utimesSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
+import { DAY } from "../maintenance/policy.ts";
 import type { SessionRow } from "../store/row.ts";
-import { user } from "../testing/entries.ts";
-import { TestHome, transcriptText } from "../testing/home.ts";
-import { DAY } from "./policy.ts";
+import { user } from "./entries.ts";
+import { TestHome, transcriptText } from "./home.ts";
 
 /** A home whose sessions and files have an age in days. A session's id is its name. */
 export class AgedHome extends TestHome {
