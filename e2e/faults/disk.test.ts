@@ -1,9 +1,10 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { appendFileSync, chmodSync, readFileSync, statfsSync } from "node:fs";
+import { appendFileSync, chmodSync, readdirSync, readFileSync, statfsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, type TestContext, test } from "vitest";
 import { AgedHome } from "../../gateway/testing/aged-home.ts";
 import { filler, user } from "../../gateway/testing/entries.ts";
+import { TestHome } from "../../gateway/testing/home.ts";
 import { createShell } from "../../gateway/testing/shell.ts";
 
 const key = "agent:main:notes";
@@ -53,6 +54,17 @@ test.skipIf(process.platform === "win32")("a write cut off by a file-size limit 
   const { stderr } = spawnSync("sh", ["-c", 'ulimit -f 40; exec "$@"', "sh", ...command], { env: shell.env });
   expect(String(stderr)).toContain("file too large");
   expect(readFileSync(store, "utf8")).toBe(before);
+});
+
+test.skipIf(process.platform === "win32")("an agent's write that is cut off leaves the old file", () => {
+  const folder = dirname(new TestHome().write("workspace/notes.md", "Old notes"));
+  const script = `
+    import { Workspace } from "${new URL("../../gateway/agent/workspace.ts", import.meta.url)}";
+    await new Workspace(".", { writable: true, offLimits: [] }).write("notes.md", "x".repeat(100_000));`;
+  const command = [process.execPath, "--input-type=module", "--eval", script];
+  const { stderr } = spawnSync("sh", ["-c", 'ulimit -f 40; exec "$@"', "sh", ...command], { cwd: folder });
+  expect(String(stderr)).toContain("file too large");
+  expect([readdirSync(folder), readFileSync(join(folder, "notes.md"), "utf8")]).toEqual([["notes.md"], "Old notes"]);
 });
 
 test("a read-only home is browsed, and a change is refused with the cause", async (context) => {

@@ -1,8 +1,9 @@
 import { lstatSync } from "node:fs";
 import { constants, mkdir, opendir, readFile, stat, writeFile } from "node:fs/promises";
 import { dirname, join, relative, resolve, sep } from "node:path";
+import { replaceUserFile } from "../files/durable.ts";
 import { isInside, realPathOf } from "../files/paths.ts";
-import { ignoreMissing } from "../files/stamp.ts";
+import { ignoreMissing, statIfPresent } from "../files/stamp.ts";
 
 const MAX_FILE_BYTES = 32 * 2 ** 20;
 /** Since it was checked, a file may have become a link, or a pipe that would block for ever. */
@@ -49,9 +50,10 @@ export class Workspace {
     if (!this.writable) throw new Error("The workspace is read-only.");
     const real = this.locate(path);
     await mkdir(dirname(real), { recursive: true });
-    const { O_WRONLY, O_CREAT, O_APPEND, O_TRUNC } = constants;
-    const flag = O_WRONLY | O_CREAT | AS_LOCATED | (mode === "append" ? O_APPEND : O_TRUNC);
-    await writeFile(real, content, { flag, flush: true });
+    if (statIfPresent(real)?.isFile() === false) throw new Error(`${path} is not a file.`);
+    if (mode === "replace") return replaceUserFile(real, content);
+    const { O_WRONLY, O_CREAT, O_APPEND } = constants;
+    await writeFile(real, content, { flag: O_WRONLY | O_CREAT | O_APPEND | AS_LOCATED, flush: true });
   }
 
   /** The files at or under a path, as paths within the workspace. Links are not followed. */

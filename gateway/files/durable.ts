@@ -1,12 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { createReadStream, linkSync, renameSync } from "node:fs";
-import { mkdir, open, rm, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { access, constants, mkdir, open, rm, writeFile } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hasCode, stampFrom, statIfPresent } from "./stamp.ts";
 
 const RENAME_PATIENCE_MS = 2000;
 const RENAME_RETRY_MS = 50;
+/** Leaves room for the suffix within the 255 bytes that a name may take. */
+const TEMPORARY_NAME_BYTES = 190;
 
 export type FileContent = string | Uint8Array | Iterable<string> | AsyncIterable<string | Uint8Array>;
 
@@ -17,11 +19,29 @@ export type FileContent = string | Uint8Array | Iterable<string> | AsyncIterable
  */
 export async function replaceFile(path: string, content: FileContent, beforeRename?: () => void): Promise<string> {
   await makeFolder(dirname(path));
-  const temporary = `${path}.${process.pid}.${randomUUID()}.tmp`;
+  return writeThenRename(path, content, { mode: 0o600, beforeRename });
+}
+
+/** Replaces one of the user's own files just as safely. It keeps its mode, and a new one gets the usual mode. */
+export async function replaceUserFile(path: string, content: FileContent): Promise<void> {
+  const old = statIfPresent(path);
+  // A rename asks only the folder, so it would replace a file that was made read-only.
+  if (old) await access(path, constants.W_OK);
+  await writeThenRename(path, content, old ? { mode: old.mode & 0o777, exactMode: true } : { mode: 0o666 });
+}
+
+async function writeThenRename(
+  path: string,
+  content: FileContent,
+  { mode, exactMode, beforeRename }: { mode: number; exactMode?: boolean; beforeRename?: () => void },
+): Promise<string> {
+  const name = Buffer.from(basename(path)).subarray(-TEMPORARY_NAME_BYTES).toString();
+  const temporary = join(dirname(path), `${name}.${process.pid}.${randomUUID()}.tmp`);
   try {
-    const handle = await open(temporary, "wx", 0o600);
+    const handle = await open(temporary, "wx", mode);
     let stamp: string;
     try {
+      if (exactMode && ((await handle.stat()).mode & 0o777) !== mode) await handle.chmod(mode);
       await writeFile(handle, content);
       await handle.sync();
       stamp = stampFrom(await handle.stat());

@@ -1,4 +1,14 @@
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
@@ -44,6 +54,27 @@ test("an edit keeps a file's BOM and line ends, and leaves other encodings alone
   expect(readFileSync(join(root, "a"), "utf8")).toBe("\uFEFF1\r\n2\r\n");
   writeFileSync(join(root, "b"), Buffer.from("café", "latin1"));
   await expect(run("edit", { path: "b", oldText: "caf", newText: "th" })).rejects.toThrow("not UTF-8");
+});
+
+test.skipIf(process.platform === "win32")("a replaced file keeps its mode, and the link that leads to it", async () => {
+  const { root, run } = setUp();
+  const modeOf = (name) => statSync(join(root, name)).mode & 0o777;
+  writeFileSync(join(root, "run.sh"), "echo one");
+  await run("write", { path: "new", content: "x" });
+  expect(modeOf("new")).toBe(modeOf("run.sh"));
+  chmodSync(join(root, "run.sh"), 0o775);
+  symlinkSync("run.sh", join(root, "link"));
+  await run("edit", { path: "link", oldText: "one", newText: "two" });
+  expect([readFileSync(join(root, "run.sh"), "utf8"), modeOf("run.sh")]).toEqual(["echo two", 0o775]);
+  expect(readdirSync(root).sort()).toEqual(["link", "new", "run.sh"]);
+});
+
+test("a file may have the longest name, and a folder is not replaced", async () => {
+  const { run } = setUp();
+  const path = `notes/${"潮".repeat(85)}`;
+  await run("write", { path, content: "x" });
+  expect(await run("read", { path })).toBe("x");
+  await expect(run("write", { path: "notes", content: "x" })).rejects.toThrow("notes is not a file");
 });
 
 test("no path or link leads out of the workspace", async () => {
