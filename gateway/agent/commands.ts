@@ -7,6 +7,7 @@ import { type Conversation, converse } from "./converse.ts";
 import { formatTokens } from "./prompt.ts";
 import type { Work } from "./queue.ts";
 import { describeContext, describeStatus } from "./reports.ts";
+import { mayDeliver, ownPolicyOf } from "./send-policy.ts";
 import { chosenModel } from "./standing.ts";
 import { THINKING_LEVELS } from "./toggles.ts";
 import type { AgentParts } from "./turn.ts";
@@ -14,9 +15,15 @@ import type { AgentParts } from "./turn.ts";
 /** A command either answers at once, even while a turn runs, or waits its turn like a message. */
 export type Command = SlashCommand &
   (
-    | { answer(parts: AgentParts, key: string, argument: string): Promise<string> }
+    | { answer(parts: AgentParts, key: string, argument: string, message: Conversation): Promise<string> }
     | { queue(parts: AgentParts, key: string, argument: string, message: Conversation): Work }
   );
+
+const SEND_POLICIES = new Map([
+  ["on", "allow"],
+  ["off", "deny"],
+  ["inherit", undefined],
+]);
 
 async function setOnRow({ core }: AgentParts, key: string, fields: Partial<SessionRow>): Promise<void> {
   const session = await core.sessions.find(key);
@@ -87,6 +94,22 @@ async function chooseModel(parts: AgentParts, key: string, ref: string): Promise
     : "No model is chosen. Type /model provider/id, or pick one in Settings.";
 }
 
+async function chooseSendPolicy(
+  parts: AgentParts,
+  key: string,
+  argument: string,
+  { origin }: Conversation,
+): Promise<string> {
+  // Anyone may be writing in a channel, and the policy is there to hold against them.
+  if (origin) throw new GatewayError("invalid", "/send works only in Tidemark's window, or with `tidemark send KEY`.");
+  const choice = argument.toLowerCase();
+  if (SEND_POLICIES.has(choice)) await setOnRow(parts, key, { sendPolicy: SEND_POLICIES.get(choice) });
+  else if (choice) throw new GatewayError("invalid", `/send takes one of: ${[...SEND_POLICIES.keys()].join(", ")}.`);
+  const row = (await parts.core.sessions.find(key))?.row ?? {};
+  const delivered = mayDeliver(parts.core.config.get(), key, row) ? "delivered" : "not delivered";
+  return `Replies are ${delivered}, by ${ownPolicyOf(row) ? "this session's own policy" : "the settings"}.`;
+}
+
 function compactNow({ compaction }: AgentParts, key: string, argument: string): Work {
   const focus = argument.replace(/^--no-model\b\s*/, "");
   return async ({ live, signal }) => {
@@ -144,6 +167,13 @@ export const COMMANDS: readonly Command[] = [
   toggle("/think", "thinkingLevel", THINKING_LEVELS, "off", "Set how hard the model thinks"),
   toggle("/verbose", "verboseLevel", ["on", "off"], "off", "Announce tool calls and compactions"),
   toggle("/reasoning", "reasoningLevel", ["on", "off"], "on", "Show thinking as it streams"),
+  {
+    name: "/send",
+    description: 'Deliver or withhold replies; "inherit" follows the settings',
+    argument: "policy",
+    choices: [...SEND_POLICIES.keys()],
+    answer: chooseSendPolicy,
+  },
   {
     name: "/stop",
     description: "Stop the running turn or compaction",

@@ -93,7 +93,7 @@ export function createAgent(core: Core, others: Pick<AgentParts, "compaction" | 
       const address = await addressOf({ key: typed, origin: conversation.origin });
       const { key } = address;
       if (command && "answer" in command)
-        return async () => answerAtOnce(key, turnId, await command.answer(parts, key, argument));
+        return async () => answerAtOnce(key, turnId, await command.answer(parts, key, argument, conversation));
       const work = command ? command.queue(parts, key, argument, conversation) : converse(parts, conversation);
       const isAnsweredEarly = !wait && core.lanes.isBusy(key) && !chats.has(key, turnId);
       if (isAnsweredEarly && !command && !conversation.resumes) await inbox.keep({ ...conversation, key, turnId });

@@ -3,10 +3,15 @@ import { textIn } from "../json.ts";
 import { parseKey } from "../sessions/keys.ts";
 import type { SessionRow } from "../store/row.ts";
 
+export function ownPolicyOf({ sendPolicy }: Partial<SessionRow>): "allow" | "deny" | undefined {
+  const own = textIn(sendPolicy).toLowerCase();
+  return own === "allow" || own === "deny" ? own : undefined;
+}
+
 /** Whether replies may be delivered: the session's own policy, else any rule that denies, else one that allows, else the default. */
-export function mayDeliver({ session }: Config, key: string, row: SessionRow): boolean {
-  const own = textIn(row.sendPolicy).toLowerCase();
-  if (own === "allow" || own === "deny") return own === "allow";
+export function mayDeliver({ session }: Config, key: string, row: Partial<SessionRow>): boolean {
+  const own = ownPolicyOf(row);
+  if (own) return own === "allow";
 
   const rawKey = key.toLowerCase();
   const { rest: shortKey, channel: keyChannel, chatType: keyType } = parseKey(rawKey);

@@ -371,6 +371,33 @@ describe("silence", () => {
     home.addSession("agent:main:discord:group:2", [], { sendPolicy: "allow" });
     expect((await say("hi", { key: "discord:group:2" })).status).toBe("replied");
   });
+
+  test("/send sets a session's own policy, but not for someone in a channel", async () => {
+    const { say, row } = await openChat({ config: { session: { sendPolicy: { default: "deny" } } } });
+    expect((await say("/send")).reply).toBe("Replies are not delivered, by the settings.");
+    expect((await say("/send ON")).reply).toBe("Replies are delivered, by this session's own policy.");
+    expect((await say("hi")).status).toBe("replied");
+    await say("/send off");
+    await expect(say("/send maybe")).rejects.toThrow("on, off, inherit");
+    await expect(say("/send on", { key: undefined, origin: { channel: "discord", peer: "1" } })).rejects.toThrow(
+      "works only",
+    );
+    expect([row().sendPolicy, (await say("hi")).status]).toEqual(["deny", "withheld"]);
+    await say("/send inherit");
+    expect(row()).not.toHaveProperty("sendPolicy");
+  });
+
+  test("a hidden note reaches the model, and is marked in the transcript's view", async () => {
+    const { home, gateway, server, say } = await openChat();
+    const note = (content, display) => ({ type: "custom_message", customType: "note", content, display });
+    home.addSession(KEY, [note("Backstage", false), note("On stage", true)], {
+      sessionStartedAt: Date.now() + 86_400_000,
+    });
+    await say("hi");
+    expect(server.requests[0].text).toContain("Backstage");
+    const { entries } = await gateway.call("transcript.page", { key: KEY });
+    expect(entries.filter(({ kind }) => kind === "note").map(({ hidden }) => hidden)).toEqual([true, false]);
+  });
 });
 
 describe("the workspace", () => {
