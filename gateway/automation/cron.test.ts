@@ -138,6 +138,28 @@ test("each isolated run gets a fresh row with the user's choices and none of the
   expect((await gateway.call("automation.runs", { id })).map((run) => run.id)).toEqual([3, 2]);
 });
 
+test.each([
+  ["2h", 1, 0],
+  ["2h", 3, 1],
+  ["3d", 48, 0],
+  [false, 480, 0],
+])(
+  "with sessionRetention %j, a cleanup after %i hours removes %i earlier runs",
+  async (sessionRetention, hours, removed) => {
+    let ahead = 0;
+    const cron = { sessionRetention, runLog: { maxBytes: "2mb" } };
+    const { gateway, home } = await openChat({ config: { cron }, now: () => Date.now() + ahead });
+    const { id } = await gateway.call("cron.save", hourly);
+    const { key, sessionId } = await gateway.call("automation.run", { id });
+    await gateway.call("automation.run", { id });
+    ahead = hours * HOUR;
+    await gateway.call("cleanup.run", { enforce: true });
+    const earlier = [`${key}:run:${sessionId}`];
+    expect(Object.keys(home.rows()).sort()).toEqual([key, ...earlier.slice(removed)]);
+    expect((await gateway.call("trash.list", {})).map((item) => item.key)).toEqual(earlier.slice(0, removed));
+  },
+);
+
 test("a job does not overlap itself, and closing records that it was stopped", async () => {
   const { gateway, home, server } = await openChat({ server: { respond: { hang: true } } });
   const { id } = await gateway.call("cron.save", hourly);

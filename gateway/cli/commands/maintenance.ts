@@ -1,5 +1,5 @@
 import { dirname, join, resolve } from "node:path";
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { GatewayError } from "../../contract/errors.ts";
 import { realPathOf } from "../../files/paths.ts";
 import { findOpenClaw } from "../../home/openclaw-presence.ts";
@@ -24,6 +24,7 @@ interface CleanupOptions {
   dryRun?: boolean;
   enforce?: boolean;
   fixMissing?: boolean;
+  fixDmScope?: boolean;
   activeKey?: string;
 }
 
@@ -45,6 +46,7 @@ export function addMaintenanceCommands(program: Command, sessions: Command): voi
     .option("--enforce", 'apply them even when session.maintenance.mode is "warn"')
     .option("--fix-missing", "also remove unprotected sessions whose transcript is missing")
     .option("--active-key <key>", "keep this session whatever its age")
+    .addOption(new Option("--fix-dm-scope").hideHelp())
     .addHelpText(
       "after",
       examples("tidemark sessions cleanup --dry-run --all-agents", "tidemark sessions cleanup --enforce --store PATH"),
@@ -133,7 +135,13 @@ function restore(id: string, _options: unknown, command: Command): Promise<void>
   });
 }
 
-function cleanUp(options: CleanupOptions, command: Command): Promise<void> {
+async function cleanUp({ fixDmScope, ...options }: CleanupOptions, command: Command): Promise<void> {
+  if (fixDmScope) {
+    throw new GatewayError(
+      "invalid",
+      "--fix-dm-scope is not supported, and nothing was changed. Remove a session left by an earlier session.dmScope with `tidemark sessions delete KEY`.",
+    );
+  }
   return withStore(command, async ({ gateway, json }, agentId) => {
     const cleanup = await gateway.call("cleanup.run", { ...options, agentId });
     const { reports, notes } = cleanup;
