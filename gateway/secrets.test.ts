@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { maskSecrets } from "./secrets.ts";
-import { excerptOf } from "./text.ts";
+import { excerptOf, maskedEnds } from "./text.ts";
 
 const random = "Zq3vT8xw1LmN5pR7sK2dF9hJ4bC6gY0aEuWi";
 
@@ -13,6 +13,25 @@ test.each([
   ["DB_PASSWORD=hunter22 next", "DB_PASSWORD=[secret] next"],
   ["my password is hunter22", "my password is [secret]"],
   [`-----BEGIN RSA PRIVATE KEY-----\n${random}\n-----END RSA PRIVATE KEY----- after`, "[secret] after"],
+  [`-----BEGIN PRIVATE KEY-----\n${random}\nNever print it.`, "[secret]\nNever print it."],
+  [`-----BEGIN PGP PRIVATE KEY BLOCK-----\n\n${random}\n-----END PGP PRIVATE KEY BLOCK-----`, "[secret]"],
+  [JSON.stringify(`keys:\nghp_${random}`), '"keys:\\n[secret]"'],
+  [`https://api.telegram.org/bot123456789:AA${random}/getMe`, "https://api.telegram.org/[secret]/getMe"],
+  [`https://hooks.slack.com/services/T01/B02/${random}`, "https://hooks.slack.com/services/[secret]"],
+  [`https://files.example/a?v=2&sig=${random}`, "https://files.example/a?v=2&sig=[secret]"],
+  [`https://app.example/?access_token=${random}&v=2`, "https://app.example/?access_token=[secret]&v=2"],
+  [`AccountKey=${random}==;Suffix=x`, "AccountKey=[secret];Suffix=x"],
+  [`Authorization: Token ${random}`, "Authorization: Token [secret]"],
+  ["redis://:p@ss@cache.example", "redis://:[secret]@cache.example"],
+  ["curl -s -u admin:tidepool https://x.example", "curl -s -u admin:[secret] https://x.example"],
+  ['password: "correct horse battery"', 'password: "[secret]"'],
+  [JSON.stringify('{"password":"swordfish"}'), JSON.stringify('{"password":"[secret]"}')],
+  ["DB_PASS=swordfish", "DB_PASS=[secret]"],
+  ["**Password:** 12345678.", "**Password:** [secret]."],
+  ["login --password hunter22 --quiet", "login --password [secret] --quiet"],
+  ["token: 1234-abcd-5678", "token: [secret]"],
+  ["パスワードはhunter22です。消さないで。", "パスワードは[secret]です。消さないで。"],
+  ["Пароль: hunter22", "Пароль: [secret]"],
 ])("masks %s", (text, masked) => {
   expect(maskSecrets(text)).toBe(masked);
 });
@@ -23,6 +42,16 @@ test.each([
   "the task-management-dashboard-component is done",
   "commit 9fceb02d0ae598e95dc970b74767f19372d61af8",
   "The password is required.",
+  "const token = tokens[0];",
+  "secret: process.env.S3_SECRET, token: base64Token, privateKey: Uint8Array",
+  "if (token === other1) password = form.password2;",
+  "connect(password=password, api_key=API_KEY_2)",
+  "The token is base64-encoded, and max_token: 128000.",
+  '{ password: "Enter your password", token: "identifier" }',
+  "postgres://app:$DB_PASSWORD@db.example and http://localhost:3000?to=a@b.example",
+  "an sk-learn-compatible-estimator-class",
+  "private_key: /etc/keys/site2.pem, PWD=/home/user2/app",
+  "It starts with -----BEGIN PRIVATE KEY----- and must never be printed",
 ])("leaves alone: %s", (text) => {
   expect(maskSecrets(text)).toBe(text);
 });
@@ -30,3 +59,14 @@ test.each([
 test("a secret that lies across a cut is still masked", () => {
   expect(excerptOf(`0123456789 sk-${random}`, 20).text).toBe("0123456789 [secret]");
 });
+
+test("nor does either end of a long text show part of one", () => {
+  expect(maskedEnds(`${"word ".repeat(50)}sk-${random}`, 60)).toMatch(/word \[secret\]$/);
+});
+
+test.each(["token=", "sk-", "eyJ", "://a:", "-----BEGIN PRIVATE KEY-----", "curl -u ", 'password:"', "Bearer ", " "])(
+  "a megabyte of %j is got through",
+  (piece) => {
+    expect(maskSecrets(`${piece.repeat(1_000_000 / piece.length)}( ghp_${random}`)).not.toContain(random);
+  },
+);

@@ -2,6 +2,7 @@ import { maskSecrets } from "./secrets.ts";
 
 /** Reaches past a cut, so that a secret lying across it is still recognised. */
 const SECRET_REACH = 400;
+const HEAD_SHARE = 0.7;
 
 /** The start of a text, never ending inside a surrogate pair. */
 export function headOf(text: string, maxChars: number): string {
@@ -17,9 +18,25 @@ export function tailOf(text: string, maxChars: number): string {
 /** Head and tail around a marker that says how much is missing. */
 export function elide(text: string, maxChars: number): string {
   if (text.length <= maxChars) return text;
-  const head = headOf(text, Math.ceil(maxChars * 0.7));
+  const head = headOf(text, Math.ceil(maxChars * HEAD_SHARE));
   const tail = tailOf(text, maxChars - head.length);
   return `${head}\n[… ${text.length - head.length - tail.length} characters left out …]\n${tail}`;
+}
+
+/** Like `elide`, but masked first: half a secret is no longer recognisable. */
+export function maskedEnds(text: string, maxChars: number): string {
+  return elide(maskSecrets(text), maxChars);
+}
+
+/** Like `elide`, but it cuts at a separator, such as a space or a line break, where one is near. */
+export function elideAt(separator: string, text: string, maxChars: number): string {
+  if (text.length <= maxChars) return text;
+  const head = headOf(text, Math.ceil(maxChars * HEAD_SHARE));
+  const tail = tailOf(text, maxChars - head.length);
+  const [headEnd, tailStart] = [head.lastIndexOf(separator), tail.indexOf(separator)];
+  const wholeHead = headEnd > head.length / 2 ? head.slice(0, headEnd) : head;
+  const wholeTail = tailStart >= 0 && tailStart < tail.length / 2 ? tail.slice(tailStart + separator.length) : tail;
+  return [wholeHead, "[…]", wholeTail].join(separator);
 }
 
 /** Text that is safe to show: masked, and cut to size. */
