@@ -1,21 +1,19 @@
 import { randomUUID } from "node:crypto";
 import type { CompactionDraft } from "../contract/compaction.ts";
-import { GatewayError } from "../contract/errors.ts";
 import type { ReportProgress } from "../home/activities.ts";
-import { maskSecrets } from "../secrets.ts";
-import { elide } from "../text.ts";
-import { ourDetails } from "./details.ts";
-import { isMessage, type LedgerItem, withPin } from "./ledger/item.ts";
-import { markQuotedRules } from "./ledger/passages.ts";
-import { joinSummary, LEDGER_HEADING, narrativeOf, renderLedger } from "./ledger/text.ts";
+import { type LedgerItem, withPin } from "./ledger/item.ts";
+import { markQuotedRules } from "./ledger/quoted-rules.ts";
+import { withoutRepeats } from "./ledger/select.ts";
+import { joinSummary, narrativeOf, renderLedger } from "./ledger/text.ts";
+import { normalised } from "./ledger/wording.ts";
 import { lossReport, lostFacts, shownFact } from "./loss.ts";
-import { flagInventedQuotes, NOT_TYPED, quotedRulesIn } from "./narrative/audit.ts";
-import { DIGEST_HEADING, digestOf } from "./narrative/digest.ts";
-import { isSafeguard, type Narration, type Narrator, narrate } from "./narrative/narrate.ts";
-import { safeguardSuffix } from "./narrative/suffix.ts";
+import { flagInventedQuotes, quotedRulesIn } from "./narrative/audit.ts";
+import { finishNarrative, typedWords } from "./narrative/finish.ts";
+import { type Narrator, narrate } from "./narrative/narrate.ts";
 import { type Job, ledgerFor } from "./prepare.ts";
 
-const SUFFIX_SHARE = 0.35;
+/** Of what the ledger leaves of the history's size, the most that the narrative may take, so that room is freed. */
+const NARRATIVE_SHARE = 0.6;
 
 /** A summary that is ready to commit. */
 export interface Draft {
@@ -41,20 +39,10 @@ export async function writeDraft(
   const { plan, facts } = job;
   const narration = await narrate(narrator, job, signal, report);
   report({ phase: "Building the ledger" });
-  const ledger = await ledgerFor(
-    job,
-    markQuotedRules(facts.items, narration?.answers.map(quotedRulesIn).join("\n") ?? ""),
-  );
-  // Where the user's own words are most of the history, little room is left before nothing is saved.
-  const room = Math.min(plan.narrativeTokens, Math.floor((plan.replacedTokens - ledger.tokens) * 0.6));
-  const narrative = narration
-    ? await finishNarration(job, narration, room)
-    : await fitText(
-        job,
-        room,
-        (chars) => digestOf(job.previousNarrative, plan.summarised, chars, job.request.focus),
-        DIGEST_HEADING,
-      );
+  const quotes = narration?.answers.flatMap(quotedRulesIn);
+  const ledger = quotes ? await ledgerFor(job, markQuotedRules(facts.items, quotes)) : job.ledger;
+  const room = Math.min(plan.narrativeTokens, Math.floor((plan.replacedTokens - ledger.tokens) * NARRATIVE_SHARE));
+  const narrative = await finishNarrative(job, narration, room);
   const draft = {
     id: randomUUID(),
     job,
@@ -64,59 +52,7 @@ export async function writeDraft(
     cost: narration?.cost ?? 0,
     durationMs: Math.round(performance.now() - started),
   };
-  return withSummary(draft, joinSummary(narrative.replaceAll(LEDGER_HEADING, "Ledger"), ledger.text));
-}
-
-async function finishNarration(job: Job, { text, model }: Narration, room: number): Promise<string> {
-  const { plan, settings } = job;
-  const [tokens = 0] = await job.count([text]);
-  if (tokens >= plan.replacedTokens) {
-    throw new GatewayError(
-      "model",
-      `The summary by ${model}, at ${tokens} tokens, is no smaller than the ${plan.replacedTokens} that it would replace.`,
-    );
-  }
-  const sent = plan.summarised.filter(({ omitted }) => !omitted);
-  const suffix = isSafeguard(job)
-    ? await fitText(
-        job,
-        Math.max(room * SUFFIX_SHARE, room - tokens),
-        (chars) => safeguardSuffix(sent, plan.kept, settings.recentTurnsPreserve, chars),
-        "",
-      )
-    : "";
-  const [suffixTokens = 0] = await job.count([suffix]);
-  const { narrative } = flagInventedQuotes(maskSecrets(text), typedWords(job));
-  const allowance = Math.max(room - suffixTokens, Math.min(tokens, plan.narrativeTokens / 4));
-  const fits = tokens <= allowance;
-  return joinSummary(
-    fits ? narrative : await fitText(job, allowance, (chars) => trimLines(narrative, chars), ""),
-    suffix,
-  );
-}
-
-/** Cuts between lines, so that no quotation loses the flag at the end of its line. */
-function trimLines(text: string, chars: number): string {
-  const trimmed = elide(text, chars);
-  return text.includes(NOT_TYPED) ? trimmed.replace(/.*(\n\[… \d+ characters left out …\]\n).*/, "$1") : trimmed;
-}
-
-/** Writes a text to a size in characters, then smaller, until it fits a size in tokens. */
-async function fitText(job: Job, maxTokens: number, write: (chars: number) => string, least: string): Promise<string> {
-  for (let chars = Math.floor(maxTokens * 4.5); chars > 40; ) {
-    const text = write(chars);
-    const [tokens = 0] = await job.count([text]);
-    if (tokens <= maxTokens) return text;
-    chars = Math.floor(Math.min(chars, text.length) * (maxTokens / tokens) * 0.97);
-  }
-  return least;
-}
-
-/** All that the user is known to have typed. Quotations in an earlier summary of ours were checked when it was made. */
-function typedWords({ facts, plan, previousNarrative }: Job): string {
-  const checked = ourDetails(plan.context.compaction) ? (previousNarrative ?? "").split("\n") : [];
-  const typed = facts.items.filter((item) => isMessage(item) && !item.author).map(({ text }) => text);
-  return [...typed, ...checked.filter((line) => !line.includes(NOT_TYPED))].join("\n");
+  return withSummary(draft, joinSummary(narrative, ledger.text));
 }
 
 async function withSummary(draft: Omit<Draft, "summary" | "summaryTokens">, summary: string): Promise<Draft> {
@@ -131,43 +67,23 @@ export function reviseDraft(
   keep: readonly string[] = [],
   retire: readonly string[] = [],
 ): Promise<Draft> {
-  const leaving = new Set([
-    ...retire,
-    ...draft.ledger.filter(({ text }) => !summary.includes(text)).map(({ id }) => id),
-  ]);
-  const present = new Map(draft.ledger.filter(({ id }) => !leaving.has(id)).map((item) => [item.id, item]));
-  const ledger = draft.job.facts.items.flatMap((item) =>
-    keep.includes(item.id) ? withPin(item, true) : (present.get(item.id) ?? []),
-  );
+  // An editor changes line ends without being asked, which deletes nothing.
+  const edited = normalised(summary);
+  const deleted = draft.ledger.filter(({ text }) => !edited.includes(normalised(text)));
+  const leaving = new Set([...retire, ...deleted.map(({ id }) => id)]);
+  const staying = new Map(draft.ledger.filter(({ id }) => !leaving.has(id)).map((item) => [item.id, item]));
+  const { items } = draft.job.facts;
+  const ledger = items.flatMap((item) => (keep.includes(item.id) ? withPin(item, true) : (staying.get(item.id) ?? [])));
   const retired = [...new Set([...draft.retired, ...leaving])].filter((id) => !keep.includes(id));
-  const incomplete = ledger.filter(isMessage).length < draft.job.facts.items.filter(isMessage).length;
   const rewritten =
     keep.length + retire.length > 0
-      ? joinSummary(narrativeOf(summary, draft.ledger), renderLedger(ledger, incomplete))
+      ? joinSummary(narrativeOf(summary, draft.ledger), renderLedger(ledger, withoutRepeats(items)))
       : summary;
   return withSummary({ ...draft, ledger, retired }, rewritten);
 }
 
 export function tokensAfter({ job: { plan }, summaryTokens }: Draft): number {
   return plan.fixedTokens + summaryTokens + plan.keptTokens;
-}
-
-/** Throws unless committing this draft is safe and saves something. */
-export function requireWorthwhile({ job: { plan, knownWindow }, summary, summaryTokens, ledger }: Draft): void {
-  if (!summary.trim()) throw new GatewayError("invalid", "An empty summary cannot replace the history.");
-  if (summaryTokens >= plan.replacedTokens) {
-    throw new GatewayError(
-      "nothing-to-do",
-      `Compacting would save nothing: the summary and ledger take ${summaryTokens} tokens, and what they would replace ${plan.replacedTokens}.`,
-    );
-  }
-  if (knownWindow && plan.fixedTokens + summaryTokens >= knownWindow) {
-    const cure = ledger.some(({ pinned }) => pinned) ? "Unpin some messages." : "Use a model with a larger window.";
-    throw new GatewayError(
-      "too-large",
-      `The system prompt and the summary alone would fill the window of ${knownWindow} tokens. ${cure}`,
-    );
-  }
 }
 
 export function viewOfDraft(draft: Draft): CompactionDraft {

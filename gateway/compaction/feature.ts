@@ -5,15 +5,16 @@ import type { HandlersOf, TranscriptAddress } from "../contract/method.ts";
 import type { Core, Feature } from "../core.ts";
 import { customEntry, RETIRE } from "../transcript/entry.ts";
 import { previewOfMessage } from "../transcript/view.ts";
-import { type Draft, requireWorthwhile, reviseDraft, viewOfDraft } from "./draft.ts";
+import { type Draft, reviseDraft, viewOfDraft } from "./draft.ts";
 import { historyOf } from "./history.ts";
 import { findCompaction, type PastCompaction } from "./origin.ts";
 import { detailOf, factsToKeep } from "./past-loss.ts";
 import { pinMessage, restoreFacts } from "./pins.ts";
 import { Pipeline } from "./pipeline.ts";
-import { type Job, ledgerFor, prepareJob } from "./prepare.ts";
+import { type Job, prepareJob } from "./prepare.ts";
 import type { CompactionRequest, Compactor } from "./request.ts";
 import { branchFromCompaction, restoreCompaction, undoCompaction, wasJustUndone } from "./undo.ts";
+import { requireWorthwhile } from "./worthwhile.ts";
 
 const MAX_CUTS = 300;
 
@@ -58,7 +59,7 @@ export function createCompaction(core: Core): Compaction {
       const request = await manual(options);
       if (dryRun) {
         const draft = await pipeline.draft(request);
-        requireWorthwhile(draft);
+        requireWorthwhile(draft.job, draft);
         const { loss, ledger: _ledger, draftId: _id, ...result } = viewOfDraft(draft);
         return { ...result, entryId: null, dropped: loss.items };
       }
@@ -109,9 +110,7 @@ export function createCompaction(core: Core): Compaction {
   };
 }
 
-async function viewOfPlan(job: Job): Promise<CompactionPlan> {
-  const { plan, refs, settings, request } = job;
-  const ledger = await ledgerFor(job, job.facts.items);
+function viewOfPlan({ plan, ledger, refs, settings, request }: Job): CompactionPlan {
   const step = Math.ceil(plan.cuts.length / MAX_CUTS);
   const cuts = plan.cuts.filter(
     ({ first }, at) => at % step === 0 || first === plan.kept[0] || at === plan.cuts.length - 1,

@@ -7,9 +7,8 @@ import { parseTranscriptName } from "../store/file-names.ts";
 import { previewOf } from "../text.ts";
 import { ATTEMPT, type Entry, FLUSH, timeOf } from "../transcript/entry.ts";
 import type { Transcript } from "../transcript/transcript.ts";
-import { CHECKPOINT_REASONS } from "./commit.ts";
+import { checkpointOf, triggerOf } from "./checkpoint.ts";
 import { ourDetails } from "./details.ts";
-import { checkpointOf } from "./origin.ts";
 
 const MAX_ITEMS = 500;
 /** Of another program's compactions, this many of the newest are measured; each costs a count of its context. */
@@ -104,11 +103,8 @@ function compactionItem(session: Session, entry: Entry): Omit<HistoryItem, "tran
     };
   }
   const checkpoint = checkpointOf(session, entry.id);
-  const stated = Object.entries(CHECKPOINT_REASONS).find(([, reason]) => reason === checkpoint?.reason)?.[0] as
-    | CompactionTrigger
-    | undefined;
   // Only a manual compaction keeps nothing.
-  const trigger = stated ?? (entry.firstKeptEntryId === entry.id ? "manual" : undefined);
+  const trigger = triggerOf(checkpoint) ?? (entry.firstKeptEntryId === entry.id ? "manual" : undefined);
   return {
     kind: "compaction",
     by: "openclaw",

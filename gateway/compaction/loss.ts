@@ -1,8 +1,9 @@
 import type { Fact, FactKind, LossReport } from "../contract/compaction.ts";
 import { maskSecrets } from "../secrets.ts";
-import { elide } from "../text.ts";
+import { maskedEnds } from "../text.ts";
 import { type Message, textOf } from "../transcript/message.ts";
-import { factOf, type LedgerItem, normalised } from "./ledger/item.ts";
+import { factOf, type LedgerItem } from "./ledger/item.ts";
+import { normalised } from "./ledger/wording.ts";
 
 const MAX_ITEMS = 500;
 const ITEM_CHARS = 4000;
@@ -37,5 +38,5 @@ export function lossReport(
 }
 
 export function shownFact(item: LedgerItem): Fact {
-  return { ...factOf(item), text: elide(maskSecrets(item.text), ITEM_CHARS) };
+  return { ...factOf(item), text: maskedEnds(item.text, ITEM_CHARS) };
 }

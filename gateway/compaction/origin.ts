@@ -4,10 +4,10 @@ import type { TranscriptAddress } from "../contract/method.ts";
 import type { SessionDirectory } from "../sessions/directory.ts";
 import type { Session } from "../sessions/sources.ts";
 import { timelineOf } from "../sessions/timeline.ts";
-import { type Checkpoint, checkpointsOf } from "../store/row.ts";
 import type { Entry } from "../transcript/entry.ts";
 import type { Transcript } from "../transcript/transcript.ts";
-import { givesMessage } from "../transcript/tree.ts";
+import { givesMessage, type Tree, type TreeNode } from "../transcript/tree.ts";
+import { checkpointOf } from "./checkpoint.ts";
 import { ourDetails } from "./details.ts";
 
 /** A point in a session's history. */
@@ -39,10 +39,6 @@ export async function findCompaction(
   return { session, entry: await transcript.entry(node.id), after: { transcript, leafId: node.id } };
 }
 
-export function checkpointOf({ row }: Session, entryId: string): Checkpoint | undefined {
-  return checkpointsOf(row).find(({ postCompaction }) => (postCompaction.entryId ?? postCompaction.leafId) === entryId);
-}
-
 /**
  * Where the conversation stood just before a compaction. A successor holds the compaction without what it summarised,
  * so of all the transcripts that hold that point, this is the newest with the fullest context there.
@@ -60,15 +56,24 @@ export async function placeBefore(
   let best = { ...own, size: -1 };
   for (const { transcript, sessionId } of stops) {
     const tree = await transcript.whole();
-    const copy = tree.find(entry.id);
-    const stated = recorded?.sessionId === sessionId && recorded.leafId ? tree.find(recorded.leafId) : undefined;
-    const before = copy ? tree.parentOf(copy) : stated;
+    const before = nodeBefore(tree, entry.id, recorded?.sessionId === sessionId ? recorded.leafId : undefined);
     if (!before) continue;
-    const { kept, later, boundary } = contextSpan(tree, before.id);
-    const size = [...kept, ...later].filter(givesMessage).length + (boundary ? 1 : 0);
-    if (size > best.size || (size === best.size && best.transcript !== after.transcript))
-      best = { transcript, leafId: before.id, size };
+    const size = contextLength(tree, before);
+    const winsTie = size === best.size && best.transcript !== after.transcript;
+    if (size > best.size || winsTie) best = { transcript, leafId: before.id, size };
   }
-  const whole = stops.some(({ sessionId }) => sessionId === (recorded?.sessionId ?? sessionId));
+  const whole = !recorded?.sessionId || stops.some(({ sessionId }) => sessionId === recorded.sessionId);
   return { transcript: best.transcript, leafId: best.leafId, whole };
+}
+
+/** The parent of a tree's copy of a compaction; in a predecessor, which has none, the leaf that was recorded. */
+function nodeBefore(tree: Tree, compactionId: string, recordedLeafId: string | undefined): TreeNode | undefined {
+  const copy = tree.find(compactionId);
+  if (copy) return tree.parentOf(copy);
+  return recordedLeafId ? tree.find(recordedLeafId) : undefined;
+}
+
+function contextLength(tree: Tree, at: TreeNode): number {
+  const { kept, later, boundary } = contextSpan(tree, at.id);
+  return [...kept, ...later].filter(givesMessage).length + (boundary ? 1 : 0);
 }

@@ -4,8 +4,7 @@ import { GatewayError, toWireError } from "../contract/errors.ts";
 import type { Core } from "../core.ts";
 import type { ReportProgress } from "../home/activities.ts";
 import { requireOpen } from "../sessions/writer.ts";
-import { previewOf } from "../text.ts";
-import { ATTEMPT, customEntry } from "../transcript/entry.ts";
+import { recordAttempt } from "./attempt.ts";
 import { commitDraft } from "./commit.ts";
 import { type Draft, writeDraft } from "./draft.ts";
 import { eventOf, type Narrator } from "./narrative/narrate.ts";
@@ -13,6 +12,7 @@ import { watchProgress } from "./narrative/watchdog.ts";
 import { Plugins } from "./plugins.ts";
 import { type Job, prepareJob } from "./prepare.ts";
 import type { CompactionRequest } from "./request.ts";
+import { requireLedgerWorthwhile } from "./worthwhile.ts";
 
 const MEMORY = { max: 1000, ttl: 3_600_000 };
 const AFTER_HOOK_SECONDS = 10;
@@ -70,45 +70,26 @@ export class Pipeline {
     requireOpen(session);
     await writer.storeOf(session.agentId);
     await ownership.claim();
+
     const name = trigger === "manual" ? "manual compaction" : "embedded run auto-compaction";
     const started = performance.now();
+    const elapsed = (): number => Math.round(performance.now() - started);
     let job: Job | undefined;
     log.info(`${name} start`, { key, trigger });
     try {
       const result = await this.#track(request, async (signal, report) => {
         job = await prepareJob(this.#core, { ...request, signal });
+        requireLedgerWorthwhile(job);
         const draft = await this.#write(job, signal, report);
         report({ phase: "Saving" });
-        return this.commit({ ...draft, durationMs: Math.round(performance.now() - started) }, signal);
+        return this.commit({ ...draft, durationMs: elapsed() }, signal);
       });
-      log.info(`${name} complete`, {
-        key,
-        trigger,
-        tokensBefore: result.tokensBefore,
-        tokensAfter: result.tokensAfter,
-        model: result.model,
-      });
+      const { tokensBefore, tokensAfter, model } = result;
+      log.info(`${name} complete`, { key, trigger, tokensBefore, tokensAfter, model });
       return result;
     } catch (error) {
-      const { code, message } = toWireError(error);
-      log.warn(`${name} failed`, { key, trigger, code });
-      const outcome = { cancelled: "cancelled", "nothing-to-do": "skipped" }[code as string] ?? "failed";
-      const worthListing =
-        (job !== undefined || trigger !== "manual") &&
-        !["needs-trust", "busy", "storage"].includes(code) &&
-        !(outcome === "skipped" && trigger === "manual" && !job?.refs.length);
-      const data = {
-        outcome,
-        trigger,
-        reason: previewOf(message, 500),
-        model: job?.refs[0],
-        durationMs: Math.round(performance.now() - started),
-      };
-      // The failure that the caller must hear of is the compaction's own.
-      if (worthListing)
-        await writer
-          .append(key, [customEntry(ATTEMPT, data)], { sessionId: session.row.sessionId })
-          .catch(() => undefined);
+      log.warn(`${name} failed`, { key, trigger, code: toWireError(error).code });
+      await recordAttempt(this.#core, { session, trigger, job, error, durationMs: elapsed() });
       throw error;
     }
   }

@@ -8,13 +8,13 @@ import { ourDetails } from "./details.ts";
 import type { CompactionRequest } from "./request.ts";
 
 const MIN_NARRATIVE_TOKENS = 64;
+const MIN_LEDGER_TOKENS = 400;
 /** The most of the usable window that the user can give to the narrative. */
 const MAX_NARRATIVE_SHARE = 0.25;
 
 /** What a compaction will do, as plain data. */
 export interface Plan {
   context: MeasuredContext;
-  budget: Budget;
   fixedTokens: number;
   tokensBefore: number;
   /** The previous compaction's summary. */
@@ -25,6 +25,7 @@ export interface Plan {
   replacedTokens: number;
   keptTokens: number;
   openIds: Set<string>;
+  ledgerTokens: number;
   narrativeTokens: number;
   maxNarrativeTokens: number;
   /** Every other cut that would be possible, by the first message that it keeps. */
@@ -43,35 +44,24 @@ export function planCompaction(
   const budget = budgetFor(settings, window, fixedTokens);
   const previous = context.compaction ? context.messages[0] : undefined;
   const messages = context.messages.slice(previous ? 1 : 0);
-  const tailTokens = [0];
-  for (const message of messages.toReversed()) tailTokens.push((tailTokens.at(-1) ?? 0) + sentTokens([message]));
-  tailTokens.reverse();
+  const tailTokens = tailTokensOf(messages);
   const cuts = possibleCuts(messages);
-  const cut = chooseCut(
-    messages,
-    cuts,
-    tailTokens,
-    keepTokensFor(settings, budget, request, tailTokens[0] ?? 0),
-    request,
-  );
+  const keepTokens = keepTokensFor(settings, budget, request, sentTokens(messages));
+  const cut = chooseCut(messages, cuts, tailTokens, keepTokens, request);
   const [summarised, kept] = [messages.slice(0, cut), messages.slice(cut)];
-  const previousTokens = previous?.tokens ?? 0;
+  const replacedTokens = (previous?.tokens ?? 0) + sentTokens(summarised);
+  const ledgerTokens = ledgerTokensFor(budget, request, replacedTokens);
   // A summary made for a larger window may itself be what no longer fits.
-  if (sentTokens(summarised) === 0 && previousTokens <= (budget.summary + budget.ledger) * 1.2) {
+  const fittingSummary = request.trigger === "overflow" ? ledgerTokens : budget.summary + ledgerTokens;
+  if (sentTokens(summarised) === 0 && replacedTokens <= fittingSummary * 1.2) {
     throw new GatewayError("nothing-to-do", nothingToCompact(messages.length, kept.length, previous !== undefined));
   }
-  const replacedTokens = previousTokens + sentTokens(summarised);
   const maxNarrativeTokens = Math.max(
     MIN_NARRATIVE_TOKENS,
     Math.floor(Math.min((window - fixedTokens) * MAX_NARRATIVE_SHARE, replacedTokens / 2)),
   );
-  const openIds = new Set(openRequests(messages).map(({ entryId }) => entryId));
-  if (openIds.size === 0 && !messages.some(isFinishedReply)) {
-    for (const { id, open } of ourDetails(context.compaction)?.ledger ?? []) if (open) openIds.add(id);
-  }
   return {
     context,
-    budget,
     fixedTokens,
     tokensBefore: request.observedTokens ?? context.tokens,
     previous,
@@ -79,7 +69,8 @@ export function planCompaction(
     kept,
     replacedTokens,
     keptTokens: tailTokens[cut] ?? 0,
-    openIds,
+    openIds: openIdsOf(context, messages),
+    ledgerTokens,
     narrativeTokens: Math.min(
       maxNarrativeTokens,
       request.summaryTokens ?? Math.max(MIN_NARRATIVE_TOKENS, budget.summary),
@@ -87,6 +78,26 @@ export function planCompaction(
     maxNarrativeTokens,
     cuts: cuts.filter((at) => at > 0).map((at) => ({ first: messages[at], keptTokens: tailTokens[at] ?? 0 })),
   };
+}
+
+/** For each cut, the size of what it keeps. */
+function tailTokensOf(messages: SizedMessage[]): number[] {
+  const sizes = [0];
+  for (const message of messages.toReversed()) sizes.push((sizes.at(-1) ?? 0) + sentTokens([message]));
+  return sizes.reverse();
+}
+
+/** A request of the previous ledger stays open until a reply has finished, whatever has been asked since. */
+function openIdsOf({ compaction }: MeasuredContext, messages: SizedMessage[]): Set<string> {
+  const carried = messages.some(isFinishedReply) ? [] : (ourDetails(compaction)?.ledger ?? []);
+  const stillOpen = carried.filter(({ open }) => open).map(({ id }) => id);
+  return new Set([...stillOpen, ...openRequests(messages).map(({ entryId }) => entryId)]);
+}
+
+/** After an overflow the real window may be far below the one that we know, so the ledger too must free room. */
+function ledgerTokensFor(budget: Budget, { trigger }: PlanRequest, replacedTokens: number): number {
+  if (trigger !== "overflow") return budget.ledger;
+  return Math.min(budget.ledger, Math.max(MIN_LEDGER_TOKENS, Math.floor(replacedTokens / 3)));
 }
 
 function keepTokensFor(settings: CompactionConfig, budget: Budget, request: PlanRequest, total: number): number {

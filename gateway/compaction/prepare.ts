@@ -24,6 +24,8 @@ export interface Job {
   knownWindow?: number;
   plan: Plan;
   facts: Gathered;
+  /** The ledger before any summariser has pointed out rules. */
+  ledger: Ledger;
   previousNarrative?: string;
   /** The models to summarise with; none means the local digest. */
   refs: string[];
@@ -51,6 +53,7 @@ export async function prepareJob(core: Core, request: CompactionRequest): Promis
     signal: request.signal,
   });
   const chosen = settings.model ? [settings.model] : models.chainFor(session.agentId, session.row);
+  const count: CountTexts = (texts) => meter.estimateTexts(texts, calibration);
   return {
     request,
     session,
@@ -61,14 +64,18 @@ export async function prepareJob(core: Core, request: CompactionRequest): Promis
     facts,
     previousNarrative: plan.previous && narrativeOf(proseOf(plan.previous), ourDetails(compaction)?.ledger ?? []),
     refs: request.useModel ? chosen : [],
-    count: (texts) => meter.estimateTexts(texts, calibration),
+    ledger: await ledgerFor({ settings, plan, count }, facts.items),
+    count,
   };
 }
 
 /** The ledger of these facts within the job's budget. */
-export function ledgerFor({ settings, plan, count }: Job, items: readonly LedgerItem[]): Promise<Ledger> {
+export function ledgerFor(
+  { settings, plan, count }: Pick<Job, "settings" | "plan" | "count">,
+  items: readonly LedgerItem[],
+): Promise<Ledger> {
   const wanted = items.filter(
     ({ kind, pinned }) => kind !== "identifier" || pinned || settings.identifierPolicy === "strict",
   );
-  return buildLedger(wanted, plan.budget.ledger, count);
+  return buildLedger(wanted, plan.ledgerTokens, count);
 }

@@ -70,6 +70,14 @@ describe("while it runs", () => {
     ]);
   });
 
+  test("a reset discards the pending summary", async () => {
+    const { home, gateway, server, contextIds } = await sceneOf(turns(6), { respond: { hang: true } });
+    const outcome = gateway.call("compaction.run", { key }).catch((error) => error.code);
+    await server.waitForRequest(1);
+    await gateway.call("sessions.reset", { key });
+    expect([await outcome, await contextIds(), home.rows()[key].compactionCount ?? 0]).toEqual(["cancelled", [], 0]);
+  });
+
   test("two clicks make one compaction, and messages sent meanwhile are answered once, in order", async () => {
     const { home, gateway, server, contextText } = await sceneOf(turns(6));
     let release = () => {};
@@ -107,6 +115,29 @@ describe.each([false, true])("afterwards (successor files: %s)", (truncateAfterC
       true,
       true,
     ]);
+  });
+
+  test("a bookkeeping entry leaves the tail in the context, and nothing more to compact", async () => {
+    const { gateway, contextIds } = await sceneOf(turns(6), options);
+    await gateway.call("compaction.run", { key });
+    const compacted = await contextIds();
+    await gateway.core.writer.append(key, [{ type: "custom", customType: "cache-ttl", data: {} }]);
+    await expect(gateway.call("compaction.run", { key })).rejects.toMatchObject({ code: "nothing-to-do" });
+    expect([await contextIds(), compacted.length > 1]).toEqual([compacted, true]);
+  });
+
+  test("Undo reaches back across a reset, and what was said since stays on the timeline", async () => {
+    const { gateway, contextIds } = await sceneOf(turns(6), options);
+    const original = await contextIds();
+    await gateway.call("compaction.run", { key });
+    await gateway.call("sessions.reset", { key });
+    await gateway.core.writer.append(key, [withId("since", user("A new subject."))]);
+    const since = await gateway.call("transcript.page", { key });
+    const [{ transcriptId, entryId }] = await gateway.call("compaction.history", { key });
+    await gateway.call("compaction.undo", { key, transcriptId, entryId });
+    expect(await contextIds()).toEqual(original);
+    const left = await gateway.call("context.messages", { key, transcriptId: since.transcriptId });
+    expect(left.messages).toMatchObject([{ entryId: "since" }]);
   });
 
   test("Undo returns to the exact context before any compaction, and Restore to the one after", async () => {

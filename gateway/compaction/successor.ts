@@ -1,13 +1,34 @@
 import { asString } from "../json.ts";
-import { type Entry, timeOf } from "../transcript/entry.ts";
+import type { TranscriptSeed } from "../sessions/writer.ts";
+import { chainEntries, customEntry, type Entry, type NewEntry, PIN, timeOf } from "../transcript/entry.ts";
 import { messageOfEntry } from "../transcript/message.ts";
 import { speechOf } from "../transcript/speech.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import type { TreeNode } from "../transcript/tree.ts";
-import { normalised } from "./ledger/item.ts";
+import type { Placement } from "./checkpoint.ts";
+import { normalised } from "./ledger/wording.ts";
 
 const STATE_TYPES = ["model_change", "thinking_level_change", "session_info"];
 const REPEAT = { minChars: 24, withinMs: 60_000 };
+
+/** The transcript that follows a compaction: what it keeps, the pins on that, then the `fresh` entries. */
+export async function successorSeed(
+  transcript: Transcript,
+  { leafId, firstKeptEntryId }: Placement,
+  fresh: NewEntry[],
+  now: number,
+): Promise<TranscriptSeed> {
+  const kept = withoutRetries(await compactedEntries(transcript, leafId, firstKeptEntryId));
+  const { pins } = await transcript.whole();
+  const keptPins = kept
+    .filter(({ id }) => pins.has(id))
+    .map(({ id }) => customEntry(PIN, { targetId: id, pinned: pins.get(id) }));
+  return {
+    entries: relinked([...kept, ...chainEntries([...keptPins, ...fresh], null, now)]),
+    cwd: (await transcript.header())?.cwd,
+    parentSession: transcript.source.location,
+  };
+}
 
 /** What a compacted context needs from the branch that ends at `leafId`: the settings in force, then the kept tail. */
 export async function compactedEntries(
@@ -27,7 +48,7 @@ export async function compactedEntries(
 }
 
 /** Drops a long user turn that only repeats one sent moments before, as a channel's retry does. */
-export function withoutRetries(entries: readonly Entry[]): Entry[] {
+function withoutRetries(entries: readonly Entry[]): Entry[] {
   const lastSeen = new Map<string, number>();
   const lastMessage = entries.findLast(({ type }) => type === "message");
   let answered = false;

@@ -7,9 +7,8 @@ import { requireOpen } from "../sessions/writer.ts";
 import { parseTranscriptName } from "../store/file-names.ts";
 import { estimatedUsage } from "../store/row.ts";
 import { linesToCopy } from "../transcript/copy.ts";
-import { PIN, RETIRE } from "../transcript/entry.ts";
 import { type PastCompaction, type Place, placeBefore } from "./origin.ts";
-import { refreshRowTokens } from "./pins.ts";
+import { refreshRowTokens, wishesAmong } from "./pins.ts";
 import { compactedEntries, relinked } from "./successor.ts";
 
 /** The row field that says where an undo left the leaf. */
@@ -81,10 +80,7 @@ async function moveTo(core: Core, session: Session, { transcript, leafId }: Plac
   const current = core.sessions.transcriptOf(session);
   const elsewhere = transcript.source.location !== current.source.location;
   // Pins and retirements are the user's wishes, not part of the conversation that is being left.
-  const marks = elsewhere
-    ? (await current.whole()).marks.filter(({ detail }) => detail === PIN || detail === RETIRE)
-    : [];
-  const wishes = (await current.entries(marks)).map(({ type, customType, data }) => ({ type, customType, data }));
+  const wishes = elsewhere ? await wishesAmong(current, (await current.whole()).marks) : [];
   if (elsewhere) await core.writer.switchTranscript(session, await ownFileOf(core, session, transcript));
   await core.writer.withLock(session.key, async (locked) => {
     const move = locked.leafId === leafId && wishes.length === 0 ? [] : [...wishes, { type: "leaf", targetId: leafId }];

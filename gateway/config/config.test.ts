@@ -61,3 +61,10 @@ test("settings are written to tidemark.json alone, checked first, and shown with
   expect(JSON.parse(readFileSync(`${home.path}/tidemark.json`, "utf8"))).toEqual({});
   expect(readFileSync(base, "utf8")).toBe(theirs);
 });
+
+test("a config file of over 4 MB is refused before it is parsed", async () => {
+  const home = new TestHome();
+  home.write("openclaw.json", `{${" ".repeat(5_000_000)}}`);
+  const { problems } = await (await home.open()).call("home.status", {});
+  expect(problems).toMatchObject([{ kind: "config", message: expect.stringContaining("larger than 4 MB") }]);
+});

@@ -1,10 +1,12 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import JSON5 from "json5";
 import { GatewayError, messageOf } from "../contract/errors.ts";
 import { stampOf } from "../files/stamp.ts";
 import { isRecord } from "../json.ts";
 import { type Config, configSchema } from "./schema.ts";
+
+const MAX_MEGABYTES = 4;
 
 export type RawConfig = Record<string, unknown>;
 
@@ -80,6 +82,7 @@ export function readConfigFile(path: string): RawConfig {
   if (!existsSync(path)) return {};
   let value: unknown;
   try {
+    if (statSync(path).size > MAX_MEGABYTES * 2 ** 20) throw new Error(`It is larger than ${MAX_MEGABYTES} MB.`);
     const content = readFileSync(path, "utf8");
     value = content.trim() ? JSON5.parse(content) : {};
   } catch (error) {

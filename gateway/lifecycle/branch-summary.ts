@@ -1,13 +1,12 @@
-import { textIn } from "../json.ts";
+import { ChangedFiles } from "../compaction/ledger/changed-files.ts";
 import { countOf, previewOf } from "../text.ts";
 import type { Entry } from "../transcript/entry.ts";
-import { isFailedReply, messageOfEntry, proseOf, subjectOf, toolCallsOf } from "../transcript/message.ts";
+import { isFailedReply, messageOfEntry, proseOf } from "../transcript/message.ts";
 import { speechOf } from "../transcript/speech.ts";
 
 const MAX_REQUESTS = 5;
 const MAX_FILES = 20;
 const LINE_CHARS = 200;
-const WRITING_TOOLS = new Set(["write", "edit"]);
 
 /**
  * A short account of a branch that is being left, made without a model. Undefined if there is nothing to tell.
@@ -15,7 +14,7 @@ const WRITING_TOOLS = new Set(["write", "edit"]);
  */
 export async function summariseBranch(entries: AsyncIterable<Entry>, edited: boolean): Promise<string | undefined> {
   const requests: string[] = [];
-  const writes = new Map<string, string>();
+  const changes = new ChangedFiles();
   const files = new Set<string>();
   let count = 0;
   let lastReply = "";
@@ -27,9 +26,7 @@ export async function summariseBranch(entries: AsyncIterable<Entry>, edited: boo
     const speech = speechOf(message);
     if (speech?.origin === "person") requests.push(previewOf(speech.text, LINE_CHARS));
     if (role === "assistant" && !isFailedReply(stored)) lastReply = proseOf(message) || lastReply;
-    for (const call of toolCallsOf(message)) if (WRITING_TOOLS.has(call.name)) writes.set(call.id, subjectOf(call));
-    const written = role === "toolResult" && !stored.isError && writes.get(textIn(stored.toolCallId));
-    if (written) files.add(previewOf(written, LINE_CHARS));
+    for (const { path } of changes.completedBy(message)) files.add(previewOf(path, LINE_CHARS));
   }
   const changed = section("Files changed there, which stay changed", [...files], MAX_FILES);
   if (edited)

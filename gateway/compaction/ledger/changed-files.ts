@@ -1,5 +1,5 @@
-import { asString } from "../../json.ts";
-import type { ToolCall } from "../../transcript/message.ts";
+import { asString, textIn } from "../../json.ts";
+import { isFailedReply, type Message, type ToolCall, toolCallsOf } from "../../transcript/message.ts";
 
 const CHANGES_A_FILE =
   /^(?:(?:multi|notebook)?_?edit|write|append|create|delete|remove|move|rename)(?:_?file)?$|^(?:file_(?:write|edit)|str_replace\w*|search_replace|apply_?patch)$/i;
@@ -24,4 +24,28 @@ export function filesChangedBy({ name, arguments: args }: ToolCall): string[] {
   return [...PATH_ARGUMENTS.map((argument) => asString(args[argument])), ...patched].filter((path): path is string =>
     Boolean(path),
   );
+}
+
+export interface FileChange {
+  path: string;
+  /** The message that made the call. */
+  entryId: string;
+}
+
+/** Follows a conversation, oldest message first. A file counts as changed once its call has succeeded. */
+export class ChangedFiles {
+  readonly #awaitingResult = new Map<string, FileChange[]>();
+
+  completedBy(message: Message): FileChange[] {
+    const { role, stored, entryId } = message;
+    for (const call of isFailedReply(stored) ? [] : toolCallsOf(message)) {
+      const changes = filesChangedBy(call).map((path) => ({ path, entryId }));
+      this.#awaitingResult.set(call.id, changes);
+    }
+    if (role !== "toolResult") return [];
+    const callId = textIn(stored.toolCallId);
+    const changes = this.#awaitingResult.get(callId) ?? [];
+    this.#awaitingResult.delete(callId);
+    return stored.isError === true ? [] : changes;
+  }
 }

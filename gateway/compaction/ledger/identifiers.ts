@@ -1,4 +1,5 @@
 import { MASK, maskSecrets } from "../../secrets.ts";
+import { elideAt } from "../../text.ts";
 
 const MAX_CHARS = 300;
 /** Only the two ends of a longer text are searched: its middle is a file or a log, not something said. */
@@ -24,16 +25,9 @@ const SAID = [
 
 /** The exact values in a text. Secrets are masked first, so none is ever collected. */
 export function identifiersIn(text: string, opaqueOnly = false): string[] {
-  const ends =
-    text.length > SEARCHED_CHARS
-      ? [
-          text.slice(0, SEARCHED_CHARS / 2).replace(/\S{0,300}$/, ""),
-          text.slice(-SEARCHED_CHARS / 2).replace(/^\S*/, ""),
-        ]
-      : [text];
   const shapes = opaqueOnly ? OPAQUE : [...OPAQUE, ...SAID];
   const words =
-    maskSecrets(ends.join(" "))
+    maskSecrets(elideAt(" ", text, SEARCHED_CHARS))
       .replaceAll(MASK, "\0")
       .match(/https?:\/\/[!#-&*-;=?-Z_a-z~\0]+|[\w@~./\\:+\0-]{6,}/g) ?? [];
   const candidates = words.filter((word) => word.length <= MAX_CHARS && !word.includes("\0") && /[\d/\\@]/.test(word));

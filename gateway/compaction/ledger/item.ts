@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import type { Fact, FactKind } from "../../contract/compaction.ts";
 import { asArray, isRecord } from "../../json.ts";
 import { maskSecrets } from "../../secrets.ts";
+import { timeOf } from "../../transcript/entry.ts";
 import { type Message, textOf } from "../../transcript/message.ts";
 import { speechOf } from "../../transcript/speech.ts";
 
@@ -15,20 +16,24 @@ export interface LedgerItem extends Fact {
   partial?: boolean;
   /** Sentences that a summariser quoted as standing rules. */
   rules?: string[];
-  /** For an identifier: 0 if the user typed it, 1 if the agent said it, 2 in a tool's result, 3 in a call. */
+  /** For a message: when it was sent. */
+  time?: number;
+  /** For an identifier: one of `RANK`. */
   rank?: number;
 }
+
+/** Where an identifier was met, the most important first. */
+export const RANK = { typed: 0, said: 1, inResult: 2, inCall: 3 };
 
 const KINDS: FactKind[] = ["pin", "request", "file", "identifier"];
 
 export function itemOfMessage(message: Message): LedgerItem {
-  const { entryId } = message;
+  const { entryId, stored, blocks } = message;
+  const item = { id: entryId, entryId, kind: "request" as const, time: timeOf(stored) };
   const speech = speechOf(message);
-  if (speech?.origin === "person") {
-    return { id: entryId, entryId, kind: "request", text: maskSecrets(speech.text).trim(), sender: speech.sender };
-  }
-  const said = { ...message, blocks: message.blocks.filter(({ type }) => type !== "thinking") };
-  return { id: entryId, entryId, kind: "request", text: maskSecrets(textOf(said)).trim(), author: authorOf(message) };
+  if (speech?.origin === "person") return { ...item, text: maskSecrets(speech.text).trim(), sender: speech.sender };
+  const said = textOf({ ...message, blocks: blocks.filter(({ type }) => type !== "thinking") });
+  return { ...item, text: maskSecrets(said).trim(), author: authorOf(message) };
 }
 
 function authorOf({ role }: Message): string {
@@ -62,9 +67,4 @@ export function readItems(stored: unknown): LedgerItem[] {
       typeof item.text === "string" &&
       KINDS.includes(item.kind as FactKind),
   );
-}
-
-/** For comparing wording whatever its spacing and case. */
-export function normalised(text: string): string {
-  return text.replace(/\s+/g, " ").trim().toLowerCase();
 }

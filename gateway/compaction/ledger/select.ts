@@ -1,15 +1,15 @@
-import { elide } from "../../text.ts";
-import { isMessage, type LedgerItem, normalised } from "./item.ts";
+import type { FactKind } from "../../contract/compaction.ts";
+import { type Choice, type CostOf, chooseWords, endsOf } from "./excerpts.ts";
+import { isMessage, type LedgerItem, RANK } from "./item.ts";
 import { type Passage, rankPassages } from "./passages.ts";
 import { renderItem, renderLedger } from "./text.ts";
+import { normalised } from "./wording.ts";
 
-/** Shares of the budget that each kind may take when not everything fits. */
+/** Shares of the room that is left which each kind is sure of when not everything fits. */
 const OPEN_SHARE = 0.5;
 const FILE_SHARE = 0.5;
-const EXCERPT_SHARE = 0.15;
 const IDENTIFIER_SHARE = 0.2;
 const MAX_IDENTIFIERS = 120;
-const GAP = " […] ";
 
 export interface Ledger {
   items: LedgerItem[];
@@ -23,18 +23,19 @@ export type CountTexts = (texts: readonly string[]) => Promise<number[]>;
  * Fits facts to a budget. First to give way are identifiers, then earlier messages, then the oldest changed files,
  * then the middle of the open request. Pins never do, even beyond the budget.
  */
-export async function buildLedger(
-  candidates: readonly LedgerItem[],
-  budget: number,
-  count: CountTexts,
-): Promise<Ledger> {
-  const items = withoutRepeats(candidates);
+export async function buildLedger(facts: readonly LedgerItem[], budget: number, count: CountTexts): Promise<Ledger> {
+  const items = withoutRepeats(facts);
   const counts = await count(items.map((item) => `${renderItem(item)}\n`));
   const costs = new Map(items.map((item, at) => [item, counts[at] ?? 0]));
+  let passages: Passage[] | undefined;
+  const ranked = (): Passage[] => {
+    passages ??= rankPassages(items.filter((item) => isMessage(item) && !item.author));
+    return passages;
+  };
   let room = budget;
   for (;;) {
-    const chosen = choose(items, room, (item) => costs.get(item) ?? 0);
-    const text = renderLedger(chosen, chosen.filter(isMessage).length < items.filter(isMessage).length);
+    const chosen = choose(new Selection(items, room, (item) => costs.get(item) ?? 0), ranked);
+    const text = renderLedger(chosen, items);
     const [tokens = 0] = await count([text]);
     if (tokens <= budget || room <= 0) return { items: chosen, text, tokens };
     // Headings and rounding are known only once the text is counted.
@@ -43,96 +44,115 @@ export async function buildLedger(
 }
 
 /** Of a message said twice, the later stays: it may bring back a rule that was withdrawn in between. */
-function withoutRepeats(items: readonly LedgerItem[]): LedgerItem[] {
+export function withoutRepeats(items: readonly LedgerItem[]): LedgerItem[] {
   const keyOf = ({ sender, text }: LedgerItem): string => `${sender}\n${text}`;
   const last = new Map(items.filter(isMessage).map((item) => [keyOf(item), item]));
   return items.filter((item) => item.kind !== "request" || last.get(keyOf(item)) === item);
 }
 
-function choose(items: readonly LedgerItem[], budget: number, costOf: (item: LedgerItem) => number): LedgerItem[] {
-  const chosen = new Map<LedgerItem, LedgerItem>();
-  let left = budget;
-  const take = (item: LedgerItem, form = item, cost = costOf(item)): void => {
-    chosen.set(item, form);
-    left -= cost;
-  };
-  const takeWhileFits = (wanted: readonly LedgerItem[], allowance: number): void => {
-    const floor = left - Math.min(left, allowance);
-    for (const item of wanted) if (left - costOf(item) >= floor) take(item);
-  };
-  const total = (members: readonly LedgerItem[]): number => members.reduce((sum, item) => sum + costOf(item), 0);
-  const ofKind = (kind: string): LedgerItem[] => items.filter((item) => item.kind === kind && !chosen.has(item));
+/** The items that have been chosen so far, and the room that is left. */
+class Selection {
+  left: number;
+  readonly costOf: CostOf;
+  readonly #items: readonly LedgerItem[];
+  readonly #forms = new Map<LedgerItem, LedgerItem>();
 
-  for (const item of items) if (item.pinned) take(item);
-  if (total([...ofKind("request"), ...ofKind("file")]) <= left) {
-    takeWhileFits([...ofKind("request"), ...ofKind("file")], left);
-  } else {
-    for (const item of ofKind("request")
-      .filter(({ open }) => open)
-      .reverse()) {
-      const allowance = Math.floor(left - Math.min(left * (1 - OPEN_SHARE), total(items) - costOf(item)));
-      const chars = Math.floor((item.text.length * allowance) / costOf(item));
-      if (costOf(item) <= allowance) take(item);
-      else if (chars > 0) take(item, { ...item, text: elide(item.text, chars), partial: true }, allowance);
-    }
-    const earlier = ofKind("request").filter(({ open }) => !open);
-    takeWhileFits(ofKind("file").reverse(), Math.max(left * FILE_SHARE, left - total(earlier)));
-    const reserved = Math.min(left * IDENTIFIER_SHARE, total(ofKind("identifier").filter(({ rank = 0 }) => rank <= 1)));
-    for (const [item, form, cost] of chooseWords(earlier, left - reserved, costOf)) take(item, form, cost);
+  constructor(items: readonly LedgerItem[], room: number, costOf: CostOf) {
+    this.#items = items;
+    this.left = room;
+    this.costOf = costOf;
+    for (const item of items) if (item.pinned) this.take({ item, form: item, cost: costOf(item) });
   }
-  const said = normalised([...chosen.values()].map(({ text }) => text).join("\n"));
-  const identifiers = byImportance(ofKind("identifier")).filter(({ text }) => !said.includes(text.toLowerCase()));
-  takeWhileFits(identifiers.slice(0, MAX_IDENTIFIERS), left);
-  return items.flatMap((item) => chosen.get(item) ?? []);
+
+  take({ item, form, cost }: Choice): void {
+    this.#forms.set(item, form);
+    this.left -= cost;
+  }
+
+  takeWhatFits(wanted: readonly LedgerItem[], allowance = this.left): void {
+    const floor = Math.max(0, this.left - allowance);
+    for (const item of wanted) {
+      if (this.left - this.costOf(item) >= floor) this.take({ item, form: item, cost: this.costOf(item) });
+    }
+  }
+
+  has(item: LedgerItem): boolean {
+    return this.#forms.has(item);
+  }
+
+  waiting(...kinds: FactKind[]): LedgerItem[] {
+    return this.#items.filter((item) => kinds.includes(item.kind) && !this.has(item));
+  }
+
+  total(items: readonly LedgerItem[]): number {
+    return items.reduce((sum, item) => sum + this.costOf(item), 0);
+  }
+
+  /** In their original order. */
+  chosen(): LedgerItem[] {
+    return this.#items.flatMap((item) => this.#forms.get(item) ?? []);
+  }
+}
+
+function choose(selection: Selection, ranked: () => Passage[]): LedgerItem[] {
+  const wordsAndFiles = selection.waiting("request", "file");
+  if (selection.total(wordsAndFiles) <= selection.left) selection.takeWhatFits(wordsAndFiles);
+  else {
+    takeOpenRequests(selection);
+    takeFiles(selection);
+    takeWords(selection, ranked());
+  }
+  takeIdentifiers(selection);
+  return selection.chosen();
+}
+
+/** The newest always has a place. Older ones that do not fit beside it compete with the user's other words. */
+function takeOpenRequests(selection: Selection): void {
+  const open = selection.waiting("request").filter((item) => item.open);
+  const [item, ...older] = open.toReversed();
+  if (!item) return;
+  const others = selection.total(selection.waiting("request", "file", "identifier")) - selection.total(open);
+  const allowance = Math.floor(Math.max(selection.left * OPEN_SHARE, selection.left - others));
+  // Where many wait for an answer, as in a busy group, the newest are not all that matters.
+  const share = older.length > 0 ? Math.min(allowance, Math.floor(selection.left * OPEN_SHARE)) : allowance;
+  const cost = Math.min(selection.costOf(item), share);
+  const chars = Math.floor((item.text.length * cost) / selection.costOf(item));
+  if (chars <= 0) return;
+  selection.take({ item, cost, form: chars < item.text.length ? endsOf(item, chars) : item });
+  selection.takeWhatFits(older, share - cost);
+}
+
+function takeFiles(selection: Selection): void {
+  const spare = selection.left - selection.total(selection.waiting("request"));
+  selection.takeWhatFits(selection.waiting("file").reverse(), Math.max(selection.left * FILE_SHARE, spare));
+}
+
+function takeWords(selection: Selection, ranked: Passage[]): void {
+  const spoken = selection.waiting("identifier").filter(({ rank = RANK.typed }) => rank <= RANK.said);
+  const room = selection.left - Math.min(selection.left * IDENTIFIER_SHARE, selection.total(spoken));
+  for (const choice of chooseWords(ranked, (item) => selection.has(item), room, selection.costOf))
+    selection.take(choice);
+}
+
+function takeIdentifiers(selection: Selection): void {
+  const present = normalised(
+    selection
+      .chosen()
+      .map(({ text }) => text)
+      .join("\n"),
+  );
+  const wanted: LedgerItem[] = [];
+  for (const item of byImportance(selection.waiting("identifier"))) {
+    if (wanted.length < MAX_IDENTIFIERS && !present.includes(item.text.toLowerCase())) wanted.push(item);
+  }
+  selection.takeWhatFits(wanted);
 }
 
 /** By who said them; then from both ends, since the first values set up a task and the last are in use. */
 function byImportance(identifiers: LedgerItem[]): LedgerItem[] {
-  return [0, 1, 2, 3].flatMap((wanted) => {
-    const ofRank = identifiers.filter(({ rank = 0 }) => rank === wanted);
+  return Object.values(RANK).flatMap((wanted) => {
+    const ofRank = identifiers.filter(({ rank = RANK.typed }) => rank === wanted);
     const distance = new Map(ofRank.map((item, at) => [item, Math.min(at, ofRank.length - 1 - at)]));
     return ofRank.toSorted((a, b) => (distance.get(a) ?? 0) - (distance.get(b) ?? 0));
   });
-}
-
-/** Each chosen message with the form in which it is kept, whole or as an excerpt, and that form's cost. */
-function chooseWords(
-  messages: LedgerItem[],
-  budget: number,
-  costOf: (item: LedgerItem) => number,
-): [LedgerItem, LedgerItem, number][] {
-  const priceOf = ({ item, text, of }: Passage): number =>
-    of === 1 ? costOf(item) : Math.ceil((costOf(item) * (text.length + GAP.length)) / item.text.length) + 1;
-  const kept = new Map<LedgerItem, { passages: Set<Passage>; cost: number }>();
-  let left = budget;
-  for (const passage of rankPassages(messages)) {
-    const group = new Set([passage]);
-    for (const member of group)
-      for (const revision of member.revisions)
-        if (!kept.get(revision.item)?.passages.has(revision)) group.add(revision);
-    const own = kept.get(passage.item);
-    const price = [...group].reduce((sum, member) => sum + priceOf(member), 0);
-    const hoards = own && own.cost > budget * EXCERPT_SHARE && passage.score < 1;
-    if (price > left || hoards || own?.passages.has(passage)) continue;
-    left -= price;
-    for (const member of group) {
-      const { passages = new Set<Passage>(), cost = 0 } = kept.get(member.item) ?? {};
-      kept.set(member.item, { passages: passages.add(member), cost: cost + priceOf(member) });
-    }
-  }
-  return Array.from(kept, ([item, { passages, cost }]) => {
-    const sorted = [...passages].sort((a, b) => a.place - b.place);
-    if (sorted.length === sorted[0]?.of || costOf(item) - cost <= left) {
-      left -= costOf(item) - cost;
-      return [item, item, costOf(item)];
-    }
-    const text = sorted
-      .map(({ text, place }, at) => (at === 0 ? "" : joint(sorted[at - 1]?.place === place - 1)) + text)
-      .join("");
-    return [item, { ...item, text, partial: true }, cost];
-  });
-}
-
-function joint(adjacent: boolean): string {
-  return adjacent ? " " : GAP;
 }

@@ -2,42 +2,61 @@ import { isMessage, type LedgerItem } from "./item.ts";
 
 /** The wording is terse because on a small window every token of it is taken from the user's words. */
 export const LEDGER_HEADING = "# Ledger (exact copies)";
-const EARLIER =
-  "## Earlier user messages\nAlready handled; do not redo. Rules still hold; later ones override earlier ones.";
-const INCOMPLETE = " Some are left out.";
+const INCOMPLETE = "Some are left out.";
 
-/** The ledger as the model reads it. Empty if it has no items. */
-export function renderLedger(items: readonly LedgerItem[], incomplete = false): string {
-  const messages = items.filter(isMessage);
-  const sections: [string, LedgerItem[]][] = [
-    [EARLIER + (incomplete ? INCOMPLETE : ""), messages.filter(({ author, open }) => !author && !open)],
-    ["## Pinned by the user", messages.filter(({ author, open }) => author && !open)],
-    ["## Files changed", items.filter(({ kind }) => kind === "file")],
-    ["## Identifiers", items.filter(({ kind }) => kind === "identifier")],
-    [
-      "## Open request\nActive, not finished. Carry on without repeating finished steps.",
-      messages.filter(({ open }) => open),
-    ],
-  ];
-  const filled = sections.filter(([, members]) => members.length > 0);
-  if (filled.length === 0) return "";
-  return [LEDGER_HEADING, ...filled.map(([heading, members]) => [heading, ...members.map(renderItem)].join("\n"))].join(
-    "\n\n",
-  );
+interface Section {
+  heading: string;
+  note?: string;
+  holds(item: LedgerItem): boolean | undefined;
+}
+
+const EARLIER: Section = {
+  heading: "## Earlier user messages",
+  note: "Already handled; do not redo. Rules still hold; later ones override earlier ones.",
+  holds: (item) => isMessage(item) && !item.author && !item.open,
+};
+const PINNED: Section = { heading: "## Pinned by the user", holds: ({ author, open }) => Boolean(author) && !open };
+const FILES: Section = { heading: "## Files changed", holds: ({ kind }) => kind === "file" };
+const IDENTIFIERS: Section = { heading: "## Identifiers", holds: ({ kind }) => kind === "identifier" };
+const OPEN: Section = {
+  heading: "## Open request",
+  note: "Active, not finished. Carry on without repeating finished steps.",
+  holds: ({ open }) => open,
+};
+const SECTIONS = [EARLIER, PINNED, FILES, IDENTIFIERS, OPEN];
+
+/** The ledger as the model reads it, which says where it has less than `all`. Empty if it has no items. */
+export function renderLedger(items: readonly LedgerItem[], all: readonly LedgerItem[]): string {
+  const sections = SECTIONS.flatMap((section) => {
+    const members = items.filter(section.holds);
+    if (members.length === 0) return [];
+    const incomplete = section !== IDENTIFIERS && members.length < all.filter(section.holds).length;
+    const lines = [section.heading, section.note, incomplete && INCOMPLETE, ...members.map(renderItem)];
+    return lines.filter(Boolean).join("\n");
+  });
+  return sections.length > 0 ? [LEDGER_HEADING, ...sections].join("\n\n") : "";
 }
 
 /** Text of several lines is fenced, so that it stays verbatim and cannot pass for another item or heading. */
-export function renderItem({ text, kind, sender, author, partial }: LedgerItem): string {
-  const notes = [kind === "pin" && !author && "pinned", author && `from ${author}`, partial && "excerpt"].filter(
-    Boolean,
-  );
-  const lead = [notes.length > 0 && `(${notes.join(", ")})`, sender && `${sender.replace(/\s+/g, " ")}:`].filter(
-    Boolean,
-  );
-  if (!/[\n\r]/.test(text)) return ["-", ...lead, text].join(" ");
+export function renderItem(item: LedgerItem): string {
+  const { text } = item;
+  const label = labelOf(item);
+  if (!/[\n\r]/.test(text)) return label ? `- ${label} ${text}` : `- ${text}`;
   const longestRun = (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2);
   const fence = "`".repeat(longestRun + 1);
-  return `${["-", ...(lead.length > 0 ? lead : ["(as typed)"])].join(" ")}\n${fence}\n${text}\n${fence}`;
+  return `- ${label || "(as typed)"}\n${fence}\n${text}\n${fence}`;
+}
+
+function labelOf({ kind, sender, author, partial }: LedgerItem): string {
+  const notes = [author ? `from ${author}` : kind === "pin" && "pinned", partial && "excerpt"].filter(Boolean);
+  const parts = [notes.length > 0 && `(${notes.join(", ")})`, sender && `${sender.replace(/\s+/g, " ")}:`];
+  return parts.filter(Boolean).join(" ");
+}
+
+/** A narrative that cannot pass for the ledger: under these headings a model's words would count as the user's. */
+export function withoutLedgerHeadings(narrative: string): string {
+  const headings = [LEDGER_HEADING, EARLIER.heading, PINNED.heading, OPEN.heading];
+  return headings.reduce((text, heading) => text.replaceAll(heading, "## Notes, not the user's words"), narrative);
 }
 
 export function joinSummary(narrative: string, ledgerText: string): string {
@@ -48,10 +67,12 @@ export function joinSummary(narrative: string, ledgerText: string): string {
 export function narrativeOf(summary: string, ledger: readonly LedgerItem[]): string {
   const start = summary.indexOf(LEDGER_HEADING);
   if (start < 0) return summary;
-  const generated = new Set([true, false].flatMap((incomplete) => renderLedger(ledger, incomplete).split("\n")));
-  const added = summary
-    .slice(start)
-    .split("\n")
-    .filter((line) => line.trim() && !generated.has(line));
+  const generated = new Set([INCOMPLETE, "", ...linesOf(renderLedger(ledger, ledger))]);
+  const added = linesOf(summary.slice(start)).filter((line) => !generated.has(line));
   return [summary.slice(0, start).trim(), ...added].join("\n");
+}
+
+/** An editor may have changed the line ends. */
+function linesOf(text: string): string[] {
+  return text.split(/\r\n?|\n/).map((line) => line.trimEnd());
 }

@@ -1,7 +1,7 @@
 import type { AssistantMessage } from "@earendil-works/pi-ai";
 import { isSilentText } from "../../transcript/message.ts";
-import { normalised } from "../ledger/item.ts";
-import { HEADINGS, RULES_HEADING } from "./prompts.ts";
+import { wordsOnly } from "../ledger/wording.ts";
+import { HEADINGS, RULES_HEADING, RULES_INSTRUCTION } from "./prompts.ts";
 
 /** Some providers report a refusal as an ordinary answer. A summary does not start by speaking of itself like this. */
 const REFUSAL =
@@ -10,6 +10,7 @@ const REFUSAL_CHARS = 600;
 
 export const NOT_TYPED = "[unverified: the user never typed this]";
 const QUOTE = /["“„«「]([^"“”„«»「」\n]{8,500})["”“»」]/g;
+const ELLIPSIS = /…|\.{3}/;
 const ATTRIBUTION = /\b(?:user|human|you (?:said|asked|told))\b[^.\n]{0,60}$/i;
 const SPOKEN_LINE = /^[-*> ]{0,6}\[?(?:user|human)(?:\]:?|:)\** +(.{8,})$/i;
 
@@ -29,6 +30,7 @@ export function faultOfAnswer(answer: AssistantMessage): string | undefined {
       ? "returned only reasoning"
       : "returned an empty summary";
   }
+  if (text.includes(RULES_INSTRUCTION)) return "repeated its prompt instead of writing a summary";
   return text.length < REFUSAL_CHARS && REFUSAL.test(text) ? "refused to summarise" : undefined;
 }
 
@@ -37,34 +39,32 @@ export function missingHeadings(narrative: string): string[] {
   return HEADINGS.filter((heading) => !text.includes(heading.toLowerCase()));
 }
 
-/** The part of a narrative in which the summariser quoted rules; all of it, if it ignored the headings. */
-export function quotedRulesIn(narrative: string): string {
-  const start = narrative.toLowerCase().indexOf(RULES_HEADING.toLowerCase());
-  return start < 0 ? narrative : (narrative.slice(start + RULES_HEADING.length).split(/^#/m, 1)[0] ?? "");
+/** The lines and quotations in which a summariser gave rules; all of them, if it ignored the headings. */
+export function quotedRulesIn(narrative: string): string[] {
+  const afterHeading = narrative.split(new RegExp(RULES_HEADING, "i"))[1];
+  const rules = afterHeading === undefined ? narrative : (afterHeading.split(/^#{1,2} /m)[0] ?? "");
+  return [...rules.split("\n"), ...Array.from(rules.matchAll(QUOTE), ([, quote = ""]) => quote)];
 }
 
 /** Finds words put in the user's mouth that are not in `typed`, and marks each where it stands. */
 export function flagInventedQuotes(narrative: string, typed: string): { narrative: string; invented: string[] } {
   const known = wordsOnly(typed);
+  const isTyped = (quote: string): boolean => quote.split(ELLIPSIS).every((part) => known.includes(wordsOnly(part)));
   const invented: string[] = [];
   let amongRules = false;
   const lines = narrative.split("\n").map((line) => {
     if (line.startsWith("#")) amongRules = line.toLowerCase().startsWith(RULES_HEADING.toLowerCase());
-    const quotes = Array.from(line.matchAll(QUOTE)).filter(
-      ({ index }) => amongRules || ATTRIBUTION.test(line.slice(Math.max(0, index - 80), index)),
-    );
-    const claimed = (quotes.length > 0 ? quotes : [SPOKEN_LINE.exec(line)]).flatMap(
-      (match) => match?.[1]?.replace(NOT_TYPED, "").trim() ?? [],
-    );
-    const unknown = claimed.filter(
-      (quote) => !quote.split(/\[?(?:…|\.{3})\]?/).every((part) => known.includes(wordsOnly(part))),
-    );
+    const unknown = claimsIn(line, amongRules).filter((quote) => !isTyped(quote));
     invented.push(...unknown);
     return unknown.length > 0 && !line.includes(NOT_TYPED) ? `${line} ${NOT_TYPED}` : line;
   });
   return { narrative: lines.join("\n"), invented };
 }
 
-function wordsOnly(text: string): string {
-  return normalised(text.replace(/[\p{P}\p{S}]/gu, " "));
+/** What a line gives as the user's words. Among the rules, every quotation is. */
+function claimsIn(line: string, amongRules: boolean): string[] {
+  const isAttributed = (at: number): boolean => ATTRIBUTION.test(line.slice(Math.max(0, at - 80), at));
+  const quotes = [...line.matchAll(QUOTE)].filter(({ index }) => amongRules || isAttributed(index));
+  const claims = quotes.length > 0 ? quotes : [SPOKEN_LINE.exec(line)];
+  return claims.flatMap((claim) => claim?.[1]?.replace(NOT_TYPED, "").trim() ?? []);
 }

@@ -56,17 +56,8 @@ export function narrate(
   const messages = plan.summarised.filter(({ omitted }) => !omitted);
   const instructions = instructionsFor(settings, request.focus);
   return watchProgress(settings.timeoutSeconds, outer, async (signal, progressed) => {
-    const input = (): SummaryInput => ({
-      messages: messages.map((message) => ({ entryId: message.entryId, role: message.role, text: textOf(message) })),
-      previousSummary: previousNarrative,
-      instructions,
-      identifierPolicy: settings.identifierPolicy,
-      identifierInstructions: settings.identifierInstructions,
-      maxTokens: plan.narrativeTokens,
-      signal,
-    });
-    const fromPlugin =
-      (await plugins.load()).length > 0 || settings.provider ? await askPlugins(narrator, job, input()) : undefined;
+    const hasPlugins = (await plugins.load()).length > 0 || settings.provider;
+    const fromPlugin = hasPlugins ? await askPlugins(narrator, job, inputOf(job, signal)) : undefined;
     if (fromPlugin || refs.length === 0) return fromPlugin;
     progressed();
     const { enabled, maxRetries } = settings.qualityGuard;
@@ -78,8 +69,7 @@ export function narrate(
     const { narrative, ...rest } = await summarizeInStages({
       models: core.models,
       refs,
-      // The summariser may be another provider than the one that the conversation's secrets were meant for.
-      blocks: [...earlier, ...blocksOf(messages)].map((block) => ({ ...block, text: maskSecrets(block.text) })),
+      blocks: [...earlier, ...blocksOf(messages)],
       instructions,
       maxTokens: plan.narrativeTokens,
       count: (texts) => core.meter.estimateTexts(texts, calibration),
@@ -94,6 +84,20 @@ export function narrate(
     });
     return { text: narrative, ...rest };
   });
+}
+
+function inputOf({ settings, plan, request, previousNarrative }: Job, signal: AbortSignal): SummaryInput {
+  return {
+    messages: plan.summarised
+      .filter(({ omitted }) => !omitted)
+      .map((message) => ({ entryId: message.entryId, role: message.role, text: maskSecrets(textOf(message)) })),
+    previousSummary: previousNarrative && maskSecrets(previousNarrative),
+    instructions: instructionsFor(settings, request.focus),
+    identifierPolicy: settings.identifierPolicy,
+    identifierInstructions: settings.identifierInstructions,
+    maxTokens: plan.narrativeTokens,
+    signal,
+  };
 }
 
 async function askPlugins({ core, plugins }: Narrator, job: Job, input: SummaryInput): Promise<Narration | undefined> {

@@ -1,12 +1,15 @@
 import type { CompactionConfig } from "../../config/schema.ts";
 import { asString } from "../../json.ts";
-import { elide } from "../../text.ts";
+import { maskSecrets } from "../../secrets.ts";
+import { maskedEnds } from "../../text.ts";
 import type { Message } from "../../transcript/message.ts";
 import { proseOf, textOf, toolCallsOf } from "../../transcript/message.ts";
 import { speechOf } from "../../transcript/speech.ts";
 
 export const RULES_HEADING = "## Standing rules";
 export const HEADINGS = ["## Goal", "## Progress", "## Decisions", RULES_HEADING, "## Next steps"];
+export const RULES_INSTRUCTION =
+  "Under Standing rules, quote word for word each sentence in which the user set or withdrew a lasting rule.";
 
 /** What tools printed is most of a conversation and the least of its meaning, so the summariser reads only the ends. */
 const RESULT_CHARS = 900;
@@ -26,7 +29,7 @@ export function instructionsFor(settings: CompactionConfig, focus: string | unde
   }[settings.identifierPolicy];
   return [
     `Summarise in the conversation's language, under: ${HEADINGS.join(", ")}.`,
-    "Tell done from open work. Under Standing rules, quote word for word each sentence in which the user set or withdrew a lasting rule.",
+    `Tell done from open work. ${RULES_INSTRUCTION}`,
     identifiers,
     settings.customInstructions,
     focus && `Focus on: ${focus}`,
@@ -41,30 +44,31 @@ export function promptFor(material: string, instructions: string, words: number,
 }
 
 export function previousBlock(narrative: string): string {
-  return `[Summary of what came before]\n${narrative}`;
+  return `[Summary of what came before]\n${maskSecrets(narrative)}`;
 }
 
-/** A message as the summariser reads it. */
+/** A message as the summariser reads it. That may be another provider than the one that its secrets were meant for. */
 export function transcribe(message: Message): string {
   const { role, stored, blocks } = message;
   const speech = speechOf(message);
   if (speech) {
     const speaker = speech.origin === "person" ? ["User", speech.sender].filter(Boolean).join(" ") : "System";
     const pictures = blocks.filter(({ type }) => type === "image").map(() => " [image]");
-    return `[${speaker}] ${elide(speech.text, MESSAGE_CHARS)}${pictures.join("")}`;
+    return `[${speaker}] ${maskedEnds(speech.text, MESSAGE_CHARS)}${pictures.join("")}`;
   }
-  if (role === "toolResult") return `[${stored.isError ? "Failed" : "Result"}] ${elide(textOf(message), RESULT_CHARS)}`;
-  if (role === "bashExecution") return `[User's shell] ${elide(textOf(message), RESULT_CHARS)}`;
+  if (role === "toolResult")
+    return `[${stored.isError ? "Failed" : "Result"}] ${maskedEnds(textOf(message), RESULT_CHARS)}`;
+  if (role === "bashExecution") return `[User's shell] ${maskedEnds(textOf(message), RESULT_CHARS)}`;
   if (role !== "assistant")
-    return `[Note ${asString(stored.customType) ?? role}] ${elide(textOf(message), MESSAGE_CHARS)}`;
-  const prose = elide(proseOf(message), MESSAGE_CHARS);
+    return `[Note ${asString(stored.customType) ?? role}] ${maskedEnds(textOf(message), MESSAGE_CHARS)}`;
+  const prose = maskedEnds(proseOf(message), MESSAGE_CHARS);
   // Thinking matters only where the agent said nothing of why it acted.
   const thought = prose ? undefined : blocks.find((block) => block.type === "thinking");
   return [
     prose && `[Agent] ${prose}`,
-    thought && `[Agent thinks] ${elide(thought.thinking, THINKING_CHARS)}`,
+    thought && `[Agent thinks] ${maskedEnds(thought.thinking, THINKING_CHARS)}`,
     ...toolCallsOf(message).map(
-      (call) => `[Agent calls] ${call.name} ${elide(JSON.stringify(call.arguments), ARGUMENT_CHARS)}`,
+      (call) => `[Agent calls] ${call.name} ${maskedEnds(JSON.stringify(call.arguments), ARGUMENT_CHARS)}`,
     ),
   ]
     .filter(Boolean)

@@ -1,0 +1,73 @@
+import { GatewayError } from "../../contract/errors.ts";
+import { maskSecrets } from "../../secrets.ts";
+import { elideAt } from "../../text.ts";
+import { ourDetails } from "../details.ts";
+import { isMessage } from "../ledger/item.ts";
+import { joinSummary, withoutLedgerHeadings } from "../ledger/text.ts";
+import type { Job } from "../prepare.ts";
+import { flagInventedQuotes, NOT_TYPED } from "./audit.ts";
+import { DIGEST_HEADING, digestOf } from "./digest.ts";
+import { isSafeguard, type Narration } from "./narrate.ts";
+import { safeguardSuffix } from "./suffix.ts";
+
+const SUFFIX_SHARE = 0.35;
+/** However large the ledger, what a summariser wrote may have this much of the narrative's size. */
+const LEAST_SHARE = 0.25;
+/** More than most text has, so that a first try is not too short. */
+const CHARS_PER_TOKEN = 4.5;
+const MIN_CHARS = 40;
+
+/** The narrative as it is stored, in about `room` tokens: what a summariser wrote, or else the digest. */
+export async function finishNarrative(job: Job, narration: Narration | undefined, room: number): Promise<string> {
+  return withoutLedgerHeadings(narration ? await fitNarration(job, narration, room) : await fitDigest(job, room));
+}
+
+async function fitDigest(job: Job, room: number): Promise<string> {
+  const { previousNarrative, plan, request } = job;
+  const digest = await fitText(job, room, (chars) =>
+    digestOf(previousNarrative, plan.summarised, chars, request.focus),
+  );
+  return digest || DIGEST_HEADING;
+}
+
+async function fitNarration(job: Job, { text, model }: Narration, room: number): Promise<string> {
+  const { plan } = job;
+  const [tokens = 0] = await job.count([text]);
+  if (tokens >= plan.replacedTokens) {
+    throw new GatewayError(
+      "model",
+      `The summary by ${model}, at ${tokens} tokens, is no smaller than the ${plan.replacedTokens} that it would replace.`,
+    );
+  }
+  const suffix = isSafeguard(job) ? await fitSuffix(job, Math.max(room * SUFFIX_SHARE, room - tokens)) : "";
+  const [suffixTokens = 0] = await job.count([suffix]);
+  const allowance = Math.max(room - suffixTokens, plan.narrativeTokens * LEAST_SHARE);
+  const masked = maskSecrets(text);
+  const fitted = tokens <= allowance ? masked : await fitText(job, allowance, (chars) => elideAt("\n", masked, chars));
+  // After the trimming, which could part a quotation from its flag.
+  return joinSummary(flagInventedQuotes(fitted, typedWords(job)).narrative, suffix);
+}
+
+function fitSuffix(job: Job, maxTokens: number): Promise<string> {
+  const { plan, settings } = job;
+  const sent = plan.summarised.filter(({ omitted }) => !omitted);
+  return fitText(job, maxTokens, (chars) => safeguardSuffix(sent, plan.kept, settings.recentTurnsPreserve, chars));
+}
+
+/** Writes a text to a size in characters, then smaller, until it fits a size in tokens. Empty if it never does. */
+async function fitText(job: Job, maxTokens: number, write: (chars: number) => string): Promise<string> {
+  for (let chars = Math.floor(maxTokens * CHARS_PER_TOKEN); chars > MIN_CHARS; ) {
+    const text = write(chars);
+    const [tokens = 0] = await job.count([text]);
+    if (tokens <= maxTokens) return text;
+    chars = Math.floor(Math.min(chars, text.length) * (maxTokens / tokens) * 0.97);
+  }
+  return "";
+}
+
+/** All that the user is known to have typed. Quotations in an earlier summary of ours were checked when it was made. */
+export function typedWords({ facts, plan, previousNarrative }: Job): string {
+  const checked = ourDetails(plan.context.compaction) ? (previousNarrative ?? "").split("\n") : [];
+  const typed = facts.items.filter((item) => isMessage(item) && !item.author).map(({ text }) => text);
+  return [...typed, ...checked.filter((line) => !line.includes(NOT_TYPED))].join("\n");
+}
