@@ -41,10 +41,19 @@ export function elideAt(separator: string, text: string, maxChars: number): stri
 
 /** Text that is safe to show: masked, and cut to size. */
 export function excerptOf(text: string, maxChars: number): { text: string; omittedChars?: number } {
-  const masked = maskSecrets(text.slice(0, maxChars + SECRET_REACH));
+  const read = throughReach(text, maxChars);
+  const masked = maskSecrets(read);
   const shown = headOf(masked, maxChars);
-  const omittedChars = Math.max(0, text.length - maxChars - SECRET_REACH) + masked.length - shown.length;
+  const omittedChars = text.length - read.length + masked.length - shown.length;
   return omittedChars > 0 ? { text: shown, omittedChars } : { text: shown };
+}
+
+/** It ends between words: masking shortens a text, which could bring a halved secret at its end into view. */
+function throughReach(text: string, maxChars: number): string {
+  if (text.length <= maxChars + SECRET_REACH) return text;
+  const reach = text.slice(maxChars, maxChars + SECRET_REACH);
+  const lastBreak = Math.max(...[" ", "\n", "\\n"].map((separator) => reach.lastIndexOf(separator)));
+  return text.slice(0, maxChars + (lastBreak < 0 ? SECRET_REACH : lastBreak));
 }
 
 /** One masked line. */

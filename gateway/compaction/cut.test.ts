@@ -109,3 +109,9 @@ test("a second compaction reads the first summary and the tail that the first ke
   expect(server.requests[1].text).toContain("FIRST SUMMARY");
   expect(server.requests[1].text.match(/reply-\d/g)).toEqual(["reply-4", "reply-5", "reply-6"]);
 });
+
+test("a huge shell output at the end is not kept as the tail", async () => {
+  const shell = { type: "message", message: { role: "bashExecution", command: "find .", output: filler(5000) } };
+  const { gateway } = await sceneOf([...turns(3), shell], { compaction: { keepRecentTokens: 300 } });
+  expect(await gateway.call("compaction.plan", { key: KEY })).toMatchObject({ keptCount: 0 });
+});

@@ -50,8 +50,11 @@ export async function placeBefore(
 ): Promise<Place & { whole: boolean }> {
   const parentId = await after.transcript.query((tree) => tree.parentOf(tree.get(entry.id))?.id ?? null);
   const own = { transcript: after.transcript, leafId: parentId };
-  if (!(await after.transcript.header())?.parentSession) return { ...own, whole: true };
   const recorded = ourDetails(entry)?.predecessor ?? checkpointOf(session, entry.id)?.preCompaction;
+  const header = await after.transcript.header();
+  // Older versions of OpenClaw kept a copy of the transcript with each checkpoint.
+  const mayBeElsewhere = header?.parentSession || (recorded && recorded.sessionId !== header?.id);
+  if (!mayBeElsewhere) return { ...own, whole: true };
   const stops = await timelineOf(sessions, session);
   let best = { ...own, size: -1 };
   for (const { transcript, sessionId } of stops) {
@@ -62,7 +65,7 @@ export async function placeBefore(
     const winsTie = size === best.size && best.transcript !== after.transcript;
     if (size > best.size || winsTie) best = { transcript, leafId: before.id, size };
   }
-  const whole = !recorded?.sessionId || stops.some(({ sessionId }) => sessionId === recorded.sessionId);
+  const whole = !header?.parentSession || !recorded?.sessionId || stops.some(({ sessionId }) => sessionId === recorded.sessionId);
   return { transcript: best.transcript, leafId: best.leafId, whole };
 }
 

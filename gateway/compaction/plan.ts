@@ -123,10 +123,14 @@ function chooseCut(
   const everything = cuts.at(-1) ?? 0;
   if (firstKeptEntryId === null || (keepTokens === 0 && trigger === "manual")) return everything;
   const cut = cutKeeping(cuts, tailTokens, Math.max(1, keepTokens));
-  // What the model has yet to answer stays in front of it; a finished reply that is too large does not.
   const last = messages.findLast(({ omitted }) => !omitted);
-  const finished = last !== undefined && isFinishedReply(last);
-  return trigger !== "manual" && finished && (tailTokens[cut] ?? 0) > keepTokens * 2 ? everything : cut;
+  const isOversized = (tailTokens[cut] ?? 0) > keepTokens * 2;
+  return isOversized && last && mayLeaveTail(last, request) ? everything : cut;
+}
+
+/** What the model has yet to answer stays in front of it, and so does the last reply when the user chose the tail. */
+function mayLeaveTail(last: SizedMessage, { trigger }: PlanRequest): boolean {
+  return last.role === "bashExecution" || (trigger !== "manual" && isFinishedReply(last));
 }
 
 function nothingToCompact(messageCount: number, keptCount: number, compacted: boolean): string {

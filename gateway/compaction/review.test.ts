@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { KEY, sceneOf, turns } from "../testing/compaction-scene.ts";
 import { assistant, filler, usage, user, withId } from "../testing/entries.ts";
-import { TestHome } from "../testing/home.ts";
+import { TestHome, transcriptText } from "../testing/home.ts";
 import { NEEDS_SAMPLES, NO_SAMPLES, SAMPLES } from "../testing/samples.ts";
 
 const RULE = "Never water the cactus.";
@@ -184,6 +184,27 @@ test("a successor drops a retried message, and cannot be undone once its predece
   expect((await contextText()).match(/ferry/g)).toHaveLength(1);
   rmSync(file);
   await expect(gateway.call("compaction.undo", { key })).rejects.toThrow("no longer in the home");
+});
+
+test("a legacy checkpoint file is read for a loss report and an undo while the row refers to it", async () => {
+  const home = new TestHome();
+  const kept = [withId("kept", user("Go on.")), withId("last", assistant("Yes."))];
+  const copy = home.write(
+    "agents/main/sessions/old.checkpoint.0ad252cb-9f00-4b75-82a7-a2ec2a0c2e87.jsonl",
+    transcriptText([withId("rule", user(RULE)), ...kept], "copy"),
+  );
+  const theirs = { type: "compaction", id: "theirs", summary: "Gardening.", firstKeptEntryId: "kept" };
+  const checkpoint = {
+    checkpointId: "one",
+    preCompaction: { sessionId: "copy", sessionFile: copy, leafId: "last" },
+    postCompaction: { sessionId: "old", entryId: "theirs" },
+  };
+  home.addSession(key, [...kept, theirs], { sessionId: "old", compactionCheckpoints: [checkpoint] });
+  const gateway = await home.open();
+  const { loss } = await gateway.call("compaction.detail", { key, entryId: "theirs" });
+  expect(loss.items).toMatchObject([{ text: RULE }]);
+  await gateway.call("compaction.undo", { key });
+  expect((await gateway.call("context.messages", { key })).messages[0].text).toBe(RULE);
 });
 
 test("another program's compaction has a loss report, whose items can be put back for good", async () => {

@@ -38,3 +38,7 @@ test.each([
 ])("%j comes from: %s", (stored, origin) => {
   expect(speech(stored).origin).toBe(origin);
 });
+
+test("the operator is no sender", () => {
+  expect(speech(TYPED, { __openclaw: { senderId: "gateway-owner", senderIsOwner: true } }).sender).toBeUndefined();
+});

@@ -44,6 +44,8 @@ const MACHINE_PROMPTS = [
   "Pre-compaction memory flush",
   "Read HEARTBEAT.md if it exists",
 ];
+/** What OpenClaw calls whoever uses its own window or command line. */
+const OPERATOR_ID = "gateway-owner";
 const FROM_OUTSIDE = "<<<EXTERNAL_UNTRUSTED_CONTENT";
 
 /** What a channel or OpenClaw puts before the typed text. */
@@ -104,5 +106,6 @@ function envelopeOf(text: string): RegExpExecArray | null | undefined {
 }
 
 function senderIn({ senderName, senderLabel, senderUsername, senderId }: Record<string, unknown>): string | undefined {
+  if (senderId === OPERATOR_ID) return undefined;
   return asString(senderName ?? senderLabel ?? senderUsername ?? senderId);
 }

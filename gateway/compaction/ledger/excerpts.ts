@@ -3,7 +3,7 @@ import type { LedgerItem } from "./item.ts";
 import { type Passage, STANDING } from "./passages.ts";
 import { GAP } from "./wording.ts";
 
-/** The most of the room that the ordinary sentences of one message may take. */
+/** The most of the room that the ordinary sentences of one message may take while others wait. */
 const MESSAGE_SHARE = 0.15;
 
 export type CostOf = (item: LedgerItem) => number;
@@ -41,20 +41,25 @@ export function chooseWords(
     return [...group];
   };
 
-  const take = (passage: Passage): void => {
-    const own = kept.get(passage.item) ?? { passages: [], cost: 0 };
-    own.passages.push(passage);
-    own.cost += priceOf(passage);
-    left -= priceOf(passage);
-    kept.set(passage.item, own);
-    taken.add(passage);
+  const offer = (passage: Passage): void => {
+    for (const member of taken.has(passage) ? [] : withRevisions(passage)) {
+      const own = kept.get(member.item) ?? { passages: [], cost: 0 };
+      own.passages.push(member);
+      own.cost += priceOf(member);
+      left -= priceOf(member);
+      kept.set(member.item, own);
+      taken.add(member);
+    }
   };
 
-  // What may withdraw a message that is held comes first.
-  for (const passage of [...[...taken].flatMap(({ revisions }) => revisions), ...ranked]) {
-    const hoards = passage.standing === STANDING.none && (kept.get(passage.item)?.cost ?? 0) > budget * MESSAGE_SHARE;
-    if (!taken.has(passage) && !hoards) withRevisions(passage).forEach(take);
-  }
+  const hoards = ({ item, standing }: Passage): boolean =>
+    standing === STANDING.none && (kept.get(item)?.cost ?? 0) > budget * MESSAGE_SHARE;
+
+  // First what may withdraw a message that is held, then a fair share of each message, then whatever still fits.
+  for (const passage of [...taken].flatMap(({ revisions }) => revisions)) offer(passage);
+  for (const passage of ranked) if (!hoards(passage)) offer(passage);
+  for (const passage of ranked) offer(passage);
+
   return Array.from(kept, ([item, { passages, cost }]) => {
     const rest = costOf(item) - cost;
     if (rest > left) return { item, form: excerptOf(item, passages), cost };

@@ -23,6 +23,8 @@ export interface StagesJob {
   models: Models;
   /** Exactly one model, or a session's chain. */
   refs: readonly string[];
+  /** The key that the session is set to use. */
+  authProfile?: string;
   blocks: readonly Block[];
   instructions: string;
   maxTokens: number;
@@ -88,6 +90,7 @@ async function ask(job: StagesJob, prompt: string, { maxOutput, room }: Sizes, r
     messages: [{ role: "user" as const, content: prompt, timestamp: 0 }],
     maxOutput,
     promptTokens,
+    authProfile: job.authProfile,
   };
   const sent = (promptTokens + maxOutput) / room;
   for (let attempt = 0; ; attempt++) {

@@ -69,6 +69,7 @@ export function narrate(
     const { narrative, ...rest } = await summarizeInStages({
       models: core.models,
       refs,
+      authProfile: job.session.row.authProfileOverride,
       blocks: [...earlier, ...blocksOf(messages)],
       instructions,
       maxTokens: plan.narrativeTokens,

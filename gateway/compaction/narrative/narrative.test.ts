@@ -127,6 +127,16 @@ describe("which model summarises", () => {
     expect(JSON.stringify(home.rows()[KEY])).not.toContain("small");
   });
 
+  test("with the key that the session is set to use", async () => {
+    const { gateway, server } = await sceneOf(turns(6));
+    await gateway.call("models.setKey", { provider: "mock:work", key: "work-key" });
+    await gateway.core.writer.update(KEY, () => ({ authProfileOverride: "mock:work" }));
+    const { details } = await compact(gateway).catch((error) => error);
+    await gateway.call("home.trust", details.trust);
+    await compact(gateway);
+    expect(server.requests[0].apiKey).toBe("work-key");
+  });
+
   test("a named one exactly, with no fallback", async () => {
     const { gateway, server } = await sceneOf(turns(6), {
       respond: firstIsDown,

@@ -34,15 +34,15 @@ export async function summarizeInStages(job: StagesJob): Promise<StagesResult> {
   }
 }
 
-async function firstUsable({ models, refs, signal }: StagesJob): Promise<ModelInfo> {
+async function firstUsable({ models, refs, signal, authProfile }: StagesJob): Promise<ModelInfo> {
   for (const ref of refs.slice(0, -1)) {
     try {
-      return await models.prepare(ref, signal);
+      return await models.prepare(ref, signal, authProfile);
     } catch (error) {
       if (!(error instanceof ModelError)) throw error;
     }
   }
-  return models.prepare(refs.at(-1) ?? "", signal);
+  return models.prepare(refs.at(-1) ?? "", signal, authProfile);
 }
 
 async function reduce(
