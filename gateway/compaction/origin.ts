@@ -65,7 +65,8 @@ export async function placeBefore(
     const winsTie = size === best.size && best.transcript !== after.transcript;
     if (size > best.size || winsTie) best = { transcript, leafId: before.id, size };
   }
-  const whole = !header?.parentSession || !recorded?.sessionId || stops.some(({ sessionId }) => sessionId === recorded.sessionId);
+  const whole =
+    !header?.parentSession || !recorded?.sessionId || stops.some(({ sessionId }) => sessionId === recorded.sessionId);
   return { transcript: best.transcript, leafId: best.leafId, whole };
 }
 
