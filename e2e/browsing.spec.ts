@@ -110,13 +110,6 @@ test("a transcript is imported from the welcome screen, and another by a drop", 
   await window.page.getByRole("button", { name: "Import a transcript" }).click();
   await expect(window.entry("Picked from a dialog")).toBeVisible();
 
-  const devTools = await window.page.context().newCDPSession(window.page);
-  const data = { items: [], files: [join(sessionsFolder(source), "s1.jsonl")], dragOperationsMask: 1 };
-  const drag = (type: "dragEnter" | "dragOver" | "drop") =>
-    devTools.send("Input.dispatchDragEvent", { type, x: 600, y: 300, data });
-  await drag("dragEnter");
-  await drag("dragOver");
-  await expect(window.page.getByText("Drop a transcript to import it")).toBeVisible();
-  await drag("drop");
+  await app.drop(join(sessionsFolder(source), "s1.jsonl"), "Drop a transcript to import it");
   await expect(window.entry("Dropped on the window")).toBeVisible();
 });

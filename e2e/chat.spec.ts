@@ -107,7 +107,8 @@ test("a retry is shown, a failed turn is taken up again, and a silent reply neve
 
   server.script({ error: { status: 400, message: "The tea is cold" } }, "Warm again.");
   await window.send("Second.");
-  await expect(window.composer.getByRole("alert")).toContainText("The tea is cold");
+  await expect(window.entry("The tea is cold")).toBeVisible();
+  await expect(window.composer.getByRole("alert")).toContainText("The last turn failed.");
   await expectAccessible(app);
   await window.button("Try again").click();
   await expect(window.entry("Warm again.")).toBeVisible();
@@ -156,6 +157,11 @@ test("an attached image reaches the model, and another kind of file is refused",
   await expect(window.composer.getByRole("alert")).toContainText("notes.pdf is not a PNG");
   await input.setInputFiles({ name: "gauge.png", mimeType: "image/png", buffer: await window.gauge.screenshot() });
   await expect(window.button("Remove image 1")).toBeVisible();
+  const path = join(app.folder, "dropped.png");
+  await window.gauge.screenshot({ path });
+  await app.drop(path, "Drop to attach");
+  await expect(window.button("Remove image 2")).toBeVisible();
   await window.send("What is this?");
-  expect((await server.waitForRequest(1)).messages.at(-1)?.images).toBe(1);
+  expect((await server.waitForRequest(1)).messages.at(-1)?.images).toBe(2);
+  await expect(window.notifications).toBeEmpty();
 });

@@ -100,6 +100,7 @@ export function setMenu({ state, window, perform }: MenuInputs): void {
   const viewMenu: Item[] = [
     command("Toggle Session List", "toggleSidebar"),
     command("Toggle Inspector", "toggleInspector"),
+    command("Automation", "automation"),
     command("Storage", "storage"),
     separator,
     { role: "resetZoom" },

@@ -160,6 +160,16 @@ export class App {
     await expect.poll(click, { timeout: 20_000 }).toBe(true);
   }
 
+  /** Drags a file over the window, and lets go once the window has shown the hint. */
+  async drop(path: string, hint: string): Promise<void> {
+    const devTools = await this.page.context().newCDPSession(this.page);
+    const drag = { x: 600, y: 300, data: { items: [], files: [path], dragOperationsMask: 1 } };
+    await devTools.send("Input.dispatchDragEvent", { type: "dragEnter", ...drag });
+    await devTools.send("Input.dispatchDragEvent", { type: "dragOver", ...drag });
+    await expect(this.page.getByText(hint)).toBeVisible();
+    await devTools.send("Input.dispatchDragEvent", { type: "drop", ...drag });
+  }
+
   /** Native dialogs cannot be driven, so from now on each open or save dialog answers with this path. */
   async answerFileDialogs(path: string): Promise<void> {
     await this.electron.evaluate(({ dialog }, filePath) => {

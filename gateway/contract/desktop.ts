@@ -51,6 +51,7 @@ export const menuShortcuts = {
   revealSession: undefined,
   toggleSidebar: "CmdOrCtrl+B",
   toggleInspector: "CmdOrCtrl+J",
+  automation: undefined,
   storage: undefined,
   shortcuts: "CmdOrCtrl+/",
 } as const;

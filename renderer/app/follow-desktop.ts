@@ -1,6 +1,6 @@
 import type { QueryClient } from "@tanstack/react-query";
 import { createStore, type StoreApi } from "zustand";
-import type { DesktopSnapshot } from "../../gateway/contract/desktop.ts";
+import type { DesktopClient, DesktopSnapshot } from "../../gateway/contract/desktop.ts";
 import { runCommand } from "../commands/registry.ts";
 import type { Connection } from "../data/connection.ts";
 import { gatewayQuery } from "../data/queries.ts";
@@ -9,11 +9,15 @@ import { importFile } from "../home/import-file.ts";
 import { listingQuery } from "../sessions/use-listing.ts";
 import { usePreferences } from "../state/preferences.ts";
 import { openPlace, resetView } from "../state/view.ts";
-import { showError } from "../ui/toast.tsx";
+import { clearToasts, showError } from "../ui/toast.tsx";
 
 export interface DesktopApp extends Required<Connection> {
   queries: QueryClient;
   state: StoreApi<{ snapshot?: DesktopSnapshot }>;
+}
+
+function isSnapshot(result: unknown): result is DesktopSnapshot {
+  return typeof result === "object" && result !== null && "generation" in result;
 }
 
 /** Follows the desktop app from home to home. It asks for all that the first paint needs before React starts. */
@@ -27,9 +31,18 @@ export function followDesktop({ gateway, desktop }: Required<Connection>): Deskt
     if (snapshot.generation > generation) {
       queries.clear();
       resetView();
+      // Their actions would reach the new home.
+      clearToasts();
     }
     state.setState({ snapshot });
   }
+
+  // A reply can overtake the event of the same change, which would then reset what the caller did in the new home.
+  const call: DesktopClient["call"] = async (method, params) => {
+    const result = await desktop.call(method, params);
+    if (isSnapshot(result) && result.generation > (state.getState().snapshot?.generation ?? 0)) adopt(result);
+    return result;
+  };
 
   desktop.call("state", {}).then(adopt, showError);
   desktop.subscribe((event) => {
@@ -40,5 +53,5 @@ export function followDesktop({ gateway, desktop }: Required<Connection>): Deskt
   });
   void queries.prefetchQuery({ ...listingQuery(gateway, "", usePreferences.getState().openGroups, {}), gcTime: 5000 });
   void queries.prefetchQuery(gatewayQuery(gateway, "home.status", {}));
-  return { gateway, desktop, queries, state };
+  return { gateway, desktop: { ...desktop, call }, queries, state };
 }

@@ -2,7 +2,7 @@ import { Clock, X } from "lucide-react";
 import type { ReactNode } from "react";
 import type { ChatState } from "../../gateway/contract/chat.ts";
 import { useCompaction } from "../compaction/use-compaction.ts";
-import { useGatewayMutation } from "../data/queries.ts";
+import { useGatewayMutation, useGatewayQuery } from "../data/queries.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { PlainText } from "../ui/plain-text.tsx";
@@ -48,6 +48,10 @@ export function Outcome({ sessionKey: key, answer, resumable, lastError, onDismi
   const dismiss = <IconButton size="small" icon={X} label="Dismiss" tooltip={null} onClick={onDismiss} />;
   const failure = answer?.failed ? answer : undefined;
   const unfinished = resumable ? UNFINISHED[resumable] : undefined;
+  const reason = failure?.text ?? lastError;
+  const last = useGatewayQuery("transcript.page", reason && unfinished ? { key, limit: 1 } : undefined).data
+    ?.entries[0];
+  const shownAbove = last?.kind === "assistant" && last.error === reason;
   const actions = (
     <>
       {failure?.offerDigest && (
@@ -77,7 +81,7 @@ export function Outcome({ sessionKey: key, answer, resumable, lastError, onDismi
       )}
       {(failure || unfinished) && (
         <Notice tone={failure ? "danger" : "warning"} actions={actions}>
-          <p className="line-clamp-6 whitespace-pre-line">{failure?.text ?? lastError ?? unfinished?.text}</p>
+          <p className="line-clamp-6 whitespace-pre-line">{(!shownAbove && reason) || unfinished?.text}</p>
         </Notice>
       )}
     </>

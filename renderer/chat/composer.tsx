@@ -16,6 +16,7 @@ import { changeDraft, type Draft, EMPTY_DRAFT, useDrafts } from "./drafts.ts";
 import { MessageField } from "./message-field.tsx";
 import { SessionOptions } from "./session-options.tsx";
 import { useChatState } from "./use-chat-state.ts";
+import { useImageDrop } from "./use-image-drop.ts";
 import { useSend } from "./use-send.ts";
 
 const NO_MODEL = "No model is chosen yet. Add one to chat; compaction and commands work without.";
@@ -79,6 +80,7 @@ function OpenComposer({ session, draftId }: { session: SessionSummary; draftId: 
       (error) => change({ answer: { text: messageOf(error), failed: true } }),
     );
   }
+  useImageDrop(attach);
 
   return (
     <>

@@ -32,11 +32,8 @@ export function CompactionDivider({ address, entry }: CompactionDividerProps): R
   const [open, toggle] = useFold(`${entry.id} summary`, useIsSought(entry.id));
   const { undo } = useCompaction(address.key);
   const unavailable = useUnavailable("undo");
-  // Other programs do not record the size after; the history works it out.
-  const history = useGatewayQuery(
-    "compaction.history",
-    entry.tokensAfter === undefined ? { key: address.key } : undefined,
-  );
+  // Another program records no size after, or one without the system prompt. The history measures it.
+  const history = useGatewayQuery("compaction.history", entry.trigger ? undefined : { key: address.key });
   const sizes = history.data?.find(({ entryId }) => entryId === entry.id) ?? entry;
   const link = { size: "small", variant: "ghost", className: "px-1.5! text-accent!" } as const;
   return (

@@ -5,16 +5,22 @@ import { showError } from "../ui/toast.tsx";
 
 /** Takes a transcript or a folder dropped anywhere on the window. */
 export function DropTarget({ desktop }: { desktop: DesktopClient }): ReactNode {
-  const [hovering, setHovering] = useState(false);
+  const [hovering, setHovering] = useState<string>();
 
   useEffect(() => {
     function onDragOver(event: DragEvent): void {
       if (!event.dataTransfer?.types.includes("Files")) return;
+      // The composer has the first say, and takes images.
+      setHovering(
+        event.defaultPrevented
+          ? "Drop to attach to your message"
+          : "Drop a transcript to import it, or a folder to open it",
+      );
       event.preventDefault();
-      setHovering(true);
     }
     async function onDrop(event: DragEvent): Promise<void> {
-      setHovering(false);
+      setHovering(undefined);
+      if (event.defaultPrevented) return;
       const files = [...(event.dataTransfer?.files ?? [])];
       if (files.length > 0) event.preventDefault();
       for (const file of files) {
@@ -25,7 +31,7 @@ export function DropTarget({ desktop }: { desktop: DesktopClient }): ReactNode {
     }
     const listening = new AbortController();
     window.addEventListener("dragover", onDragOver, listening);
-    window.addEventListener("dragleave", (event) => event.relatedTarget || setHovering(false), listening);
+    window.addEventListener("dragleave", (event) => event.relatedTarget || setHovering(undefined), listening);
     window.addEventListener("drop", onDrop, listening);
     return () => listening.abort();
   }, [desktop]);
@@ -34,7 +40,7 @@ export function DropTarget({ desktop }: { desktop: DesktopClient }): ReactNode {
   return (
     <div className="pointer-events-none fixed inset-2 z-60 flex animate-appear flex-col items-center justify-center gap-3 rounded-xl border-2 border-dashed border-accent bg-canvas/90 text-md font-medium">
       <FileInput className="size-7 text-accent" />
-      Drop a transcript to import it, or a folder to open it
+      {hovering}
     </div>
   );
 }

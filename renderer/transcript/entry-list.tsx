@@ -138,7 +138,7 @@ export function EntryList({ session, address, loaded }: EntryListProps): ReactNo
       <div className="relative min-h-0 flex-1">
         <ContextMenu trigger={transcript}>{menuEntry && <EntryMenu address={address} entry={menuEntry} />}</ContextMenu>
         <div className="pointer-events-none absolute start-0 end-2.5 bottom-0 h-4 bg-linear-to-t from-canvas" />
-        <div className="pointer-events-none absolute inset-x-3 bottom-3 z-10 flex flex-col items-center gap-2">
+        <div className="pointer-events-none absolute inset-x-3 bottom-3 z-10 flex flex-wrap items-center justify-center gap-2">
           {page.active && farFromEnd && (
             <Button
               size="small"

@@ -33,6 +33,10 @@ function dismiss(toast: Toast): void {
   useToasts.setState((toasts) => toasts.filter((other) => other !== toast), true);
 }
 
+export function clearToasts(): void {
+  useToasts.setState([], true);
+}
+
 /** Returns the function that takes it away early. */
 export function showToast(message: string, action?: ToastAction, topic?: string): () => void {
   const toast = { message, action, topic };

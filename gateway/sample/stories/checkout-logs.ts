@@ -75,7 +75,7 @@ export function failedOrders(count: number): string {
     const outcome = dice.pick(["tried again", "tried again", "tried again", "left", "wrote to us"]);
     return `cart-${dice.hex(6)}\t${time}\t${dice.between(12, 180)}.${dice.between(10, 99)}\t${outcome}`;
   });
-  return `cart\ttime\ttotal\tthen\n${rows}`;
+  return `cart number\ttime (UTC)\ttotal\tthen\n${rows}`;
 }
 
 export function stockFixture(count: number): string {

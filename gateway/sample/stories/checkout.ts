@@ -33,7 +33,7 @@ function run(chat: Conversation, command: string, output: string, text?: string)
 
 function ruleOutSuspects(chat: Conversation): void {
   chat.user(
-    "Some checkouts have been timing out since we deployed 9f2c41e. The ticket is SHOP-2291. Find the cause before you change anything.\n\nOne rule: never query the primary database. Use the replica, db-replica-2.internal.",
+    "One rule: never query the primary database. Use the replica, db-replica-2.internal.\n\nSome checkouts have been timing out since we deployed 9f2c41e. The ticket is SHOP-2291. Find the cause before you change anything.",
   );
   chat.tool("exec", { command: "logs web --from 09:00 --to 10:00" }, accessLog(9, 720), {
     thinking:
