@@ -1,12 +1,13 @@
 import { EventEmitter } from "node:events";
 import type { MessagePort } from "node:worker_threads";
+import pLimit from "p-limit";
 import type { DesktopSnapshot, DesktopState } from "../gateway/contract/desktop.ts";
 import { fromWireError } from "../gateway/contract/errors.ts";
 import type { Activity } from "../gateway/contract/home.ts";
 import { type GatewayThread, type Opening, startGatewayThread, type Target } from "./gateway-thread.ts";
 
 /** A gateway that dies again this soon after a restart would only go on dying. */
-const steadyAfterMs = 30_000;
+const STEADY_AFTER_MS = 30_000;
 
 interface HostEvents {
   /** Ports to the previous gateway are dead. Comes before `state`. */
@@ -21,8 +22,8 @@ export class GatewayHost extends EventEmitter<HostEvents> {
   current: DesktopSnapshot = { status: "no-home", generation: 0 };
   activities: Activity[] = [];
   readonly #firstOpened: Promise<void>;
+  readonly #inTurn = pLimit(1);
   #thread: GatewayThread;
-  #changes: Promise<unknown>;
   #restartedAt = Number.NEGATIVE_INFINITY;
   #closed = false;
 
@@ -31,7 +32,7 @@ export class GatewayHost extends EventEmitter<HostEvents> {
     const thread = startGatewayThread(target);
     this.#thread = thread;
     this.#firstOpened = thread.opened.then((opening) => this.#adopt(thread, target, opening));
-    this.#changes = this.#firstOpened;
+    void this.#inTurn(() => this.#firstOpened);
   }
 
   async snapshot(): Promise<DesktopSnapshot> {
@@ -64,12 +65,6 @@ export class GatewayHost extends EventEmitter<HostEvents> {
     return this.#thread.close();
   }
 
-  #inTurn<Result>(change: () => Promise<Result>): Promise<Result> {
-    const result = this.#changes.then(change);
-    this.#changes = result.catch(() => undefined);
-    return result;
-  }
-
   #adopt(thread: GatewayThread, target: Target, opening: Opening): void {
     const state: DesktopState =
       opening.status === "failed" ? { status: "failed", home: opening.home, reason: opening.error.message } : opening;
@@ -90,7 +85,7 @@ export class GatewayHost extends EventEmitter<HostEvents> {
 
   async #recover(dead: GatewayThread, target: Target, cause: string): Promise<void> {
     if (this.#closed || dead !== this.#thread) return;
-    if (Date.now() - this.#restartedAt < steadyAfterMs) {
+    if (Date.now() - this.#restartedAt < STEADY_AFTER_MS) {
       const home = target.kind === "home" ? target.path : "";
       const reason = `The gateway stopped twice in a row: ${cause}`;
       this.#setState({ status: "failed", home, reason }, this.current.generation + 1);

@@ -32,7 +32,7 @@ export interface GatewayThread {
 }
 
 /** Writes are atomic, so a gateway that has not closed by then can be cut off without loss. */
-const closeTimeoutMs = 10_000;
+const CLOSE_TIMEOUT_MS = 10_000;
 
 /** Runs one gateway in a thread of its own, so that none of its work can stall the window. */
 export function startGatewayThread(target: Target): GatewayThread {
@@ -64,7 +64,7 @@ export function startGatewayThread(target: Target): GatewayThread {
     },
     async close() {
       worker.postMessage({ type: "close" } satisfies ToThread);
-      const timer = setTimeout(() => void worker.terminate(), closeTimeoutMs);
+      const timer = setTimeout(() => void worker.terminate(), CLOSE_TIMEOUT_MS);
       await ended;
       clearTimeout(timer);
     },

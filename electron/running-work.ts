@@ -7,7 +7,7 @@ import { channelOver } from "./port-channel.ts";
 import type { AppWindow } from "./window.ts";
 
 /** Indexing is absent: nobody waits for it, and it resumes by itself. */
-const workNames: Partial<Record<Activity["kind"], string>> = {
+const WORK_NAMES: Partial<Record<Activity["kind"], string>> = {
   turn: "The agent’s turn",
   compaction: "Compaction",
   flush: "Saving notes to memory",
@@ -15,7 +15,7 @@ const workNames: Partial<Record<Activity["kind"], string>> = {
 };
 
 function matters({ kind }: Activity): boolean {
-  return kind in workNames;
+  return kind in WORK_NAMES;
 }
 
 async function titleOf(host: GatewayHost, key: string): Promise<string> {
@@ -37,7 +37,7 @@ export async function confirmLeaving(host: GatewayHost, window: AppWindow, verb:
 
   const lines = await Promise.all(
     running.map(async ({ kind, key }) =>
-      key ? `${workNames[kind]} in “${await titleOf(host, key)}”` : workNames[kind],
+      key ? `${WORK_NAMES[kind]} in “${await titleOf(host, key)}”` : WORK_NAMES[kind],
     ),
   );
   const [wait, stop, cancel] = [0, 1, 2];
@@ -63,7 +63,7 @@ export function notifyOfEndedWork(host: GatewayHost, window: AppWindow): void {
   let shown: Notification | undefined;
 
   async function notify({ kind, key }: Activity): Promise<void> {
-    shown = new Notification({ title: `${workNames[kind]} has ended`, body: key ? await titleOf(host, key) : "" });
+    shown = new Notification({ title: `${WORK_NAMES[kind]} has ended`, body: key ? await titleOf(host, key) : "" });
     shown.on("click", () => {
       window.show();
       if (key) window.send({ type: "showSession", key });

@@ -2,12 +2,13 @@ import { basename, join, resolve } from "node:path";
 import { HomeConfig } from "./config/config.ts";
 import { ContextMeter } from "./context/meter.ts";
 import { GatewayError } from "./contract/errors.ts";
+import { createListeners } from "./contract/listeners.ts";
 import type { Core, Feature, GatewayOptions } from "./core.ts";
 import { realPathOf } from "./files/paths.ts";
 import { statIfPresent } from "./files/stamp.ts";
 import { Activities } from "./home/activities.ts";
 import { openClawHome } from "./home/choose.ts";
-import { Events } from "./home/events.ts";
+import type { Events } from "./home/events.ts";
 import { Log, logFile } from "./home/log.ts";
 import { findOpenClaw } from "./home/openclaw-presence.ts";
 import { Ownership } from "./home/ownership.ts";
@@ -38,7 +39,7 @@ export function openCore(options: GatewayOptions & OpenClawOptions, closing: Abo
   const config = new HomeConfig(home, isOpenClawDefault ? resolve(env.OPENCLAW_CONFIG_PATH as string) : undefined);
   const configPaths = [...new Set([config.basePath, join(resolve(options.home), basename(config.basePath))])];
   const log = new Log(logFile(folders, home));
-  const events = new Events();
+  const events: Events = createListeners();
   const trust = new Trust(folders, home);
   const ownership: Ownership = new Ownership({
     home,

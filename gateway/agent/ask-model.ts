@@ -2,8 +2,9 @@ import type { AssistantMessage } from "@earendil-works/pi-ai";
 import { GatewayError } from "../contract/errors.ts";
 import { ModelError } from "../models/model-error.ts";
 import type { Completion, ModelInfo, ModelProgress } from "../models/types.ts";
+import { formatNumber } from "../units.ts";
 import { recoverFromOverflow } from "./make-room.ts";
-import { buildPrompt, formatTokens, type Prompt, toRequest } from "./prompt.ts";
+import { buildPrompt, type Prompt, toRequest } from "./prompt.ts";
 import { ReplyFilter } from "./reply-filter.ts";
 import { showsThinking } from "./toggles.ts";
 import type { Turn } from "./turn.ts";
@@ -77,7 +78,7 @@ function explain(error: ModelError): GatewayError {
   if (kind !== "request-over-rate") return error;
   return new GatewayError(
     "model",
-    `This request is ${formatTokens(tokens)} tokens, and your account allows ${formatTokens(limit)} a minute for ${error.ref}, so waiting cannot help. Make it smaller with /compact, or choose another model.`,
+    `This request is ${formatNumber(tokens)} tokens, and your account allows ${formatNumber(limit)} a minute for ${error.ref}, so waiting cannot help. Make it smaller with /compact, or choose another model.`,
   );
 }
 
@@ -94,7 +95,7 @@ export async function askModel(turn: Turn, first: Prompt): Promise<AssistantMess
       if (truncation && truncation.counted < prompt.credibleTokens) {
         live.notify(
           "warning",
-          `About ${formatTokens(truncation.sent)} tokens were sent, but ${turn.model.ref} counted ${formatTokens(truncation.counted)}. Its server is probably truncating the conversation silently: give it a larger window, or set the model's contextWindow to the real one.`,
+          `About ${formatNumber(truncation.sent)} tokens were sent, but ${turn.model.ref} counted ${formatNumber(truncation.counted)}. Its server is probably truncating the conversation silently: give it a larger window, or set the model's contextWindow to the real one.`,
         );
       }
       return message;

@@ -3,8 +3,8 @@ import { GatewayError } from "../contract/errors.ts";
 import { splitRef } from "../models/endpoint.ts";
 import { requireOpen } from "../sessions/writer.ts";
 import type { SessionRow } from "../store/row.ts";
+import { formatNumber } from "../units.ts";
 import { type Conversation, converse } from "./converse.ts";
-import { formatTokens } from "./prompt.ts";
 import type { Work } from "./queue.ts";
 import { describeContext, describeStatus } from "./reports.ts";
 import { mayDeliver, ownPolicyOf } from "./send-policy.ts";
@@ -131,7 +131,7 @@ function compactNow({ compaction }: AgentParts, key: string, argument: string): 
     });
     return {
       status: "command",
-      reply: `🧹 Compacted ${formatTokens(tokensBefore)} → ~${formatTokens(tokensAfter)} tokens, ${model ? `with ${model}` : "without a model"}.`,
+      reply: `🧹 Compacted ${formatNumber(tokensBefore)} → ~${formatNumber(tokensAfter)} tokens, ${model ? `with ${model}` : "without a model"}.`,
     };
   };
 }

@@ -5,6 +5,7 @@ import { maskSecrets } from "../secrets.ts";
 import { estimatedUsage, type SessionRow } from "../store/row.ts";
 import { previewOf } from "../text.ts";
 import { isSilentText, SILENT_TOKEN, subjectOf } from "../transcript/message.ts";
+import { sumOf } from "../units.ts";
 import { askModel } from "./ask-model.ts";
 import { guardTranscriptSize, promptWithinBudget } from "./make-room.ts";
 import { deliverableText } from "./reply-filter.ts";
@@ -38,7 +39,7 @@ async function recordUsage(
 ): Promise<void> {
   const { tokens } = await core.meter.measure(core.sessions.transcriptOf(await core.sessions.get(key)));
   const total = (pick: (usage: AssistantMessage["usage"]) => number): number =>
-    replies.reduce((sum, { usage }) => sum + pick(usage), 0);
+    sumOf(replies.map(({ usage }) => pick(usage)));
   const reported = replies.at(-1)?.usage.totalTokens && {
     inputTokens: total(({ input }) => input),
     outputTokens: total(({ output }) => output),

@@ -1,8 +1,9 @@
 import type { CompactionTrigger } from "../contract/compaction.ts";
 import { GatewayError } from "../contract/errors.ts";
 import type { ModelError } from "../models/model-error.ts";
+import { formatNumber } from "../units.ts";
 import { flushMemory } from "./memory-flush.ts";
-import { buildPrompt, ceilingOf, formatTokens, type Prompt } from "./prompt.ts";
+import { buildPrompt, ceilingOf, type Prompt } from "./prompt.ts";
 import { isVerbose } from "./toggles.ts";
 import type { Turn } from "./turn.ts";
 
@@ -56,7 +57,7 @@ async function compact(
       useModel: true,
       ...cut,
     });
-    const sizes = `${formatTokens(tokensBefore)} → ~${formatTokens(tokensAfter)} tokens`;
+    const sizes = `${formatNumber(tokensBefore)} → ~${formatNumber(tokensAfter)} tokens`;
     if (isVerbose(session.row)) live.notify("info", `🧹 Auto-compaction complete (count ${cycle + 1}): ${sizes}.`);
     else if (notifyUser) live.notify("info", `🧹 Compacted: ${sizes}.`);
     return undefined;

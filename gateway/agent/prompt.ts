@@ -10,6 +10,7 @@ import { elide } from "../text.ts";
 import { type Calibration, scaled } from "../tokens/calibration.ts";
 import { timeOf } from "../transcript/entry.ts";
 import { type Block, type Message, proseOf, textOf, usageOf } from "../transcript/message.ts";
+import { formatNumber, sumOf } from "../units.ts";
 import type { SessionLessons } from "./lessons.ts";
 import { thinkingLevelOf } from "./toggles.ts";
 import type { Turn } from "./turn.ts";
@@ -40,9 +41,6 @@ export interface Prompt {
   budget: Budget;
 }
 
-export const formatTokens = (count: number): string => count.toLocaleString("en-US");
-export const sumOf = (counts: readonly number[]): number => counts.reduce((sum, count) => sum + count, 0);
-
 /** The largest request that still leaves the model room for a short answer. */
 export function ceilingOf({ window, reserve }: Budget): number {
   return window - Math.min(1024, Math.max(Math.ceil(reserve / 4), 64));
@@ -58,7 +56,7 @@ export async function measureFixed(
   if (fixedTokens + MIN_ROOM > model.window) {
     throw new GatewayError(
       "too-large",
-      `The system prompt and tools need about ${formatTokens(fixedTokens)} tokens, and ${model.ref} has a window of ${formatTokens(model.window)}. Compacting cannot help. Shorten AGENTS.md, or use a larger window.`,
+      `The system prompt and tools need about ${formatNumber(fixedTokens)} tokens, and ${model.ref} has a window of ${formatNumber(model.window)}. Compacting cannot help. Shorten AGENTS.md, or use a larger window.`,
     );
   }
   return { fixedTokens, budget: budgetFor(core.config.get().agents.defaults.compaction, model.window, fixedTokens) };
@@ -73,7 +71,7 @@ export function requireFit(
   if (tokens <= room) return;
   throw new GatewayError(
     "too-large",
-    `This message is about ${formatTokens(tokens)} tokens, and ${model.ref} has room for ${formatTokens(room)} at most. Send it in parts, or save it in the workspace for the agent to read.`,
+    `This message is about ${formatNumber(tokens)} tokens, and ${model.ref} has room for ${formatNumber(room)} at most. Send it in parts, or save it in the workspace for the agent to read.`,
   );
 }
 

@@ -3,7 +3,7 @@ import { contextHandlers } from "../context/handlers.ts";
 import type { ContextGauge } from "../contract/context.ts";
 import type { Core } from "../core.ts";
 import { asNumber } from "../json.ts";
-import { formatTokens } from "./prompt.ts";
+import { formatNumber } from "../units.ts";
 import { mayDeliver } from "./send-policy.ts";
 import { chosenModel } from "./standing.ts";
 import { isVerbose, thinkingLevelOf } from "./toggles.ts";
@@ -11,11 +11,11 @@ import { isVerbose, thinkingLevelOf } from "./toggles.ts";
 const linesOf = (lines: unknown[]): string => lines.filter(Boolean).join("\n");
 
 function describeUse({ tokens, tokensSource, window, budget }: ContextGauge): string {
-  const share = window ? ` of ${formatTokens(window)} tokens (${Math.round((tokens / window) * 100)}%)` : " tokens";
+  const share = window ? ` of ${formatNumber(window)} tokens (${Math.round((tokens / window) * 100)}%)` : " tokens";
   return linesOf([
-    `Context: ${tokensSource === "estimated" ? "~" : ""}${formatTokens(tokens)}${share}, ${tokensSource}`,
+    `Context: ${tokensSource === "estimated" ? "~" : ""}${formatNumber(tokens)}${share}, ${tokensSource}`,
     budget &&
-      `Compacts above ${formatTokens(budget.compactAt)}, keeping ${formatTokens(budget.keepRecent)}${budget.scaled ? " (scaled down for this window)" : ""}`,
+      `Compacts above ${formatNumber(budget.compactAt)}, keeping ${formatNumber(budget.keepRecent)}${budget.scaled ? " (scaled down for this window)" : ""}`,
   ]);
 }
 
@@ -41,8 +41,8 @@ export async function describeContext(core: Core, key: string): Promise<string> 
   const gauge = await contextHandlers(core)["context.gauge"]({ key });
   return linesOf([
     describeUse(gauge),
-    ...Object.entries(gauge.categories).map(([name, tokens]) => tokens > 0 && `  ${name}: ~${formatTokens(tokens)}`),
+    ...Object.entries(gauge.categories).map(([name, tokens]) => tokens > 0 && `  ${name}: ~${formatNumber(tokens)}`),
     gauge.largest.length > 0 && "Largest messages:",
-    ...gauge.largest.slice(0, 5).map(({ tokens, preview }) => `  ~${formatTokens(tokens)}  ${preview}`),
+    ...gauge.largest.slice(0, 5).map(({ tokens, preview }) => `  ~${formatNumber(tokens)}  ${preview}`),
   ]);
 }

@@ -1,10 +1,10 @@
 import { messageOf } from "../contract/errors.ts";
 import { elide } from "../text.ts";
 import { SILENT_TOKEN } from "../transcript/message.ts";
+import { DAY } from "../units.ts";
 import { dailyMemory, LASTING_MEMORY, localDay } from "./tools/memory.ts";
 import type { Workspace } from "./workspace.ts";
 
-const DAY_MS = 24 * 3_600_000;
 /** Memory grows without anyone asking, so it gets a fixed part of the window: about a twentieth. */
 const MEMORY_CHARS_PER_WINDOW_TOKEN = 0.15;
 const MAX_MEMORY_CHARS = 30_000;
@@ -56,7 +56,7 @@ export async function buildInstructions({
       .catch((error) => warn(`Left out of the system prompt: ${messageOf(error)}`));
     return { path, text: text?.trim() ?? "" };
   }
-  const memoryPaths = shared ? [] : [LASTING_MEMORY, dailyMemory(now - DAY_MS), dailyMemory(now)];
+  const memoryPaths = shared ? [] : [LASTING_MEMORY, dailyMemory(now - DAY), dailyMemory(now)];
   const [rules, ...loaded] = await Promise.all([load("AGENTS.md"), ...memoryPaths.map(load)]);
   const memory = loaded.filter(({ text }) => text);
   const memoryChars = Math.floor(Math.min(MAX_MEMORY_CHARS, window * MEMORY_CHARS_PER_WINDOW_TOKEN) / memory.length);

@@ -16,9 +16,7 @@ import { webhookRoutes } from "./webhook-routes.ts";
 /** Looking at the clock, unlike one long timer, stays right through sleep and through changes of the time. */
 const TICK_MS = 1000;
 
-export type Automation = Feature;
-
-export function createAutomation(core: Core, { agent, lifecycle }: { agent: Agent; lifecycle: Lifecycle }): Automation {
+export function createAutomation(core: Core, { agent, lifecycle }: { agent: Agent; lifecycle: Lifecycle }): Feature {
   const approvals = new Approvals(core);
   const parts: TaskParts = { core, lifecycle, approvals, runTurn: agent.runTurn };
   const jobs = new JobFile(core);

@@ -1,4 +1,5 @@
 import type { TokenSource } from "../contract/context.ts";
+import { DAY, formatNumber, HOUR, MINUTE } from "../units.ts";
 import { inert } from "./output.ts";
 
 /** Characters that take two cells of a terminal, and those that take none. */
@@ -6,9 +7,9 @@ const WIDE = /[\p{sc=Han}\p{sc=Hangul}\p{Emoji_Presentation}\u3000-\u30ff\uff01-
 const ZERO_WIDTH = /[\p{Mn}\p{Cf}]/gu;
 
 const AGE_UNITS = [
-  ["d", 86_400_000],
-  ["h", 3_600_000],
-  ["m", 60_000],
+  ["d", DAY],
+  ["h", HOUR],
+  ["m", MINUTE],
 ] as const;
 
 /** Aligned columns, each cell on one line. `alignRight` lists the columns that hold numbers. */
@@ -36,10 +37,6 @@ function widthOf(text: string): number {
   return Array.from(text.replace(ZERO_WIDTH, "").replace(WIDE, "  ")).length;
 }
 
-export function formatNumber(value: number): string {
-  return value.toLocaleString("en-US");
-}
-
 export function formatCount(count: number, noun: string, plural = `${noun}s`): string {
   return `${formatNumber(count)} ${count === 1 ? noun : plural}`;
 }
@@ -54,4 +51,9 @@ export function formatContextUse(tokens: number | null, source: TokenSource, win
 export function formatAge(milliseconds: number): string {
   const unit = AGE_UNITS.find(([, size]) => milliseconds >= size);
   return unit ? `${Math.floor(milliseconds / unit[1])}${unit[0]} ago` : "just now";
+}
+
+/** In local time, as "2027-03-14 09:00". */
+export function formatTime(time: number): string {
+  return new Date(time).toLocaleString("sv-SE", { dateStyle: "short", timeStyle: "short" });
 }

@@ -6,9 +6,9 @@ import { expect, test } from "vitest";
 import { readExport } from "../contract/export-stream.ts";
 import type { Params } from "../contract/gateway.ts";
 import type { Gateway } from "../gateway.ts";
-import { appendTo, KEY, SECRET } from "../search/testing.ts";
 import { assistant, filler, toolCalls, toolResult, user, withId } from "../testing/entries.ts";
 import { TestHome, transcriptText } from "../testing/home.ts";
+import { appendTo, KEY, SECRET } from "../testing/search.ts";
 import { createShell } from "../testing/shell.ts";
 import { isInert, renderProse } from "./prose.ts";
 

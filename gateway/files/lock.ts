@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { threadId } from "node:worker_threads";
 import { GatewayError } from "../contract/errors.ts";
 import { asNumber, asString, parseRecord } from "../json.ts";
+import { LONGEST_TIMER_MS } from "../units.ts";
 import { isAlive, startTimeOf } from "./processes.ts";
 import { hasCode, ignoreMissing, isDiskFull, statIfPresent } from "./stamp.ts";
 
@@ -115,7 +116,8 @@ function tryLock(path: string, maxHoldMs?: number): Lock | undefined {
       // The write that it guarded is done and must not be reported as failed. The lock will go stale.
     }
   };
-  const watchdog = maxHoldMs === undefined ? undefined : setTimeout(release, Math.min(maxHoldMs, 2 ** 31 - 1)).unref();
+  const watchdog =
+    maxHoldMs === undefined ? undefined : setTimeout(release, Math.min(maxHoldMs, LONGEST_TIMER_MS)).unref();
   return { isHeld, release };
 }
 

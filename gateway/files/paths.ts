@@ -1,6 +1,6 @@
-import { realpathSync } from "node:fs";
+import { accessSync, constants, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { ignoreMissing } from "./stamp.ts";
+import { hasCode, ignoreMissing } from "./stamp.ts";
 
 export function isInside(folder: string, path: string): boolean {
   const steps = relative(folder, path);
@@ -21,4 +21,14 @@ export function realPathOf(path: string): string {
 /** The last part of a path that may have been written on another system. */
 export function fileNameOf(path: string): string {
   return path.slice(Math.max(path.lastIndexOf("/"), path.lastIndexOf("\\")) + 1);
+}
+
+/** False for a folder that does not exist yet. */
+export function isReadOnly(folder: string): boolean {
+  try {
+    accessSync(folder, constants.W_OK);
+    return false;
+  } catch (error) {
+    return !hasCode(error, "ENOENT");
+  }
 }

@@ -1,10 +1,10 @@
-import { accessSync, constants, existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { GatewayError } from "../contract/errors.ts";
 import { makeFolder } from "../files/durable.ts";
 import { readJsonFile, writeJsonFile } from "../files/json-file.ts";
 import { acquireLock, type Lock } from "../files/lock.ts";
-import { hasCode } from "../files/stamp.ts";
+import { isReadOnly } from "../files/paths.ts";
 import { asNumber } from "../json.ts";
 import type { RunningOpenClaw } from "./openclaw-presence.ts";
 import type { Trust } from "./trust.ts";
@@ -113,14 +113,5 @@ export class Ownership {
     const created = readdirSync(home).length === 1;
     if (created) await trust.allowAll();
     await writeJsonFile(this.#markerPath, { formatVersion: FORMAT_VERSION, created });
-  }
-}
-
-function isReadOnly(folder: string): boolean {
-  try {
-    accessSync(folder, constants.W_OK);
-    return false;
-  } catch (error) {
-    return !hasCode(error, "ENOENT");
   }
 }

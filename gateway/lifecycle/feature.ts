@@ -52,7 +52,7 @@ export function createLifecycle(core: Core, parts: { compaction: Compaction }): 
   /** A summary still being written is of a conversation that is about to be left, so it is dropped. */
   async function leave<Result>(wanted: string, work: (key: string) => Promise<Result>): Promise<Result> {
     const { key } = await sessions.get(wanted);
-    await parts.compaction.handlers?.["compaction.cancel"]?.({ key });
+    parts.compaction.cancel(key);
     return lanes.run(key, () => work(key));
   }
 

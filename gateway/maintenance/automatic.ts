@@ -2,9 +2,10 @@ import { messageOf } from "../contract/errors.ts";
 import type { Core } from "../core.ts";
 import { asRecord } from "../json.ts";
 import { isAutomated, parseKey } from "../sessions/keys.ts";
+import { DAY } from "../units.ts";
 import type { PlanRequest } from "./cleanup.ts";
 import { candidatesOf, planRows } from "./plan-rows.ts";
-import { DAY, policyOf } from "./policy.ts";
+import { policyOf } from "./policy.ts";
 
 /** Writes that come this close together share one check. */
 const GATHER_MS = 2000;

@@ -3,7 +3,7 @@ import { appendFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import type { Gateway } from "../gateway.ts";
 import { AgedHome, resetName } from "../testing/aged-home.ts";
-import { DAY } from "./policy.ts";
+import { DAY } from "../units.ts";
 
 async function cleanUp({ call }: Gateway) {
   const { items } = await call("cleanup.run", { enforce: true });

@@ -3,10 +3,8 @@ import type { Core, Feature } from "../core.ts";
 import { cleanUpAfterWrites } from "./automatic.ts";
 import type { Service } from "./service.ts";
 
-export type Maintenance = Feature;
-
 /** Most commands never clean up, so the work itself loads on first use. */
-export function createMaintenance(core: Core): Maintenance {
+export function createMaintenance(core: Core): Feature {
   const openedAt = core.now();
   let service: Promise<Service> | undefined;
   function load(): Promise<Service> {

@@ -2,7 +2,8 @@ import type { RemovalRule } from "../contract/maintenance.ts";
 import { isAutomated, parseKey } from "../sessions/keys.ts";
 import type { SessionRow } from "../store/row.ts";
 import { countOf } from "../text.ts";
-import { DAY, describeDuration, lastUseOf, type Policy, protectionOf } from "./policy.ts";
+import { DAY } from "../units.ts";
+import { describeDuration, lastUseOf, type Policy, protectionOf } from "./policy.ts";
 
 const CRON_RUN = /^cron:.+:run:[^:]+$/i;
 

@@ -1,8 +1,9 @@
 import formatBytes from "bytes";
 import { isAutomated, parseKey } from "../sessions/keys.ts";
+import { DAY } from "../units.ts";
 import type { Inventory, StoredFile } from "./inventory.ts";
 import { type Candidate, type Circumstances, candidatesOf, planRows, type Verdict } from "./plan-rows.ts";
-import { DAY, describeDuration, LEFTOVER_MS, type Policy, protectionOf } from "./policy.ts";
+import { describeDuration, LEFTOVER_MS, type Policy, protectionOf } from "./policy.ts";
 import { bytesOf, type PlannedRemoval, Removals } from "./removals.ts";
 import type { TrashEntry } from "./trash.ts";
 

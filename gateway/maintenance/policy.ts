@@ -3,11 +3,10 @@ import { asString } from "../json.ts";
 import { isAutomated, parseKey } from "../sessions/keys.ts";
 import { type SessionRow, timeIn } from "../store/row.ts";
 import { countOf } from "../text.ts";
+import { DAY, HOUR, MINUTE } from "../units.ts";
 
-export const HOUR = 3_600_000;
-export const DAY = 24 * HOUR;
 /** No write is still using a temporary file of this age. */
-export const LEFTOVER_MS = 5 * 60_000;
+export const LEFTOVER_MS = 5 * MINUTE;
 
 const HIGH_WATER_SHARE = 0.8;
 const DIRECT_CHATS = new Set(["direct", "dm"]);
@@ -63,5 +62,5 @@ export function lastUseOf(row: SessionRow): number | undefined {
 export function describeDuration(duration: number): string {
   if (duration >= 2 * DAY) return countOf(Math.floor(duration / DAY), "day");
   if (duration >= HOUR) return countOf(Math.floor(duration / HOUR), "hour");
-  return countOf(Math.floor(duration / 60_000), "minute");
+  return countOf(Math.floor(duration / MINUTE), "minute");
 }

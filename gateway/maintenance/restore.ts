@@ -9,7 +9,7 @@ import { parseKey } from "../sessions/keys.ts";
 import { archivedName } from "../store/file-names.ts";
 import { type SessionRow, sessionIdsOf } from "../store/row.ts";
 import type { StoreDraft } from "../store/session-store.ts";
-import { HOUR } from "./policy.ts";
+import { HOUR } from "../units.ts";
 import { fileAgents, isFrom, type Keeper, writableAgent } from "./stores.ts";
 import type { TrashEntry } from "./trash.ts";
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { AgedHome, resetName } from "../testing/aged-home.ts";
 import { user } from "../testing/entries.ts";
-import { DAY } from "./policy.ts";
+import { DAY } from "../units.ts";
 
 test("Delete and restore give back the row and every file, also in a home that has moved", async () => {
   const home = new AgedHome();

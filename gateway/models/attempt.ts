@@ -1,5 +1,6 @@
 import type { AssistantMessage, AssistantMessageEventStream, SimpleStreamOptions } from "@earendil-works/pi-ai";
 import { MASK, maskSecrets } from "../secrets.ts";
+import { LONGEST_TIMER_MS } from "../units.ts";
 import { PROTOCOLS } from "./catalogue.ts";
 import { classifyError } from "./classify-error.ts";
 import type { Connection } from "./connection.ts";
@@ -50,14 +51,15 @@ export async function attempt(
 ): Promise<AssistantMessage> {
   const { info, settings, apiKey, headers, model } = connection;
   const seconds = settings?.timeoutSeconds ?? SILENCE_SECONDS[info.local ? "local" : "remote"];
+  const timeoutMs = Math.min(seconds * 1000, LONGEST_TIMER_MS);
   const silence = new AbortController();
-  const watchdog = setTimeout(() => silence.abort(), seconds * 1000);
+  const watchdog = setTimeout(() => silence.abort(), timeoutMs);
   let response: { status: number; headers: Record<string, string> } | undefined;
   let message: AssistantMessage;
   try {
     const stream = await openStream(connection, request, {
       signal: signal ? AbortSignal.any([signal, silence.signal]) : silence.signal,
-      timeoutMs: seconds * 1000,
+      timeoutMs,
       fetch: seconds > FETCH_PATIENCE_SECONDS && PROTOCOLS.has(model.api) ? patientFetch : undefined,
       onResponse: (received) => {
         response = received;

@@ -1,8 +1,9 @@
 import { readJsonFile, writeJsonFile } from "../files/json-file.ts";
 import { asNumber, asRecord } from "../json.ts";
+import { DAY } from "../units.ts";
 
 /** Servers get restarted with other windows, and one that grew never says so in an error. */
-const TRUSTED_FOR_MS = 7 * 24 * 3_600_000;
+const TRUSTED_FOR_MS = 7 * DAY;
 
 /** The windows that servers have told us, kept in the cache so that the gauge is right after a restart. */
 export class LearnedWindows {

@@ -143,6 +143,13 @@ test("gives up on a server that says nothing", async () => {
   await expect(open(config).complete(["mock/model"], ask(), { retries: 0 })).rejects.toThrow("Nothing arrived");
 });
 
+test("a timeout longer than a timer can hold does not fire at once", async () => {
+  const config = (await serve()).config();
+  config.models.providers.mock.timeoutSeconds = 999_999_999;
+  const { message } = await open(config).complete(["mock/model"], ask(), { retries: 0 });
+  expect(message.stopReason).toBe("stop");
+});
+
 test("notices silent truncation, unless the cache explains the count", async () => {
   const server = await serve();
   server.script(

@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 
-const setUserIdBit = 0o4000;
+const SET_USER_ID_BIT = 0o4000;
 
 export function isRoot(): boolean {
   return process.getuid?.() === 0;
@@ -27,6 +27,6 @@ export function findUnreadySandboxHelper(executable: string): string | undefined
   if (process.platform !== "linux" || isRoot()) return undefined;
   const helper = join(dirname(executable), "chrome-sandbox");
   const stats = statSync(helper, { throwIfNoEntry: false });
-  if (stats?.uid === 0 && stats.mode & setUserIdBit) return undefined;
+  if (stats?.uid === 0 && stats.mode & SET_USER_ID_BIT) return undefined;
   return spawnSync("unshare", ["--user", "--map-root-user", "true"]).status ? helper : undefined;
 }

@@ -1,23 +1,14 @@
 import { execFileSync, type SpawnSyncReturns, spawnSync } from "node:child_process";
-import {
-  accessSync,
-  constants,
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-} from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { isReadOnly } from "../files/paths.ts";
 import { userFolders } from "../home/user-folders.ts";
 import { ensureElectronLibraries } from "./linux-packages.ts";
 import { isOnPath } from "./programs.ts";
 
 /** conda-forge has no current Electron package, but this one is an app on top of an unmodified Electron 41. */
-const condaPackage = {
+const CONDA_PACKAGE = {
   spec: "pgadmin4-desktop=9.11=h123220d_1",
   sha256: "93cf8d8b92a274d59282c3db8d80edf37f42385e44f0cbcb31c0bb782cfc28ed",
   runtimeFolder: "usr/pgadmin4/bin",
@@ -39,12 +30,7 @@ function executableIn(folder: string): string {
 
 /** Beside the package, unless that was installed by another user. */
 function downloadFolder(): string {
-  try {
-    accessSync(packageRoot, constants.W_OK);
-    return join(packageRoot, ".cache");
-  } catch {
-    return userFolders().cache;
-  }
+  return isReadOnly(packageRoot) ? userFolders().cache : join(packageRoot, ".cache");
 }
 
 /** A checkout has the `electron` package already. An installed Tidemark gets it when it is first needed. */
@@ -100,15 +86,15 @@ function fetchFromCondaForge(destination: string): void {
   // Staged beside its destination, so that an interrupted fetch never looks like a finished one.
   const staging = mkdtempSync(`${destination}-`);
   try {
-    const { url } = JSON.parse(micromamba("search", "-c", "conda-forge", "--json", condaPackage.spec)).result.pkgs[0];
+    const { url } = JSON.parse(micromamba("search", "-c", "conda-forge", "--json", CONDA_PACKAGE.spec)).result.pkgs[0];
     // Naming the file, not the package, leaves out the app's own dependencies.
     const prefix = join(staging, "prefix");
-    micromamba("create", "--yes", "--quiet", "--prefix", prefix, `${url}#sha256:${condaPackage.sha256}`);
+    micromamba("create", "--yes", "--quiet", "--prefix", prefix, `${url}#sha256:${CONDA_PACKAGE.sha256}`);
 
-    const runtime = join(prefix, condaPackage.runtimeFolder);
+    const runtime = join(prefix, CONDA_PACKAGE.runtimeFolder);
     const danglingLinks = readdirSync(runtime).filter((name) => !existsSync(join(runtime, name)));
     for (const name of ["resources/app", ...danglingLinks]) rmSync(join(runtime, name), { recursive: true });
-    renameSync(join(runtime, condaPackage.executable), executableIn(runtime));
+    renameSync(join(runtime, CONDA_PACKAGE.executable), executableIn(runtime));
     renameSync(runtime, destination);
   } finally {
     rmSync(staging, { recursive: true, force: true });

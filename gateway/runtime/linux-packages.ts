@@ -3,8 +3,8 @@ import { isRoot } from "./chromium.ts";
 import { isOnPath } from "./programs.ts";
 
 /** Debian 13 and Ubuntu 24.04 renamed two of these. */
-const electronLibraries = "libgtk-3-0t64 | libgtk-3-0, libasound2t64 | libasound2, libnss3, libgbm1";
-const virtualDisplay = "xvfb, xauth, fonts-noto-color-emoji, fonts-wqy-microhei";
+const ELECTRON_LIBRARIES = "libgtk-3-0t64 | libgtk-3-0, libasound2t64 | libasound2, libnss3, libgbm1";
+const VIRTUAL_DISPLAY = "xvfb, xauth, fonts-noto-color-emoji, fonts-wqy-microhei";
 
 export function hasDisplay(): boolean {
   return process.platform !== "linux" || Boolean(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);
@@ -14,12 +14,12 @@ export function ensureElectronLibraries(executable: string): void {
   const linked = spawnSync("ldd", [executable], { encoding: "utf8" }).stdout ?? "";
   const missing = linked.match(/\S+(?= => not found)/g);
   if (missing)
-    installPackages(electronLibraries, `Electron needs system libraries (${[...new Set(missing)].join(", ")})`);
+    installPackages(ELECTRON_LIBRARIES, `Electron needs system libraries (${[...new Set(missing)].join(", ")})`);
 }
 
 export function ensureVirtualDisplay(): void {
   if (!isOnPath("xvfb-run") || !isOnPath("xauth"))
-    installPackages(virtualDisplay, "Without a display, this needs Xvfb");
+    installPackages(VIRTUAL_DISPLAY, "Without a display, this needs Xvfb");
 }
 
 function installPackages(packages: string, need: string): void {

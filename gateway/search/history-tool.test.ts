@@ -4,8 +4,8 @@ import type { Gateway } from "../gateway.ts";
 import { openChat } from "../testing/chat.ts";
 import { assistant, filler, user, withId } from "../testing/entries.ts";
 import { TestHome } from "../testing/home.ts";
+import { appendTo, KEY } from "../testing/search.ts";
 import { createSearch } from "./feature.ts";
-import { appendTo, KEY } from "./testing.ts";
 
 function toolOf(gateway: Gateway, key: string, maxChars = 2000) {
   const search = createSearch(gateway.core);

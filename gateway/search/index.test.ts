@@ -6,7 +6,7 @@ import type { GatewayEvent } from "../contract/gateway.ts";
 import { filler, user, withId } from "../testing/entries.ts";
 import { TestHome, transcriptText } from "../testing/home.ts";
 import { TestDatabase } from "../testing/openclaw-database.ts";
-import { appendTo, idsFound, indexFiles, KEY, linesOf, SECRET } from "./testing.ts";
+import { appendTo, idsFound, indexFiles, KEY, linesOf, SECRET } from "../testing/search.ts";
 
 async function openIndexed() {
   const home = new TestHome();

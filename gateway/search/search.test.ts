@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { fold, literalPattern, marksOf } from "../contract/text-match.ts";
 import { assistant, filler, toolCalls, toolResult, user, withId } from "../testing/entries.ts";
 import { TestHome } from "../testing/home.ts";
-import { appendTo, idsFound, KEY, SECRET } from "./testing.ts";
+import { appendTo, idsFound, KEY, SECRET } from "../testing/search.ts";
 
 const ENTRIES = {
   zh: user("我们明天去北京吃烤鸭，好吗？"),

@@ -1,11 +1,11 @@
 import { setImmediate as breathe } from "node:timers/promises";
 import { messageOf } from "../contract/errors.ts";
 import { LinesSource } from "../openclaw/lines-source.ts";
+import { recordedIds } from "../sessions/own-history.ts";
 import type { Session } from "../sessions/sources.ts";
 import { parseTranscriptName } from "../store/file-names.ts";
 import { checkpointsOf, sessionIdsOf, timeIn } from "../store/row.ts";
 import type { TranscriptSource } from "../transcript/source.ts";
-import { recordedIds } from "./own-history.ts";
 import type { IndexedSource } from "./word-index.ts";
 
 /** A transcript that should be in the index. */

@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import type { JobView, Run, Schedule, TaskState } from "../../contract/automation.ts";
 import { GatewayError } from "../../contract/errors.ts";
 import { examples, wholeNumber } from "../arguments.ts";
-import { formatTable, oneLine } from "../format.ts";
+import { formatTable, formatTime, oneLine } from "../format.ts";
 import { type Invocation, warnOf, withGateway } from "../kit.ts";
 
 interface AddOptions {
@@ -12,11 +12,6 @@ interface AddOptions {
   at?: number;
   main?: boolean;
   agent?: string;
-}
-
-/** In local time, as "2027-03-14 09:00". */
-export function formatTime(time: number): string {
-  return new Date(time).toLocaleString("sv-SE", { dateStyle: "short", timeStyle: "short" });
 }
 
 function withHistory(command: Command, work: (invocation: Invocation) => Promise<void>): Promise<void> {

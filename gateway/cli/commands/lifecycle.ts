@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import type { GatewayClient } from "../../contract/gateway.ts";
 import type { SessionSummary } from "../../contract/sessions.ts";
-import { formatTable } from "../format.ts";
+import { formatTable, formatTime } from "../format.ts";
 import { withGateway } from "../kit.ts";
-import { addCronCommands, formatTime } from "./cron.ts";
+import { addCronCommands } from "./cron.ts";
 
 function change(
   command: Command,

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { OpenClawStatus } from "../../contract/openclaw.ts";
 import { examples } from "../arguments.ts";
-import { formatTable } from "../format.ts";
+import { formatTable, formatTime } from "../format.ts";
 import { withGateway } from "../kit.ts";
 
 const READS: Record<OpenClawStatus["reads"], string> = {
@@ -51,12 +51,8 @@ export function addOpenClawCommands(program: Command, _sessions: Command): void 
     .action((_options, command: Command) =>
       withGateway(command, {}, async ({ gateway, report }) =>
         report({ sessions: await gateway.call("openclaw.deleted", {}) }, ({ sessions }) => {
-          const rows = sessions.map(({ key, formerKey, deletedAt }) => [
-            new Date(deletedAt).toLocaleString(),
-            formerKey,
-            key,
-          ]);
-          return rows.length > 0 ? formatTable([["Deleted", "Was", "Read it as"], ...rows]) : "No deleted sessions.";
+          const rows = sessions.map(({ key, formerKey, deletedAt }) => [formatTime(deletedAt), formerKey, key]);
+          return rows.length > 0 ? formatTable([["DELETED", "WAS", "READ IT AS"], ...rows]) : "No deleted sessions.";
         }),
       ),
     );

@@ -2,8 +2,9 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import type { TokenSource } from "../../contract/context.ts";
 import type { Params } from "../../contract/gateway.ts";
 import type { SessionRecord, SessionRecords } from "../../contract/sessions.ts";
+import { formatNumber } from "../../units.ts";
 import { examples, wholeNumber } from "../arguments.ts";
-import { formatAge, formatContextUse, formatCount, formatNumber, formatTable, oneLine } from "../format.ts";
+import { formatAge, formatContextUse, formatCount, formatTable, oneLine } from "../format.ts";
 import { type Invocation, withGateway } from "../kit.ts";
 import { print, printJson, warn } from "../output.ts";
 

@@ -1,8 +1,9 @@
-import { accessSync, constants, existsSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import type { DatabaseSync, SQLInputValue, StatementSync } from "node:sqlite";
 import { pathToFileURL } from "node:url";
 import { GatewayError, messageOf } from "../../contract/errors.ts";
+import { isReadOnly } from "../../files/paths.ts";
 import { stampOf, statIfPresent } from "../../files/stamp.ts";
 
 /** An open handle would stand in the way of OpenClaw's repairs and upgrades, so none is kept for long. */
@@ -84,7 +85,7 @@ export class Connection {
   #open(): Handle {
     const url = pathToFileURL(this.path);
     // SQLite cannot make its side files in a read-only folder. With no log to miss, it can do without them.
-    if (!existsSync(this.logPath) && !isWritable(dirname(this.path))) url.search = "immutable=1";
+    if (!existsSync(this.logPath) && isReadOnly(dirname(this.path))) url.search = "immutable=1";
     const sqlite = process.getBuiltinModule("node:sqlite");
     const database = new sqlite.DatabaseSync(url, { readOnly: true, timeout: BUSY_PATIENCE_MS });
     const idle = setTimeout(() => {
@@ -100,14 +101,5 @@ export class Connection {
     } catch (error) {
       throw new GatewayError("storage", `${this.path} cannot be read: ${messageOf(error)}.`);
     }
-  }
-}
-
-function isWritable(folder: string): boolean {
-  try {
-    accessSync(folder, constants.W_OK);
-    return true;
-  } catch {
-    return false;
   }
 }

@@ -1,8 +1,8 @@
 import { appendFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { GatewayClient } from "../contract/gateway.ts";
-import type { TestHome } from "../testing/home.ts";
 import { chainEntries, type NewEntry } from "../transcript/entry.ts";
+import type { TestHome } from "./home.ts";
 
 export const KEY = "agent:main:main";
 export const SECRET = `sk-${"a1b2c3".repeat(6)}`;

@@ -1,7 +1,7 @@
-import type { SessionDirectory } from "../sessions/directory.ts";
-import type { Session } from "../sessions/sources.ts";
-import { type TimelineStop, timelineOf } from "../sessions/timeline.ts";
 import { sessionIdsOf } from "../store/row.ts";
+import type { SessionDirectory } from "./directory.ts";
+import type { Session } from "./sources.ts";
+import { type TimelineStop, timelineOf } from "./timeline.ts";
 
 /** A session's timeline without the transcripts that it was forked or copied from, which go on as another's. */
 export async function ownTimeline(sessions: SessionDirectory, session: Session): Promise<TimelineStop[]> {
