@@ -61,6 +61,26 @@ const lazyLibraries: Plugin = {
   },
 };
 
+/**
+ * Imported as a module, a built-in loads at once, and with it every part that Node would have put off: `node:http`
+ * brings a whole WebSocket client. So ours come through a stand-in, which loads one when a name is first used.
+ */
+const lazyBuiltIns: Plugin = {
+  name: "lazy-built-ins",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^node:/, namespace: "file" }, ({ path, importer, kind }) => {
+      const isOurs = kind === "import-statement" && !/node_modules[\\/](?!env-paths)/.test(importer);
+      // Commander asks for this one at every start, and never uses it here.
+      const isUnused = path === "node:child_process" && importer.includes("commander");
+      return isOurs || isUnused ? { path, namespace: "built-in" } : undefined;
+    });
+    bundler.onLoad({ filter: /./, namespace: "built-in" }, ({ path }) => ({
+      contents: `let loaded;
+        module.exports = Object.create(new Proxy({}, { get: (_, name) => (loaded ??= require("${path}"))[name] }));`,
+    }));
+  },
+};
+
 /** Bundles everything that runs on Node, libraries included: `dist` needs no node_modules. */
 export async function bundleNode(sources: string[]): Promise<void> {
   const workers = sources.filter((path) => path.endsWith(".worker.ts"));
@@ -76,10 +96,10 @@ export async function bundleNode(sources: string[]): Promise<void> {
       format: "esm",
       splitting: true,
       metafile: true,
-      plugins: [rewriteSources, lazyLibraries],
+      plugins: [rewriteSources, lazyLibraries, lazyBuiltIns],
       // CommonJS libraries expect both.
       banner: {
-        js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
+        js: 'const require=process.getBuiltinModule("node:module").createRequire(import.meta.url);',
       },
       define: { __dirname: "import.meta.dirname" },
     }),
@@ -91,7 +111,7 @@ export async function bundleNode(sources: string[]): Promise<void> {
   }
   await writeFile(
     join(nodeOutput, "licenses.md"),
-    collectLicenses(Object.keys(metafile.inputs).filter((path) => !path.startsWith("lazy:"))),
+    collectLicenses(Object.keys(metafile.inputs).filter((path) => !/^(lazy|built-in):/.test(path))),
   );
   await chmod(join(nodeOutput, "tidemark.js"), 0o755);
   await writeAppManifest();

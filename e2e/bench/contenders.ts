@@ -48,6 +48,8 @@ export interface Setting {
   home: string;
   model: ModelServer;
   compaction?: RawConfig;
+  /** For OpenClaw. */
+  env?: Record<string, string>;
 }
 
 export function writeConfig({ home, model, compaction }: Setting): void {
@@ -136,11 +138,11 @@ export class OpenClaw implements Contender {
   readonly #peer: Peer;
   #socket: Socket | undefined;
 
-  static async create(version: PeerVersion, { home, model, compaction }: Setting): Promise<OpenClaw> {
+  static async create(version: PeerVersion, { home, model, compaction, env }: Setting): Promise<OpenClaw> {
     const config = { session: KEEP_ALL };
     // Loaded now, so that no start is charged for it.
     await import("@openclaw/gateway-client");
-    return new OpenClaw(await Peer.create({ version, home, model, config, agentDefaults: { compaction } }));
+    return new OpenClaw(await Peer.create({ version, home, model, config, env, agentDefaults: { compaction } }));
   }
 
   private constructor(peer: Peer) {

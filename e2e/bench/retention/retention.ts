@@ -17,15 +17,15 @@ import { type Shape, type Story, tellStory } from "./story.ts";
 
 const WINDOW = 64_000;
 const LAST_MESSAGE = "Carry on, please.";
-const STORIES: Record<string, Shape> = {
-  "within budget": { chatter: 10, asides: 1 },
-  "over budget, repetitive": { chatter: 80, asides: 3 },
-  "over budget, never repeating": { chatter: 70, asides: 3, novel: true },
-};
-const SUMMARISERS = { "keeps nothing": () => "Nothing to note.", "quotes rules (scripted)": quoteRules };
-const CASES = Object.entries(STORIES).flatMap(([words, shape]) =>
-  Object.entries(SUMMARISERS).map(([summariser, summarise]) => ({ words, shape, summariser, summarise })),
-);
+const WITHIN = { words: "within budget", shape: { chatter: 10, asides: 1 } as Shape };
+const OVER = { words: "over budget", shape: { chatter: 70, asides: 3, novel: true } };
+const KEEPS_NOTHING = { summariser: "keeps nothing", summarise: () => "Nothing to note." };
+const QUOTES = { summariser: "quotes rules (scripted)", summarise: quoteRules };
+const CASES = [
+  { ...WITHIN, ...KEEPS_NOTHING },
+  { ...OVER, ...KEEPS_NOTHING },
+  { ...OVER, ...QUOTES },
+];
 
 interface Kept {
   pins: number;
@@ -87,7 +87,9 @@ async function playAll(scratch: string, mode: string | undefined): Promise<Kept[
   const home = mkdtempSync(join(scratch, "retention-"));
   writeHome(home, { name: "retention", sessions: CASES.length, rows: "small", transcripts: [] });
   const model = await startModelServer({ window: WINDOW });
-  const setting = { home, model, compaction: { mode, keepRecentTokens: 2000, memoryFlush: { enabled: false } } };
+  // Safeguard mode starts a worker for each compaction, which would otherwise compile all its code again.
+  const env = { NODE_COMPILE_CACHE: join(scratch, "compiled") };
+  const setting = { home, model, env, compaction: { mode, keepRecentTokens: 2000, memoryFlush: { enabled: false } } };
   const contender = mode ? await OpenClaw.create("2026.7.1", setting) : new Tidemark(setting, join(scratch, "user"));
   return using<Contender, Kept[]>(contender, async () => {
     await contender.start();

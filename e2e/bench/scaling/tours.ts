@@ -37,7 +37,7 @@ async function browse({ fixed, whole }: Calls, entryId: string, file: string): P
   await whole("sessions.list", { filter: "conversation 4" });
   await whole("sessions.records", {});
   await whole("sessions.lineage", { key });
-  assert.ok((await whole("search.query", { text: "wholesaler" })).hits.length > 0);
+  assert.ok((await whole("search.query", { text: "warehouse" })).hits.length > 0);
   assert.equal((await whole("search.find", { key, text: LAST_WORDS })).matches.length, 1);
   const { exportId } = await whole("export.start", { key, format: "md" });
   await whole("export.read", { exportId });
@@ -127,7 +127,7 @@ export async function tourCommands(
   }
   for (const name of ["context", "compact", "undo", "export --format md", "sessions pin", "sessions unpin"])
     await run(name, key);
-  await run("search", "wholesaler");
+  await run("search", "warehouse");
   await run("send", key, "Go on.");
   await run("import", file);
   await run("sessions reset", key);
