@@ -1,8 +1,8 @@
 import { contextSpan } from "../context/rebuild.ts";
-import { windowOf } from "../context/window.ts";
 import { GatewayError } from "../contract/errors.ts";
 import type { TranscriptAddress } from "../contract/method.ts";
 import type { Core } from "../core.ts";
+import { windowOf } from "../sessions/window.ts";
 import { estimatedUsage } from "../store/row.ts";
 import { customEntry, type NewEntry, PIN, RESTORED, RETIRE } from "../transcript/entry.ts";
 import { messageOfEntry } from "../transcript/message.ts";

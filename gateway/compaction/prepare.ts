@@ -1,7 +1,7 @@
 import type { CompactionConfig } from "../config/schema.ts";
-import { windowOf } from "../context/window.ts";
 import type { Core } from "../core.ts";
 import type { Session } from "../sessions/sources.ts";
+import { windowOf } from "../sessions/window.ts";
 import { proseOf } from "../transcript/message.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import { ourDetails } from "./details.ts";

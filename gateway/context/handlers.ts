@@ -4,11 +4,11 @@ import type { HandlersOf } from "../contract/method.ts";
 import type { Core } from "../core.ts";
 import { openTranscriptFile } from "../sessions/import.ts";
 import type { Session } from "../sessions/sources.ts";
+import { windowOf } from "../sessions/window.ts";
 import { excerptOf } from "../text.ts";
 import { textOf } from "../transcript/message.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import { compositionOf } from "./gauge.ts";
-import { windowOf } from "./window.ts";
 
 export function contextHandlers(core: Core): HandlersOf<typeof contextMethods> {
   const { sessions, meter, config } = core;

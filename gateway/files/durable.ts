@@ -10,7 +10,7 @@ const RENAME_RETRY_MS = 50;
 /** Leaves room for the suffix within the 255 bytes that a name may take. */
 const TEMPORARY_NAME_BYTES = 190;
 
-export type FileContent = string | Uint8Array | Iterable<string> | AsyncIterable<string | Uint8Array>;
+export type FileContent = string | Uint8Array | Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
 
 /**
  * Replaces a file atomically and durably, readable only by the user, and returns its new stamp.

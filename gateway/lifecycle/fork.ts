@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { contextSpan } from "../context/rebuild.ts";
-import { windowOf } from "../context/window.ts";
 import type { TranscriptAddress } from "../contract/method.ts";
 import type { Core } from "../core.ts";
 import type { Session } from "../sessions/sources.ts";
+import { windowOf } from "../sessions/window.ts";
 import { estimatedUsage, type SessionRow } from "../store/row.ts";
 import { previewOf } from "../text.ts";
 import { type Entry, PIN, RETIRE } from "../transcript/entry.ts";

@@ -1,5 +1,4 @@
 import { basename, resolve } from "node:path";
-import { windowOf } from "../context/window.ts";
 import { GatewayError } from "../contract/errors.ts";
 import type { Core } from "../core.ts";
 import { estimatedUsage } from "../store/row.ts";
@@ -7,6 +6,7 @@ import { linesToCopy } from "../transcript/copy.ts";
 import { FileSource } from "../transcript/file-source.ts";
 import { Transcript } from "../transcript/transcript.ts";
 import type { Session } from "./sources.ts";
+import { windowOf } from "./window.ts";
 
 /** A transcript that belongs to no session. */
 export async function openTranscriptFile(file: string): Promise<Transcript> {

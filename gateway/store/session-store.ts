@@ -9,7 +9,8 @@ import { realPathOf } from "../files/paths.ts";
 import { MISSING, stampOf } from "../files/stamp.ts";
 import { archivedName } from "./file-names.ts";
 import type { SessionRow } from "./row.ts";
-import { readStoreFile, recoverRows, type StoreContent, StoreEncoder } from "./store-file.ts";
+import { StoreEncoder } from "./store-encoder.ts";
+import { readStoreFile, recoverRows, type StoreContent } from "./store-file.ts";
 
 const MAX_ATTEMPTS = 20;
 /** An editor empties or moves a file as it saves it, so damage must last this long before we write over it. */
@@ -176,7 +177,7 @@ export class SessionStore {
     const { rows, others } = this.#content;
     if (this.#damage) await this.#setDamageAside();
     const content = this.#encoder.encode(
-      overlay(rows, changes),
+      [...overlay(rows, changes)],
       new Map([...others].filter(([key]) => !changes.has(key))),
     );
     this.#stamp = await replaceFile(realPathOf(this.path), content, () => this.#checkUnchanged());
@@ -207,8 +208,9 @@ export class SessionStore {
 
 function* overlay(rows: ReadonlyMap<string, SessionRow>, changes: Changes): Generator<[string, SessionRow]> {
   for (const member of rows) {
-    const row = changes.has(member[0]) ? changes.get(member[0]) : member[1];
+    const row = changes.get(member[0]);
     if (row) yield [member[0], row];
+    else if (!changes.has(member[0])) yield member;
   }
   for (const [key, row] of changes) if (row && !rows.has(key)) yield [key, row];
 }

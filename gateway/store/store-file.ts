@@ -60,37 +60,3 @@ export async function recoverRows(folder: string, agentId: string): Promise<Map<
   }
   return rows;
 }
-
-/** Writes a store as `JSON.stringify(store, null, 2)` would, encoding each row only once in its life. */
-export class StoreEncoder {
-  readonly #encoded = new WeakMap<SessionRow, { key: string; bytes: Buffer }>();
-
-  encode(rows: Iterable<[string, SessionRow]>, others: StoreContent["others"]): Buffer {
-    const parts: Buffer[] = [];
-    for (const [key, row] of rows) {
-      let known = this.#encoded.get(row);
-      if (known?.key !== key) {
-        known = { key, bytes: encodeMember(key, row) };
-        this.#encoded.set(row, known);
-      }
-      parts.push(known.bytes);
-    }
-    for (const [key, value] of others) parts.push(encodeMember(key, value));
-    const content = Buffer.concat([...parts, Buffer.from(parts.length > 0 ? "\n}\n" : "{}\n")]);
-    // Every member starts with a comma, and the first needs the opening brace there.
-    content.write("{");
-    return content;
-  }
-}
-
-function encodeMember(key: string, value: unknown): Buffer {
-  try {
-    return Buffer.from(`,${JSON.stringify({ [key]: value }, null, 2).slice(1, -2)}`);
-  } catch (error) {
-    if (!(error instanceof RangeError)) throw error;
-    throw new GatewayError(
-      "too-large",
-      `The row ${key} is too large or too deeply nested to write. Nothing was changed.`,
-    );
-  }
-}

@@ -9,7 +9,7 @@ import { tellStory } from "../retention/story.ts";
 export async function endWithSameContext(file: string): Promise<void> {
   const chain = new Chain(new Writer("same context"));
   chain.leafId = (await new Transcript(new FileSource(file)).whole()).leafId;
-  const [stretch = []] = tellStory({ chatter: 10, asides: 1 }).stretches;
+  const stretch = tellStory({ chatter: 10, asides: 1 }).stretches.slice(0, 3).flat();
   const entries = [{ type: "compaction", summary: "Earlier work.", firstKeptEntryId: "none" }, ...stretch];
   appendFileSync(file, entries.map((entry) => `${JSON.stringify(chain.add(entry))}\n`).join(""));
 }

@@ -56,7 +56,6 @@ export async function benchLargeHome(bench: Bench): Promise<void> {
     report.limit("Switch of session, to its messages painted", median(switches), IMMEDIATE_MS);
 
     await reportStalls("compacting the 1 GB session", () => pressCompact(page));
-    await benchEndurance(bench, app, window);
 
     const pins: number[] = [];
     for (const index of [1, 2, 3, 4, 5]) {
@@ -65,6 +64,8 @@ export async function benchLargeHome(bench: Bench): Promise<void> {
       pins.push((await timeResponse(page, () => page.keyboard.press("p"), pinned)).frames);
     }
     report.limit("Pin, from the key to the frame that shows it", median(pins), 1, "frames");
+
+    await benchEndurance(bench, app, window);
 
     const typed = `${NEEDLES[0]} and the rest of a long query`;
     await app.chooseMenu("search");

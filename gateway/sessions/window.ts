@@ -1,7 +1,7 @@
 import type { Core } from "../core.ts";
 import { asNumber } from "../json.ts";
-import type { Session } from "../sessions/sources.ts";
 import { modelOfRow } from "../store/row.ts";
+import type { Session } from "./sources.ts";
 
 export interface SessionWindow {
   model?: string;
