@@ -43,26 +43,9 @@ async function lossOf({ sessions }: Core, past: PastCompaction): Promise<PastLos
 
 export async function detailOf(core: Core, past: PastCompaction): Promise<Result<"compaction.detail">> {
   const { transcriptId, facts, lost } = await lossOf(core, past);
-  const ours = ourDetails(past.entry);
-  const ledger = ours?.ledger ?? [];
+  const ledger = ourDetails(past.entry)?.ledger ?? [];
   const summary = maskSecrets(asString(past.entry.summary) ?? "");
-  const narrative = narrativeOf(summary, ledger);
-  // Ours were checked when written. Another's may quote from any time, so it is checked against all history.
-  const suspect = ours
-    ? narrative
-        .split("\n")
-        .filter((line) => line.includes(NOT_TYPED))
-        .join("\n")
-    : narrative;
-  const check = (items: LedgerItem[]): string[] =>
-    flagInventedQuotes(
-      suspect,
-      items
-        .filter(isMessage)
-        .map(({ text }) => text)
-        .join("\n"),
-    ).invented;
-  const invented = ours || check(facts).length === 0 ? check(facts) : check(await everythingSaid(core, past));
+  const invented = await inventedQuotesIn(core, past, narrativeOf(summary, ledger), facts);
   const { pins, retirements } = await core.sessions.transcriptOf(past.session).whole();
   const loss = lossReport(transcriptId, facts, lost, invented);
   return {
@@ -70,6 +53,27 @@ export async function detailOf(core: Core, past: PastCompaction): Promise<Result
     ledger: ledger.map((item) => ({ ...shownFact(item), retired: retirements.get(item.id) || undefined })),
     loss: { ...loss, items: loss.items.map((item) => ({ ...item, kept: pins.get(item.id) || undefined })) },
   };
+}
+
+async function inventedQuotesIn(
+  core: Core,
+  past: PastCompaction,
+  narrative: string,
+  facts: LedgerItem[],
+): Promise<string[]> {
+  // Ours were checked when they were written.
+  if (ourDetails(past.entry)) {
+    const flagged = narrative.split("\n").filter((line) => line.includes(NOT_TYPED));
+    return quotesNotAmong(facts, flagged.join("\n"));
+  }
+  // Another's may quote from any time, so one that looks invented is checked against all history.
+  if (quotesNotAmong(facts, narrative).length === 0) return [];
+  return quotesNotAmong(await everythingSaid(core, past), narrative);
+}
+
+function quotesNotAmong(facts: LedgerItem[], narrative: string): string[] {
+  const said = facts.filter(isMessage).map(({ text }) => text);
+  return flagInventedQuotes(narrative, said.join("\n")).invented;
 }
 
 async function everythingSaid({ sessions }: Core, past: PastCompaction): Promise<LedgerItem[]> {
