@@ -16,13 +16,13 @@ test("a forgotten rule is found, traced past the compaction that kept it, and pu
     messageLine("a", null, "user", "Plan a trip."),
     messageLine("b", "a", "assistant", "Where to?"),
     messageLine("c", "b", "user", RULE),
-    messageLine("d", "c", "assistant", "Understood."),
+    messageLine("d", "c", "assistant", "Understood: the express to the sud is out."),
     compactionLine("kept", "d", "c", 11_000),
     messageLine("e", "kept", "user", "And day two?"),
     messageLine("f", "e", "assistant", "Porto."),
     compactionLine("lost", "f", "e", 22_000),
     messageLine("g", "lost", "user", "And day three?"),
-    messageLine("h", "g", "assistant", "Braga."),
+    messageLine("h", "g", "assistant", "Braga, by the Sud Express."),
     compactionLine("later", "h", "g", 33_000),
   ].join("");
   await writePlainHome(app.home, [{ label: "Trip", lines }]);
@@ -33,11 +33,12 @@ test("a forgotten rule is found, traced past the compaction that kept it, and pu
 
   await app.chooseMenu("search");
   await window.dialog.getByRole("combobox").fill("sud express");
-  await window.dialog.getByRole("option", { name: RULE }).click();
+  await expect(window.dialog.getByRole("option")).toHaveText([/Never book/, /Braga/, /Understood/]);
+  await page.keyboard.press("Enter");
   await expect(window.selectedEntry).toContainText(RULE);
   await expect
     .poll(() => page.evaluate(() => [...(CSS.highlights.get("found") ?? [])].map(String)))
-    .toEqual(["Sud Express"]);
+    .toEqual(["Sud Express", "Sud Express"]);
 
   const note = page.getByRole("region", { name: "Summarised entry" });
   await window.button("See that compaction", note).click();

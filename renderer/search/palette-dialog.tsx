@@ -7,6 +7,7 @@ import { runCommand } from "../commands/registry.ts";
 import { openPlace } from "../state/view.ts";
 import { PaletteFooter } from "./palette-footer.tsx";
 import { CommandRow, HitRow, SessionRow } from "./palette-rows.tsx";
+import { HITS_PER_PAGE, holdsPhrase, rankHits } from "./rank-hits.ts";
 import { type Results, useResults } from "./use-results.ts";
 
 interface Choice {
@@ -15,13 +16,12 @@ interface Choice {
   choose(): void;
 }
 
-const FIRST_HITS = 30;
 const MOST_HITS = 240;
 
 export function PaletteDialog({ onClose }: { onClose(): void }): ReactNode {
   const [opener] = useState(() => document.activeElement);
   const [text, setText] = useState("");
-  const [limit, setLimit] = useState(FIRST_HITS);
+  const [limit, setLimit] = useState(HITS_PER_PAGE);
   const [pointed, setPointed] = useState<string>();
   const [entered, setEntered] = useState(false);
   const afterwards = useRef<() => unknown>(undefined);
@@ -50,7 +50,7 @@ export function PaletteDialog({ onClose }: { onClose(): void }): ReactNode {
 
   function type(typed: string): void {
     setText(typed);
-    setLimit(FIRST_HITS);
+    setLimit(HITS_PER_PAGE);
     setPointed(undefined);
     setEntered(false);
   }
@@ -157,10 +157,11 @@ function groupsOf(results: Results, text: string, leave: (action: () => unknown)
     row: <SessionRow session={session} />,
     choose: () => leave(() => openPlace({ key: session.key })),
   }));
-  const hits = (results.found?.hits ?? []).map((hit) => ({
+  const hits = rankHits(results.found?.hits ?? [], text).map((hit) => ({
     id: `hit ${hit.key} ${hit.transcriptId} ${hit.entryId}`,
     row: <HitRow hit={hit} />,
-    choose: () => leave(() => openPlace({ ...hit, highlight: text })),
+    // In quotes, so that common words are not marked all around it.
+    choose: () => leave(() => openPlace({ ...hit, highlight: holdsPhrase(hit, text) ? `"${text}"` : text })),
   }));
   const typing = { Commands: commands, Sessions: sessions, Messages: hits };
   return new Map(Object.entries(text.trim() ? typing : { Sessions: sessions, Commands: commands }));
