@@ -14,6 +14,8 @@ import type { CompactionRequest } from "./request.ts";
 
 /** For a session whose model nobody knows. */
 const ASSUMED_WINDOW = 200_000;
+/** Our count is an estimate, and the ledger should be within its budget by the provider's too. */
+const LEDGER_FILL = 0.9;
 
 /** A planned compaction with all that is needed to write it. Making one changes nothing and calls no model. */
 export interface Job {
@@ -77,5 +79,5 @@ export function ledgerFor(
   const wanted = items.filter(
     ({ kind, pinned }) => kind !== "identifier" || pinned || settings.identifierPolicy === "strict",
   );
-  return buildLedger(wanted, plan.ledgerTokens, count);
+  return buildLedger(wanted, Math.floor(plan.ledgerTokens * LEDGER_FILL), count);
 }

@@ -130,7 +130,7 @@ describe("when the user's words exceed the budget", () => {
     await gateway.call("transcript.pin", { key: KEY, entryId: "pin", pinned: true });
     const { summary, dropped } = await compact(gateway);
     expect(summary).toContain(filler(60, 777));
-    expect(await gateway.core.meter.estimateText(ledgerOf(summary), [1, 0, 0, 0])).toBeLessThanOrEqual(800);
+    expect(await gateway.core.meter.estimateText(ledgerOf(summary), [1, 0, 0, 0])).toBeLessThanOrEqual(720);
     const missing = Array.from({ length: 60 }, (_, at) => `${filler(40, at)}.`).filter(
       (text) => !summary.includes(text),
     );
