@@ -17,7 +17,8 @@ import type { AgentParts, TurnRequest } from "./turn.ts";
 
 const REMEMBERED_SESSIONS = 500;
 
-export type Agent = Feature & Pick<AgentParts, "runTurn" | "chats" | "inbox">;
+export type Agent = Feature &
+  Pick<AgentParts, "runTurn" | "chats" | "inbox"> & { handlers: HandlersOf<typeof chatMethods> };
 
 type Wanted = Parameters<AgentParts["lifecycle"]["keyFor"]>[0];
 type Address = Pick<Ticket, "key" | "standing">;

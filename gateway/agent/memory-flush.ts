@@ -96,12 +96,10 @@ async function run(turn: Turn, prompt: Prompt, trigger: CompactionTrigger): Prom
   if (parseKey(key).kind === "acp" || row.acp || row.cliSessionIds)
     return { outcome: "skipped", reason: "Another runtime drives this session." };
 
-  const record: FlushRecord = {
-    outcome: "done",
-    model: core.config.get().agents.defaults.compaction.memoryFlush.model || turn.model.ref,
-  };
+  const ref = core.config.get().agents.defaults.compaction.memoryFlush.model || turn.model.ref;
+  const record: FlushRecord = { outcome: "done", model: ref };
   const attempt = async (refusedTokens: number): Promise<void> => {
-    const model = await core.models.prepare(record.model as string, signal, asString(row.authProfileOverride));
+    const model = await core.models.prepare(ref, signal, asString(row.authProfileOverride));
     const maxTokens = Math.min(
       model.window * PROMPT_SHARE,
       prompt.fixedTokens + (refusedTokens - prompt.fixedTokens) / 2,

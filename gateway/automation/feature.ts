@@ -1,6 +1,5 @@
 import type { Agent } from "../agent/feature.ts";
 import { toWireError } from "../contract/errors.ts";
-import type { Handlers } from "../contract/gateway.ts";
 import type { Core, Feature } from "../core.ts";
 import type { Lifecycle } from "../lifecycle/feature.ts";
 import { Approvals } from "./approvals.ts";
@@ -23,7 +22,7 @@ export function createAutomation(core: Core, { agent, lifecycle }: { agent: Agen
   const history = new RunHistory(core);
   const runner = new Runner(core, history);
   const scheduler = new Scheduler(parts, jobs, runner);
-  const send = agent.handlers?.["chat.send"] as Handlers["chat.send"];
+  const send = agent.handlers["chat.send"];
   const webhook = new Webhook(core, approvals, webhookRoutes({ ...parts, runner, send, inbox: agent.inbox }));
   let timer: NodeJS.Timeout | undefined;
   let ticking: Promise<void> | undefined;

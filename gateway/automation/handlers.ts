@@ -73,6 +73,7 @@ export function automationHandlers(parts: AutomationParts): HandlersOf<typeof au
       };
     },
     "automation.allow": async ({ id }) => approvals.add(knownId(id)),
+    // Only a turn of the schedule can have been taken already, so this always gives a run.
     "automation.run": async ({ id }) => (await runner.runTask(findTask(id))) as Run,
     async "automation.runs"({ id, limit }) {
       const [runs = []] = await history.latest([knownId(id)], limit);

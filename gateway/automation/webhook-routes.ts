@@ -47,10 +47,12 @@ export function webhookRoutes(parts: RouteParts): Map<string, Route> {
       outcome = await turn();
       return outcome;
     });
+    // `record` has thrown if the turn did not run.
     return outcome as TurnOutcome;
   }
 
   async function runAsPerson({ origin, text, turnId }: KeptMessage): Promise<TurnOutcome> {
+    // With `wait`, the receipt holds the outcome.
     return (await send({ origin, text, turnId, images: [], wait: true })).outcome as TurnOutcome;
   }
 

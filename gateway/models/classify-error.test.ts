@@ -1,5 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { SAMPLES } from "../testing/samples.ts";
 import { classifyError } from "./classify-error.ts";
 
 type Overflow = [status: number | null, message: string, tokens?: number, limit?: number];
@@ -202,11 +204,11 @@ test("shows the provider's sentence without its JSON", () => {
   });
 });
 
-const SAMPLES = new URL("../../../shared/samples/provider-errors.json", import.meta.url);
+const PROVIDER_ERRORS = join(SAMPLES, "provider-errors.json");
 
-describe.skipIf(!existsSync(SAMPLES))("errors from public reports (skipped without the shared samples)", () => {
+describe.skipIf(!existsSync(PROVIDER_ERRORS))("errors from public reports (skipped without the shared samples)", () => {
   test("every one is read rightly", () => {
-    for (const { message, status, overflow, tokens, limit } of JSON.parse(readFileSync(SAMPLES, "utf8"))) {
+    for (const { message, status, overflow, tokens, limit } of JSON.parse(readFileSync(PROVIDER_ERRORS, "utf8"))) {
       const failure = classifyError({ message, status });
       expect(failure.kind === "overflow", message).toBe(overflow);
       if (overflow) expect([failure.tokens ?? null, failure.limit ?? null], message).toEqual([tokens, limit]);

@@ -1,8 +1,9 @@
 import type { TrustRequest } from "../contract/errors.ts";
 import { asRecord, asString } from "../json.ts";
+import { originOf } from "./address.ts";
 import { PROTOCOLS } from "./catalogue.ts";
 import { type Credential, type Environment, findCredential, readSecret, usualVariables } from "./credentials.ts";
-import { type Endpoint, originOf } from "./endpoint.ts";
+import type { Endpoint } from "./endpoint.ts";
 import type { KeyStore } from "./key-store.ts";
 import { ModelError } from "./model-error.ts";
 

@@ -1,5 +1,6 @@
 import type { Api, Model, Provider } from "@earendil-works/pi-ai";
 import type { Config, ProviderConfig } from "../config/schema.ts";
+import { isLocalAddress, openAiAddress } from "./address.ts";
 import { type Catalogue, LOCAL_PROVIDERS } from "./catalogue.ts";
 import type { LearnedWindows } from "./learned-windows.ts";
 import type { ModelInfo, ModelRef } from "./types.ts";
@@ -7,8 +8,6 @@ import type { ModelInfo, ModelRef } from "./types.ts";
 const ASSUMED_WINDOW = 200_000;
 const ASSUMED_MAX_OUTPUT = 8192;
 const FREE = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
-const LOCAL_HOST =
-  /^(?:[^.]+|.+\.(?:local|lan|internal|localhost|ts\.net)|(?:0|10|127|192\.168|172\.(?:1[6-9]|2\d|3[01])|100\.(?:6[4-9]|[7-9]\d|1[01]\d|12[0-7]))(?:\.\d+){2,3})$/;
 
 /** All that it takes to call one model, gathered from config and the catalogue. */
 export interface Endpoint {
@@ -37,16 +36,6 @@ export function splitRef(ref: ModelRef): { provider: string; id: string } {
 
 export function providerSettings({ models }: Config, provider: string): ProviderConfig | undefined {
   return Object.entries(models.providers).find(([id]) => id.toLowerCase() === provider)?.[1];
-}
-
-export const originOf = (url: string | undefined): string | undefined =>
-  url && URL.canParse(url) ? new URL(url).origin : undefined;
-
-export const isLocalAddress = (url: string): boolean => URL.canParse(url) && LOCAL_HOST.test(new URL(url).hostname);
-
-/** Ollama is configured by its root address and its own protocol, and is called through its OpenAI-compatible one. */
-export function openAiAddress(baseUrl: string): string {
-  return baseUrl.replace(/(?:\/v1)?\/*$/, "/v1");
 }
 
 export async function resolveEndpoint(

@@ -1,5 +1,6 @@
 import type { ServedModel } from "../contract/models.ts";
 import { asArray, asNumber, asRecord, asString, parseRecord } from "../json.ts";
+import { rootAddress } from "./address.ts";
 
 const ANSWER_TIMEOUT_MS = 3000;
 const LOAD_TIMEOUT_MS = 300_000;
@@ -30,7 +31,7 @@ function ask(
 /** Each kind of server has routes of its own, so getting no answer on one is normal. */
 async function askRoot(server: ServerAddress, path: string, body?: Json, timeoutMs?: number): Promise<Json> {
   try {
-    const response = await ask(server, server.baseUrl.replace(/(?:\/v1)?\/*$/, "") + path, body, timeoutMs);
+    const response = await ask(server, rootAddress(server.baseUrl) + path, body, timeoutMs);
     const text = await response.text();
     return (response.ok && parseRecord(text)) || {};
   } catch {

@@ -1,11 +1,11 @@
 import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { describe, expect, onTestFinished, test } from "vitest";
 import type { GatewayClient, GatewayEvent } from "../contract/gateway.ts";
 import { assistant, filler, usage, user, withId } from "../testing/entries.ts";
 import { TestHome } from "../testing/home.ts";
 import { TestDatabase } from "../testing/openclaw-database.ts";
+import { SAMPLES } from "../testing/samples.ts";
 
 const KEY = "agent:main:notes";
 const reset = (fields = {}) => ({ type: "reset", reason: "reset", ...fields });
@@ -256,7 +256,7 @@ describe("Continue in Tidemark", () => {
   });
 });
 
-const SAMPLE = fileURLToPath(new URL("../../../shared/samples/state-2026.9", import.meta.url));
+const SAMPLE = join(SAMPLES, "state-2026.9");
 
 test("a home that OpenClaw 2026.9.6 wrote opens whole, and is unchanged afterwards", async ({ skip }) => {
   skip(!existsSync(SAMPLE), "the sample home is not beside this project");

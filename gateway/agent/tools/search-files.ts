@@ -14,7 +14,8 @@ export async function searchFiles(
   { signal, maxChars }: ToolContext,
 ): Promise<string> {
   const words = query.toLowerCase().split(/\s+/).filter(Boolean);
-  if (words.length === 0) throw new Error("The query is empty.");
+  const [firstWord] = words;
+  if (!firstWord) throw new Error("The query is empty.");
   const matches = (text: string): boolean => {
     const lower = text.toLowerCase();
     return words.every((word) => lower.includes(word));
@@ -32,7 +33,7 @@ export async function searchFiles(
       for (const [index, line] of matches(text) ? text.split("\n").entries() : []) {
         if (found.length > maxChars) break;
         if (!matches(line)) continue;
-        const from = Math.max(0, line.toLowerCase().indexOf(words[0] as string) - EXCERPT_CHARS / 3);
+        const from = Math.max(0, line.toLowerCase().indexOf(firstWord) - EXCERPT_CHARS / 3);
         found += `${file}:${index + 1}: ${headOf(line.slice(from), EXCERPT_CHARS).trim()}\n`;
       }
       if (found.length > maxChars) return `${found}[There may be more. Narrow the search.]`;
