@@ -51,7 +51,10 @@ try {
   for (const [name, section] of Object.entries(SECTIONS)) {
     if (positionals.length > 0 && !positionals.includes(name)) continue;
     report.heading(`${name} (at ${Math.round(performance.now() / 1000)} s, load ${loadavg()[0]?.toFixed(1)})`);
-    await section(bench);
+    await section(bench).catch((error) => {
+      console.error(error);
+      report.missed.push(`${name}, which failed`);
+    });
   }
 } finally {
   await bench.model.close();
