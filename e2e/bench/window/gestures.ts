@@ -1,16 +1,16 @@
 import type { Page } from "@playwright/test";
 import { titleOf } from "../data/homes.ts";
-import { SESSION_ROW, timeResponse } from "./watch.ts";
+import { SESSION_ROW, timeClick } from "./watch.ts";
 
 /** Clicks a session of the list, and gives the time until messages are painted under its title. */
-export async function openSession(page: Page, index: number): Promise<number> {
+export function openSession(page: Page, index: number): Promise<number> {
   const title = titleOf(index);
   const click = (): Promise<void> => page.click(`${SESSION_ROW}[aria-label="${title}"]`);
-  return (await timeResponse(page, click, "main:has(article) h1", title)).ms;
+  return timeClick(page, click, "main:has(article) h1", title);
 }
 
 /** Gives the time from the button to the notice of success. */
-export async function pressCompact(page: Page): Promise<number> {
+export function pressCompact(page: Page): Promise<number> {
   const click = (): Promise<void> => page.locator("main button", { hasText: /^Compact$/ }).click();
-  return (await timeResponse(page, click, '[aria-label="Notifications"]', "Compacted")).ms;
+  return timeClick(page, click, '[aria-label="Notifications"]', "Compacted");
 }

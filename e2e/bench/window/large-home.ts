@@ -10,7 +10,7 @@ import { median, percentile } from "../measure.ts";
 import { round } from "../report.ts";
 import { benchEndurance } from "./endurance.ts";
 import { openSession, pressCompact } from "./gestures.ts";
-import { longestStalls, paintedAt, scrollFrames, timeResponse } from "./watch.ts";
+import { framesAfterKey, longestStalls, paintedAt, scrollFrames } from "./watch.ts";
 
 const FRAME_MS = 1000 / 60;
 const STALL_MS = 50;
@@ -61,7 +61,7 @@ export async function benchLargeHome(bench: Bench): Promise<void> {
     for (const index of [1, 2, 3, 4, 5]) {
       await openSession(page, index);
       const pinned = `[data-group=pinned][aria-label="${titleOf(index)}"]`;
-      pins.push((await timeResponse(page, () => page.keyboard.press("p"), pinned)).frames);
+      pins.push(await framesAfterKey(page, "p", pinned));
     }
     report.limit("Pin, from the key to the frame that shows it", median(pins), 1, "frames");
 

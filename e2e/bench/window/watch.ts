@@ -23,31 +23,32 @@ export function paintedAt(page: Page, selector: string, text = ""): Promise<numb
   );
 }
 
-/** From the page's receipt of the input that `act` makes, to the frame that shows its result. */
-export async function timeResponse(
-  page: Page,
-  act: () => Promise<void>,
-  selector: string,
-  text?: string,
-): Promise<{ ms: number; frames: number }> {
-  const input = await page.evaluateHandle(() => {
-    const seen = { at: Number.NaN, frames: [] as number[], over: false };
-    const countFrame = (): void => {
-      seen.frames.push(Date.now());
-      if (!seen.over) requestAnimationFrame(countFrame);
-    };
-    const note = (): void => {
-      if (seen.at) return;
-      seen.at = Date.now();
-      requestAnimationFrame(countFrame);
-    };
-    for (const type of ["pointerdown", "keydown"]) addEventListener(type, note, { capture: true, once: true });
-    return seen;
-  });
+/** From the page's receipt of the click that `act` makes, to the frame that shows its result. */
+export async function timeClick(page: Page, act: () => Promise<void>, selector: string, text: string): Promise<number> {
+  const click = await page.evaluateHandle(() => ({
+    at: new Promise<number>((resolve) =>
+      addEventListener("pointerdown", () => resolve(Date.now()), { capture: true, once: true }),
+    ),
+  }));
   const [painted] = await Promise.all([paintedAt(page, selector, text), act()]);
-  const { at, frames } = await input.evaluate((seen) => Object.assign(seen, { over: true }));
-  await input.dispose();
-  return { ms: painted - at, frames: frames.filter((time) => time <= painted).length };
+  return painted - (await click.evaluate(({ at }) => at));
+}
+
+/** Presses a key, and counts the frames up to the first that has this element. */
+export async function framesAfterKey(page: Page, key: string, selector: string): Promise<number> {
+  const counting = await page.evaluateHandle((wanted) => {
+    async function count(): Promise<number> {
+      await new Promise((resolve) => addEventListener("keydown", resolve, { capture: true, once: true }));
+      for (let frames = 1; frames < 600; frames++) {
+        await new Promise(requestAnimationFrame);
+        if (document.querySelector(wanted)) return frames;
+      }
+      throw new Error(`Nothing like ${wanted} appeared.`);
+    }
+    return { frames: count() };
+  }, selector);
+  await page.keyboard.press(key);
+  return counting.evaluate(({ frames }) => frames);
 }
 
 /** The time between frames while a list is scrolled by so many pixels in each. */
