@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { configSchema } from "../config/schema.ts";
 import { KEY, sceneOf, turns } from "../testing/compaction-scene.ts";
-import { assistant, filler, toolCalls, toolResult, user, withId } from "../testing/entries.ts";
+import { assistant, filler, toolCalls, toolResult, usage, user, withId } from "../testing/entries.ts";
 import { randomTranscript } from "../testing/random-transcript.ts";
 import { toolCallsOf } from "../transcript/message.ts";
 import { blocksOf, packChunks } from "./narrative/chunks.ts";
@@ -114,4 +114,11 @@ test("a huge shell output at the end is not kept as the tail", async () => {
   const shell = { type: "message", message: { role: "bashExecution", command: "find .", output: filler(5000) } };
   const { gateway } = await sceneOf([...turns(3), shell], { compaction: { keepRecentTokens: 300 } });
   expect(await gateway.call("compaction.plan", { key: KEY })).toMatchObject({ keptCount: 0 });
+});
+
+test("the size afterwards takes the system prompt as the server counted it, where that is less than was sent", async () => {
+  const { gateway } = await sceneOf([user("Hi"), assistant("Hello", usage(305)), ...turns(6)]);
+  const context = await gateway.core.meter.measure((await gateway.core.sessions.open({ key: KEY })).transcript);
+  const plan = (fixedTokens) => planCompaction(context, settings, 8192, { trigger: "threshold", fixedTokens });
+  expect([plan(1600).fixedTokens, plan(100).fixedTokens]).toEqual([300, 100]);
 });

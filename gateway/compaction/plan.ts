@@ -40,8 +40,10 @@ export function planCompaction(
   window: number,
   request: PlanRequest,
 ): Plan {
-  const fixedTokens = request.fixedTokens ?? context.fixedTokens;
-  const budget = budgetFor(settings, window, fixedTokens);
+  const sentFixed = request.fixedTokens ?? context.fixedTokens;
+  const budget = budgetFor(settings, window, sentFixed);
+  // A server may count less of the system prompt and tools than is sent, and the figures should be the server's.
+  const fixedTokens = Math.min(sentFixed, context.fixedTokens || sentFixed);
   const previous = context.compaction ? context.messages[0] : undefined;
   const messages = context.messages.slice(previous ? 1 : 0);
   const tailTokens = tailTokensOf(messages);
