@@ -160,6 +160,15 @@ test.each([
   },
 );
 
+test("a job that would make the file too large to read is refused, and the others stay", async () => {
+  const { call } = await new TestHome().open();
+  const long = { ...hourly, message: "潮".repeat(100_000) };
+  for (let saved = 0; saved < 13; saved++) await call("cron.save", long);
+  await expect(call("cron.save", long)).rejects.toThrow("4 MB together");
+  const { jobs, problems } = await call("automation.status", {});
+  expect([jobs.length, problems]).toEqual([13, []]);
+});
+
 test("a job does not overlap itself, and closing records that it was stopped", async () => {
   const { gateway, home, server } = await openChat({ server: { respond: { hang: true } } });
   const { id } = await gateway.call("cron.save", hourly);
