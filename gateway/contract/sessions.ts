@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { TokenSource } from "./context.ts";
 import { identifier, method, returns, sessionParams } from "./method.ts";
 
-export const SESSION_GROUPS = ["pinned", "recent", "automated", "archived"] as const;
+const SESSION_GROUPS = ["pinned", "recent", "automated", "archived"] as const;
 export type SessionGroup = (typeof SESSION_GROUPS)[number];
 
 export type SessionKind =
