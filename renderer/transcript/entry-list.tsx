@@ -1,4 +1,5 @@
 import { keepPreviousData } from "@tanstack/react-query";
+import { clsx } from "clsx";
 import { ArrowDown, MessageSquare } from "lucide-react";
 import { type MouseEvent, type ReactNode, useMemo, useRef, useState } from "react";
 import type { TranscriptAddress } from "../../gateway/contract/method.ts";
@@ -137,7 +138,12 @@ export function EntryList({ session, address, loaded }: EntryListProps): ReactNo
     <ReadingContext value={reading}>
       <div className="relative min-h-0 flex-1">
         <ContextMenu trigger={transcript}>{menuEntry && <EntryMenu address={address} entry={menuEntry} />}</ContextMenu>
-        <div className="pointer-events-none absolute start-0 end-2.5 bottom-0 h-4 bg-linear-to-t from-canvas" />
+        <div
+          className={clsx(
+            "pointer-events-none absolute start-0 end-2.5 bottom-0 bg-linear-to-t from-canvas",
+            page.active && summarised ? "h-20 from-75%" : "h-4",
+          )}
+        />
         <div className="pointer-events-none absolute inset-x-3 bottom-3 z-10 flex flex-wrap items-center justify-center gap-2">
           {page.active && farFromEnd && (
             <Button
