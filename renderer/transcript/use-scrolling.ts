@@ -41,7 +41,8 @@ export function useScrolling(
 
     scrollEndThreshold: -1,
     scrollPaddingStart: 12,
-    scrollPaddingEnd: 12,
+    // Keeps the row that the arrow keys reach clear of what floats at the bottom.
+    scrollPaddingEnd: 80,
     overscan: 3,
     // Without this, the first rows would be drawn only to be scrolled away.
     initialOffset: () => {
