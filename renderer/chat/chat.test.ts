@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { ChatEvent, ChatState } from "../../gateway/contract/chat.ts";
-import { applyChatEvent } from "./chat-state.ts";
+import { applyChatEvent } from "../data/chat-state.ts";
 import { completeCommand, isCommand } from "./completions.ts";
 
 const commands = [

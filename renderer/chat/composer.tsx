@@ -6,6 +6,7 @@ import type { SessionSummary } from "../../gateway/contract/sessions.ts";
 import { runCommand, useCommand } from "../commands/registry.ts";
 import { useHomeStatus, useUnavailable } from "../data/home.ts";
 import { useGatewayMutation, useGatewayQuery } from "../data/queries.ts";
+import { useChatState } from "../data/use-chat-state.ts";
 import { showSettings } from "../settings/section.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
@@ -15,7 +16,6 @@ import { Outcome, Queue } from "./composer-notes.tsx";
 import { changeDraft, type Draft, EMPTY_DRAFT, useDrafts } from "./drafts.ts";
 import { MessageField } from "./message-field.tsx";
 import { SessionOptions } from "./session-options.tsx";
-import { useChatState } from "./use-chat-state.ts";
 import { useImageDrop } from "./use-image-drop.ts";
 import { useSend } from "./use-send.ts";
 

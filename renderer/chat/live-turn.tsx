@@ -2,11 +2,11 @@ import { BellOff, RotateCw } from "lucide-react";
 import { type ReactNode, useDeferredValue, useEffect, useState } from "react";
 import type { Notice as GatewayNotice, LiveTurn as Turn } from "../../gateway/contract/chat.ts";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
+import { useChatState } from "../data/use-chat-state.ts";
+import { Markdown } from "../entries/markdown.tsx";
 import { formatModel } from "../ui/format.ts";
-import { Markdown } from "../ui/markdown.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Spinner } from "../ui/progress.tsx";
-import { useChatState } from "./use-chat-state.ts";
 
 const THINKING_TAIL = 2000;
 

@@ -3,9 +3,9 @@ import type { TurnOutcome } from "../../gateway/contract/chat.ts";
 import { toWireError, type WireError } from "../../gateway/contract/errors.ts";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
 import { useGateway, useRemote } from "../data/connection.ts";
+import { onChatEvent } from "../data/use-chat-state.ts";
 import { revealEntry } from "../state/view.ts";
 import { type Attachment, changeDraft, type Draft, joinTexts } from "./drafts.ts";
-import { onChatEvent } from "./use-chat-state.ts";
 
 function failure({ code, message, offerDigest }: WireError): Draft["answer"] {
   return code === "cancelled" ? undefined : { text: message, failed: true, offerDigest, noModel: code === "no-model" };

@@ -1,6 +1,7 @@
 import { useEffect, useEffectEvent } from "react";
 import { create } from "zustand";
 import { type MenuCommand, menuShortcuts } from "../../gateway/contract/desktop.ts";
+import { useView } from "../state/view.ts";
 import { showError, showToast } from "../ui/toast.tsx";
 
 export type CommandGroup = "Session" | "Go to" | "View" | "Home";
@@ -46,7 +47,8 @@ function waitForCommand(id: string): Promise<Command | undefined> {
 }
 
 export async function runCommand(id: Command["id"]): Promise<void> {
-  const command = useRegistry.getState()[id] ?? (await waitForCommand(id));
+  const mayBeLoading = useView.getState().screen === "sessions";
+  const command = useRegistry.getState()[id] ?? (mayBeLoading ? await waitForCommand(id) : undefined);
   try {
     if (!command) showToast("That is not available in this view.");
     else if (command.unavailable) showToast(command.unavailable);

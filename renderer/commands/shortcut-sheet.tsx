@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { Dialog } from "../ui/dialog.tsx";
+import { formatShortcut } from "../ui/shortcut.ts";
 import { type CommandGroup, useCommands } from "./registry.ts";
-import { formatShortcut } from "./shortcut.ts";
 
 type Line = [title: string, ...shortcuts: string[]];
 

@@ -1,6 +1,6 @@
 import { useEffect } from "react";
+import { matchesShortcut } from "../ui/shortcut.ts";
 import { listCommands, runCommand } from "./registry.ts";
-import { matchesShortcut } from "./shortcut.ts";
 
 function onKeyDown(event: KeyboardEvent): void {
   if (event.defaultPrevented || event.isComposing) return;

@@ -6,7 +6,7 @@ import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { formatNumber } from "../ui/format.ts";
 
-export const FACT_TITLES: Record<FactKind, string> = {
+const FACT_TITLES: Record<FactKind, string> = {
   pin: "Pinned messages",
   request: "The user's words",
   file: "Changed files",

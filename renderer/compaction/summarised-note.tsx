@@ -2,7 +2,7 @@ import { FoldVertical, Pin } from "lucide-react";
 import type { ReactNode } from "react";
 import type { TranscriptAddress } from "../../gateway/contract/method.ts";
 import type { EntryView } from "../../gateway/contract/transcript.ts";
-import { usePinAction } from "../transcript/entry-menu.tsx";
+import { usePinAction } from "../entries/use-pin-action.ts";
 import { Button } from "../ui/button.tsx";
 import { formatTime } from "../ui/format.ts";
 import { runAction } from "../ui/menu.tsx";

@@ -1,5 +1,5 @@
-import { useChatState } from "../chat/use-chat-state.ts";
 import { useHomeStatus } from "../data/home.ts";
+import { useChatState } from "../data/use-chat-state.ts";
 import { useSettings } from "../settings/use-setting.ts";
 import { formatModel } from "../ui/format.ts";
 

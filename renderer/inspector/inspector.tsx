@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Splitter } from "../app/splitter.tsx";
-import { useOpenSession } from "../session/use-open-session.ts";
+import { useOpenSession } from "../data/use-open-session.ts";
 import { INSPECTOR_TABS, showInspectorTab, useView } from "../state/view.ts";
 import { lazyPart } from "../ui/lazy-part.tsx";
 import { Boundary } from "../ui/states.tsx";

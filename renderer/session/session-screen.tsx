@@ -5,6 +5,7 @@ import type { SessionSummary } from "../../gateway/contract/sessions.ts";
 import { runCommand } from "../commands/registry.ts";
 import { useDesktop } from "../data/connection.ts";
 import { useHomeStatus } from "../data/home.ts";
+import { useOpenSession } from "../data/use-open-session.ts";
 import { ContextStrip } from "../gauge/context-strip.tsx";
 import { closeSession, revealEntry } from "../state/view.ts";
 import { Transcript } from "../transcript/transcript.tsx";
@@ -13,7 +14,6 @@ import { lazyPart } from "../ui/lazy-part.tsx";
 import { Boundary, EmptyState, ErrorState, LoadingState } from "../ui/states.tsx";
 import { SessionHeader } from "./session-header.tsx";
 import { useEarlierTranscriptId } from "./use-earlier-transcript.ts";
-import { useOpenSession } from "./use-open-session.ts";
 
 const Composer = lazyPart(async () => (await import("../chat/composer.tsx")).Composer);
 const FindBar = lazyPart(async () => (await import("../search/find-bar.tsx")).FindBar);

@@ -1,9 +1,9 @@
 import { clsx } from "clsx";
 import { ChevronRight, Ellipsis } from "lucide-react";
 import type { ComponentProps, ReactNode } from "react";
+import { GROUP_TITLES, type Row } from "../data/listing.ts";
 import { formatNumber } from "../ui/format.ts";
 import { openContextMenu } from "../ui/menu.tsx";
-import { GROUP_TITLES, type Row } from "./listing.ts";
 
 export const HEADING_HEIGHT = 30;
 export const SESSION_HEIGHT = 46;

@@ -10,6 +10,7 @@ import {
 } from "react";
 import type { SessionGroup, SessionSummary } from "../../gateway/contract/sessions.ts";
 import { useActivities, useHomeStatus } from "../data/home.ts";
+import { countRows, indexOfKey, rowAt, type Section } from "../data/listing.ts";
 import { usePreferences } from "../state/preferences.ts";
 import { useView } from "../state/view.ts";
 import { handleKeys, movementKeys } from "../ui/keys.ts";
@@ -18,7 +19,6 @@ import { ContextMenu, runAction } from "../ui/menu.tsx";
 import { showToast } from "../ui/toast.tsx";
 import { useNow } from "../ui/use-now.ts";
 import { HEADING_HEIGHT, ListItem, SESSION_HEIGHT } from "./list-item.tsx";
-import { countRows, indexOfKey, rowAt, type Section } from "./listing.ts";
 import { RenameField } from "./rename-field.tsx";
 import { SessionRow } from "./session-row.tsx";
 import { useCursor } from "./use-cursor.ts";

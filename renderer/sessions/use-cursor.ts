@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from "react";
+import { indexOfKey, rowAt, type Section } from "../data/listing.ts";
 import { openPlace, useView } from "../state/view.ts";
-import { indexOfKey, rowAt, type Section } from "./listing.ts";
 
 /**
  * The row that the keyboard is on: the open session's, unless it was moved to a heading or to a row that is

@@ -1,9 +1,9 @@
 import { useEffect } from "react";
 import { useGateway } from "../data/connection.ts";
 import { useHomeStatus } from "../data/home.ts";
+import { GROUPS, type Listing } from "../data/listing.ts";
 import { usePreferences } from "../state/preferences.ts";
 import { useView } from "../state/view.ts";
-import { GROUPS, type Listing } from "./listing.ts";
 
 /** While no session is open, opens the one last shown in this home, or else the first in the list. */
 export function useFirstSession(listing: Listing | undefined): void {

@@ -3,9 +3,9 @@ import { useMemo } from "react";
 import type { GatewayClient } from "../../gateway/contract/gateway.ts";
 import type { SessionGroup } from "../../gateway/contract/sessions.ts";
 import { useGateway } from "../data/connection.ts";
+import { GROUPS, type Listing, patchListing } from "../data/listing.ts";
 import { defaultRefreshEvents } from "../data/refresh.ts";
-import { GROUPS, type Listing, patchListing } from "./listing.ts";
-import { usePendingPatches } from "./use-patch.ts";
+import { usePendingPatches } from "../data/use-patch.ts";
 
 const STEP = 25;
 /** A step before the first row in view, a step for rounding, and the tallest window. */

@@ -2,9 +2,9 @@ import { Archive, ArchiveRestore, Pin, PinOff } from "lucide-react";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
 import { shortcutOf } from "../commands/registry.ts";
 import { useUnavailable } from "../data/home.ts";
+import { usePatchSession } from "../data/use-patch.ts";
 import type { MenuAction } from "../ui/menu.tsx";
 import { showToast } from "../ui/toast.tsx";
-import { usePatchSession } from "./use-patch.ts";
 
 export interface Organise {
   unavailable?: string;

@@ -3,7 +3,7 @@ import { clsx } from "clsx";
 import { type ReactNode, useState } from "react";
 import type { Budget } from "../../gateway/contract/context.ts";
 import { useGatewayQuery } from "../data/queries.ts";
-import { useOpenSession } from "../session/use-open-session.ts";
+import { useOpenSession } from "../data/use-open-session.ts";
 import { Select } from "../ui/fields.tsx";
 import { formatNumber } from "../ui/format.ts";
 import { Loaded } from "../ui/states.tsx";

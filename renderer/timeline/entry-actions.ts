@@ -2,7 +2,7 @@ import { GitBranch, GitFork } from "lucide-react";
 import type { TranscriptAddress } from "../../gateway/contract/method.ts";
 import type { EntryView } from "../../gateway/contract/transcript.ts";
 import { useUnavailable } from "../data/home.ts";
-import { useOpenSession } from "../session/use-open-session.ts";
+import { useOpenSession } from "../data/use-open-session.ts";
 import type { MenuAction } from "../ui/menu.tsx";
 import { useLifecycle, useUnavailableFor } from "./use-lifecycle.ts";
 

@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
 import { useCommand } from "../commands/registry.ts";
 import { useUnavailable } from "../data/home.ts";
-import { useOpenSession } from "../session/use-open-session.ts";
+import { useOpenSession } from "../data/use-open-session.ts";
 import { useTimelineSessionActions } from "./session-actions.ts";
 import { useLifecycle } from "./use-lifecycle.ts";
 

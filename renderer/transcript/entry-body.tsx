@@ -2,14 +2,14 @@ import { Braces, GitBranch, RotateCcw, StickyNote, Terminal } from "lucide-react
 import type { ComponentProps, ReactNode } from "react";
 import type { EntryView } from "../../gateway/contract/transcript.ts";
 import { CompactionDivider } from "../compaction/compaction-divider.tsx";
+import { RawBlocks, useWholeBlocks } from "../entries/blocks.tsx";
+import { Markdown } from "../entries/markdown.tsx";
+import { useReading } from "../entries/reading.ts";
+import { type Row, textOf } from "../entries/rows.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Divider } from "../ui/layout.tsx";
-import { Markdown } from "../ui/markdown.tsx";
-import { RawBlocks, useWholeBlocks } from "./blocks.tsx";
 import { FoldLine, MarginTokens } from "./fold-line.tsx";
 import { AssistantMessage, PinnedBadge, ResultBadges, UserMessage } from "./message.tsx";
-import { useReading } from "./reading.ts";
-import { type Row, textOf } from "./rows.ts";
 
 type FoldedProps = { entry: EntryView } & Omit<ComponentProps<typeof FoldLine>, "part" | "ownerId" | "children">;
 

@@ -2,15 +2,15 @@ import { clsx } from "clsx";
 import { ArrowDownToLine, Ellipsis, Scissors, Unlink } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import type { EntryView } from "../../gateway/contract/transcript.ts";
+import { useReading } from "../entries/reading.ts";
+import { holdsEntry, type Row } from "../entries/rows.ts";
+import { usePinAction } from "../entries/use-pin-action.ts";
 import { useView } from "../state/view.ts";
 import { Divider } from "../ui/layout.tsx";
 import { openContextMenu, runAction } from "../ui/menu.tsx";
 import { Boundary } from "../ui/states.tsx";
 import { EntryBody } from "./entry-body.tsx";
-import { usePinAction } from "./entry-menu.tsx";
 import { KINDS } from "./kinds.ts";
-import { useReading } from "./reading.ts";
-import { holdsEntry, type Row } from "./rows.ts";
 
 const TOOL = "rounded-sm p-1 text-muted hover:bg-hover hover:text-ink";
 

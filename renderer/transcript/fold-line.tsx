@@ -1,9 +1,9 @@
 import { clsx } from "clsx";
 import { ChevronRight, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
+import { useFold, useIsSought, useReading } from "../entries/reading.ts";
 import { useView } from "../state/view.ts";
 import { formatTokens } from "../ui/format.ts";
-import { useFold, useIsSought, useReading } from "./reading.ts";
 
 /** An entry's tokens, in the margin of the nearest positioned box. */
 export function MarginTokens({ entryId, className }: { entryId: string; className?: string }): ReactNode {

@@ -3,13 +3,13 @@ import { type ReactNode, useEffect, useMemo } from "react";
 import { toWireError } from "../../gateway/contract/errors.ts";
 import type { TranscriptAddress } from "../../gateway/contract/method.ts";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
+import { toRows } from "../entries/rows.ts";
 import { revealEntry, useView } from "../state/view.ts";
 import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { ErrorState, LoadingState } from "../ui/states.tsx";
 import { EntryList } from "./entry-list.tsx";
 import { Problems } from "./problems.tsx";
-import { toRows } from "./rows.ts";
 import { FIRST_TAIL, useStretch } from "./use-stretch.ts";
 
 export function Transcript({ session, address }: { session: SessionSummary; address: TranscriptAddress }): ReactNode {

@@ -1,8 +1,8 @@
 import { useEffect } from "react";
 import type { TranscriptAddress } from "../../gateway/contract/method.ts";
 import { useGatewayQuery } from "../data/queries.ts";
+import { holdsEntry, type Row } from "../entries/rows.ts";
 import { scrollToEntry, useView } from "../state/view.ts";
-import { holdsEntry, type Row } from "./rows.ts";
 
 /** How many of the rows the previewed compaction would summarise. Moving the cut scrolls to it. */
 export function useCut(address: TranscriptAddress, rows: Row[]): { cutId?: string | null; rowsBeforeCut: number } {

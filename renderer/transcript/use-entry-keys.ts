@@ -3,12 +3,12 @@ import type { KeyboardEvent } from "react";
 import type { TranscriptAddress } from "../../gateway/contract/method.ts";
 import type { EntryView } from "../../gateway/contract/transcript.ts";
 import { useGateway } from "../data/connection.ts";
+import { holdsEntry, type Row } from "../entries/rows.ts";
+import { usePinAction } from "../entries/use-pin-action.ts";
 import { revealEntry, selectEntry, setHighlight, useView } from "../state/view.ts";
 import { handleKeys } from "../ui/keys.ts";
 import { runAction } from "../ui/menu.tsx";
 import { showError } from "../ui/toast.tsx";
-import { usePinAction } from "./entry-menu.tsx";
-import { holdsEntry, type Row } from "./rows.ts";
 
 export function findEntry(rows: Row[], id: string | undefined): EntryView | undefined {
   return rows.flatMap(({ entry, results }) => [entry, ...results.values()]).find((entry) => entry.id === id);

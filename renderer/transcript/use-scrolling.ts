@@ -1,8 +1,8 @@
 import { useVirtualizer, type Virtualizer } from "@tanstack/react-virtual";
 import { type RefObject, useCallback, useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
 import type { TranscriptPage } from "../../gateway/contract/transcript.ts";
+import { holdsEntry, type Row, textOf } from "../entries/rows.ts";
 import { useView } from "../state/view.ts";
-import { holdsEntry, type Row, textOf } from "./rows.ts";
 import { isAtEnd, useFollow } from "./use-follow.ts";
 import { FIRST_TAIL, LONG_TAIL, type Stretch, stretchAround } from "./use-stretch.ts";
 

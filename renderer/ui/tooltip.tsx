@@ -1,6 +1,6 @@
 import { Tooltip as Primitive } from "radix-ui";
 import type { ReactElement, ReactNode } from "react";
-import { formatShortcut } from "../commands/shortcut.ts";
+import { formatShortcut } from "./shortcut.ts";
 
 export function Shortcut({ keys }: { keys: string }): ReactNode {
   return <kbd className="font-sans text-xs whitespace-nowrap text-faint">{formatShortcut(keys)}</kbd>;

@@ -1,4 +1,5 @@
 import { GatewayError } from "../../contract/errors.ts";
+import { LONGEST_TIMER_MS } from "../../units.ts";
 
 /**
  * Runs work that may hang. It is abandoned at once when `outer` aborts, or when `idleSeconds` pass without a call of
@@ -12,7 +13,7 @@ export async function watchProgress<Result>(
   const idle = new AbortController();
   const giveUp = (): void =>
     idle.abort(new GatewayError("model", `The summariser made no progress for ${idleSeconds} s.`));
-  const timer = setTimeout(giveUp, Math.min(idleSeconds * 1000, 2 ** 31 - 1));
+  const timer = setTimeout(giveUp, Math.min(idleSeconds * 1000, LONGEST_TIMER_MS));
   const signal = AbortSignal.any([outer, idle.signal]);
   const settled = new AbortController();
   try {

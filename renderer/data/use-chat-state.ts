@@ -2,9 +2,9 @@ import { type UseQueryResult, useQuery, useQueryClient } from "@tanstack/react-q
 import { useEffect } from "react";
 import type { ChatEvent, ChatState } from "../../gateway/contract/chat.ts";
 import type { GatewayClient } from "../../gateway/contract/gateway.ts";
-import { useGateway } from "../data/connection.ts";
-import { gatewayQuery } from "../data/queries.ts";
 import { applyChatEvent } from "./chat-state.ts";
+import { useGateway } from "./connection.ts";
+import { gatewayQuery } from "./queries.ts";
 
 export function onChatEvent(gateway: GatewayClient, key: string, listener: (event: ChatEvent) => void): () => void {
   return gateway.subscribe((event) => {

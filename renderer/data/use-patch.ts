@@ -1,6 +1,6 @@
 import { useMutationState, useQueryClient } from "@tanstack/react-query";
-import { useGatewayMutation } from "../data/queries.ts";
 import type { Patch } from "./listing.ts";
+import { useGatewayMutation } from "./queries.ts";
 
 /** Patches on their way. They are drawn over the gateway's data, so a refused one simply vanishes. */
 export function usePendingPatches(): Patch[] {

@@ -1,10 +1,10 @@
 import { useQueryClient } from "@tanstack/react-query";
 import { useMemo } from "react";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
-import { useGatewayQuery } from "../data/queries.ts";
-import { findInListing, type Listing, patchSession } from "../sessions/listing.ts";
-import { usePendingPatches } from "../sessions/use-patch.ts";
 import { useView } from "../state/view.ts";
+import { findInListing, type Listing, patchSession } from "./listing.ts";
+import { useGatewayQuery } from "./queries.ts";
+import { usePendingPatches } from "./use-patch.ts";
 
 interface OpenSession {
   key?: string;

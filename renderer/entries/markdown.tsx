@@ -5,8 +5,8 @@ import ReactMarkdown, { type Components } from "react-markdown";
 import remarkGfm from "remark-gfm";
 import { isCheapToParse } from "../../gateway/contract/markdown-cost.ts";
 import { useDesktop } from "../data/connection.ts";
-import { Code } from "./code.tsx";
-import { showError } from "./toast.tsx";
+import { Code } from "../ui/code.tsx";
+import { showError } from "../ui/toast.tsx";
 
 function Link({ href = "", children }: ComponentProps<"a">): ReactNode {
   const desktop = useDesktop();
