@@ -1,12 +1,9 @@
 #!/usr/bin/env node
-import module from "node:module";
-import { join } from "node:path";
-import { userFolders } from "../gateway/home/user-folders.ts";
+import { keepCompiledCode } from "../gateway/runtime/compile-cache.ts";
 
 // The `tidemark` command. Both halves load lazily, so that a quick command pays for nothing that opens a window.
 
-// Node 22 and later can keep compiled code between runs.
-module.enableCompileCache?.(join(userFolders().cache, "compiled"));
+keepCompiledCode();
 
 const args = process.argv.slice(2);
 const namesOnlyHome = args[0] === "--home" ? args.length === 2 : args.length === 1 && args[0]?.startsWith("--home=");
