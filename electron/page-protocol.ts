@@ -16,9 +16,9 @@ export function declarePageScheme(): void {
 export function servePage(): void {
   const files = readWebFiles(join(import.meta.dirname, "../renderer"));
   // Its successor, `protocol.handle`, loads all of Node's fetch first: 50 ms on the way to the first paint.
-  protocol.registerBufferProtocol(scheme, async ({ url }, answer) => {
+  protocol.registerBufferProtocol(scheme, ({ url }, answer) => {
     const { host, pathname } = new URL(url);
-    const file = host === "app" ? (await files).get(pathname) : undefined;
+    const file = host === "app" ? files.get(pathname) : undefined;
     if (!file) return answer({ statusCode: 404, data: Buffer.from("Not found") });
     const headers = {
       "content-type": file.type,

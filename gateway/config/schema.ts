@@ -1,6 +1,9 @@
 import { z } from "zod";
 import { duration, flag, group, list, named, oneOf, ratio, retention, size, text, wholeNumber } from "./values.ts";
 
+// A schema is used a few times at most in one command, so compiling it costs more than it saves.
+z.config({ jitless: true });
+
 /** Every key that we honour, with its default. Other keys are ignored. Durations come out in ms, sizes in bytes. */
 
 const compaction = group({

@@ -1,6 +1,5 @@
-import { readdir, readFile } from "node:fs/promises";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { extname, join, sep } from "node:path";
-import { ignoreMissing } from "../files/stamp.ts";
 
 export interface WebFile {
   type: string;
@@ -17,13 +16,14 @@ const TYPES: Record<string, string> = {
 };
 
 /** The built interface by URL path. It is read once, so no part of a request ever reaches the file system. */
-export async function readWebFiles(folder: string): Promise<Map<string, WebFile>> {
+export function readWebFiles(folder: string): Map<string, WebFile> {
   const files = new Map<string, WebFile>();
-  for (const name of (await readdir(folder, { recursive: true }).catch(ignoreMissing)) ?? []) {
+  // Blocking for a moment is quicker than hundreds of turns of an event loop that is busy starting up.
+  for (const name of existsSync(folder) ? readdirSync(folder, { recursive: true, encoding: "utf8" }) : []) {
     const type = TYPES[extname(name)];
     if (!type) continue;
     const path = name === "index.html" ? "/" : `/${name.replaceAll(sep, "/")}`;
-    files.set(path, { type, body: await readFile(join(folder, name)) });
+    files.set(path, { type, body: readFileSync(join(folder, name)) });
   }
   return files;
 }

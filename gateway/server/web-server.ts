@@ -50,7 +50,7 @@ export async function listenOnWeb(gateway: GatewayClient, options: WebOptions): 
     throw new GatewayError("invalid", `The token must have at least ${MIN_TOKEN_LENGTH} characters.`);
   }
   const names = [host.toLowerCase(), ...proxies.map(({ hostname }) => hostname)];
-  const files = await readWebFiles(options.interfaceFolder);
+  const files = readWebFiles(options.interfaceFolder);
   const clients = new Map<WebSocket, ServedChannel>();
 
   const server = createServer({ requestTimeout: 30_000 }, (request, response) => {
