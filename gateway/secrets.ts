@@ -19,8 +19,8 @@ const TOKEN_SHAPES = [
   "[MNO][A-Za-z\\d]{23,27}\\.[\\w-]{6}\\.[\\w-]{27,}",
   "(?:bot)?\\d{8,10}:AA[\\w-]{30,}",
 ];
-/** The start of a word, also after a line break that JSON has escaped. */
-const WORD_START = "(?:(?<![\\w-])|(?<=\\\\[nt]))";
+/** The start of a word, also after a line break that JSON has escaped. A look-behind would take twice as long. */
+const WORD_START = "(^|[^\\w-]|\\\\[nt])";
 const KEY_EDGE = "[A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----";
 const KEY_BODY = "(?:[\\w\\s+/=:,.\\\\]|-(?!-)){0,10000}";
 /** Where the end is missing, only lines of base64 are taken, and not the prose after them. */
@@ -29,7 +29,7 @@ const KEY_LINES = "(?:(?:\\s|\\\\[rn]){1,20}[A-Za-z\\d+/=]{20,}){1,200}";
 /** Secret by their form or place. Each keeps its first group. Every repeat is bounded or final, so the time is linear. */
 const CERTAIN = [
   new RegExp(`()-----BEGIN ${KEY_EDGE}(?:${KEY_BODY}-----END ${KEY_EDGE}|${KEY_LINES})`, "g"),
-  new RegExp(`()${WORD_START}(?:${TOKEN_SHAPES.join("|")})`, "g"),
+  new RegExp(`${WORD_START}(?:${TOKEN_SHAPES.join("|")})`, "g"),
   /(\bBearer {1,3})(?=[\w.~+/-]{0,200}[\d=])[\w.~+/=-]{16,}/gi,
   /(\bAuthorization\\?["']?: {0,3}\\?["']?(?:Basic|Bearer|Token|Bot) {1,3})(?![A-Z_]{1,40}\b)[\w.~+/=-]{12,}/g,
   /(:\/\/[^\s:/@]{0,100}:)(?![$<{]|\d{1,5}[?#])[^\s/"']{3,200}(?=@)/g,

@@ -113,7 +113,9 @@ export class Tree {
   }
 
   /** Undefined at a root, and where the parent is missing. */
-  parentOf({ parentId }: TreeNode): TreeNode | undefined {
+  parentOf(node: TreeNode): TreeNode | undefined {
+    // The node may come from a shorter tail, which did not yet know its parent.
+    const { parentId } = node.parentId === undefined ? this.get(node.id) : node;
     if (parentId === undefined) throw new BeyondTail();
     return parentId === null ? undefined : this.find(parentId);
   }

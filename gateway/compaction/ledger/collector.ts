@@ -42,7 +42,8 @@ export class FactCollector {
     }
   }
 
-  add(message: Message): void {
+  /** Of a `distant` message, only a person's own identifiers are collected. */
+  add(message: Message, distant = false): void {
     const { entryId, role, stored } = message;
     const speech = speechOf(message);
     const typed = speech?.origin === "person";
@@ -52,8 +53,8 @@ export class FactCollector {
     }
     for (const change of this.#changes.completedBy(message)) this.#addFiles([change.path], change.entryId);
     if (typed) this.#addIdentifiers(identifiersIn(speech.text), RANK.typed, entryId);
-    else if (role === "assistant") this.#addReply(message);
-    else if (role === "toolResult" || role === "bashExecution") this.#addResult(message);
+    else if (role === "assistant" && !distant) this.#addReply(message);
+    else if ((role === "toolResult" || role === "bashExecution") && !distant) this.#addResult(message);
     // Another program's compaction lists the changed files as data, apart from its model's words.
     else if (role === "compactionSummary") this.#addFiles(asArray(asRecord(stored.details).modifiedFiles), entryId);
   }

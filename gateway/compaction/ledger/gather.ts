@@ -1,10 +1,14 @@
 import { asRecord } from "../../json.ts";
 import { PIN } from "../../transcript/entry.ts";
 import { messageOfEntry } from "../../transcript/message.ts";
+import type { TreeNode } from "../../transcript/tree.ts";
 import { ourDetails } from "../details.ts";
 import { FactCollector } from "./collector.ts";
 import { isMessage, type LedgerItem, readItems, withPin } from "./item.ts";
 import { isSaid, type Unseen, type UnseenRequest, unseenEntries } from "./unseen.ts";
+
+/** The agent's and the tools' identifiers are sought only this far back, which is beyond any one window. */
+const NEAR_BYTES = 16 * 2 ** 20;
 
 export interface GatherRequest extends UnseenRequest {
   /** The messages that stay in the context, and so need no ledger. */
@@ -47,11 +51,15 @@ async function collect(
 ): Promise<LedgerItem[]> {
   const collector = new FactCollector(isWanted);
   for (const item of previous?.ledger ?? []) collector.carry(item);
+  let bytesLeft = stretches.flatMap(({ nodes }) => nodes).reduce((sum, { length }) => sum + length, 0);
   for (const { transcript, nodes } of stretches) {
-    for await (const entry of transcript.stream(nodes.filter((node) => isSaid(node) && !keptIds.has(node.id)))) {
+    let at = 0;
+    for await (const entry of transcript.stream(nodes)) {
       signal?.throwIfAborted();
-      const message = ourDetails(entry) ? undefined : messageOfEntry(entry);
-      if (message) collector.add(message);
+      const node = nodes[at++] as TreeNode;
+      bytesLeft -= node.length;
+      const message = isSaid(node) && !keptIds.has(node.id) && !ourDetails(entry) ? messageOfEntry(entry) : undefined;
+      if (message) collector.add(message, bytesLeft > NEAR_BYTES);
     }
   }
   return collector.items();

@@ -190,3 +190,16 @@ test.skipIf(NO_SAMPLES)(
     expect([...requests, ...paths].filter((text) => !summary.includes(text))).toEqual([]);
   },
 );
+
+test("from far back, a person's identifiers and the changed files are won back, and the agent's identifiers are not", async () => {
+  const far = [
+    user(`Deploy ${VALUES[0]}.`),
+    toolCalls(["w", "write", { path: "far.ts" }]),
+    toolResult("w", "ok"),
+    assistant(`At ${VALUES[1]}.`),
+  ];
+  const theirs = { type: "compaction", id: "theirs", summary: "Deployed.", firstKeptEntryId: "theirs" };
+  const { gateway } = await sceneOf([...far, assistant("x ".repeat(9 * 2 ** 20)), theirs, ...turns(4)]);
+  const { summary } = await compact(gateway, { useModel: false });
+  expect([VALUES[0], "far.ts", VALUES[1]].map((text) => summary.includes(text))).toEqual([true, true, false]);
+});
