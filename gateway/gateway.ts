@@ -67,14 +67,7 @@ export async function openGateway(options: GatewayOptions & OpenClawOptions): Pr
     } catch (error) {
       const wire = toWireError(error);
       if (wire.code === "internal" || wire.code === "storage") {
-        // The frames say where; the message might quote a transcript.
-        const frames =
-          error instanceof Error
-            ? error.stack
-                ?.match(/^ +at .+/gm)
-                ?.slice(0, 6)
-                .join("\n")
-            : undefined;
+        const frames = framesOf(error);
         core.log.error("a call failed", { method, error: wire.code === "storage" ? wire.message : wire.code, frames });
       }
       throw fromWireError(wire);
@@ -105,6 +98,12 @@ export async function openGateway(options: GatewayOptions & OpenClawOptions): Pr
       return closed;
     },
   };
+}
+
+/** Where an error came from, without its message, which might quote a transcript. */
+function framesOf(error: unknown): string | undefined {
+  const frames = error instanceof Error ? error.stack?.match(/^ +at .+/gm) : undefined;
+  return frames?.slice(0, 6).join("\n");
 }
 
 function checkParams(method: string, params: unknown): unknown {

@@ -2,8 +2,8 @@ import { readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { messageOf } from "../contract/errors.ts";
 import type { Core } from "../core.ts";
+import { ignoreMissing } from "../files/errors.ts";
 import { readJsonFile, writeJsonFile } from "../files/json-file.ts";
-import { ignoreMissing } from "../files/stamp.ts";
 import { homeId } from "../home/user-folders.ts";
 import type { TurnRequest } from "./turn.ts";
 

@@ -2,8 +2,9 @@ import { lstatSync } from "node:fs";
 import { constants, mkdir, opendir, readFile, stat, writeFile } from "node:fs/promises";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { replaceUserFile } from "../files/durable.ts";
+import { ignoreMissing } from "../files/errors.ts";
 import { isInside, realPathOf } from "../files/paths.ts";
-import { ignoreMissing, statIfPresent } from "../files/stamp.ts";
+import { statIfPresent } from "../files/stamp.ts";
 
 const MAX_FILE_BYTES = 32 * 2 ** 20;
 /** Since it was checked, a file may have become a link, or a pipe that would block for ever. */

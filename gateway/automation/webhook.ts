@@ -4,7 +4,7 @@ import pLimit from "p-limit";
 import type { WebhookView } from "../contract/automation.ts";
 import { messageOf } from "../contract/errors.ts";
 import type { Core } from "../core.ts";
-import { hasCode } from "../files/stamp.ts";
+import { hasCode } from "../files/errors.ts";
 import { readSecret } from "../models/credentials.ts";
 import type { Approvals } from "./approvals.ts";
 import { type Route, WEBHOOK_ID } from "./webhook-routes.ts";

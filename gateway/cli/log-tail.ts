@@ -1,7 +1,8 @@
 import { type FileHandle, open, readFile } from "node:fs/promises";
 import { StringDecoder } from "node:string_decoder";
 import { setTimeout as sleep } from "node:timers/promises";
-import { ignoreMissing, statIfPresent } from "../files/stamp.ts";
+import { ignoreMissing } from "../files/errors.ts";
+import { statIfPresent } from "../files/stamp.ts";
 
 const POLL_MS = 200;
 

@@ -47,7 +47,7 @@ export function createProgram(): Command {
   addSearchCommands(program);
   addImportCommand(program);
   addLifecycleCommands(program, sessions);
-  addOpenClawCommands(program, sessions);
+  addOpenClawCommands(program);
 
   program.commandsGroup("The home:");
   addStatusCommand(program);

@@ -3,7 +3,8 @@ import { createReadStream, linkSync, renameSync } from "node:fs";
 import { access, constants, mkdir, open, rm, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { hasCode, stampFrom, statIfPresent } from "./stamp.ts";
+import { hasCode } from "./errors.ts";
+import { stampFrom, statIfPresent } from "./stamp.ts";
 
 const RENAME_PATIENCE_MS = 2000;
 const RENAME_RETRY_MS = 50;

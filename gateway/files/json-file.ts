@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { parseRecord } from "../json.ts";
 import { replaceFile } from "./durable.ts";
-import { ignoreMissing } from "./stamp.ts";
+import { ignoreMissing } from "./errors.ts";
 
 /** One of our own small JSON files; undefined if it is missing or holds no object. */
 export function readJsonFile(path: string): Record<string, unknown> | undefined {

@@ -6,8 +6,9 @@ import { threadId } from "node:worker_threads";
 import { GatewayError } from "../contract/errors.ts";
 import { asNumber, asString, parseRecord } from "../json.ts";
 import { LONGEST_TIMER_MS } from "../units.ts";
+import { hasCode, ignoreMissing, isDiskFull } from "./errors.ts";
 import { isAlive, startTimeOf } from "./processes.ts";
-import { hasCode, ignoreMissing, isDiskFull, statIfPresent } from "./stamp.ts";
+import { statIfPresent } from "./stamp.ts";
 
 const POLL_MS = 25;
 /** On Windows a scanner may be reading the lock. Node retries only a recursive removal. */

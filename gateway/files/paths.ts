@@ -1,6 +1,6 @@
 import { accessSync, constants, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { hasCode, ignoreMissing } from "./stamp.ts";
+import { hasCode, ignoreMissing } from "./errors.ts";
 
 export function isInside(folder: string, path: string): boolean {
   const steps = relative(folder, path);

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { hasCode } from "./stamp.ts";
+import { hasCode } from "./errors.ts";
 
 /** When a process started, in the kernel's ticks, where /proc tells. It sets a process apart from a reuse of its id. */
 export function startTimeOf(pid: number): number | undefined {

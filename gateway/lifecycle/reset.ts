@@ -3,7 +3,7 @@ import { GatewayError } from "../contract/errors.ts";
 import type { ResetReason } from "../contract/lifecycle.ts";
 import type { Core } from "../core.ts";
 import { moveFile } from "../files/durable.ts";
-import { ignoreMissing } from "../files/stamp.ts";
+import { ignoreMissing } from "../files/errors.ts";
 import { textIn } from "../json.ts";
 import { parseKey } from "../sessions/keys.ts";
 import type { Session } from "../sessions/sources.ts";

@@ -5,7 +5,7 @@ import { GatewayError } from "../contract/errors.ts";
 import type { maintenanceMethods, TrashItem } from "../contract/maintenance.ts";
 import type { HandlersOf } from "../contract/method.ts";
 import type { Core } from "../core.ts";
-import { isDiskFull } from "../files/stamp.ts";
+import { isDiskFull } from "../files/errors.ts";
 import { isAutomated, parseKey } from "../sessions/keys.ts";
 import { type AutomaticRun, isAutomatic } from "./automatic.ts";
 import { applyPlan, describePlan, type HomePlan, planHome } from "./cleanup.ts";

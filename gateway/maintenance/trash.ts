@@ -5,9 +5,9 @@ import { join } from "node:path";
 import { z } from "zod";
 import type { RemovalRule } from "../contract/maintenance.ts";
 import { linkFiles } from "../files/durable.ts";
+import { ignoreMissing } from "../files/errors.ts";
 import { readJsonFile, writeJsonFile } from "../files/json-file.ts";
 import { fileNameOf } from "../files/paths.ts";
-import { ignoreMissing } from "../files/stamp.ts";
 import { isAgentId } from "../sessions/keys.ts";
 import { isRow, type SessionRow } from "../store/row.ts";
 

@@ -1,6 +1,6 @@
 import type { SearchHit } from "../contract/search.ts";
 import type { Core } from "../core.ts";
-import { ignoreMissing } from "../files/stamp.ts";
+import { ignoreMissing } from "../files/errors.ts";
 import type { Session } from "../sessions/sources.ts";
 import { inBatches, type TranscriptSource } from "../transcript/source.ts";
 import { expressionsOf } from "./query.ts";

@@ -1,6 +1,6 @@
 import { messageOf } from "../contract/errors.ts";
 import type { Core } from "../core.ts";
-import { ignoreMissing } from "../files/stamp.ts";
+import { ignoreMissing } from "../files/errors.ts";
 import type { ReportProgress } from "../home/activities.ts";
 import type { Session } from "../sessions/sources.ts";
 import { indexSource, isIntact } from "./index-source.ts";

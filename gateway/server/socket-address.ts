@@ -2,8 +2,8 @@ import { randomBytes } from "node:crypto";
 import { existsSync, linkSync, lstatSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { GatewayError } from "../contract/errors.ts";
+import { hasCode } from "../files/errors.ts";
 import { realPathOf } from "../files/paths.ts";
-import { hasCode } from "../files/stamp.ts";
 import { homeId, userFolders } from "../home/user-folders.ts";
 
 export interface SocketAddress {

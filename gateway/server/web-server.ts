@@ -6,7 +6,7 @@ import { contentSecurityPolicy } from "../contract/content-policy.ts";
 import { GatewayError, messageOf } from "../contract/errors.ts";
 import { CLOSE_UNAUTHORISED, MAX_REQUEST_BYTES, WEBSOCKET_PATH, WEBSOCKET_PROTOCOL } from "../contract/frames.ts";
 import type { GatewayClient } from "../contract/gateway.ts";
-import { hasCode } from "../files/stamp.ts";
+import { hasCode } from "../files/errors.ts";
 import type { ServedChannel } from "./serve-channel.ts";
 import { hasToken, isAllowedHost, isAllowedOrigin, parseUrl } from "./web-access.ts";
 import { serveWebClient } from "./web-client.ts";

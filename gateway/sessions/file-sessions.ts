@@ -1,8 +1,9 @@
 import { existsSync, lstatSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { dirname, isAbsolute, join, resolve } from "node:path";
+import { ignoreMissing } from "../files/errors.ts";
 import { fileNameOf, isInside, realPathOf } from "../files/paths.ts";
-import { ignoreMissing, stampOf } from "../files/stamp.ts";
+import { stampOf } from "../files/stamp.ts";
 import { asString, parseRecord } from "../json.ts";
 import { isSessionId, parseTranscriptName, transcriptName } from "../store/file-names.ts";
 import { checkpointsOf, type SessionRow, sessionIdsOf } from "../store/row.ts";

@@ -81,6 +81,6 @@ export function isAutomated(kind: SessionKind): boolean {
   return AUTOMATED_KINDS.has(kind);
 }
 
-export function isUuid(text: string): boolean {
+function isUuid(text: string): boolean {
   return UUID.test(text);
 }

@@ -50,10 +50,6 @@ export class TokenCounter {
     });
   }
 
-  async countOne(text: string): Promise<number> {
-    return (await this.count([text]))[0] ?? 0;
-  }
-
   async close(): Promise<void> {
     clearTimeout(this.#idleTimer);
     const worker = this.#worker;

@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { readdir } from "node:fs/promises";
 import { extname } from "node:path";
 import { z } from "zod";
-import { ignoreMissing } from "../../files/stamp.ts";
+import { ignoreMissing } from "../../files/errors.ts";
 import { elide } from "../../text.ts";
 import type { Workspace } from "../workspace.ts";
 import { searchFiles } from "./search-files.ts";

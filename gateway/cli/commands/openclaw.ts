@@ -10,7 +10,7 @@ const READS: Record<OpenClawStatus["reads"], string> = {
   remote: "on the gateway's host",
 };
 
-export function addOpenClawCommands(program: Command, _sessions: Command): void {
+export function addOpenClawCommands(program: Command): void {
   const openclaw = program
     .command("openclaw")
     .description("work with an OpenClaw home: its gateway, its deleted sessions, and copies of its sessions")

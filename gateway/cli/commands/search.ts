@@ -4,7 +4,7 @@ import { type Command, Option } from "commander";
 import { GatewayError } from "../../contract/errors.ts";
 import { readExport } from "../../contract/export-stream.ts";
 import { EXPORT_FORMATS, type ExportFormat, type SearchResult } from "../../contract/search.ts";
-import { hasCode } from "../../files/stamp.ts";
+import { hasCode } from "../../files/errors.ts";
 import { examples, wholeNumber } from "../arguments.ts";
 import { oneLine } from "../format.ts";
 import { warnOf, withGateway } from "../kit.ts";
