@@ -70,3 +70,10 @@ test.each(["token=", "sk-", "eyJ", "://a:", "-----BEGIN PRIVATE KEY-----", "curl
     expect(maskSecrets(`${piece.repeat(1_000_000 / piece.length)}( ghp_${random}`)).not.toContain(random);
   },
 );
+
+test.each([
+  [String.raw`"password": "tide\\pool9"`, '"password": "[secret]"'],
+  [`password = "it's-hunter22"`, 'password = "[secret]"'],
+])("masks a quoted value that holds a backslash or another quote: %s", (text, masked) => {
+  expect(maskSecrets(text)).toBe(masked);
+});

@@ -43,7 +43,8 @@ const PASSWORD_NAMES =
 const KEY_NAMES = "(?:api|access|account|private|secret|signing|encryption|master|auth)[_ -]?key|secret|token";
 const QUOTE = "\\\\?[\"'`]";
 const ASSIGNS = `(?:${QUOTE}|\\*\\*)? {0,3}(?:=>|:=|[:=：]|は)(?:\\*\\*)? {0,3}| is:? |(?<=--[a-z-]{1,30}) `;
-const QUOTED_VALUE = `(?<quote>${QUOTE})(?<quoted>[^\\n"'\`\\\\]{4,500})(?=\\k<quote>)`;
+const QUOTE_END = "\\k<quote>|\\\\[\"'`]";
+const QUOTED_VALUE = `(?<quote>${QUOTE})(?<quoted>(?:(?!${QUOTE_END}).){4,500})(?=${QUOTE_END})`;
 const BARE_VALUE = "(?<bare>[!#-%*+\\--:=?-[\\]-_a-~]{4,500})(?<call>\\()?";
 const NAMED_VALUE = new RegExp(
   `(?<lead>(?:(?<password>${PASSWORD_NAMES})|${KEY_NAMES})(?<assigns>${ASSIGNS}))(?:${QUOTED_VALUE}|${BARE_VALUE})`,
