@@ -112,6 +112,8 @@ export const sessionMethods = {
       agentId: identifier.optional(),
       activeMinutes: z.number().positive().optional(),
       limit: z.int().min(0).optional(),
+      /** After a compaction of OpenClaw's, gives the gauge's `totalTokens` in place of the stored one. */
+      recount: z.boolean().optional(),
     }),
     returns<SessionRecords>(),
   ),

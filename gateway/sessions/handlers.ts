@@ -1,19 +1,24 @@
 import { dirname } from "node:path";
 import { GatewayError } from "../contract/errors.ts";
 import type { HandlersOf } from "../contract/method.ts";
-import type { sessionMethods } from "../contract/sessions.ts";
+import type { SessionRecord, sessionMethods } from "../contract/sessions.ts";
 import type { Core } from "../core.ts";
 import { importTranscript, keyForFile, openTranscriptFile } from "./import.ts";
 import { parseKey } from "./keys.ts";
 import { planPatch } from "./patch.ts";
 import { recordOf } from "./records.ts";
+import { Recounts } from "./recounts.ts";
 import { timelineOf } from "./timeline.ts";
 
 export function sessionHandlers(core: Core): HandlersOf<typeof sessionMethods> {
   const { sessions, listing, writer, config, now } = core;
+  const recounts = new Recounts(core);
   return {
-    "sessions.list": (query) => listing.page(query),
-    async "sessions.records"({ agentId, activeMinutes, limit }) {
+    async "sessions.list"(query) {
+      const page = await listing.page(query);
+      return { ...page, sessions: page.sessions.map((summary) => recounts.applyKnown(summary)) };
+    },
+    async "sessions.records"({ agentId, activeMinutes, limit, recount }) {
       const agents = (await sessions.agents()).filter((agent) => !agentId || agent.agentId === agentId.toLowerCase());
       if (agents.length === 0) throw new GatewayError("not-found", `There is no agent ${agentId}.`);
       const folders = new Map(
@@ -24,13 +29,21 @@ export function sessionHandlers(core: Core): HandlersOf<typeof sessionMethods> {
       const matching = (await listing.all()).filter(
         ({ session, updatedAt }) => folders.has(session.agent) && updatedAt >= since,
       );
+      const records: SessionRecord[] = [];
+      for (const listed of matching.slice(0, limit)) {
+        const record = recordOf(listed, folders.get(listed.session.agent), time);
+        if (recount && record.compactionCount > 0) {
+          record.totalTokens = (await recounts.apply(await listing.summaryOf(listed.session))).tokens ?? null;
+        }
+        records.push(record);
+      }
       return {
         stores: agents.map((agent) => ({ agentId: agent.agentId, path: agent.path })),
         totalCount: matching.length,
-        sessions: matching.slice(0, limit).map((listed) => recordOf(listed, folders.get(listed.session.agent), time)),
+        sessions: records,
       };
     },
-    "sessions.get": async ({ key }) => listing.summaryOf(await sessions.get(key)),
+    "sessions.get": async ({ key }) => recounts.applyKnown(await listing.summaryOf(await sessions.get(key))),
     async "sessions.patch"({ key, ...patch }) {
       const { storeKey } = await sessions.get(key);
       const isMain = parseKey(storeKey, config.forBrowsing().session.mainKey).kind === "main";

@@ -11,7 +11,7 @@ import {
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { chooseHome, rememberHome } from "../home/choose.ts";
-import { assistant, filler, user } from "../testing/entries.ts";
+import { assistant, filler, usage, user, withId } from "../testing/entries.ts";
 import { TestHome, transcriptText } from "../testing/home.ts";
 import { canonicalKey, parseKey } from "./keys.ts";
 
@@ -68,6 +68,42 @@ describe("the list", () => {
     expect((await gateway.call("sessions.records", {})).totalCount).toBe(5);
   });
 
+  test("reads a row's titles, channel and counters under each of their names", async () => {
+    const home = new TestHome();
+    const rows = [
+      { subject: "Family", displayName: "g-1", provider: "whatsapp" },
+      { room: "#ops", channel: "slack", totalTokens: 900, inputTokens: 900 },
+      { groupChannel: "#dev", totalTokens: 900, inputTokens: 900, totalTokensFresh: false },
+    ];
+    for (const [at, row] of rows.entries()) home.addSession(`agent:main:s${at}`, [], { ...row, updatedAt: 9 - at });
+    const { sessions } = await (await home.open()).call("sessions.list", {});
+    expect(sessions.map(({ title, channel, tokensSource }) => [title, channel, tokensSource])).toEqual([
+      ["Family", "whatsapp", undefined],
+      ["#ops", "slack", "reported"],
+      ["#dev", undefined, "estimated"],
+    ]);
+  });
+
+  test.each([
+    ["nothing", []],
+    ["a reply", [user("More"), assistant("Yes", usage(9400, 10))]],
+  ])("comes to the gauge's figure when %s follows a compaction of OpenClaw's", async (_name, later) => {
+    const home = new TestHome();
+    const compaction = { type: "compaction", summary: filler(300), firstKeptEntryId: "kept" };
+    const entries = [user("Hi"), withId("kept", assistant("Hello", usage(9000))), compaction, ...later];
+    home.addSession(KEY, entries, { totalTokens: 390, totalTokensFresh: true, compactionCount: 1 });
+    const gateway = await home.open();
+    const announced = new Promise((resolve) => gateway.subscribe(resolve));
+    await gateway.call("sessions.list", {});
+    expect(await announced).toEqual({ type: "sessions.changed", keys: [KEY] });
+
+    const { tokens, tokensSource } = await gateway.call("context.gauge", { key: KEY });
+    expect(tokens).toBeGreaterThan(9000);
+    expect((await gateway.call("sessions.list", {})).sessions).toMatchObject([{ tokens, tokensSource }]);
+    const printed = async (recount) => (await gateway.call("sessions.records", { recount })).sessions[0].totalTokens;
+    expect([await printed(true), await printed(false), home.rows()[KEY].totalTokens]).toEqual([tokens, 390, 390]);
+  });
+
   test("pins, archives and renames by the rules", async () => {
     const home = new TestHome();
     home.addSession("agent:main:main", chat(), { label: "Taken" });
@@ -80,6 +116,7 @@ describe("the list", () => {
     expect(home.rows()[KEY].pinnedAt).toBeUndefined();
     await expect(patch({ pinned: true })).rejects.toThrow("archived session cannot be pinned");
     await expect(gateway.call("compaction.run", { key: KEY })).rejects.toThrow("is archived");
+    await expect(gateway.core.writer.append(KEY, [user("more")])).rejects.toThrow("is archived");
     await expect(patch({ archived: true }, "main")).rejects.toThrow("main session cannot be archived");
     await expect(patch({ label: "Taken" })).rejects.toThrow("already called");
     await expect(patch({ pinned: true }, "nobody")).rejects.toMatchObject({ code: "not-found" });
