@@ -1,52 +1,11 @@
-import type { SlashCommand } from "../contract/chat.ts";
 import { GatewayError } from "../contract/errors.ts";
-import { splitRef } from "../models/endpoint.ts";
-import { requireOpen } from "../sessions/writer.ts";
-import type { SessionRow } from "../store/row.ts";
 import { formatNumber } from "../units.ts";
-import { type Conversation, converse } from "./converse.ts";
+import type { Command } from "./command.ts";
+import { converse } from "./converse.ts";
 import type { Work } from "./queue.ts";
 import { describeContext, describeStatus } from "./reports.ts";
-import { mayDeliver, ownPolicyOf } from "./send-policy.ts";
-import { chosenModel } from "./standing.ts";
-import { THINKING_LEVELS } from "./toggles.ts";
+import { ELEVATED, SETTING_COMMANDS } from "./setting-commands.ts";
 import type { AgentParts } from "./turn.ts";
-
-/** A command either answers at once, even while a turn runs, or waits its turn like a message. */
-export type Command = SlashCommand &
-  (
-    | { answer(parts: AgentParts, key: string, argument: string, message: Conversation): Promise<string> }
-    | { queue(parts: AgentParts, key: string, argument: string, message: Conversation): Work }
-  );
-
-const SEND_POLICIES = new Map([
-  ["on", "allow"],
-  ["off", "deny"],
-  ["inherit", undefined],
-]);
-
-async function setOnRow({ core }: AgentParts, key: string, fields: Partial<SessionRow>): Promise<void> {
-  const session = await core.sessions.find(key);
-  if (session) requireOpen(session);
-  await (session ? core.writer.update(key, () => fields) : core.writer.create(key, {}, fields));
-}
-
-function toggle(name: string, field: string, choices: string[], usual: string, description: string): Command {
-  return {
-    name,
-    description,
-    argument: "level",
-    choices,
-    async answer(parts, key, argument) {
-      const value = argument.toLowerCase();
-      if (!value)
-        return `${name} is ${(await parts.core.sessions.find(key))?.row[field] ?? usual}. Choices: ${choices.join(", ")}.`;
-      if (!choices.includes(value)) throw new GatewayError("invalid", `${name} takes one of: ${choices.join(", ")}.`);
-      await setOnRow(parts, key, { [field]: value });
-      return `${name} is now ${value}.`;
-    },
-  };
-}
 
 function reset(reason: "new" | "reset", description: string): Command {
   return {
@@ -66,48 +25,6 @@ function reset(reason: "new" | "reset", description: string): Command {
       };
     },
   };
-}
-
-async function chooseModel(parts: AgentParts, key: string, ref: string): Promise<string> {
-  const { core } = parts;
-  if (ref.toLowerCase() === "default") {
-    await setOnRow(parts, key, {
-      providerOverride: undefined,
-      modelOverride: undefined,
-      modelOverrideSource: undefined,
-    });
-  } else if (ref) {
-    const { provider, id } = splitRef(ref);
-    if (/\s/.test(ref) || !(await core.models.describe(ref))) {
-      throw new GatewayError(
-        "invalid",
-        `The model "${ref}" is not known. Name it as provider/id, with a provider from Settings.`,
-      );
-    }
-    await setOnRow(parts, key, { providerOverride: provider, modelOverride: id, modelOverrideSource: "user" });
-  }
-  const chosen = chosenModel(core, key, await core.sessions.find(key));
-  const unlisted =
-    chosen && (await core.models.describe(chosen))?.windowSource === "assumed" ? " Its window is not known yet." : "";
-  return chosen
-    ? `This session uses ${chosen}.${unlisted}`
-    : "No model is chosen. Type /model provider/id, or pick one in Settings.";
-}
-
-async function chooseSendPolicy(
-  parts: AgentParts,
-  key: string,
-  argument: string,
-  { origin }: Conversation,
-): Promise<string> {
-  // Anyone may be writing in a channel, and the policy is there to hold against them.
-  if (origin) throw new GatewayError("invalid", "/send works only in Tidemark's window, or with `tidemark send KEY`.");
-  const choice = argument.toLowerCase();
-  if (SEND_POLICIES.has(choice)) await setOnRow(parts, key, { sendPolicy: SEND_POLICIES.get(choice) });
-  else if (choice) throw new GatewayError("invalid", `/send takes one of: ${[...SEND_POLICIES.keys()].join(", ")}.`);
-  const row = (await parts.core.sessions.find(key))?.row ?? {};
-  const delivered = mayDeliver(parts.core.config.get(), key, row) ? "delivered" : "not delivered";
-  return `Replies are ${delivered}, by ${ownPolicyOf(row) ? "this session's own policy" : "the settings"}.`;
 }
 
 function compactNow({ compaction }: AgentParts, key: string, argument: string): Work {
@@ -158,22 +75,7 @@ export const COMMANDS: readonly Command[] = [
     description: "Show what fills the context",
     answer: ({ core }, key) => describeContext(core, key),
   },
-  {
-    name: "/model",
-    description: 'Show or choose this session\'s model; "default" goes back',
-    argument: "provider/id",
-    answer: chooseModel,
-  },
-  toggle("/think", "thinkingLevel", THINKING_LEVELS, "off", "Set how hard the model thinks"),
-  toggle("/verbose", "verboseLevel", ["on", "off"], "off", "Announce tool calls and compactions"),
-  toggle("/reasoning", "reasoningLevel", ["on", "off"], "on", "Show thinking as it streams"),
-  {
-    name: "/send",
-    description: 'Deliver or withhold replies; "inherit" follows the settings',
-    argument: "policy",
-    choices: [...SEND_POLICIES.keys()],
-    answer: chooseSendPolicy,
-  },
+  ...SETTING_COMMANDS,
   {
     name: "/stop",
     description: "Stop the running turn or compaction",
@@ -189,6 +91,6 @@ export const COMMANDS: readonly Command[] = [
 /** Any other text that starts with a slash, such as a path, is an ordinary message. */
 export function parseCommand(text: string): { command: Command; argument: string } | undefined {
   const [whole = "", name = ""] = /^\s*(\/[a-z]+)(?::|\s|$)/i.exec(text) ?? [];
-  const command = COMMANDS.find((candidate) => candidate.name === name.toLowerCase());
+  const command = [...COMMANDS, ELEVATED].find((candidate) => candidate.name === name.toLowerCase());
   return command && { command, argument: text.slice(whole.length).trim() };
 }

@@ -2,7 +2,9 @@ import { hostname } from "node:os";
 import { contextHandlers } from "../context/handlers.ts";
 import type { ContextGauge } from "../contract/context.ts";
 import type { Core } from "../core.ts";
-import { asNumber } from "../json.ts";
+import { asNumber, asString } from "../json.ts";
+import type { Models } from "../models/types.ts";
+import type { SessionRow } from "../store/row.ts";
 import { formatNumber } from "../units.ts";
 import { mayDeliver } from "./send-policy.ts";
 import { chosenModel } from "./standing.ts";
@@ -19,17 +21,28 @@ function describeUse({ tokens, tokensSource, window, budget }: ContextGauge): st
   ]);
 }
 
+/** The session's own key, if it has one. */
+export function describeKey(models: Models, row: Partial<SessionRow> = {}): string | undefined {
+  const name = asString(row.authProfileOverride)?.toLowerCase();
+  if (!name) return undefined;
+  return models.storedKeys().includes(name)
+    ? `${name}, for ${name.split(":")[0]}'s models`
+    : `${name} is not stored, so the provider's usual one is used`;
+}
+
 export async function describeStatus(core: Core, key: string): Promise<string> {
   const session = await core.sessions.find(key);
   const heading = linesOf([`Session: ${key}`, `Model: ${chosenModel(core, key, session) ?? "none chosen"}`]);
   if (!session) return `${heading}\nNothing has been said yet.`;
   const { row, agent } = session;
+  const ownKey = describeKey(core.models, row);
   const cost = asNumber(row.estimatedCostUsd);
   return linesOf([
     heading,
     describeUse(await contextHandlers(core)["context.gauge"]({ key })),
     `🧹 Compactions: ${row.compactionCount ?? 0}`,
     `Thinking: ${thinkingLevelOf(row)} · Verbose: ${isVerbose(row) ? "on" : "off"}`,
+    ownKey && `Key: ${ownKey}`,
     !mayDeliver(core.config.get(), key, row) && "Send policy: replies are not delivered",
     cost && `Last turn: $${cost.toFixed(4)}`,
     `Store: ${agent.path} on ${hostname()}`,

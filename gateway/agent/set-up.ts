@@ -10,6 +10,7 @@ import { parseKey } from "../sessions/keys.ts";
 import type { SessionRow } from "../store/row.ts";
 import type { LiveView } from "./live-view.ts";
 import type { Slot } from "./queue.ts";
+import { describeKey } from "./reports.ts";
 import { buildInstructions } from "./system-prompt.ts";
 import { fileTools } from "./tools/files.ts";
 import { memoryTools } from "./tools/memory.ts";
@@ -66,6 +67,9 @@ export async function setUpTurn(
   const { postCompactionSections, model: summariser, memoryFlush } = core.config.get().agents.defaults.compaction;
   const chain = core.models.chainFor(agentId, row);
   const profile = asString(row?.authProfileOverride);
+  // OpenClaw also records the profile that it picked by itself, which the user never asked for.
+  if (profile && row?.authProfileOverrideSource === "user" && !core.models.storedKeys().includes(profile.toLowerCase()))
+    live.notify("warning", `The key ${describeKey(core.models, row)}. See /auth.`);
   // Only a refused message can be sent again after the question, so it is asked now for all that the turn may call.
   const callable = [...chain, summariser, memoryFlush.enabled ? memoryFlush.model : undefined];
   for (const ref of source === "person" ? callable : []) if (ref) await core.models.requireTrust(ref, profile);

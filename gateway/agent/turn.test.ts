@@ -218,20 +218,6 @@ test.each([
   expect((await say("hi")).reply).toBe("OK");
 });
 
-test("a session's auth profile is key enough, and its reasoning level hides the thinking", async () => {
-  const { server, home, gateway, say, events } = await openChat();
-  const apiKey = { source: "env", id: "UNSET" };
-  const mock = { ...server.config().models.providers.mock, apiKey, baseUrl: `${server.url}/v1` };
-  await gateway.call("settings.set", { changes: [{ path: ["models", "providers", "mock"], value: mock }] });
-  await gateway.call("models.setKey", { provider: "mock:work", key: "work-key" });
-  await gateway.call("home.trust", { kind: "key", subject: server.url });
-  home.addSession(KEY, [], { authProfileOverride: "mock:work", reasoningLevel: "off" });
-  server.script({ thinking: "Pondering", text: "OK" });
-  await say("hi");
-  expect(server.requests[0].apiKey).toBe("work-key");
-  expect(JSON.stringify(events)).not.toContain("Pondering");
-});
-
 test.each([
   [400, "registry.ollama.ai/library/gemma3:4b does not support tools"],
   [500, "tools param requires --jinja flag"],
@@ -345,46 +331,20 @@ describe("nothing is written or sent", () => {
 
 describe("silence", () => {
   test("a silent reply shows nothing, now or in the next reply", async () => {
-    const { server, say, streamed, events } = await openChat();
+    const { server, gateway, say, streamed, events } = await openChat();
     server.script({ text: ["no", "_RE", "ply"] }, { text: ["NO", " problem"] });
     expect(await say("one")).toMatchObject({ status: "silent", reply: "" });
     expect(events.some((event) => event.state?.running?.typing)).toBe(false);
     expect((await say("two")).reply).toBe("NO problem");
     expect(streamed()).toBe("NO problem");
+    const { entries } = await gateway.call("transcript.page", { key: KEY });
+    expect(entries.flatMap(({ silent }) => silent ?? [])).toEqual([true, false]);
   });
 
   test("an answer that ends in the token is delivered and shown without it", async () => {
     const { say, streamed, entries } = await openChat({ server: { respond: "Saved. NO_REPLY" } });
     await say("one");
     expect([streamed(), entries()[1].message.content[0].text]).toEqual(["Saved.", "Saved."]);
-  });
-
-  test("the send policy withholds a reply, and a session's own policy wins", async () => {
-    const sendPolicy = { rules: [{ action: "deny", match: { channel: "Discord", chatType: "group" } }] };
-    const { home, say, streamed } = await openChat({ config: { session: { sendPolicy } } });
-    expect(await say("hi", { key: undefined, origin: { channel: "discord", group: "1" } })).toMatchObject({
-      key: "agent:main:discord:group:1",
-      status: "withheld",
-      reply: "",
-    });
-    expect(streamed()).toBe("");
-    home.addSession("agent:main:discord:group:2", [], { sendPolicy: "allow" });
-    expect((await say("hi", { key: "discord:group:2" })).status).toBe("replied");
-  });
-
-  test("/send sets a session's own policy, but not for someone in a channel", async () => {
-    const { say, row } = await openChat({ config: { session: { sendPolicy: { default: "deny" } } } });
-    expect((await say("/send")).reply).toBe("Replies are not delivered, by the settings.");
-    expect((await say("/send ON")).reply).toBe("Replies are delivered, by this session's own policy.");
-    expect((await say("hi")).status).toBe("replied");
-    await say("/send off");
-    await expect(say("/send maybe")).rejects.toThrow("on, off, inherit");
-    await expect(say("/send on", { key: undefined, origin: { channel: "discord", peer: "1" } })).rejects.toThrow(
-      "works only",
-    );
-    expect([row().sendPolicy, (await say("hi")).status]).toEqual(["deny", "withheld"]);
-    await say("/send inherit");
-    expect(row()).not.toHaveProperty("sendPolicy");
   });
 
   test("a hidden note reaches the model, and is marked in the transcript's view", async () => {
@@ -432,41 +392,4 @@ test("a sub-agent works in a fork, and reports back", async () => {
   expect(server.requests[1].tools).not.toContain("subagent");
   expect(server.requests[2].last).toBe("Seven boats");
   expect(Object.values(home.rows()).map(({ spawnedBy }) => spawnedBy)).toContain(KEY);
-});
-
-describe("commands", () => {
-  test("/model and /think take effect for their session alone", async () => {
-    const { server, gateway, say } = await openChat({ provider: { ids: ["a", "b"] } });
-    await say("/model mock/b");
-    await say("/THINK High");
-    expect(await stateOf(gateway)).toMatchObject({ model: "mock/b", thinkingLevel: "high" });
-    await say("hi");
-    await say("hi", { key: "other" });
-    expect(server.requests.map(({ model, body }) => [model, body.reasoning_effort])).toEqual([
-      ["b", "high"],
-      ["a", undefined],
-    ]);
-    await expect(say("/model nobody/x")).rejects.toThrow("not known");
-    await expect(say("/think very")).rejects.toThrow("one of");
-    expect((await say("/model default")).reply).toContain("mock/a");
-  });
-
-  test("/status and /context call no model and add nothing; a path is no command", async () => {
-    const { server, say, entries } = await openChat();
-    await say("/tmp is full");
-    expect((await say("/status")).reply).toMatch(
-      /agent:main:main\nModel: mock\/model\nContext: [\d,]+ of 200,000[\s\S]*🧹 Compactions: 0/,
-    );
-    expect((await say("/context")).reply).toContain("/tmp is full");
-    expect([server.requests.length, entries().length]).toEqual([1, 2]);
-  });
-
-  test("/new starts afresh, with its text as the first message", async () => {
-    const { server, say, row } = await openChat();
-    await say("old topic");
-    const { sessionId } = row();
-    await say("/new new topic");
-    expect(row().sessionId).not.toBe(sessionId);
-    expect(server.requests[1].messages.map(({ text }) => text)).toEqual(["new topic"]);
-  });
 });

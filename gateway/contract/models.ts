@@ -62,7 +62,9 @@ export const modelMethods = {
   ),
   /** Sends one tiny request. Rejects only with `needs-trust` or `config`. */
   "models.test": method(z.strictObject({ model: identifier }), returns<ConnectionTest>()),
-  /** Stores a key for this user, outside every home. */
+  /** The names of the stored keys. */
+  "models.keys": method(noParams, returns<string[]>()),
+  /** Stores a key for this user, outside every home. As "provider:name", it is a further one for `/auth` to choose. */
   "models.setKey": method(providerParams.extend({ key: z.string().trim().min(1).max(8192) }), returns<void>()),
   "models.removeKey": method(providerParams, returns<void>()),
 };

@@ -127,6 +127,8 @@ export function modelHandlers({
       }
     },
 
+    "models.keys": async () => models.storedKeys(),
+
     async "models.setKey"({ provider, key }) {
       await secrets.keys.set(provider, key);
       emit({ type: "models.changed" });

@@ -1,6 +1,7 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
+import { unescape as percentDecode } from "node:querystring";
 import { GatewayError } from "../contract/errors.ts";
 import { replaceFile } from "../files/durable.ts";
 import { statIfPresent } from "../files/stamp.ts";
@@ -11,6 +12,12 @@ export class KeyStore {
 
   constructor(folder: string) {
     this.#folder = folder;
+  }
+
+  /** A provider's id, or "provider:name" for a further key of its. */
+  names(): string[] {
+    const files = statIfPresent(this.#folder) ? readdirSync(this.#folder) : [];
+    return files.flatMap((file) => (file.endsWith(".key") ? percentDecode(file.slice(0, -".key".length)) : [])).sort();
   }
 
   get(name: string): string | undefined {

@@ -212,6 +212,8 @@ test("the catalogue gives the window, and config overrides it", async () => {
   expect(listed.windowSource).toBe("catalogue");
   const models = open({ models: { providers: { anthropic: { models: [{ id: listed.id, contextWindow: 50_000 }] } } } });
   expect(await models.describe(listed.ref)).toMatchObject({ window: 50_000, cost: listed.cost });
+  const capped = open({ agents: { defaults: { contextTokens: 40_000 } } });
+  expect(await capped.describe(listed.ref)).toMatchObject({ window: 40_000, windowSource: "config" });
   expect(await models.describe("nobody/model")).toBeUndefined();
 });
 

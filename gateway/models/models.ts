@@ -89,6 +89,7 @@ export function createModels({
         if (!(error instanceof ModelError)) throw error;
       });
     },
+    storedKeys: () => secrets.keys.names(),
     chainFor(agentId, row = {}) {
       const [primary, ...fallbacks] = agentSettings(config.forBrowsing(), home, agentId).models;
       const first = overrideOf(row, primary) ?? primary;

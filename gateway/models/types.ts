@@ -109,6 +109,8 @@ export interface Models {
   prepare(ref: ModelRef, signal?: AbortSignal, authProfile?: string): Promise<ModelInfo>;
   /** Throws `needs-trust` if calling this model would. It sends nothing, and leaves other faults for the call. */
   requireTrust(ref: ModelRef, authProfile?: string): Promise<void>;
+  /** The names of the user's stored keys. */
+  storedKeys(): string[];
   /** The models that the user or config chose, in the order to try them. Empty when there is none. */
   chainFor(agentId: string, row?: ModelChoice): ModelRef[];
   /**
