@@ -1,6 +1,8 @@
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { TestHome } from "../testing/home.ts";
+import { agentSettings, defaultAgentId } from "./agents.ts";
 import { HomeConfig } from "./config.ts";
 
 test("tidemark.json overlays openclaw.json, as people write them", () => {
@@ -67,4 +69,33 @@ test("a config file of over 4 MB is refused before it is parsed", async () => {
   home.write("openclaw.json", `{${" ".repeat(5_000_000)}}`);
   const { problems } = await (await home.open()).call("home.status", {});
   expect(problems).toMatchObject([{ kind: "config", message: expect.stringContaining("larger than 4 MB") }]);
+});
+
+test("with no config, locks, maintenance and automation have OpenClaw's defaults, and nothing listens", () => {
+  const { session, cron, hooks, agents } = new HomeConfig(new TestHome().path).get();
+  expect(session.writeLock).toEqual({ acquireTimeoutMs: 60_000, staleMs: 1_800_000, maxHoldMs: 300_000 });
+  expect(session.maintenance).toEqual({ mode: "enforce", pruneAfter: 30 * 86_400_000, maxEntries: 500 });
+  expect(cron).toMatchObject({ sessionRetention: 86_400_000, runLog: { keepLines: 2000 } });
+  expect([hooks.enabled, agents.defaults.heartbeat]).toEqual([false, undefined]);
+  expect(agents.defaults.contextPruning.mode).toBe("off");
+});
+
+test("an agent's entry is laid over the defaults", () => {
+  const own = { workspace: "desk", model: "b/2", sandbox: { workspaceAccess: "ro" }, heartbeat: { every: "1h" } };
+  const list = [{ id: "ops", ...own }, { id: "Home", default: true }, { id: "spare" }];
+  const { path } = new TestHome({ agents: { defaults: { model: "a/1" }, list } });
+  const config = new HomeConfig(path).get();
+  expect(defaultAgentId(config)).toBe("home");
+  expect(["ops", "home", "spare"].map((id) => agentSettings(config, path, id))).toMatchObject([
+    { workspace: join(path, "desk"), models: ["b/2"], workspaceAccess: "ro", heartbeatEvery: 3_600_000 },
+    { workspace: join(path, "workspace"), models: ["a/1"], workspaceAccess: "rw", heartbeatEvery: undefined },
+    { workspace: join(path, "workspace-spare") },
+  ]);
+});
+
+test("session.store gives each agent its store, also one that config does not list", async () => {
+  const home = new TestHome({ session: { store: "stores/{agentId}/rows.json" } });
+  const { key } = await (await home.open()).call("sessions.create", { agentId: "ops" });
+  expect(readFileSync(join(home.path, "stores/ops/rows.json"), "utf8")).toContain(key);
+  expect((await (await home.open()).call("sessions.list", {})).sessions).toMatchObject([{ key }]);
 });

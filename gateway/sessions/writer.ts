@@ -90,11 +90,14 @@ export class SessionWriter {
 
   /** Makes a session under a free key: its transcript first, so that a row never points at nothing. */
   async create(wantedKey: string, seed: TranscriptSeed = {}, fields: Partial<SessionRow> = {}): Promise<Session> {
-    const { sessions, ownership, now } = this.#parts;
+    const { home, files, sessions, ownership, now } = this.#parts;
     const key = canonicalKey(wantedKey, sessions.defaultAgentId());
     const taken = new GatewayError("conflict", `There is already a session ${key}.`);
-    const store = await this.storeOf(parseKey(key).agentId as string);
+    const agentId = parseKey(key).agentId as string;
+    const store = await this.storeOf(agentId);
     await ownership.claim();
+    // An agent that config does not list is known by its folder, also where `session.store` puts its store elsewhere.
+    if (!files.agentIds().some((id) => id.toLowerCase() === agentId)) await makeFolder(join(home, "agents", agentId));
     if (await sessions.find(key)) throw taken;
     const transcript = await this.writeTranscript(key, seed);
     await store.updateSessionStore((draft) => {
