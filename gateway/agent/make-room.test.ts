@@ -71,6 +71,14 @@ describe("the threshold", () => {
     expect([first.text.includes("No pushing."), first.text.includes("Be brief.")]).toEqual([true, false]);
   });
 
+  test("gives a notice at its start and its end with notifyUser alone", async () => {
+    const chat = await open({ history: exchanges(30, 1000), compaction: { notifyUser: true } });
+    expect((await chat.say("one")).notices.map(({ text }) => /Compact\w+/.exec(text)[0])).toEqual([
+      "Compacting",
+      "Compacted",
+    ]);
+  });
+
   test("does nothing when turned off", async () => {
     const chat = await open({ history: exchanges(10, 1000), compaction: { enabled: false } });
     chat.scripts.turn.push(reporting(30_000), { error: { message: "context length exceeded" } });
@@ -270,6 +278,16 @@ describe("errors that mention size", () => {
     expect([chat.compactions(), chat.sent("turn").length]).toEqual([1, 2]);
   });
 
+  test.each([
+    ["prompt is too long: 205000 tokens > 200000 maximum", 205_000],
+    ["context length exceeded", 180_001],
+  ])("an overflow sent as %j is recorded as %i tokens", async (message, tokensBefore) => {
+    const chat = await open({ window: 200_000, history: exchanges(10, 1000) });
+    chat.scripts.turn.push({ error: { message } });
+    await chat.say("hi");
+    expect(chat.entries().filter(({ type }) => type === "compaction")).toMatchObject([{ tokensBefore }]);
+  });
+
   const screenshot = { type: "image", mimeType: "image/png", data: "AAAA".repeat(25_000) };
 
   test("too many bytes of screenshots drops the oldest, and compacts nothing", async () => {
@@ -310,7 +328,25 @@ describe("the memory flush", () => {
     expect(chat.flushes().map(({ outcome }) => outcome)).toEqual(["done", "done", "done"]);
     expect(readFileSync(notesOf(chat), "utf8")).toBe("Note 1\nNote 2\nNote 3\n");
     expect(chat.streamed() + chat.sent("turn").map(({ text }) => text)).not.toContain("jot that down");
+    expect(chat.sent("flush")[0].last).toContain("NO_REPLY");
     expect(chat.row()).toMatchObject({ memoryFlushCompactionCount: 2, memoryFlushAt: expect.any(Number) });
+  });
+
+  test("takes its margin and its prompts from config", async () => {
+    const memoryFlush = { softThresholdTokens: 10_000, prompt: "Jot in YYYY-MM-DD.md", systemPrompt: "Be terse." };
+    const chat = await open({ window: 200_000, compaction: { memoryFlush } });
+    chat.scripts.turn.push(reporting(169_000), reporting(171_000));
+    await chat.say("one");
+    await chat.say("two");
+    expect(chat.server.requests.slice(2)).toMatchObject([
+      { last: expect.stringMatching(/^Jot in \d{4}-\d\d-\d\d\.md$/), system: expect.stringMatching(/Be terse\.$/) },
+    ]);
+  });
+
+  test("is off when config says so, and compaction goes ahead", async () => {
+    const chat = await open({ history: exchanges(30, 1000), compaction: { memoryFlush: { enabled: false } } });
+    await chat.say("one");
+    expect([chat.sent("flush"), chat.compactions()]).toEqual([[], 1]);
   });
 
   test("only ever adds to today's notes, whatever it writes and wherever", async () => {

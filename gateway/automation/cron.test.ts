@@ -120,7 +120,8 @@ test("each isolated run gets a fresh row with the user's choices and none of the
   const key = `agent:main:cron:${id}`;
   server.script("First report.");
   const first = await gateway.call("automation.run", { id });
-  const kept = { label: "Mine", verboseLevel: "on", fastMode: true };
+  const choices = { thinkingLevel: "low", modelOverride: "model", authProfileOverride: "mock:work" };
+  const kept = { label: "Mine", verboseLevel: "on", fastMode: true, ...choices };
   const dropped = { sendPolicy: "deny", lastTo: "x", elevatedLevel: "on", queueMode: "steer", origin: {}, acp: {} };
   await gateway.core.writer.update(key, () => ({ ...kept, ...dropped }));
 

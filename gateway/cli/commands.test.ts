@@ -1,4 +1,5 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { hostname } from "node:os";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { startModelServer } from "../../e2e/support/model-server.ts";
@@ -96,6 +97,15 @@ test("pin, archive and rename last, and --home and --json work in any position",
     { key: KEY, label: "Plans" },
     { key: "agent:main:s1", archived: true },
   ]);
+});
+
+test("--codex gives each time in seconds, and status names the host and the store", async () => {
+  const shell = shellWithSessions(1, { sessionStartedAt: 2000, lastInteractionAt: 3000, pinnedAt: 4000 });
+  expect((await shell.json("sessions", "--codex")).sessions).toMatchObject([
+    { createdAt: 2, lastInteractionAt: 3, pinnedAt: 4, pinned: true, archived: false },
+  ]);
+  const { stdout } = await shell.run("status");
+  for (const part of [hostname(), join(shell.home, STORE)]) expect(stdout).toContain(part);
 });
 
 test.each([

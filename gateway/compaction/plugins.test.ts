@@ -41,6 +41,7 @@ test.each(["throw new Error('broken');", "return '';"])("after %s the built-in s
 test.each([
   ["await new Promise(() => {});", "no progress"],
   ["throw new DOMException('', 'AbortError');", "Cancelled"],
+  ["throw new DOMException('', 'TimeoutError');", "timed out"],
 ])("after %s nothing else is tried", async (body, message) => {
   const { compact, server } = await withPlugin(provider(body), { provider: "p", timeoutSeconds: 1 });
   await expect(compact()).rejects.toThrow(message);

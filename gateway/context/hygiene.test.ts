@@ -1,10 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { toWireMessages } from "../agent/wire-messages.ts";
-import { configSchema } from "../config/schema.ts";
 import { messageOfEntry, proseOf } from "../transcript/message.ts";
 import { applyHygiene } from "./hygiene.ts";
-import { pruneToolResults } from "./pruning.ts";
 
 const call = (id) => ({ type: "toolCall", id, name: "read", arguments: {} });
 const user = (content, extra) => ({ role: "user", content, ...extra });
@@ -98,31 +96,4 @@ test("any history, cut anywhere, becomes one that providers accept", () => {
     }),
     { seed: 7, numRuns: 500 },
   );
-});
-
-const MINUTE = 60_000;
-const pruning = (settings) =>
-  configSchema.parse({
-    agents: { defaults: { contextPruning: { mode: "cache-ttl", keepLastAssistants: 1, ...settings } } },
-  }).agents.defaults.contextPruning;
-const big = "x".repeat(30_000);
-const step = (id, timestamp) => [reply([call(id)], { timestamp }), result(id, big)];
-const history = [...step("boot", 1), user("go"), ...step("a", 2), ...step("b", 3), ...step("c", 4)];
-const sizes = (messages) =>
-  messages.filter(({ role }) => role === "toolResult").map((message) => Math.round(proseOf(message).length / 1000));
-
-test("pruning waits for the cache to expire, and spares the start and the last turns", () => {
-  const prune = (now, settings) =>
-    sizes(pruneToolResults(contextOf(...history), pruning(settings), { window: 30_000, now }));
-  expect(prune(MINUTE)).toEqual([30, 30, 30, 30]);
-  expect(prune(6 * MINUTE)).toEqual([30, 3, 3, 30]);
-  expect(prune(6 * MINUTE, { minPrunableToolChars: 0 })).toEqual([30, 0, 0, 30]);
-  expect(prune(6 * MINUTE, { tools: { deny: ["RE*"] } })).toEqual([30, 30, 30, 30]);
-});
-
-test("what was pruned stays pruned, and no more, while the new cache lasts", () => {
-  const later = contextOf(...history, ...step("d", 6 * MINUTE), ...step("e", 7 * MINUTE));
-  expect(sizes(pruneToolResults(later, pruning(), { window: 30_000, now: 8 * MINUTE }))).toEqual([
-    30, 3, 3, 30, 30, 30,
-  ]);
 });

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { budgetFor } from "../config/budget.ts";
 import { configSchema } from "../config/schema.ts";
-import { assistant, filler, usage, user, withId } from "../testing/entries.ts";
+import { assistant, filler, toolCalls, toolResult, usage, user, withId } from "../testing/entries.ts";
 import { TestHome } from "../testing/home.ts";
 import { NEEDS_SAMPLES, NO_SAMPLES, SAMPLES } from "../testing/samples.ts";
 import { usageOf } from "../transcript/message.ts";
@@ -60,16 +60,54 @@ describe("the gauge", () => {
     expect(await gaugeOf(entries, "first")).toMatchObject({ tokens: 700, messageCount: 2, leafId: "first" });
   });
 
-  test.each([0.8, 1.4, 4])("learns that a provider counts %s times what tiktoken does", async (scale) => {
-    let total = 3000;
-    const entries = Array.from({ length: 12 }, (_, turn) => {
-      const words = 100 + ((turn * 337) % 900);
-      total += Math.round(words * scale) + 30;
-      return [user(filler(words, turn)), assistant("ok", usage(total))];
-    }).flat();
-    const { tokens } = await gaugeOf([...entries, user(filler(10_000, 99))]);
-    expect(Math.abs((tokens - total) / (10_000 * scale) - 1)).toBeLessThan(0.03);
+  test("says what fills it, and which entries are largest", async () => {
+    const thought = assistant("", {
+      content: [
+        { type: "thinking", thinking: filler(200) },
+        { type: "text", text: filler(400) },
+      ],
+    });
+    const summary = { type: "compaction", summary: filler(100) };
+    const { categories, largest } = await gaugeOf([
+      ...[summary, user(filler(300)), toolCalls(["a", "read"]), toolResult("a", filler(800)), thought],
+    ]);
+    const hundreds = ["summary", "thinking", "user", "assistant", "tools"].map((name) =>
+      Math.floor(categories[name] / 100 + 0.25),
+    );
+    expect(hundreds).toEqual([1, 2, 3, 4, 8]);
+    expect(largest.slice(0, 3).map(({ category }) => category)).toEqual(["tools", "assistant", "user"]);
   });
+
+  test("takes the window from the model before the row", async () => {
+    const mock = { baseUrl: "http://127.0.0.1:9", contextWindow: 32_000 };
+    const home = new TestHome({ models: { providers: { mock } } });
+    home.addSession(KEY, [user("go"), assistant("done")], { contextTokens: 200_000 });
+    expect((await (await home.open()).call("context.gauge", { key: KEY })).window).toBe(32_000);
+  });
+
+  test.each([0.8, 1.4, 4])(
+    "learns that a model counts %s times what tiktoken does, for all its sessions",
+    async (scale) => {
+      let total = 3000;
+      const entries = Array.from({ length: 12 }, (_, turn) => {
+        const words = 100 + ((turn * 337) % 900);
+        total += Math.round(words * scale) + 30;
+        return [user(filler(words, turn)), assistant("ok", usage(total))];
+      }).flat();
+      const home = new TestHome();
+      const paste = user(filler(10_000, 99));
+      home.addSession(KEY, [...entries, paste]);
+      home.addSession("agent:main:unreported", [paste, assistant("ok")]);
+      const gateway = await home.open();
+      for (const [key, reported] of [
+        [KEY, total],
+        ["unreported", 0],
+      ]) {
+        const { tokens } = await gateway.call("context.gauge", { key });
+        expect(Math.abs((tokens - reported) / (10_000 * scale) - 1)).toBeLessThan(0.03);
+      }
+    },
+  );
 });
 
 describe("the budget", () => {

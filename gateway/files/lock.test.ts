@@ -74,3 +74,14 @@ test("the environment overrides the lock's settings, and a bad value is named", 
   await expect(appendWith("MAX_HOLD_MS", "soon")).rejects.toThrow("MAX_HOLD_MS should be a number");
   await expect(appendWith("STALE_MS", "1000")).resolves.toHaveLength(1);
 });
+
+test("config sets how long a write waits, and when a live owner's lock is stale", async () => {
+  const appendUnder = async (writeLock: object) => {
+    const home = new TestHome({ session: { writeLock } });
+    const file = home.addSession(KEY, [user("one")]);
+    writeFileSync(`${file}.lock`, JSON.stringify({ pid: process.ppid, createdAt: new Date(Date.now() - 5000) }));
+    return (await home.open()).core.writer.append(KEY, [user("two")]);
+  };
+  await expect(appendUnder({ acquireTimeoutMs: 30 })).rejects.toThrow("The session is busy");
+  await expect(appendUnder({ acquireTimeoutMs: 30, staleMs: 1000 })).resolves.toHaveLength(1);
+});

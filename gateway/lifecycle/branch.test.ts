@@ -98,5 +98,5 @@ test.each([
   const { status, key } = await say("And hotels?", { key: undefined, origin });
   expect([status, key]).toEqual(["replied", `${parent}:thread:9`]);
   expect(/Lisbon.*budget is 900/s.test(server.requests[0]?.text ?? "")).toBe(inherits);
-  expect(row(key)).toMatchObject({ parentSessionKey: parent, channel: "slack" });
+  expect(row(key)).toMatchObject({ parentSessionKey: parent, channel: "slack", chatType: "room" });
 });

@@ -1,80 +1,21 @@
-import { once } from "node:events";
 import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
-import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { WebSocketServer } from "ws";
-import { startTimeOf } from "../files/processes.ts";
 import { openRemoteOpenClaw } from "../open-remote.ts";
 import { user } from "../testing/entries.ts";
 import { TestHome } from "../testing/home.ts";
 import { TestDatabase } from "../testing/openclaw-database.ts";
+import { refuse, startStandIn, TOKEN, writeGatewayLock } from "../testing/openclaw-gateway.ts";
 import { remoteAddress } from "./link/address.ts";
 
 const KEY = "agent:main:notes";
-const TOKEN = "the-shared-token";
-
-/** Frames are whatever the client sent. */
-type Params = any;
-
-function refuse(details: object): never {
-  throw new Error("refused", { cause: details });
-}
-
-/** Speaks just enough of OpenClaw's protocol. `npm run test:interop` holds us to the real thing. */
-async function startStandIn(version = "2026.9.6") {
-  const server = new WebSocketServer({ host: "127.0.0.1", port: 0 });
-  await once(server, "listening");
-  const calls: { method: string; params: Params }[] = [];
-  const answers: Record<string, (params: Params) => object> = {
-    connect({ auth }) {
-      if (![TOKEN, "device-token"].includes(auth?.token ?? auth?.deviceToken)) refuse({ code: "AUTH_TOKEN_MISMATCH" });
-      const granted = { deviceToken: "device-token" };
-      return { type: "hello-ok", protocol: 4, server: { version }, features: { methods: [] }, auth: granted };
-    },
-  };
-  const emit = (event: string, payload: object) => {
-    for (const client of server.clients) client.send(JSON.stringify({ type: "event", event, payload }));
-  };
-  server.on("connection", (socket) => {
-    socket.send(JSON.stringify({ type: "event", event: "connect.challenge", payload: { nonce: "n", ts: Date.now() } }));
-    socket.on("message", (data) => {
-      const { id, method, params } = JSON.parse(String(data));
-      calls.push({ method, params });
-      try {
-        socket.send(JSON.stringify({ type: "res", id, ok: true, payload: answers[method]?.(params) ?? {} }));
-      } catch (thrown) {
-        const error = { code: "INVALID_REQUEST", message: "no", details: (thrown as Error).cause };
-        socket.send(JSON.stringify({ type: "res", id, ok: false, error }));
-      }
-    });
-  });
-  const hangUp = () => {
-    for (const client of server.clients) client.terminate();
-  };
-  onTestFinished(() => {
-    hangUp();
-    server.close();
-  });
-  const { port } = server.address() as AddressInfo;
-  const paramsOf = (method: string) => calls.filter((call) => call.method === method).map(({ params }) => params);
-  return { port, url: `ws://127.0.0.1:${port}`, answers, emit, hangUp, paramsOf };
-}
-
-function lock(home: TestHome, port: number, stateDir = home.path) {
-  const held = { pid: process.pid, startTime: startTimeOf(process.pid), port, stateDir };
-  return home.write(
-    `tmp/openclaw${process.getuid ? `-${process.getuid()}` : ""}/gateway.state.lock`,
-    JSON.stringify(held),
-  );
-}
 
 async function setUp({ token = TOKEN as unknown, version = undefined as string | undefined } = {}) {
   const standIn = await startStandIn(version);
   const home = new TestHome();
   home.write("openclaw.json", JSON.stringify({ gateway: { auth: { token }, remote: { url: "ws://127.0.0.1:1" } } }));
   home.addSession(KEY, [user("hello")], { sessionId: "s1" });
-  return { standIn, home, lockPath: lock(home, standIn.port) };
+  return { standIn, home, lockPath: writeGatewayLock(home, standIn.port) };
 }
 
 describe("a gateway on the open home", () => {
@@ -129,7 +70,7 @@ describe("a gateway on the open home", () => {
 
   test("does not count for a copy of its home, lock and all", async () => {
     const home = new TestHome();
-    lock(home, 1, home.root);
+    writeGatewayLock(home, 1, home.root);
     expect((await (await home.open()).call("home.status", {})).writer).toBe("tidemark");
   });
 
@@ -223,6 +164,19 @@ describe("a remote gateway", () => {
 
   test("does not title a session after the client that last wrote to it", async () => {
     expect((await (await attach([])).gateway.call("sessions.get", { key: KEY })).title).toBe("Notes");
+  });
+
+  test("lists every page of its sessions, and the archived ones", async () => {
+    const { standIn, gateway } = await attach([]);
+    standIn.answers["sessions.list"] = ({ offset, archived }) => ({
+      sessions: [{ key: `agent:main:s${offset}${archived}`, sessionId: "s", archivedAt: archived ? 1 : undefined }],
+      hasMore: offset < 1,
+      nextOffset: offset + 1,
+    });
+    standIn.emit("sessions.changed", {});
+    await expect
+      .poll(async () => (await gateway.call("sessions.list", {})).counts)
+      .toMatchObject({ recent: 2, archived: 2 });
   });
 
   test("pages through a long history once, and afterwards fetches only its end", async () => {

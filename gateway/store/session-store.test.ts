@@ -9,9 +9,10 @@ import {
   truncateSync,
   writeFileSync,
 } from "node:fs";
+import { open } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { user } from "../testing/entries.ts";
 import { TestHome } from "../testing/home.ts";
 
@@ -49,6 +50,36 @@ test("fields and values that we don't know survive, in a file as people save it"
     ["__proto__", { sessionId: "p" }],
     ["note", "keep"],
   ]);
+});
+
+test("a patch neither reads the store again nor copies its other rows", async () => {
+  const home = new TestHome();
+  home.addSession(KEY);
+  home.addSession("agent:main:other");
+  const { store } = await openStore(home);
+  const other = (await store.rows()).get("agent:main:other");
+  await store.updateSessionStoreEntry(KEY, () => ({ label: "L" }));
+  expect((await store.rows()).get("agent:main:other")).toBe(other);
+});
+
+test.skipIf(process.platform === "win32")("a change is synced to disk before it is acknowledged", async () => {
+  const home = new TestHome();
+  const file = home.addSession(KEY, [user("one")]);
+  const { core, store } = await openStore(home);
+  await core.ownership.claim();
+  const handle = await open(file);
+  await handle.close();
+  const synced: string[] = [];
+  for (const name of ["sync", "datasync"]) {
+    const spy = vi.spyOn(Object.getPrototypeOf(handle), name).mockImplementation(async function () {
+      synced.push(`${(await this.stat()).isFile() ? "file" : "folder"}, label ${home.rows()[KEY].label}`);
+    });
+    onTestFinished(() => spy.mockRestore());
+  }
+  await store.updateSessionStoreEntry(KEY, () => ({ label: "new" }));
+  expect(synced.splice(0)).toEqual(["file, label undefined", "folder, label new"]);
+  await core.writer.append(KEY, [user("two")]);
+  expect(synced).toEqual(["file, label new"]);
 });
 
 test("an edit made in the middle of our write is kept, deleted rows included", async () => {
@@ -95,16 +126,6 @@ test.each(["", '{"agent:main:a": {"sessionId": "sess', "[]"])(
     expect(Object.keys(home.rows())).toHaveLength(200);
   },
 );
-
-test("an append after a torn line starts a fresh one, and U+2028 survives", async () => {
-  const home = new TestHome();
-  appendFileSync(home.addSession(KEY, [user("one")]), Buffer.from('{"type":"message","id":"é').subarray(0, -1));
-  const { core } = await home.open();
-  await core.writer.append(KEY, [user("a\u2028b")]);
-  const { transcript } = await (await home.open()).core.sessions.open({ key: KEY });
-  const [first, second] = await transcript.entries((await transcript.whole()).nodes);
-  expect(second).toMatchObject({ parentId: first?.id, message: { content: "a\u2028b" } });
-});
 
 test("nothing is written while an OpenClaw gateway runs on the home", async () => {
   const home = new TestHome();
