@@ -1,13 +1,14 @@
 import { randomUUID } from "node:crypto";
 import type { CompactionDraft } from "../contract/compaction.ts";
 import type { ReportProgress } from "../home/activities.ts";
-import { type LedgerItem, withPin } from "./ledger/item.ts";
+import { Pace } from "../pace.ts";
+import { type LedgerItem, withoutRepeats, withPin } from "./ledger/item.ts";
 import { markQuotedRules } from "./ledger/quoted-rules.ts";
-import { withoutRepeats } from "./ledger/select.ts";
 import { joinSummary, narrativeOf, renderLedger } from "./ledger/text.ts";
+import { TextFinder } from "./ledger/text-finder.ts";
 import { normalised } from "./ledger/wording.ts";
-import { lossReport, lostFacts, shownFact } from "./loss.ts";
-import { flagInventedQuotes, quotedRulesIn } from "./narrative/audit.ts";
+import { LossCheck, shownFact } from "./loss.ts";
+import { flagInventedQuotes, type IsTyped, quotedRulesIn, typedAmong } from "./narrative/audit.ts";
 import { finishNarrative, typedWords } from "./narrative/finish.ts";
 import { type Narrator, narrate } from "./narrative/narrate.ts";
 import { type Job, ledgerFor } from "./prepare.ts";
@@ -26,6 +27,8 @@ export interface Draft {
   model: string | null;
   cost: number;
   durationMs: number;
+  /** Made once from all the facts, so that a revision need not go through them again. */
+  lookups: { loss: LossCheck; isTyped: IsTyped; places: Map<string, number>; distinct: LedgerItem[] };
 }
 
 /** Writes the narrative, then adds the ledger whatever the narrative says. */
@@ -40,12 +43,21 @@ export async function writeDraft(
   const narration = await narrate(narrator, job, signal, report);
   report({ phase: "Building the ledger" });
   const quotes = narration?.answers.flatMap(quotedRulesIn);
-  const ledger = quotes ? await ledgerFor(job, markQuotedRules(facts.items, quotes)) : job.ledger;
+  const pace = new Pace(signal);
+  const ledger = quotes ? await ledgerFor(job, await markQuotedRules(facts.items, quotes, pace), pace) : job.ledger;
+  const lookups = {
+    distinct: withoutRepeats(facts.items),
+    loss: await LossCheck.of(facts.items, plan.kept, pace),
+    isTyped: await typedAmong(narration ? typedWords(job) : [], pace),
+    places: new Map<string, number>(),
+  };
+  await pace.each(facts.items, ({ id }, at) => lookups.places.set(id, at));
   const room = Math.min(plan.narrativeTokens, Math.floor((plan.replacedTokens - ledger.tokens) * NARRATIVE_SHARE));
-  const narrative = await finishNarrative(job, narration, room);
+  const narrative = await finishNarrative(job, narration, room, lookups.isTyped);
   const draft = {
     id: randomUUID(),
     job,
+    lookups,
     ledger: ledger.items,
     retired: facts.retired,
     model: narration?.model ?? null,
@@ -68,16 +80,21 @@ export function reviseDraft(
   retire: readonly string[] = [],
 ): Promise<Draft> {
   // An editor changes line ends without being asked, which deletes nothing.
-  const edited = normalised(summary);
-  const deleted = draft.ledger.filter(({ text }) => !edited.includes(normalised(text)));
+  const present = new TextFinder(draft.ledger.map(({ text }) => normalised(text))).foundIn(normalised(summary));
+  const deleted = draft.ledger.filter(({ text }) => !present.has(normalised(text)));
   const leaving = new Set([...retire, ...deleted.map(({ id }) => id)]);
   const staying = new Map(draft.ledger.filter(({ id }) => !leaving.has(id)).map((item) => [item.id, item]));
-  const { items } = draft.job.facts;
-  const ledger = items.flatMap((item) => (keep.includes(item.id) ? withPin(item, true) : (staying.get(item.id) ?? [])));
+  const { places, distinct } = draft.lookups;
+  const placeOf = (id: string): number => places.get(id) ?? -1;
+  for (const id of keep) {
+    const item = draft.job.facts.items[placeOf(id)];
+    if (item) staying.set(id, withPin(item, true));
+  }
+  const ledger = [...staying.values()].sort((a, b) => placeOf(a.id) - placeOf(b.id));
   const retired = [...new Set([...draft.retired, ...leaving])].filter((id) => !keep.includes(id));
   const rewritten =
     keep.length + retire.length > 0
-      ? joinSummary(narrativeOf(summary, draft.ledger), renderLedger(ledger, withoutRepeats(items)))
+      ? joinSummary(narrativeOf(summary, draft.ledger), renderLedger(ledger, distinct))
       : summary;
   return withSummary({ ...draft, ledger, retired }, rewritten);
 }
@@ -87,9 +104,8 @@ export function tokensAfter({ job: { plan }, summaryTokens }: Draft): number {
 }
 
 export function viewOfDraft(draft: Draft): CompactionDraft {
-  const { job, summary, ledger } = draft;
-  const { invented } = flagInventedQuotes(draft.model ? narrativeOf(summary, ledger) : "", typedWords(job));
-  const lost = lostFacts(job.facts.items, ledger, summary, job.plan.kept);
+  const { job, summary, ledger, lookups } = draft;
+  const { invented } = flagInventedQuotes(draft.model ? narrativeOf(summary, ledger) : "", lookups.isTyped);
   return {
     draftId: draft.id,
     summary,
@@ -98,6 +114,6 @@ export function viewOfDraft(draft: Draft): CompactionDraft {
     tokensAfter: tokensAfter(draft),
     model: draft.model,
     ledger: ledger.map(shownFact),
-    loss: lossReport(job.transcript.source.transcriptId, job.facts.items, lost, invented),
+    loss: lookups.loss.report(job.transcript.source.transcriptId, draft, invented),
   };
 }

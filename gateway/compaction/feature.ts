@@ -11,7 +11,7 @@ import { findCompaction, type PastCompaction } from "./origin.ts";
 import { detailOf, factsToKeep } from "./past-loss.ts";
 import { pinMessage, restoreFacts } from "./pins.ts";
 import { Pipeline } from "./pipeline.ts";
-import { type Job, prepareJob } from "./prepare.ts";
+import type { Outline } from "./prepare.ts";
 import type { CompactionRequest, Compactor } from "./request.ts";
 import { branchFromCompaction, restoreCompaction, undoCompaction, wasJustUndone } from "./undo.ts";
 import { requireWorthwhile } from "./worthwhile.ts";
@@ -73,7 +73,7 @@ export function createCompaction(core: Core): Compaction {
       return result;
     },
     "compaction.cancel": async ({ key }) => pipeline.cancel((await sessions.get(key)).key),
-    "compaction.plan": async (options) => viewOfPlan(await prepareJob(core, await manual(options))),
+    "compaction.plan": async (options) => viewOfPlan(await pipeline.plan(await manual(options))),
     "compaction.draft": async (options) => show(await pipeline.draft(await manual(options))),
     async "compaction.revise"({ summary, keep, retire, ...params }) {
       const revised = await reviseDraft(await draftOf(params), summary, keep, retire);
@@ -87,8 +87,10 @@ export function createCompaction(core: Core): Compaction {
       return result;
     },
     "compaction.history": async ({ key }) => historyOf(core, await sessions.get(key)),
-    "compaction.detail": async (params) => detailOf(core, await findCompaction(sessions, params, params.entryId)),
-    "compaction.keep": async (params) => restoreFacts(core, params.key, await factsToKeep(core, params)),
+    "compaction.detail": async (params) =>
+      detailOf(core, await findCompaction(sessions, params, params.entryId), pipeline.pasts),
+    "compaction.keep": async (params) =>
+      restoreFacts(core, params.key, await factsToKeep(core, params, pipeline.pasts)),
     async "compaction.retire"({ key, factId, retired }) {
       await writer.append(key, [customEntry(RETIRE, { factId, retired })]);
     },
@@ -110,7 +112,13 @@ export function createCompaction(core: Core): Compaction {
   };
 }
 
-function viewOfPlan({ plan, ledger, refs, settings, request }: Job): CompactionPlan {
+function viewOfPlan({
+  plan,
+  ledgerTokens,
+  refs,
+  settings,
+  request,
+}: Outline & { ledgerTokens: number }): CompactionPlan {
   const step = Math.ceil(plan.cuts.length / MAX_CUTS);
   const cuts = plan.cuts.filter(
     ({ first }, at) => at % step === 0 || first === plan.kept[0] || at === plan.cuts.length - 1,
@@ -124,7 +132,7 @@ function viewOfPlan({ plan, ledger, refs, settings, request }: Job): CompactionP
     keptTokens: plan.keptTokens,
     summaryTokens: plan.narrativeTokens,
     maxSummaryTokens: plan.maxNarrativeTokens,
-    tokensAfter: plan.fixedTokens + plan.narrativeTokens + ledger.tokens + plan.keptTokens,
+    tokensAfter: plan.fixedTokens + plan.narrativeTokens + ledgerTokens + plan.keptTokens,
     model: settings.provider && request.useModel ? `plugin/${settings.provider}` : (refs[0] ?? null),
     cuts: cuts.map(({ first, keptTokens }) => ({
       entryId: first?.entryId ?? null,

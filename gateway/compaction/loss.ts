@@ -1,40 +1,73 @@
 import type { Fact, FactKind, LossReport } from "../contract/compaction.ts";
+import type { Pace } from "../pace.ts";
 import { maskSecrets } from "../secrets.ts";
 import { maskedEnds } from "../text.ts";
 import { type Message, textOf } from "../transcript/message.ts";
 import { factOf, type LedgerItem } from "./ledger/item.ts";
+import { TextFinder } from "./ledger/text-finder.ts";
 import { normalised } from "./ledger/wording.ts";
 
 const MAX_ITEMS = 500;
 const ITEM_CHARS = 4000;
 const ORDER: FactKind[] = ["pin", "request", "file", "identifier"];
 
-/** The facts whose exact text is neither in a summary nor in the messages kept after it. */
-export function lostFacts(
-  facts: readonly LedgerItem[],
-  ledger: readonly LedgerItem[],
-  summary: string,
-  kept: readonly Message[],
-): LedgerItem[] {
-  const carried = new Set(ledger.map(({ text }) => text));
-  const present = normalised([summary, ...kept.map((message) => maskSecrets(textOf(message)))].join("\n"));
-  return facts.filter(({ text }) => !carried.has(text) && !present.includes(normalised(text)));
+/** What took the place of the history. */
+interface Replacement {
+  ledger: readonly LedgerItem[];
+  summary: string;
 }
 
-export function lossReport(
-  transcriptId: string,
-  facts: readonly LedgerItem[],
-  lost: readonly LedgerItem[],
-  inventedQuotes: string[],
-): LossReport {
-  const ofKind = (items: readonly LedgerItem[], kind: FactKind): LedgerItem[] =>
-    items.filter((item) => item.kind === kind);
-  const counts = ORDER.map((kind) => [kind, { total: ofKind(facts, kind).length, lost: ofKind(lost, kind).length }]);
-  const items = ORDER.flatMap((kind) => ofKind(lost, kind).sort((a, b) => (a.rank ?? 0) - (b.rank ?? 0))).slice(
-    0,
-    MAX_ITEMS,
-  );
-  return { transcriptId, items: items.map(shownFact), counts: Object.fromEntries(counts), inventedQuotes };
+/** The facts that a compaction was given, indexed once, so that checking a summary costs only its own length. */
+export class LossCheck {
+  readonly #byKind: Map<FactKind, LedgerItem[]>;
+  readonly #byWording: Map<string, LedgerItem[]>;
+  readonly #finder: TextFinder;
+  readonly #inTail = new Set<string>();
+
+  /** `kept` are the messages that stay in the context after the summary. */
+  static async of(facts: readonly LedgerItem[], kept: readonly Message[], pace: Pace): Promise<LossCheck> {
+    const byWording = new Map<string, LedgerItem[]>();
+    await pace.each(facts, (fact) => {
+      const wording = normalised(fact.text);
+      const alike = byWording.get(wording) ?? [];
+      byWording.set(wording, alike);
+      alike.push(fact);
+    });
+    const check = new LossCheck(facts, byWording);
+    await pace.each(kept, (message) => {
+      for (const wording of check.#finder.foundIn(normalised(maskSecrets(textOf(message))))) check.#inTail.add(wording);
+    });
+    return check;
+  }
+
+  private constructor(facts: readonly LedgerItem[], byWording: Map<string, LedgerItem[]>) {
+    const ofKind = (kind: FactKind): LedgerItem[] =>
+      facts.filter((fact) => fact.kind === kind).sort((a, b) => (a.rank ?? 0) - (b.rank ?? 0));
+    this.#byKind = new Map(ORDER.map((kind) => [kind, ofKind(kind)]));
+    this.#byWording = byWording;
+    this.#finder = new TextFinder(byWording.keys());
+  }
+
+  /** The facts whose exact text is still in the context. The others are lost. */
+  survivors({ ledger, summary }: Replacement): Set<LedgerItem> {
+    const carried = ledger.map(({ text }) => normalised(text));
+    const wordings = new Set([...carried, ...this.#finder.foundIn(normalised(summary)), ...this.#inTail]);
+    return new Set([...wordings].flatMap((wording) => this.#byWording.get(wording) ?? []));
+  }
+
+  report(transcriptId: string, replacement: Replacement, inventedQuotes: string[]): LossReport {
+    const survivors = this.survivors(replacement);
+    const items: Fact[] = [];
+    const counts = [...this.#byKind].map(([kind, facts]) => {
+      for (const fact of facts) {
+        if (items.length === MAX_ITEMS) break;
+        if (!survivors.has(fact)) items.push(shownFact(fact));
+      }
+      const kept = [...survivors].filter((fact) => fact.kind === kind).length;
+      return [kind, { total: facts.length, lost: facts.length - kept }];
+    });
+    return { transcriptId, items, counts: Object.fromEntries(counts), inventedQuotes };
+  }
 }
 
 export function shownFact(item: LedgerItem): Fact {

@@ -3,24 +3,28 @@ import { GatewayError } from "../contract/errors.ts";
 import type { Params, Result } from "../contract/gateway.ts";
 import type { Core } from "../core.ts";
 import { asString } from "../json.ts";
+import { Pace } from "../pace.ts";
 import { maskSecrets } from "../secrets.ts";
 import { openRequests } from "./cut.ts";
 import { ourDetails } from "./details.ts";
 import { gatherFacts } from "./ledger/gather.ts";
 import { isMessage, type LedgerItem } from "./ledger/item.ts";
+import { Pasts } from "./ledger/past.ts";
 import { narrativeOf } from "./ledger/text.ts";
-import { lossReport, lostFacts, shownFact } from "./loss.ts";
-import { flagInventedQuotes, NOT_TYPED } from "./narrative/audit.ts";
+import { LossCheck, shownFact } from "./loss.ts";
+import { flagInventedQuotes, NOT_TYPED, typedAmong } from "./narrative/audit.ts";
 import { findCompaction, type PastCompaction, placeBefore } from "./origin.ts";
 
 interface PastLoss {
   transcriptId: string;
   facts: LedgerItem[];
-  lost: LedgerItem[];
+  check: LossCheck;
+  ledger: LedgerItem[];
+  summary: string;
 }
 
 /** What a past compaction, ours or another program's, was given and what it dropped. */
-async function lossOf({ sessions }: Core, past: PastCompaction): Promise<PastLoss> {
+async function lossOf({ sessions, closing }: Core, pasts: Pasts, past: PastCompaction): Promise<PastLoss> {
   const { session, entry, after } = past;
   const { transcript, leafId } = await placeBefore(sessions, past);
   const kept = (await rebuildContext(after.transcript, after.leafId)).messages.slice(1);
@@ -35,19 +39,28 @@ async function lossOf({ sessions }: Core, past: PastCompaction): Promise<PastLos
     leafId,
     keptIds,
     openIds,
+    pasts,
+    signal: closing,
     deep: ourDetails(entry) !== undefined,
   });
-  const lost = lostFacts(facts, ourDetails(entry)?.ledger ?? [], maskSecrets(asString(entry.summary) ?? ""), kept);
-  return { transcriptId: transcript.source.transcriptId, facts, lost };
+  return {
+    transcriptId: transcript.source.transcriptId,
+    facts,
+    check: await LossCheck.of(facts, kept, new Pace(closing)),
+    ledger: ourDetails(entry)?.ledger ?? [],
+    summary: maskSecrets(asString(entry.summary) ?? ""),
+  };
 }
 
-export async function detailOf(core: Core, past: PastCompaction): Promise<Result<"compaction.detail">> {
-  const { transcriptId, facts, lost } = await lossOf(core, past);
-  const ledger = ourDetails(past.entry)?.ledger ?? [];
-  const summary = maskSecrets(asString(past.entry.summary) ?? "");
-  const invented = await inventedQuotesIn(core, past, narrativeOf(summary, ledger), facts);
+export async function detailOf(
+  core: Core,
+  past: PastCompaction,
+  pasts = new Pasts(),
+): Promise<Result<"compaction.detail">> {
+  const { transcriptId, facts, check, ledger, summary } = await lossOf(core, pasts, past);
+  const invented = await inventedQuotesIn(core, pasts, past, narrativeOf(summary, ledger), facts);
   const { pins, retirements } = await core.sessions.transcriptOf(past.session).whole();
-  const loss = lossReport(transcriptId, facts, lost, invented);
+  const loss = check.report(transcriptId, { ledger, summary }, invented);
   return {
     summary,
     ledger: ledger.map((item) => ({ ...shownFact(item), retired: retirements.get(item.id) || undefined })),
@@ -57,6 +70,7 @@ export async function detailOf(core: Core, past: PastCompaction): Promise<Result
 
 async function inventedQuotesIn(
   core: Core,
+  pasts: Pasts,
   past: PastCompaction,
   narrative: string,
   facts: LedgerItem[],
@@ -64,29 +78,35 @@ async function inventedQuotesIn(
   // Ours were checked when they were written.
   if (ourDetails(past.entry)) {
     const flagged = narrative.split("\n").filter((line) => line.includes(NOT_TYPED));
-    return quotesNotAmong(facts, flagged.join("\n"));
+    return quotesNotAmong(core, facts, flagged.join("\n"));
   }
   // Another's may quote from any time, so one that looks invented is checked against all history.
-  if (quotesNotAmong(facts, narrative).length === 0) return [];
-  return quotesNotAmong(await everythingSaid(core, past), narrative);
+  if ((await quotesNotAmong(core, facts, narrative)).length === 0) return [];
+  return quotesNotAmong(core, await everythingSaid(core, pasts, past), narrative);
 }
 
-function quotesNotAmong(facts: LedgerItem[], narrative: string): string[] {
+async function quotesNotAmong({ closing }: Core, facts: LedgerItem[], narrative: string): Promise<string[]> {
+  if (!narrative) return [];
   const said = facts.filter(isMessage).map(({ text }) => text);
-  return flagInventedQuotes(narrative, said.join("\n")).invented;
+  return flagInventedQuotes(narrative, await typedAmong(said, new Pace(closing))).invented;
 }
 
-async function everythingSaid({ sessions }: Core, past: PastCompaction): Promise<LedgerItem[]> {
+async function everythingSaid({ sessions, closing }: Core, pasts: Pasts, past: PastCompaction): Promise<LedgerItem[]> {
   const none = new Set<string>();
   const place = await placeBefore(sessions, past);
-  return (await gatherFacts({ sessions, session: past.session, ...place, keptIds: none, openIds: none, deep: true }))
-    .items;
+  const request = { sessions, pasts, session: past.session, ...place, keptIds: none, openIds: none, signal: closing };
+  return (await gatherFacts({ ...request, deep: true })).items;
 }
 
 /** The whole text of the dropped facts that the user chose from a loss report. */
-export async function factsToKeep(core: Core, params: Params<"compaction.keep">): Promise<LedgerItem[]> {
-  const { lost } = await lossOf(core, await findCompaction(core.sessions, params, params.entryId));
-  const chosen = lost.filter(({ id }) => params.factIds.includes(id));
+export async function factsToKeep(
+  core: Core,
+  params: Params<"compaction.keep">,
+  pasts = new Pasts(),
+): Promise<LedgerItem[]> {
+  const loss = await lossOf(core, pasts, await findCompaction(core.sessions, params, params.entryId));
+  const survivors = loss.check.survivors(loss);
+  const chosen = loss.facts.filter((fact) => params.factIds.includes(fact.id) && !survivors.has(fact));
   if (chosen.length === 0) throw new GatewayError("not-found", "That compaction dropped no such item.");
   return chosen;
 }

@@ -7,10 +7,11 @@ import { requireOpen } from "../sessions/writer.ts";
 import { recordAttempt } from "./attempt.ts";
 import { commitDraft } from "./commit.ts";
 import { type Draft, writeDraft } from "./draft.ts";
+import { Pasts } from "./ledger/past.ts";
 import { eventOf, type Narrator } from "./narrative/narrate.ts";
 import { watchProgress } from "./narrative/watchdog.ts";
 import { Plugins } from "./plugins.ts";
-import { type Job, prepareJob } from "./prepare.ts";
+import { type Job, ledgerTokensOf, type Outline, outlineJob, prepareJob } from "./prepare.ts";
 import type { CompactionRequest } from "./request.ts";
 import { requireLedgerWorthwhile } from "./worthwhile.ts";
 
@@ -19,6 +20,7 @@ const AFTER_HOOK_SECONDS = 10;
 
 /** The one road from a request to a committed compaction, whatever triggered it: plan, summarise, ledger, audit, commit. */
 export class Pipeline {
+  readonly pasts = new Pasts();
   readonly #core: Core;
   readonly #narrator: Narrator;
   readonly #cancellers = new Set<{ key: string; controller: AbortController }>();
@@ -54,10 +56,28 @@ export class Pipeline {
     }
   }
 
+  /** The cut and the sizes. It is listed as work in progress only while it reads a long history. */
+  plan(request: CompactionRequest): Promise<Outline & { ledgerTokens: number }> {
+    const core = this.#core;
+    return this.cancellable(request.key, request.signal, async (signal) => {
+      const outline = await outlineJob(core, request);
+      let show: ReportProgress | undefined;
+      const report: ReportProgress = (progress) => {
+        if (show) return show(progress);
+        void core.activities.track({ kind: "compaction", key: request.key, ...progress }, (listed) => {
+          show = listed;
+          return Promise.allSettled([sizing]);
+        });
+      };
+      const sizing = ledgerTokensOf({ core, pasts: this.pasts, signal, report }, outline);
+      return { ...outline, ledgerTokens: await sizing };
+    });
+  }
+
   /** Everything but the commit. It changes nothing. */
   draft(request: CompactionRequest): Promise<Draft> {
     return this.#track(request, async (signal, report) =>
-      this.#write(await prepareJob(this.#core, { ...request, signal }), signal, report),
+      this.#write(await this.#prepare(request, signal, report), signal, report),
     );
   }
 
@@ -78,7 +98,7 @@ export class Pipeline {
     log.info(`${name} start`, { key, trigger });
     try {
       const result = await this.#track(request, async (signal, report) => {
-        job = await prepareJob(this.#core, { ...request, signal });
+        job = await this.#prepare(request, signal, report);
         requireLedgerWorthwhile(job);
         const draft = await this.#write(job, signal, report);
         report({ phase: "Saving" });
@@ -101,6 +121,10 @@ export class Pipeline {
       this.#narrator.plugins.fire("after_compaction", event),
     ).catch(() => this.#core.log.warn("an after_compaction hook did not finish"));
     return result;
+  }
+
+  #prepare(request: CompactionRequest, signal: AbortSignal, report: ReportProgress): Promise<Job> {
+    return prepareJob({ core: this.#core, pasts: this.pasts, signal, report }, { ...request, signal });
   }
 
   async #write(job: Job, signal: AbortSignal, report: ReportProgress): Promise<Draft> {

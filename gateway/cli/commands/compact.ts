@@ -50,17 +50,16 @@ async function compact(invocation: Invocation, typedKey: string, options: Compac
   const { gateway, status, report } = invocation;
   const { key } = await gateway.call("sessions.get", { key: typedKey });
   const cut = { key, keepTokens: options.keep, useModel: options.model };
-  // A home that cannot preview is compacted by OpenClaw's gateway, with a model of its choosing.
-  if (options.model && !status.unavailable.preview) {
-    const { model } = await gateway.call("compaction.plan", cut);
-    if (model) await invocation.share();
-    warn(model ? `Summarising with ${model}.` : "No model is set, so the summary is a local digest.");
-  }
-  warnOf((await gateway.call("transcript.page", { key, limit: 1 })).problems);
-
   const stopProgress = showProgress(gateway, key);
   const stopListening = onInterrupt(() => gateway.call("compaction.cancel", { key }));
   try {
+    // A home that cannot preview is compacted by OpenClaw's gateway, with a model of its choosing.
+    if (options.model && !status.unavailable.preview) {
+      const { model } = await gateway.call("compaction.plan", cut);
+      if (model) await invocation.share();
+      warn(model ? `Summarising with ${model}.` : "No model is set, so the summary is a local digest.");
+    }
+    warnOf((await gateway.call("transcript.page", { key, limit: 1 })).problems);
     const result = await gateway.call("compaction.run", { ...cut, focus: options.focus, dryRun: options.dryRun });
     report(result, () => describe(result, key));
   } catch (error) {

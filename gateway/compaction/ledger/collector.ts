@@ -21,19 +21,32 @@ const LISTING_CHARS = 200;
 
 /** Gathers the facts of a conversation from its original messages, given oldest first. */
 export class FactCollector {
-  readonly #messages = new Map<string, LedgerItem>();
-  readonly #files = new Map<string, LedgerItem>();
-  readonly #identifiers = new Map<string, LedgerItem>();
-  readonly #changes = new ChangedFiles();
-  readonly #isWanted: (entryId: string) => boolean;
+  #messages = new Map<string, LedgerItem>();
+  #files = new Map<string, LedgerItem>();
+  #identifiers = new Map<string, LedgerItem>();
+  #changes = new ChangedFiles();
 
-  /** Messages that no person typed are collected only where `isWanted` says so. */
-  constructor(isWanted: (entryId: string) => boolean) {
-    this.#isWanted = isWanted;
+  /** One that starts from the items of an earlier ledger. */
+  static carrying(items: readonly LedgerItem[]): FactCollector {
+    const collector = new FactCollector();
+    for (const item of items) collector.#carry(item);
+    return collector;
   }
 
-  /** An item of an earlier ledger. */
-  carry(item: LedgerItem): void {
+  get awaitedCalls(): ReadonlyMap<string, unknown> {
+    return this.#changes.awaited;
+  }
+
+  copy(): FactCollector {
+    const copy = new FactCollector();
+    copy.#messages = new Map(this.#messages);
+    copy.#files = new Map(this.#files);
+    copy.#identifiers = new Map(this.#identifiers);
+    copy.#changes = new ChangedFiles(this.#changes.awaited);
+    return copy;
+  }
+
+  #carry(item: LedgerItem): void {
     if (isMessage(item)) {
       this.#messages.set(item.id, { ...item, open: undefined });
       if (!item.author) this.#addIdentifiers(identifiersIn(item.text), RANK.typed, item.entryId);
@@ -42,12 +55,12 @@ export class FactCollector {
     }
   }
 
-  /** Of a `distant` message, only a person's own identifiers are collected. */
-  add(message: Message, distant = false): void {
+  /** What no person typed is kept only if `wanted`. Of a `distant` message, only a person's identifiers are. */
+  add(message: Message, { wanted, distant }: { wanted: boolean; distant: boolean }): void {
     const { entryId, role, stored } = message;
     const speech = speechOf(message);
     const typed = speech?.origin === "person";
-    if (typed || this.#isWanted(entryId)) {
+    if (typed || wanted) {
       const item = itemOfMessage(message);
       if (item.text) this.#messages.set(entryId, item);
     }
@@ -84,8 +97,8 @@ export class FactCollector {
 
   #addFiles(paths: unknown[], entryId: string): void {
     for (const path of paths) {
-      const text = typeof path === "string" ? maskSecrets(path) : "";
-      if (!text) continue;
+      if (typeof path !== "string" || !path) continue;
+      const text = this.#files.has(path) ? path : maskSecrets(path);
       const item = this.#files.get(text) ?? itemOfValue("file", text, entryId);
       // In the order of their last change, since the oldest give way first.
       this.#files.delete(text);

@@ -1,3 +1,4 @@
+import type { Pace } from "../../pace.ts";
 import { headOf, tailOf } from "../../text.ts";
 import type { LedgerItem } from "./item.ts";
 import { type Passage, STANDING } from "./passages.ts";
@@ -16,12 +17,13 @@ export interface Choice {
 }
 
 /** Takes ranked passages while they fit. Those of messages that are `held` already cost nothing. */
-export function chooseWords(
+export async function chooseWords(
   ranked: readonly Passage[],
   held: (item: LedgerItem) => boolean,
   budget: number,
   costOf: CostOf,
-): Choice[] {
+  pace: Pace,
+): Promise<Choice[]> {
   const taken = new Set(ranked.filter(({ item }) => held(item)));
   const kept = new Map<LedgerItem, { passages: Passage[]; cost: number }>();
   let left = budget;
@@ -42,7 +44,8 @@ export function chooseWords(
   };
 
   const offer = (passage: Passage): void => {
-    for (const member of taken.has(passage) ? [] : withRevisions(passage)) {
+    if (priceOf(passage) > left || taken.has(passage)) return;
+    for (const member of withRevisions(passage)) {
       const own = kept.get(member.item) ?? { passages: [], cost: 0 };
       own.passages.push(member);
       own.cost += priceOf(member);
@@ -57,8 +60,8 @@ export function chooseWords(
 
   // First what may withdraw a message that is held, then a fair share of each message, then whatever still fits.
   for (const passage of [...taken].flatMap(({ revisions }) => revisions)) offer(passage);
-  for (const passage of ranked) if (!hoards(passage)) offer(passage);
-  for (const passage of ranked) offer(passage);
+  await pace.each(ranked, (passage) => hoards(passage) || offer(passage));
+  await pace.each(ranked, offer);
 
   return Array.from(kept, ([item, { passages, cost }]) => {
     const rest = costOf(item) - cost;

@@ -1,68 +1,48 @@
+import { contextSpan } from "../../context/rebuild.ts";
 import { asRecord } from "../../json.ts";
+import { Pace } from "../../pace.ts";
 import { PIN } from "../../transcript/entry.ts";
-import { messageOfEntry } from "../../transcript/message.ts";
-import type { TreeNode } from "../../transcript/tree.ts";
-import { ourDetails } from "../details.ts";
-import { FactCollector } from "./collector.ts";
 import { isMessage, type LedgerItem, readItems, withPin } from "./item.ts";
-import { isSaid, type Unseen, type UnseenRequest, unseenEntries } from "./unseen.ts";
+import { type PastRequest, type Pasts, wantedIdsOf } from "./past.ts";
+import { readInto } from "./read.ts";
+import type { UnseenRequest } from "./unseen.ts";
 
-/** The agent's and the tools' identifiers are sought only this far back, which is beyond any one window. */
-const NEAR_BYTES = 16 * 2 ** 20;
-
-export interface GatherRequest extends UnseenRequest {
-  /** The messages that stay in the context, and so need no ledger. */
-  keptIds: ReadonlySet<string>;
-  /** The requests that are still being worked on. */
-  openIds: ReadonlySet<string>;
-  signal?: AbortSignal;
+export interface GatherRequest extends UnseenRequest, Pick<PastRequest, "keptIds" | "openIds" | "signal" | "report"> {
+  pasts: Pasts;
+  /** For a caller that only wants a size: of a past with more text than this, only the pins are given. */
+  enoughChars?: number;
 }
 
 export interface Gathered {
   items: LedgerItem[];
   retired: string[];
+  /** The past had more than `enoughChars`. */
+  abridged: boolean;
 }
 
 /** Every fact that a ledger could hold: those of the previous ledger, and those of the original entries since. */
 export async function gatherFacts(request: GatherRequest): Promise<Gathered> {
-  const { transcript, keptIds, openIds } = request;
-  const unseen = await unseenEntries(request);
+  const { transcript, leafId, keptIds, openIds, enoughChars = Number.POSITIVE_INFINITY } = request;
+  const span = await transcript.query((tree) => contextSpan(tree, leafId));
+  const pace = new Pace(request.signal);
+  const past = await request.pasts.of({ ...request, span, pace });
   const { pins, retirements, marks } = await transcript.query((tree) => tree);
-  const collected = await collect(request, unseen, (id) => pins.get(id) === true || openIds.has(id));
+  const abridged = past.chars > enoughChars;
+  const collector = (abridged ? past.pinned : past.all).copy();
+  await readInto(collector, past.recent, { keptIds, wantedIds: await wantedIdsOf(request), pace });
 
   // A pin on something that had already left the context brings its own copy.
   const pinEntries = await transcript.entries(marks.filter(({ detail }) => detail === PIN));
   const copies = readItems(pinEntries.map(({ data }) => asRecord(data).fact));
   const restored = copies.filter(({ id }) => pins.get(id) && !keptIds.has(id));
 
-  const everRetired = [...(unseen.previous?.retired ?? []), ...retirements.keys()];
+  const everRetired = [...past.retired, ...retirements.keys()];
   const retired = new Set(everRetired.filter((id) => retirements.get(id) !== false));
-  const items = restored.reduce(putBack, collected).map((item) => ({
+  const items = await pace.map(restored.reduce(putBack, collector.items()), (item) => ({
     ...withPin(item, pins.get(item.id) ?? item.pinned === true),
     open: openIds.has(item.id) || undefined,
   }));
-  return { items: items.filter((item) => belongs(item) && !retired.has(item.id)), retired: [...retired] };
-}
-
-async function collect(
-  { keptIds, signal }: GatherRequest,
-  { stretches, previous }: Unseen,
-  isWanted: (entryId: string) => boolean,
-): Promise<LedgerItem[]> {
-  const collector = new FactCollector(isWanted);
-  for (const item of previous?.ledger ?? []) collector.carry(item);
-  let bytesLeft = stretches.flatMap(({ nodes }) => nodes).reduce((sum, { length }) => sum + length, 0);
-  for (const { transcript, nodes } of stretches) {
-    let at = 0;
-    for await (const entry of transcript.stream(nodes)) {
-      signal?.throwIfAborted();
-      const node = nodes[at++] as TreeNode;
-      bytesLeft -= node.length;
-      const message = isSaid(node) && !keptIds.has(node.id) && !ourDetails(entry) ? messageOfEntry(entry) : undefined;
-      if (message) collector.add(message, bytesLeft > NEAR_BYTES);
-    }
-  }
-  return collector.items();
+  return { items: items.filter((item) => belongs(item) && !retired.has(item.id)), retired: [...retired], abridged };
 }
 
 /** In place of its excerpt, or else where it was said: a withdrawal must not come before its rule. */

@@ -23,13 +23,19 @@ const SAID = [
   /^(?:localhost|[a-z][\w.-]*\.[a-z]+):\d{2,5}$/,
 ];
 
-/** The exact values in a text. Secrets are masked first, so none is ever collected. */
+/** The exact values in a text. No secret is ever among them. */
 export function identifiersIn(text: string, opaqueOnly = false): string[] {
   const shapes = opaqueOnly ? OPAQUE : [...OPAQUE, ...SAID];
-  const words =
-    maskSecrets(elideAt(" ", text, SEARCHED_CHARS))
-      .replaceAll(MASK, "\0")
-      .match(/https?:\/\/[!#-&*-;=?-Z_a-z~\0]+|[\w@~./\\:+\0-]{6,}/g) ?? [];
+  const searched = elideAt(" ", text, SEARCHED_CHARS);
+  // Masking costs more than searching, and most texts have nothing to find.
+  const found = /[\d/\\@]/.test(searched) ? wordsShapedAs(shapes, searched) : [];
+  if (found.length === 0) return found;
+  const masked = maskSecrets(searched).replaceAll(MASK, "\0");
+  return masked === searched ? found : wordsShapedAs(shapes, masked);
+}
+
+function wordsShapedAs(shapes: RegExp[], text: string): string[] {
+  const words = text.match(/https?:\/\/[!#-&*-;=?-Z_a-z~\0]+|[\w@~./\\:+\0-]{6,}/g) ?? [];
   const candidates = words.filter((word) => word.length <= MAX_CHARS && !word.includes("\0") && /[\d/\\@]/.test(word));
   const trimmed = candidates.map((word) => word.replace(/^[:+-]+|[.,:;!?*]+$/g, ""));
   return [...new Set(trimmed.filter((word) => shapes.some((shape) => shape.test(word))))];

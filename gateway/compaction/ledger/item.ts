@@ -54,6 +54,24 @@ export function withPin(item: LedgerItem, pinned: boolean): LedgerItem {
   return { ...item, kind: isMessage(item) ? messageKind : item.kind, pinned: pinned || undefined };
 }
 
+/** Of a message said twice, the later stays: it may bring back a rule that was withdrawn in between. */
+export function withoutRepeats(items: readonly LedgerItem[]): LedgerItem[] {
+  const bySender = new Map<string | undefined, Set<string>>();
+  const isLast = (item: LedgerItem): boolean => {
+    if (!isMessage(item)) return true;
+    const later = bySender.get(item.sender) ?? new Set();
+    const repeated = later.has(item.text);
+    bySender.set(item.sender, later.add(item.text));
+    return !repeated || item.kind === "pin";
+  };
+  return items.toReversed().filter(isLast).reverse();
+}
+
+/** The length of the messages and files among these. Few identifiers reach a ledger, however many there are. */
+export function charsOf(items: readonly LedgerItem[]): number {
+  return items.reduce((sum, { kind, text }) => sum + (kind === "identifier" ? 0 : text.length), 0);
+}
+
 export function factOf({ id, kind, text, entryId, sender, open }: LedgerItem): Fact {
   return { id, kind, text, entryId, sender, open };
 }

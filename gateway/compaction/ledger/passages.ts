@@ -1,3 +1,4 @@
+import type { Pace } from "../../pace.ts";
 import type { LedgerItem } from "./item.ts";
 import { type Sentence, sentencesOf, termsOf } from "./wording.ts";
 
@@ -31,21 +32,20 @@ type Holders = Map<string, number[]>;
  * The passages of these messages, given oldest first, with the most worth keeping first:
  * by standing, then what is short and unlike everything else that was said.
  */
-export function rankPassages(messages: readonly LedgerItem[]): Passage[] {
-  const passages = messages.flatMap((item, at) => passagesOf(item, at === 0));
+export async function rankPassages(messages: readonly LedgerItem[], pace: Pace): Promise<Passage[]> {
+  const passages = (await pace.map(messages, (item, at) => passagesOf(item, at === 0))).flat();
   const holders: Holders = new Map();
-  passages.forEach(({ terms }, at) => {
+  await pace.each(passages, ({ terms }, at) => {
     for (const term of terms) {
       const positions = holders.get(term) ?? [];
       holders.set(term, positions);
       positions.push(at);
     }
   });
-  passages.forEach((passage, at) => {
+  await pace.each(passages, (passage, at) => {
     passage.revisions = revisionsOf(passage, at, passages, holders);
   });
-  return passages
-    .map((passage) => ({ passage, worth: worthOf(passage, holders) }))
+  return (await pace.map(passages, (passage) => ({ passage, worth: worthOf(passage, holders) })))
     .sort((a, b) => b.passage.standing - a.passage.standing || b.worth - a.worth)
     .map(({ passage }) => passage);
 }
@@ -54,12 +54,12 @@ function passagesOf(item: LedgerItem, isOpening: boolean): Passage[] {
   const isShort = item.text.length <= WHOLE_CHARS;
   const sentences = isShort ? [{ text: item.text, start: 0 }] : sentencesOf(item.text);
   const rules = new Set(item.rules);
-  return sentences.map((sentence, place) => {
+  return sentences.map(({ text, start }, place) => {
     const position = { place, of: sentences.length };
     let standing = isOpening && isAtAnEnd(position) ? STANDING.opening : STANDING.none;
-    if (isShort ? rules.size > 0 : rules.has(sentence.text)) standing = STANDING.quotedRule;
+    if (isShort ? rules.size > 0 : rules.has(text)) standing = STANDING.quotedRule;
     if (item.pinned) standing = STANDING.pinned;
-    return { ...sentence, ...position, item, standing, terms: termsOf(sentence.text), revisions: [] };
+    return { text, start, place, of: sentences.length, item, standing, terms: termsOf(text), revisions: [] };
   });
 }
 

@@ -1,3 +1,4 @@
+import type { Pace } from "../../pace.ts";
 import type { LedgerItem } from "./item.ts";
 import { sentencesOf, wordsOnly } from "./wording.ts";
 
@@ -8,7 +9,11 @@ const MIN_PART_BYTES = 16;
 const MAX_QUOTES = 1000;
 
 /** Marks the sentences of each message that a summariser quoted word for word, whole or in part. */
-export function markQuotedRules(items: readonly LedgerItem[], quotes: readonly string[]): LedgerItem[] {
+export function markQuotedRules(
+  items: readonly LedgerItem[],
+  quotes: readonly string[],
+  pace: Pace,
+): Promise<LedgerItem[]> {
   const wordings = [...new Set(quotes.map(wordsOnly))].slice(0, MAX_QUOTES);
   const allQuoted = wordings.join("\n");
   const parts = wordings.filter((wording) => Buffer.byteLength(wording) >= MIN_PART_BYTES);
@@ -17,7 +22,7 @@ export function markQuotedRules(items: readonly LedgerItem[], quotes: readonly s
     if (Buffer.byteLength(words) < MIN_SENTENCE_BYTES) return false;
     return allQuoted.includes(words) || parts.some((part) => words.includes(part));
   };
-  return items.map((item) => {
+  return pace.map(items, (item) => {
     const sentences = item.kind === "request" ? sentencesOf(item.text).map(({ text }) => text) : [];
     const found = sentences.filter(isQuoted);
     return found.length > 0 ? { ...item, rules: [...new Set([...(item.rules ?? []), ...found])] } : item;

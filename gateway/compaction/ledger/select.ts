@@ -1,6 +1,7 @@
 import type { FactKind } from "../../contract/compaction.ts";
+import type { Pace } from "../../pace.ts";
 import { type Choice, type CostOf, chooseWords, endsOf } from "./excerpts.ts";
-import { isMessage, type LedgerItem, RANK } from "./item.ts";
+import { charsOf, isMessage, type LedgerItem, RANK, withoutRepeats } from "./item.ts";
 import { type Passage, rankPassages } from "./passages.ts";
 import { renderItem, renderLedger } from "./text.ts";
 import { normalised } from "./wording.ts";
@@ -10,6 +11,8 @@ const OPEN_SHARE = 0.5;
 const FILE_SHARE = 0.5;
 const IDENTIFIER_SHARE = 0.2;
 const MAX_IDENTIFIERS = 120;
+/** Text with more characters than this for each token of a budget will not fit it. */
+export const MOST_CHARS_PER_TOKEN = 6;
 
 export interface Ledger {
   items: LedgerItem[];
@@ -23,31 +26,35 @@ export type CountTexts = (texts: readonly string[]) => Promise<number[]>;
  * Fits facts to a budget. First to give way are identifiers, then earlier messages, then the oldest changed files,
  * then the middle of the open request. Pins never do, even beyond the budget.
  */
-export async function buildLedger(facts: readonly LedgerItem[], budget: number, count: CountTexts): Promise<Ledger> {
+export async function buildLedger(
+  facts: readonly LedgerItem[],
+  budget: number,
+  count: CountTexts,
+  pace: Pace,
+): Promise<Ledger> {
   const items = withoutRepeats(facts);
-  const counts = await count(items.map((item) => `${renderItem(item)}\n`));
-  const costs = new Map(items.map((item, at) => [item, counts[at] ?? 0]));
-  let passages: Passage[] | undefined;
-  const ranked = (): Passage[] => {
-    passages ??= rankPassages(items.filter((item) => isMessage(item) && !item.author));
+  let passages: Promise<Passage[]> | undefined;
+  const ranked = (): Promise<Passage[]> => {
+    passages ??= rankPassages(
+      items.filter((item) => isMessage(item) && !item.author),
+      pace,
+    );
     return passages;
   };
+  const lines = await pace.map(items, (item) => `${renderItem(item)}\n`);
+  // Tokens are counted on another thread, so a ranking that is sure to be needed is made meanwhile.
+  const [counts] = await Promise.all([count(lines), charsOf(items) > budget * MOST_CHARS_PER_TOKEN && ranked()]);
+  const costs = new Map<LedgerItem, number>();
+  await pace.each(items, (item, at) => costs.set(item, counts[at] ?? 0));
   let room = budget;
   for (;;) {
-    const chosen = choose(new Selection(items, room, (item) => costs.get(item) ?? 0), ranked);
+    const chosen = await choose(new Selection(items, room, (item) => costs.get(item) ?? 0), ranked, pace);
     const text = renderLedger(chosen, items);
     const [tokens = 0] = await count([text]);
     if (tokens <= budget || room <= 0) return { items: chosen, text, tokens };
     // Headings and rounding are known only once the text is counted.
     room -= Math.max(tokens - budget, Math.ceil((budget - room) / 4), 4);
   }
-}
-
-/** Of a message said twice, the later stays: it may bring back a rule that was withdrawn in between. */
-export function withoutRepeats(items: readonly LedgerItem[]): LedgerItem[] {
-  const keyOf = ({ sender, text }: LedgerItem): string => `${sender}\n${text}`;
-  const last = new Map(items.filter(isMessage).map((item) => [keyOf(item), item]));
-  return items.filter((item) => item.kind !== "request" || last.get(keyOf(item)) === item);
 }
 
 /** The items that have been chosen so far, and the room that is left. */
@@ -94,13 +101,14 @@ class Selection {
   }
 }
 
-function choose(selection: Selection, ranked: () => Passage[]): LedgerItem[] {
+async function choose(selection: Selection, ranked: () => Promise<Passage[]>, pace: Pace): Promise<LedgerItem[]> {
   const wordsAndFiles = selection.waiting("request", "file");
   if (selection.total(wordsAndFiles) <= selection.left) selection.takeWhatFits(wordsAndFiles);
   else {
     takeOpenRequests(selection);
+    await pace.rest();
     takeFiles(selection);
-    takeWords(selection, ranked());
+    await takeWords(selection, await ranked(), pace);
   }
   takeIdentifiers(selection);
   return selection.chosen();
@@ -127,10 +135,10 @@ function takeFiles(selection: Selection): void {
   selection.takeWhatFits(selection.waiting("file").reverse(), Math.max(selection.left * FILE_SHARE, spare));
 }
 
-function takeWords(selection: Selection, ranked: Passage[]): void {
+async function takeWords(selection: Selection, ranked: Passage[], pace: Pace): Promise<void> {
   const spoken = selection.waiting("identifier").filter(({ rank = RANK.typed }) => rank <= RANK.said);
   const room = selection.left - Math.min(selection.left * IDENTIFIER_SHARE, selection.total(spoken));
-  for (const choice of chooseWords(ranked, (item) => selection.has(item), room, selection.costOf))
+  for (const choice of await chooseWords(ranked, (item) => selection.has(item), room, selection.costOf, pace))
     selection.take(choice);
 }
 

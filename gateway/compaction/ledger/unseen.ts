@@ -1,4 +1,4 @@
-import { contextSpan } from "../../context/rebuild.ts";
+import { type ContextSpan, contextSpan } from "../../context/rebuild.ts";
 import type { SessionDirectory } from "../../sessions/directory.ts";
 import type { Session } from "../../sessions/sources.ts";
 import { timelineOf } from "../../sessions/timeline.ts";
@@ -16,10 +16,18 @@ export interface UnseenRequest {
   deep: boolean;
 }
 
+export interface Stretch {
+  transcript: Transcript;
+  nodes: TreeNode[];
+}
+
+/** Awaited before a transcript is read as a whole. */
+type BeforeScan = (transcript: Transcript) => Promise<void>;
+
 /** The entries that no ledger has seen yet, and the ledger that covers what lies before them. */
 export interface Unseen {
   /** Oldest first, as are the nodes of each. */
-  stretches: { transcript: Transcript; nodes: TreeNode[] }[];
+  stretches: Stretch[];
   previous?: OurDetails;
 }
 
@@ -31,21 +39,27 @@ interface Walk {
   goesOn: boolean;
 }
 
-export async function unseenEntries(request: UnseenRequest): Promise<Unseen> {
-  const stretches: Unseen["stretches"] = [];
+export async function unseenEntries(request: UnseenRequest, beforeScan: BeforeScan): Promise<Unseen> {
+  const stretches: Stretch[] = [];
   let { transcript, leafId } = request;
   for (;;) {
-    const { nodes, previous, goesOn } = await walkBack(transcript, leafId, request.deep);
+    const { nodes, previous, goesOn } = await walkBack(transcript, leafId, request.deep, beforeScan);
     const parent = goesOn ? await parentOf(request, transcript) : undefined;
     if (!parent || stretches.some((stretch) => stretch.transcript === parent)) {
       return { stretches: [{ transcript, nodes }, ...stretches], previous };
     }
     // A successor holds copies of the entries that it kept; up to the newest of those, its parent has the full story.
+    await beforeScan(parent);
     const parentTree = await parent.whole();
     const lastCopy = nodes.findLastIndex((node) => isSaid(node) && parentTree.find(node.id));
     stretches.unshift({ transcript, nodes: nodes.slice(lastCopy + 1) });
     [transcript, leafId] = [parent, nodes[lastCopy]?.id ?? parentTree.leafId];
   }
+}
+
+/** Oldest first. */
+export function nodesOf({ kept, boundary, later }: ContextSpan): TreeNode[] {
+  return [...kept, ...(boundary ? [boundary] : []), ...later];
 }
 
 /** A message or a summary, as opposed to bookkeeping. */
@@ -54,17 +68,23 @@ export function isSaid(node: TreeNode): boolean {
 }
 
 /** From a leaf back to a ledger, a reset or the start of the file. */
-async function walkBack(transcript: Transcript, leafId: string | null, deep: boolean): Promise<Walk> {
+async function walkBack(
+  transcript: Transcript,
+  leafId: string | null,
+  deep: boolean,
+  beforeScan: BeforeScan,
+): Promise<Walk> {
   // Nearly always the last compaction is ours, and a tail read is enough.
-  const { kept, boundary, later } = await transcript.query((tree) => contextSpan(tree, leafId));
-  const previous = await ledgerAt(transcript, boundary);
-  if (previous || !deep)
-    return { nodes: [...kept, ...(boundary ? [boundary] : []), ...later], previous, goesOn: false };
+  const span = await transcript.query((tree) => contextSpan(tree, leafId));
+  const previous = await ledgerAt(transcript, span.boundary);
+  if (previous || !deep) return { nodes: nodesOf(span), previous, goesOn: false };
 
+  await beforeScan(transcript);
   const tree = await transcript.whole();
   const passed: TreeNode[] = [];
   for (const node of tree.ancestry(leafId, true)) {
     passed.push(node);
+    if (!isBoundary(node)) continue;
     const ours = await ledgerAt(transcript, node);
     if (ours || node.type === "reset") {
       return { nodes: [...contextSpan(tree, node.id).kept, ...passed.reverse()], previous: ours, goesOn: false };

@@ -1,4 +1,5 @@
 import type { AssistantMessage } from "@earendil-works/pi-ai";
+import type { Pace } from "../../pace.ts";
 import { isSilentText } from "../../transcript/message.ts";
 import { wordsOnly } from "../ledger/wording.ts";
 import { HEADINGS, RULES_HEADING, RULES_INSTRUCTION } from "./prompts.ts";
@@ -46,10 +47,21 @@ export function quotedRulesIn(narrative: string): string[] {
   return [...rules.split("\n"), ...Array.from(rules.matchAll(QUOTE), ([, quote = ""]) => quote)];
 }
 
-/** Finds words put in the user's mouth that are not in `typed`, and marks each where it stands. */
-export function flagInventedQuotes(narrative: string, typed: string): { narrative: string; invented: string[] } {
-  const known = wordsOnly(typed);
-  const isTyped = (quote: string): boolean => quote.split(ELLIPSIS).every((part) => known.includes(wordsOnly(part)));
+export type IsTyped = (quote: string) => boolean;
+
+/** Tells whether a quotation is among these texts. Each is sought once, however often a draft is edited. */
+export async function typedAmong(texts: readonly string[], pace: Pace): Promise<IsTyped> {
+  const known = (await pace.map(texts, wordsOnly)).filter(Boolean).join(" ");
+  const answers = new Map<string, boolean>();
+  return (quote) => {
+    const typed = answers.get(quote) ?? quote.split(ELLIPSIS).every((part) => known.includes(wordsOnly(part)));
+    answers.set(quote, typed);
+    return typed;
+  };
+}
+
+/** Finds words put in the user's mouth, and marks each where it stands. */
+export function flagInventedQuotes(narrative: string, isTyped: IsTyped): { narrative: string; invented: string[] } {
   const invented: string[] = [];
   let amongRules = false;
   const lines = narrative.split("\n").map((line) => {

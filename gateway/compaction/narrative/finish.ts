@@ -5,7 +5,7 @@ import { ourDetails } from "../details.ts";
 import { isMessage } from "../ledger/item.ts";
 import { joinSummary, withoutLedgerHeadings } from "../ledger/text.ts";
 import type { Job } from "../prepare.ts";
-import { flagInventedQuotes, NOT_TYPED } from "./audit.ts";
+import { flagInventedQuotes, type IsTyped, NOT_TYPED } from "./audit.ts";
 import { DIGEST_HEADING, digestOf } from "./digest.ts";
 import { isSafeguard, type Narration } from "./narrate.ts";
 import { safeguardSuffix } from "./suffix.ts";
@@ -18,8 +18,15 @@ const CHARS_PER_TOKEN = 4.5;
 const MIN_CHARS = 40;
 
 /** The narrative as it is stored, in about `room` tokens: what a summariser wrote, or else the digest. */
-export async function finishNarrative(job: Job, narration: Narration | undefined, room: number): Promise<string> {
-  return withoutLedgerHeadings(narration ? await fitNarration(job, narration, room) : await fitDigest(job, room));
+export async function finishNarrative(
+  job: Job,
+  narration: Narration | undefined,
+  room: number,
+  isTyped: IsTyped,
+): Promise<string> {
+  return withoutLedgerHeadings(
+    narration ? await fitNarration(job, narration, room, isTyped) : await fitDigest(job, room),
+  );
 }
 
 async function fitDigest(job: Job, room: number): Promise<string> {
@@ -30,7 +37,7 @@ async function fitDigest(job: Job, room: number): Promise<string> {
   return digest || DIGEST_HEADING;
 }
 
-async function fitNarration(job: Job, { text, model }: Narration, room: number): Promise<string> {
+async function fitNarration(job: Job, { text, model }: Narration, room: number, isTyped: IsTyped): Promise<string> {
   const { plan } = job;
   const [tokens = 0] = await job.count([text]);
   if (tokens >= plan.replacedTokens) {
@@ -45,7 +52,7 @@ async function fitNarration(job: Job, { text, model }: Narration, room: number):
   const masked = maskSecrets(text);
   const fitted = tokens <= allowance ? masked : await fitText(job, allowance, (chars) => elideAt("\n", masked, chars));
   // After the trimming, which could part a quotation from its flag.
-  return joinSummary(flagInventedQuotes(fitted, typedWords(job)).narrative, suffix);
+  return joinSummary(flagInventedQuotes(fitted, isTyped).narrative, suffix);
 }
 
 function fitSuffix(job: Job, maxTokens: number): Promise<string> {
@@ -66,8 +73,8 @@ async function fitText(job: Job, maxTokens: number, write: (chars: number) => st
 }
 
 /** All that the user is known to have typed. Quotations in an earlier summary of ours were checked when it was made. */
-export function typedWords({ facts, plan, previousNarrative }: Job): string {
+export function typedWords({ facts, plan, previousNarrative }: Job): string[] {
   const checked = ourDetails(plan.context.compaction) ? (previousNarrative ?? "").split("\n") : [];
   const typed = facts.items.filter((item) => isMessage(item) && !item.author).map(({ text }) => text);
-  return [...typed, ...checked.filter((line) => !line.includes(NOT_TYPED))].join("\n");
+  return [...typed, ...checked.filter((line) => !line.includes(NOT_TYPED))];
 }

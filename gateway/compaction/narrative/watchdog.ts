@@ -1,4 +1,5 @@
 import { GatewayError } from "../../contract/errors.ts";
+import { untilAborted } from "../../pace.ts";
 import { LONGEST_TIMER_MS } from "../../units.ts";
 
 /**
@@ -15,15 +16,11 @@ export async function watchProgress<Result>(
     idle.abort(new GatewayError("model", `The summariser made no progress for ${idleSeconds} s.`));
   const timer = setTimeout(giveUp, Math.min(idleSeconds * 1000, LONGEST_TIMER_MS));
   const signal = AbortSignal.any([outer, idle.signal]);
-  const settled = new AbortController();
+  let settled = false;
   try {
-    signal.throwIfAborted();
-    return await new Promise<Result>((resolve, reject) => {
-      signal.addEventListener("abort", () => reject(signal.reason), { signal: settled.signal });
-      work(signal, () => settled.signal.aborted || timer.refresh()).then(resolve, reject);
-    });
+    return await untilAborted(signal, () => work(signal, () => settled || timer.refresh()));
   } finally {
     clearTimeout(timer);
-    settled.abort();
+    settled = true;
   }
 }
