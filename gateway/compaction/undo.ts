@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { GatewayError } from "../contract/errors.ts";
 import type { Core } from "../core.ts";
 import { asString } from "../json.ts";
+import { forkFields } from "../lifecycle/carry-over.ts";
 import type { Session } from "../sessions/sources.ts";
 import { requireOpen } from "../sessions/writer.ts";
 import { parseTranscriptName } from "../store/file-names.ts";
@@ -54,7 +55,7 @@ export async function branchFromCompaction(core: Core, { session, entry, after }
   const { transcript } = after;
   const kept = await compactedEntries(transcript, entry.id, asString(entry.firstKeptEntryId));
   const { tokens } = await core.meter.measure(transcript, entry.id);
-  const { model, modelProvider, modelOverride, providerOverride, thinkingLevel, contextTokens } = session.row;
+  const { model, modelProvider } = session.row;
   const { title } = await core.listing.summaryOf(session);
   return core.writer.create(
     `agent:${session.agentId}:dashboard:${randomUUID()}`,
@@ -64,7 +65,9 @@ export async function branchFromCompaction(core: Core, { session, entry, after }
       parentSession: transcript.source.location,
     },
     {
-      ...{ model, modelProvider, modelOverride, providerOverride, thinkingLevel, contextTokens },
+      ...forkFields(session.row),
+      model,
+      modelProvider,
       ...estimatedUsage(tokens),
       displayName: `${title} (branch)`,
       parentSessionKey: session.storeKey,
