@@ -18,6 +18,7 @@ export class Transcript {
   readonly #tailQueue = pLimit(1);
   readonly #wholeQueue = pLimit(1);
   #header: { stamp: string; header: Header | undefined } | undefined;
+  #revision: { stamp: string; value: string } | undefined;
 
   constructor(source: TranscriptSource) {
     this.source = source;
@@ -91,11 +92,19 @@ export class Transcript {
     return problemsOf(this.source, state, await this.header(), state && (this.#whole ?? this.#tail));
   }
 
+  /** Changes with any write but our own appends. Undefined while the transcript does not exist. */
+  async revision(): Promise<string | undefined> {
+    const stamp = (await this.source.state())?.stamp;
+    if (stamp !== this.#revision?.stamp) this.#revision = stamp ? { stamp, value: stamp } : undefined;
+    return this.#revision?.value;
+  }
+
   /** Spares the next read the proof that the change between two stamps was an append. */
   noteAppend(before: string, after: string): void {
     this.#tail?.noteAppend(before, after);
     this.#whole?.noteAppend(before, after);
     if (this.#header?.stamp === before) this.#header.stamp = after;
+    if (this.#revision?.stamp === before) this.#revision.stamp = after;
   }
 
   async #askTail<Answer>(ask: (tree: Tree) => Answer): Promise<{ answer: Answer } | undefined> {

@@ -26,10 +26,11 @@ test("the history behind another program's compaction is read once for a whole p
   const [{ cuts }] = await Promise.all([1, 2].map(() => gateway.call("compaction.plan", { key })));
   const firstKeptEntryId = cuts[3].entryId;
   await gateway.call("compaction.plan", { key, firstKeptEntryId });
+  await gateway.call("transcript.pin", { key, entryId: firstKeptEntryId, pinned: true });
   const shorter = await gateway.call("compaction.draft", { key, firstKeptEntryId });
   expect(shorter.ledger.map(({ text }) => text).at(-1)).toBe("Do step 3.");
   const { draftId, summary } = await draft(gateway);
-  expect(summary).toMatch(/cactus\.\n(- Do step \d\.\n){5}- Do step 5\./);
+  expect(summary).toMatch(/cactus\.\n(- .*Do step \d\.\n){5}- Do step 5\./);
   await gateway.call("compaction.commit", { key, draftId, summary });
   expect(reads()).toBe(1);
 });

@@ -62,16 +62,16 @@ export class Pasts {
     const line = nodesOf({ ...span, kept: [] });
     const reached = line.findIndex(({ id }) => id === known.leafId);
     if (reached < 0) return undefined;
-    for (const [read, revision] of known.revisions) if ((await revisionOf(read)) !== revision) return undefined;
+    for (const [read, revision] of known.revisions) if ((await read.revision()) !== revision) return undefined;
     return { ...known.past, recent: [...known.past.recent, { transcript, nodes: line.slice(reached + 1) }] };
   }
 
   async #read(request: PastRequest): Promise<Past> {
     const { transcript, span, leafId, keptIds, report, pace } = request;
     await pace.rest();
-    const revisions = new Map([[transcript, await revisionOf(transcript)]]);
+    const revisions = new Map([[transcript, await transcript.revision()]]);
     const { stretches, previous } = await unseenEntries(request, async (scanned) => {
-      if (!revisions.has(scanned)) revisions.set(scanned, await revisionOf(scanned));
+      if (!revisions.has(scanned)) revisions.set(scanned, await scanned.revision());
       if (((await scanned.source.state())?.bytes ?? 0) > NEAR_BYTES) report?.({ phase: PHASE });
     });
     const [earlier, recent] = splitAt(stretches, idsIn(span));
@@ -104,10 +104,6 @@ export class Pasts {
 export async function wantedIdsOf(request: Pick<PastRequest, "transcript" | "openIds">): Promise<Set<string>> {
   const pins = await request.transcript.query((tree) => tree.pins);
   return new Set([...request.openIds, ...[...pins.keys()].filter((id) => pins.get(id))]);
-}
-
-async function revisionOf({ source }: Transcript): Promise<string | undefined> {
-  return (await source.state())?.stamp;
 }
 
 function idsIn(span: ContextSpan): Set<string> {
