@@ -26,8 +26,9 @@ async function* branchEntries(transcript: Transcript, branch: TreeNode[]): Async
   }
   // Pins hold on every branch, wherever they were written.
   const pins = (await transcript.whole()).marks.filter(({ detail }) => detail === PIN || detail === RETIRE);
-  const included = new Set(branch);
-  if (pins.every((pin) => included.has(pin))) return;
+  const elsewhere = new Set(pins);
+  for (const node of branch) elsewhere.delete(node);
+  if (elsewhere.size === 0) return;
   let parentId = branch.at(-1)?.id ?? null;
   for await (const { appendMode: _side, ...pin } of transcript.stream(pins)) {
     const id = newEntryId();

@@ -1,7 +1,7 @@
-import { setImmediate as breathe } from "node:timers/promises";
 import type { TranscriptAddress } from "../contract/method.ts";
 import type { ExportFormat } from "../contract/search.ts";
 import type { Core } from "../core.ts";
+import { Pace } from "../pace.ts";
 import { maskSecrets } from "../secrets.ts";
 import { ownTimeline } from "../sessions/own-history.ts";
 import type { TimelineStop } from "../sessions/timeline.ts";
@@ -18,7 +18,6 @@ interface ExportRequest extends TranscriptAddress {
   leafId?: string;
 }
 
-const BREATH_MS = 8;
 const BEGINNINGS: Record<TimelineStop["began"], string> = {
   start: "The session began",
   reset: "The session was reset",
@@ -45,7 +44,7 @@ export async function startExport(
 
 async function branchOf(transcript: Transcript, leafId?: string): Promise<TreeNode[]> {
   const tree = await transcript.whole();
-  return [...tree.ancestry(leafId ?? tree.leafId, true)].reverse();
+  return (await new Pace().map(tree.ancestry(leafId ?? tree.leafId, true), (node) => node)).reverse();
 }
 
 async function* sectionsOf(
@@ -75,12 +74,6 @@ async function* write(
   sections: AsyncIterable<Section>,
 ): AsyncGenerator<string> {
   yield format.opening(title, key);
-  let breathedAt = performance.now();
-  for await (const section of sections) {
-    yield format.section(section);
-    if (performance.now() - breathedAt < BREATH_MS) continue;
-    await breathe();
-    breathedAt = performance.now();
-  }
+  for await (const section of sections) yield format.section(section);
   yield format.closing;
 }

@@ -2,13 +2,17 @@ import { crc32 } from "node:zlib";
 import { inBatches, type TranscriptSource } from "../transcript/source.ts";
 import { readLines, type TextLine, versionOf } from "./lines.ts";
 import type { Wanted } from "./survey.ts";
-import type { SearchThread } from "./thread.ts";
+import { pagesOf, type SearchThread } from "./thread.ts";
 import type { IndexedSource } from "./word-index.ts";
 
-/** Brings one transcript's part of the index up to date: from where it stopped if that is safe, else from the top. */
+/**
+ * Brings one transcript's part of the index up to date: from where it stopped if that is safe, else from the top.
+ * `appendedSince` is a stamp after which it is known to have been only appended to.
+ */
 export async function indexSource(
   thread: SearchThread,
   wanted: Wanted,
+  appendedSince: string | undefined,
   onProgress: (position: number) => void,
 ): Promise<void> {
   const { source, key, stamp, end } = wanted;
@@ -19,19 +23,24 @@ export async function indexSource(
     if (indexed.stamp === stamp) return;
     // A change that added nothing was a rewrite.
     const mayBeAppend = indexed.version === version && (indexed.stamp === null || end > indexed.end);
-    if (!mayBeAppend || !(await isIntact(thread, source, indexed))) await thread.call("remove", indexed.id);
+    const isAppend = mayBeAppend && (indexed.stamp === appendedSince || (await isIntact(thread, source, indexed)));
+    if (!isAppend) await thread.call("remove", indexed.id);
     else if (await appendRest(thread, wanted, indexed, onProgress)) return;
   }
 }
 
+/** Whether every line that was indexed is still there, unchanged. That takes a small part of the time of indexing. */
 export async function isIntact(
   thread: SearchThread,
   source: TranscriptSource,
   indexed: IndexedSource,
 ): Promise<boolean> {
-  for (const samples of inBatches(indexed.next === 0 ? [] : await thread.call("samples", indexed))) {
-    const texts = await source.read(samples);
-    if (samples.some(({ checksum }, at) => crc32(texts[at] ?? "") !== checksum)) return false;
+  if (indexed.next === 0) return true;
+  for await (const page of pagesOf((id) => thread.call("linesAfter", indexed.id, id))) {
+    for (const lines of inBatches(page)) {
+      const texts = await source.read(lines);
+      if (lines.some(({ checksum }, at) => crc32(texts[at] ?? "") !== checksum)) return false;
+    }
   }
   return true;
 }

@@ -1,4 +1,15 @@
-import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  cpSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { expect, test, vi } from "vitest";
@@ -75,6 +86,58 @@ test.each([
   writeFileSync(file, rewrite(readFileSync(file, "utf8")));
   expect(await idsFound(gateway, "beluga")).toEqual(["a"]);
   expect(await idsFound(gateway, "walrus")).toEqual([]);
+});
+
+test("follows an edit of the same length to any line, made with an append or after one of ours", async () => {
+  const home = new TestHome();
+  const file = home.addSession(
+    KEY,
+    Array.from({ length: 300 }, (_, at) => user(`walrus${at}x ${filler(1000, at)}`)),
+  );
+  const gateway = await home.open();
+  for (const at of [101, 102, 103]) {
+    expect(await idsFound(gateway, `walrus${at}x`)).toHaveLength(1);
+    const edited = readFileSync(file, "utf8").replace(`walrus${at}x`, `beluga${at}x`);
+    if (at === 101) await gateway.core.writer.append(KEY, [user("more")]);
+    writeFileSync(file, edited + readFileSync(file, "utf8").slice(edited.length));
+    if (at === 102) await gateway.core.writer.append(KEY, [user("more")]);
+    if (at === 103) appendTo(file, "none", user("more"));
+    expect(await idsFound(gateway, `beluga${at}x`)).toHaveLength(1);
+  }
+});
+
+test.runIf(process.platform === "linux")("a search looks only at the transcripts that were written", async () => {
+  const home = new TestHome();
+  const file = home.addSession(KEY, [withId("a", user("walrus"))]);
+  home.addSession("agent:main:idle", [user("narwhal")]);
+  const gateway = await home.open();
+  await idsFound(gateway, "walrus");
+  const looked = vi.spyOn(Object((await gateway.core.sessions.agents())[0]), "currentTranscript");
+  appendTo(file, "a", withId("b", user("walrus")));
+  expect(await idsFound(gateway, "walrus")).toEqual(["a", "b"]);
+  expect([...new Set(looked.mock.calls.map(([key]) => key))]).toEqual([KEY]);
+});
+
+test("follows a transcript that appears late, one behind a link, and a folder that is replaced", async () => {
+  const home = new TestHome();
+  const file = home.addSession(KEY, [withId("a", user("walrus"))]);
+  const [folder, elsewhere] = [dirname(file), join(home.path, "elsewhere.jsonl")];
+  renameSync(file, elsewhere);
+  const gateway = await home.open();
+  expect(await idsFound(gateway, "walrus")).toEqual([]);
+  cpSync(elsewhere, file);
+  expect(await idsFound(gateway, "walrus")).toEqual(["a"]);
+  renameSync(folder, `${folder}-old`);
+  cpSync(`${folder}-old`, folder, { recursive: true });
+  expect(await idsFound(gateway, "walrus")).toEqual(["a"]);
+  appendTo(file, "a", withId("b", user("walrus")));
+  expect(await idsFound(gateway, "walrus")).toEqual(["a", "b"]);
+  if (process.platform === "win32") return;
+  rmSync(file);
+  symlinkSync(elsewhere, file);
+  expect(await idsFound(gateway, "walrus")).toEqual(["a"]);
+  appendTo(elsewhere, "a", withId("c", user("walrus")));
+  expect(await idsFound(gateway, "walrus")).toEqual(["a", "c"]);
 });
 
 test("follows a renamed key, and erases the words of a deleted session", async () => {

@@ -1,17 +1,24 @@
+import { existsSync } from "node:fs";
+import { basename, dirname } from "node:path";
+import { LRUCache } from "lru-cache";
 import { messageOf } from "../contract/errors.ts";
 import type { Core } from "../core.ts";
 import { ignoreMissing } from "../files/errors.ts";
 import type { ReportProgress } from "../home/activities.ts";
+import { Pace } from "../pace.ts";
 import type { Session } from "../sessions/sources.ts";
+import { parseTranscriptName } from "../store/file-names.ts";
+import { FolderWatch } from "./folder-watch.ts";
 import { indexSource, isIntact } from "./index-source.ts";
 import { strideOf } from "./lines.ts";
 import { survey, type Wanted } from "./survey.ts";
-import { IndexFailure, IndexLost, type SearchThread } from "./thread.ts";
+import { IndexFailure, IndexLost, pagesOf, type SearchThread } from "./thread.ts";
 import type { IndexedSource } from "./word-index.ts";
 
 const PHASE = "Indexing for search";
 const REPORT_MS = 250;
-/** Only a look at every transcript finds a change that raised no event. While typing, one this recent will do. */
+const MANY_SESSIONS = 1000;
+/** Where folders cannot be watched, only a look at every transcript finds a change. While typing, one this recent will do. */
 const SURVEY_MS = 15_000;
 
 /** Keeps the index in step with the home. It works only when a search asks it to. */
@@ -21,14 +28,23 @@ export class Indexer {
   readonly #core: Core;
   readonly #thread: SearchThread;
   readonly #changed = new Set<string>();
+  readonly #watch: FolderWatch;
+  /** The sessions with a transcript that the watch misses. */
+  readonly #unwatched = new Set<string>();
+  /** Of long transcripts, the stamp and the revision at which each was indexed. */
+  readonly #revisions = new LRUCache<string, { stamp: string; revision: string | undefined }>({ max: 100 });
+  #mustSurvey = true;
+  #owesSurvey = false;
   #surveyDue = 0;
   #birth: string | undefined;
+  #outline: string | undefined;
   #running: Promise<void> | undefined;
   #behind = true;
 
   constructor(core: Core, thread: SearchThread) {
     this.#core = core;
     this.#thread = thread;
+    this.#watch = new FolderWatch(core.closing);
     core.events.subscribe((event) => {
       if (event.type === "transcript.changed") this.noteChange([event.key]);
       if (event.type === "sessions.changed") this.noteChange(event.keys);
@@ -42,7 +58,7 @@ export class Indexer {
 
   /** With no keys, anything may have changed. */
   noteChange(keys?: string[]): void {
-    if (!keys) this.#surveyDue = 0;
+    if (!keys) this.#mustSurvey = true;
     for (const key of keys ?? []) this.#changed.add(key);
   }
 
@@ -57,7 +73,7 @@ export class Indexer {
   /** Takes in everything written before this call. */
   async catchUpFully(): Promise<void> {
     await this.#running;
-    this.noteChange();
+    this.#surveyDue = 0;
     await this.catchUp();
   }
 
@@ -75,23 +91,54 @@ export class Indexer {
 
   async #sync(): Promise<void> {
     const birth = await this.#thread.call("birth");
-    const everything = birth !== this.#birth || performance.now() >= this.#surveyDue;
+    const agents = (await this.#core.sessions.agents()).filter(({ storage }) => storage !== "remote");
     // Reading the rows is what announces an outside edit.
-    for (const agent of await this.#core.sessions.agents()) await agent.rows();
-    const keys = everything ? undefined : [...this.#changed];
-    if (keys?.length === 0) return;
-    this.#changed.clear();
+    for (const agent of agents) await agent.rows();
+    const inFiles = agents.every(({ storage }) => storage === "files");
+    const touched = inFiles ? await this.#watch.take(agents.map(({ path }) => dirname(path))) : undefined;
+    const outline = JSON.stringify([this.#core.sessions.defaultAgentId(), agents.map(({ path }) => path)]);
     this.#behind ||= birth !== this.#birth;
-    this.#birth = birth;
-    if (everything) this.#surveyDue = performance.now() + SURVEY_MS;
-    for (const key of keys ?? this.problems.keys()) this.problems.delete(key);
-    const known = await this.#thread.call("sources", keys);
-    const wanted = await survey(await this.#sessions(keys), known, {
-      signal: this.#core.closing,
-      problems: this.problems,
-    });
-    await this.#reconcile(known, wanted);
+    this.#mustSurvey ||= birth !== this.#birth || outline !== this.#outline || this.#changed.size > MANY_SESSIONS;
+    this.#mustSurvey ||= touched ? this.#owesSurvey : performance.now() >= this.#surveyDue;
+    [this.#birth, this.#outline] = [birth, outline];
+    if (!this.#mustSurvey) await this.#syncChanged(touched);
+    if (this.#mustSurvey) await this.#syncEverything();
+    // A survey that was put off is owed, even if the folders can be watched from now on.
+    else if (!touched) this.#owesSurvey = true;
     if ((await this.#thread.call("birth")) !== birth) throw new IndexLost();
+  }
+
+  async #syncChanged(touched: string[] | undefined): Promise<void> {
+    const paths = (touched ?? []).filter((path) => path.endsWith(".jsonl") || parseTranscriptName(basename(path)));
+    const owners = (await this.#thread.call("sourcesBy", "location", paths)).map(({ key }) => key);
+    const keys = [...new Set([...this.#changed, ...owners, ...this.#unwatched, ...this.problems.keys()])];
+    if (keys.length + paths.length === 0) return;
+    this.#changed.clear();
+    for (const key of keys) this.problems.delete(key);
+    const known = await this.#thread.call("sourcesBy", "key", keys);
+    await this.#syncSessions(keys, known);
+    // A transcript that none of these sessions has, or has any longer, may be any other's.
+    const seen = [...paths, ...known.map(({ location }) => location)];
+    const indexed = new Set((await this.#thread.call("sourcesBy", "location", seen)).map(({ location }) => location));
+    this.#mustSurvey ||= seen.some((path) => !indexed.has(path) && existsSync(path));
+  }
+
+  async #syncEverything(): Promise<void> {
+    this.#mustSurvey = this.#owesSurvey = false;
+    this.#surveyDue = performance.now() + SURVEY_MS;
+    for (const record of [this.#changed, this.#unwatched, this.problems]) record.clear();
+    const known: IndexedSource[] = [];
+    for await (const page of pagesOf((id) => this.#thread.call("sourcesAfter", id))) known.push(...page);
+    await this.#syncSessions(undefined, known);
+  }
+
+  async #syncSessions(keys: string[] | undefined, known: IndexedSource[]): Promise<void> {
+    const pace = new Pace(this.#core.closing);
+    const onLocation = (key: string, location: string): void => {
+      if (this.#watch.misses(location)) this.#unwatched.add(key);
+    };
+    const wanted = await survey(await this.#sessions(keys), known, { pace, problems: this.problems, onLocation });
+    await this.#reconcile(known, wanted, pace);
   }
 
   async #sessions(keys: string[] | undefined): Promise<Session[]> {
@@ -102,17 +149,22 @@ export class Indexer {
     return all.flatMap((session) => (session && session.agent.storage !== "remote" ? [session] : []));
   }
 
-  async #reconcile(known: IndexedSource[], wanted: Map<string, Wanted>): Promise<void> {
-    const kept = new Map(known.map((source) => [source.location, source]));
-    const gone = known.filter(({ location }) => !wanted.has(location));
-    const stale = [...wanted.values()].filter(({ source, stamp, key }) => {
-      const indexed = kept.get(source.location);
-      return indexed?.stamp !== stamp || indexed.key !== key;
+  async #reconcile(known: IndexedSource[], wanted: Map<string, Wanted>, pace: Pace): Promise<void> {
+    const kept = new Map<string, IndexedSource>();
+    const gone: IndexedSource[] = [];
+    const stale: Wanted[] = [];
+    await pace.each(known, (indexed) =>
+      wanted.has(indexed.location) ? kept.set(indexed.location, indexed) : gone.push(indexed),
+    );
+    await pace.each(wanted.values(), (one) => {
+      const indexed = kept.get(one.source.location);
+      if (indexed?.stamp !== one.stamp || indexed.key !== one.key) stale.push(one);
     });
     if (gone.length + stale.length === 0) return;
     this.#behind = true;
     await this.#core.activities.track({ kind: "indexing", phase: PHASE }, async (report) => {
-      const arrivals = new Map(stale.filter(({ source }) => !kept.has(source.location)).map((one) => [one.stamp, one]));
+      const arrivals = new Map<string, Wanted>();
+      await pace.each(stale, (one) => kept.has(one.source.location) || arrivals.set(one.stamp, one));
       for (const indexed of gone) {
         // A reset renames a transcript, which need not be read again.
         const renamed = arrivals.get(indexed.stamp ?? "");
@@ -141,11 +193,22 @@ export class Indexer {
         reportedAt = performance.now();
         report({ phase: PHASE, done: done + workOf(one, position), total });
       };
-      await indexSource(this.#thread, one, onProgress).catch((error) => {
+      await this.#indexOne(one, onProgress).catch((error) => {
         if (error instanceof IndexFailure || this.#core.closing.aborted) throw error;
         this.problems.set(one.key, `${one.key}: ${messageOf(error)}`);
       });
       done += workOf(one, one.end);
     }
+  }
+
+  /** Proving an append means reading all that came before, which our own appends to a long transcript are spared. */
+  async #indexOne(one: Wanted, onProgress: (position: number) => void): Promise<void> {
+    const { source, stamp, end } = one;
+    if (end < strideOf(source)) return indexSource(this.#thread, one, undefined, onProgress);
+    const before = this.#revisions.get(source.location);
+    const revision = await this.#core.sessions.reader(source).revision();
+    const isCurrent = (await source.state())?.stamp === stamp;
+    await indexSource(this.#thread, one, before?.revision === revision ? before?.stamp : undefined, onProgress);
+    if (isCurrent) this.#revisions.set(source.location, { stamp, revision });
   }
 }

@@ -1,6 +1,6 @@
-import { setImmediate as breathe } from "node:timers/promises";
 import { messageOf } from "../contract/errors.ts";
 import { LinesSource } from "../openclaw/lines-source.ts";
+import type { Pace } from "../pace.ts";
 import { recordedIds } from "../sessions/own-history.ts";
 import type { Session } from "../sessions/sources.ts";
 import { parseTranscriptName } from "../store/file-names.ts";
@@ -18,20 +18,30 @@ export interface Wanted {
   claim: number;
 }
 
-const BREATH_MS = 8;
+interface Surveyor {
+  pace: Pace;
+  /** By session key. */
+  problems: Map<string, string>;
+  /** Told of each place where a session has, or would have, a transcript. */
+  onLocation(key: string, location: string): void;
+}
 
 /** The transcripts of these sessions by location, oldest first: the index gives the last indexed first. */
 export async function survey(
   sessions: Session[],
   known: IndexedSource[],
-  { signal, problems }: { signal: AbortSignal; problems: Map<string, string> },
+  { pace, problems, onLocation }: Surveyor,
 ): Promise<Map<string, Wanted>> {
-  const byLocation = new Map(known.map((source) => [source.location, source]));
+  const byLocation = new Map<string, IndexedSource>();
   const counts = new Map<string, number>();
-  for (const { key } of known) counts.set(key, (counts.get(key) ?? 0) + 1);
+  await pace.each(known, (source) => {
+    byLocation.set(source.location, source);
+    counts.set(source.key, (counts.get(source.key) ?? 0) + 1);
+  });
   const wanted = new Map<string, Wanted>();
 
   async function want(session: Session, source: TranscriptSource, claim: number): Promise<boolean> {
+    onLocation(session.key, source.location);
     const indexed = byLocation.get(source.location);
     // An archive never changes, and asking for its state would unpack it.
     const sealed = source instanceof LinesSource && indexed?.stamp && { stamp: indexed.stamp, end: indexed.end };
@@ -61,13 +71,10 @@ export async function survey(
     if (newest && wanted.delete(current.location)) wanted.set(current.location, newest);
   }
 
-  let breathedAt = performance.now();
-  const dated = sessions.map((session) => ({ session, time: timeIn(session.row.updatedAt) ?? 0 }));
+  const dated = await pace.map(sessions, (session) => ({ session, time: timeIn(session.row.updatedAt) ?? 0 }));
   for (const { session } of dated.sort((a, b) => a.time - b.time)) {
     await visit(session);
-    if (performance.now() - breathedAt < BREATH_MS) continue;
-    await breathe(undefined, { signal });
-    breathedAt = performance.now();
+    await pace.rest();
   }
   return wanted;
 }

@@ -33,7 +33,8 @@ export type Candidate = IndexedLine & Pick<IndexedSource, "location" | "key" | "
  * about this much text, and a search stops at the newest that fills its page.
  */
 const SHARD_CHARS = 12 * 2 ** 20;
-const LINES_COMPARED = 64;
+/** Rows are handed over so many at a time, since receiving them holds up the thread that asked. */
+const PAGE_ROWS = 2000;
 
 /** It holds words and where their lines lie. Text is read from the transcripts, so no stale text is ever shown. */
 const SCHEMA = `
@@ -63,9 +64,14 @@ export class WordIndex {
     return this.#all<{ id: string }>("SELECT id FROM birth")[0]?.id;
   }
 
-  sources(keys?: string[]): IndexedSource[] {
-    if (!keys) return this.#all("SELECT * FROM sources");
-    return this.#all("SELECT * FROM sources WHERE key IN (SELECT value FROM json_each(?))", JSON.stringify(keys));
+  /** The next page of all sources. */
+  sourcesAfter(id: number): IndexedSource[] {
+    return this.#all("SELECT * FROM sources WHERE id > ? ORDER BY id LIMIT ?", id, PAGE_ROWS);
+  }
+
+  sourcesBy(column: "key" | "location", values: string[]): IndexedSource[] {
+    const sql = `SELECT * FROM sources WHERE ${column} IN (SELECT value FROM json_each(?))`;
+    return this.#all(sql, JSON.stringify(values));
   }
 
   /** The record of this location, made if there is none. */
@@ -80,11 +86,10 @@ export class WordIndex {
     this.#run("UPDATE OR IGNORE sources SET location = ?, key = ? WHERE id = ?", location, key, id);
   }
 
-  /** Lines spread over a source, its last among them. If they are unchanged, its growth was an append. */
-  samples({ id, entryCount }: IndexedSource): IndexedLine[] {
-    const sql = `SELECT id FROM (SELECT id, row_number() OVER (ORDER BY id DESC) - 1 AS back FROM lines WHERE source = ?)
-      WHERE back % ? = 0`;
-    return this.#all(`SELECT * FROM lines WHERE id IN (${sql})`, id, Math.ceil((entryCount + 1) / LINES_COMPARED));
+  /** The next page of a source's lines. */
+  linesAfter(source: number, id: number): Omit<IndexedLine, "ordinal">[] {
+    const sql = "SELECT id, position, length, checksum FROM lines WHERE source = ? AND id > ? ORDER BY id LIMIT ?";
+    return this.#all(sql, source, id, PAGE_ROWS);
   }
 
   /** Undefined if another process has changed the source's record meanwhile. */
