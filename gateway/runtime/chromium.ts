@@ -10,8 +10,10 @@ export function isRoot(): boolean {
 
 /** The switches without which this Electron would not start cleanly here. */
 export function chromiumFlags(executable: string): string[] {
-  // conda-forge's build has no GL library, so its GPU process would fail three times at every start.
-  const lacksGl = process.platform === "linux" && !existsSync(join(dirname(executable), "libGLESv2.so"));
+  // conda-forge's build has the system's GL library in place of Chromium's, so its GPU process would fail three times at
+  // every start. That Chromium's is absent proves nothing: from Electron 44 on, it is inside the executable.
+  const has = (name: string): boolean => existsSync(join(dirname(executable), name));
+  const lacksGl = has("libGLESv2.so.2") && !has("libGLESv2.so");
   return [
     // Chromium refuses to start its sandbox as root.
     ...(isRoot() ? ["--no-sandbox"] : []),
