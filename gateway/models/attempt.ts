@@ -61,6 +61,8 @@ export async function attempt(
       signal: signal ? AbortSignal.any([signal, silence.signal]) : silence.signal,
       timeoutMs,
       fetch: seconds > FETCH_PATIENCE_SECONDS && PROTOCOLS.has(model.api) ? patientFetch : undefined,
+      // Keep-alives during hidden thinking become no event of pi-ai's.
+      onProviderStreamEvent: () => void watchdog.refresh(),
       onResponse: (received) => {
         response = received;
       },

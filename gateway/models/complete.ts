@@ -12,6 +12,10 @@ const MIN_OUTPUT = 128;
 /** A lowered allowance must still leave room for a real answer; below that, the prompt has to shrink. */
 const MIN_LOWERED_OUTPUT = 1024;
 const ESTIMATE_MARGIN = 1.08;
+/** OpenRouter checks prompt plus allowance by a count of its own, which can be 12% higher. */
+const WIDE_MARGIN = 1.15;
+/** The wider margin is kept only while it leaves this much for the answer. */
+const AMPLE_OUTPUT = 32_768;
 const TRUNCATION = { minSent: 1500, countedShare: 0.5 };
 
 const PASSING = new Set<FailureKind>(["rate-limit", "unavailable"]);
@@ -24,7 +28,8 @@ export interface Caller {
 }
 
 function fitOutput(model: ModelInfo, { maxOutput = model.maxOutput, promptTokens = 0 }: ModelRequest): number {
-  const room = Math.floor(model.window - promptTokens * ESTIMATE_MARGIN);
+  const roomWith = (margin: number): number => Math.floor(model.window - promptTokens * margin);
+  const room = Math.max(roomWith(WIDE_MARGIN), Math.min(AMPLE_OUTPUT, roomWith(ESTIMATE_MARGIN)));
   return Math.min(maxOutput, model.maxOutput, Math.max(room, MIN_OUTPUT));
 }
 

@@ -90,12 +90,14 @@ export async function resolveEndpoint(
   // Ollama ignores max_completion_tokens, and every local server takes the older name.
   const localCompat =
     local && api === "openai-completions" ? { maxTokensField: "max_tokens", supportsStore: false } : {};
+  // The catalogue lets Anthropic answer for some models with others, which nobody chose.
+  const listedCompat = listed?.api === api && { ...listed.compat, allowedFallbackModels: undefined };
   const model = {
     ...listed,
     ...{ id, provider, api, baseUrl, name: info.name, cost: info.cost, input: info.input, reasoning: info.reasoning },
     contextWindow: window,
     maxTokens: info.maxOutput,
-    compat: { ...localCompat, ...(listed?.api === api && listed.compat), ...own?.compat },
+    compat: { ...localCompat, ...listedCompat, ...own?.compat },
   } as Model<Api>;
   // The path counts too: on a shared gateway it names the account.
   const redirected = usualAddress === undefined || openAiAddress(address) !== openAiAddress(usualAddress);

@@ -2,6 +2,7 @@
 import { mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { anthropicProvider } from "@earendil-works/pi-ai/providers/anthropic";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { startModelServer } from "../../e2e/support/model-server.ts";
 import { HomeConfig } from "../config/config.ts";
@@ -111,6 +112,24 @@ test("a small window leaves room to answer", async () => {
   expect(server.requests[0].maxOutput).toBe(1024);
 });
 
+test("a large allowance leaves room for a server that counts 12% more than we do", async () => {
+  const server = await serve();
+  const config = server.config();
+  config.models.providers.mock.models[0].maxTokens = 200_000;
+  await open(config).complete(["mock/model"], ask("abcd".repeat(112_000), { promptTokens: 100_000 }));
+  expect(server.rejections()).toEqual([]);
+});
+
+test("the provider is not allowed to answer with another model, though the catalogue offers that", async () => {
+  const offered = anthropicProvider()
+    .getModels()
+    .find(({ compat }) => compat?.allowedFallbackModels);
+  const server = await serve();
+  const models = open({ models: { providers: { anthropic: { baseUrl: server.url, apiKey: "own" } } } });
+  await models.complete([`anthropic/${offered.id}`], ask());
+  expect(server.requests[0].body).not.toHaveProperty("fallbacks");
+});
+
 test("obeys an output cap that an error names", async () => {
   const server = await serve();
   server.script({ error: { message: "Invalid max_tokens value, the valid range of max_tokens is [1, 4096]" } });
@@ -141,6 +160,19 @@ test("gives up on a server that says nothing", async () => {
   const config = server.config();
   config.models.providers.mock.timeoutSeconds = 1;
   await expect(open(config).complete(["mock/model"], ask(), { retries: 0 })).rejects.toThrow("Nothing arrived");
+});
+
+test("a server that only keeps the stream alive is not silent", async () => {
+  const server = await serve({ respond: { text: [...Array(30).fill(""), "At last"], pieceDelayMs: 100 } });
+  const config = server.config();
+  config.models.providers.mock.timeoutSeconds = 2;
+  const models = open(config);
+  // Loading the provider's client on a busy machine must not count as silence.
+  server.script("Warm");
+  await models.complete(["mock/model"], ask());
+  expect((await models.complete(["mock/model"], ask(), { retries: 0 })).message.content).toMatchObject([
+    { text: "At last" },
+  ]);
 });
 
 test("a timeout longer than a timer can hold does not fire at once", async () => {
