@@ -32,8 +32,7 @@ export function createLifecycle(core: Core, parts: { compaction: Compaction }): 
   const notices = new NoticeQueue();
 
   async function keyFor({ key, origin }: { key?: string; origin?: MessageOrigin }): Promise<string> {
-    const wanted = key ?? routeOrigin(core.config.get(), origin);
-    return (await sessions.find(wanted))?.key ?? canonicalKey(wanted, sessions.defaultAgentId());
+    return sessions.keyFor(key ?? routeOrigin(core.config.get(), origin));
   }
 
   async function prepareInLane(key: string, arrival: Arrival = {}): Promise<Prepared> {

@@ -7,7 +7,7 @@ import { estimatedUsage } from "../store/row.ts";
 import { linesToCopy } from "../transcript/copy.ts";
 import { TRANSCRIPT_VERSION } from "../transcript/entry.ts";
 import { Transcript } from "../transcript/transcript.ts";
-import { givesMessage, type Tree, type TreeNode } from "../transcript/tree.ts";
+import { givesMessage, onActiveBranch, type Tree, type TreeNode } from "../transcript/tree.ts";
 import { LinesSource } from "./lines-source.ts";
 
 interface Part {
@@ -18,7 +18,7 @@ interface Part {
 
 /** The resets on the active branch. */
 export function resetsIn(tree: Tree): TreeNode[] {
-  return [...tree.ancestry(tree.leafId)].filter(({ type }) => type === "reset");
+  return onActiveBranch(tree, "reset");
 }
 
 /**
@@ -32,7 +32,7 @@ export async function importAcrossResets(core: Core, transcript: Transcript, key
   for (const { lines, resetReason } of later) {
     const part = inMemory(lines, cwd);
     const [tree, { tokens }] = await Promise.all([part.whole(), core.meter.measure(part)]);
-    const compactionCount = [...tree.ancestry(tree.leafId)].filter(({ type }) => type === "compaction").length;
+    const compactionCount = onActiveBranch(tree, "compaction").length;
     const written = await core.writer.writeTranscript(session.key, { entries: lines, cwd, resetReason });
     session = await core.writer.switchTranscript(session, written, () => ({
       ...estimatedUsage(tokens),

@@ -5,7 +5,7 @@ import type { TranscriptAddress } from "../contract/method.ts";
 import { TranscriptCache } from "../transcript/cache.ts";
 import type { TranscriptSource } from "../transcript/source.ts";
 import type { Transcript } from "../transcript/transcript.ts";
-import { parseKey } from "./keys.ts";
+import { canonicalKey, parseKey } from "./keys.ts";
 import type { AgentSessions, Session, SessionSources } from "./sources.ts";
 
 export interface OpenedTranscript {
@@ -59,6 +59,11 @@ export class SessionDirectory {
     const session = await this.find(key);
     if (!session) throw new GatewayError("not-found", `There is no session ${key}.`);
     return session;
+  }
+
+  /** A key as lanes and events spell it, whether or not its session exists yet. */
+  async keyFor(typed: string): Promise<string> {
+    return (await this.find(typed))?.key ?? canonicalKey(typed, this.defaultAgentId());
   }
 
   /** The shared reader of any source. */

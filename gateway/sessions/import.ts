@@ -5,6 +5,7 @@ import { estimatedUsage } from "../store/row.ts";
 import { linesToCopy } from "../transcript/copy.ts";
 import { FileSource } from "../transcript/file-source.ts";
 import { Transcript } from "../transcript/transcript.ts";
+import { onActiveBranch } from "../transcript/tree.ts";
 import type { Session } from "./sources.ts";
 import { windowOf } from "./window.ts";
 
@@ -46,7 +47,7 @@ export async function importTranscript(
       // Importing starts the session afresh here, or its first message would reset it as stale.
       lastInteractionAt: core.now(),
       contextTokens: (await windowOf(core, undefined, context.model)).window,
-      compactionCount: [...tree.ancestry(tree.leafId)].filter(({ type }) => type === "compaction").length,
+      compactionCount: onActiveBranch(tree, "compaction").length,
     },
   );
 }

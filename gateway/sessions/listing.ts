@@ -99,7 +99,7 @@ export class SessionListing {
     const title = this.#knownTitle(listed) ?? (await this.#readTitle(listed));
     const tokens = asNumber(row.totalTokens) || undefined;
     // Compaction removes the last call's counters along with the context that they measured.
-    const reported = row.totalTokensFresh !== false && row.inputTokens !== undefined;
+    const source = row.totalTokensFresh !== false && row.inputTokens !== undefined ? "reported" : "estimated";
     listed.summary = {
       key,
       agentId,
@@ -114,7 +114,7 @@ export class SessionListing {
       updatedAt,
       model: modelOfRow(row),
       tokens,
-      tokensSource: tokens === undefined ? undefined : sourceOf(reported),
+      tokensSource: tokens === undefined ? undefined : source,
       window: asNumber(row.contextTokens) || undefined,
       compactionCount: asNumber(row.compactionCount) ?? 0,
       parentKey: asString(row.parentSessionKey ?? row.spawnedBy),
@@ -131,10 +131,6 @@ export class SessionListing {
     if (request) this.#requests.set(session.row.sessionId, request);
     return request ?? kindTitle(parsed);
   }
-}
-
-function sourceOf(reported: boolean): "reported" | "estimated" {
-  return reported ? "reported" : "estimated";
 }
 
 function groupOf(row: SessionRow, { kind }: ParsedKey): SessionGroup {

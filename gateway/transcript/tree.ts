@@ -222,3 +222,7 @@ export function isBoundary({ type }: TreeNode): boolean {
 export function givesMessage({ type }: TreeNode): boolean {
   return MESSAGE_TYPES.has(type);
 }
+
+export function onActiveBranch(tree: Tree, type: string): TreeNode[] {
+  return [...tree.ancestry(tree.leafId)].filter((node) => node.type === type);
+}

@@ -8,7 +8,6 @@ import { fromWireError, GatewayError } from "../../contract/errors.ts";
 import type { Handlers } from "../../contract/gateway.ts";
 import type { Core } from "../../core.ts";
 import { asRecord, asString } from "../../json.ts";
-import { canonicalKey } from "../../sessions/keys.ts";
 import { modelOfRow } from "../../store/row.ts";
 import type { LinkEvent } from "../link/link.ts";
 import type { OpenClawSources } from "../sources.ts";
@@ -43,10 +42,6 @@ export function chatRoutes(core: Core, sources: OpenClawSources, chats: Chats): 
   // Looking a key up takes a moment, in which a later message must not overtake.
   const inOrder = pLimit(1);
 
-  async function keyFor(typed = "main"): Promise<string> {
-    return (await sessions.find(typed))?.key ?? canonicalKey(typed, sessions.defaultAgentId());
-  }
-
   function follow(slot: Slot, run: Run): ReturnType<Work> {
     return activities.track({ kind: "turn", key: slot.key, phase: "OpenClaw is replying" }, () =>
       followRun(link, slot, run).finally(() => sources.noteChange(slot.key)),
@@ -54,11 +49,11 @@ export function chatRoutes(core: Core, sources: OpenClawSources, chats: Chats): 
   }
 
   const handlers: ChatRoutes["handlers"] = {
-    async "chat.send"({ key: typed, origin, text, images, turnId = randomUUID(), wait }) {
+    async "chat.send"({ key: typed = "main", origin, text, images, turnId = randomUUID(), wait }) {
       if (origin) throw new GatewayError("invalid", "OpenClaw routes its own channels. Name the session instead.");
       if (!text.trim() && images.length === 0) throw new GatewayError("invalid", "The message is empty.");
       if (/^\/stop$/i.test(text.trim())) {
-        const key = await keyFor(typed);
+        const key = await sessions.keyFor(typed);
         const stopped = chats.stop(key) || (await link.call("chat.abort", { sessionKey: key })).aborted === true;
         const reply = stopped ? "Stopped." : "Nothing is running.";
         return { key, turnId, outcome: { key, turnId, status: "command", reply, notices: [] } };
@@ -73,7 +68,7 @@ export function chatRoutes(core: Core, sources: OpenClawSources, chats: Chats): 
       };
       const { key, taken, outcome } = await inOrder(async () => {
         await link.connect();
-        const key = await keyFor(typed);
+        const key = await sessions.keyFor(typed);
         if (await sessions.find(key)) await liveSession(core, key);
         const ticket = { key, turnId, text, standing: await standingIn(core, key), standingAfter: standingIn };
         return { key, ...submit(core, chats, ticket, work) };
@@ -82,9 +77,10 @@ export function chatRoutes(core: Core, sources: OpenClawSources, chats: Chats): 
       if (ended?.error && ended.unsent !== undefined) throw fromWireError(ended.error);
       return { key, turnId, outcome: ended ?? undefined };
     },
-    "chat.stop": ({ key, turnId }) => inOrder(async () => ({ stopped: chats.stop(await keyFor(key), turnId) })),
+    "chat.stop": ({ key, turnId }) =>
+      inOrder(async () => ({ stopped: chats.stop(await sessions.keyFor(key), turnId) })),
     async "chat.state"(params) {
-      const key = await keyFor(params.key);
+      const key = await sessions.keyFor(params.key);
       return chats.state(key, await standingIn(core, key));
     },
     "chat.commands": async () => COMMANDS,

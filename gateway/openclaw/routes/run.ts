@@ -16,7 +16,7 @@ export interface Run {
   start?(): Promise<void>;
 }
 
-function textIn(message: unknown): string {
+function proseIn(message: unknown): string {
   const read = messageOfEntry({ type: "message", id: "", message });
   return read ? proseOf(read) : "";
 }
@@ -41,7 +41,7 @@ export async function followRun(link: Link, { key, live, stopped, signal }: Slot
   }
 
   function onChat({ state, message, errorMessage }: Payload): void {
-    const text = textIn(message);
+    const text = proseIn(message);
     if (state === "delta") show(text);
     else if (state === "aborted") settle({ status: "stopped", reply: live.turn.text });
     else if (state === "error") {
