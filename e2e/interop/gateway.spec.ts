@@ -3,10 +3,12 @@ import { join } from "node:path";
 import type { Page } from "@playwright/test";
 import { userFolders } from "../../gateway/home/user-folders.ts";
 import { loadDevice, rawPublicKey, signPayload } from "../../gateway/openclaw/link/device.ts";
-import { type App, test as base, expect, type Finished } from "../support/app.ts";
-import { type ModelServer, startModelServer } from "../support/model-server.ts";
+import type { Finished } from "../../gateway/testing/shell.ts";
+import type { App } from "../support/app.ts";
 import { MainWindow } from "../support/pages.ts";
-import { PEER_VERSIONS, Peer, type PeerOptions } from "./peers.ts";
+import { PEER_VERSIONS } from "./install.ts";
+import type { Peer } from "./peers.ts";
+import { test as base, type CreatePeer, expect } from "./story.ts";
 
 /** A real gateway takes long to start, and its first turn loads much of it. */
 const SLOW = { timeout: 120_000 };
@@ -14,26 +16,15 @@ const BOOKING = "7f3c2a9e-5b1d-4e8a-9c6f-2d4b8a1e7c35";
 const PADDING = "We like quiet streets and long lunches. ".repeat(30);
 const SUMMARY = "A trip to Lisbon is being planned.";
 
-const test = base.extend<{
-  model: ModelServer;
-  start(options: Partial<PeerOptions> & Pick<PeerOptions, "version">): Promise<Peer>;
-}>({
-  async model({}, use) {
-    const model = await startModelServer({ respond: ({ tools }) => (tools.length > 0 ? "Noted." : SUMMARY) });
-    await use(model);
-    await model.close();
-  },
-  async start({ app, model }, use) {
-    const peers: Peer[] = [];
+const test = base.extend<{ start: CreatePeer }>({
+  async start({ model, createPeer }, use) {
+    model.respond(({ tools }) => (tools.length > 0 ? "Noted." : SUMMARY));
+    const agentDefaults = { compaction: { mode: "default", keepRecentTokens: 200 } };
     await use(async (options) => {
-      const agentDefaults = { compaction: { mode: "default", keepRecentTokens: 200 } };
-      const peer = await Peer.create({ home: app.home, model, agentDefaults, ...options });
-      peers.push(peer);
+      const peer = await createPeer({ agentDefaults, ...options });
       await peer.start();
       return peer;
     });
-    await app.quit();
-    for (const peer of peers) await peer.dispose();
   },
 });
 
@@ -247,6 +238,18 @@ for (const version of PEER_VERSIONS) {
     expect(approval.code, approval.stderr).toBe(0);
     await connectRemote(page, peer.url, peer.token);
     await expect(new MainWindow(page).home).toHaveAccessibleName(/through OpenClaw/i, SLOW);
+  });
+}
+
+for (const version of PEER_VERSIONS) {
+  test(`after OpenClaw ${version} compacts, the list agrees with the gauge`, async ({ start, openOurs }) => {
+    await start({ version });
+    const { call } = await openOurs();
+    const key = "agent:main:trip";
+    for (const text of ["One.", "Two.", "Three."]) await call("chat.send", { key, text: text + PADDING, wait: true });
+    await call("compaction.run", { key });
+    const { tokens, tokensSource } = await call("context.gauge", { key });
+    await expect.poll(() => call("sessions.get", { key })).toMatchObject({ tokens, tokensSource });
   });
 }
 

@@ -1,17 +1,12 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { expect, test } from "@playwright/test";
-import { openGateway } from "../../gateway/gateway.ts";
-import { startModelServer } from "../support/model-server.ts";
-import { Peer } from "./peers.ts";
+import { expect, test } from "./story.ts";
 
-test("OpenClaw 2026.7.1 goes on from our branch, our fork and a transcript that we continued", async () => {
-  const root = mkdtempSync(join(tmpdir(), "tidemark-lifecycle-"));
-  const home = join(root, "home");
-  const model = await startModelServer();
-  const peer = await Peer.create({ version: "2026.7.1", home, model });
-  const gateway = await openGateway({ home, env: { HOME: root, TIDEMARK_USER_DIR: join(root, "user") } });
+test("OpenClaw 2026.7.1 goes on from our branch, our fork and a transcript that we continued", async ({
+  model,
+  createPeer,
+  openOurs,
+}) => {
+  const peer = await createPeer({ version: "2026.7.1" });
+  const gateway = await openOurs();
   const say = (key: string, text: string) => gateway.call("chat.send", { key, text, wait: true });
 
   async function sentByOpenClaw(key: string) {
@@ -20,27 +15,22 @@ test("OpenClaw 2026.7.1 goes on from our branch, our fork and a transcript that 
     return model.requests.at(-1)?.messages ?? [];
   }
 
-  try {
-    const [branched, continued] = ["agent:main:branched", "agent:main:continued"];
-    await say(branched, "Plan the trip.");
-    const entryId = String((await gateway.call("transcript.page", { key: branched })).leafId);
-    await say(branched, "By air.");
-    const fork = await gateway.call("sessions.fork", { key: branched });
-    await gateway.call("sessions.branch", { key: branched, entryId });
-    await say(continued, "The code is 4711.");
-    await say(continued, "/reset");
-    const [earlier] = await gateway.call("sessions.timeline", { key: continued });
-    await gateway.call("sessions.continue", { key: continued, transcriptId: String(earlier?.transcriptId) });
-    await gateway.close();
+  const [branched, continued] = ["agent:main:branched", "agent:main:continued"];
+  await say(branched, "Plan the trip.");
+  const entryId = String((await gateway.call("transcript.page", { key: branched })).leafId);
+  await say(branched, "By air.");
+  const fork = await gateway.call("sessions.fork", { key: branched });
+  await gateway.call("sessions.branch", { key: branched, entryId });
+  await say(continued, "The code is 4711.");
+  await say(continued, "/reset");
+  const [earlier] = await gateway.call("sessions.timeline", { key: continued });
+  await gateway.call("sessions.continue", { key: continued, transcriptId: String(earlier?.transcriptId) });
+  await gateway.close();
 
-    await peer.start();
-    const afterBranch = await sentByOpenClaw(branched);
-    expect(JSON.stringify(afterBranch)).toMatch(/Plan the trip.*left a branch of 2 messages/);
-    expect(afterBranch.filter(({ role }) => role === "assistant")).toHaveLength(1);
-    expect(JSON.stringify(await sentByOpenClaw(fork.key))).toMatch(/Plan the trip.*By air/);
-    expect(JSON.stringify(await sentByOpenClaw(continued))).toContain("4711");
-  } finally {
-    await Promise.all([gateway.close(), peer.dispose(), model.close()]);
-    rmSync(root, { recursive: true, force: true });
-  }
+  await peer.start();
+  const afterBranch = await sentByOpenClaw(branched);
+  expect(JSON.stringify(afterBranch)).toMatch(/Plan the trip.*left a branch of 2 messages/);
+  expect(afterBranch.filter(({ role }) => role === "assistant")).toHaveLength(1);
+  expect(JSON.stringify(await sentByOpenClaw(fork.key))).toMatch(/Plan the trip.*By air/);
+  expect(JSON.stringify(await sentByOpenClaw(continued))).toContain("4711");
 });

@@ -1,22 +1,19 @@
-import { type ChildProcess, execFileSync, spawn, spawnSync } from "node:child_process";
+import { type ChildProcess, type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import http from "node:http";
 import https from "node:https";
 import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
-import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
-import { isOnPath } from "../../gateway/runtime/programs.ts";
-import type { Finished } from "../support/app.ts";
-import type { ModelServer, ProviderOptions } from "../support/model-server.ts";
+import type { Finished } from "../../gateway/testing/shell.ts";
+import { finish } from "../support/finish.ts";
+import type { ModelServer } from "../support/model-server.ts";
+import { ensurePeer, ensurePeerNode, type PeerVersion } from "./install.ts";
 
-/** The last OpenClaw that keeps sessions in files, and one that keeps them in SQLite. */
-export const PEER_VERSIONS = ["2026.7.1", "2026.9.6"] as const;
-export type PeerVersion = (typeof PEER_VERSIONS)[number];
+export * from "./install.ts";
 
 const START_PATIENCE_MS = 240_000;
 const STOP_PATIENCE_MS = 20_000;
@@ -26,7 +23,6 @@ export interface PeerOptions {
   /** Made if absent. Its `openclaw.json` is replaced. */
   home: string;
   model: ModelServer;
-  provider?: ProviderOptions;
   /** Laid over `agents.defaults`. */
   agentDefaults?: Record<string, unknown>;
   /** Laid over `gateway`. */
@@ -38,57 +34,16 @@ export interface PeerOptions {
   approvesLocal?: boolean;
 }
 
-/** Holds `<version>/node_modules/openclaw` and, where the machine's Node will not do, `node24/`. */
-function peersFolder(): string {
-  return process.env.TIDEMARK_PEERS ?? fileURLToPath(new URL("../../.cache/peers", import.meta.url));
-}
-
-/** The folder of OpenClaw's package, installed on first use. */
-export function ensurePeer(version: PeerVersion): string {
-  const folder = join(peersFolder(), version);
-  if (!existsSync(folder)) {
-    console.error(`Installing OpenClaw ${version} (first run only)…`);
-    // Staged, so that an interrupted install never looks like a finished one.
-    const staging = `${folder}.partial`;
-    mkdirSync(staging, { recursive: true });
-    writeFileSync(join(staging, "package.json"), JSON.stringify({ private: true }));
-    const command = `npm install openclaw@${version} --ignore-scripts --no-audit --no-fund --loglevel=error --prefix=.`;
-    const { status } = spawnSync(command, { cwd: staging, shell: true, stdio: ["ignore", 2, 2] });
-    if (status !== 0) throw new Error(`npm could not install OpenClaw ${version}.`);
-    renameSync(staging, folder);
-  }
-  return join(folder, "node_modules", "openclaw");
-}
-
-/** The path of a Node that both peers accept. Electron's own may be too old for them. */
-export function ensurePeerNode(): string {
-  const prefix = join(peersFolder(), "node24");
-  const own = join(prefix, process.platform === "win32" ? "node.exe" : "bin/node");
-  if (existsSync(own)) return own;
-  const asked = spawnSync("node", ["-p", "[process.versions.node, process.execPath].join('\\n')"], {
-    encoding: "utf8",
-  });
-  const [version = "", path = ""] = asked.stdout?.trim().split(/\r?\n/) ?? [];
-  const [major = 0, minor = 0] = version.split(".").map(Number);
-  if ((major === 24 && minor >= 16) || (major === 26 && minor >= 1) || major > 26) return path;
-  if (!isOnPath("micromamba")) throw new Error(`OpenClaw needs Node 24.16 or newer on PATH, and this is ${version}.`);
-  console.error("Taking Node 24 for OpenClaw from conda-forge (first run only)…");
-  execFileSync("micromamba", ["create", "-yq", "--prefix", prefix, "-c", "conda-forge", "nodejs>=24.16,<25"]);
-  return own;
-}
-
 /** A real OpenClaw on a home: loopback only, with a user folder of its own and nothing that goes to the network. */
 export class Peer {
   readonly version: PeerVersion;
-  readonly home: string;
-  readonly port: number;
+  readonly #port: number;
   readonly url: string;
   readonly token = randomUUID();
-  /** The program and its script; add OpenClaw's arguments, and run it with `env`. */
-  readonly command: [string, string];
-  readonly env: Record<string, string>;
+  readonly #command: [string, string];
+  readonly #env: Record<string, string>;
   /** What the gateway has printed, across restarts. */
-  output = "";
+  #output = "";
   readonly #user = mkdtempSync(join(tmpdir(), "openclaw-user-"));
   readonly #http: typeof http | typeof https;
   #gateway: ChildProcess | undefined;
@@ -101,13 +56,12 @@ export class Peer {
   private constructor(options: PeerOptions, port: number) {
     const { version, home } = options;
     this.version = version;
-    this.home = home;
-    this.port = port;
+    this.#port = port;
     this.#http = options.gateway?.tls ? https : http;
     this.url = `${options.gateway?.tls ? "wss" : "ws"}://127.0.0.1:${port}`;
-    this.command = [ensurePeerNode(), join(ensurePeer(version), "openclaw.mjs")];
-    this.env = {
-      PATH: [dirname(this.command[0]), process.env.PATH].join(delimiter),
+    this.#command = [ensurePeerNode(), join(ensurePeer(version), "openclaw.mjs")];
+    this.#env = {
+      PATH: [dirname(this.#command[0]), process.env.PATH].join(delimiter),
       TMPDIR: tmpdir(),
       HOME: this.#user,
       USERPROFILE: this.#user,
@@ -129,12 +83,12 @@ export class Peer {
   async start(): Promise<void> {
     const gateway = this.#spawn(["gateway", "run"]);
     this.#gateway = gateway;
-    for (const stream of [gateway.stdout, gateway.stderr]) stream?.on("data", (chunk) => (this.output += chunk));
+    for (const stream of [gateway.stdout, gateway.stderr]) stream.on("data", (chunk) => (this.#output += chunk));
     const deadline = Date.now() + START_PATIENCE_MS;
     while (!(await this.#isReady())) {
       if (hasEnded(gateway) || Date.now() > deadline) {
         await this.stop("SIGKILL");
-        throw new Error(`OpenClaw ${this.version} did not start:\n${this.output}`);
+        throw new Error(`OpenClaw ${this.version} did not start:\n${this.#output}`);
       }
       await sleep(100);
     }
@@ -151,13 +105,8 @@ export class Peer {
   }
 
   /** Runs OpenClaw's command line on the home. */
-  async cli(...args: string[]): Promise<Finished> {
-    const child = this.#spawn(args);
-    const [stdout = "", stderr = ""] = await Promise.all(
-      [child.stdout, child.stderr].map(async (stream) => (stream ? text(stream) : "")),
-    );
-    if (!hasEnded(child)) await once(child, "exit");
-    return { code: child.exitCode, stdout, stderr };
+  cli(...args: string[]): Promise<Finished> {
+    return finish(this.#spawn(args));
   }
 
   /** Leaves the home as it is. */
@@ -166,15 +115,17 @@ export class Peer {
     rmSync(this.#user, { recursive: true, force: true, maxRetries: 5 });
   }
 
-  #spawn(args: string[]): ChildProcess {
-    const [node, script] = this.command;
-    return spawn(node, [script, ...args], { env: this.env, cwd: this.#user, stdio: ["ignore", "pipe", "pipe"] });
+  #spawn(args: string[]): ChildProcessWithoutNullStreams {
+    const [node, script] = this.#command;
+    const child = spawn(node, [script, ...args], { env: this.#env, cwd: this.#user });
+    child.stdin.end();
+    return child;
   }
 
   #isReady(): Promise<boolean> {
     return new Promise((resolve) => {
       // Its certificate, if it has one, is its own making.
-      const options = { host: "127.0.0.1", port: this.port, path: "/readyz", rejectUnauthorized: false, agent: false };
+      const options = { host: "127.0.0.1", port: this.#port, path: "/readyz", rejectUnauthorized: false, agent: false };
       const asking = this.#http.get({ ...options, signal: AbortSignal.timeout(5000) }, (answer) =>
         resolve(answer.resume().statusCode === 200),
       );
@@ -184,7 +135,7 @@ export class Peer {
 }
 
 function offlineConfig(options: PeerOptions, port: number, token: string): object {
-  const { models, agents } = options.model.config(options.provider);
+  const { models, agents } = options.model.config();
   const catalogueFetch = options.version === "2026.7.1" ? "pricing" : "catalogRefresh";
   const asksOwner = options.approvesLocal === false && options.version !== "2026.7.1";
   const nodes = asksOwner ? { pairing: { autoApproveLocal: false } } : undefined;

@@ -8,7 +8,7 @@ import { openGateway } from "../../gateway/gateway.ts";
 import { openTranscriptFile } from "../../gateway/sessions/import.ts";
 import { randomTranscript } from "../../gateway/testing/random-transcript.ts";
 import { SAMPLES } from "../../gateway/testing/samples.ts";
-import { ensurePeer, ensurePeerNode } from "./peers.ts";
+import { ensurePeer, ensurePeerNode } from "./install.ts";
 
 /** Opens each file with OpenClaw's public session API, and prints its leaf and each message's role and text. */
 const ASK_OPENCLAW = `

@@ -3,12 +3,13 @@ import { once } from "node:events";
 import { mkdir, mkdtemp, realpath, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { _electron, test as base, type ElectronApplication, expect, type Page } from "@playwright/test";
 import type { MenuCommand } from "../../gateway/contract/desktop.ts";
 import { chromiumFlags, findUnreadySandboxHelper } from "../../gateway/runtime/chromium.ts";
 import { ensureElectron } from "../../gateway/runtime/electron-binary.ts";
+import type { Finished } from "../../gateway/testing/shell.ts";
+import { finish } from "./finish.ts";
 
 export { expect };
 
@@ -24,12 +25,6 @@ export interface LaunchOptions {
   home?: string | null;
   args?: string[];
   env?: Record<string, string>;
-}
-
-export interface Finished {
-  code: number | null;
-  stdout: string;
-  stderr: string;
 }
 
 /** The real app, for a user of its own whose folders are temporary. Scripts use it too, without the test runner. */
@@ -216,11 +211,6 @@ export class App {
     child.stdin.end();
     return child;
   }
-}
-
-async function finish(child: ChildProcessWithoutNullStreams): Promise<Finished> {
-  const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "exit")]);
-  return { code, stdout, stderr };
 }
 
 function packagedExecutable(): string {

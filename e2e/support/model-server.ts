@@ -6,7 +6,7 @@ import { anthropic } from "./model-server/anthropic.ts";
 import { openai } from "./model-server/openai.ts";
 import { play, sendJson } from "./model-server/play.ts";
 import { countServerTokens, findHistoryFault } from "./model-server/rules.ts";
-import type { Reply, Responder, SentRequest, Step, WireFormat } from "./model-server/types.ts";
+import type { Reply, SentRequest, Step, WireFormat } from "./model-server/types.ts";
 
 export { countServerTokens, signThinking } from "./model-server/rules.ts";
 export type { Reply, Responder, SentMessage, SentRequest, Step, WireFormat } from "./model-server/types.ts";
@@ -29,7 +29,6 @@ export interface ModelServerOptions {
   alternate?: boolean;
   /** JSON to serve by path, for posing as a local server that tells its window: `{ "/props": {...} }`. */
   routes?: Record<string, object>;
-  port?: number;
 }
 
 export interface ProviderOptions {
@@ -122,7 +121,7 @@ export async function startModelServer(options: ModelServerOptions = {}): Promis
     const step = error ? { error } : (steps.shift() ?? standing);
     requests.push(request);
     arrivals.emit("request");
-    const reply = typeof step === "function" ? await (step as Responder)(request) : step;
+    const reply = typeof step === "function" ? await step(request) : step;
     await play(typeof reply === "string" ? { text: reply } : reply, request, WIRES[format], response);
   }
 
@@ -140,7 +139,7 @@ export async function startModelServer(options: ModelServerOptions = {}): Promis
       else sendJson(response, 400, WIRES[format].errorBody(error.message));
     });
   });
-  await once(server.listen(options.port ?? 0, "127.0.0.1"), "listening");
+  await once(server.listen(0, "127.0.0.1"), "listening");
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 
   const provider: ModelServer["provider"] = ({ format = "openai", ids = ["model"], window } = {}) => ({
