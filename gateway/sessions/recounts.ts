@@ -39,7 +39,8 @@ export class Recounts {
     this.#counts.set(name, { counting });
     void counting.then((count) => {
       this.#counts.set(name, { counting, count });
-      if (count.tokens) this.#core.events.emit({ type: "sessions.changed", keys: [key] });
+      // Naming the key would announce a write of ours, and a cleanup follows those.
+      if (count.tokens) this.#core.events.emit({ type: "sessions.changed" });
     });
     return { counting };
   }

@@ -95,7 +95,7 @@ describe("the list", () => {
     const gateway = await home.open();
     const announced = new Promise((resolve) => gateway.subscribe(resolve));
     await gateway.call("sessions.list", {});
-    expect(await announced).toEqual({ type: "sessions.changed", keys: [KEY] });
+    expect(await announced).toEqual({ type: "sessions.changed" });
 
     const { tokens, tokensSource } = await gateway.call("context.gauge", { key: KEY });
     expect(tokens).toBeGreaterThan(9000);
@@ -142,6 +142,20 @@ describe("a home", () => {
     }
     await gateway.close();
     expect(snapshot(home.path)).toEqual(before);
+  });
+
+  test("that we created is not pruned by starting up, listing or counting", async () => {
+    const home = new TestHome();
+    await (await home.open({ create: true })).close();
+    const compacted = [...chat(), { type: "compaction", summary: "Gardening." }];
+    home.addSession(KEY, compacted, { totalTokens: 390, compactionCount: 1 });
+    home.addSession("agent:main:hook:old", chat(), { updatedAt: 1 });
+    const before = home.rows();
+    const gateway = await home.open({ resident: true });
+    await gateway.call("sessions.list", {});
+    await gateway.call("sessions.records", { recount: true });
+    await gateway.close();
+    expect(home.rows()).toEqual(before);
   });
 
   test("that was copied never touches its original", async () => {
