@@ -27,6 +27,8 @@ export async function chooseWords(
   const taken = new Set(ranked.filter(({ item }) => held(item)));
   const kept = new Map<LedgerItem, { passages: Passage[]; cost: number }>();
   let left = budget;
+  /** Where the last quoted rule stands that found no room. It may withdraw anything before it, in any words. */
+  let lostRuleAt = -1;
 
   const priceOf = ({ item, text, of }: Passage): number =>
     of === 1 ? costOf(item) : Math.ceil((costOf(item) * (text.length + GAP.length)) / item.text.length) + 1;
@@ -44,7 +46,7 @@ export async function chooseWords(
   };
 
   const offer = (passage: Passage): void => {
-    if (priceOf(passage) > left || taken.has(passage)) return;
+    if (passage.position < lostRuleAt || priceOf(passage) > left || taken.has(passage)) return;
     for (const member of withRevisions(passage)) {
       const own = kept.get(member.item) ?? { passages: [], cost: 0 };
       own.passages.push(member);
@@ -60,7 +62,11 @@ export async function chooseWords(
 
   // First what may withdraw a message that is held, then a fair share of each message, then whatever still fits.
   for (const passage of [...taken].flatMap(({ revisions }) => revisions)) offer(passage);
-  await pace.each(ranked, (passage) => hoards(passage) || offer(passage));
+  await pace.each(ranked, (passage) => {
+    if (!hoards(passage)) offer(passage);
+    if (passage.standing === STANDING.quotedRule && !taken.has(passage))
+      lostRuleAt = Math.max(lostRuleAt, passage.position);
+  });
   await pace.each(ranked, offer);
 
   return Array.from(kept, ([item, { passages, cost }]) => {

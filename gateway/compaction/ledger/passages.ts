@@ -19,6 +19,8 @@ export interface Passage extends Sentence {
   /** Its place among the passages of its message, and their number. */
   place: number;
   of: number;
+  /** Its place among the passages of all messages. */
+  position: number;
   terms: string[];
   standing: number;
   /** Later passages on the same subject, which may withdraw it. It is never kept without them. */
@@ -30,13 +32,14 @@ type Holders = Map<string, number[]>;
 
 /**
  * The passages of these messages, given oldest first, with the most worth keeping first:
- * by standing, then what is short and unlike everything else that was said.
+ * by standing, then what is short and unlike everything else that was said. Of quoted rules, the later comes first.
  */
 export async function rankPassages(messages: readonly LedgerItem[], pace: Pace): Promise<Passage[]> {
   const passages = (await pace.map(messages, (item, at) => passagesOf(item, at === 0))).flat();
   const holders: Holders = new Map();
-  await pace.each(passages, ({ terms }, at) => {
-    for (const term of terms) {
+  await pace.each(passages, (passage, at) => {
+    passage.position = at;
+    for (const term of passage.terms) {
       const positions = holders.get(term) ?? [];
       holders.set(term, positions);
       positions.push(at);
@@ -59,7 +62,17 @@ function passagesOf(item: LedgerItem, isOpening: boolean): Passage[] {
     let standing = isOpening && isAtAnEnd(position) ? STANDING.opening : STANDING.none;
     if (isShort ? rules.size > 0 : rules.has(text)) standing = STANDING.quotedRule;
     if (item.pinned) standing = STANDING.pinned;
-    return { text, start, place, of: sentences.length, item, standing, terms: termsOf(text), revisions: [] };
+    return {
+      text,
+      start,
+      place,
+      of: sentences.length,
+      position: 0,
+      item,
+      standing,
+      terms: termsOf(text),
+      revisions: [],
+    };
   });
 }
 
@@ -69,7 +82,8 @@ function isAtAnEnd({ place, of }: Pick<Passage, "place" | "of">): boolean {
 
 /** How much that is said nowhere else a passage holds, for its length. */
 function worthOf(passage: Passage, holders: Holders): number {
-  const { terms } = passage;
+  const { terms, standing, position } = passage;
+  if (standing === STANDING.quotedRule) return position;
   const novelty = terms.reduce((sum, term) => sum + 1 / Math.sqrt(holders.get(term)?.length ?? 1), 0);
   const density = novelty / (terms.length || 1);
   const worth = (Math.min(novelty, ENOUGH_TERMS) * Math.sqrt(density)) / (terms.length + ENOUGH_TERMS);

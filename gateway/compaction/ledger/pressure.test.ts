@@ -50,6 +50,20 @@ test("a pinned rule brings its withdrawal along", async () => {
   expect((await compact(gateway, { useModel: false })).summary).toContain(withdrawal);
 });
 
+test("however many rules are quoted, none is kept without a later one, which may withdraw it in other words", async () => {
+  const withdrawal = `Go ahead now, ${filler(30, 7)}.`;
+  const others = (from) => Array.from({ length: 12 }, (_, at) => `${filler(12, from + at)}.`);
+  for (const after of [[], others(200), [...others(200), ...others(300)]]) {
+    const rules = ["Erase zero backups.", ...others(100), ...others(400), withdrawal, ...after];
+    const respond = ["## Standing rules", ...rules].join("\n");
+    const { gateway } = await sceneOf([...rules.flatMap((rule) => said(rule)), ...turns(4)], { window: 4000, respond });
+    const { ledger } = await gateway.call("compaction.draft", { key });
+    const kept = rules.filter((rule) => ledger.some(({ text }) => text === rule));
+    expect(kept.length).toBeLessThan(rules.length);
+    expect(kept).toEqual(rules.slice(-kept.length));
+  }
+});
+
 test("a message that is put back stands where it was said", async () => {
   const entries = [
     ...said("Use tabs.", { timestamp: 1 }),
