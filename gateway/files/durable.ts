@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { createReadStream, linkSync, renameSync } from "node:fs";
-import { access, constants, mkdir, open, rm, writeFile } from "node:fs/promises";
+import { access, constants, type FileHandle, mkdir, open, rm, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hasCode } from "./errors.ts";
@@ -11,7 +11,7 @@ const RENAME_RETRY_MS = 50;
 /** Leaves room for the suffix within the 255 bytes that a name may take. */
 const TEMPORARY_NAME_BYTES = 190;
 
-export type FileContent = string | Uint8Array | Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
+export type FileContent = string | Uint8Array | Uint8Array[] | AsyncIterable<string | Uint8Array>;
 
 /**
  * Replaces a file atomically and durably, readable only by the user, and returns its new stamp.
@@ -43,18 +43,33 @@ async function writeThenRename(
     let stamp: string;
     try {
       if (exactMode && ((await handle.stat()).mode & 0o777) !== mode) await handle.chmod(mode);
-      await writeFile(handle, content);
+      await (Array.isArray(content) ? writePieces(handle, content) : writeFile(handle, content));
       await handle.sync();
       stamp = stampFrom(await handle.stat());
     } finally {
       await handle.close();
     }
-    await moveFile(temporary, path, beforeRename);
+    await holdingOpen(path, () => moveFile(temporary, path, beforeRename));
     return stamp;
   } catch (error) {
     await rm(temporary, { force: true });
     throw error;
   }
+}
+
+async function writePieces(handle: FileHandle, pieces: Uint8Array[]): Promise<void> {
+  const { bytesWritten } = await handle.writev(pieces);
+  // A full disk cuts this call short without an error. Writing the rest gives the error.
+  if (bytesWritten < pieces.reduce((sum, piece) => sum + piece.length, 0)) {
+    await writeFile(handle, Buffer.concat(pieces).subarray(bytesWritten));
+  }
+}
+
+/** Freeing a replaced file is slow. While it is open, that falls to the close, which nobody waits for. */
+async function holdingOpen(path: string, replace: () => Promise<void>): Promise<void> {
+  // Windows would refuse the rename.
+  const old = process.platform === "win32" ? undefined : await open(path, constants.O_NONBLOCK).catch(() => undefined);
+  await replace().finally(() => void old?.close().catch(() => undefined));
 }
 
 /** A durable rename that outwaits the scanners and editors that briefly hold a file on Windows. */

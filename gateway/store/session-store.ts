@@ -120,7 +120,7 @@ export class SessionStore {
     const stamp = stampOf(this.path);
     if (stamp === this.#stamp) return;
     const first = this.#stamp === undefined;
-    const read = await readStoreFile(this.path);
+    const read = readStoreFile(this.path);
     if (read && "rows" in read) {
       this.#content = read;
       this.#damage = undefined;
@@ -177,7 +177,7 @@ export class SessionStore {
     const { rows, others } = this.#content;
     if (this.#damage) await this.#setDamageAside();
     const content = this.#encoder.encode(
-      [...overlay(rows, changes)],
+      overlay(rows, changes),
       new Map([...others].filter(([key]) => !changes.has(key))),
     );
     this.#stamp = await replaceFile(realPathOf(this.path), content, () => this.#checkUnchanged());
@@ -206,11 +206,12 @@ export class SessionStore {
   }
 }
 
-function* overlay(rows: ReadonlyMap<string, SessionRow>, changes: Changes): Generator<[string, SessionRow]> {
-  for (const member of rows) {
-    const row = changes.get(member[0]);
-    if (row) yield [member[0], row];
-    else if (!changes.has(member[0])) yield member;
-  }
-  for (const [key, row] of changes) if (row && !rows.has(key)) yield [key, row];
+function overlay(rows: ReadonlyMap<string, SessionRow>, changes: Changes): [string, SessionRow][] {
+  const members: [string, SessionRow][] = [];
+  rows.forEach((stored, key) => {
+    const row = changes.has(key) ? changes.get(key) : stored;
+    if (row) members.push([key, row]);
+  });
+  for (const [key, row] of changes) if (row && !rows.has(key)) members.push([key, row]);
+  return members;
 }

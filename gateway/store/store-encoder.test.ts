@@ -25,7 +25,7 @@ test("after any edits the pieces are few, and are what JSON.stringify gives", ()
         const pieces = encoder.encode(rows, others);
         const expected = JSON.stringify(Object.fromEntries([...rows, ...others]), null, 2);
         expect(Buffer.concat(pieces).toString()).toBe(`${expected}\n`);
-        expect(pieces.length).toBeLessThan(6 + rows.length / 64);
+        expect(pieces.length).toBeLessThan(6 + rows.length / 8);
       }
     }),
     { seed: 1, numRuns: 60 },

@@ -1,7 +1,7 @@
 import { GatewayError } from "../contract/errors.ts";
 import type { SessionRow } from "./row.ts";
 
-const RUN_ROWS = 256;
+const RUN_ROWS = 32;
 
 type Member = [key: string, row: SessionRow];
 

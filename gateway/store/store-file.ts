@@ -1,4 +1,5 @@
-import { readdir, readFile } from "node:fs/promises";
+import { readFileSync } from "node:fs";
+import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import JSON5 from "json5";
 import { GatewayError, messageOf } from "../contract/errors.ts";
@@ -20,12 +21,16 @@ export interface StoreContent {
 }
 
 /** The content of a `sessions.json`, or why it has none; undefined if there is no such file. */
-export async function readStoreFile(path: string): Promise<StoreContent | { damage: string } | undefined> {
+export function readStoreFile(path: string): StoreContent | { damage: string } | undefined {
   if ((statIfPresent(path)?.size ?? 0) > MAX_STORE_BYTES) {
     throw new GatewayError("too-large", `${path} is over the limit of ${MAX_STORE_BYTES / 2 ** 20} MB.`);
   }
-  const text = (await readFile(path).catch(ignoreMissing))?.toString("utf8").trim();
-  if (text === undefined) return undefined;
+  let text: string;
+  try {
+    text = readFileSync(path).toString("utf8").trim();
+  } catch (error) {
+    return ignoreMissing(error);
+  }
   if (text === "") return { damage: "it is empty" };
   let parsed: unknown;
   try {
