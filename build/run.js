@@ -28,14 +28,8 @@ if (!hasDependencies()) {
   if (status !== 0) process.exit(status ?? 1);
 }
 
-const { build } = await import("esbuild");
-const outfile = ".cache/tasks/tasks.js";
-await build({
-  entryPoints: ["build/tasks.ts"],
-  outfile,
-  bundle: true,
-  packages: "external",
-  platform: "node",
-  format: "esm",
-});
-await import(`../${outfile}`);
+const { build } = await import("rolldown");
+const file = ".cache/tasks/tasks.js";
+const external = Object.keys(readJson("package.json").devDependencies);
+await build({ input: "build/tasks.ts", external, platform: "node", output: { file } });
+await import(`../${file}`);

@@ -108,7 +108,7 @@ test("the main process refuses unknown methods, bad parameters and other pages",
   });
 
   const reply = await app.electron.evaluate(async ({ app: electronApp, BrowserWindow }) => {
-    const preload = `${electronApp.getAppPath()}/node/preload.cjs`;
+    const preload = `${electronApp.getAppPath()}/node/preload.js`;
     const stranger = new BrowserWindow({ show: false, webPreferences: { preload } });
     await stranger.loadURL("data:text/html,stranger");
     return stranger.webContents.executeJavaScript("tidemark.call('recentHomes', {})");

@@ -8,20 +8,24 @@ function tell(news: FromThread): void {
   parentPort?.postMessage(news);
 }
 
+async function hostGateway(): Promise<void> {
+  const { openTarget } = await import("./open-target.ts");
+  const { opening, gateway } = await openTarget(workerData, (state) => tell({ type: "state", state }));
+  tell({ type: "opened", opening });
+
+  // With no gateway the thread ends here, which closes any port that is waiting for it.
+  if (!gateway) process.exit();
+
+  // Reads the stores while the page is still loading. The page's own call reports any failure.
+  if (opening.status === "local") gateway.call("sessions.list", {}).catch(() => undefined);
+
+  gateway.subscribe((event) => event.type === "activity" && tell(event));
+  parentPort?.on("message", async (message: ToThread) => {
+    if (message.type === "connect") return void serveChannel(gateway, channelOver(message.port));
+    await gateway.close();
+    process.exit();
+  });
+}
+
 keepCompiledCode();
-const { openTarget } = await import("./open-target.ts");
-const { opening, gateway } = await openTarget(workerData, (state) => tell({ type: "state", state }));
-tell({ type: "opened", opening });
-
-// With no gateway the thread ends here, which closes any port that is waiting for it.
-if (!gateway) process.exit();
-
-// Reads the stores while the page is still loading. The page's own call reports any failure.
-if (opening.status === "local") gateway.call("sessions.list", {}).catch(() => undefined);
-
-gateway.subscribe((event) => event.type === "activity" && tell(event));
-parentPort?.on("message", async (message: ToThread) => {
-  if (message.type === "connect") return void serveChannel(gateway, channelOver(message.port));
-  await gateway.close();
-  process.exit();
-});
+void hostGateway();

@@ -63,7 +63,7 @@ function createWindow(): BrowserWindow {
     // The page's own colours, so that nothing flashes before it paints.
     backgroundColor: nativeTheme.shouldUseDarkColors ? "#15171b" : "#ffffff",
     webPreferences: {
-      preload: join(import.meta.dirname, "preload.cjs"),
+      preload: join(import.meta.dirname, "preload.js"),
       sandbox: true,
       contextIsolation: true,
       nodeIntegration: false,

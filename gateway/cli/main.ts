@@ -12,16 +12,20 @@ function fail(error: unknown): number {
   return code === "cancelled" ? EXIT_INTERRUPTED : 1;
 }
 
+async function runCommand(): Promise<void> {
+  try {
+    // Left to itself, commander misreads the arguments under Electron's Node.
+    await createProgram().parseAsync(process.argv.slice(2), { from: "user" });
+  } catch (error) {
+    process.exitCode = fail(error);
+  }
+  await flushOutput();
+  process.exit();
+}
+
 tolerateClosedPipes();
 // Node calls its own SQLite experimental, which is nothing that a user can act on.
 process.removeAllListeners("warning").on("warning", ({ name, message }) => {
   if (name !== "ExperimentalWarning") warn(`Warning: ${message}`);
 });
-try {
-  // Left to itself, commander misreads the arguments under Electron's Node.
-  await createProgram().parseAsync(process.argv.slice(2), { from: "user" });
-} catch (error) {
-  process.exitCode = fail(error);
-}
-await flushOutput();
-process.exit();
+void runCommand();
