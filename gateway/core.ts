@@ -22,6 +22,8 @@ export interface GatewayOptions {
   store?: string;
   /** Stays open, and so watches the home and runs its schedules. */
   resident?: boolean;
+  /** Loads the features only when a call needs them. */
+  lazy?: boolean;
   /** Asked while another process owns the home; true ends the wait with `busy`. */
   yieldTo?: () => Promise<boolean>;
   env?: NodeJS.ProcessEnv;

@@ -1,22 +1,13 @@
 import { z } from "zod";
-import { createAgent } from "./agent/feature.ts";
-import { createAutomation } from "./automation/feature.ts";
-import { createCompaction } from "./compaction/feature.ts";
-import { contextHandlers } from "./context/handlers.ts";
 import { fromWireError, GatewayError, toWireError } from "./contract/errors.ts";
 import { type GatewayClient, type Handlers, type MethodName, methods } from "./contract/gateway.ts";
 import type { Core, Feature, GatewayOptions } from "./core.ts";
 import { homeHandlers } from "./home/handlers.ts";
 import type { Log } from "./home/log.ts";
-import { watchHome } from "./home/watch.ts";
-import { createLifecycle } from "./lifecycle/feature.ts";
-import { createMaintenance } from "./maintenance/feature.ts";
 import { openCore } from "./open-core.ts";
-import { createOpenClaw } from "./openclaw/feature.ts";
+import { attachToOpenClaw } from "./openclaw/attachment.ts";
 import type { OpenClawOptions } from "./openclaw/sources.ts";
-import { createSearch } from "./search/feature.ts";
 import { sessionHandlers } from "./sessions/handlers.ts";
-import { transcriptHandlers } from "./transcript/handlers.ts";
 
 export interface Gateway extends GatewayClient {
   readonly home: string;
@@ -29,31 +20,28 @@ export interface Gateway extends GatewayClient {
 
 type AnyHandler = (params: unknown) => Promise<unknown>;
 
+/** A command that calls only these is spared loading the features, which would be much of its time. */
+const LISTING = new Set<MethodName>(["home.status", "sessions.list", "sessions.records"]);
+
 /** Opens a home and serves the contract on it. Nothing in the home changes until a method asks for that. */
 export async function openGateway(options: GatewayOptions & OpenClawOptions): Promise<Gateway> {
   const closing = new AbortController();
   const { core, sources, ...base } = openCore(options, closing.signal);
-  const compaction = createCompaction(core);
-  const lifecycle = createLifecycle(core, { compaction });
-  const search = createSearch(core, options.store);
-  const agent = createAgent(core, { compaction, lifecycle, search });
-  const features: Feature[] = [
-    { handlers: { ...base.handlers, ...homeHandlers(core), ...sessionHandlers(core) } },
-    { handlers: { ...transcriptHandlers(core), ...contextHandlers(core) } },
-    watchHome(core),
-    compaction,
-    lifecycle,
-    search,
-    agent,
-    createAutomation(core, { agent, lifecycle }),
-    createMaintenance(core),
-  ];
-  const own: Handlers = Object.assign({}, ...features.map(({ handlers }) => handlers));
-  // Last, as it sends some methods to OpenClaw's gateway and passes the rest on.
-  const openclaw = createOpenClaw(core, { sources, own, options, chats: agent.chats, open: openGateway });
-  features.push(openclaw);
-  const handlers = { ...own, ...openclaw.handlers };
+  const home = homeHandlers(core);
+  const attachment = attachToOpenClaw(core, sources, { remote: options.remote, ownStatus: home["home.status"] });
+  const basic = { ...base.handlers, ...home, ...sessionHandlers(core), ...attachment.handlers };
+  const features: Feature[] = [attachment];
+  let loading: Promise<Handlers> | undefined;
   const running = new Set<Promise<unknown>>();
+
+  function loadFeatures(): Promise<Handlers> {
+    loading ??= import("./features.ts").then(({ createFeatures }) => {
+      const created = createFeatures(core, { basic, sources, store: options.store, open: openGateway });
+      features.push(...created.features);
+      return created.handlers;
+    });
+    return loading;
+  }
 
   function track<Result>(work: Promise<Result>): Promise<Result> {
     running.add(work);
@@ -63,6 +51,7 @@ export async function openGateway(options: GatewayOptions & OpenClawOptions): Pr
   async function dispatch(method: MethodName, params: unknown): Promise<unknown> {
     try {
       if (closing.signal.aborted) throw new GatewayError("disconnected", "The gateway has closed.");
+      const handlers: Partial<Handlers> = !loading && LISTING.has(method) ? basic : await loadFeatures();
       return await (handlers[method] as AnyHandler)(checkParams(method, params));
     } catch (error) {
       const wire = toWireError(error);
@@ -74,6 +63,7 @@ export async function openGateway(options: GatewayOptions & OpenClawOptions): Pr
     }
   }
 
+  if (!options.lazy) await loadFeatures();
   if (options.create && !core.ownership.exists()) await core.ownership.claim();
   for (const feature of core.resident ? features : []) {
     const started = feature

@@ -1,5 +1,5 @@
-import { lstatSync } from "node:fs";
-import { constants, mkdir, opendir, readFile, stat, writeFile } from "node:fs/promises";
+import { constants, lstatSync } from "node:fs";
+import { mkdir, opendir, readFile, stat, writeFile } from "node:fs/promises";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { replaceUserFile } from "../files/durable.ts";
 import { ignoreMissing } from "../files/errors.ts";

@@ -75,7 +75,7 @@ export async function withGateway(
     async open(yieldTo) {
       if (!started && (needs.modernNode || resident || hasDatabase(home))) await ensureModernNode();
       const { openGateway } = await import("../gateway.ts");
-      return openGateway({ home, create, store, resident, yieldTo });
+      return openGateway({ home, create, store, resident, lazy: !resident, yieldTo });
     },
   });
   try {

@@ -63,19 +63,19 @@ export interface AutomationStatus {
 const taskParams = z.strictObject({ id: identifier });
 
 export const automationMethods = {
-  "automation.status": method(noParams, returns<AutomationStatus>()),
-  "automation.allow": method(taskParams, returns<void>()),
+  "automation.status": method(() => noParams, returns<AutomationStatus>()),
+  "automation.allow": method(() => taskParams, returns<void>()),
   /** Runs a job or a heartbeat now, paused or not, and answers when it has ended. */
-  "automation.run": method(taskParams, returns<Run>()),
+  "automation.run": method(() => taskParams, returns<Run>()),
   /** Newest first. A run's `key` is where its conversation is now, and is absent once that has been pruned. */
-  "automation.runs": method(taskParams.extend({ limit: z.int().min(1).max(2000).default(20) }), returns<Run[]>()),
+  "automation.runs": method(() => taskParams.extend({ limit: z.int().min(1).max(2000).default(20) }), returns<Run[]>()),
   /** Adds a job, or with an `id` replaces what that job does. */
-  "cron.save": method(jobDraft.extend({ id: identifier.optional() }), returns<JobView>()),
-  "cron.enable": method(taskParams.extend({ enabled: z.boolean() }), returns<JobView>()),
+  "cron.save": method(() => jobDraft.extend({ id: identifier.optional() }), returns<JobView>()),
+  "cron.enable": method(() => taskParams.extend({ enabled: z.boolean() }), returns<JobView>()),
   /** Its history goes with it. Its sessions stay. */
-  "cron.remove": method(taskParams, returns<void>()),
+  "cron.remove": method(() => taskParams, returns<void>()),
   /** The next few times of a schedule. Rejects one that is malformed or never comes. */
-  "cron.preview": method(z.strictObject({ schedule: jobSchedule }), returns<number[]>()),
+  "cron.preview": method(() => z.strictObject({ schedule: jobSchedule }), returns<number[]>()),
 };
 
 export type AutomationEvent = { type: "automation.changed" };

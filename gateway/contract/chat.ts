@@ -109,28 +109,29 @@ export const chatMethods = {
    * A new key starts a session. Rejects, having written nothing, on `no-model`, `needs-trust`, `too-large` and the like.
    */
   "chat.send": method(
-    z.strictObject({
-      key: identifier.optional(),
-      origin: messageOrigin.optional(),
-      /** Given on the first send after reconnecting: keeps this session although a reset is due. */
-      sessionId: identifier.optional(),
-      ...message,
-      ...turnOptions,
-    }),
+    () =>
+      z.strictObject({
+        key: identifier.optional(),
+        origin: messageOrigin.optional(),
+        /** Given on the first send after reconnecting: keeps this session although a reset is due. */
+        sessionId: identifier.optional(),
+        ...message,
+        ...turnOptions,
+      }),
     returns<TurnReceipt>(),
   ),
   /** Sends new text in place of an earlier message of the user's, on a new branch. Its images are kept. */
   "chat.edit": method(
-    sessionParams.extend({ entryId: identifier, text: message.text, ...turnOptions }),
+    () => sessionParams.extend({ entryId: identifier, text: message.text, ...turnOptions }),
     returns<TurnReceipt>(),
   ),
   /** Calls the model again for a turn that did not finish. No finished tool call runs twice. */
-  "chat.resume": method(sessionParams.extend(turnOptions), returns<TurnReceipt>()),
+  "chat.resume": method(() => sessionParams.extend(turnOptions), returns<TurnReceipt>()),
   /** Stops the running turn, or withdraws the queued message named. Other queued messages go on. */
-  "chat.stop": method(sessionParams.extend({ turnId: identifier.optional() }), returns<{ stopped: boolean }>()),
+  "chat.stop": method(() => sessionParams.extend({ turnId: identifier.optional() }), returns<{ stopped: boolean }>()),
   /** Also answers for a key that has no session yet. */
-  "chat.state": method(sessionParams, returns<ChatState>()),
-  "chat.commands": method(noParams, returns<SlashCommand[]>()),
+  "chat.state": method(() => sessionParams, returns<ChatState>()),
+  "chat.commands": method(() => noParams, returns<SlashCommand[]>()),
 };
 
 export type ChatEvent =

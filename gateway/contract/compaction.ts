@@ -107,36 +107,45 @@ export type CompactionOptions = z.output<typeof draftParams>;
 
 export const compactionMethods = {
   /** Plans, summarises and commits. Progress is an activity. A second call meanwhile shares the first's result. */
-  "compaction.run": method(draftParams.extend({ dryRun: z.boolean().default(false) }), returns<CompactionResult>()),
-  "compaction.cancel": method(sessionParams, returns<void>()),
+  "compaction.run": method(
+    () => draftParams.extend({ dryRun: z.boolean().default(false) }),
+    returns<CompactionResult>(),
+  ),
+  "compaction.cancel": method(() => sessionParams, returns<void>()),
   /** The cut and the sizes, with no model call and no change. */
-  "compaction.plan": method(cutParams, returns<CompactionPlan>()),
+  "compaction.plan": method(() => cutParams, returns<CompactionPlan>()),
   /** Summarises, and changes nothing. */
-  "compaction.draft": method(draftParams, returns<CompactionDraft>()),
+  "compaction.draft": method(() => draftParams, returns<CompactionDraft>()),
   /** Sizes and losses of an edited draft, after putting in the facts to `keep` and taking out those to `retire`. */
   "compaction.revise": method(
-    editedDraft.extend({ keep: z.array(identifier).default([]), retire: z.array(identifier).default([]) }),
+    () => editedDraft.extend({ keep: z.array(identifier).default([]), retire: z.array(identifier).default([]) }),
     returns<CompactionDraft>(),
   ),
   /** Commits exactly this text, with no model call. Messages added since the draft are kept. */
-  "compaction.commit": method(editedDraft, returns<CompactionResult>()),
+  "compaction.commit": method(() => editedDraft, returns<CompactionResult>()),
   /** Newest first, across successor files and resets. */
-  "compaction.history": method(sessionParams, returns<HistoryItem[]>()),
+  "compaction.history": method(() => sessionParams, returns<HistoryItem[]>()),
   "compaction.detail": method(
-    compactionParams,
+    () => compactionParams,
     returns<{ summary: string; ledger: (Fact & { retired?: boolean })[]; loss: LossReport }>(),
   ),
   /** Puts facts that a past compaction dropped back into the context, and pins them. */
-  "compaction.keep": method(compactionParams.extend({ factIds: z.array(identifier).min(1).max(500) }), returns<void>()),
+  "compaction.keep": method(
+    () => compactionParams.extend({ factIds: z.array(identifier).min(1).max(500) }),
+    returns<void>(),
+  ),
   /** Leaves a fact out of later ledgers. */
-  "compaction.retire": method(sessionParams.extend({ factId: identifier, retired: z.boolean() }), returns<void>()),
+  "compaction.retire": method(
+    () => sessionParams.extend({ factId: identifier, retired: z.boolean() }),
+    returns<void>(),
+  ),
   /** Returns to the exact context before a compaction: the last one, unless one is named. */
   "compaction.undo": method(
-    transcriptParams.extend({ entryId: identifier.optional() }),
+    () => transcriptParams.extend({ entryId: identifier.optional() }),
     returns<{ undoneEntryId: string; leafId: string | null; tokens: number }>(),
   ),
   /** Starts a new session from the state right after a compaction. */
-  "compaction.branch": method(compactionParams, returns<{ key: string }>()),
+  "compaction.branch": method(() => compactionParams, returns<{ key: string }>()),
   /** Returns this session to the state right after a compaction. Later work stays reachable. */
-  "compaction.restore": method(compactionParams, returns<void>()),
+  "compaction.restore": method(() => compactionParams, returns<void>()),
 };

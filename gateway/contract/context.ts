@@ -62,11 +62,14 @@ const atEntry = { at: identifier.optional(), maxChars: z.int().min(1).optional()
 
 export const contextMethods = {
   /** What fills the context at the leaf, or as it stood `at` any entry. */
-  "context.gauge": method(transcriptParams.extend({ at: identifier.optional() }), returns<ContextGauge>()),
+  "context.gauge": method(() => transcriptParams.extend({ at: identifier.optional() }), returns<ContextGauge>()),
   /** The messages themselves, each cut to `maxChars` if given. */
-  "context.messages": method(transcriptParams.extend(atEntry), returns<ContextListing>()),
+  "context.messages": method(() => transcriptParams.extend(atEntry), returns<ContextListing>()),
   /** The same for a transcript file on the gateway's host, which need not be in the home. */
-  "context.file": method(z.strictObject({ file: z.string().min(1).max(4096), ...atEntry }), returns<ContextListing>()),
+  "context.file": method(
+    () => z.strictObject({ file: z.string().min(1).max(4096), ...atEntry }),
+    returns<ContextListing>(),
+  ),
   /** What the current settings come to on a window of this size. */
-  "context.budget": method(z.strictObject({ window: z.int().min(256) }), returns<Budget>()),
+  "context.budget": method(() => z.strictObject({ window: z.int().min(256) }), returns<Budget>()),
 };

@@ -61,18 +61,20 @@ export interface SettingsView {
 }
 
 export const homeMethods = {
-  "home.status": method(noParams, returns<HomeStatus>()),
+  "home.status": method(() => noParams, returns<HomeStatus>()),
   "home.trust": method(
-    z.strictObject({ kind: z.enum(["key", "workspace", "plugin", "store"]), subject: z.string().min(1).max(4096) }),
+    () =>
+      z.strictObject({ kind: z.enum(["key", "workspace", "plugin", "store"]), subject: z.string().min(1).max(4096) }),
     returns<void>(),
   ),
-  "activity.list": method(noParams, returns<Activity[]>()),
-  "settings.get": method(noParams, returns<SettingsView>()),
+  "activity.list": method(() => noParams, returns<Activity[]>()),
+  "settings.get": method(() => noParams, returns<SettingsView>()),
   /** Writes `tidemark.json`, all changes or none. A null value removes the key. */
   "settings.set": method(
-    z.strictObject({
-      changes: z.array(z.strictObject({ path: z.array(identifier).min(1).max(8), value: z.unknown() })).max(100),
-    }),
+    () =>
+      z.strictObject({
+        changes: z.array(z.strictObject({ path: z.array(identifier).min(1).max(8), value: z.unknown() })).max(100),
+      }),
     returns<SettingsView>(),
   ),
 };

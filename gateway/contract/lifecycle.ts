@@ -30,21 +30,21 @@ export interface SessionLineage {
 export const lifecycleMethods = {
   /** Starts an empty session. With no key, it gets one of its own. */
   "sessions.create": method(
-    z.strictObject({ key: identifier.optional(), agentId: identifier.optional() }),
+    () => z.strictObject({ key: identifier.optional(), agentId: identifier.optional() }),
     returns<SessionSummary>(),
   ),
   /** Gives the key an empty transcript, once its running turn has ended. The old one stays on its timeline. */
-  "sessions.reset": method(sessionParams, returns<SessionSummary>()),
+  "sessions.reset": method(() => sessionParams, returns<SessionSummary>()),
   /** Makes a copy of an earlier transcript the current one. The one that it replaces stays on the timeline. */
-  "sessions.continue": method(sessionParams.extend({ transcriptId: identifier }), returns<SessionSummary>()),
+  "sessions.continue": method(() => sessionParams.extend({ transcriptId: identifier }), returns<SessionSummary>()),
   /** Moves the conversation to any entry of its tree, with a summary of the branch that it leaves. */
   "sessions.branch": method(
-    sessionParams.extend({ entryId: identifier }),
+    () => sessionParams.extend({ entryId: identifier }),
     returns<{ previousLeafId: string | null }>(),
   ),
   /** Copies a branch, by default the active one, to a new session. */
-  "sessions.fork": method(transcriptParams.extend({ entryId: identifier.optional() }), returns<SessionSummary>()),
-  "sessions.lineage": method(sessionParams, returns<SessionLineage>()),
+  "sessions.fork": method(() => transcriptParams.extend({ entryId: identifier.optional() }), returns<SessionSummary>()),
+  "sessions.lineage": method(() => sessionParams, returns<SessionLineage>()),
 };
 
 export type LifecycleEvent = never;

@@ -155,24 +155,30 @@ const scope = z.strictObject({
 export type CleanupScope = z.output<typeof scope>;
 
 export const maintenanceMethods = {
-  "storage.usage": method(z.strictObject({ limit: z.int().min(0).max(1000).default(20) }), returns<StorageUsage>()),
-  "cleanup.preview": method(scope, returns<CleanupPreview>()),
+  "storage.usage": method(
+    () => z.strictObject({ limit: z.int().min(0).max(1000).default(20) }),
+    returns<StorageUsage>(),
+  ),
+  "cleanup.preview": method(() => scope, returns<CleanupPreview>()),
   /** Does what that preview listed and nothing else, skipping whatever has changed since. */
-  "cleanup.apply": method(z.strictObject({ planId: identifier }), returns<Cleanup>()),
+  "cleanup.apply": method(() => z.strictObject({ planId: identifier }), returns<Cleanup>()),
   /** Plans and applies in one step. In `warn` mode it changes nothing unless `enforce` is set. */
   "cleanup.run": method(
-    scope.extend({ dryRun: z.boolean().optional(), enforce: z.boolean().optional() }),
+    () => scope.extend({ dryRun: z.boolean().optional(), enforce: z.boolean().optional() }),
     returns<Cleanup>(),
   ),
-  "sessions.delete": method(sessionParams, returns<TrashItem>()),
-  "agents.delete": method(z.strictObject({ agentId: identifier }), returns<DeletedAgent>()),
+  "sessions.delete": method(() => sessionParams, returns<TrashItem>()),
+  "agents.delete": method(() => z.strictObject({ agentId: identifier }), returns<DeletedAgent>()),
   /** Newest first. */
-  "trash.list": method(noParams, returns<TrashItem[]>()),
+  "trash.list": method(() => noParams, returns<TrashItem[]>()),
   /** Takes an item's id, or else the key or file name of the one that was removed last. */
-  "trash.restore": method(z.strictObject({ id: identifier }), returns<Restored>()),
+  "trash.restore": method(() => z.strictObject({ id: identifier }), returns<Restored>()),
   /** Erases these items for good. Naming them spares whatever has come in since they were listed. */
-  "trash.erase": method(z.strictObject({ ids: z.array(identifier) }), returns<{ count: number; bytes: number }>()),
-  "doctor.run": method(z.strictObject({ fix: z.boolean().optional() }), returns<Diagnosis>()),
+  "trash.erase": method(
+    () => z.strictObject({ ids: z.array(identifier) }),
+    returns<{ count: number; bytes: number }>(),
+  ),
+  "doctor.run": method(() => z.strictObject({ fix: z.boolean().optional() }), returns<Diagnosis>()),
 };
 
 export type MaintenanceEvent =

@@ -14,11 +14,19 @@ export function returns<Returned>(): Returns<Returned> {
   return {};
 }
 
+/** The schema is built on first use: a command calls few methods, and building all would be much of its time. */
 export function method<Schema extends z.ZodType, Returned>(
-  params: Schema,
+  buildParams: () => Schema,
   result: Returns<Returned>,
 ): MethodDeclaration<Schema, Returned> {
-  return { params, returns: result };
+  let params: Schema | undefined;
+  return {
+    get params(): Schema {
+      params ??= buildParams();
+      return params;
+    },
+    returns: result,
+  };
 }
 
 export type ResultOf<Declaration> = Declaration extends MethodDeclaration<z.ZodType, infer Returned> ? Returned : never;

@@ -49,24 +49,24 @@ export interface ServedModel {
 const providerParams = z.strictObject({ provider: identifier });
 
 export const modelMethods = {
-  "models.providers": method(noParams, returns<ProviderView[]>()),
+  "models.providers": method(() => noParams, returns<ProviderView[]>()),
   /** The catalogue's and config's models, with no network call. With no provider: all of them. */
-  "models.list": method(z.strictObject({ provider: identifier.optional() }), returns<ModelView[]>()),
+  "models.list": method(() => z.strictObject({ provider: identifier.optional() }), returns<ModelView[]>()),
   /**
    * Asks an OpenAI-compatible server what it serves: a known provider's, or one at an address not saved yet (no key is
    * sent there). To use such an address, set `models.providers.<id>.baseUrl`; its models need not be listed.
    */
   "models.discover": method(
-    z.union([providerParams, z.strictObject({ baseUrl: z.url({ protocol: /^https?$/ }).max(2048) })]),
+    () => z.union([providerParams, z.strictObject({ baseUrl: z.url({ protocol: /^https?$/ }).max(2048) })]),
     returns<{ baseUrl: string; models: ServedModel[] }>(),
   ),
   /** Sends one tiny request. Rejects only with `needs-trust` or `config`. */
-  "models.test": method(z.strictObject({ model: identifier }), returns<ConnectionTest>()),
+  "models.test": method(() => z.strictObject({ model: identifier }), returns<ConnectionTest>()),
   /** The names of the stored keys. */
-  "models.keys": method(noParams, returns<string[]>()),
+  "models.keys": method(() => noParams, returns<string[]>()),
   /** Stores a key for this user, outside every home. As "provider:name", it is a further one for `/auth` to choose. */
-  "models.setKey": method(providerParams.extend({ key: z.string().trim().min(1).max(8192) }), returns<void>()),
-  "models.removeKey": method(providerParams, returns<void>()),
+  "models.setKey": method(() => providerParams.extend({ key: z.string().trim().min(1).max(8192) }), returns<void>()),
+  "models.removeKey": method(() => providerParams, returns<void>()),
 };
 
 /** A key changed, or a server told its real window. */

@@ -28,18 +28,18 @@ export interface DeletedSession {
 }
 
 export const openclawMethods = {
-  "openclaw.status": method(noParams, returns<OpenClawStatus>()),
+  "openclaw.status": method(() => noParams, returns<OpenClawStatus>()),
   /** Attaches to the gateway on this home, now and whenever it runs again. The token defaults to the config's. */
   "openclaw.connect": method(
-    z.strictObject({ token: z.string().trim().min(1).max(4096).optional() }),
+    () => z.strictObject({ token: z.string().trim().min(1).max(4096).optional() }),
     returns<OpenClawStatus>(),
   ),
-  "openclaw.disconnect": method(noParams, returns<OpenClawStatus>()),
+  "openclaw.disconnect": method(() => noParams, returns<OpenClawStatus>()),
   /** Newest first. */
-  "openclaw.deleted": method(noParams, returns<DeletedSession[]>()),
+  "openclaw.deleted": method(() => noParams, returns<DeletedSession[]>()),
   /** Copies a session into Tidemark's own home. `newKey` defaults to a free one made from its title. */
   "openclaw.continue": method(
-    transcriptParams.extend({ newKey: identifier.optional() }),
+    () => transcriptParams.extend({ newKey: identifier.optional() }),
     returns<{ home: string; key: string }>(),
   ),
 };

@@ -45,24 +45,25 @@ const exportParams = z.strictObject({ exportId: identifier });
 export const searchMethods = {
   /** Entries of any session that hold every word. The first call starts the index, even with no text. */
   "search.query": method(
-    z.strictObject({
-      text,
-      limit: z.int().min(1).max(1000).default(50),
-      /** False answers at once from what is indexed, for a caller that asks at each keystroke. */
-      wait: z.boolean().default(true),
-    }),
+    () =>
+      z.strictObject({
+        text,
+        limit: z.int().min(1).max(1000).default(50),
+        /** False answers at once from what is indexed, for a caller that asks at each keystroke. */
+        wait: z.boolean().default(true),
+      }),
     returns<SearchResult>(),
   ),
   /** The text as typed, anywhere in one session. It needs no index. A call cancels the last with the same `seeker`. */
-  "search.find": method(sessionParams.extend({ text, seeker: identifier.optional() }), returns<FindResult>()),
+  "search.find": method(() => sessionParams.extend({ text, seeker: identifier.optional() }), returns<FindResult>()),
   /** The whole session; or one of its transcripts; or, with `leafId`, the branch that ends at that entry. */
   "export.start": method(
-    transcriptParams.extend({ format: z.enum(EXPORT_FORMATS), leafId: identifier.optional() }),
+    () => transcriptParams.extend({ format: z.enum(EXPORT_FORMATS), leafId: identifier.optional() }),
     returns<{ exportId: string; fileName: string }>(),
   ),
   /** The next megabyte or so. */
-  "export.read": method(exportParams, returns<{ text: string; done: boolean }>()),
-  "export.cancel": method(exportParams, returns<void>()),
+  "export.read": method(() => exportParams, returns<{ text: string; done: boolean }>()),
+  "export.cancel": method(() => exportParams, returns<void>()),
 };
 
 export type SearchEvent = { type: "search.changed" };

@@ -98,39 +98,42 @@ export interface TimelineTranscript {
 export const sessionMethods = {
   /** Pinned first, then newest. With no group: all but the archived. */
   "sessions.list": method(
-    z.strictObject({
-      group: z.enum(SESSION_GROUPS).optional(),
-      filter: z.string().max(500).default(""),
-      offset: z.int().min(0).default(0),
-      limit: z.int().min(0).default(100),
-    }),
+    () =>
+      z.strictObject({
+        group: z.enum(SESSION_GROUPS).optional(),
+        filter: z.string().max(500).default(""),
+        offset: z.int().min(0).default(0),
+        limit: z.int().min(0).default(100),
+      }),
     returns<SessionPage>(),
   ),
   /** Pinned first, then newest, archived ones included. With no agent: all agents. */
   "sessions.records": method(
-    z.strictObject({
-      agentId: identifier.optional(),
-      activeMinutes: z.number().positive().optional(),
-      limit: z.int().min(0).optional(),
-      /** After a compaction of OpenClaw's, gives the gauge's `totalTokens` in place of the stored one. */
-      recount: z.boolean().optional(),
-    }),
+    () =>
+      z.strictObject({
+        agentId: identifier.optional(),
+        activeMinutes: z.number().positive().optional(),
+        limit: z.int().min(0).optional(),
+        /** After a compaction of OpenClaw's, gives the gauge's `totalTokens` in place of the stored one. */
+        recount: z.boolean().optional(),
+      }),
     returns<SessionRecords>(),
   ),
-  "sessions.get": method(sessionParams, returns<SessionSummary>()),
+  "sessions.get": method(() => sessionParams, returns<SessionSummary>()),
   "sessions.patch": method(
-    sessionParams.extend({
-      pinned: z.boolean().optional(),
-      archived: z.boolean().optional(),
-      label: z.string().trim().max(512).nullable().optional(),
-    }),
+    () =>
+      sessionParams.extend({
+        pinned: z.boolean().optional(),
+        archived: z.boolean().optional(),
+        label: z.string().trim().max(512).nullable().optional(),
+      }),
     returns<SessionSummary>(),
   ),
   /** Oldest first. */
-  "sessions.timeline": method(sessionParams, returns<TimelineTranscript[]>()),
+  "sessions.timeline": method(() => sessionParams, returns<TimelineTranscript[]>()),
   /** Copies a transcript on the gateway's host into the home. With no key, one is made from the file's name. */
   "sessions.import": method(
-    z.strictObject({ file: z.string().min(1).max(4096), key: identifier.optional() }),
+    () => z.strictObject({ file: z.string().min(1).max(4096), key: identifier.optional() }),
     returns<{ session: SessionSummary; entryCount: number; problems: string[] }>(),
   ),
 };

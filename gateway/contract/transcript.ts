@@ -117,42 +117,44 @@ export const transcriptMethods = {
    * entry's branch; pass the page's `leafId` to keep paging along it.
    */
   "transcript.page": method(
-    transcriptParams.extend({
-      leafId: identifier.optional(),
-      before: identifier.optional(),
-      after: identifier.optional(),
-      around: identifier.optional(),
-      limit: z.int().min(1).max(500).default(60),
-    }),
+    () =>
+      transcriptParams.extend({
+        leafId: identifier.optional(),
+        before: identifier.optional(),
+        after: identifier.optional(),
+        around: identifier.optional(),
+        limit: z.int().min(1).max(500).default(60),
+      }),
     returns<TranscriptPage>(),
   ),
   /** Estimated tokens by entry id. Apart from the page, which never waits for the tokenizer. */
   "transcript.tokens": method(
-    transcriptParams.extend({ entryIds: z.array(identifier).max(1000) }),
+    () => transcriptParams.extend({ entryIds: z.array(identifier).max(1000) }),
     returns<Record<string, number>>(),
   ),
   /** One entry with far more of its text than a page gives, and its stored JSON. */
   "transcript.entry": method(
-    entryParams,
+    () => entryParams,
     returns<{ entry: EntryView; parentId: string | null; bytes: number; json: string; omittedChars: number }>(),
   ),
-  "transcript.image": method(entryParams.extend({ index: z.int().min(0) }), returns<{ dataUrl: string }>()),
+  "transcript.image": method(() => entryParams.extend({ index: z.int().min(0) }), returns<{ dataUrl: string }>()),
   /** Reads the whole file, as do `tree` and `usage`. */
-  "transcript.info": method(transcriptParams, returns<TranscriptInfo>()),
+  "transcript.info": method(() => transcriptParams, returns<TranscriptInfo>()),
   "transcript.tree": method(
-    transcriptParams.extend({
-      expanded: z.array(identifier).max(1000).default([]),
-      /** Also unfolds this entry, and answers with its row. */
-      reveal: identifier.optional(),
-      offset: z.int().min(0).default(0),
-      limit: z.int().min(0).max(1000).default(200),
-    }),
+    () =>
+      transcriptParams.extend({
+        expanded: z.array(identifier).max(1000).default([]),
+        /** Also unfolds this entry, and answers with its row. */
+        reveal: identifier.optional(),
+        offset: z.int().min(0).default(0),
+        limit: z.int().min(0).max(1000).default(200),
+      }),
     returns<{ rows: TreeRow[]; total: number; leafRow?: number; revealedRow?: number }>(),
   ),
   /** Context size along the active branch, thinned to a few hundred points. */
-  "transcript.usage": method(transcriptParams, returns<UsagePoint[]>()),
+  "transcript.usage": method(() => transcriptParams, returns<UsagePoint[]>()),
   /** A pinned message is carried verbatim through every later compaction. */
-  "transcript.pin": method(entryParams.extend({ pinned: z.boolean() }), returns<void>()),
+  "transcript.pin": method(() => entryParams.extend({ pinned: z.boolean() }), returns<void>()),
 };
 
 export type TranscriptEvent = { type: "transcript.changed"; key: string };

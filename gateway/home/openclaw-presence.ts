@@ -1,9 +1,9 @@
-import { createHash } from "node:crypto";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { readJsonFile } from "../files/json-file.ts";
 import { realPathOf } from "../files/paths.ts";
 import { isAlive } from "../files/processes.ts";
+import { shortHash } from "../files/short-hash.ts";
 import { asNumber, asString } from "../json.ts";
 
 export interface RunningOpenClaw {
@@ -17,10 +17,7 @@ export interface RunningOpenClaw {
  */
 export function findOpenClaw(home: string, configPaths: readonly string[]): RunningOpenClaw | undefined {
   const folder = process.getuid ? `openclaw-${process.getuid()}` : "openclaw";
-  const locks = configPaths.map((configPath) => {
-    const hash = createHash("sha256").update(configPath).digest("hex").slice(0, 8);
-    return join(tmpdir(), folder, `gateway.${hash}.lock`);
-  });
+  const locks = configPaths.map((configPath) => join(tmpdir(), folder, `gateway.${shortHash(configPath, 8)}.lock`));
   for (const path of [join(home, "tmp", folder, "gateway.state.lock"), ...locks]) {
     const lock = readJsonFile(path);
     const pid = asNumber(lock?.pid);

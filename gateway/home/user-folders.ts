@@ -1,7 +1,7 @@
-import { createHash } from "node:crypto";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import envPaths from "env-paths";
+import { shortHash } from "../files/short-hash.ts";
 
 /** The system's folders for what must stay out of every home. */
 export interface UserFolders {
@@ -31,7 +31,7 @@ export function userFolders(env: NodeJS.ProcessEnv = process.env): UserFolders {
 
 /** Names a home, given its real path, in the user's folders. */
 export function homeId(home: string): string {
-  return createHash("sha256").update(home).digest("hex").slice(0, 16);
+  return shortHash(home, 16);
 }
 
 /** The home that Tidemark makes when the user has no other. */

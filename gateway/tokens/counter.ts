@@ -15,7 +15,8 @@ const IDLE_MS = 120_000;
 
 /** Counts tokens with tiktoken in a worker that starts on first use. */
 export class TokenCounter {
-  readonly #counts = new LRUCache<number, number>({ max: 100_000 });
+  // Given `max`, the cache would make room for all of them at every start.
+  readonly #counts = new LRUCache<number, number>({ maxSize: 100_000, sizeCalculation: () => 1 });
   readonly #queue = pLimit(1);
   #worker: Worker | undefined;
   #idleTimer: NodeJS.Timeout | undefined;

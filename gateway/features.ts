@@ -1,0 +1,46 @@
+import { createAgent } from "./agent/feature.ts";
+import { createAutomation } from "./automation/feature.ts";
+import { createCompaction } from "./compaction/feature.ts";
+import { contextHandlers } from "./context/handlers.ts";
+import type { Handlers } from "./contract/gateway.ts";
+import type { Core, Feature } from "./core.ts";
+import { watchHome } from "./home/watch.ts";
+import { createLifecycle } from "./lifecycle/feature.ts";
+import { createMaintenance } from "./maintenance/feature.ts";
+import type { OpenHome } from "./openclaw/continue.ts";
+import { createOpenClaw } from "./openclaw/feature.ts";
+import type { OpenClawSources } from "./openclaw/sources.ts";
+import { createSearch } from "./search/feature.ts";
+import { transcriptHandlers } from "./transcript/handlers.ts";
+
+interface FeatureParts {
+  /** The handlers that need no feature. */
+  basic: Partial<Handlers>;
+  sources: OpenClawSources;
+  store?: string;
+  open: OpenHome;
+}
+
+/** Puts the features together on an open home, and gives a handler for every method. */
+export function createFeatures(
+  core: Core,
+  { basic, sources, store, open }: FeatureParts,
+): { features: Feature[]; handlers: Handlers } {
+  const compaction = createCompaction(core);
+  const lifecycle = createLifecycle(core, { compaction });
+  const search = createSearch(core, store);
+  const agent = createAgent(core, { compaction, lifecycle, search });
+  const features: Feature[] = [
+    { handlers: { ...basic, ...transcriptHandlers(core), ...contextHandlers(core) } },
+    watchHome(core),
+    compaction,
+    lifecycle,
+    search,
+    agent,
+    createAutomation(core, { agent, lifecycle }),
+    createMaintenance(core),
+  ];
+  const own: Handlers = Object.assign({}, ...features.map(({ handlers }) => handlers));
+  const openclaw = createOpenClaw(core, { sources, own, chats: agent.chats, open });
+  return { features, handlers: { ...own, ...openclaw.handlers } };
+}
