@@ -7,7 +7,7 @@ import { TRANSCRIPT_VERSION, timeOf } from "./entry.ts";
 import { messageOfEntry } from "./message.ts";
 import { readPage } from "./page.ts";
 import { type LaidRow, TreeLayouts } from "./tree-layout.ts";
-import { type SeriesPoint, usageSeries } from "./usage-series.ts";
+import { endingAt, type SeriesPoint, usageSeries } from "./usage-series.ts";
 import { bodyOf, previewOfEntry } from "./view.ts";
 
 const ENTRY_CHARS = 400_000;
@@ -106,10 +106,8 @@ export function transcriptHandlers({
         const { node: _node, ...point } = series[points.length] as SeriesPoint;
         points.push({ ...point, entryId: entry.id, time: timeOf(entry) });
       }
-      // The chart ends where the gauge stands.
-      const last = points.at(-1);
-      if (last?.source === "estimated") last.tokens = (await meter.measure(transcript)).tokens;
-      return points;
+      const isMeasured = points.at(-1)?.source !== "estimated";
+      return isMeasured ? points : endingAt(points, (await meter.measure(transcript)).tokens);
     },
   };
 }

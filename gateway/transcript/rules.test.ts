@@ -1,7 +1,7 @@
 import { readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { assistant, filler, user, withId } from "../testing/entries.ts";
+import { assistant, filler, usage, user, withId } from "../testing/entries.ts";
 import { TestHome, transcriptText } from "../testing/home.ts";
 
 const KEY = "agent:main:notes";
@@ -114,4 +114,18 @@ test("a rewrite that leaves the size as it was is noticed", async () => {
   await gateway.call("context.messages", { key: KEY });
   writeFileSync(file, fileOf(3, [said("a", null), said("c", "a")]));
   expect((await gateway.call("context.messages", { key: KEY })).leafId).toBe("c");
+});
+
+test.each([
+  ["no report", []],
+  ["a report", [user("Hi"), assistant("Hello", usage(5000))]],
+  ["a compaction", [{ type: "compaction", summary: filler(100) }]],
+])("after %s, the chart rises steadily to the gauge's figure", async (_name, start) => {
+  const home = new TestHome();
+  const prose = "Understanding internationalisation requirements thoroughly. ".repeat(30);
+  home.addSession(KEY, [...start, ...Array.from({ length: 24 }, () => user(prose))]);
+  const { call } = await home.open();
+  const sizes = (await call("transcript.usage", { key: KEY })).map(({ tokens }) => tokens);
+  expect(sizes).toEqual(sizes.toSorted((a, b) => a - b));
+  expect(sizes.at(-1)).toBe((await call("context.gauge", { key: KEY })).tokens);
 });

@@ -36,6 +36,19 @@ export function usageSeries(tree: Tree): SeriesPoint[] {
   }).flat();
 }
 
+/** Stretches the estimates since the last report or compaction, so that the chart ends where the gauge stands. */
+export function endingAt(points: UsagePoint[], tokens: number): UsagePoint[] {
+  const anchorAt = points.findLastIndex(({ source, compaction }) => source === "reported" || compaction);
+  const anchor = points[anchorAt];
+  const base = anchor?.source === "reported" && anchor.tokens <= tokens ? anchor.tokens : 0;
+  const stretch = (tokens - base) / ((points.at(-1)?.tokens ?? 0) - base || 1);
+  return points.map((point, at) =>
+    at >= anchorAt && point.source === "estimated"
+      ? { ...point, tokens: Math.round(base + (point.tokens - base) * stretch) }
+      : point,
+  );
+}
+
 function roughTokens({ length }: TreeNode): number {
   return Math.round(Math.max(BYTES_PER_TOKEN, length - ENVELOPE_BYTES) / BYTES_PER_TOKEN);
 }
