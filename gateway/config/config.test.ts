@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { user } from "../testing/entries.ts";
 import { TestHome } from "../testing/home.ts";
 import { agentSettings, defaultAgentId } from "./agents.ts";
 import { HomeConfig } from "./config.ts";
@@ -36,12 +37,17 @@ test.each([
 ])("a bad %s is named with its key, and sessions can still be browsed", async (file, content, message) => {
   const home = new TestHome();
   home.write(file, content);
-  home.addSession("agent:main:main");
+  home.addSession("agent:main:main", [user("Hello")], { contextTokens: 8000 });
   const gateway = await home.open();
   expect((await gateway.call("home.status", {})).problems).toEqual([
     { kind: "config", message: expect.stringContaining(message) },
   ]);
   expect((await gateway.call("sessions.list", {})).sessions).toHaveLength(1);
+  expect(await gateway.call("context.gauge", { key: "main" })).toMatchObject({
+    messageCount: 1,
+    window: 8000,
+    budget: null,
+  });
   await expect(gateway.call("compaction.run", { key: "main" })).rejects.toThrow(message);
 });
 

@@ -42,13 +42,14 @@ export function contextHandlers(core: Core): HandlersOf<typeof contextMethods> {
       const { session, transcript } = await sessions.open(address);
       const context = await meter.measure(transcript, at);
       const { model, window } = await windowOf(core, session, context.model);
+      const settings = config.problem() ? undefined : config.get().agents.defaults.compaction;
       return {
         leafId: context.leafId,
         tokens: context.tokens,
         tokensSource: context.tokensSource,
         model,
         window: window ?? null,
-        budget: window ? budgetFor(config.get().agents.defaults.compaction, window, context.fixedTokens) : null,
+        budget: window && settings ? budgetFor(settings, window, context.fixedTokens) : null,
         messageCount: context.messages.length,
         ...compositionOf(context),
       };

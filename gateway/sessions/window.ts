@@ -19,6 +19,6 @@ export async function windowOf(
   const info = model ? await models.describe(model) : undefined;
   const known = info?.windowSource === "assumed" ? undefined : info?.window;
   const window = known ?? (asNumber(session?.row.contextTokens) || info?.window);
-  const cap = config.get().agents.defaults.contextTokens;
+  const cap = config.forBrowsing().agents.defaults.contextTokens;
   return { model, window: window && cap ? Math.min(window, cap) : (window ?? cap) };
 }
