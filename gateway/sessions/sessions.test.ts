@@ -3,6 +3,7 @@ import {
   cpSync,
   readdirSync,
   readFileSync,
+  renameSync,
   rmSync,
   statSync,
   symlinkSync,
@@ -195,10 +196,15 @@ describe("a home", () => {
     const gateway = await home.open({ resident: true });
     await gateway.call("transcript.page", { key: KEY });
     const seen = new Set();
-    gateway.subscribe(({ type }) => seen.add(type));
-    appendFileSync(file, `${JSON.stringify({ ...user("later"), id: "later" })}\n`);
-    home.addSession("agent:main:other");
-    await expect.poll(() => [...seen]).toEqual(expect.arrayContaining(["transcript.changed", "sessions.changed"]));
+    gateway.subscribe(({ type }) => /^(home|sessions|transcript)\./.test(type) && seen.add(type));
+    // The first round may be told by the watcher's first look; the later ones follow a file that was replaced.
+    for (const id of ["one", "two", "three"]) {
+      seen.clear();
+      appendFileSync(file, `${JSON.stringify({ ...user(id), id })}\n`);
+      renameSync(home.write("saved", JSON.stringify({ [KEY]: { ...home.rows()[KEY], label: id } })), home.storePath());
+      home.write("tidemark.json", JSON.stringify({ id }));
+      await expect.poll(() => [...seen].sort()).toEqual(["home.changed", "sessions.changed", "transcript.changed"]);
+    }
   });
 
   test("is chosen in order: given, last opened, OpenClaw's, our own", async () => {
