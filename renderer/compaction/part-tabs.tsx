@@ -1,45 +1,26 @@
-import { Tabs } from "radix-ui";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { formatNumber } from "../ui/format.ts";
+import { Tabs } from "../ui/tabs.tsx";
 
-interface PartTabsProps {
-  first: "summary" | "loss";
+type Part = "summary" | "ledger" | "loss";
+
+interface PartTabsProps extends Record<Part, ReactNode> {
+  first: Part;
   ledgerCount: number;
   lostCount: number;
-  summary: ReactNode;
-  ledger: ReactNode;
-  loss: ReactNode;
 }
 
 /** The three sides of one compaction, drafted or past. */
-export function PartTabs({ first, ledgerCount, lostCount, summary, ledger, loss }: PartTabsProps): ReactNode {
-  const parts = [
-    { id: "summary", title: "Summary", content: summary },
-    { id: "ledger", title: "Ledger", count: ledgerCount, content: ledger },
-    { id: "loss", title: "Lost", count: lostCount, content: loss },
-  ];
+export function PartTabs({ first, ledgerCount, lostCount, ...parts }: PartTabsProps): ReactNode {
+  const [part, setPart] = useState(first);
+  const tabs = [
+    { id: "summary", title: "Summary" },
+    { id: "ledger", title: `Ledger ${formatNumber(ledgerCount)}` },
+    { id: "loss", title: `Lost ${formatNumber(lostCount)}` },
+  ] as const;
   return (
-    <Tabs.Root defaultValue={first} className="flex min-h-0 flex-1 flex-col gap-2">
-      <Tabs.List aria-label="Parts of the compaction" className="flex shrink-0 rounded-md border bg-canvas p-0.5">
-        {parts.map(({ id, title, count }) => (
-          <Tabs.Trigger
-            key={id}
-            value={id}
-            className="h-6 flex-1 rounded-sm text-sm font-medium text-muted hover:text-ink aria-selected:bg-selected aria-selected:text-ink"
-          >
-            {title} {count !== undefined && <span className="figures font-normal">{formatNumber(count)}</span>}
-          </Tabs.Trigger>
-        ))}
-      </Tabs.List>
-      {parts.map(({ id, content }) => (
-        <Tabs.Content
-          key={id}
-          value={id}
-          className="-mx-2 min-h-0 flex-1 flex-col overflow-y-auto px-2 py-0.5 -outline-offset-2 data-[state=active]:flex"
-        >
-          {content}
-        </Tabs.Content>
-      ))}
-    </Tabs.Root>
+    <Tabs<Part> label="Parts of the compaction" variant="segments" tabs={tabs} value={part} onChange={setPart}>
+      {parts[part]}
+    </Tabs>
   );
 }
