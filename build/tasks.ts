@@ -58,6 +58,12 @@ async function packageApp(args: string[]): Promise<void> {
   await run(process.execPath, ["node_modules/electron-builder/cli.js", ...config, "--publish=never", ...args]);
 }
 
+/** npm passes a signal on to its shell only, and some shells die of it without passing it further. */
+function endWithParent(): void {
+  const parent = process.ppid;
+  setInterval(() => process.ppid !== parent && process.kill(process.pid, "SIGTERM"), 250).unref();
+}
+
 const tasks: Record<string, Task> = {
   build,
   lint,
@@ -67,6 +73,7 @@ const tasks: Record<string, Task> = {
     undoTemporaryGlobalLink();
   },
   async start(args) {
+    endWithParent();
     await build();
     // Relative paths are the user's: npm has moved to the project's folder, and says from where.
     const cwd = process.env.INIT_CWD;
