@@ -1,17 +1,22 @@
 import { toJsxRuntime } from "hast-util-to-jsx-runtime";
-import { common, createLowlight } from "lowlight";
 import type { ReactNode } from "react";
 import { Fragment, jsx, jsxs } from "react/jsx-runtime";
+import type { SyntaxTree } from "./syntax.worker.ts";
 
-// Some grammars take quadratic time on text that is not code.
+// Some grammars take quadratic time on text that is not code, and every span has to be drawn.
 const MOST_CHARACTERS = 6000;
 const LONGEST_LINE = 300;
 
-const lowlight = createLowlight(common);
+const worker = new Worker(new URL("./syntax.worker.ts", import.meta.url), { type: "module" });
 
 /** The same text in coloured spans, or as it came if the language is unknown or the text too long. */
-export function colourCode(code: string, language: string): ReactNode {
-  const affordable = code.length <= MOST_CHARACTERS && code.split("\n").every((line) => line.length <= LONGEST_LINE);
-  if (!affordable || !lowlight.registered(language)) return code;
-  return toJsxRuntime(lowlight.highlight(language, code), { Fragment, jsx, jsxs });
+export async function colourCode(code: string, language: string): Promise<ReactNode> {
+  if (code.length > MOST_CHARACTERS || code.split("\n").some((line) => line.length > LONGEST_LINE)) return code;
+  const { port1, port2 } = new MessageChannel();
+  const tree = await new Promise<SyntaxTree | undefined>((resolve) => {
+    port1.onmessage = ({ data }) => resolve(data);
+    worker.postMessage({ code, language }, [port2]);
+  });
+  port1.close();
+  return tree ? toJsxRuntime(tree, { Fragment, jsx, jsxs }) : code;
 }
