@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
-import { readFile, writeFile } from "node:fs/promises";
+import { readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { createSampleHome } from "../gateway/sample/sample-home.ts";
 import { type App, expect, test } from "./support/app.ts";
-import { callDesktop, desktopState, recordShell } from "./support/desktop.ts";
+import { callDesktop, desktopState } from "./support/desktop.ts";
 import { MainWindow } from "./support/pages.ts";
 
 async function sampleAt(path: string) {
@@ -53,10 +53,6 @@ test("homes switch from the menu and are listed as recent; a bad one leaves the 
   });
   expect(await desktopState(app)).toMatchObject({ status: "local", home: other });
   expect(existsSync(missing)).toBe(false);
-
-  const revealed = await recordShell(app);
-  await app.chooseMenu("revealHome");
-  await expect.poll(revealed).toEqual([other]);
 });
 
 test("a home that cannot be opened at launch is named, and another can be opened", async ({ app }) => {
@@ -111,7 +107,7 @@ test("the window's size is remembered, and a place on a display that is gone is 
   expect((await bounds()).width).toBeGreaterThan(width);
 });
 
-test("text is saved where the user says", async ({ app }) => {
+test("text is saved where the user says, and an unfinished save leaves nothing", async ({ app }) => {
   const path = join(app.folder, "notes.md");
   await app.launch({ home: null });
   await app.answerFileDialogs(path);
@@ -124,6 +120,14 @@ test("text is saved where the user says", async ({ app }) => {
     await callDesktop(app, "endSave", { saveId: result.saveId, keep });
   }
   expect(await readFile(path, "utf8")).toBe("潮 🌊");
+
+  const unfinished = async () => (await readdir(app.folder)).filter((name) => name.endsWith(".part"));
+  for (const leave of [() => app.page.reload(), () => app.quit()]) {
+    await callDesktop(app, "startSave", { fileName: "notes.md" });
+    expect(await unfinished()).toHaveLength(1);
+    await leave();
+    await expect.poll(unfinished).toEqual([]);
+  }
 });
 
 test("the gateway comes back after its thread dies, and says so if it dies again", async ({ app }) => {

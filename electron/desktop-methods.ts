@@ -32,6 +32,10 @@ export function createDesktopCall(host: GatewayHost, window: AppWindow): Desktop
 
 function createHandlers(host: GatewayHost, window: AppWindow): DesktopHandlers {
   const saves = new Saves();
+  // Only the page that began a save can finish it.
+  const discardSaves = (): void => saves.discardAll();
+  app.on("web-contents-created", (_, page) => page.on("did-navigate", discardSaves).on("destroyed", discardSaves));
+  app.on("will-quit", discardSaves);
 
   async function switchTo(target: Target): Promise<DesktopSnapshot> {
     const current = await host.snapshot();

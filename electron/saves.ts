@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { constants, rmSync } from "node:fs";
 import { appendFile, rm, writeFile } from "node:fs/promises";
 import { GatewayError } from "../gateway/contract/errors.ts";
 import { moveFile } from "../gateway/files/durable.ts";
@@ -16,7 +17,8 @@ export class Saves {
   }
 
   async write(saveId: string, text: string): Promise<undefined> {
-    await appendFile(this.#get(saveId).partial, text);
+    // Never creates the file, which may have been discarded meanwhile.
+    await appendFile(this.#get(saveId).partial, text, { flag: constants.O_WRONLY | constants.O_APPEND });
   }
 
   async end(saveId: string, keep: boolean): Promise<undefined> {
@@ -27,6 +29,12 @@ export class Saves {
     } finally {
       await rm(partial, { force: true });
     }
+  }
+
+  /** Blocks, since the app may be about to exit. */
+  discardAll(): void {
+    for (const { partial } of this.#open.values()) rmSync(partial, { force: true });
+    this.#open.clear();
   }
 
   #get(saveId: string): { path: string; partial: string } {
