@@ -103,6 +103,17 @@ test("a value shows its file, moves the gauge, is refused beside its field, and 
   await window.button("Save").click();
   await expect(page.getByRole("group", { name: "Anthropic", exact: true })).toContainText("Key stored");
 
+  await window.button("More for Anthropic").click();
+  await page.getByRole("menuitem", { name: /^Add a named key/ }).click();
+  await window.dialog.getByLabel("Name").fill("Work");
+  await window.dialog.getByLabel("API key").fill("nor-is-this");
+  await window.button("Save").click();
+  await window.button("More for Anthropic").click();
+  await page.getByRole("menuitem", { name: "Remove the key anthropic:work" }).click();
+  await window.button("Remove").click();
+  await expect(page.getByText("anthropic:work")).toHaveCount(0);
+  await expect(page.getByRole("group", { name: "Anthropic", exact: true })).toContainText("Key stored");
+
   await window.button("Sessions", page.getByRole("navigation", { name: "Settings sections" })).click();
   await page.getByLabel("Direct messages", { exact: true }).selectOption("per-peer");
   await expect

@@ -22,8 +22,8 @@ function Thresholds({ budget }: { budget: Budget }): ReactNode {
     { title: "Summary, at most", tokens: summary, fill: "bg-chart-summary" },
     { title: "Ledger, at most", tokens: ledger, fill: "bg-chart-user" },
     { title: "Recent messages", tokens: keepRecent, fill: "bg-chart-assistant" },
-    { title: "Room to grow", tokens: Math.max(0, flushAt - summary - ledger - keepRecent), fill: "bg-selected" },
-    { title: "Flush margin", tokens: compactAt - flushAt, fill: "bg-warning" },
+    { title: "Room to grow", tokens: Math.max(0, flushAt - summary - ledger - keepRecent), fill: "bg-ink/12" },
+    { title: "Flush margin", tokens: compactAt - flushAt, fill: "bg-chart-thinking" },
     { title: "Reserve", tokens: reserve, fill: "bg-chart-system" },
   ];
   return (

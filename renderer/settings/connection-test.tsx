@@ -7,6 +7,8 @@ import { Notice } from "../ui/notice.tsx";
 
 export function ConnectionTest({ model }: { model: string }): ReactNode {
   const { data: result, isPending, mutate } = useGatewayMutation("models.test");
+  const assumed = result?.ok && result.model.windowSource === "assumed";
+  const doubtful = assumed || (result?.ok && result.warning);
   return (
     <div className="flex flex-col gap-2 px-4 py-3">
       <div className="flex items-center gap-6">
@@ -20,10 +22,11 @@ export function ConnectionTest({ model }: { model: string }): ReactNode {
       </div>
       {result?.ok === false && <Notice tone="danger">{result.message}</Notice>}
       {result?.ok && (
-        <Notice tone={result.warning ? "warning" : "success"} icon={result.warning ? undefined : CircleCheck}>
+        <Notice tone={doubtful ? "warning" : "success"} icon={doubtful ? undefined : CircleCheck}>
           It answered in {formatDuration(result.latencyMs)}. Its window{" "}
-          {result.model.windowSource === "assumed" ? "is not known, and is taken to be" : "is"}{" "}
-          {formatTokens(result.model.window)} tokens. {result.warning}
+          {assumed ? "is not known, and is taken to be" : "is"} {formatTokens(result.model.window)} tokens.{" "}
+          {assumed && "If it is smaller, give its size below. "}
+          {result.warning}
         </Notice>
       )}
     </div>

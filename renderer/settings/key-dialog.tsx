@@ -6,21 +6,27 @@ import { Dialog } from "../ui/dialog.tsx";
 import { openDialog } from "../ui/dialog-host.tsx";
 import { Field, TextField } from "../ui/fields.tsx";
 
-function KeyDialog({ provider, onClose }: { provider: ProviderView; onClose(): void }): ReactNode {
+interface KeyDialogProps {
+  provider: ProviderView;
+  /** A further key, beside the provider's usual one. */
+  named: boolean;
+  onClose(): void;
+}
+
+function KeyDialog({ provider, named, onClose }: KeyDialogProps): ReactNode {
+  const [name, setName] = useState("");
   const [key, setKey] = useState("");
   const save = useGatewayMutation("models.setKey", { onSuccess: onClose, onError: undefined, gcTime: 0 });
+  const keyId = named ? `${provider.id}:${name.trim().toLowerCase()}` : provider.id;
+  const badName = named && !/^[\w-]+$/.test(name.trim()) ? "Name it with letters, digits and dashes." : undefined;
+  const unavailable = badName ?? (key.trim() ? undefined : "Paste a key first.");
   function submit(): void {
-    if (key.trim()) save.mutate({ provider: provider.id, key });
+    if (!unavailable) save.mutate({ provider: keyId, key });
   }
   const footer = (
     <>
       <Button onClick={onClose}>Cancel</Button>
-      <Button
-        variant="primary"
-        busy={save.isPending}
-        unavailable={key.trim() ? undefined : "Paste a key first."}
-        onClick={submit}
-      >
+      <Button variant="primary" busy={save.isPending} unavailable={unavailable} onClick={submit}>
         Save
       </Button>
     </>
@@ -32,23 +38,39 @@ function KeyDialog({ provider, onClose }: { provider: ProviderView; onClose(): v
       footer={footer}
       onClose={onClose}
     >
-      <Field
-        label="API key"
-        error={save.error?.message}
-        hint={provider.keyVariable && `Or set ${provider.keyVariable} before starting Tidemark.`}
-      >
-        <TextField
-          type="password"
-          autoComplete="off"
-          value={key}
-          onChange={(event) => setKey(event.target.value)}
-          onKeyDown={(event) => event.key === "Enter" && submit()}
-        />
-      </Field>
+      <div className="flex flex-col gap-3">
+        {named && (
+          <Field
+            label="Name"
+            error={name ? badName : undefined}
+            hint={`Choose it in a session with /auth ${keyId}${name ? "" : "work"}.`}
+          >
+            <TextField
+              value={name}
+              placeholder="work"
+              maxLength={64}
+              onChange={(event) => setName(event.target.value)}
+            />
+          </Field>
+        )}
+        <Field
+          label="API key"
+          error={save.error?.message}
+          hint={!named && provider.keyVariable && `Or set ${provider.keyVariable} before starting Tidemark.`}
+        >
+          <TextField
+            type="password"
+            autoComplete="off"
+            value={key}
+            onChange={(event) => setKey(event.target.value)}
+            onKeyDown={(event) => event.key === "Enter" && submit()}
+          />
+        </Field>
+      </div>
     </Dialog>
   );
 }
 
-export function askForKey(provider: ProviderView): void {
-  openDialog((close) => <KeyDialog provider={provider} onClose={close} />);
+export function askForKey(provider: ProviderView, { named = false } = {}): void {
+  openDialog((close) => <KeyDialog provider={provider} named={named} onClose={close} />);
 }

@@ -6,7 +6,7 @@ import type { ModelView } from "../../gateway/contract/models.ts";
 import { useGatewayQuery } from "../data/queries.ts";
 import { formatNumber, formatTokens } from "../ui/format.ts";
 import { ErrorState, LoadingState } from "../ui/states.tsx";
-import { lacksKey, MODEL_EVENTS, useProviders } from "./use-providers.ts";
+import { lacksKey, MODEL_EVENTS, USUAL_PROVIDERS, useProviders } from "./use-providers.ts";
 
 const MOST_LISTED = 80;
 const ITEM = "flex items-center gap-2 rounded-md px-2 py-1 data-[selected=true]:bg-selected";
@@ -33,7 +33,11 @@ function ModelList({ value, none, onChange }: ModelListProps): ReactNode {
   const keyless = new Set(useProviders().data?.flatMap((provider) => (lacksKey(provider) ? provider.id : [])));
   const typed = search.trim();
   const words = typed.toLowerCase().split(/\s+/);
-  const rank = ({ ref, provider }: ModelView): number => (ref === value ? -1 : Number(keyless.has(provider)));
+  const rank = ({ ref, provider }: ModelView): number => {
+    if (ref === value) return -1;
+    if (!keyless.has(provider)) return 0;
+    return USUAL_PROVIDERS.includes(provider) ? 1 : 2;
+  };
   const matches = (models ?? [])
     .filter(({ ref, name }) => words.every((word) => `${ref} ${name}`.toLowerCase().includes(word)))
     .sort((one, other) => rank(one) - rank(other));

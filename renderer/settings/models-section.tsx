@@ -15,10 +15,8 @@ import { ServerDialog } from "./server-dialog.tsx";
 import { TextSetting } from "./setting.tsx";
 import { SettingGroup } from "./setting-row.tsx";
 import { useAgentModel } from "./use-agent-model.ts";
-import { lacksKey, useProviders } from "./use-providers.ts";
+import { lacksKey, USUAL_PROVIDERS, useProviders } from "./use-providers.ts";
 import { useSettings } from "./use-setting.ts";
-
-const USUAL_PROVIDERS = ["anthropic", "openai", "google", "openrouter"];
 
 function AgentModel(): ReactNode {
   const { primary, fallbacks } = useAgentModel();
@@ -42,6 +40,13 @@ function AgentModel(): ReactNode {
           }
           none="None"
         />
+        {!model && (
+          <div className="px-4 pb-3">
+            <Notice quiet tone="accent">
+              To chat, add a key or a server below, then choose a model here.
+            </Notice>
+          </div>
+        )}
         {provider && lacksKey(provider) && (
           <div className="px-4 pb-3">
             <Notice
@@ -65,7 +70,7 @@ function AgentModel(): ReactNode {
         form="number"
         label="Largest context"
         hint="In tokens. Use less than the model's window, to spend less on each turn."
-        placeholder="The window"
+        placeholder="No limit"
       />
     </SettingGroup>
   );

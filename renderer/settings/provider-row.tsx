@@ -1,8 +1,8 @@
-import { Ellipsis, KeyRound, RefreshCw, Trash2 } from "lucide-react";
+import { Ellipsis, KeyRound, Plus, RefreshCw, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { ProviderView } from "../../gateway/contract/models.ts";
 import { useUnavailable } from "../data/home.ts";
-import { useGatewayMutation } from "../data/queries.ts";
+import { useGatewayMutation, useGatewayQuery } from "../data/queries.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button, IconButton } from "../ui/button.tsx";
 import { confirm } from "../ui/dialog-host.tsx";
@@ -12,6 +12,7 @@ import { Notice } from "../ui/notice.tsx";
 import { askForKey } from "./key-dialog.tsx";
 import { TextSetting } from "./setting.tsx";
 import { useAgentModel } from "./use-agent-model.ts";
+import { MODEL_EVENTS } from "./use-providers.ts";
 import { useSaveSettings, useSettings } from "./use-setting.ts";
 
 function describeKey({ key, keyVariable }: ProviderView): string | undefined {
@@ -28,13 +29,15 @@ export function ProviderRow({ provider }: { provider: ProviderView }): ReactNode
   const { primary } = useAgentModel();
   const discovery = useGatewayMutation("models.discover", { onError: undefined });
   const removeKey = useGatewayMutation("models.removeKey");
+  const namedKeys =
+    useGatewayQuery("models.keys", {}, MODEL_EVENTS).data?.filter((key) => key.startsWith(`${id}:`)) ?? [];
   const keySource = describeKey(provider);
   const isServer = kind !== "catalogue";
 
-  async function forgetKey(): Promise<void> {
+  async function forgetKey(keyId: string, title: string): Promise<void> {
     const description = "It is removed for every home.";
-    if (await confirm({ title: `Remove the key for ${name}?`, description, action: "Remove", danger: true })) {
-      removeKey.mutate({ provider: id });
+    if (await confirm({ title, description, action: "Remove", danger: true })) {
+      removeKey.mutate({ provider: keyId });
     }
   }
 
@@ -44,11 +47,27 @@ export function ProviderRow({ provider }: { provider: ProviderView }): ReactNode
     await save([["models", "providers", id], null]);
     // A later server of the same name must not be sent this one's key.
     if (isServer && provider.key === "stored") removeKey.mutate({ provider: id });
+    if (isServer) for (const key of namedKeys) removeKey.mutate({ provider: key });
     if (isServer && String(primary.value).startsWith(`${id}/`)) await primary.set(null);
   }
 
   const actions = [
-    provider.key === "stored" && { title: "Remove the key", icon: KeyRound, run: forgetKey },
+    {
+      title: "Add a named key…",
+      detail: "For a session to choose with /auth",
+      icon: Plus,
+      run: () => askForKey(provider, { named: true }),
+    },
+    provider.key === "stored" && {
+      title: "Remove the key",
+      icon: KeyRound,
+      run: () => forgetKey(id, `Remove the key for ${name}?`),
+    },
+    ...namedKeys.map((key) => ({
+      title: `Remove the key ${key}`,
+      icon: KeyRound,
+      run: () => forgetKey(key, `Remove the key ${key}?`),
+    })),
     origin && {
       title: "Remove the server",
       icon: Trash2,
@@ -65,6 +84,9 @@ export function ProviderRow({ provider }: { provider: ProviderView }): ReactNode
           <p className="flex flex-wrap items-center gap-x-2 font-medium">
             {name}
             {keySource && <Badge tone="success">{keySource}</Badge>}
+            {namedKeys.map((key) => (
+              <Badge key={key}>{key}</Badge>
+            ))}
             {origin && <Badge tone={origin === "tidemark.json" ? "accent" : "neutral"}>{origin}</Badge>}
           </p>
           <p className="truncate text-sm text-faint">
@@ -88,11 +110,9 @@ export function ProviderRow({ provider }: { provider: ProviderView }): ReactNode
         >
           {provider.key === "stored" ? "Replace the key" : "Add a key"}
         </Button>
-        {actions.some(Boolean) && (
-          <Menu trigger={<IconButton size="small" icon={Ellipsis} label={`More for ${name}`} />}>
-            <MenuItems actions={actions} />
-          </Menu>
-        )}
+        <Menu trigger={<IconButton size="small" icon={Ellipsis} label={`More for ${name}`} />}>
+          <MenuItems actions={actions} />
+        </Menu>
       </div>
       {isServer && (
         <div className="-mx-4 -my-2.5">
@@ -101,7 +121,7 @@ export function ProviderRow({ provider }: { provider: ProviderView }): ReactNode
             form="number"
             label={`Window on ${name}`}
             hint="In tokens, for a model whose window the server does not tell."
-            placeholder="Ask it"
+            placeholder="Automatic"
           />
         </div>
       )}
@@ -120,7 +140,7 @@ export function ProviderRow({ provider }: { provider: ProviderView }): ReactNode
               unavailable={primary.value === `${id}/${model.id}` ? "It is the model in use." : unavailable}
               onClick={() => primary.set(`${id}/${model.id}`)}
             >
-              Use
+              {primary.value === `${id}/${model.id}` ? "In use" : "Use"}
             </Button>
           </li>
         ))}

@@ -3,6 +3,8 @@ import type { ProviderView } from "../../gateway/contract/models.ts";
 import { useGatewayQuery } from "../data/queries.ts";
 import type { EventType } from "../data/refresh.ts";
 
+export const USUAL_PROVIDERS = ["anthropic", "openai", "google", "openrouter"];
+
 export const MODEL_EVENTS: { refreshOn: EventType[] } = { refreshOn: ["home.changed", "models.changed"] };
 
 export function useProviders(): UseQueryResult<ProviderView[]> {
