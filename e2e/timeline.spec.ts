@@ -44,6 +44,7 @@ test("a daily reset is foretold and explained, and the earlier conversation cont
 }) => {
   const { window, say, timeline } = await openTrip(app);
   await expect(timeline).toContainText("With your next message");
+  await expect(window.page.getByPlaceholder("A reset is due")).toBeVisible();
   expect(await say("Good morning.", "Morning to you.")).not.toContain("4711");
   const divider = window.transcript.getByRole("note", { name: "Daily reset" });
   await expect(divider).toContainText("no longer sees");

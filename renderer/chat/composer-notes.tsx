@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import type { ChatState } from "../../gateway/contract/chat.ts";
 import { useCompaction } from "../compaction/use-compaction.ts";
 import { useGatewayMutation, useGatewayQuery } from "../data/queries.ts";
+import { showSettings } from "../settings/section.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { PlainText } from "../ui/plain-text.tsx";
@@ -57,6 +58,11 @@ export function Outcome({ sessionKey: key, answer, resumable, lastError, onDismi
       {failure?.offerDigest && (
         <Button size="small" onClick={() => compact({ useModel: false }).then(onDismiss)}>
           Use a local digest
+        </Button>
+      )}
+      {failure?.needsSetup && (
+        <Button size="small" onClick={() => showSettings("Models")}>
+          Model settings
         </Button>
       )}
       {unfinished && (

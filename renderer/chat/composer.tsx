@@ -10,10 +10,11 @@ import { useChatState } from "../data/use-chat-state.ts";
 import { showSettings } from "../settings/section.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
+import { useNow } from "../ui/use-now.ts";
 import { AttachButton, Attachments, readImages } from "./attachments.tsx";
 import { isCommand } from "./completions.ts";
 import { Outcome, Queue } from "./composer-notes.tsx";
-import { changeDraft, type Draft, EMPTY_DRAFT, useDrafts } from "./drafts.ts";
+import { changeDraft, type Draft, draftIdOf, EMPTY_DRAFT, useDrafts } from "./drafts.ts";
 import { MessageField } from "./message-field.tsx";
 import { SessionOptions } from "./session-options.tsx";
 import { useImageDrop } from "./use-image-drop.ts";
@@ -48,6 +49,15 @@ function OpenComposer({ session, draftId }: { session: SessionSummary; draftId: 
   useEffect(() => {
     if (empty && !document.activeElement?.closest("[role=tree], input")) field.current?.focus();
   }, [empty]);
+
+  // The user may come back from Settings with that put right.
+  useEffect(
+    () => () => changeDraft(draftId, (draft) => (draft.answer?.needsSetup ? { answer: undefined } : {})),
+    [draftId],
+  );
+
+  const nextReset = useGatewayQuery("sessions.lineage", { key }).data?.next?.at ?? Infinity;
+  const invitation = nextReset <= useNow() ? "A reset is due: a message starts afresh" : "Message, or / for commands";
 
   useCommand({
     id: "focusComposer",
@@ -86,7 +96,7 @@ function OpenComposer({ session, draftId }: { session: SessionSummary; draftId: 
     <>
       <Outcome
         sessionKey={key}
-        answer={answer?.noModel && chat?.model ? undefined : answer}
+        answer={answer?.needsSetup && chat?.model === null ? { text: NO_MODEL, failed: true } : answer}
         resumable={chat?.model && !chat.running ? chat.resumable : null}
         lastError={chat?.lastError}
         onDismiss={() => change({ answer: undefined })}
@@ -97,7 +107,7 @@ function OpenComposer({ session, draftId }: { session: SessionSummary; draftId: 
         <MessageField
           ref={field}
           text={text}
-          placeholder={chat?.running ? "Queue another message" : "Message, or / for commands"}
+          placeholder={chat?.running ? "Queue another message" : invitation}
           commands={commands}
           onChange={(changed) => change({ text: changed })}
           onSubmit={submit}
@@ -108,7 +118,9 @@ function OpenComposer({ session, draftId }: { session: SessionSummary; draftId: 
           {chat?.model && <SessionOptions {...chat} sessionKey={key} model={chat.model} commands={commands} />}
           {chat?.model === null && (
             <>
-              <p className="min-w-0 truncate px-1 text-sm text-faint">No model is chosen yet.</p>
+              {!answer?.needsSetup && (
+                <p className="min-w-0 truncate px-1 text-sm text-faint">No model is chosen yet.</p>
+              )}
               <Button size="small" variant="ghost" className="text-accent!" onClick={() => showSettings("Models")}>
                 Add a model
               </Button>
@@ -144,7 +156,7 @@ export function Composer({ session }: { session: SessionSummary }): ReactNode {
   const home = useHomeStatus();
   const unavailable = useUnavailable("send");
   const cannotUnarchive = useUnavailable("organise");
-  let content = home && <OpenComposer session={session} draftId={`${home.host} ${home.path} ${session.key}`} />;
+  let content = home && <OpenComposer session={session} draftId={draftIdOf(home, session.key)} />;
   if (unavailable) content = <Notice icon={Lock}>{unavailable}</Notice>;
   else if (session.archived) {
     const unarchive = (

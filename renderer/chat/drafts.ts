@@ -1,6 +1,7 @@
 import { create } from "zustand";
 import { persist } from "zustand/middleware";
 import type { Params } from "../../gateway/contract/gateway.ts";
+import type { HomeStatus } from "../../gateway/contract/home.ts";
 
 export type Attachment = NonNullable<Params<"chat.send">["images"]>[number];
 
@@ -9,8 +10,8 @@ export interface Draft {
   images: Attachment[];
   /** Sent texts whose turns have not begun, by turn id. If the app closes now, they return to the composer. */
   waiting: Record<string, string>;
-  /** A command's answer, or why a message was not sent. */
-  answer?: { text: string; command?: string; failed?: boolean; offerDigest?: boolean; noModel?: boolean };
+  /** A command's answer, or why a message was not sent. `needsSetup`: a model or its key is missing. */
+  answer?: { text: string; command?: string; failed?: boolean; offerDigest?: boolean; needsSetup?: boolean };
 }
 
 export const EMPTY_DRAFT: Draft = { text: "", images: [], waiting: {} };
@@ -22,7 +23,10 @@ export function joinTexts(...texts: string[]): string {
   return texts.filter((text) => text.trim()).join("\n\n");
 }
 
-/** By home and session key. */
+export function draftIdOf(home: HomeStatus, key: string): string {
+  return `${home.host} ${home.path} ${key}`;
+}
+
 export const useDrafts = create<Record<string, Draft>>()(
   persist((): Record<string, Draft> => ({}), {
     name: "drafts",

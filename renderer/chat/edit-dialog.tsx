@@ -57,6 +57,7 @@ export function EditDialog({ sessionKey: key, entryId, original, onClose }: Edit
         <TextArea
           value={text}
           className="field-sizing-content max-h-[46vh] min-h-24 text-md"
+          onFocus={({ target }) => text === original && target.setSelectionRange(text.length, text.length)}
           onChange={(event) => setText(event.target.value)}
           onKeyDown={(event) => {
             if (event.key !== "Enter" || event.shiftKey || isComposing(event)) return;

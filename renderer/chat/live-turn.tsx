@@ -35,11 +35,12 @@ function Retry({ at, reason }: NonNullable<Turn["retry"]>): ReactNode {
   );
 }
 
-function Running({ turn }: { turn: Turn }): ReactNode {
+function Running({ turn, opensTurn }: { turn: Turn; opensTurn: boolean }): ReactNode {
   // Parsing Markdown at every word must not hold up typing or scrolling.
   const { text, thinking } = useDeferredValue(turn);
   return (
     <section aria-label="Reply in progress" className="flex flex-col gap-1 pt-2">
+      {opensTurn && <p className="-mb-0.5 text-sm/6 font-semibold select-none">Agent</p>}
       <Notices notices={turn.notices} />
       {turn.retry && <Retry key={turn.retry.at} {...turn.retry} />}
       {thinking && (
@@ -64,9 +65,10 @@ function Running({ turn }: { turn: Turn }): ReactNode {
   );
 }
 
-export function LiveTurn({ session }: { session: SessionSummary }): ReactNode {
+/** `opensTurn`: the row above is not the agent's, so the reply needs its name. */
+export function LiveTurn({ session, opensTurn }: { session: SessionSummary; opensTurn: boolean }): ReactNode {
   const { running, last } = useChatState(session.key, (state) => state).data ?? {};
-  if (running) return <Running turn={running} />;
+  if (running) return <Running turn={running} opensTurn={opensTurn} />;
   if (!last) return null;
   return (
     <div className="flex flex-col gap-1 pt-2 empty:hidden">

@@ -82,9 +82,11 @@ export function MessageField({
                 take(completion);
               }}
             >
-              <span className="font-mono">{completion.text}</span>
-              <span className="text-faint">{completion.argument}</span>
-              <span className="ms-auto truncate ps-2 text-muted">{completion.description}</span>
+              <span className="min-w-30 shrink-0 @lg:min-w-36">
+                <span className="font-mono">{completion.text}</span>{" "}
+                <span className="text-faint">{completion.argument}</span>
+              </span>
+              <span className="truncate text-muted">{completion.description}</span>
             </div>
           ))}
         </div>

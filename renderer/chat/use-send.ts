@@ -8,7 +8,9 @@ import { revealEntry } from "../state/view.ts";
 import { type Attachment, changeDraft, type Draft, joinTexts } from "./drafts.ts";
 
 function failure({ code, message, offerDigest }: WireError): Draft["answer"] {
-  return code === "cancelled" ? undefined : { text: message, failed: true, offerDigest, noModel: code === "no-model" };
+  return code === "cancelled"
+    ? undefined
+    : { text: message, failed: true, offerDigest, needsSetup: code === "no-model" };
 }
 
 /** Gives the function that sends a message. One that does not reach the transcript returns to the draft. */

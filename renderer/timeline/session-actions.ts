@@ -1,12 +1,21 @@
 import { GitFork, RotateCcw } from "lucide-react";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
-import { useUnavailable } from "../data/home.ts";
+import { changeDraft, draftIdOf } from "../chat/drafts.ts";
+import { useHomeStatus, useUnavailable } from "../data/home.ts";
 import type { MenuAction } from "../ui/menu.tsx";
 import { useLifecycle, useUnavailableFor } from "./use-lifecycle.ts";
 
 export function useTimelineSessionActions(session: SessionSummary): [fork: MenuAction, reset: MenuAction] {
   const lifecycle = useLifecycle();
+  const home = useHomeStatus();
   const { key } = session;
+
+  async function reset(): Promise<void> {
+    await lifecycle.reset(key);
+    // The last failure or command reply was about the conversation that has ended.
+    if (home) changeDraft(draftIdOf(home, key), () => ({ answer: undefined }));
+  }
+
   return [
     { title: "Fork", icon: GitFork, unavailable: useUnavailable("branch"), run: () => lifecycle.fork({ key }) },
     {
@@ -14,7 +23,7 @@ export function useTimelineSessionActions(session: SessionSummary): [fork: MenuA
       detail: "This conversation stays on the timeline",
       icon: RotateCcw,
       unavailable: useUnavailableFor(session, "reset"),
-      run: () => lifecycle.reset(key),
+      run: reset,
     },
   ];
 }

@@ -60,7 +60,7 @@ export function EntryBody({ row }: { row: Row }): ReactNode {
       return <Folded entry={entry} icon={Braces} title="Unknown entry" detail={entry.type} code />;
     case "compaction":
       return (
-        <div className="-ms-2 -me-11">
+        <div data-folding className="-ms-2 -me-11 scroll-mb-4">
           <CompactionDivider address={address} entry={entry} />
         </div>
       );

@@ -28,6 +28,12 @@ function entryIdAt({ target }: MouseEvent): string | undefined {
   return (target as Element).closest<HTMLElement>("[data-entry]")?.dataset.entry;
 }
 
+/** What unfolds below the edge of the view would seem not to have opened. */
+function showUnfolding({ target }: MouseEvent): void {
+  const part = (target as Element).closest("[data-fold][aria-expanded=false]")?.closest("[data-folding]");
+  if (part) requestAnimationFrame(() => part.scrollIntoView({ block: "nearest" }));
+}
+
 function useReadingState(address: TranscriptAddress, entries: EntryView[], onUnfold: () => void): Reading {
   const [unfolded, setUnfolded] = useState<Reading["unfolded"]>(new Map());
   const params = { ...address, entryIds: entries.map(({ id }) => id) };
@@ -93,6 +99,7 @@ export function EntryList({ session, address, loaded }: EntryListProps): ReactNo
       className="group/transcript h-full overflow-x-clip overflow-y-auto outline-accent/50 [overflow-anchor:none] [scrollbar-gutter:stable] has-aria-[current=true]:outline-none"
       onKeyDown={onKeyDown}
       onClick={(event) => {
+        showUnfolding(event);
         const id = entryIdAt(event);
         // Enter unfolds by clicking, which must not move the selection.
         if (id && event.isTrusted && getSelection()?.isCollapsed) selectEntry(id);
@@ -127,7 +134,7 @@ export function EntryList({ session, address, loaded }: EntryListProps): ReactNo
         {showsEnd && !address.transcriptId && (
           <div className="ps-2 pe-12">
             <Boundary>
-              <LiveTurn session={session} />
+              <LiveTurn session={session} opensTurn={rows.at(-1)?.entry.kind !== "assistant"} />
             </Boundary>
           </div>
         )}
@@ -149,7 +156,10 @@ export function EntryList({ session, address, loaded }: EntryListProps): ReactNo
             <Button
               size="small"
               icon={ArrowDown}
-              className="pointer-events-auto animate-appear-late rounded-full! shadow-float"
+              className={clsx(
+                "pointer-events-auto animate-appear-late rounded-full! shadow-float",
+                summarised && "@max-2xl:hidden",
+              )}
               onClick={() => revealEntry(undefined)}
             >
               Latest

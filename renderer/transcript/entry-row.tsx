@@ -12,6 +12,7 @@ import { Boundary } from "../ui/states.tsx";
 import { EntryBody } from "./entry-body.tsx";
 import { KINDS } from "./kinds.ts";
 
+const SPACED: EntryView["kind"][] = ["user", "compaction"];
 const TOOL = "rounded-sm p-1 text-muted hover:bg-hover hover:text-ink";
 
 /** For the mouse. The keyboard has the P key and the menu key. */
@@ -67,9 +68,9 @@ export const EntryRow = memo(function EntryRow({ row, doomed, cut }: EntryRowPro
   const selected = useView((view) => holdsEntry(row, view.entryId));
   const pointedAt = useView((view) => !view.preview && holdsEntry(row, view.scrollRequest?.entryId));
   const dimmed = doomed || entry.state !== "context";
-  const speaks = entry.kind === "user" || row.opensTurn;
+  const spaced = row.opensTurn || (entry.kind === "assistant" ? entry.injected : SPACED.includes(entry.kind));
   return (
-    <div className={clsx(speaks && "pt-2")}>
+    <div className={clsx(spaced && "pt-2")}>
       {entry.gapBefore && (
         <Divider className="text-warning">
           <Unlink />

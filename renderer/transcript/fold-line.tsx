@@ -52,7 +52,7 @@ export function FoldLine({
   const [open, toggle] = useFold(`${ownerId} ${part}`, useIsSought(ownerId, resultId));
   const selected = useView((view) => resultId !== undefined && view.entryId === resultId);
   return (
-    <div data-entry={resultId} className="relative">
+    <div data-entry={resultId} data-folding className="relative scroll-mb-4">
       {resultId && <MarginTokens entryId={resultId} />}
       <button
         type="button"
@@ -69,7 +69,7 @@ export function FoldLine({
         {Icon && <Icon className="size-3! text-faint" />}
         <span className="max-w-1/2 shrink-0 truncate font-medium text-(--text)">{title}</span>
         <span dir="auto" className={clsx("min-w-0 truncate text-faint", code && "font-mono text-xs")}>
-          {detail?.slice(0, 300)}
+          {(code || !open) && detail?.slice(0, 300)}
         </span>
         {badge}
       </button>

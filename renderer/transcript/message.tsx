@@ -55,12 +55,11 @@ function Block({ row: { entry, results }, block, part }: { row: Row; block: Bloc
       return <ImageBlock entryId={entry.id} block={block} />;
     case "thinking":
       return (
-        <FoldLine
-          {...fold}
-          title="Thinking"
-          detail={block.text.trim() ? block.text.replaceAll("**", "") : "not disclosed"}
-        >
-          <Markdown text={block.text} className="border-s-2 ps-3 text-muted" />
+        <FoldLine {...fold} title="Thinking" detail={block.text.replaceAll("**", "").trim() || "not disclosed"}>
+          <Markdown
+            text={block.text.trim() || "The provider did not disclose it."}
+            className="border-s-2 ps-3 text-muted"
+          />
         </FoldLine>
       );
     case "toolCall": {
