@@ -150,6 +150,21 @@ test("a new session is ready to be written in", async ({ app, server }) => {
   await expect(window.entries).toHaveText([/Good morning/, /Welcome/]);
 });
 
+test("a first conversation starts from the welcome screen in one click", async ({ app }) => {
+  const window = new ChatWindow(await app.launch({ home: null }));
+  await app.page.getByRole("button", { name: "Start a conversation" }).click();
+  await expect(window.message).toBeFocused();
+  await expect(window.button("Add a model")).toBeVisible();
+});
+
+test("a model that lacks its key says so, and leads to the settings", async ({ app }) => {
+  const window = await openTrip(app, { configs: [{ agents: { defaults: { model: "anthropic/claude-x" } } }] });
+  await window.send("Anyone there?");
+  await expect(window.composer.getByRole("alert")).toContainText(/key/);
+  await window.button("Model settings").click();
+  await expect(window.button("Add the key")).toBeVisible();
+});
+
 test("an attached image reaches the model, and another kind of file is refused", async ({ app, server }) => {
   const window = await openTrip(app, { configs: [server.config()] });
   const input = window.composer.locator("input[type=file]");

@@ -161,7 +161,7 @@ for (const truncateAfterCompaction of [false, true]) {
     await window.dialog.getByRole("textbox").fill("the stations");
     await window.button("Compact", window.dialog).click();
     await window.button("Summary", window.transcript).click();
-    await expect(window.entry("one town at a time")).toBeVisible();
+    await expect(window.transcript.getByText("one town at a time")).toBeInViewport({ ratio: 0.3 });
     await window.send("And then?");
     await expect(window.entry("Later work.")).toBeVisible();
 

@@ -29,7 +29,7 @@ test("a forgotten rule is found, traced past the compaction that kept it, and pu
   const window = new ChatWindow(await app.launch());
   const { page } = app;
   await window.open("Trip");
-  await expect(window.entry(/Compacted 33k → \d/)).toBeVisible();
+  await expect(window.entry(/Compacted 33k → ~\d/)).toBeVisible();
 
   await app.chooseMenu("search");
   await window.dialog.getByRole("combobox").fill("sud express");
@@ -60,6 +60,15 @@ test("code is coloured, and stays text", async ({ app }) => {
   await expect(blocks.locator(".hljs-keyword")).toHaveText(["const"]);
   await expect(blocks).toHaveText([code, code]);
   await expect(window.transcript.locator("img")).toHaveCount(0);
+  await expectAccessible(app);
+});
+
+test("a wide table scrolls, and breaks no word", async ({ app }) => {
+  const row = (cell: string) => `|${`${cell}|`.repeat(12)}\n`;
+  const window = await openTrip(app, { messages: ["Compare.", row("Town") + row("-") + row("Coimbra")] });
+  const table = window.transcript.getByRole("figure", { name: "Table" });
+  expect(await table.evaluate(({ scrollWidth, clientWidth }) => scrollWidth - clientWidth)).toBeGreaterThan(0);
+  expect((await table.getByRole("cell").first().boundingBox())!.height).toBeLessThan(40);
   await expectAccessible(app);
 });
 

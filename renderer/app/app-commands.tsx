@@ -17,7 +17,15 @@ function useThemeCommand(theme: Theme, title: string): void {
 export function AppCommands(): ReactNode {
   const desktop = useDesktop();
   const group = "Home";
-  useCommand(desktop && { id: "openHome", title: "Open a folder…", group, run: () => desktop.call("openHome", {}) });
+  useCommand(
+    desktop && {
+      id: "openHome",
+      title: "Open a folder…",
+      group,
+      shortcut: "CmdOrCtrl+O",
+      run: () => desktop.call("openHome", {}),
+    },
+  );
   useCommand(
     desktop && { id: "openSample", title: "Try the sample", group, run: () => desktop.call("openSample", {}) },
   );

@@ -1,7 +1,7 @@
 import { CalendarClock, HardDrive, Search, Settings, SquarePen } from "lucide-react";
 import type { ReactNode } from "react";
 import { runCommand, shortcutOf } from "../commands/registry.ts";
-import { useActivities } from "../data/home.ts";
+import { useActivities, useUnavailable } from "../data/home.ts";
 import { HomeSwitcher } from "../home/home-switcher.tsx";
 import { SessionBrowser } from "../sessions/session-browser.tsx";
 import { showScreen, useView } from "../state/view.ts";
@@ -43,7 +43,12 @@ export function Sidebar({ hidden }: { hidden: boolean }): ReactNode {
       <div className="flex h-11 shrink-0 items-center px-2">
         <HomeSwitcher />
         <IconButton icon={Search} label="Search everything" {...commandProps("search")} />
-        <IconButton icon={SquarePen} label="New session" {...commandProps("newSession")} />
+        <IconButton
+          icon={SquarePen}
+          label="New session"
+          unavailable={useUnavailable("reset")}
+          {...commandProps("newSession")}
+        />
       </div>
       <SessionBrowser />
       <BackgroundWork />

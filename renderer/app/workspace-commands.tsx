@@ -1,13 +1,20 @@
 import type { ReactNode } from "react";
 import { useCommand } from "../commands/registry.ts";
 import { usePreferences } from "../state/preferences.ts";
-import { INSPECTOR_TABS, type InspectorTab, showInspectorTab, showScreen } from "../state/view.ts";
+import { INSPECTOR_TABS, type InspectorTab, setPreview, showInspectorTab, showScreen, useView } from "../state/view.ts";
 
 function focusNextPane(step: number): void {
   const panes = [...document.querySelectorAll<HTMLElement>("[data-pane]")].filter((pane) => pane.checkVisibility());
   const current = panes.findIndex((pane) => pane.contains(document.activeElement));
   const next = panes.at((Math.max(current, -step) + step) % panes.length);
   (next?.querySelector<HTMLElement>("[data-pane-focus]") ?? next?.querySelector("button, input, textarea"))?.focus();
+}
+
+/** A preview holds the pane open, so hiding the pane closes it. Its draft is kept. */
+function toggleInspector(): void {
+  const previewing = useView.getState().preview !== undefined;
+  usePreferences.setState(({ inspectorOpen }) => ({ inspectorOpen: !inspectorOpen && !previewing }));
+  setPreview(undefined);
 }
 
 function TabCommand({ id, title, digit }: { id: InspectorTab; title: string; digit: number }): ReactNode {
@@ -38,7 +45,7 @@ export function WorkspaceCommands(): ReactNode {
     id: "toggleInspector",
     title: "Show or hide the inspector",
     group: "View",
-    run: () => usePreferences.setState(({ inspectorOpen }) => ({ inspectorOpen: !inspectorOpen })),
+    run: toggleInspector,
   });
   return INSPECTOR_TABS.map((tab, index) => <TabCommand key={tab.id} {...tab} digit={index + 1} />);
 }

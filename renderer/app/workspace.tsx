@@ -55,7 +55,8 @@ export function Workspace(): ReactNode {
 
   const columns = [
     sidebarOpen ? `minmax(${PANES.sidebarWidth.least}px, ${sidebarWidth}px)` : "",
-    "minmax(min(460px, 44vw), 1fr)",
+    // In a narrow or zoomed window, the side panes shrink first and then this one.
+    `minmax(min(460px, 100vw - ${PANES.sidebarWidth.least + PANES.inspectorWidth.least}px), 1fr)`,
     showsInspector ? `minmax(${PANES.inspectorWidth.least}px, ${inspectorWidth}px)` : "",
   ];
   return (

@@ -69,8 +69,9 @@ function JobRow({ job }: { job: JobView }): ReactNode {
 }
 
 export function Jobs({ jobs }: { jobs: JobView[] }): ReactNode {
+  const unavailable = useUnavailable("automate");
   const add = (
-    <Button variant="primary" icon={Plus} unavailable={useUnavailable("automate")} onClick={() => edit()}>
+    <Button variant="primary" icon={Plus} unavailable={unavailable} onClick={() => edit()}>
       New job
     </Button>
   );
@@ -80,7 +81,7 @@ export function Jobs({ jobs }: { jobs: JobView[] }): ReactNode {
         <JobRow key={job.id} job={job} />
       ))}
       {jobs.length === 0 && (
-        <EmptyState icon={CalendarClock} title="No jobs yet">
+        <EmptyState icon={CalendarClock} title={unavailable ? "No jobs of Tidemark's" : "No jobs yet"}>
           A job can write a morning summary, or look through the workspace every hour.
         </EmptyState>
       )}

@@ -50,7 +50,7 @@ export async function runCommand(id: Command["id"]): Promise<void> {
   const mayBeLoading = useView.getState().screen === "sessions";
   const command = useRegistry.getState()[id] ?? (mayBeLoading ? await waitForCommand(id) : undefined);
   try {
-    if (!command) showToast("That is not available in this view.");
+    if (!command) showToast("That works on a session's current conversation. Open one first.");
     else if (command.unavailable) showToast(command.unavailable);
     else await command.run();
   } catch (error) {

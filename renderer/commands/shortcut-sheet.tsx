@@ -30,7 +30,8 @@ const KEYS_IN_PANES: [string, Line[]][] = [
 ];
 
 export function ShortcutSheet({ onClose }: { onClose(): void }): ReactNode {
-  const commands = useCommands();
+  // They register in the order in which their code happens to load.
+  const commands = useCommands().sort((a, b) => String(a.shortcut).localeCompare(String(b.shortcut)));
   const groups = GROUPS.map((name): [string, Line[]] => [
     name,
     commands.flatMap(({ group, title, shortcut }): Line[] => (group === name && shortcut ? [[title, shortcut]] : [])),

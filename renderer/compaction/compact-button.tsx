@@ -71,7 +71,7 @@ export function CompactButton({ session }: { session: SessionSummary }): ReactNo
   useCommand({ ...undo, id: "undoCompaction", group: "Session" });
 
   // While the preview is open, it has the main button and the progress.
-  const variant = previewing ? "secondary" : "primary";
+  const variant = previewing || (unavailable && !working) ? "secondary" : "primary";
   return (
     <div className="relative me-1 flex items-center">
       {summariser && (working || !unavailable) && !previewing && (
@@ -97,7 +97,7 @@ export function CompactButton({ session }: { session: SessionSummary }): ReactNo
             variant={variant}
             icon={ChevronDown}
             aria-label="Compaction options"
-            className={previewing ? "rounded-s-none border-s-0" : "ms-px rounded-s-none"}
+            className={variant === "secondary" ? "rounded-s-none border-s-0" : "ms-px rounded-s-none"}
           />
         }
       >

@@ -10,9 +10,9 @@ export const TRIGGERS: Record<CompactionTrigger, { short: string; long: string }
   timeout: { short: "after a timeout", long: "A full context timed out" },
 };
 
-/** "175k → 24k", as far as it is known. */
+/** "175k → ~24k", as far as it is known. */
 export function formatShrink({ tokensBefore, tokensAfter }: { tokensBefore?: number; tokensAfter?: number }): string {
   if (tokensBefore === undefined) return "";
   if (tokensAfter === undefined) return `from ${formatTokens(tokensBefore)}`;
-  return `${formatTokens(tokensBefore)} → ${formatTokens(tokensAfter)}`;
+  return `${formatTokens(tokensBefore)} → ${formatTokens(tokensAfter, "estimated")}`;
 }

@@ -117,7 +117,7 @@ export function HistoryRow({ session, item }: HistoryRowProps): ReactNode {
             </span>
             {outcome && <Badge tone={outcome.tone}>{outcome.title}</Badge>}
           </span>
-          <span className="block truncate text-sm text-faint">
+          <span className="block text-sm wrap-anywhere text-faint">
             {[item.time && formatTime(item.time), ...details].filter(Boolean).join(" · ")}
           </span>
           {item.reason && (

@@ -16,7 +16,7 @@ function Slider({ onChange, ...props }: SliderProps): ReactNode {
   return (
     <input
       type="range"
-      className="h-5 w-full rounded-full accent-accent outline-offset-1"
+      className="h-5 w-full rounded-full accent-accent"
       onChange={(event) => onChange(event.target.valueAsNumber)}
       {...props}
     />
@@ -34,7 +34,7 @@ export function CutControl({ plan, cutId, onMove }: CutControlProps): ReactNode 
   const index = plan.cuts.findIndex(({ entryId }) => entryId === cutId);
   const cut = plan.cuts[index];
   const size = (count: number, tokens: number): string =>
-    `${formatCount(count, "message")} · ${formatTokens(tokens, "estimated")}`;
+    count === 0 ? "Nothing" : `${formatCount(count, "message")} · ${formatTokens(tokens, "estimated")}`;
   const toSelection = selectedId && selectedId !== cutId && plan.cuts.some(({ entryId }) => entryId === selectedId) && (
     <Button size="small" variant="ghost" icon={Scissors} className="-my-1 -me-2" onClick={() => onMove(selectedId)}>
       Cut at the selection
@@ -50,7 +50,7 @@ export function CutControl({ plan, cutId, onMove }: CutControlProps): ReactNode 
         value={index}
         onChange={(position) => onMove(plan.cuts[position]?.entryId ?? null)}
       />
-      <p aria-hidden className="-mt-1.5 flex justify-between text-xs text-faint">
+      <p aria-hidden className="-mt-1 flex justify-between text-xs text-faint">
         <span>Keep more</span>
         <span>Summarise more</span>
       </p>

@@ -3,6 +3,7 @@ import { FoldVertical } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import type { CompactionPlan } from "../../gateway/contract/compaction.ts";
 import { toWireError } from "../../gateway/contract/errors.ts";
+import type { Activity } from "../../gateway/contract/home.ts";
 import { useActivity } from "../data/home.ts";
 import { useGatewayMutation, useGatewayQuery } from "../data/queries.ts";
 import { useSettings } from "../settings/use-setting.ts";
@@ -46,6 +47,21 @@ function usePlan(key: string, work: PreviewWork): { plan?: CompactionPlan; error
   return { plan, error, refetch };
 }
 
+/** The first plan of a very long history reads all of it, and reports as it goes. */
+function Planning({ activity, onCancel }: { activity?: Activity; onCancel(): void }): ReactNode {
+  return (
+    <>
+      <LoadingState label="Planning" />
+      {activity && (
+        <PreviewFooter>
+          <CompactionProgress activity={activity} className="flex-1" />
+          <Button onClick={onCancel}>Cancel</Button>
+        </PreviewFooter>
+      )}
+    </>
+  );
+}
+
 export function PlanStep({ sessionKey: key, work, update }: PlanStepProps): ReactNode {
   const { plan, error, refetch } = usePlan(key, work);
   const summariser = useSummariser(key);
@@ -61,7 +77,7 @@ export function PlanStep({ sessionKey: key, work, update }: PlanStepProps): Reac
   useEffect(() => setPreview({ firstKeptEntryId: cutId, tokensAfter }), [cutId, tokensAfter]);
 
   if (!plan || cutId === undefined) {
-    if (!error) return <LoadingState label="Planning" />;
+    if (!error) return <Planning activity={activity} onCancel={() => cancel().then(() => setPreview(undefined))} />;
     // A cut that was chosen earlier may be gone, and the usual one may keep everything.
     const usualCut = work.firstKeptEntryId === undefined;
     const cutEverything = (): void => update(() => ({ firstKeptEntryId: null }));
@@ -103,33 +119,35 @@ export function PlanStep({ sessionKey: key, work, update }: PlanStepProps): Reac
   );
   return (
     <>
-      <fieldset disabled={working} className="min-h-0 min-w-0 flex-1 overflow-y-auto">
-        <div className="border-b px-4 py-3">
-          <Shrink before={plan.tokensBefore} after={plan.tokensAfter} bound />
-          <p className="text-sm text-faint">Nothing changes until you commit.</p>
-        </div>
-        <CutControl plan={plan} cutId={cutId} onMove={(firstKeptEntryId) => update(() => ({ firstKeptEntryId }))} />
-        <PaneSection title="The summary">
-          <div className="flex flex-col gap-3">
-            <SizeControl
-              tokens={Math.min(work.summaryTokens ?? plan.summaryTokens, plan.maxSummaryTokens)}
-              most={plan.maxSummaryTokens}
-              onChange={(summaryTokens) => update(() => ({ summaryTokens }))}
-            />
-            <Field label="Written by" hint={chosen?.description}>
-              <Select
-                value={hasModel && !work.localDigest ? "model" : "digest"}
-                options={[
-                  ...(hasModel ? [{ value: "model", title: summariser?.name ?? "The model" }] : []),
-                  { value: "digest", title: LOCAL_DIGEST.name },
-                ]}
-                onChange={(writer) => update(() => ({ localDigest: writer === "digest" }))}
-              />
-            </Field>
-            <FocusField value={work.focus ?? ""} onChange={(focus) => update(() => ({ focus }))} />
+      <div tabIndex={working ? 0 : undefined} className="min-h-0 flex-1 overflow-y-auto -outline-offset-2">
+        <fieldset disabled={working} className="min-w-0">
+          <div className="border-b px-4 py-3">
+            <Shrink before={plan.tokensBefore} after={plan.tokensAfter} bound />
+            <p className="text-sm text-faint">Nothing changes until you commit.</p>
           </div>
-        </PaneSection>
-      </fieldset>
+          <CutControl plan={plan} cutId={cutId} onMove={(firstKeptEntryId) => update(() => ({ firstKeptEntryId }))} />
+          <PaneSection title="The summary">
+            <div className="flex flex-col gap-3">
+              <SizeControl
+                tokens={Math.min(work.summaryTokens ?? plan.summaryTokens, plan.maxSummaryTokens)}
+                most={plan.maxSummaryTokens}
+                onChange={(summaryTokens) => update(() => ({ summaryTokens }))}
+              />
+              <Field label="Written by" hint={chosen?.description}>
+                <Select
+                  value={hasModel && !work.localDigest ? "model" : "digest"}
+                  options={[
+                    ...(hasModel ? [{ value: "model", title: summariser?.name ?? "The model" }] : []),
+                    { value: "digest", title: LOCAL_DIGEST.name },
+                  ]}
+                  onChange={(writer) => update(() => ({ localDigest: writer === "digest" }))}
+                />
+              </Field>
+              <FocusField value={work.focus ?? ""} onChange={(focus) => update(() => ({ focus }))} />
+            </div>
+          </PaneSection>
+        </fieldset>
+      </div>
       <PreviewFooter notice={notice}>
         {working && <CompactionProgress activity={activity} className="flex-1" />}
         {!working && work.draft && (

@@ -41,6 +41,12 @@ const COMPONENTS: Components = {
   ),
   input: ({ checked }) => (checked ? "☑" : "☐"),
   blockquote: ({ children }) => <blockquote dir="auto">{children}</blockquote>,
+  table: ({ children }) => (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a wide one scrolls
+    <figure tabIndex={0} aria-label="Table" className="overflow-x-auto">
+      <table>{children}</table>
+    </figure>
+  ),
   ul: ({ children }) => <ul dir="auto">{children}</ul>,
   ol: ({ children, start }) => (
     <ol dir="auto" start={start}>

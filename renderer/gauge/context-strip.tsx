@@ -34,7 +34,10 @@ export function ContextStrip({ session, address }: { session: SessionSummary; ad
   return (
     <section aria-label="Context size" className="flex shrink-0 flex-col gap-2 border-b px-5 pt-2.5 pb-2.5">
       <div className="flex items-baseline gap-1.5 text-sm text-faint">
-        <p className="figures me-auto pe-3">
+        <p
+          title="Tokens in the context, and the window of the model that answers next"
+          className="figures me-auto pe-3"
+        >
           <span className="text-lg font-semibold tracking-tight text-ink">{formatTokens(tokens, tokensSource)}</span>
           {predicted !== undefined && (
             <span className="text-lg font-semibold tracking-tight text-accent">
@@ -45,7 +48,7 @@ export function ContextStrip({ session, address }: { session: SessionSummary; ad
           {window ? ` / ${formatTokens(window)}` : " tokens"}
           {tokensSource && predicted === undefined && ` · ${tokensSource}`}
         </p>
-        {counted && <Headroom gauge={counted} />}
+        {counted && !address.transcriptId && <Headroom gauge={counted} />}
         {!gauge &&
           (error ? (
             <span className="truncate">Not counted</span>
@@ -63,7 +66,7 @@ export function ContextStrip({ session, address }: { session: SessionSummary; ad
           <UsageChart points={points} compactAt={gauge?.budget?.compactAt} selected={selected} />
         ) : (
           <p className="flex h-full animate-appear-late items-center justify-center text-xs text-faint">
-            {points || error ? "No history to chart yet" : "Reading the history…"}
+            {points ? "No history to chart yet" : !error && "Reading the history…"}
           </p>
         )}
       </div>

@@ -38,7 +38,7 @@ export function DropTarget({ desktop }: { desktop: DesktopClient }): ReactNode {
 
   if (!hovering) return null;
   return (
-    <div className="pointer-events-none fixed inset-2 z-60 flex animate-appear flex-col items-center justify-center gap-3 rounded-xl border-2 border-dashed border-accent bg-canvas/90 text-md font-medium">
+    <div className="pointer-events-none fixed inset-2 z-60 flex animate-appear flex-col items-center justify-center gap-3 rounded-xl border-2 border-dashed border-accent bg-canvas/96 text-md font-medium">
       <FileInput className="size-7 text-accent" />
       {hovering}
     </div>

@@ -50,7 +50,7 @@ export function HomeMenu(): ReactNode {
           />
           <MenuItems
             actions={[
-              { title: "Open a folder…", icon: FolderOpen, ...command("openHome"), shortcut: "CmdOrCtrl+O" },
+              { title: "Open a folder…", icon: FolderOpen, ...command("openHome") },
               { title: "Open Tidemark's own home", icon: House, run: () => desktop.call("openOwnHome", {}) },
               { title: "Connect to a gateway…", icon: Plug, ...command("connectRemote") },
               { title: "Try the sample", icon: Sparkles, ...command("openSample") },

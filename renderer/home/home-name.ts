@@ -19,5 +19,5 @@ export function homeName(home: HomeStatus, remote?: Remote): string {
 export function describeWriter({ writer, created }: HomeStatus): string {
   if (writer === "none") return "Read-only";
   if (writer === "openclaw") return "Edits through OpenClaw";
-  return created ? "Tidemark's home" : "Tidemark edits if you ask";
+  return created ? "Tidemark's home" : "Edits if you ask";
 }

@@ -3,19 +3,31 @@ import { ChevronRight, FileInput, Folder, FolderOpen, MessageSquare, Sparkles } 
 import type { ReactNode } from "react";
 import { runCommand } from "../commands/registry.ts";
 import { useDesktop } from "../data/connection.ts";
+import { useLifecycle } from "../timeline/use-lifecycle.ts";
 import { Button } from "../ui/button.tsx";
 import { Logo } from "../ui/logo.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Spinner } from "../ui/progress.tsx";
+import { showError } from "../ui/toast.tsx";
 import { folderName } from "./home-name.ts";
 import { pickTranscript } from "./import-file.ts";
 import { useRecentHomes } from "./recent-homes.ts";
 
 const MOST_RECENT = 3;
 
-export function Welcome({ failure }: { failure?: { home: string; reason: string } }): ReactNode {
+interface Failure {
+  home: string;
+  reason: string;
+}
+
+function describeFailure({ home, reason }: Failure): string {
+  return reason.includes(home) ? reason : `${home} could not be opened. ${reason}`;
+}
+
+export function Welcome({ failure }: { failure?: Failure }): ReactNode {
   const desktop = useDesktop();
   const recent = useRecentHomes();
+  const { create } = useLifecycle();
   const opening = useMutation({ mutationFn: ({ open }: { title: string; open(): Promise<unknown> }) => open() });
   if (!desktop) return null;
 
@@ -42,7 +54,7 @@ export function Welcome({ failure }: { failure?: { home: string; reason: string 
       title: "Start a conversation",
       detail: "With a local model or a provider's key, in Tidemark's own home.",
       icon: MessageSquare,
-      open: () => desktop.call("openOwnHome", {}),
+      open: () => desktop.call("openOwnHome", {}).then(() => create().catch(showError)),
     },
     ...recent.slice(0, MOST_RECENT).map((path) => ({
       title: folderName(path),
@@ -51,7 +63,7 @@ export function Welcome({ failure }: { failure?: { home: string; reason: string 
       open: () => desktop.call("openHome", { path }),
     })),
   ];
-  const problem = opening.error?.message ?? (failure && `${failure.home} could not be opened. ${failure.reason}`);
+  const problem = opening.error?.message ?? (failure && describeFailure(failure));
 
   return (
     <main className="flex h-full overflow-y-auto bg-panel select-none">

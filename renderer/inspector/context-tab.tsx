@@ -98,6 +98,7 @@ export function ContextTab({ session, address }: { session: SessionSummary; addr
   const query = useGatewayQuery("context.gauge", { ...address, at }, { placeholderData: keepPreviousData });
   if (listing) return <ContextMessages address={address} at={at} onClose={() => setListing(false)} />;
 
+  const endTitle = address.transcriptId ? "In context when it ended" : "In context now";
   const clear = at && (
     <Button variant="ghost" size="small" icon={X} className="-my-1 -me-2" onClick={() => selectEntry(undefined)}>
       Show now
@@ -107,7 +108,7 @@ export function ContextTab({ session, address }: { session: SessionSummary; addr
     <Loaded query={query} label="Counting tokens">
       {(gauge) => (
         <>
-          <PaneSection title={at ? "At the selected entry" : "In context now"} actions={clear}>
+          <PaneSection title={at ? "At the selected entry" : endTitle} actions={clear}>
             {gauge.messageCount > 0 ? <Breakdown gauge={gauge} /> : <p className="text-sm text-faint">No messages.</p>}
             {gauge.messageCount > 0 && (
               <Button size="small" className="mt-2" onClick={() => setListing(true)}>

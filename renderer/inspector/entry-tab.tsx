@@ -114,9 +114,9 @@ function FileFacts({ address }: { address: TranscriptAddress }): ReactNode {
             ["Entries", formatNumber(info.entryCount)],
             ["Size", formatBytes(info.bytes)],
             ["Version", info.version],
-            ["Location", info.location],
           ]}
         />
+        <p className="font-mono text-xs break-all text-faint">{info.location}</p>
       </PaneSection>
     </div>
   );

@@ -4,6 +4,8 @@ import { Fragment, type ReactNode } from "react";
 import type { SearchHit } from "../../gateway/contract/search.ts";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
 import type { Command } from "../commands/registry.ts";
+import { useHomeStatus } from "../data/home.ts";
+import { describeOrigin } from "../sessions/describe.ts";
 import { Badge } from "../ui/badge.tsx";
 import { formatAge, formatTime } from "../ui/format.ts";
 import { Shortcut } from "../ui/tooltip.tsx";
@@ -28,12 +30,15 @@ export function CommandRow({ command: { title, unavailable, shortcut } }: { comm
   );
 }
 
-export function SessionRow({ session: { title, archived, updatedAt } }: { session: SessionSummary }): ReactNode {
+export function SessionRow({ session }: { session: SessionSummary }): ReactNode {
+  const { title, archived, updatedAt } = session;
+  const origin = describeOrigin(session, useHomeStatus()?.defaultAgentId);
   const Icon = archived ? Archive : MessagesSquare;
   return (
     <>
       <Icon className="text-faint" />
       <bdi className="min-w-0 truncate">{title}</bdi>
+      <span className="shrink-0 text-sm text-muted">{origin}</span>
       {archived && <Badge>Archived</Badge>}
       {updatedAt > 0 && <span className="figures ms-auto text-xs text-muted">{formatAge(updatedAt)}</span>}
     </>

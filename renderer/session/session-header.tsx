@@ -10,7 +10,7 @@ import { useReveal } from "../sessions/reveal.ts";
 import { SessionMenu } from "../sessions/session-menu.tsx";
 import { useOrganise } from "../sessions/use-organise.ts";
 import { usePreferences } from "../state/preferences.ts";
-import { openPlace } from "../state/view.ts";
+import { openPlace, useView } from "../state/view.ts";
 import { ContinueButton } from "../timeline/continue-button.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button, IconButton } from "../ui/button.tsx";
@@ -33,16 +33,21 @@ function useSessionCommands({ session, address }: SessionHeaderProps, onRename: 
   useCommand({ ...pin, id: "togglePin", title: `${pin.title} the session`, group });
   useCommand({ ...archive, id: "toggleArchive", title: `${archive.title} the session`, group });
   useCommand({ id: "rename", title: "Rename the session", group, unavailable: organise.unavailable, run: onRename });
-  useCommand(
-    reveal && { id: "revealSession", title: "Reveal the transcript in its folder", group, run: () => reveal(address) },
-  );
+  useCommand({
+    id: "revealSession",
+    title: "Reveal the transcript in its folder",
+    group,
+    unavailable: reveal ? undefined : "This transcript is not a file on this computer.",
+    run: () => reveal?.(address),
+  });
 }
 
 export function SessionHeader({ session, address }: SessionHeaderProps): ReactNode {
   const [renaming, setRenaming] = useState(false);
   const header = useRef<HTMLElement>(null);
   const sidebarOpen = usePreferences((preferences) => preferences.sidebarOpen);
-  const inspectorOpen = usePreferences((preferences) => preferences.inspectorOpen);
+  const previewing = useView((view) => view.preview !== undefined);
+  const inspectorOpen = usePreferences((preferences) => preferences.inspectorOpen) || previewing;
   const origin = describeOrigin(session, useHomeStatus()?.defaultAgentId);
   useSessionCommands({ session, address }, () => setRenaming(true));
 

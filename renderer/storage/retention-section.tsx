@@ -19,7 +19,12 @@ export function RetentionSection({ automatic = false }: { automatic?: boolean })
       >
         {(control) => <Switch {...control} checked={automatic} onChange={(on) => mode.set(on ? "enforce" : "warn")} />}
       </SettingRow>
-      <TextSetting path="session.maintenance.pruneAfter" form="duration" label="Remove sessions unused for" />
+      <TextSetting
+        path="session.maintenance.pruneAfter"
+        form="duration"
+        label="Remove sessions unused for"
+        hint="Such as 30d or 12h."
+      />
       <TextSetting
         path="session.maintenance.maxEntries"
         form="number"

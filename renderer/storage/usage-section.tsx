@@ -76,6 +76,7 @@ function Charts({ usage }: { usage: StorageUsage }): ReactNode {
               <button type="button" className={clsx(ROW, "hover:bg-hover")} onClick={() => openPlace({ key })}>
                 <Cells use={use} full={sessions[0]?.bytes ?? 0}>
                   <bdi>{title}</bdi>
+                  {agents.length > 1 && <span className="text-sm text-faint"> · {key.split(":")[1]}</span>}
                 </Cells>
               </button>
             </li>

@@ -25,6 +25,7 @@ export function Dialog({ title, description, footer, wide, onClose, children }: 
           onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}
           className={clsx(
             "floating fixed inset-x-0 top-[12vh] mx-auto flex max-h-[78vh] max-w-[calc(100vw-2rem)] flex-col gap-4 rounded-xl p-5 outline-none",
+            "[@media(height<44rem)]:top-4 [@media(height<44rem)]:max-h-[calc(100vh-2rem)]",
             wide ? "w-190" : "w-115",
           )}
         >

@@ -3,7 +3,7 @@ import { ChevronDown } from "lucide-react";
 import { type ComponentProps, cloneElement, type ReactElement, type ReactNode, useId } from "react";
 
 const CONTROL =
-  "w-full min-w-0 rounded-md border border-line-strong bg-canvas px-2 disabled:opacity-50 aria-invalid:border-danger";
+  "w-full min-w-0 rounded-md border border-line-strong bg-canvas px-2 disabled:opacity-50 aria-invalid:border-danger aria-invalid:outline-danger";
 
 export function TextField({ className, ...props }: ComponentProps<"input">): ReactNode {
   return <input dir="auto" spellCheck={false} className={clsx(CONTROL, "h-7", className)} {...props} />;

@@ -15,12 +15,12 @@ interface TitledProps {
 export function ScreenLayout({ title, actions, children }: TitledProps): ReactNode {
   return (
     <>
-      <header className="flex h-11 shrink-0 items-center gap-2 border-b ps-4 pe-2">
+      <header className="flex h-11 shrink-0 items-center gap-2 border-b ps-5 pe-2">
         <h1 className="flex-1 text-md font-semibold">{title}</h1>
         {actions}
         <IconButton icon={X} label="Back to the session" onClick={() => showScreen("sessions")} />
       </header>
-      <div className="min-h-0 flex-1 overflow-y-auto">
+      <div className="min-h-0 flex-1 overflow-y-auto [scrollbar-gutter:stable]">
         <div className="mx-auto flex max-w-210 flex-col gap-8 p-6">{children}</div>
       </div>
     </>

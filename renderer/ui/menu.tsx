@@ -97,9 +97,11 @@ export function MenuItems({
   return (
     <Group className="not-first:mt-1 not-first:border-t not-first:pt-1">
       {label && <Label className="section-title px-2 py-1">{label}</Label>}
-      {shown.map((action) => {
+      {shown.map((action, index) => {
         const Icon = action.checked ? Check : action.icon;
         const note = action.unavailable ?? action.detail;
+        // A reason that holds for several items in a row is shown once, under the last.
+        const repeated = action.unavailable && action.unavailable === shown[index + 1]?.unavailable;
         return (
           <Item
             key={`${action.title} ${action.detail}`}
@@ -113,14 +115,12 @@ export function MenuItems({
           >
             <span className="flex h-5 w-3.5 shrink-0 items-center opacity-75">{Icon && <Icon />}</span>
             <span className="min-w-0 flex-1">
-              <span className="block truncate">{action.title}</span>
-              {note && <span className="block text-xs wrap-anywhere text-faint">{note}</span>}
-            </span>
-            {action.shortcut && (
-              <span className="ps-4">
-                <Shortcut keys={action.shortcut} />
+              <span className="flex items-baseline justify-between gap-6">
+                <span className="truncate">{action.title}</span>
+                {action.shortcut && <Shortcut keys={action.shortcut} />}
               </span>
-            )}
+              {note && <span className={repeated ? "sr-only" : "block text-xs wrap-anywhere text-faint"}>{note}</span>}
+            </span>
           </Item>
         );
       })}

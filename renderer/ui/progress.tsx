@@ -24,8 +24,12 @@ export function Progress({ label, done, total, className }: ProgressProps): Reac
       className={clsx("h-1 overflow-hidden rounded-full bg-selected", className)}
     >
       <div
-        className={clsx("h-full rounded-full bg-accent transition-[width]", percent === undefined && "animate-sweep")}
-        style={{ width: `${percent ?? 33}%` }}
+        className={clsx(
+          "h-full rounded-full bg-accent transition-[width]",
+          // Standing still, a third of the bar would read as a third of the work.
+          percent === undefined && "w-1/3 animate-sweep motion-reduce:w-full motion-reduce:opacity-40",
+        )}
+        style={percent === undefined ? undefined : { width: `${percent}%` }}
       />
     </div>
   );

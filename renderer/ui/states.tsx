@@ -20,7 +20,7 @@ export function EmptyState({ icon: Icon, title, actions, children }: EmptyStateP
         <Icon className="size-4.5" />
       </span>
       <p className="font-medium">{title}</p>
-      {children && <div className="max-w-88 text-sm wrap-anywhere text-faint">{children}</div>}
+      {children && <div className="max-w-88 text-sm text-balance wrap-anywhere text-faint">{children}</div>}
       {actions && <div className="mt-3 flex flex-wrap justify-center gap-2">{actions}</div>}
     </div>
   );

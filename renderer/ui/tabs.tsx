@@ -23,7 +23,14 @@ interface TabsProps<Id extends string> {
   children: ReactNode;
 }
 
-export function Tabs<Id extends string>({ label, variant = "bar", tabs, value, onChange, children }: TabsProps<Id>): ReactNode {
+export function Tabs<Id extends string>({
+  label,
+  variant = "bar",
+  tabs,
+  value,
+  onChange,
+  children,
+}: TabsProps<Id>): ReactNode {
   const { list, tab, content } = VARIANTS[variant];
   return (
     <Primitive.Root value={value} onValueChange={(id) => onChange(id as Id)} className="flex min-h-0 flex-1 flex-col">
@@ -33,7 +40,10 @@ export function Tabs<Id extends string>({ label, variant = "bar", tabs, value, o
             key={id}
             value={id}
             data-pane-focus={id === value || undefined}
-            className={clsx("text-sm font-medium text-faint hover:text-ink aria-selected:bg-selected aria-selected:text-ink", tab)}
+            className={clsx(
+              "text-sm font-medium text-faint hover:text-ink aria-selected:bg-selected aria-selected:text-ink",
+              tab,
+            )}
           >
             {title}
           </Primitive.Trigger>

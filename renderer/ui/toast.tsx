@@ -75,7 +75,7 @@ function ToastCard({ toast }: { toast: Toast }): ReactNode {
     >
       {toast.error && <CircleAlert className="mt-1.25 text-danger" />}
       <div className="flex min-w-0 flex-1 flex-wrap items-start gap-x-2 gap-y-1">
-        <p role={toast.error ? "alert" : "status"} className="line-clamp-8 flex-auto py-0.5 wrap-anywhere">
+        <p role={toast.error ? "alert" : "status"} className="line-clamp-8 grow basis-32 py-0.5 wrap-anywhere">
           {toast.message}
         </p>
         {toast.action && (
