@@ -59,7 +59,13 @@ export function setMenu({ state, window, perform }: MenuInputs): void {
   const fileMenu: Item[] = [
     command("New Session", "newSession"),
     separator,
-    { id: "openHome", label: "Open Folder…", accelerator: "CmdOrCtrl+O", click: () => perform("openHome", {}) },
+    {
+      id: "openHome",
+      label: "Open Folder…",
+      accelerator: "CmdOrCtrl+O",
+      registerAccelerator: false,
+      click: () => perform("openHome", {}),
+    },
     { id: "recentHomes", label: "Open Recent", enabled: recent.length > 0, submenu: recent.map(recentItem) },
     { id: "openOwnHome", label: "Open Tidemark’s Own Home", click: () => perform("openOwnHome", {}) },
     command("Connect to a Gateway…", "connectRemote", true),
@@ -105,6 +111,8 @@ export function setMenu({ state, window, perform }: MenuInputs): void {
     separator,
     { role: "resetZoom" },
     { role: "zoomIn" },
+    // On many layouts the plus sign needs Shift, which nobody presses to zoom.
+    { role: "zoomIn", accelerator: "CmdOrCtrl+=", visible: false },
     { role: "zoomOut" },
     separator,
     { role: "togglefullscreen" },
