@@ -104,8 +104,14 @@ export class Tidemark implements Contender {
     return this.stop();
   }
 
-  async cli(...args: string[]): Promise<string> {
-    return (await promisify(execFile)(this.#node, [COMMAND, ...args], { env: this.#env, maxBuffer: 2 ** 29 })).stdout;
+  cli(...args: string[]): Promise<string> {
+    return this.cliWithInput(undefined, ...args);
+  }
+
+  async cliWithInput(input: string | undefined, ...args: string[]): Promise<string> {
+    const running = promisify(execFile)(this.#node, [COMMAND, ...args], { env: this.#env, maxBuffer: 2 ** 29 });
+    running.child.stdin?.end(input);
+    return (await running).stdout;
   }
 
   async list(limit: number): Promise<{ key: string }[]> {

@@ -1,24 +1,26 @@
 import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
-import { type GatewayClient, methods } from "../../../gateway/contract/gateway.ts";
+import { createProgram } from "../../../gateway/cli/program.ts";
+import { methods } from "../../../gateway/contract/gateway.ts";
+import { startModelServer } from "../../support/model-server.ts";
+import { listenAsOpenClaw } from "../../support/openclaw-stand-in.ts";
 import type { Bench } from "../bench.ts";
 import { Tidemark, using } from "../contenders.ts";
 import { MB, transcriptOf, writeHome } from "../data/homes.ts";
-import { median, timed } from "../measure.ts";
+import { median } from "../measure.ts";
 import { round } from "../report.ts";
+import { commandsUnder, tourCommands } from "./commands.ts";
+import { tourOpenClawCommands, tourOpenClawMethods, writeOpenClawHome } from "./openclaw-home.ts";
 import { endWithSameContext } from "./same-context.ts";
-import { tourCommands, tourMethods } from "./tours.ts";
+import { type Job, Timings } from "./timings.ts";
+import { tourMethods } from "./tours.ts";
 
 const USUAL = { sessions: 500, bytes: 3 * MB };
 const SCALE = 10;
 const ROUNDS = 3;
 /** How much more time ten times the data may take, by the work's job, and the jitter that is let pass. */
-const ALLOWED = { fixed: 2, whole: SCALE * 1.5 };
+const ALLOWED: Record<Job, number> = { fixed: 2, whole: SCALE * 1.5 };
 const JITTER_MS = 8;
-
-/** "whole" work must read or write a whole store, folder or transcript. "fixed" work need not. */
-export type Job = keyof typeof ALLOWED;
-type Timings = Map<string, { job: Job; samples: number[] }>;
 
 export async function benchScaling(bench: Bench): Promise<void> {
   const [usual, large] = [await timeAll(bench, 1), await timeAll(bench, SCALE)];
@@ -35,15 +37,15 @@ export async function benchScaling(bench: Bench): Promise<void> {
     `Usual size is ${USUAL.sessions} sessions and a ${USUAL.bytes / MB} MB transcript. The context is the same in both.`,
   );
   bench.report.table([["WORK", "JOB", "USUAL, MS", `${SCALE}×, MS`, "GROWTH", ""], ...rows.map(({ cells }) => cells)]);
-  console.log(
-    `Not timed: ${Object.keys(methods)
-      .filter((name) => !usual.has(name))
-      .join(", ")}.`,
-  );
+  // A line's name is a method or a command, and perhaps an option or a remark.
+  const timedNames = new Set([...usual.keys()].map((name) => name.split(/,| --/)[0]));
+  const untimed = [...Object.keys(methods), ...commandsUnder(createProgram())].filter((name) => !timedNames.has(name));
+  if (untimed.length > 0) console.log(`Not timed: ${untimed.join(", ")}.`);
+  bench.report.limit("Methods and commands that are not timed", untimed.length, 0, "items");
   bench.report.limit("Work that grows faster than its job", rows.filter(({ holds }) => !holds).length, 0, "items");
 }
 
-async function timeAll({ model, scratch }: Bench, scale: number): Promise<Timings> {
+async function timeAll({ model, scratch }: Bench, scale: number): Promise<Timings["byName"]> {
   const folder = mkdtempSync(join(scratch, "scaling-"));
   const home = join(folder, "home");
   writeHome(home, {
@@ -53,30 +55,34 @@ async function timeAll({ model, scratch }: Bench, scale: number): Promise<Timing
     transcripts: [USUAL.bytes * scale],
   });
   const file = transcriptOf(home, 0);
-  await endWithSameContext(file);
+  const pictureId = await endWithSameContext(file);
   model.respond("OK");
 
-  const timings: Timings = new Map();
-  async function record<Value>(name: string, job: Job, work: () => Promise<Value>): Promise<Value> {
-    const [ms, value] = await timed(work);
-    timings.set(name, { job, samples: [...(timings.get(name)?.samples ?? []), ms] });
-    return value;
+  const timings = new Timings();
+  const catalogue = await startModelServer({ routes: { "/v1/models": { data: [{ id: "model" }] } } });
+  const standIn = await listenAsOpenClaw();
+  try {
+    const theirs = join(folder, "openclaw");
+    writeOpenClawHome(theirs, USUAL.sessions * scale, file, standIn.port);
+    await using(new Tidemark({ home, model }, join(folder, "user")), async (own) => {
+      await timings.record("tidemark serve", "whole", () => own.start());
+      const scene = { file, pictureId, model, catalogue: catalogue.url };
+      for (let pass = 0; pass < ROUNDS; pass++) await tourMethods(timings.callsTo(own), scene);
+      await own.stop();
+      await tourCommands(timings.commandsOf(own), file);
+      await timings.record("tidemark keys set", "fixed", () => own.cliWithInput("spare-key", "keys", "set", "spare"));
+      await timings.record("tidemark keys list", "fixed", () => own.cli("keys", "list"));
+      await timings.record("tidemark keys remove", "fixed", () => own.cli("keys", "remove", "spare"));
+    });
+    await using(new Tidemark({ home: theirs, model }, join(folder, "user")), async (own) => {
+      await own.start();
+      for (let pass = 0; pass < ROUNDS; pass++) await tourOpenClawMethods(timings.callsTo(own));
+      await own.stop();
+      await tourOpenClawCommands(timings.commandsOf(own));
+    });
+  } finally {
+    standIn.close();
+    await catalogue.close();
   }
-  await using(new Tidemark({ home, model }, join(folder, "user")), async (own) => {
-    const callAs =
-      (job: Job): GatewayClient["call"] =>
-      (method, params) =>
-        record(method, job, () => own.gateway.call(method, params));
-    await own.start();
-    for (let pass = 0; pass < ROUNDS; pass++) {
-      await tourMethods({ fixed: callAs("fixed"), whole: callAs("whole"), untimed: own.gateway.call }, file);
-    }
-    await own.stop();
-    // A command starts with nothing in memory, so it reads the store at least.
-    await tourCommands(
-      (name, ...args) => record(`tidemark ${name}`, "whole", () => own.cli(...name.split(" "), ...args)),
-      file,
-    );
-  });
-  return timings;
+  return timings.byName;
 }

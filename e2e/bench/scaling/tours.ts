@@ -1,25 +1,37 @@
 import assert from "node:assert/strict";
-import type { GatewayClient } from "../../../gateway/contract/gateway.ts";
+import { utimesSync } from "node:fs";
+import type { ModelServer } from "../../support/model-server.ts";
 import { LAST_WORDS } from "../data/conversation.ts";
 import { keyOf } from "../data/homes.ts";
+import { type Calls, thrice } from "./timings.ts";
 
-type Calls = Record<"fixed" | "whole" | "untimed", GatewayClient["call"]>;
+export interface Scene {
+  /** The long session's transcript. */
+  file: string;
+  pictureId: string;
+  model: ModelServer;
+  /** The address of a server that lists its models. */
+  catalogue: string;
+}
 
 const key = keyOf(0);
 
 /** Uses each method once on the long session, and leaves that session's context as it was. */
-export async function tourMethods(calls: Calls, file: string): Promise<void> {
+export async function tourMethods(calls: Calls, scene: Scene): Promise<void> {
+  const { file, pictureId, model } = scene;
   const { leafId, entries } = await calls.fixed("transcript.page", { key });
   const entryId = String(entries.find(({ kind }) => kind === "user")?.id);
   await browse(calls, entryId, file);
-  await compact(calls, entryId);
-  await chat(calls, entryId);
+  await calls.fixed("transcript.image", { key, entryId: pictureId, index: 0 });
+  await compact(calls, entryId, file);
+  await chat(calls, entryId, model);
   await calls.whole("sessions.branch", { key, entryId: String(leafId) });
   await organise(calls, file);
   await administer(calls);
+  await setUpModels(calls, scene.catalogue);
 }
 
-async function browse({ fixed, whole }: Calls, entryId: string, file: string): Promise<void> {
+async function browse({ fixed, whole, again }: Calls, entryId: string, file: string): Promise<void> {
   for (const method of ["transcript.info", "transcript.tree", "transcript.usage"] as const)
     await whole(method, { key });
   for (const method of [
@@ -37,7 +49,9 @@ async function browse({ fixed, whole }: Calls, entryId: string, file: string): P
   await whole("sessions.list", { filter: "conversation 4" });
   await whole("sessions.records", {});
   await whole("sessions.lineage", { key });
+  // The first has to index the forks and copies of the round before.
   assert.ok((await whole("search.query", { text: "warehouse" })).hits.length > 0);
+  await thrice(() => again("search.query", { text: "warehouse" }));
   assert.equal((await whole("search.find", { key, text: LAST_WORDS })).matches.length, 1);
   const { exportId } = await whole("export.start", { key, format: "md" });
   await whole("export.read", { exportId });
@@ -45,11 +59,14 @@ async function browse({ fixed, whole }: Calls, entryId: string, file: string): P
 }
 
 /** Each of these that changes anything also rewrites the store. */
-async function compact({ fixed, whole, untimed }: Calls, pinId: string): Promise<void> {
+async function compact({ fixed, whole, again, untimed }: Calls, pinId: string, file: string): Promise<void> {
   await fixed("transcript.pin", { key, entryId: pinId, pinned: true });
-  await fixed("compaction.plan", { key });
+  // As after another program's write, the first plan has to read the whole history.
+  utimesSync(file, new Date(), new Date());
+  const { cuts } = await whole("compaction.plan", { key });
+  await thrice(() => again("compaction.plan", { key, firstKeptEntryId: cuts.at(cuts.length / 2)?.entryId }));
   const { draftId, summary, ledger } = await whole("compaction.draft", { key });
-  await fixed("compaction.revise", { key, draftId, summary });
+  await thrice(() => fixed("compaction.revise", { key, draftId, summary }));
   const entryId = String((await whole("compaction.commit", { key, draftId, summary })).entryId);
   await whole("compaction.history", { key });
   const { loss } = await whole("compaction.detail", { key, entryId });
@@ -63,9 +80,13 @@ async function compact({ fixed, whole, untimed }: Calls, pinId: string): Promise
   await fixed("compaction.cancel", { key });
 }
 
-async function chat({ fixed, whole }: Calls, entryId: string): Promise<void> {
+async function chat({ fixed, whole, untimed }: Calls, entryId: string, model: ModelServer): Promise<void> {
   assert.equal((await whole("chat.send", { key, text: "Go on.", wait: true })).outcome?.reply, "OK");
   assert.equal((await whole("chat.edit", { key, entryId, text: "Again.", wait: true })).outcome?.reply, "OK");
+  model.respond({ error: { status: 400, message: "Not now." } });
+  await untimed("chat.send", { key, text: "And then?", wait: true });
+  model.respond("OK");
+  assert.equal((await whole("chat.resume", { key, wait: true })).outcome?.reply, "OK");
   await fixed("chat.stop", { key });
 }
 
@@ -86,22 +107,15 @@ async function organise({ fixed, whole, untimed }: Calls, file: string): Promise
 }
 
 async function administer({ fixed, whole }: Calls): Promise<void> {
-  const plain = [
-    "home.status",
-    "activity.list",
-    "settings.get",
-    "chat.commands",
-    "automation.status",
-    "models.providers",
-  ] as const;
+  const plain = ["home.status", "activity.list", "settings.get", "chat.commands", "automation.status"] as const;
   for (const method of plain) await fixed(method, {});
   await fixed("settings.set", { changes: [{ path: ["session", "idleMinutes"], value: null }] });
   await fixed("context.budget", { window: 128_000 });
-  await fixed("models.list", { provider: "mock" });
-  assert.ok((await fixed("models.test", { model: "mock/model" })).ok);
+  await fixed("home.trust", { kind: "workspace", subject: "/workspace" });
   const schedule = { kind: "every", everyMs: 3_600_000 } as const;
   await fixed("cron.preview", { schedule });
   const { id } = await fixed("cron.save", { name: "Check", message: "Check the stock.", schedule });
+  await fixed("automation.allow", { id });
   await whole("automation.run", { id });
   await fixed("automation.runs", { id });
   await fixed("cron.enable", { id, enabled: false });
@@ -110,26 +124,12 @@ async function administer({ fixed, whole }: Calls): Promise<void> {
   await whole("cleanup.apply", { planId: (await whole("cleanup.preview", {})).planId });
 }
 
-export async function tourCommands(
-  run: (name: string, ...args: string[]) => Promise<string>,
-  file: string,
-): Promise<void> {
-  for (const name of [
-    "status",
-    "sessions",
-    "sessions --json --limit all",
-    "sessions cleanup --dry-run",
-    "doctor",
-    "cron list",
-    "logs",
-  ]) {
-    await run(name);
-  }
-  for (const name of ["context", "compact", "undo", "export --format md", "sessions pin", "sessions unpin"])
-    await run(name, key);
-  await run("search", "warehouse");
-  await run("send", key, "Go on.");
-  await run("import", file);
-  await run("sessions reset", key);
-  await run("sessions delete", key);
+async function setUpModels({ fixed }: Calls, catalogue: string): Promise<void> {
+  await fixed("models.providers", {});
+  await fixed("models.list", { provider: "mock" });
+  await thrice(async () => assert.ok((await fixed("models.test", { model: "mock/model" })).ok));
+  assert.equal((await fixed("models.discover", { baseUrl: catalogue })).models.length, 1);
+  await fixed("models.setKey", { provider: "mock:spare", key: "spare-key" });
+  assert.deepEqual(await fixed("models.keys", {}), ["mock:spare"]);
+  await fixed("models.removeKey", { provider: "mock:spare" });
 }
