@@ -35,9 +35,9 @@ export class TestDatabase {
   readonly #leaves = new Map<string, string | null>();
   #clock = Date.parse("2026-01-01");
 
-  constructor(home: string) {
+  constructor(home: string, agentId = "main") {
     this.#home = home;
-    this.path = databasePath(join(home, "agents", "main"));
+    this.path = databasePath(join(home, "agents", agentId));
     mkdirSync(dirname(this.path), { recursive: true });
     this.sql = new DatabaseSync(this.path);
     this.sql.exec(SCHEMA);
