@@ -20,8 +20,32 @@ export function asArray(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];
 }
 
-/** Undefined unless the text is a JSON object. */
+/** Parsing takes up to 100 bytes a value, and running out of memory cannot be caught. */
+export const MAX_VALUES = 5_000_000;
+
+/** Whether JSON text holds more than about `most` values, told without parsing it. */
+export function hasMoreValues(text: string, most: number): boolean {
+  if (text.length <= 2 * most) return false;
+  for (let at = 0, count = 0; at < text.length; at++) {
+    const character = text[at];
+    if (character === '"') at = endOfString(text, at);
+    else if ((character === "," || character === "[" || character === "{") && ++count > most) return true;
+  }
+  return false;
+}
+
+function endOfString(text: string, start: number): number {
+  for (let end = text.indexOf('"', start + 1); end >= 0; end = text.indexOf('"', end + 1)) {
+    let backslashes = 0;
+    while (text[end - 1 - backslashes] === "\\") backslashes++;
+    if (backslashes % 2 === 0) return end;
+  }
+  return text.length;
+}
+
+/** Undefined unless the text is a JSON object, of no more than `MAX_VALUES`. */
 export function parseRecord(text: string): Record<string, unknown> | undefined {
+  if (hasMoreValues(text, MAX_VALUES)) return undefined;
   try {
     const value: unknown = JSON.parse(text);
     return isRecord(value) ? value : undefined;

@@ -165,7 +165,7 @@ test("a job that would make the file too large to read is refused, and the other
   const { call } = await new TestHome().open();
   const long = { ...hourly, message: "潮".repeat(100_000) };
   for (let saved = 0; saved < 13; saved++) await call("cron.save", long);
-  await expect(call("cron.save", long)).rejects.toThrow("4 MB together");
+  await expect(call("cron.save", long)).rejects.toThrow("larger than 4 MB");
   const { jobs, problems } = await call("automation.status", {});
   expect([jobs.length, problems]).toEqual([13, []]);
 });

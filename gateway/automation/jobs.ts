@@ -1,16 +1,13 @@
 import { join } from "node:path";
 import pLimit from "p-limit";
 import { z } from "zod";
-import { readConfigFile } from "../config/config.ts";
+import { readConfigFile, writeConfigFile } from "../config/config.ts";
 import { jobDraft } from "../contract/automation.ts";
 import { GatewayError } from "../contract/errors.ts";
 import type { Core } from "../core.ts";
-import { replaceFile } from "../files/durable.ts";
 import { stampOf } from "../files/stamp.ts";
 
 const MAX_JOBS = 500;
-/** A larger file could not be read back. */
-const MAX_MEGABYTES = 4;
 
 const storedJob = jobDraft.loose().extend({
   id: z.string().regex(/^[a-z\d][a-z\d-]{0,63}$/),
@@ -49,11 +46,7 @@ export class JobFile {
       const content = this.#read();
       const jobs = change(content.jobs);
       if (jobs.length > MAX_JOBS) throw new GatewayError("too-large", `A home holds ${MAX_JOBS} jobs at most.`);
-      const text = `${JSON.stringify({ ...content, jobs }, null, 2)}\n`;
-      if (Buffer.byteLength(text) > MAX_MEGABYTES * 2 ** 20) {
-        throw new GatewayError("too-large", `A home's jobs may take ${MAX_MEGABYTES} MB together. Shorten a message.`);
-      }
-      await replaceFile(this.#path, text);
+      await writeConfigFile(this.#path, { ...content, jobs });
       this.#core.events.emit({ type: "automation.changed" });
     });
   }

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type Server } from "node:http";
+import { finished } from "node:stream";
 import { json } from "node:stream/consumers";
 import { type ErrorCode, toWireError } from "../contract/errors.ts";
 import { isSameSecret } from "../server/same-secret.ts";
@@ -9,7 +10,9 @@ import type { Route } from "./webhook-routes.ts";
 const MAX_BODY_BYTES = 256 * 1024;
 const MAX_PER_MINUTE = 120;
 const MAX_UNFINISHED = 32;
-const MAX_CONNECTIONS = 64;
+/** Above the other limits, since past this one a caller is not told why. */
+const MAX_CONNECTIONS = 256;
+const LINGER_MS = 5000;
 
 const STATUS_OF_ERROR: Partial<Record<ErrorCode, number>> = {
   invalid: 400,
@@ -64,17 +67,24 @@ export async function listenForWebhooks({ port, token, routes, now }: WebhookOpt
     const accepted = route(body);
     // The run history has the failure of a turn that nobody waits for.
     void Promise.allSettled([accepted.then(({ finished }) => finished)]).then(() => unfinished--);
-    const { key, wait, finished } = await accepted;
-    if (!wait || !finished) return [202, { ok: true, key }];
-    const { status, reply, error } = await finished;
+    const { key, wait, finished: turn } = await accepted;
+    if (!wait || !turn) return [202, { ok: true, key }];
+    const { status, reply, error } = await turn;
     return [error ? 502 : 200, { ok: !error, key, status, reply, error: error?.message }];
   }
 
   const server = createServer({ requestTimeout: 30_000 }, async (request, response) => {
     const [status, body] = refuse(request) ?? (await accept(request).catch(failure));
-    const headers = { "Content-Type": "application/json", Connection: "close" };
+    const text = `${JSON.stringify(body)}\n`;
+    const headers = {
+      "Content-Type": "application/json",
+      "Content-Length": Buffer.byteLength(text),
+      Connection: "close",
+    };
     response.writeHead(status, status === 429 ? { ...headers, "Retry-After": "60" } : headers);
-    response.end(`${JSON.stringify(body)}\n`);
+    response.write(text);
+    // Closing on a caller that is still sending would break its pipe before it has read why.
+    finished(request.resume(), { signal: AbortSignal.timeout(LINGER_MS) }, () => response.end());
   });
   server.maxConnections = MAX_CONNECTIONS;
   await once(server.listen(port, "127.0.0.1"), "listening");

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { request } from "node:http";
-import { json } from "node:stream/consumers";
+import { connect } from "node:net";
+import { json, text } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import { KEY, openChat } from "../testing/chat.ts";
 
@@ -81,6 +82,23 @@ test("bad requests are refused, and reach neither the model nor the store", asyn
   ];
   expect(answers.map(({ code }) => code)).toEqual([401, 401, 401, 403, 403, 405, 404, 400, 400, 400, 413, 413]);
   expect([server.requests, home.rows()]).toEqual([[], {}]);
+});
+
+test("a caller that reads only once it has sent everything still learns why it was refused", async () => {
+  const { url } = await openWebhook();
+  const body = Buffer.alloc(20_000_000);
+  const socket = connect(Number(new URL(url).port), "127.0.0.1").pause();
+  const headers = `Host: localhost\r\nAuthorization: Bearer ${token}\r\nContent-Length: ${body.length}`;
+  socket.write(`POST /hooks/wake HTTP/1.1\r\n${headers}\r\n\r\n`);
+  if (!socket.write(body)) await once(socket, "drain");
+  expect(await text(socket)).toContain("256 KB at most");
+});
+
+test("no more than 32 requests are unfinished at once", async () => {
+  const { post, server } = await openWebhook();
+  server.respond({ hang: true });
+  for (let count = 0; count < 32; count++) expect((await post("wake", { text: "News" })).code).toBe(202);
+  expect(await post("wake", { text: "News" })).toMatchObject({ code: 429, error: expect.stringContaining("32") });
 });
 
 test("requests are limited by the minute, and those without the token use up only their own allowance", async () => {

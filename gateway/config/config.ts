@@ -2,11 +2,13 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import JSON5 from "json5";
 import { GatewayError, messageOf } from "../contract/errors.ts";
+import { replaceFile } from "../files/durable.ts";
 import { stampOf } from "../files/stamp.ts";
 import { isRecord } from "../json.ts";
 import { type Config, configSchema } from "./schema.ts";
 
 const MAX_MEGABYTES = 4;
+const MAX_NESTING = 100;
 
 export type RawConfig = Record<string, unknown>;
 
@@ -82,14 +84,41 @@ export function readConfigFile(path: string): RawConfig {
   if (!existsSync(path)) return {};
   let value: unknown;
   try {
-    if (statSync(path).size > MAX_MEGABYTES * 2 ** 20) throw new Error(`It is larger than ${MAX_MEGABYTES} MB.`);
+    checkSize(statSync(path).size);
     const content = readFileSync(path, "utf8");
     value = content.trim() ? JSON5.parse(content) : {};
+    checkNesting(value);
   } catch (error) {
     throw new GatewayError("config", `${path} cannot be read. ${messageOf(error)}`);
   }
   if (!isRecord(value)) throw new GatewayError("config", `${path}: ${basename(path)} should hold an object.`);
   return value;
+}
+
+/** Refuses to write what could not be read back. */
+export async function writeConfigFile(path: string, value: RawConfig): Promise<void> {
+  let content: string;
+  try {
+    checkNesting(value);
+    content = `${JSON.stringify(value, null, 2)}\n`;
+    checkSize(Buffer.byteLength(content));
+  } catch (error) {
+    throw new GatewayError(
+      "too-large",
+      `With this change, ${path} could not be read. ${messageOf(error)} Nothing was changed.`,
+    );
+  }
+  await replaceFile(path, content);
+}
+
+function checkSize(bytes: number): void {
+  if (bytes > MAX_MEGABYTES * 2 ** 20) throw new Error(`It is larger than ${MAX_MEGABYTES} MB.`);
+}
+
+function checkNesting(value: unknown, depth = 1): void {
+  if (typeof value !== "object" || value === null) return;
+  if (depth > MAX_NESTING) throw new Error(`It is nested more than ${MAX_NESTING} levels deep.`);
+  for (const inner of Object.values(value)) checkNesting(inner, depth + 1);
 }
 
 /** Objects merge key by key; a list or any other value replaces. */

@@ -1,7 +1,12 @@
+import { GatewayError } from "../contract/errors.ts";
 import type { Entry } from "../transcript/entry.ts";
 import { type Message, messageOfEntry } from "../transcript/message.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import { givesMessage, isBoundary, knownLeafId, type Tree, type TreeNode } from "../transcript/tree.ts";
+import { sumOf } from "../units.ts";
+
+/** A context is held in memory, where text can take twice this, and the runtime's heap ends at 4 GB. */
+const MAX_CONTEXT_BYTES = 1200 * 2 ** 20;
 
 /** The entries that make up a context, each list oldest first. */
 export interface ContextSpan {
@@ -51,6 +56,12 @@ export function contextSpan(tree: Tree, at: string | null = tree.leafId): Contex
 /** What the model is given at an entry: the last summary, the kept tail, then all later messages. */
 export async function rebuildContext(transcript: Transcript, at?: string | null): Promise<Context> {
   const span = await transcript.query((tree) => contextSpan(tree, at));
+  if (sumOf([...span.kept, ...span.later].filter(givesMessage).map(({ length }) => length)) > MAX_CONTEXT_BYTES) {
+    throw new GatewayError(
+      "too-large",
+      "This context takes over 1,200 MB, which is too much to load. It can still be read, searched and exported, and /new starts afresh.",
+    );
+  }
   const [compaction] = await transcript.entries(span.boundary?.type === "compaction" ? [span.boundary] : []);
   const messages: ContextMessage[] = [];
   const add = (entry: Entry, kept: boolean): void => {

@@ -3,6 +3,7 @@ import type { WireError } from "./errors.ts";
 import { identifier, method, noParams, returns, sessionParams } from "./method.ts";
 
 export const MAX_MESSAGE_CHARS = 8_000_000;
+const MAX_IMAGES = 10;
 
 /** Where a message came from, which decides its session. */
 export const messageOrigin = z.strictObject({
@@ -91,7 +92,7 @@ const turnOptions = {
   wait: z.boolean().default(false),
 };
 const message = {
-  text: z.string().max(MAX_MESSAGE_CHARS),
+  text: z.string().max(MAX_MESSAGE_CHARS, "A message may have 8,000,000 characters at most."),
   images: z
     .array(
       z.strictObject({
@@ -99,7 +100,7 @@ const message = {
         data: z.base64().max(7_000_000),
       }),
     )
-    .max(10)
+    .max(MAX_IMAGES, `A message can hold ${MAX_IMAGES} images.`)
     .default([]),
 };
 

@@ -8,7 +8,7 @@ export interface Channel {
   onClose(listener: () => void): void;
 }
 
-/** Far above the largest real request, which is an edited summary. Replies have no limit. */
+/** Holds the largest real request, which is a message with all its images. Replies have no limit. */
 export const MAX_REQUEST_BYTES = 16 * 1024 * 1024;
 
 export interface RequestFrame {
@@ -32,6 +32,7 @@ export const WEBSOCKET_PROTOCOL = "tidemark.1";
 export const HEARTBEAT_MS = 15_000;
 /** A page cannot see why an upgrade was refused, so a wrong token is told with a close code. */
 export const CLOSE_UNAUTHORISED = 4401;
+export const CLOSE_FULL = 1013;
 
 /** The token travels as a subprotocol: the one header that a page can set, and unlike a query it is not logged. */
 export function tokenProtocol(token: string): string {

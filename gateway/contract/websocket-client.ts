@@ -1,6 +1,13 @@
 import { type ChannelClient, createChannelClient, NotStartedError } from "./channel-client.ts";
 import { GatewayError } from "./errors.ts";
-import { CLOSE_UNAUTHORISED, HEARTBEAT_MS, tokenProtocol, WEBSOCKET_PATH, WEBSOCKET_PROTOCOL } from "./frames.ts";
+import {
+  CLOSE_FULL,
+  CLOSE_UNAUTHORISED,
+  HEARTBEAT_MS,
+  tokenProtocol,
+  WEBSOCKET_PATH,
+  WEBSOCKET_PROTOCOL,
+} from "./frames.ts";
 import type { GatewayClient, GatewayEvent } from "./gateway.ts";
 import { createListeners } from "./listeners.ts";
 
@@ -123,6 +130,7 @@ async function openLink({ url, token, WebSocket: Socket = WebSocket }: RemoteOpt
   if (await client.ready) return { client, close };
 
   close();
+  if (closeCode === CLOSE_FULL) throw new GatewayError("busy", `${address.host} has too many connections. Close one.`);
   if (closeCode === CLOSE_UNAUTHORISED) {
     throw new GatewayError(
       "unauthorised",

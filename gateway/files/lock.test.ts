@@ -1,7 +1,7 @@
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { existsSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { user } from "../testing/entries.ts";
 import { TestHome } from "../testing/home.ts";
 import { acquireLock } from "./lock.ts";
@@ -27,6 +27,16 @@ test("a dead owner's lock is reclaimed at once", () =>
 test.runIf(startTimeOf(process.pid))("so is one whose process id has been reused", () =>
   expectReclaimed(lockHeldBy({ pid: process.ppid, starttime: (startTimeOf(process.ppid) ?? 0) - 1 })),
 );
+
+test("without /proc, that shows in a process that began after the lock was taken", async () => {
+  const later = spawn(process.execPath, ["--eval", "process.stdin.resume()"]);
+  onTestFinished(() => void later.kill());
+  const taken = { pid: later.pid, createdAt: new Date(Date.now() - 30_000).toISOString() };
+  await expectReclaimed(lockHeldBy(taken));
+  // Here the clock was set back instead, and the owner lives.
+  const live = lockHeldBy({ ...taken, launchedAt: Date.now() });
+  await expect(acquireLock(live, OPTIONS)).rejects.toMatchObject({ code: "busy" });
+});
 
 test("a live owner keeps its lock until staleMs", async () => {
   const path = lockHeldBy({ pid: process.ppid, starttime: startTimeOf(process.ppid) });

@@ -7,7 +7,7 @@ import { GatewayError } from "../contract/errors.ts";
 import { asNumber, asString, parseRecord } from "../json.ts";
 import { LONGEST_TIMER_MS } from "../units.ts";
 import { hasCode, ignoreMissing, isDiskFull } from "./errors.ts";
-import { isAlive, startTimeOf } from "./processes.ts";
+import { isAlive, launchTimeOf, startTimeOf } from "./processes.ts";
 import { statIfPresent } from "./stamp.ts";
 
 const POLL_MS = 25;
@@ -17,6 +17,8 @@ const RELEASE_RETRIES = 3;
 const UNREADABLE_MS = 5000;
 /** Clocks get corrected after start-up, so "older than the last boot" needs a margin. */
 const BOOT_MARGIN_MS = 600_000;
+/** A younger lock is simply awaited: its owner's id has hardly been reused, and asking is slow. */
+const SUSPECT_MS = 5000;
 
 export interface LockOptions {
   acquireTimeoutMs: number;
@@ -44,10 +46,15 @@ export interface LockState {
 /** Takes a lock file in OpenClaw's format, reclaiming at once one whose owner has gone. */
 export async function acquireLock(path: string, options: LockOptions): Promise<Lock> {
   const deadline = Date.now() + options.acquireTimeoutMs;
+  let reused: Promise<string | undefined> | undefined;
   for (;;) {
     const lock = tryLock(path, options.maxHoldMs);
     if (lock) return lock;
     if (reclaimLock(path, options.staleMs)) continue;
+    // Once is enough: an owner that dies while we wait is seen dead before its id comes round again.
+    reused ??= readIfIdWasReused(path);
+    const abandoned = await reused;
+    if (abandoned && removeIf(path, () => readLock(path) === abandoned)) continue;
     if (Date.now() >= deadline || (await options.giveUp?.())) {
       const owner = inspectLock(path, options.staleMs)?.pid ?? "unknown";
       throw new GatewayError("busy", `${options.subject} is in use by process ${owner}. Nothing was changed.`);
@@ -72,9 +79,23 @@ export function inspectLock(path: string, staleMs: number): LockState | undefine
   return { pid, stale: !isAlive(pid, startTime) || predatesBoot || leftByThread || age > staleMs };
 }
 
-/** Removes a stale lock. A second lock guards the step, or two waiters could each remove the other's new one. */
 export function reclaimLock(path: string, staleMs: number): boolean {
-  if (!inspectLock(path, staleMs)?.stale) return false;
+  return removeIf(path, () => inspectLock(path, staleMs)?.stale === true);
+}
+
+/** The text of a lock with no `starttime`, if the process that it names began only after it was taken. */
+async function readIfIdWasReused(path: string): Promise<string | undefined> {
+  const content = readLock(path);
+  const { pid, starttime, createdAt, launchedAt } = parseRecord(content ?? "") ?? {};
+  // The later of the two, as the clock may have been set back between them.
+  const takenAt = Math.max(Date.parse(asString(createdAt) ?? ""), asNumber(launchedAt) ?? 0);
+  if (typeof pid !== "number" || starttime !== undefined || !(Date.now() - takenAt > SUSPECT_MS)) return undefined;
+  return ((await launchTimeOf(pid)) ?? 0) > takenAt + SUSPECT_MS ? content : undefined;
+}
+
+/** A second lock guards the step, or two waiters could each remove the other's new one. */
+function removeIf(path: string, isStale: () => boolean): boolean {
+  if (!isStale()) return false;
   const guardPath = `${path}.reclaim`;
   const guard = tryLock(guardPath);
   if (!guard) {
@@ -82,7 +103,7 @@ export function reclaimLock(path: string, staleMs: number): boolean {
     return false;
   }
   try {
-    if (inspectLock(path, staleMs)?.stale) rmSync(path, { force: true });
+    if (isStale()) rmSync(path, { force: true });
     return true;
   } finally {
     guard.release();
@@ -97,6 +118,7 @@ function tryLock(path: string, maxHoldMs?: number): Lock | undefined {
     createdAt,
     maxHoldMs,
     starttime: startTimeOf(pid),
+    launchedAt: Math.round(performance.timeOrigin),
     threadId,
     id: randomUUID(),
   });

@@ -18,6 +18,27 @@ export function isAlive(pid: number, startTime?: number): boolean {
   return startTime === undefined || (startTimeOf(pid) ?? startTime) === startTime;
 }
 
+/** When a process started by the clock, for systems with no /proc. It starts a program, so ask seldom. */
+export async function launchTimeOf(pid: number): Promise<number | undefined> {
+  const { execFile } = await import("node:child_process");
+  // Get-Process is denied the start of a system process, which is what a reused id often is.
+  const script = `(Get-CimInstance Win32_Process -Filter 'ProcessId=${pid}').CreationDate.ToUniversalTime().ToString('r')`;
+  const [program, args, zone] =
+    process.platform === "win32"
+      ? [
+          `${process.env.SystemRoot}\\System32\\WindowsPowerShell\\v1.0\\powershell.exe`,
+          ["-NoProfile", "-Command", script],
+          "",
+        ]
+      : ["/bin/ps", ["-o", "lstart=", "-p", String(pid)], " GMT"];
+  const options = { env: { ...process.env, LC_ALL: "C", TZ: "UTC0" }, timeout: 10_000, windowsHide: true };
+  return new Promise((resolve) =>
+    execFile(program, args, options, (error, output) =>
+      resolve((!error && Date.parse(output.trim() + zone)) || undefined),
+    ),
+  );
+}
+
 /** The fields after the command name, which may itself hold spaces and brackets. */
 function statusFields(pid: number): string[] | undefined {
   try {

@@ -1,11 +1,10 @@
 import { hostname } from "node:os";
 import pLimit from "p-limit";
-import { readConfigFile } from "../config/config.ts";
+import { readConfigFile, writeConfigFile } from "../config/config.ts";
 import { changeSettings, settingsView } from "../config/settings.ts";
 import { ACTIONS, type HomeProblem, type HomeStatus, type homeMethods, type Unavailable } from "../contract/home.ts";
 import type { HandlersOf } from "../contract/method.ts";
 import type { Core } from "../core.ts";
-import { writeJsonFile } from "../files/json-file.ts";
 
 export function homeHandlers(core: Core): HandlersOf<typeof homeMethods> {
   const { config, ownership, trust, activities, events } = core;
@@ -20,7 +19,7 @@ export function homeHandlers(core: Core): HandlersOf<typeof homeMethods> {
         await ownership.claim();
         const overlay = changeSettings(readConfigFile(config.overlayPath), changes);
         config.resolve({ base: readConfigFile(config.basePath), overlay });
-        await writeJsonFile(config.overlayPath, overlay);
+        await writeConfigFile(config.overlayPath, overlay);
         events.emit({ type: "home.changed" });
         return settingsView(config);
       }),

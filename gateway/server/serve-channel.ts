@@ -1,8 +1,11 @@
 import { GatewayError, toWireError } from "../contract/errors.ts";
 import type { Channel, RequestFrame, ServerFrame } from "../contract/frames.ts";
 import type { GatewayClient, MethodName } from "../contract/gateway.ts";
-import { parseRecord } from "../json.ts";
+import { asNumber, hasMoreValues, parseRecord } from "../json.ts";
 import { maskSecrets } from "../secrets.ts";
+
+/** Parsing more would hold up every other client. */
+const MAX_VALUES = 100_000;
 
 export interface ServedChannel {
   send(frame: ServerFrame): void;
@@ -21,12 +24,16 @@ export function serveChannel(gateway: GatewayClient, channel: Channel): ServedCh
     if (open) channel.send(JSON.stringify(frame));
   }
 
+  function refuse(id: unknown, error: unknown): void {
+    const wire = toWireError(error);
+    send({ type: "error", id: asNumber(id) ?? null, error: { ...wire, message: maskSecrets(wire.message) } });
+  }
+
   async function answer({ id, method, params }: RequestFrame): Promise<void> {
     try {
       send({ type: "result", id, result: await gateway.call(method as MethodName, params as never) });
     } catch (error) {
-      const wire = toWireError(error);
-      send({ type: "error", id, error: { ...wire, message: maskSecrets(wire.message) } });
+      refuse(id, error);
     }
   }
 
@@ -39,13 +46,17 @@ export function serveChannel(gateway: GatewayClient, channel: Channel): ServedCh
   channel.onClose(stop);
   channel.onMessage((text) => {
     if (finishing) return;
+    if (hasMoreValues(text, MAX_VALUES)) {
+      // Our own client puts the id first.
+      const id = /^\{"id":(\d+)/.exec(text)?.[1];
+      return refuse(id && Number(id), new GatewayError("too-large", "A request may hold 100,000 values at most."));
+    }
     const { id, method, params = {} } = parseRecord(text) ?? {};
     if (typeof id === "number" && typeof method === "string") {
       const call = answer({ id, method, params }).finally(() => running.delete(call));
       running.add(call);
     } else {
-      const error = new GatewayError("invalid", 'A request is a JSON object with a numeric "id" and a "method".');
-      send({ type: "error", id: typeof id === "number" ? id : null, error: toWireError(error) });
+      refuse(id, new GatewayError("invalid", 'A request is a JSON object with a numeric "id" and a "method".'));
     }
   });
 

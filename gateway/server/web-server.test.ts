@@ -9,7 +9,7 @@ import { HEARTBEAT_MS, MAX_REQUEST_BYTES, tokenProtocol, WEBSOCKET_PROTOCOL } fr
 import { connectWebSocket } from "../contract/websocket-client.ts";
 import { scriptedGateway } from "../testing/transport.ts";
 import { MAX_REQUESTS_PER_SECOND } from "./web-client.ts";
-import { listenOnWeb } from "./web-server.ts";
+import { listenOnWeb, MAX_CLIENTS } from "./web-server.ts";
 
 const token = "a token, with ünïcode";
 
@@ -120,6 +120,21 @@ test("an oversized message or a flood ends that connection alone", async () => {
   for (let id = 0; id < 2 * MAX_REQUESTS_PER_SECOND; id++) flood.send(JSON.stringify({ id, method: "hold" }));
   expect([(await once(flood, "close"))[0], gateway.calls.length]).toEqual([1008, MAX_REQUESTS_PER_SECOND]);
   expect(await bystander.call("name", {})).toBe("gateway");
+});
+
+test("one client too many is told so, and gets in once another has left", async () => {
+  const { url } = await serve();
+  const [first] = await Promise.all(Array.from({ length: MAX_CLIENTS }, () => connect(url, token)));
+  await expect(connect(url, token)).rejects.toThrow("too many connections");
+  first.close();
+  await expect.poll(async () => (await connect(url, token)).call("name", {})).toBe("gateway");
+});
+
+test("a request of too many values is refused unparsed, and the link stays", async () => {
+  const { url, gateway } = await serve();
+  const remote = await connect(url, token);
+  await expect(remote.call("echo", Array(100_001).fill(0))).rejects.toThrow("100,000 values");
+  expect([await remote.call("name", {}), gateway.calls]).toEqual(["gateway", ["name"]]);
 });
 
 test("a client reconnects after a drop, and gives up only when the token has changed", async () => {

@@ -4,7 +4,13 @@ import { type AddressInfo, isIPv6 } from "node:net";
 import { type ServerOptions, type WebSocket, WebSocketServer } from "ws";
 import { contentSecurityPolicy } from "../contract/content-policy.ts";
 import { GatewayError, messageOf } from "../contract/errors.ts";
-import { CLOSE_UNAUTHORISED, MAX_REQUEST_BYTES, WEBSOCKET_PATH, WEBSOCKET_PROTOCOL } from "../contract/frames.ts";
+import {
+  CLOSE_FULL,
+  CLOSE_UNAUTHORISED,
+  MAX_REQUEST_BYTES,
+  WEBSOCKET_PATH,
+  WEBSOCKET_PROTOCOL,
+} from "../contract/frames.ts";
 import type { GatewayClient } from "../contract/gateway.ts";
 import { hasCode } from "../files/errors.ts";
 import type { ServedChannel } from "./serve-channel.ts";
@@ -31,7 +37,9 @@ export interface WebServer {
 }
 
 export const MIN_TOKEN_LENGTH = 16;
-const MAX_CONNECTIONS = 256;
+export const MAX_CLIENTS = 256;
+/** Leaves room to load the page, and to tell a client that there are too many. */
+const MAX_CONNECTIONS = 2 * MAX_CLIENTS;
 const CLOSE_GOING_AWAY = 1001;
 const FAREWELL_MS = 1000;
 
@@ -75,6 +83,7 @@ export async function listenOnWeb(gateway: GatewayClient, options: WebOptions): 
       // ws has already sent the close code that names the fault.
       socket.on("error", () => dismiss(socket));
       if (sockets === strangers) return dismiss(socket, CLOSE_UNAUTHORISED);
+      if (clients.size >= MAX_CLIENTS) return dismiss(socket, CLOSE_FULL);
       clients.set(socket, serveWebClient(gateway, socket));
       socket.once("close", () => clients.delete(socket));
     });

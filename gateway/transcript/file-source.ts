@@ -122,8 +122,9 @@ class FileCursor implements Cursor {
     const stop = await findNewline(file, position, end);
     const unfinished = stop === end;
     const length = stop - position;
-    const bytes = this.#midLine || length > MAX_LINE_BYTES ? undefined : await readAt(file, position, length);
-    const accepted = !this.#midLine && visit({ text: bytes?.toString("utf8"), position, length, unfinished });
+    const exceeds = length > MAX_LINE_BYTES ? `${MAX_LINE_BYTES / 2 ** 20} MB` : undefined;
+    const bytes = this.#midLine || exceeds ? undefined : await readAt(file, position, length);
+    const accepted = !this.#midLine && visit({ text: bytes?.toString("utf8"), position, length, unfinished, exceeds });
     if (unfinished && !accepted) return false;
     if (bytes) this.#pass(bytes);
     this.#position = stop;

@@ -6,6 +6,7 @@ import { excerptOf } from "../text.ts";
 import { TRANSCRIPT_VERSION, timeOf } from "./entry.ts";
 import { messageOfEntry } from "./message.ts";
 import { readPage } from "./page.ts";
+import { inBatches } from "./source.ts";
 import { type LaidRow, TreeLayouts } from "./tree-layout.ts";
 import { endingAt, type SeriesPoint, usageSeries } from "./usage-series.ts";
 import { bodyOf, previewOfEntry } from "./view.ts";
@@ -26,9 +27,14 @@ export function transcriptHandlers({
     async "transcript.tokens"(params) {
       const { transcript } = await sessions.open(params);
       const nodes = await transcript.query((tree) => params.entryIds.flatMap((id) => tree.find(id) ?? []));
-      const messages = (await transcript.entries(nodes)).flatMap((entry) => messageOfEntry(entry) ?? []);
-      const tokens = await meter.estimateMessages(messages, (await meter.measure(transcript)).calibration);
-      return Object.fromEntries(messages.map(({ entryId }, at) => [entryId, tokens[at] ?? 0]));
+      const { calibration } = await meter.measure(transcript);
+      const counted: [entryId: string, tokens: number][] = [];
+      for (const batch of inBatches(nodes)) {
+        const messages = (await transcript.entries(batch)).flatMap((entry) => messageOfEntry(entry) ?? []);
+        const tokens = await meter.estimateMessages(messages, calibration);
+        for (const [at, { entryId }] of messages.entries()) counted.push([entryId, tokens[at] ?? 0]);
+      }
+      return Object.fromEntries(counted);
     },
 
     async "transcript.entry"(params) {
@@ -55,7 +61,7 @@ export function transcriptHandlers({
       const block = messageOfEntry(await transcript.entry(params.entryId))?.blocks[params.index];
       if (block?.type !== "image") throw new GatewayError("not-found", "The entry has no such image.");
       if (!SHOWN_IMAGE.test(block.mimeType)) throw new GatewayError("invalid", "Images of this type are not shown.");
-      if (block.data.length > MAX_IMAGE_CHARS) throw new GatewayError("too-large", "This image is too large to show.");
+      if (block.data.length > MAX_IMAGE_CHARS) throw new GatewayError("too-large", "An image over 30 MB is not shown.");
       return { dataUrl: `data:${block.mimeType};base64,${block.data}` };
     },
 

@@ -22,7 +22,8 @@ export function problemsOf(
   if (!scan) return problems;
   if (scan.badLineCount > 0) {
     const where = scan.from === 0 ? `, starting at line ${scan.firstBadLine}` : "";
-    problems.push(`Skipped ${countOf(scan.badLineCount, "unreadable line")}${where}.`);
+    const why = scan.exceeded ? ` A line may hold ${scan.exceeded} at most.` : "";
+    problems.push(`Skipped ${countOf(scan.badLineCount, "unreadable line")}${where}.${why}`);
   }
   if (scan.tornEnd) problems.push("The last line is incomplete and was skipped.");
   return scan.from === 0 ? [...problems, ...linkProblems(scan.tree)] : problems;

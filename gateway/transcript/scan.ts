@@ -1,4 +1,5 @@
-import { parseRecord } from "../json.ts";
+import { hasMoreValues, MAX_VALUES, parseRecord } from "../json.ts";
+import { formatNumber } from "../units.ts";
 import { type Entry, type Header, TRANSCRIPT_VERSION, upgradeEntry } from "./entry.ts";
 import type { Cursor, Line, SourceState, TranscriptSource } from "./source.ts";
 import { Tree } from "./tree.ts";
@@ -14,6 +15,8 @@ export class Scan {
   badLineCount = 0;
   /** Counted from 1; meaningful in a scan from the start. */
   firstBadLine: number | undefined;
+  /** The limit that a bad line is over, if one is. */
+  exceeded: string | undefined;
   tornEnd = false;
   readonly #cursor: Cursor;
   #lineCount = 0;
@@ -61,6 +64,7 @@ export class Scan {
     if (!entry) {
       this.badLineCount++;
       this.firstBadLine ??= this.#lineCount;
+      this.exceeded ??= hasMoreValues(text ?? "", MAX_VALUES) ? `${formatNumber(MAX_VALUES)} values` : line.exceeds;
     } else if (entry.type !== "session") {
       this.tree.add(entry, line);
     }
@@ -80,7 +84,8 @@ export function parseEntry(line: string, version: number, index: number): Entry 
 /** Replaces whatever lies deeper than the limit by a note, in place. The line on disk stays whole. */
 export function limitNesting(value: unknown, depth = 0): void {
   if (typeof value !== "object" || value === null) return;
-  for (const [key, inner] of Object.entries(value)) {
+  for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
+    const inner: unknown = Reflect.get(value, key);
     if (depth < MAX_NESTING) limitNesting(inner, depth + 1);
     else if (typeof inner === "object") Reflect.set(value, key, "[nested too deeply]");
   }

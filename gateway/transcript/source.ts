@@ -34,6 +34,8 @@ export interface Span {
 export interface Line extends Span {
   /** Undefined when the line is too long to read. */
   text: string | undefined;
+  /** The limit that it is over, such as "256 MB". */
+  exceeds?: string;
   /** No line break follows yet: a writer may be in the middle of it, or died there. */
   unfinished?: boolean;
 }

@@ -1,6 +1,7 @@
 import pLimit from "p-limit";
 import { GatewayError } from "../contract/errors.ts";
 import { parseRecord } from "../json.ts";
+import { sumOf } from "../units.ts";
 import { type Entry, type Header, readHeader } from "./entry.ts";
 import { problemsOf } from "./problems.ts";
 import { limitNesting, parseEntry, Scan } from "./scan.ts";
@@ -8,6 +9,8 @@ import { inBatches, type SourceState, type TranscriptSource } from "./source.ts"
 import { BeyondTail, type Tree, type TreeNode } from "./tree.ts";
 
 const REACH_GROWTH = 4;
+/** Larger reads take turns, or a request for every image at once would hold them all in memory. */
+const SMALL_READ_BYTES = 2 ** 18;
 
 /** Reads one transcript: from its tail where that answers, else through an index that all readers share. */
 export class Transcript {
@@ -17,6 +20,7 @@ export class Transcript {
   // Apart, so that a page of the tail never waits for a long scan.
   readonly #tailQueue = pLimit(1);
   readonly #wholeQueue = pLimit(1);
+  readonly #largeReads = pLimit(2);
   #header: { stamp: string; header: Header | undefined } | undefined;
   #revision: { stamp: string; value: string } | undefined;
 
@@ -64,7 +68,8 @@ export class Transcript {
   async entries(nodes: readonly TreeNode[]): Promise<Entry[]> {
     if (nodes.length === 0) return [];
     const version = (this.#whole ?? this.#tail)?.version ?? (await this.header())?.version ?? 3;
-    const lines = await this.source.read(nodes);
+    const isSmall = sumOf(nodes.map(({ length }) => length)) <= SMALL_READ_BYTES;
+    const lines = await (isSmall ? this.source.read(nodes) : this.#largeReads(() => this.source.read(nodes)));
     return nodes.map((node, at) => {
       const entry = parseEntry(lines[at] ?? "", version, node.index);
       if (entry?.id !== node.id) {

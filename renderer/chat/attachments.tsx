@@ -2,27 +2,15 @@ import { ImagePlus, X } from "lucide-react";
 import { type ReactNode, useRef } from "react";
 import { IconButton } from "../ui/button.tsx";
 import type { Attachment } from "./drafts.ts";
+import { IMAGE_TYPES, readImage } from "./read-image.ts";
 
-const TYPES = ["image/png", "image/jpeg", "image/gif", "image/webp"] as const;
-const MOST_BYTES = 5 * 1024 ** 2;
 const MOST_IMAGES = 10;
 
 export async function readImages(files: File[], attachedCount: number): Promise<Attachment[]> {
   if (attachedCount + files.length > MOST_IMAGES) throw new Error(`A message can hold ${MOST_IMAGES} images.`);
-  return Promise.all(
-    files.map(async (file) => {
-      const mimeType = TYPES.find((type) => type === file.type);
-      if (!mimeType) throw new Error(`${file.name} is not a PNG, JPEG, GIF or WebP image.`);
-      if (file.size > MOST_BYTES) throw new Error(`${file.name} is larger than 5 MB.`);
-      const url = await new Promise<string>((resolve, reject) => {
-        const reader = new FileReader();
-        reader.onload = () => resolve(String(reader.result));
-        reader.onerror = () => reject(reader.error);
-        reader.readAsDataURL(file);
-      });
-      return { mimeType, data: url.slice(url.indexOf(",") + 1) };
-    }),
-  );
+  const images: Attachment[] = [];
+  for (const file of files) images.push(await readImage(file));
+  return images;
 }
 
 export function AttachButton({ onFiles }: { onFiles(files: File[]): void }): ReactNode {
@@ -35,7 +23,7 @@ export function AttachButton({ onFiles }: { onFiles(files: File[]): void }): Rea
         type="file"
         hidden
         multiple
-        accept={TYPES.join()}
+        accept={IMAGE_TYPES.join()}
         onChange={({ target }) => {
           onFiles([...(target.files ?? [])]);
           target.value = "";

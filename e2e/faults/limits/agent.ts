@@ -10,6 +10,10 @@ async function send({ call }: Scene, message: Partial<Params<"chat.send">> = {})
   return outcome?.error?.message ?? outcome?.notices[0]?.text ?? outcome?.status;
 }
 
+async function converse(scene: Scene): Promise<void> {
+  for (let turn = 0; turn < 3; turn++) await send(scene, { text: prose(100_000) });
+}
+
 /** The end of what the model is told when it calls a tool. */
 async function useTool(scene: Scene, name: string, input: object): Promise<unknown> {
   scene.model.script({ tools: [{ name, arguments: input }] });
@@ -60,9 +64,43 @@ export const agentLimits: Limit[] = [
     past: /7,?000,?000 characters/,
   },
   {
+    name: "session: characters in a name",
+    sizes: [512, 513, 15_000_000],
+    act: async ({ call }, size) => (await call("sessions.patch", { key: KEY, label: "x".repeat(size) })).label?.length,
+    within: /^512$/,
+    past: /512 characters/,
+  },
+  {
+    name: "session: characters in a key",
+    sizes: [1024, 1025, 15_000_000],
+    act: (scene, size) => send(scene, { key: "agent:main:".padEnd(size, "x") }),
+    within: /replied/,
+    past: /1,?024 characters/,
+  },
+  {
+    name: "compaction: characters in a focus",
+    sizes: [10_000, 10_001, 15_000_000],
+    arrange: converse,
+    act: async ({ call }, size) => "entryId" in (await call("compaction.run", { key: KEY, focus: prose(size) })),
+    within: /^true$/,
+    past: /10,?000 characters/,
+  },
+  {
+    name: "compaction: characters in a summary",
+    sizes: [4_000_000, 4_000_001, 15_000_000],
+    arrange: converse,
+    async act({ call }, size) {
+      const { draftId } = await call("compaction.draft", { key: KEY, useModel: false });
+      return (await call("compaction.revise", { key: KEY, draftId, summary: prose(size) })).summary.length;
+    },
+    within: /^\d{7}$/,
+    past: /4,?000,?000 characters/,
+  },
+  {
     name: "turn: model calls",
     sizes: [200, 201],
-    arrange: ({ model }, size) => model.script(...times(size - 1, () => ({ tools: [{ name: "list", arguments: {} }] }))),
+    arrange: ({ model }, size) =>
+      model.script(...times(size - 1, () => ({ tools: [{ name: "list", arguments: {} }] }))),
     act: (scene) => send(scene),
     within: /replied/,
     past: /paused after 200 model calls/,

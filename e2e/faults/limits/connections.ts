@@ -1,7 +1,6 @@
 import { once } from "node:events";
 import { request } from "node:http";
 import { connect } from "node:net";
-import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { WebSocket } from "ws";
@@ -39,21 +38,24 @@ async function overWebSocket(scene: Scene, frames: string[]): Promise<unknown> {
 
 async function overLocalSocket({ app }: Scene, frame: string): Promise<unknown> {
   const socket = connect(socketAddress(app.home, app.env).path);
-  socket.write(`${frame}\n`);
-  for await (const line of createInterface(socket)) {
-    const { id, type, error } = JSON.parse(line);
-    if (id !== undefined) return error?.message ?? type;
-  }
-  return "closed";
+  socket.on("error", () => socket.destroy()).write(`${frame}\n`);
+  return new Promise((resolve) => {
+    socket.on("data", (data) => String(data).includes('"result"') && resolve("result"));
+    socket.on("close", () => resolve("closed"));
+  });
 }
 
 /** Gives the function that posts to the webhook, and answers with the status and any error. */
-async function openWebhook({ call }: Scene): Promise<(path: string, body: string, chunked?: boolean) => Promise<string>> {
+async function openWebhook({
+  call,
+}: Scene): Promise<(path: string, body: string, chunked?: boolean) => Promise<string>> {
   await call("automation.allow", { id: "hooks:webhook" });
   const { url } = (await call("automation.status", {})).webhook;
   return async (path, body, chunked) => {
     const headers = { authorization: `Bearer ${TOKEN}`, ...(chunked && { "transfer-encoding": "chunked" }) };
-    const [response] = await once(request(`${url}/${path}`, { method: "POST", headers }).end(body), "response");
+    // The rest of a refused body may be cut off after the answer.
+    const sent = request(`${url}/${path}`, { method: "POST", headers }).on("error", () => undefined);
+    const [response] = await once(sent.end(body), "response");
     return `${response.statusCode} ${JSON.parse(await text(response)).error ?? ""}`.trim();
   };
 }
@@ -70,7 +72,7 @@ export const connectionLimits: Limit[] = [
     sizes: [16 * MB, 16 * MB + 1, 400 * MB],
     act: (scene, size) => overLocalSocket(scene, ASK.padEnd(size)),
     within: /result/,
-    past: /at most 16 MB/,
+    past: /closed/,
   },
   {
     name: "WebSocket: bytes in a request",
@@ -81,18 +83,18 @@ export const connectionLimits: Limit[] = [
   },
   {
     name: "WebSocket: values in a request",
-    sizes: [99_990, 100_001, 8_000_000],
+    sizes: [99_990, 100_010, 8_000_000],
     act: (scene, size) =>
       overWebSocket(scene, [`{"id":1,"method":"chat.send","params":{"text":"","images":[${"0,".repeat(size)}0]}}`]),
-    within: /expected object/,
+    within: /can hold 10 images/,
     past: /100,000 values/,
   },
   {
     name: "WebSocket: nesting in a setting",
-    sizes: [99, 100, 90_000, 8_000_000],
+    sizes: [98, 99, 90_000, 8_000_000],
     act: (scene, size) =>
       overWebSocket(scene, [
-        `{"id":1,"method":"settings.set","params":{"changes":[{"path":["note"],"value":${nested(size)}}]}}`,
+        `{"id":1,"method":"settings.set","params":{"changes":[{"path":["agents","note"],"value":${nested(size)}}]}}`,
       ]),
     within: /result/,
     past: /100 levels|100,000 values/,
@@ -109,15 +111,18 @@ export const connectionLimits: Limit[] = [
     sizes: [256, 257, 900],
     async act(scene, size) {
       const clients: { close(): void }[] = [];
-      const join = (): Promise<string> => scene.connect().then((client) => clients.push(client) && "in", messageOf) as Promise<string>;
+      async function join(): Promise<string> {
+        clients.push(await scene.connect());
+        return "in";
+      }
       // The scene has the first.
-      const outcomes = await inTurn(size - 1, join);
+      const outcomes = await inTurn(size - 1, () => join().catch(messageOf));
       for (const client of clients) client.close();
       await sleep(500);
       return outcomes;
     },
     within: /^{"in":255}$/,
-    past: /too many connections.*"in":255/,
+    past: /^{"[^"]*too many connections[^"]*":\d+,"in":255}$/,
   },
   {
     name: "WebSocket: megabytes left unread",
@@ -129,9 +134,13 @@ export const connectionLimits: Limit[] = [
       const params = { key: KEY, entryId: entries.findLast(({ kind }) => kind === "user")?.id ?? "", index: 0 };
       const socket = await openWebSocket(scene);
       socket.pause();
-      const answered = exchange(socket, Array(size / 5).fill(JSON.stringify({ id: 1, method: "transcript.image", params })));
+      const answered = exchange(
+        socket,
+        Array(size / 5).fill(JSON.stringify({ id: 1, method: "transcript.image", params })),
+      );
+      await sleep(1000);
+      // Answered only after all of those.
       await scene.call("transcript.image", params);
-      await sleep(3000);
       socket.resume();
       return answered;
     },

@@ -95,6 +95,15 @@ export const fileLimits: Limit[] = [
     past: /agent:other:s0 is too large or too deeply nested/,
   },
   {
+    name: "store: values",
+    sizes: [19_999_990, 20_000_010, 170_000_000],
+    arrange: ({ put }, size) =>
+      put(STORE, `{"${ROW}":{"sessionId":"s0","updatedAt":1,"all":[${'"",'.repeat(size)}0]}}`),
+    act: status,
+    within: /^\[2,1\]$/,
+    past: /over 20,000,000 values/,
+  },
+  {
     name: "store: checkpoints in a row",
     sizes: [25, 26],
     async act({ call, rows }, size) {

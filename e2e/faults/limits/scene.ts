@@ -5,6 +5,7 @@ import { mkdirSync, readFileSync, truncateSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
+import type { Page } from "@playwright/test";
 import type { GatewayClient } from "../../../gateway/contract/gateway.ts";
 import { connectWebSocket, type RemoteGateway } from "../../../gateway/contract/websocket-client.ts";
 import { stampOf } from "../../../gateway/files/stamp.ts";
@@ -24,6 +25,7 @@ export class Scene {
   readonly model: ModelServer;
   url = "";
   readonly #children: ChildProcessWithoutNullStreams[] = [];
+  readonly #pids: (number | undefined)[] = [];
   readonly #stamps = new Map<string, string>();
   #gateway: RemoteGateway | undefined;
   #peakBytes = 0;
@@ -63,7 +65,18 @@ export class Scene {
     const env = { ...this.app.env, ELECTRON_RUN_AS_NODE: "1", TIDEMARK_HOME: this.app.home };
     const child = spawn(process.execPath, [PROGRAM, ...args], { env });
     this.#children.push(child);
+    this.#pids.push(child.pid);
+    const stop = (): boolean => child.kill("SIGKILL");
+    process.once("exit", stop);
+    child.once("exit", () => process.off("exit", stop));
     return child;
+  }
+
+  /** Opens the window on the served home, under the same caps. */
+  async launch(): Promise<Page> {
+    const page = await this.app.launch();
+    this.#pids.push(...(await this.app.electron.evaluate(({ app }) => app.getAppMetrics().map(({ pid }) => pid))));
+    return page;
   }
 
   /** Writes a file of the home, which a refusal must leave alone. A number is that many zeros, which take no disk. */
@@ -85,11 +98,7 @@ export class Scene {
 
   /** The most that any of the processes has held. */
   peakBytes(): number {
-    for (const { pid, exitCode, signalCode } of this.#children) {
-      if (exitCode !== null || signalCode !== null) continue;
-      const kilobytes = /VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1] ?? 0;
-      this.#peakBytes = Math.max(this.#peakBytes, Number(kilobytes) * 1024);
-    }
+    this.#peakBytes = Math.max(this.#peakBytes, ...this.#pids.map(peakOf));
     return this.#peakBytes;
   }
 
@@ -106,7 +115,17 @@ export class Scene {
 
   async dispose(): Promise<void> {
     this.#gateway?.close();
+    await this.app.quit();
     await Promise.all(this.#children.map((child) => child.kill("SIGKILL") && once(child, "exit")));
     await Promise.all([this.model.close(), this.app.dispose()]);
+  }
+}
+
+function peakOf(pid: number | undefined): number {
+  try {
+    return Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1] ?? 0) * 1024;
+  } catch {
+    // It has ended.
+    return 0;
   }
 }

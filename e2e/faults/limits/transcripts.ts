@@ -22,7 +22,12 @@ async function open({ call }: Scene, key = KEY): Promise<unknown> {
   return [entryCount, ...problems];
 }
 
-/** A frame for each megabyte would be another format, so zeros stand in for what no string can hold. */
+async function exported({ call }: Scene): Promise<string[]> {
+  const { exportId } = await call("export.start", { key: KEY, format: "jsonl" });
+  return [(await call("export.read", { exportId })).text.includes("nested too deeply") ? "cut" : "whole"];
+}
+
+/** Zeros stand in for what no string can hold. */
 function packed(template: string, size: number): Buffer {
   return zstdCompressSync(size > 500 * MB ? Buffer.alloc(size) : padded(template, size));
 }
@@ -43,12 +48,14 @@ function putInColdStorage(scene: Scene, plain: Buffer): void {
   });
 }
 
-/** Events of 10 KB, and then blank lines up to the size. */
+/** Events of 10 KB, and then spaces up to the size. */
 function coldEvents(size: number): Buffer {
-  const plain = Buffer.alloc(size, "\n");
+  const plain = Buffer.alloc(size, " ");
   const header = JSON.stringify({ type: "session", version: 4, id: "s0" });
   for (let seq = 0, at = 0; seq <= 50_000; seq++) {
-    const event_json = seq ? messageLine(`m${seq}`, seq > 1 ? `m${seq - 1}` : null, "user", prose(10 * KB - 50)) : header;
+    const event_json = seq
+      ? messageLine(`m${seq}`, seq > 1 ? `m${seq - 1}` : null, "user", prose(10 * KB - 50))
+      : header;
     at += plain.write(`${JSON.stringify({ kind: "event", row: { seq, event_json } })}\n`, at);
   }
   return plain;
@@ -61,11 +68,11 @@ export const transcriptLimits: Limit[] = [
     arrange({ transcript }, size) {
       if (size > 500 * MB) truncateSync(transcript, statSync(transcript).size + size);
       else appendFileSync(transcript, padded(MESSAGE, size));
-      appendFileSync(transcript, `\n${messageLine("after", "m1", "user", "Hello")}`.slice(0, size > 256 * MB ? undefined : 1));
+      appendFileSync(transcript, "\n");
     },
     act: (scene) => open(scene),
     within: /^\[3\]$/,
-    past: /^\[3,.*256 MB/,
+    past: /^\[2,.*256 MB/,
   },
   {
     name: "transcript: bytes in the header",
@@ -80,15 +87,24 @@ export const transcriptLimits: Limit[] = [
   },
   {
     name: "transcript: nesting in an entry",
-    sizes: [500, 502, 1_000_000, 100_000_000],
+    sizes: [500, 502, 4_999_000],
     arrange: ({ transcript }, size) =>
       appendFileSync(transcript, `{"type":"custom","id":"deep","parentId":"m1","data":${nested(size)}}\n`),
     async act(scene) {
       await open(scene);
-      return (await scene.call("transcript.entry", { key: KEY, entryId: "deep" })).omittedChars;
+      return exported(scene);
     },
-    within: /./,
-    past: /./,
+    within: /^\["whole"\]$/,
+    past: /^\["cut"\]$/,
+  },
+  {
+    name: "transcript: values in a line",
+    sizes: [4_999_990, 5_000_010, 120_000_000],
+    arrange: ({ transcript }, size) =>
+      appendFileSync(transcript, `{"type":"custom","id":"wide","parentId":"m1","data":[${"0,".repeat(size)}0]}\n`),
+    act: (scene) => open(scene),
+    within: /^\[3\]$/,
+    past: /^\[2,.*5,000,000 values/,
   },
   {
     name: "transcript: characters in an image",
@@ -96,18 +112,18 @@ export const transcriptLimits: Limit[] = [
     arrange: ({ transcript }, size) => appendFileSync(transcript, messageLine("big", "m1", "user", image(size))),
     act: async ({ call }) => (await call("transcript.image", { key: KEY, entryId: "big", index: 0 })).dataUrl.length,
     within: /^31457302$/,
-    past: /too large to show/,
+    past: /over 30 MB/,
   },
   {
-    name: "transcript: a page of 30 MB images",
-    sizes: [50],
+    name: "transcript: megabytes in the context",
+    sizes: [1170, 1230, 1800],
     arrange({ transcript }, size) {
-      for (let at = 2; at < size + 2; at++)
+      for (let at = 2; at < size / 30 + 2; at++)
         appendFileSync(transcript, messageLine(`m${at}`, `m${at - 1}`, "user", image(30 * MB)));
     },
     act: (scene) => open(scene),
-    within: /^\[52\]$/,
-    past: /$^/,
+    within: /^\[41\]$/,
+    past: /over 1,200 MB/,
   },
   {
     name: "transcript: characters shown",
@@ -115,7 +131,9 @@ export const transcriptLimits: Limit[] = [
     arrange: ({ transcript }, size) => appendFileSync(transcript, messageLine("big", "m1", "user", prose(size))),
     async act({ call }) {
       const { entry } = await call("transcript.entry", { key: KEY, entryId: "big" });
-      return "blocks" in entry && entry.blocks.map((block) => "text" in block && [block.text.length, block.omittedChars]);
+      return (
+        "blocks" in entry && entry.blocks.map((block) => "text" in block && [block.text.length, block.omittedChars])
+      );
     },
     within: /^\[\[400000,null/,
     past: /^\[\[400000,\d/,
@@ -169,10 +187,10 @@ export const transcriptLimits: Limit[] = [
   },
   {
     name: "database: lines in cold storage",
-    sizes: [2_000_000, 2_000_001, 150_000_000],
+    sizes: [5_000_000, 5_000_001, 150_000_000],
     arrange: (scene, size) => putInColdStorage(scene, Buffer.alloc(size * 3, "{}\n")),
     act: (scene) => open(scene, DATABASE_KEY),
     within: /^\[0/,
-    past: /over 2,000,000 lines/,
+    past: /over 5,000,000 lines/,
   },
 ];

@@ -5,8 +5,9 @@ import { fileLimits } from "./files.ts";
 import { type Limit, MB } from "./limit.ts";
 import { Scene } from "./scene.ts";
 import { transcriptLimits } from "./transcripts.ts";
+import { windowLimits } from "./window.ts";
 
-const LIMITS = [...fileLimits, ...transcriptLimits, ...agentLimits, ...connectionLimits];
+const LIMITS = [...fileLimits, ...transcriptLimits, ...agentLimits, ...connectionLimits, ...windowLimits];
 /** Wide enough for a slow machine: they catch a hang or a runaway, not a slowdown. */
 const CAP_MS = 120_000;
 const CAP_BYTES = 3072 * MB;

@@ -1,8 +1,6 @@
 import { isUtf8 } from "node:buffer";
-import { readdir } from "node:fs/promises";
 import { extname } from "node:path";
 import { z } from "zod";
-import { ignoreMissing } from "../../files/errors.ts";
 import { elide } from "../../text.ts";
 import type { Workspace } from "../workspace.ts";
 import { searchFiles } from "./search-files.ts";
@@ -83,10 +81,9 @@ export function fileTools(workspace: Workspace): AgentTool[] {
   const reading = [
     readTool(workspace),
     defineTool("list", "List a folder.", z.object({ path: path.optional() }), async ({ path = "." }, { maxChars }) => {
-      const folder = workspace.locate(path);
-      const entries = await readdir(folder, { withFileTypes: true }).catch(ignoreMissing);
-      if (!entries && folder !== workspace.root) throw new Error(`There is no folder ${path}.`);
-      const names = (entries ?? []).map((entry) => (entry.isDirectory() ? `${entry.name}/` : entry.name));
+      const entries = await workspace.list(path);
+      if (!entries) throw new Error(`There is no folder ${path}.`);
+      const names = entries.map((entry) => (entry.isDirectory() ? `${entry.name}/` : entry.name));
       return elide(names.sort().join("\n"), maxChars) || "(The folder is empty.)";
     }),
     defineTool(

@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { text as readText } from "node:stream/consumers";
+import { Readable } from "node:stream";
+import { TextDecoderStream } from "node:stream/web";
 import { type Command, Option } from "commander";
-import type { MessageOrigin, Notice } from "../../contract/chat.ts";
+import { MAX_MESSAGE_CHARS, type MessageOrigin, type Notice } from "../../contract/chat.ts";
 import { fromWireError, GatewayError } from "../../contract/errors.ts";
 import type { GatewayEvent } from "../../contract/gateway.ts";
 import { examples } from "../arguments.ts";
@@ -59,9 +60,19 @@ function readMessage(first: string | undefined, second: string | undefined, opti
   return { key, text, sessionId, origin: channel ? { channel, ...details } : undefined };
 }
 
+/** Stops once there is too much, which the gateway then refuses. */
+async function readInput(): Promise<string> {
+  let text = "";
+  for await (const piece of Readable.toWeb(process.stdin).pipeThrough(new TextDecoderStream())) {
+    text += piece;
+    if (text.length > MAX_MESSAGE_CHARS) break;
+  }
+  return text;
+}
+
 async function send({ gateway, json, share }: Invocation, message: Outgoing): Promise<void> {
   await share();
-  const text = message.text === "-" ? await readText(process.stdin) : message.text;
+  const text = message.text === "-" ? await readInput() : message.text;
   const turnId = randomUUID();
   const told = new Set<string>();
   let key = message.key;

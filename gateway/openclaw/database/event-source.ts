@@ -1,5 +1,6 @@
 import { setImmediate as breathe } from "node:timers/promises";
 import zlib from "node:zlib";
+import { hasCode } from "../../files/errors.ts";
 import type { Cursor, Line, SourceState, Span, TranscriptSource } from "../../transcript/source.ts";
 import type { Connection } from "./connection.ts";
 
@@ -80,9 +81,9 @@ export class EventSource implements TranscriptSource {
     let chars = 0;
     const sql = `${EVENTS} AND seq >= ? AND seq < ? ORDER BY seq`;
     this.#connection.each<EventRow>(sql, [this.transcriptId, from, end], (row) => {
-      const text = textOfEvent(row);
-      lines.push({ position: row.seq, length: text?.length ?? 0, text });
-      chars += text?.length ?? 0;
+      const { text, exceeds } = unpackEvent(row);
+      lines.push({ position: row.seq, length: text?.length ?? 0, text, exceeds });
+      chars += exceeds ? MAX_EVENT_BYTES : (text?.length ?? 0);
       return chars < CHARS_PER_BREATH;
     });
     return lines;
@@ -90,7 +91,7 @@ export class EventSource implements TranscriptSource {
 
   #textAt(seq: number): string | undefined {
     const row = this.#connection.get<EventRow>(`${EVENTS} AND seq = ?`, this.transcriptId, seq);
-    return row && textOfEvent(row);
+    return row && unpackEvent(row).text;
   }
 
   #countBytes(): number {
@@ -100,12 +101,12 @@ export class EventSource implements TranscriptSource {
   }
 }
 
-/** Undefined for a damaged row, which the reader skips and counts as it does a bad line. */
-function textOfEvent({ event_json, event_zstd }: EventRow): string | undefined {
-  if (!event_zstd) return event_json ?? undefined;
+/** No text for a damaged row, which the reader skips and counts as it does a bad line. */
+function unpackEvent({ event_json, event_zstd }: EventRow): Pick<Line, "text" | "exceeds"> {
+  if (!event_zstd) return { text: event_json ?? undefined };
   try {
-    return zlib.zstdDecompressSync(event_zstd, { maxOutputLength: MAX_EVENT_BYTES }).toString() || undefined;
-  } catch {
-    return undefined;
+    return { text: zlib.zstdDecompressSync(event_zstd, { maxOutputLength: MAX_EVENT_BYTES }).toString() || undefined };
+  } catch (error) {
+    return { text: undefined, exceeds: hasCode(error, "ERR_BUFFER_TOO_LARGE") ? "64 MB" : undefined };
   }
 }
