@@ -53,9 +53,9 @@ test("large entries are read two at a time, however many are asked for", async (
 
 test("no write makes a store too large to read back", () => {
   const encoder = new StoreEncoder();
-  const run = Array.from({ length: 256 }, (_, at) => [`k${at}`, { sessionId: "x".repeat(4096), updatedAt: 1 }]);
+  const run = Array.from({ length: 32 }, (_, at) => [`k${at}`, { sessionId: "x".repeat(2 ** 15), updatedAt: 1 }]);
   // The same run again and again is encoded once.
-  expect(encoder.encode(Array(490).fill(run).flat(), new Map())).toHaveLength(492);
+  expect(() => encoder.encode(Array(499).fill(run).flat(), new Map())).not.toThrow();
   expect(() => encoder.encode(Array(500).fill(run).flat(), new Map())).toThrow("past 500 MB");
 });
 

@@ -172,5 +172,6 @@ test("a store past its limits is refused or reported, and left as it is", async 
   await store.rows();
   expect(store.problem()).toContain("Unterminated string in JSON");
   truncateSync(store.path, 501 * 2 ** 20);
-  await expect(store.rows()).rejects.toMatchObject({ code: "too-large" });
+  await store.rows();
+  expect(store.problem()).toContain("over the limit of 500 MB");
 });

@@ -1,7 +1,10 @@
 import { GatewayError } from "../contract/errors.ts";
+import { sumOf } from "../units.ts";
 import type { SessionRow } from "./row.ts";
+import { MAX_STORE_BYTES } from "./store-file.ts";
 
 const RUN_ROWS = 32;
+const END = "\n}\n";
 
 type Member = [key: string, row: SessionRow];
 
@@ -23,9 +26,13 @@ export class StoreEncoder {
       start += run.members.length;
     }
     if (others.size > 0) parts.push(encodeMembers([...others]));
+    if (sumOf(parts.map(({ length }) => length)) + END.length > MAX_STORE_BYTES) {
+      const message = `The store would grow past ${MAX_STORE_BYTES / 2 ** 20} MB. Nothing was changed. Delete some sessions.`;
+      throw new GatewayError("too-large", message);
+    }
     const [first, ...rest] = parts;
     // Every member starts with a comma, and the first needs the opening brace there.
-    return first ? [Buffer.from("{"), first.subarray(1), ...rest, Buffer.from("\n}\n")] : [Buffer.from("{}\n")];
+    return first ? [Buffer.from("{"), first.subarray(1), ...rest, Buffer.from(END)] : [Buffer.from("{}\n")];
   }
 
   #runAt(rows: readonly Member[], start: number): Run {

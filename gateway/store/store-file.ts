@@ -2,15 +2,17 @@ import { readFileSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import JSON5 from "json5";
-import { GatewayError, messageOf } from "../contract/errors.ts";
+import { messageOf } from "../contract/errors.ts";
 import { ignoreMissing } from "../files/errors.ts";
 import { statIfPresent } from "../files/stamp.ts";
-import { isRecord, parseRecord } from "../json.ts";
+import { hasMoreValues, isRecord, parseRecord } from "../json.ts";
 import { parseTranscriptName } from "./file-names.ts";
 import { isRow, type SessionRow } from "./row.ts";
 
 /** The longest text that the runtime can hold is just above this. */
-const MAX_STORE_BYTES = 500 * 2 ** 20;
+export const MAX_STORE_BYTES = 500 * 2 ** 20;
+/** More than the largest store of real rows holds. */
+const MAX_STORE_VALUES = 20_000_000;
 /** The lenient parser is far slower: a large store that was cut short would hang the gateway in it. */
 const MAX_LENIENT_CHARS = 8 * 2 ** 20;
 
@@ -23,7 +25,7 @@ export interface StoreContent {
 /** The content of a `sessions.json`, or why it has none; undefined if there is no such file. */
 export function readStoreFile(path: string): StoreContent | { damage: string } | undefined {
   if ((statIfPresent(path)?.size ?? 0) > MAX_STORE_BYTES) {
-    throw new GatewayError("too-large", `${path} is over the limit of ${MAX_STORE_BYTES / 2 ** 20} MB.`);
+    return { damage: `it is over the limit of ${MAX_STORE_BYTES / 2 ** 20} MB` };
   }
   let text: string;
   try {
@@ -32,12 +34,15 @@ export function readStoreFile(path: string): StoreContent | { damage: string } |
     return ignoreMissing(error);
   }
   if (text === "") return { damage: "it is empty" };
+  if (hasMoreValues(text, MAX_STORE_VALUES)) return { damage: "it holds over 20,000,000 values" };
+  const isStrict = text.length > MAX_LENIENT_CHARS;
   let parsed: unknown;
   try {
     // People edit this file, and leave comments and trailing commas in it.
-    parsed = text.length > MAX_LENIENT_CHARS ? JSON.parse(text) : (parseRecord(text) ?? JSON5.parse(text));
+    parsed = isStrict ? JSON.parse(text) : (parseRecord(text) ?? JSON5.parse(text));
   } catch (error) {
-    return { damage: messageOf(error).replace("JSON5: ", "") };
+    const rule = isStrict ? "over 8 MB it must be plain JSON: " : "";
+    return { damage: rule + messageOf(error).replace("JSON5: ", "") };
   }
   if (!isRecord(parsed)) return { damage: "it does not hold an object" };
   const content: StoreContent = { rows: new Map(), others: new Map() };
