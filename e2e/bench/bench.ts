@@ -1,4 +1,4 @@
-import type { PeerVersion } from "../interop/peers.ts";
+import type { PeerVersion } from "../interop/install.ts";
 import type { ModelServer } from "../support/model-server.ts";
 import type { Report } from "./report.ts";
 

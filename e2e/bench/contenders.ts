@@ -11,7 +11,8 @@ import { userFolders } from "../../gateway/home/user-folders.ts";
 import { asArray, asRecord } from "../../gateway/json.ts";
 import { loadDevice } from "../../gateway/openclaw/link/device.ts";
 import { openSocket, type Payload, type Socket } from "../../gateway/openclaw/link/socket.ts";
-import { ensurePeerNode, Peer, type PeerVersion } from "../interop/peers.ts";
+import { ensurePeerNode, type PeerVersion } from "../interop/install.ts";
+import { Peer } from "../interop/peers.ts";
 import type { ModelServer } from "../support/model-server.ts";
 import { CACHE, cachedHome, type HomePlan } from "./data/homes.ts";
 

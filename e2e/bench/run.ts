@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { availableParallelism, cpus, loadavg, tmpdir, totalmem } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { PEER_VERSIONS } from "../interop/peers.ts";
+import { PEER_VERSIONS } from "../interop/install.ts";
 import { startModelServer } from "../support/model-server.ts";
 import type { Bench } from "./bench.ts";
 import { Report } from "./report.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { ensurePeer, ensurePeerNode } from "../interop/peers.ts";
+import { ensurePeer, ensurePeerNode } from "../interop/install.ts";
 import type { Bench } from "./bench.ts";
 import { type Contender, OURS, onEach, PAGE_ENTRIES, Tidemark, using } from "./contenders.ts";
 import { LAST_WORDS } from "./data/conversation.ts";

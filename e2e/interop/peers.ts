@@ -13,8 +13,6 @@ import { finish } from "../support/finish.ts";
 import type { ModelServer } from "../support/model-server.ts";
 import { ensurePeer, ensurePeerNode, type PeerVersion } from "./install.ts";
 
-export * from "./install.ts";
-
 const START_PATIENCE_MS = 240_000;
 const STOP_PATIENCE_MS = 20_000;
 
