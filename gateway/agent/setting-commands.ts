@@ -10,7 +10,7 @@ import { chosenModel } from "./standing.ts";
 import { THINKING_LEVELS } from "./toggles.ts";
 import type { AgentParts } from "./turn.ts";
 
-const HOW_TO_STORE = "Store a second key for a provider with `tidemark keys set PROVIDER:NAME`.";
+const HOW_TO_STORE = "Store a second key for a provider in Settings, or with `tidemark keys set PROVIDER:NAME`.";
 const SEND_POLICIES = new Map([
   ["on", "allow"],
   ["off", "deny"],

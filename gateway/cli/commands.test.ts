@@ -99,6 +99,14 @@ test("pin, archive and rename last, and --home and --json work in any position",
   ]);
 });
 
+test("after a compaction of OpenClaw's, the table counts the context again, and the JSON stays as stored", async () => {
+  const shell = shellWithSessions(1, { totalTokens: 7, compactionCount: 1 });
+  const compaction = { type: "compaction", id: "c", parentId: "e1", summary: "word ".repeat(500) };
+  shell.put("agents/main/sessions/s0.jsonl", `${transcript(1)}${JSON.stringify(compaction)}\n`);
+  expect((await shell.run("sessions")).stdout).toMatch(/~5\d\d\b/);
+  expect((await shell.json("sessions")).sessions).toMatchObject([{ totalTokens: 7 }]);
+});
+
 test("--codex gives each time in seconds, and status names the host and the store", async () => {
   const shell = shellWithSessions(1, { sessionStartedAt: 2000, lastInteractionAt: 3000, pinnedAt: 4000 });
   expect((await shell.json("sessions", "--codex")).sessions).toMatchObject([

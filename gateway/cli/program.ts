@@ -4,6 +4,7 @@ import { examples } from "./arguments.ts";
 import { addCompactCommands } from "./commands/compact.ts";
 import { addContextCommand } from "./commands/context.ts";
 import { addImportCommand } from "./commands/import.ts";
+import { addKeysCommands } from "./commands/keys.ts";
 import { addLifecycleCommands } from "./commands/lifecycle.ts";
 import { addLogsCommand } from "./commands/logs.ts";
 import { addMaintenanceCommands } from "./commands/maintenance.ts";
@@ -53,6 +54,7 @@ export function createProgram(): Command {
   addStatusCommand(program);
   addServeCommand(program);
   addLogsCommand(program);
+  addKeysCommands(program);
   addMaintenanceCommands(program, sessions);
   return program;
 }

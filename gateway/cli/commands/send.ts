@@ -9,7 +9,6 @@ import { examples } from "../arguments.ts";
 import { type Invocation, withGateway } from "../kit.ts";
 import { print, printJson, warn, write } from "../output.ts";
 import { onInterrupt } from "../terminal.ts";
-import { addKeysCommands } from "./keys.ts";
 
 type SendOptions = Partial<MessageOrigin> & { agent?: string; sessionId?: string };
 
@@ -47,7 +46,6 @@ export function addSendCommands(program: Command): void {
       const message = readMessage(first, second, options);
       await withGateway(command, { create: true, modernNode: true }, (invocation) => send(invocation, message));
     });
-  addKeysCommands(program);
 }
 
 function readMessage(first: string | undefined, second: string | undefined, options: SendOptions): Outgoing {

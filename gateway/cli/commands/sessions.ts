@@ -89,7 +89,8 @@ async function list({ gateway, status, json }: Invocation, options: ListOptions)
   const { allAgents, store, codex } = options;
   const limit = options.limit === "all" ? undefined : options.limit;
   const agentId = options.agent ?? (allAgents || store ? undefined : status.defaultAgentId);
-  const records = await gateway.call("sessions.records", { agentId, activeMinutes: options.active, limit });
+  const recount = !json && !codex;
+  const records = await gateway.call("sessions.records", { agentId, activeMinutes: options.active, limit, recount });
   const { stores, sessions, totalCount } = records;
   if (options.verbose) for (const { path } of stores) warn(`Read ${path}`);
 
