@@ -1,3 +1,4 @@
+import { constants, getPriority, setPriority } from "node:os";
 import { parentPort, workerData } from "node:worker_threads";
 import { keepCompiledCode } from "../gateway/runtime/compile-cache.ts";
 import { serveChannel } from "../gateway/server/serve-channel.ts";
@@ -6,6 +7,12 @@ import { channelOver } from "./port-channel.ts";
 
 function tell(news: FromThread): void {
   parentPort?.postMessage(news);
+}
+
+/** With few cores, long work would otherwise take them from the window. The threads that this one starts follow it. */
+function yieldCoresToWindow(): void {
+  // Only on Linux is this the thread's priority. Elsewhere it would be the whole main process's.
+  if (process.platform === "linux") setPriority(Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
 }
 
 async function hostGateway(): Promise<void> {
@@ -17,7 +24,11 @@ async function hostGateway(): Promise<void> {
   if (!gateway) process.exit();
 
   // Reads the stores while the page is still loading. The page's own call reports any failure.
-  if (opening.status === "local") gateway.call("sessions.list", {}).catch(() => undefined);
+  if (opening.status === "local")
+    gateway
+      .call("sessions.list", {})
+      .finally(yieldCoresToWindow)
+      .catch(() => undefined);
 
   gateway.subscribe((event) => event.type === "activity" && tell(event));
   parentPort?.on("message", async (message: ToThread) => {
