@@ -9,6 +9,7 @@ import { useOpenSession } from "../data/use-open-session.ts";
 import { ContextStrip } from "../gauge/context-strip.tsx";
 import { closeSession, revealEntry } from "../state/view.ts";
 import { Transcript } from "../transcript/transcript.tsx";
+import { useEarlyTail } from "../transcript/use-stretch.ts";
 import { Button } from "../ui/button.tsx";
 import { lazyPart } from "../ui/lazy-part.tsx";
 import { Boundary, EmptyState, ErrorState, LoadingState } from "../ui/states.tsx";
@@ -72,6 +73,7 @@ function SessionView({ session, transcriptId }: { session: SessionSummary; trans
 export function SessionScreen(): ReactNode {
   const { key, session, error, retry } = useOpenSession();
   const transcriptId = useEarlierTranscriptId(key);
+  useEarlyTail();
   const gone = error !== null && toWireError(error).code === "not-found";
   useEffect(() => {
     if (gone) closeSession();

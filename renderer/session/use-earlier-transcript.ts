@@ -8,7 +8,9 @@ import { useView } from "../state/view.ts";
  */
 export function useEarlierTranscriptId(key: string | undefined): string | undefined | null {
   const named = useView((view) => view.transcriptId);
-  const { data, isPending } = useGatewayQuery("transcript.page", key ? { key, limit: 1 } : undefined, { gcTime: 0 });
+  const { data, isPending } = useGatewayQuery("transcript.page", key && named ? { key, limit: 1 } : undefined, {
+    gcTime: 0,
+  });
   const isCurrent = named !== undefined && data?.transcriptId === named;
   useLayoutEffect(() => {
     if (isCurrent) useView.setState({ transcriptId: undefined });

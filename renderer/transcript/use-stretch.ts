@@ -1,8 +1,10 @@
-import { keepPreviousData, type UseQueryResult } from "@tanstack/react-query";
-import { useState } from "react";
+import { keepPreviousData, type UseQueryResult, useQueryClient } from "@tanstack/react-query";
+import { useEffect, useState } from "react";
 import type { TranscriptAddress } from "../../gateway/contract/method.ts";
 import type { TranscriptPage } from "../../gateway/contract/transcript.ts";
-import { useGatewayQuery } from "../data/queries.ts";
+import { useGateway } from "../data/connection.ts";
+import { gatewayQuery, useGatewayQuery } from "../data/queries.ts";
+import { useView } from "../state/view.ts";
 
 /** The part of a branch that is loaded: its last entries, or those around one. */
 export interface Stretch {
@@ -33,4 +35,18 @@ export function useStretch(
     { placeholderData: keepPreviousData, ...(stretch !== FIRST_TAIL && { gcTime: 0 }) },
   );
   return { query, stretch, setStretch };
+}
+
+/** Asks for a session's last entries the moment that it is chosen: they are read while its screen is drawn, and first. */
+export function useEarlyTail(): void {
+  const gateway = useGateway();
+  const queries = useQueryClient();
+  useEffect(
+    () =>
+      useView.subscribe(({ key, transcriptId, entryId }, before) => {
+        if (!key || key === before.key || transcriptId || entryId) return;
+        void queries.prefetchQuery(gatewayQuery(gateway, "transcript.page", { key, ...FIRST_TAIL }));
+      }),
+    [gateway, queries],
+  );
 }
