@@ -19,7 +19,9 @@ export async function launchWindow(args: string[]): Promise<number | "no-display
         `The window's sandbox cannot start on this system yet. Run this once, then try again:\n\n  ${fix}\n`,
       );
     }
-    return await runProgram(electron, [appFolder, ...chromiumFlags(electron), ...args], { env });
+    // In a process group of its own: a signal to ours would kill Chromium's helpers, and it would abort mid-write.
+    const detached = process.platform !== "win32";
+    return await runProgram(electron, [appFolder, ...chromiumFlags(electron), ...args], { env, detached });
   } catch (error) {
     console.error(`tidemark: ${(error as Error).message}`);
     return 1;
