@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { Locator } from "@playwright/test";
+import manifest from "../package.json" with { type: "json" };
 import { desktopState, recordShell } from "./support/desktop.ts";
 import { expect, openTrip, test } from "./support/model-story.ts";
 import { sessionsFolder } from "./support/plain-home.ts";
@@ -78,6 +79,12 @@ test("every item of the native menu does what it says", async ({ app }) => {
   await expect(window.notifications).toContainText("Open one first");
   await choose("New Session");
   await expect(window.transcript).toContainText("No messages yet");
+
+  if (process.platform !== "darwin") {
+    const said = await app.answerMessageBoxes("OK");
+    await choose("About Tidemark");
+    await expect.poll(said).toEqual([expect.stringContaining(`Tidemark ${manifest.version}\n`)]);
+  }
 
   await choose("Try a Sample");
   await homeIs(expect.stringMatching(/Sample$/));

@@ -4,7 +4,7 @@ import { basename, join, resolve } from "node:path";
 import { app, dialog, nativeTheme, type OpenDialogOptions, shell } from "electron";
 import type { DesktopMethod, DesktopParams, DesktopResults, DesktopSnapshot } from "../gateway/contract/desktop.ts";
 import { GatewayError } from "../gateway/contract/errors.ts";
-import { recentHomes } from "../gateway/home/choose.ts";
+import { openClawHome, recentHomes } from "../gateway/home/choose.ts";
 import type { GatewayHost } from "./gateway-host.ts";
 import type { Target } from "./gateway-thread.ts";
 import { confirmLeaving } from "./running-work.ts";
@@ -47,6 +47,12 @@ function createHandlers(host: GatewayHost, window: AppWindow): DesktopHandlers {
     return (await dialog.showOpenDialog(window.show(), options)).filePaths[0];
   }
 
+  /** OpenClaw's home is a dot-folder, which not every system's dialog shows, so it starts there. */
+  function pickHome(): Promise<string | undefined> {
+    const defaultPath = openClawHome(process.env) ?? app.getPath("home");
+    return pick({ title: "Open a Home", defaultPath, properties: ["openDirectory", "showHiddenFiles"] });
+  }
+
   return {
     state: () => host.snapshot(),
     recentHomes: async () => recentHomes(),
@@ -55,8 +61,7 @@ function createHandlers(host: GatewayHost, window: AppWindow): DesktopHandlers {
     connect: ({ token, ...remote }) => switchTo({ kind: "remote", remote, token }),
 
     async openHome({ path }) {
-      // The usual homes are dot-folders.
-      const chosen = path ?? (await pick({ title: "Open a Home", properties: ["openDirectory", "showHiddenFiles"] }));
+      const chosen = path ?? (await pickHome());
       return chosen ? switchTo({ kind: "home", path: resolve(chosen) }) : null;
     },
 

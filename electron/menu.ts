@@ -1,4 +1,4 @@
-import { app, Menu, type MenuItemConstructorOptions } from "electron";
+import { app, dialog, Menu, type MenuItemConstructorOptions } from "electron";
 import { type DesktopSnapshot, type MenuCommand, menuShortcuts } from "../gateway/contract/desktop.ts";
 import { recentHomes } from "../gateway/home/choose.ts";
 import type { DesktopCall } from "./desktop-methods.ts";
@@ -15,6 +15,12 @@ interface MenuInputs {
 
 const separator: Item = { type: "separator" };
 const isMac = process.platform === "darwin";
+
+/** Electron's own panel, on Linux, names only the executable. */
+function showAbout(window: AppWindow): void {
+  const detail = `Electron ${process.versions.electron}. Free software under the MIT licence.`;
+  void dialog.showMessageBox(window.show(), { title: "About", message: `Tidemark ${app.getVersion()}`, detail });
+}
 
 export function setMenu({ state, window, perform }: MenuInputs): void {
   const isOpen = state.status === "local" || state.status === "remote";
@@ -122,7 +128,7 @@ export function setMenu({ state, window, perform }: MenuInputs): void {
   const helpMenu: Item[] = [
     command("Keyboard Shortcuts", "shortcuts", true),
     { id: "openSample", label: "Try a Sample", click: () => perform("openSample", {}) },
-    ...(isMac ? [] : [separator, { role: "about" } as const]),
+    ...(isMac ? [] : [separator, { label: "About Tidemark", click: () => showAbout(window) }]),
   ];
 
   Menu.setApplicationMenu(
