@@ -3,9 +3,11 @@ import type { ReactNode } from "react";
 import { Fragment, jsx, jsxs } from "react/jsx-runtime";
 import type { SyntaxTree } from "./syntax.worker.ts";
 
-// Some grammars take quadratic time on text that is not code, and every span has to be drawn.
+// Some grammars take quadratic time on text that is not code.
 const MOST_CHARACTERS = 6000;
 const LONGEST_LINE = 300;
+// Twice as many take 50 ms to draw.
+const MOST_PIECES = 3000;
 
 const worker = new Worker(new URL("./syntax.worker.ts", import.meta.url), { type: "module" });
 
@@ -18,5 +20,5 @@ export async function colourCode(code: string, language: string): Promise<ReactN
     worker.postMessage({ code, language }, [port2]);
   });
   port1.close();
-  return tree ? toJsxRuntime(tree, { Fragment, jsx, jsxs }) : code;
+  return tree && tree.children.length <= MOST_PIECES ? toJsxRuntime(tree, { Fragment, jsx, jsxs }) : code;
 }
