@@ -15,7 +15,7 @@ import { copyText, showError } from "../ui/toast.tsx";
 import { TaskRow } from "./task-row.tsx";
 
 const TOKEN_BYTES = 24;
-const CODE = "rounded-md bg-inset px-3 py-2 font-mono text-sm whitespace-pre-wrap wrap-anywhere";
+const CODE = "rounded-md bg-ink/6 px-3 py-2 font-mono text-sm whitespace-pre-wrap wrap-anywhere";
 
 function TokenDialog({ token, onClose }: { token: string; onClose(): void }): ReactNode {
   const footer = (

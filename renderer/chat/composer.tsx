@@ -1,3 +1,4 @@
+import { useIsMutating, useMutation } from "@tanstack/react-query";
 import { Archive, ArrowUp, Lock, Square } from "lucide-react";
 import { type ReactNode, useEffect, useRef } from "react";
 import type { ChatState } from "../../gateway/contract/chat.ts";
@@ -10,6 +11,7 @@ import { useChatState } from "../data/use-chat-state.ts";
 import { showSettings } from "../settings/section.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
+import { Spinner } from "../ui/progress.tsx";
 import { useNow } from "../ui/use-now.ts";
 import { AttachButton, Attachments, readImages } from "./attachments.tsx";
 import { isCommand } from "./completions.ts";
@@ -40,7 +42,8 @@ function OpenComposer({ session, draftId }: { session: SessionSummary; draftId: 
   const send = useSend(session, draftId);
   const stop = useGatewayMutation("chat.stop");
   const change = (fields: Partial<Draft>): void => changeDraft(draftId, () => fields);
-  const blank = text.trim() || images.length > 0 ? undefined : "Write a message first.";
+  const preparing = useIsMutating({ mutationKey: ["attach", draftId] }) > 0 ? "Preparing the image…" : undefined;
+  const unready = preparing ?? (text.trim() || images.length > 0 ? undefined : "Write a message first.");
   const lacksModel = chat?.model === null && !isCommand(text, commands);
 
   // In an empty session there is nothing to do but write, unless the user is only passing through the list.
@@ -76,7 +79,7 @@ function OpenComposer({ session, draftId }: { session: SessionSummary; draftId: 
   });
 
   function submit(): void {
-    if (blank) return;
+    if (unready) return;
     // A command has no use for images, so they wait for the next message.
     const sent = isCommand(text, commands) ? [] : images;
     change({ text: "", images: sent === images ? [] : images });
@@ -84,12 +87,12 @@ function OpenComposer({ session, draftId }: { session: SessionSummary; draftId: 
     field.current?.focus();
   }
 
-  function attach(files: File[]): void {
-    readImages(files, images.length).then(
-      (added) => changeDraft(draftId, (draft) => ({ images: [...draft.images, ...added] })),
-      (error) => change({ answer: { text: messageOf(error), failed: true } }),
-    );
-  }
+  const { mutate: attach } = useMutation({
+    mutationKey: ["attach", draftId],
+    mutationFn: (files: File[]) => readImages(files, images.length),
+    onSuccess: (added) => changeDraft(draftId, (draft) => ({ images: [...draft.images, ...added] })),
+    onError: (error) => change({ answer: { text: messageOf(error), failed: true } }),
+  });
   useImageDrop(attach);
 
   return (
@@ -104,6 +107,11 @@ function OpenComposer({ session, draftId }: { session: SessionSummary; draftId: 
       <Queue sessionKey={key} queued={chat?.queued ?? []} />
       <div className="relative rounded-lg border border-line-strong bg-raised has-[textarea:focus]:border-accent">
         <Attachments images={images} onRemove={(index) => change({ images: images.toSpliced(index, 1) })} />
+        {preparing && (
+          <p role="status" className="flex items-center gap-2 px-3 pt-2.5 text-sm text-faint">
+            <Spinner /> {preparing}
+          </p>
+        )}
         <MessageField
           ref={field}
           text={text}
@@ -139,11 +147,11 @@ function OpenComposer({ session, draftId }: { session: SessionSummary; draftId: 
           )}
           <IconButton
             size="small"
-            variant={blank || lacksModel ? "secondary" : "primary"}
+            variant={unready || lacksModel ? "secondary" : "primary"}
             icon={ArrowUp}
             label="Send"
             tooltip="Enter sends. Shift+Enter starts a new line."
-            unavailable={lacksModel ? NO_MODEL : blank}
+            unavailable={lacksModel ? NO_MODEL : unready}
             onClick={submit}
           />
         </div>
@@ -157,7 +165,8 @@ export function Composer({ session }: { session: SessionSummary }): ReactNode {
   const unavailable = useUnavailable("send");
   const cannotUnarchive = useUnavailable("organise");
   let content = home && <OpenComposer session={session} draftId={draftIdOf(home, session.key)} />;
-  if (unavailable) content = <Notice icon={Lock}>{unavailable}</Notice>;
+  // The banner above has the remedy, and the button for it.
+  if (unavailable) content = <Notice icon={Lock}>{unavailable.replace(/\. .*`.*/s, ".")}</Notice>;
   else if (session.archived) {
     const unarchive = (
       <Button size="small" unavailable={cannotUnarchive} onClick={() => runCommand("toggleArchive")}>

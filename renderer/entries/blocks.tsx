@@ -4,7 +4,7 @@ import type { BlockView, EntryView } from "../../gateway/contract/transcript.ts"
 import { useGatewayQuery } from "../data/queries.ts";
 import { Dialog } from "../ui/dialog.tsx";
 import { openDialog } from "../ui/dialog-host.tsx";
-import { formatBytes, formatCount } from "../ui/format.ts";
+import { baseName, formatBytes, formatCount } from "../ui/format.ts";
 import { CodeBox } from "../ui/plain-text.tsx";
 import { useFold, useIsSought, useReading } from "./reading.ts";
 import { blocksOf } from "./rows.ts";
@@ -24,7 +24,7 @@ export function ImageBlock({
     { ...address, entryId, index: block.index },
     { gcTime: 5000 },
   );
-  const label = `Image, ${block.mimeType}, ${formatBytes(block.bytes)}`;
+  const label = `Image (${baseName(block.mimeType).toUpperCase()}, ${formatBytes(block.bytes)})`;
   if (error) {
     return (
       <p className="flex items-center gap-2 text-sm text-faint">

@@ -39,7 +39,7 @@ export function confirm({ title, description, detail, action, danger }: Question
       );
       return (
         <Dialog title={title} description={description} footer={footer} onClose={() => answer(false)}>
-          {detail && <p className="rounded-md bg-inset px-3 py-2 font-mono text-sm wrap-anywhere">{detail}</p>}
+          {detail && <p className="rounded-md bg-ink/6 px-3 py-2 font-mono text-sm wrap-anywhere">{detail}</p>}
         </Dialog>
       );
     });

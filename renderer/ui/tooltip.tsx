@@ -24,7 +24,7 @@ export function Tooltip({ content, shortcut, side = "bottom", children }: Toolti
             side={side}
             sideOffset={6}
             collisionPadding={8}
-            className="floating flex max-w-80 items-baseline gap-2 rounded-md px-2 py-1 text-sm wrap-anywhere"
+            className="floating flex max-w-96 items-baseline gap-2 rounded-md px-2 py-1 text-sm wrap-anywhere"
           >
             <div>{content}</div>
             {shortcut && <Shortcut keys={shortcut} />}
