@@ -107,6 +107,35 @@ test("the disk limit takes spare files, then the oldest sessions, and stops at t
   expect(home.names()).toEqual(["main", "b", "c"]);
 });
 
+test("with no high-water mark, it stops at 80% of the limit", async () => {
+  const home = new AgedHome({ maxDiskBytes: 100_000 });
+  home.add("main", 1);
+  for (let index = 0; index < 11; index++) home.addFile(`o${index}.jsonl`, 20 - index, " ".repeat(9900));
+  expect(await cleanUp(await home.open())).toEqual(["disk o0.jsonl", "disk o1.jsonl", "disk o2.jsonl"]);
+});
+
+test("an old checkpoint file goes, unless a row refers to it", async () => {
+  const home = new AgedHome();
+  const [kept, spare] = [0, 1].map(() => `notes.checkpoint.${randomUUID()}.jsonl`);
+  const [sessionFile] = [kept, spare].map((name) => home.addFile(name, 40));
+  const sides = { preCompaction: { sessionId: "notes", sessionFile }, postCompaction: { sessionId: "notes" } };
+  home.add("notes", 1, { compactionCheckpoints: [{ checkpointId: "c", ...sides }] });
+  expect(await cleanUp(await home.open())).toEqual([`unreferenced ${spare}`]);
+});
+
+test("with resetArchiveRetention false, not even an automated session's archives or Trash expire", async () => {
+  const home = new AgedHome({ resetArchiveRetention: false, pruneAfter: "5d" });
+  home.addFile(resetName("job", 400), 400);
+  home.add("hook:kept", 1, { usageFamilySessionIds: ["job"] });
+  let now = Date.now();
+  const gateway = await home.open({ now: () => now });
+  expect(await cleanUp(gateway)).toEqual([]);
+  now += 6 * DAY;
+  expect(await cleanUp(gateway)).toEqual(["age hook:kept"]);
+  now += 3650 * DAY;
+  expect(await cleanUp(gateway)).toEqual([]);
+});
+
 test("a preview changes nothing, and applying it skips what has changed and adds nothing", async () => {
   const home = new AgedHome({ mode: "warn" });
   const [, , written] = ["stale", "pinned", "written", "forked"].map((name) => home.add(name, 40));

@@ -1,9 +1,8 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { type RawConfig, readConfigFile } from "../config/config.ts";
+import { type RawConfig, readConfigFile, writeConfigFile } from "../config/config.ts";
 import type { Core } from "../core.ts";
 import { replaceFile } from "../files/durable.ts";
-import { writeJsonFile } from "../files/json-file.ts";
 import { archivedName } from "../store/file-names.ts";
 
 /** Rewrites `tidemark.json`. That drops its comments too, so a copy is kept; returns where. */
@@ -12,7 +11,7 @@ export async function editOverlay(core: Core, edit: (overlay: RawConfig) => RawC
   await ownership.claim();
   const copy = join(ownership.folder, archivedName("tidemark.json", "bak", now()));
   await replaceFile(copy, await readFile(config.overlayPath));
-  await writeJsonFile(config.overlayPath, edit(readConfigFile(config.overlayPath)));
+  await writeConfigFile(config.overlayPath, edit(readConfigFile(config.overlayPath)));
   events.emit({ type: "home.changed" });
   return copy;
 }

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { appendFileSync, existsSync, linkSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -112,6 +113,15 @@ test("doctor finds each kind of trouble, and fixes only what loses nothing", asy
     { kind: "store", fixed: true },
   ]);
   expect(home.names()).toEqual(["torn", "missing"]);
+});
+
+test("doctor moves an old temporary file to the Trash, and leaves one that may be in use", async () => {
+  const home = new AgedHome();
+  home.add("notes", 1);
+  const [old, fresh] = [1, 0].map((days) => home.addFile(`sessions.json.7.${randomUUID()}.tmp`, days));
+  const { call } = await home.open();
+  expect((await call("doctor.run", { fix: true })).findings).toMatchObject([{ kind: "leftover", fixed: true }]);
+  expect([existsSync(old), existsSync(fresh), (await call("trash.list", {})).length]).toEqual([false, true, 1]);
 });
 
 test("a Delete that a crash cut short leaves no second copy, and a row put back by hand gets its files", async () => {

@@ -45,10 +45,19 @@ test("with a gateway running, changes go through it, also with --store", async (
   const shell = createShell();
   const store = shell.put("agents/work/sessions/sessions.json", ROWS);
   const server = shell.start("serve", "--port", "0", "--json");
-  await expect.poll(() => server.output.stdout, { timeout: 45_000 }).toContain("url");
+  await expect.poll(() => server.output.stdout, { timeout: 45_000 }).toContain('"http://127.0.0.1:');
+  expect(server.output.stderr).toBe("");
   const elsewhere = await shell.run("sessions", "cleanup", "--store", store, "--home", shell.folder);
   expect(elsewhere.stderr).toContain("A gateway is running");
   expect(await shell.json("sessions", "cleanup", "--store", store)).toMatchObject({ agentId: "work", pruned: 1 });
   expect(await shell.json("agents", "delete", "work")).toMatchObject({ sessionCount: 1 });
   expect(JSON.parse(readFileSync(join(shell.home, "tidemark/lock"), "utf8")).pid).toBe(server.child.pid);
+});
+
+test("doctor exits with 1 while something is wrong, and with 0 once --fix has mended it", async () => {
+  const shell = createShell();
+  shell.put("agents/main/sessions/sessions.json", "{");
+  expect(await shell.run("doctor")).toMatchObject({ code: 1, stdout: expect.stringContaining("cannot be used") });
+  expect(await shell.run("doctor", "--fix")).toMatchObject({ code: 0 });
+  expect(await shell.json("doctor")).toMatchObject({ ok: true });
 });
