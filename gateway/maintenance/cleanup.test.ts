@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { appendFileSync, writeFileSync } from "node:fs";
+import { basename } from "node:path";
 import { expect, test } from "vitest";
 import type { Gateway } from "../gateway.ts";
 import { AgedHome, resetName } from "../testing/aged-home.ts";
@@ -52,6 +53,26 @@ test("what is protected survives its age, with its earlier transcripts", async (
   expect(home.files()).toEqual(files);
 });
 
+test("a limit on reset archives spares those of pinned, archived and busy sessions", async () => {
+  const home = new AgedHome({ resetArchiveRetention: "10d" });
+  const sessions = { pinned: { pinnedAt: 1 }, archived: { archivedAt: 1 }, busy: {}, plain: {} };
+  const archives = Object.entries(sessions).map(([name, fields]) => {
+    home.add(name, 1, { ...fields, usageFamilySessionIds: [`${name}0`] });
+    return basename(home.addFile(resetName(`${name}0`, 50), 50));
+  });
+  const gateway = await home.open();
+  const removed = await gateway.core.lanes.run("agent:main:busy", () => cleanUp(gateway));
+  expect(removed).toEqual([`reset-archive ${archives[3]}`]);
+});
+
+test("beside a damaged store, no file is even previewed for removal", async () => {
+  const home = new AgedHome({ resetArchiveRetention: "10d" });
+  home.addFile(resetName("old", 50), 50);
+  writeFileSync(home.storePath(), "{");
+  const preview = await (await home.open()).call("cleanup.preview", {});
+  expect(preview).toMatchObject({ items: [], notes: [expect.stringContaining("is damaged")] });
+});
+
 test("archived sessions push no other over the cap, and automated ones go first", async () => {
   const home = new AgedHome();
   for (const name of ["a", "b", "c"]) home.add(name, 5);
@@ -68,7 +89,8 @@ test("model checks go only under pressure, and a job's runs after a day", async 
   for (const name of [probe, "explicit:model-run-mine", "cron:j", "cron:j:run:1"]) home.add(name, 2);
   const gateway = await home.open();
   expect(await cleanUp(gateway)).toEqual(["cron-run cron:j:run:1"]);
-  for (const name of ["a", "b"]) home.add(name, 9);
+  home.add("a", 9);
+  home.add(`explicit:model-run-${randomUUID()}`, 0.9);
   expect(await cleanUp(gateway)).toEqual([`model-run ${probe}`]);
 });
 

@@ -66,6 +66,18 @@ test("by default only what no person took part in ever expires from the Trash", 
   expect(await call("trash.list", {})).toHaveLength(3);
 });
 
+test("a person's session expires from the Trash once resetArchiveRetention is set", async () => {
+  const home = new AgedHome({ resetArchiveRetention: "60d" });
+  home.add("mine", 1);
+  let now = Date.now();
+  const { call } = await home.open({ now: () => now });
+  await call("sessions.delete", { key: "mine" });
+  now += 59 * DAY;
+  expect((await call("cleanup.run", {})).items).toEqual([]);
+  now += 2 * DAY;
+  expect((await call("cleanup.run", {})).items).toMatchObject([{ action: "erase", key: "agent:main:mine" }]);
+});
+
 test("deleting an agent empties its folder into the Trash, from which it comes back", async () => {
   const home = new AgedHome();
   home.write("tidemark.json", JSON.stringify({ agents: { list: [{ id: "main" }, { id: "work" }] } }));
