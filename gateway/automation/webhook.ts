@@ -6,11 +6,11 @@ import { messageOf } from "../contract/errors.ts";
 import type { Core } from "../core.ts";
 import { hasCode } from "../files/errors.ts";
 import { readSecret } from "../models/credentials.ts";
+import { MIN_TOKEN_LENGTH } from "../server/same-secret.ts";
 import type { Approvals } from "./approvals.ts";
 import { type Route, WEBHOOK_ID } from "./webhook-routes.ts";
 
 const DEFAULT_PORT = 18_795;
-const MIN_TOKEN_LENGTH = 16;
 
 /** Keeps the webhook's server in step with the settings. */
 export class Webhook {

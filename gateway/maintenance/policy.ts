@@ -1,7 +1,6 @@
 import type { Config } from "../config/schema.ts";
-import { asString } from "../json.ts";
 import { isAutomated, parseKey } from "../sessions/keys.ts";
-import { type SessionRow, timeIn } from "../store/row.ts";
+import { chatTypeOf, type SessionRow, timeIn } from "../store/row.ts";
 import { countOf } from "../text.ts";
 import { DAY, HOUR, MINUTE } from "../units.ts";
 
@@ -9,7 +8,6 @@ import { DAY, HOUR, MINUTE } from "../units.ts";
 export const LEFTOVER_MS = 5 * MINUTE;
 
 const HIGH_WATER_SHARE = 0.8;
-const DIRECT_CHATS = new Set(["direct", "dm"]);
 
 /** The retention settings in effect. Durations are in ms, and Infinity is never. */
 export interface Policy {
@@ -49,8 +47,7 @@ export function protectionOf(key: string, row: SessionRow, { mainKey }: Policy):
   const byKind = kind === "main" || kind === "global" || kind === "recovered";
   // Whatever a person has typed there, as in `"pinnedAt": true`, they meant to keep it.
   if (byKind || row.pinnedAt || row.archivedAt || row.status === "running") return "whole";
-  const chatType = asString(row.chatType)?.trim().toLowerCase() || "direct";
-  const isShared = kind === "group" || kind === "thread" || !DIRECT_CHATS.has(chatType);
+  const isShared = kind === "group" || kind === "thread" || chatTypeOf(row) !== "direct";
   return isShared && !isAutomated(kind) ? "row" : undefined;
 }
 

@@ -8,7 +8,7 @@ import { isSameSecret } from "./same-secret.ts";
  * address. Any port will do, since an SSH tunnel changes it.
  */
 export function isAllowedHost({ host }: IncomingHttpHeaders, names: string[]): boolean {
-  const name = parseUrl(`http://${host}`)?.hostname;
+  const name = URL.parse(`http://${host}`)?.hostname;
   if (host === undefined || name === undefined) return false;
   return name === "localhost" || isIP(name.replace(/^\[(.*)\]$/, "$1")) !== 0 || names.includes(name);
 }
@@ -16,15 +16,11 @@ export function isAllowedHost({ host }: IncomingHttpHeaders, names: string[]): b
 /** Only our own page, served directly or by a named proxy. A program that is no browser sends no Origin. */
 export function isAllowedOrigin({ origin, host }: IncomingHttpHeaders, proxies: URL[]): boolean {
   if (origin === undefined) return true;
-  const page = parseUrl(origin);
-  return page !== undefined && (page.host === host || proxies.some((proxy) => proxy.origin === page.origin));
+  const page = URL.parse(origin);
+  return page !== null && (page.host === host || proxies.some((proxy) => proxy.origin === page.origin));
 }
 
 export function hasToken(headers: IncomingHttpHeaders, token: string): boolean {
   const offered = (headers["sec-websocket-protocol"] ?? "").split(",").map((protocol) => protocol.trim());
   return isSameSecret(offered[1] ?? "", tokenProtocol(token));
-}
-
-export function parseUrl(text: string, base?: string): URL | undefined {
-  return URL.canParse(text, base) ? new URL(text, base) : undefined;
 }

@@ -13,8 +13,9 @@ import {
 } from "../contract/frames.ts";
 import type { GatewayClient } from "../contract/gateway.ts";
 import { hasCode } from "../files/errors.ts";
+import { MIN_TOKEN_LENGTH } from "./same-secret.ts";
 import type { ServedChannel } from "./serve-channel.ts";
-import { hasToken, isAllowedHost, isAllowedOrigin, parseUrl } from "./web-access.ts";
+import { hasToken, isAllowedHost, isAllowedOrigin } from "./web-access.ts";
 import { serveWebClient } from "./web-client.ts";
 import { readWebFiles, type WebFile } from "./web-files.ts";
 
@@ -36,7 +37,6 @@ export interface WebServer {
   close(): Promise<void>;
 }
 
-export const MIN_TOKEN_LENGTH = 16;
 export const MAX_CLIENTS = 256;
 /** Leaves room to load the page, and to tell a client that there are too many. */
 const MAX_CONNECTIONS = 2 * MAX_CLIENTS;
@@ -110,7 +110,7 @@ function dismiss(socket: WebSocket, code?: number): void {
 }
 
 function answer(request: IncomingMessage, response: ServerResponse, files: Map<string, WebFile>): void {
-  const file = files.get(parseUrl(request.url ?? "/", "http://localhost")?.pathname ?? "");
+  const file = files.get(URL.parse(request.url ?? "/", "http://localhost")?.pathname ?? "");
   if (request.method !== "GET" && request.method !== "HEAD") refuse(response, 405, "Only GET and HEAD are allowed.");
   else if (!file) refuse(response, 404, "Not found.");
   else response.writeHead(200, { ...HEADERS, "Content-Type": file.type }).end(file.body);

@@ -1,4 +1,4 @@
-import { asNumber, isRecord } from "../json.ts";
+import { asNumber, asString, isRecord } from "../json.ts";
 
 export interface CheckpointSide {
   sessionId: string;
@@ -74,6 +74,11 @@ export interface SessionRow {
 
 export function isRow(value: unknown): value is SessionRow {
   return isRecord(value) && typeof value.sessionId === "string";
+}
+
+/** "direct" unless the row says otherwise, however a person has typed it. */
+export function chatTypeOf(row: Partial<SessionRow> | undefined): string {
+  return asString(row?.chatType)?.trim().toLowerCase().replace(/^dm$/, "direct") || "direct";
 }
 
 /** A stored time, which a person's edit may have left as a date in words, a number in quotes, or seconds. */

@@ -52,6 +52,16 @@ test("fields and values that we don't know survive, in a file as people save it"
   ]);
 });
 
+test("the home's lock is taken before the store's first write, and not for a read", async () => {
+  const home = new TestHome();
+  home.addSession(KEY);
+  const { store } = await openStore(home);
+  const isLocked = () => existsSync(join(home.path, "tidemark", "lock"));
+  await store.rows();
+  expect(isLocked()).toBe(false);
+  expect(await store.updateSessionStore(isLocked)).toBe(true);
+});
+
 test("a patch neither reads the store again nor copies its other rows", async () => {
   const home = new TestHome();
   home.addSession(KEY);

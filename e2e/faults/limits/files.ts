@@ -88,7 +88,7 @@ export const fileLimits: Limit[] = [
   },
   {
     name: "store: nesting in a row",
-    sizes: [1000, 100_000, 5_000_000],
+    sizes: [1000, 100_000, 19_000_000],
     arrange: ({ put }, size) => put(STORE, `{"${ROW}":{"sessionId":"s0","updatedAt":1,"deep":${nested(size)}}}`),
     act: async ({ call }) => (await call("sessions.patch", { key: ROW, pinned: true })).pinned,
     within: /^true$/,

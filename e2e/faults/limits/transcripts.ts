@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { appendFileSync, readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { zstdCompressSync } from "node:zlib";
+import { messageOf } from "../../../gateway/contract/errors.ts";
 import { user } from "../../../gateway/testing/entries.ts";
 import { TestDatabase } from "../../../gateway/testing/openclaw-database.ts";
 import { messageLine } from "../../support/plain-home.ts";
@@ -121,9 +122,12 @@ export const transcriptLimits: Limit[] = [
       for (let at = 2; at < size / 30 + 2; at++)
         appendFileSync(transcript, messageLine(`m${at}`, `m${at - 1}`, "user", image(30 * MB)));
     },
-    act: (scene) => open(scene),
-    within: /^\[41\]$/,
-    past: /over 1,200 MB/,
+    async act(scene) {
+      const opened = await open(scene).catch(messageOf);
+      return [opened, (await scene.call("chat.send", { key: KEY, text: "/new", wait: true })).outcome?.status];
+    },
+    within: /^\[\[41\],"command"\]$/,
+    past: /over 1,200 MB.*"command"/,
   },
   {
     name: "transcript: characters shown",
