@@ -7,7 +7,7 @@ import { markQuotedRules } from "./ledger/quoted-rules.ts";
 import { joinSummary, narrativeOf, renderLedger } from "./ledger/text.ts";
 import { TextFinder } from "./ledger/text-finder.ts";
 import { normalised } from "./ledger/wording.ts";
-import { LossCheck, shownFact } from "./loss.ts";
+import { LossCheck } from "./loss.ts";
 import { flagInventedQuotes, type IsTyped, quotedRulesIn, typedAmong } from "./narrative/audit.ts";
 import { finishNarrative, typedWords } from "./narrative/finish.ts";
 import { type Narrator, narrate } from "./narrative/narrate.ts";
@@ -80,8 +80,9 @@ export function reviseDraft(
   retire: readonly string[] = [],
 ): Promise<Draft> {
   // An editor changes line ends without being asked, which deletes nothing.
-  const present = new TextFinder(draft.ledger.map(({ text }) => normalised(text))).foundIn(normalised(summary));
-  const deleted = draft.ledger.filter(({ text }) => !present.has(normalised(text)));
+  const wordings = draft.ledger.map(({ text }) => normalised(text));
+  const present = new TextFinder(wordings).foundIn(normalised(summary));
+  const deleted = draft.ledger.filter((_item, at) => !present.has(wordings[at] ?? ""));
   const leaving = new Set([...retire, ...deleted.map(({ id }) => id)]);
   const staying = new Map(draft.ledger.filter(({ id }) => !leaving.has(id)).map((item) => [item.id, item]));
   const { places, distinct } = draft.lookups;
@@ -113,7 +114,7 @@ export function viewOfDraft(draft: Draft): CompactionDraft {
     tokensBefore: job.plan.tokensBefore,
     tokensAfter: tokensAfter(draft),
     model: draft.model,
-    ledger: ledger.map(shownFact),
+    ledger: ledger.map((item) => lookups.loss.show(item)),
     loss: lookups.loss.report(job.transcript.source.transcriptId, draft, invented),
   };
 }

@@ -23,6 +23,7 @@ export class LossCheck {
   readonly #byWording: Map<string, LedgerItem[]>;
   readonly #finder: TextFinder;
   readonly #inTail = new Set<string>();
+  readonly #shown = new WeakMap<LedgerItem, Fact>();
 
   /** `kept` are the messages that stay in the context after the summary. */
   static async of(facts: readonly LedgerItem[], kept: readonly Message[], pace: Pace): Promise<LossCheck> {
@@ -55,21 +56,24 @@ export class LossCheck {
     return new Set([...wordings].flatMap((wording) => this.#byWording.get(wording) ?? []));
   }
 
+  /** Masks each fact once, however often a draft is edited. */
+  show(item: LedgerItem): Fact {
+    const fact = this.#shown.get(item) ?? { ...factOf(item), text: maskedEnds(item.text, ITEM_CHARS) };
+    this.#shown.set(item, fact);
+    return fact;
+  }
+
   report(transcriptId: string, replacement: Replacement, inventedQuotes: string[]): LossReport {
     const survivors = this.survivors(replacement);
     const items: Fact[] = [];
     const counts = [...this.#byKind].map(([kind, facts]) => {
       for (const fact of facts) {
         if (items.length === MAX_ITEMS) break;
-        if (!survivors.has(fact)) items.push(shownFact(fact));
+        if (!survivors.has(fact)) items.push(this.show(fact));
       }
       const kept = [...survivors].filter((fact) => fact.kind === kind).length;
       return [kind, { total: facts.length, lost: facts.length - kept }];
     });
     return { transcriptId, items, counts: Object.fromEntries(counts), inventedQuotes };
   }
-}
-
-export function shownFact(item: LedgerItem): Fact {
-  return { ...factOf(item), text: maskedEnds(item.text, ITEM_CHARS) };
 }

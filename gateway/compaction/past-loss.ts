@@ -11,7 +11,7 @@ import { gatherFacts } from "./ledger/gather.ts";
 import { isMessage, type LedgerItem } from "./ledger/item.ts";
 import { Pasts } from "./ledger/past.ts";
 import { narrativeOf } from "./ledger/text.ts";
-import { LossCheck, shownFact } from "./loss.ts";
+import { LossCheck } from "./loss.ts";
 import { flagInventedQuotes, NOT_TYPED, typedAmong } from "./narrative/audit.ts";
 import { findCompaction, type PastCompaction, placeBefore } from "./origin.ts";
 
@@ -63,7 +63,7 @@ export async function detailOf(
   const loss = check.report(transcriptId, { ledger, summary }, invented);
   return {
     summary,
-    ledger: ledger.map((item) => ({ ...shownFact(item), retired: retirements.get(item.id) || undefined })),
+    ledger: ledger.map((item) => ({ ...check.show(item), retired: retirements.get(item.id) || undefined })),
     loss: { ...loss, items: loss.items.map((item) => ({ ...item, kept: pins.get(item.id) || undefined })) },
   };
 }
