@@ -1,0 +1,23 @@
+import { copyFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { createSampleHome } from "../gateway/sample/sample-home.ts";
+import { expect, test } from "./support/app.ts";
+import { MainWindow } from "./support/pages.ts";
+
+test("the example plugin runs once allowed, and writes the narrative @packaged", async ({ app }) => {
+  await createSampleHome(app.home, Date.now());
+  await copyFile(join(import.meta.dirname, "../docs/examples/outline-plugin.js"), join(app.home, "outline.js"));
+  const config = {
+    plugins: { modules: ["outline.js"] },
+    agents: { defaults: { compaction: { provider: "outline" } } },
+  };
+  await writeFile(join(app.home, "tidemark.json"), JSON.stringify(config));
+  const window = new MainWindow(await app.launch());
+
+  await window.open("Checkout timeouts");
+  await window.page.getByRole("button", { name: "Compact", exact: true }).click();
+  await window.page.getByRole("button", { name: "Allow" }).click();
+  await expect(window.notifications).toContainText("Compacted");
+  await window.page.getByRole("button", { name: "Summary", exact: true }).last().click();
+  await expect(window.page.getByText(/^## Outline/)).toBeVisible();
+});
