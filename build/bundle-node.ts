@@ -55,6 +55,7 @@ const common = {
     dir: nodeOutput,
     // Node loads this form in a fraction of the time that modules take, and a sandboxed preload can have no other.
     format: "cjs",
+    comments: false,
     // Names are kept, so that a stack trace in a bug report can be read.
     minify: { mangle: false, compress: true, codegen: { removeWhitespace: false } },
   },
@@ -64,9 +65,10 @@ const common = {
 export async function bundleNode(sources: string[]): Promise<void> {
   const workers = sources.filter((path) => path.endsWith(".worker.ts")).map((path) => [workerName(path), path]);
   const input = { tidemark: "electron/launcher.ts", main: "electron/main.ts", ...Object.fromEntries(workers) };
+  const codeSplitting = { groups: [{ name: "built-ins", test: STAND_IN }] };
   await rm(nodeOutput, { recursive: true, force: true });
   const [{ output }] = await Promise.all([
-    build({ ...common, input, plugins: [builtWorkers, lazyBuiltIns] }),
+    build({ ...common, input, plugins: [builtWorkers, lazyBuiltIns], output: { ...common.output, codeSplitting } }),
     build({ ...common, input: "electron/preload.ts" }),
   ]);
   for (const asset of ["node_modules/tiktoken/tiktoken_bg.wasm", "build/window-icon.png"]) {

@@ -38,7 +38,9 @@ export class SessionDirectory {
 
   async sessionsOf(agent: AgentSessions): Promise<Session[]> {
     const defaultId = this.defaultAgentId();
-    return Array.from(await agent.rows(), ([storeKey, row]) => sessionIn(agent, storeKey, row, defaultId));
+    const sessions: Session[] = [];
+    (await agent.rows()).forEach((row, storeKey) => void sessions.push(sessionIn(agent, storeKey, row, defaultId)));
+    return sessions;
   }
 
   /** Accepts any letter case, and a key without its `agent:<id>:` for the default agent. */

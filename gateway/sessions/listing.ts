@@ -1,22 +1,12 @@
 import type { HomeConfig } from "../config/config.ts";
 import type { SessionGroup, SessionPage, SessionSummary } from "../contract/sessions.ts";
 import { asNumber, asString } from "../json.ts";
-import { isArchived, isPinned, modelOfRow, type SessionRow, timeIn } from "../store/row.ts";
+import { modelOfRow, type SessionRow } from "../store/row.ts";
 import type { SessionDirectory } from "./directory.ts";
-import { isAutomated, type ParsedKey, parseKey } from "./keys.ts";
+import { isAutomated } from "./keys.ts";
+import { ListedSession } from "./listed-session.ts";
 import type { Session } from "./sources.ts";
 import { firstRequest, kindTitle, storedTitle } from "./title.ts";
-
-export interface ListedSession {
-  session: Session;
-  parsed: ParsedKey;
-  group: SessionGroup;
-  pinnedAt: number;
-  updatedAt: number;
-  /** Worked out when first shown or searched. */
-  title?: string;
-  summary?: SessionSummary;
-}
 
 export interface ListQuery {
   group?: SessionGroup;
@@ -76,9 +66,7 @@ export class SessionListing {
     const { row } = session;
     const known = this.#byRow.get(row);
     if (known?.session.key === session.key) return known;
-    const parsed = parseKey(session.key, mainKey);
-    const pinnedAt = isPinned(row) ? timeIn(row.pinnedAt) || 1 : 0;
-    const listed = { session, parsed, group: groupOf(row, parsed), pinnedAt, updatedAt: timeIn(row.updatedAt) ?? 0 };
+    const listed = new ListedSession(session, mainKey);
     this.#byRow.set(row, listed);
     return listed;
   }
@@ -131,10 +119,4 @@ export class SessionListing {
     if (request) this.#requests.set(session.row.sessionId, request);
     return request ?? kindTitle(parsed);
   }
-}
-
-function groupOf(row: SessionRow, { kind }: ParsedKey): SessionGroup {
-  if (isArchived(row)) return "archived";
-  if (isPinned(row)) return "pinned";
-  return isAutomated(kind) ? "automated" : "recent";
 }

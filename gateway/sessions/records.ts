@@ -3,7 +3,7 @@ import type { SessionRecord } from "../contract/sessions.ts";
 import { fileNameOf } from "../files/paths.ts";
 import { asNumber, asString } from "../json.ts";
 import { timeIn } from "../store/row.ts";
-import type { ListedSession } from "./listing.ts";
+import type { ListedSession } from "./listed-session.ts";
 
 const PASSED_THROUGH = [
   "label",
