@@ -19,5 +19,5 @@ test("the example plugin runs once allowed, and writes the narrative @packaged",
   await window.page.getByRole("button", { name: "Allow" }).click();
   await expect(window.notifications).toContainText("Compacted");
   await window.page.getByRole("button", { name: "Summary", exact: true }).last().click();
-  await expect(window.page.getByText(/^## Outline/)).toBeVisible();
+  await expect(window.transcript.getByText(/^## Outline/)).toBeVisible();
 });
