@@ -4,7 +4,7 @@ import { DEFAULT_PREFERENCES, usePreferences } from "../state/preferences.ts";
 import { handleKeys } from "../ui/keys.ts";
 
 export const PANES = {
-  sidebarWidth: { label: "Resize the session list", least: 200, most: 440, direction: 1 },
+  sidebarWidth: { label: "Resize the session list", least: 208, most: 440, direction: 1 },
   inspectorWidth: { label: "Resize the inspector", least: 288, most: 720, direction: -1 },
 };
 const KEY_STEP = 16;

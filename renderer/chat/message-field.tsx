@@ -82,7 +82,7 @@ export function MessageField({
                 take(completion);
               }}
             >
-              <span className="min-w-30 shrink-0 @lg:min-w-36">
+              <span className="min-w-32 shrink-0 @lg:min-w-36">
                 <span className="font-mono">{completion.text}</span>{" "}
                 <span className="text-faint">{completion.argument}</span>
               </span>
