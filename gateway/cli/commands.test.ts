@@ -247,6 +247,13 @@ posix("a compaction answers other commands meanwhile, and Ctrl-C cancels it", as
   expect((await shell.json("context", KEY)).messages).toHaveLength(24);
 });
 
+posix("Ctrl-C between a compaction's plan and its start cancels it too", async () => {
+  const { shell } = await shellWithModel({ respond: { hang: true } });
+  const { child, finished } = shell.start("compact", KEY, "--trust");
+  child.stderr.on("data", (text) => text.includes("Summarising with") && !child.killed && child.kill("SIGINT"));
+  expect(await finished).toMatchObject({ code: 130, stdout: "" });
+});
+
 test("logs --follow misses nothing across a rotation, and ends when its reader leaves", async () => {
   const shell = shellWithSessions();
   const path = logFile(userFolders(shell.env), shell.home);

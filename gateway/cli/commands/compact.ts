@@ -51,7 +51,11 @@ async function compact(invocation: Invocation, typedKey: string, options: Compac
   const { key } = await gateway.call("sessions.get", { key: typedKey });
   const cut = { key, keepTokens: options.keep, useModel: options.model };
   const stopProgress = showProgress(gateway, key);
-  const stopListening = onInterrupt(() => gateway.call("compaction.cancel", { key }));
+  let interrupted = false;
+  const stopListening = onInterrupt(() => {
+    interrupted = true;
+    return gateway.call("compaction.cancel", { key });
+  });
   try {
     // A home that cannot preview is compacted by OpenClaw's gateway, with a model of its choosing.
     if (options.model && !status.unavailable.preview) {
@@ -60,6 +64,8 @@ async function compact(invocation: Invocation, typedKey: string, options: Compac
       warn(model ? `Summarising with ${model}.` : "No model is set, so the summary is a local digest.");
     }
     warnOf((await gateway.call("transcript.page", { key, limit: 1 })).problems);
+    // Between two calls, the gateway has nothing to cancel.
+    if (interrupted) throw new GatewayError("cancelled", "The compaction was cancelled.");
     const result = await gateway.call("compaction.run", { ...cut, focus: options.focus, dryRun: options.dryRun });
     report(result, () => describe(result, key));
   } catch (error) {

@@ -50,3 +50,11 @@ test.skipIf(process.platform === "win32").each([
   expect((await shell.run("send", "main", "Second")).stdout).toBe("OK\n");
   expect(server.requests[1].last).toBe("First\nSecond");
 });
+
+test.each(["main", "--channel telegram --group 42"])("Ctrl-C before the turn begins stops it: send %s", async (to) => {
+  const { server, shell } = await setUp();
+  server.respond({ hang: true });
+  const interruptAtOnce = `process.on("newListener", (name) => name === "SIGINT" && setImmediate(() => process.emit(name)))`;
+  shell.env.NODE_OPTIONS = `--import=data:text/javascript,${encodeURIComponent(interruptAtOnce)}`;
+  expect(await shell.run("send", ...to.split(" "), "Hello")).toMatchObject({ code: 130, stdout: "" });
+});

@@ -74,6 +74,7 @@ async function send({ gateway, json, share }: Invocation, message: Outgoing): Pr
   const turnId = randomUUID();
   const told = new Set<string>();
   let key = message.key;
+  let stopWanted = false;
   let streamed = false;
   let lineIsOpen = false;
 
@@ -87,6 +88,13 @@ async function send({ gateway, json, share }: Invocation, message: Outgoing): Pr
       told.add(text);
     }
   }
+  /** A routed message's key is known only once it is queued, so a stop may have to wait for that. */
+  function stopIfWanted(): void {
+    if (!stopWanted || !key) return;
+    stopWanted = false;
+    // If stopping fails, the turn reports why.
+    gateway.call("chat.stop", { key, turnId }).catch(() => undefined);
+  }
   function follow(event: GatewayEvent): void {
     if (event.type === "chat.delta" && event.turnId === turnId && event.part === "text" && !json) {
       write(event.delta);
@@ -95,6 +103,7 @@ async function send({ gateway, json, share }: Invocation, message: Outgoing): Pr
     if (event.type !== "chat.state") return;
     const { running, queued } = event.state;
     if ([running, ...queued].some((turn) => turn?.turnId === turnId)) key = event.key;
+    stopIfWanted();
     if (running?.turnId !== turnId) return;
     if (!running.text) endLine();
     tell(running.notices);
@@ -102,7 +111,10 @@ async function send({ gateway, json, share }: Invocation, message: Outgoing): Pr
   }
 
   const unsubscribe = gateway.subscribe(follow);
-  const stopListening = onInterrupt(() => key && gateway.call("chat.stop", { key, turnId }));
+  const stopListening = onInterrupt(() => {
+    stopWanted = true;
+    stopIfWanted();
+  });
   try {
     const { outcome } = await gateway.call("chat.send", { ...message, text, turnId, wait: true });
     if (!outcome) return;
