@@ -114,6 +114,7 @@ describe("the threshold", () => {
       const { sessionId } = chat.row();
       expect((await chat.say("one")).reply).toBe("OK");
       expect(chat.row().sessionId !== sessionId).toBe(truncateAfterCompaction);
+      expect(chat.compactions()).toBe(Number(truncateAfterCompaction));
       expect(chat.entries().at(-1).message.content[0].text).toBe("OK");
     }
   });
@@ -151,6 +152,7 @@ describe("too big", () => {
         .at(-1)
         .messages.filter(({ role }) => role === "tool"),
     ).toHaveLength(20);
+    expect(chat.server.rejections()).toEqual([]);
     expect(chat.sent("summary")).toEqual([]);
   });
 
