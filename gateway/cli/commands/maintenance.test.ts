@@ -25,13 +25,16 @@ test("cleanup prints OpenClaw's report, and the Trash empties only when told to"
   expect(await shell.json("trash", "empty", "--yes")).toMatchObject({ count: 1 });
 });
 
-test("--fix-dm-scope is refused by name, and cleans nothing up", async () => {
-  const shell = createShell();
-  const store = shell.put("agents/work/sessions/sessions.json", ROWS);
-  const refused = await shell.run("sessions", "cleanup", "--enforce", "--all-agents", "--fix-dm-scope");
-  expect(refused).toMatchObject({ code: 1, stderr: expect.stringContaining("--fix-dm-scope is not supported") });
-  expect(JSON.parse(readFileSync(store, "utf8"))).toEqual(ROWS);
-});
+test.each(["--fix-dm-scope", "--limit=1", "--active=5"])(
+  "%s is refused by name, and cleans nothing up",
+  async (flag) => {
+    const shell = createShell();
+    const store = shell.put("agents/work/sessions/sessions.json", ROWS);
+    const refused = await shell.run("sessions", "cleanup", "--enforce", "--all-agents", flag);
+    expect(refused).toMatchObject({ code: 1, stderr: expect.stringContaining(flag.split("=")[0]) });
+    expect(JSON.parse(readFileSync(store, "utf8"))).toEqual(ROWS);
+  },
+);
 
 test("--store uses the Trash of the home that the store is in", async () => {
   const shell = createShell();

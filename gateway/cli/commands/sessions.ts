@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Help, InvalidArgumentError, Option } from "commander";
 import type { TokenSource } from "../../contract/context.ts";
 import type { Params } from "../../contract/gateway.ts";
 import type { SessionRecord, SessionRecords } from "../../contract/sessions.ts";
@@ -17,6 +17,8 @@ interface ListOptions {
   codex?: boolean;
   verbose?: boolean;
 }
+
+const LIST_ONLY = ["active", "limit", "codex"];
 
 type Change = Omit<Params<"sessions.patch">, "key">;
 
@@ -38,7 +40,7 @@ export function addSessionsCommand(program: Command): Command {
     .description("list sessions, pinned first and then newest, or change one")
     .option("--agent <id>", "this agent's sessions (default: the default agent's)")
     .addOption(new Option("--all-agents", "every agent's sessions").conflicts(["agent", "store"]))
-    .option("--store <path>", "read this sessions.json")
+    .option("--store <path>", "use this sessions.json")
     .option("--active <minutes>", "only those updated within this many minutes", wholeNumber(1))
     .option("--limit <count>", 'the most to list, or "all"', parseLimit, 100)
     .option("--codex", "print JSON in Codex's thread shape, with times in seconds")
@@ -47,6 +49,19 @@ export function addSessionsCommand(program: Command): Command {
       "after",
       examples("tidemark sessions --active 120", "tidemark sessions --json --limit all", "tidemark sessions pin KEY"),
     );
+
+  // Commander hands a command's options on to those below it, where `cleanup --limit 5` would clean up everything.
+  sessions.hook("preAction", (_sessions, command) => {
+    const given = LIST_ONLY.find((name) => sessions.getOptionValueSource(name) === "cli");
+    if (given && command.name() !== "list") command.error(`error: option '--${given}' is only for listing sessions`);
+  });
+  sessions.configureHelp({
+    ...sessions.configureHelp(),
+    visibleGlobalOptions(command) {
+      const options = Help.prototype.visibleGlobalOptions.call(this as Help, command);
+      return options.filter((option) => command.name() === "list" || !LIST_ONLY.includes(option.name()));
+    },
+  });
 
   sessions
     .command("list", { isDefault: true })

@@ -94,3 +94,9 @@ test("the finder agrees with a plain search", () => {
     { seed: 1 },
   );
 });
+
+test("long repetitive texts are found in a longer one, or not, without a hang", () => {
+  const log = "The same line again. ".repeat(5000);
+  const texts = [log, `${log.slice(0, 42_000)}But once not. ${log}`];
+  expect([...new TextFinder(texts).foundIn(log.repeat(20))]).toEqual([log]);
+});

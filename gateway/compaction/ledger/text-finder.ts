@@ -22,12 +22,24 @@ export class TextFinder {
       let branch: Branch | undefined = this.#root;
       for (let depth = 0; branch; depth++) {
         if (branch.texts.length > FEW && depth < MAX_DEPTH) split(branch, depth);
-        for (const text of branch.texts) if (whole.startsWith(text, start)) found.add(text);
+        for (const text of branch.texts) {
+          if (
+            text.length > MAX_DEPTH
+              ? !found.has(text) && isLongTextAt(whole, start, text)
+              : whole.startsWith(text, start)
+          )
+            found.add(text);
+        }
         branch = branch.next?.get(whole.charCodeAt(start + depth));
       }
     }
     return found;
   }
+}
+
+/** In repetitive text a long one nearly matches at every repeat, and `===` compares far faster than `startsWith`. */
+function isLongTextAt(whole: string, start: number, text: string): boolean {
+  return whole[start] === text[0] && whole.slice(start, start + text.length) === text;
 }
 
 /** Leaves the branch only the text that ends there. */
