@@ -7,7 +7,7 @@ import { asString } from "../json.ts";
 import { ModelError } from "../models/model-error.ts";
 import type { ModelRef } from "../models/types.ts";
 import { parseKey } from "../sessions/keys.ts";
-import type { SessionRow } from "../store/row.ts";
+import { chatTypeOf, type SessionRow } from "../store/row.ts";
 import type { LiveView } from "./live-view.ts";
 import type { Slot } from "./queue.ts";
 import { describeKey } from "./reports.ts";
@@ -63,7 +63,7 @@ export async function setUpTurn(
   row: Partial<SessionRow> | undefined,
 ): Promise<Turn> {
   const { core } = parts;
-  const { agentId = core.sessions.defaultAgentId(), kind, chatType = row?.chatType ?? "direct" } = parseKey(key);
+  const { agentId = core.sessions.defaultAgentId(), kind, chatType = chatTypeOf(row) } = parseKey(key);
   const { postCompactionSections, model: summariser, memoryFlush } = core.config.get().agents.defaults.compaction;
   const chain = core.models.chainFor(agentId, row);
   const profile = asString(row?.authProfileOverride);

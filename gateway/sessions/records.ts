@@ -2,7 +2,7 @@ import { sep } from "node:path";
 import type { SessionRecord } from "../contract/sessions.ts";
 import { fileNameOf } from "../files/paths.ts";
 import { asNumber, asString } from "../json.ts";
-import { timeIn } from "../store/row.ts";
+import { chatTypeOf, timeIn } from "../store/row.ts";
 import type { ListedSession } from "./listed-session.ts";
 
 const PASSED_THROUGH = [
@@ -64,6 +64,6 @@ function recordKind({ session: { key, row }, parsed }: ListedSession): SessionRe
   if (key === "global" || key === "unknown") return key;
   if (parsed.kind === "cron") return "cron";
   if (row.spawnedBy) return "spawn-child";
-  const chatType = parsed.chatType ?? row.chatType ?? "direct";
+  const chatType = parsed.chatType ?? chatTypeOf(row);
   return chatType === "direct" ? "direct" : "group";
 }

@@ -40,7 +40,7 @@ export interface Header {
 export function readHeader(raw: Record<string, unknown> | undefined): Header | undefined {
   if (raw?.type !== "session") return undefined;
   return {
-    version: typeof raw.version === "number" ? raw.version : 1,
+    version: Number(textIn(raw.version)) || 1,
     id: asString(raw.id),
     time: timeOf(raw),
     cwd: asString(raw.cwd),

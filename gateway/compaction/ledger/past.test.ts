@@ -98,5 +98,5 @@ test("the finder agrees with a plain search", () => {
 test("long repetitive texts are found in a longer one, or not, without a hang", () => {
   const log = "The same line again. ".repeat(5000);
   const texts = [log, `${log.slice(0, 42_000)}But once not. ${log}`];
-  expect([...new TextFinder(texts).foundIn(log.repeat(20))]).toEqual([log]);
+  expect([...new TextFinder(texts).foundIn(log.repeat(60))]).toEqual([log]);
 });
