@@ -15,6 +15,7 @@ files:
 npmRebuild: false
 electronLanguages: [en-US, en]
 electronFuses:
+  enableNodeCliInspectArguments: false
   enableNodeOptionsEnvironmentVariable: false
   grantFileProtocolExtraPrivileges: false
   onlyLoadAppFromAsar: true

@@ -88,7 +88,9 @@ const tasks: Record<string, Task> = {
   "test:unit": testUnits,
   "test:stories": testStories,
   async "test:packaged"(args) {
-    await packageApp(["--dir"]);
+    // Playwright drives the app through Node's inspector, which the installers' binary refuses.
+    const driven = ["-c.electronFuses.enableNodeCliInspectArguments=true", "-c.directories.output=release/stories"];
+    await packageApp(["--dir", ...driven]);
     await driveApp(playwright, "test", "--project=packaged")(args);
   },
   "test:interop": driveApp(playwright, "test", "--project=interop"),

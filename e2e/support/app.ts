@@ -215,9 +215,10 @@ export class App {
 
 function packagedExecutable(): string {
   const arch = process.arch === "x64" ? "" : `-${process.arch}`;
-  if (process.platform === "darwin") return join(root, `release/mac${arch}/Tidemark.app/Contents/MacOS/Tidemark`);
-  if (process.platform === "win32") return join(root, `release/win${arch}-unpacked/Tidemark.exe`);
-  return join(root, `release/linux${arch}-unpacked/tidemark-desktop`);
+  const folder = join(root, "release/stories");
+  if (process.platform === "darwin") return join(folder, `mac${arch}/Tidemark.app/Contents/MacOS/Tidemark`);
+  if (process.platform === "win32") return join(folder, `win${arch}-unpacked/Tidemark.exe`);
+  return join(folder, `linux${arch}-unpacked/tidemark-desktop`);
 }
 
 /** A story tagged `@packaged` also runs against the packaged app. */
