@@ -156,6 +156,18 @@ describe("too big", () => {
     expect(chat.sent("summary")).toEqual([]);
   });
 
+  test("where nothing may be compacted, tool results are shortened until the request fits", async () => {
+    const reads = Array.from({ length: 30 }, (_, at) => [
+      toolCalls([`c${at}`, "read"]),
+      toolResult(`c${at}`, filler(800, at)),
+    ]);
+    const history = [user("Read them all"), ...reads.flat()];
+    const chat = await open({ window: 16_000, history, compaction: { enabled: false } });
+    const { reply, notices } = await chat.say("Well?");
+    expect([reply, chat.sent("turn")[0].text]).toEqual(["OK", expect.stringContaining("characters left out")]);
+    expect(notices).toMatchObject([{ text: expect.stringContaining("Tool results were shortened") }]);
+  });
+
   test("a paste that can never fit is refused, and does not block the next message", async () => {
     const chat = await open();
     await expect(chat.say(filler(40_000))).rejects.toMatchObject({ code: "too-large" });

@@ -103,6 +103,10 @@ describe("the list", () => {
     expect((await gateway.call("sessions.list", {})).sessions).toMatchObject([{ tokens, tokensSource }]);
     const printed = async (recount) => (await gateway.call("sessions.records", { recount })).sessions[0].totalTokens;
     expect([await printed(true), await printed(false), home.rows()[KEY].totalTokens]).toEqual([tokens, 390, 390]);
+
+    await gateway.core.writer.append(KEY, [user("tide ".repeat(2000))]);
+    await gateway.core.writer.update(KEY, () => ({ totalTokens: 2390 }));
+    expect(await printed(true)).toBeGreaterThan(tokens + 1000);
   });
 
   test("pins, archives and renames by the rules", async () => {

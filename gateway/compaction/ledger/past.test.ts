@@ -49,6 +49,14 @@ test("what was read follows new messages, pins, retirements and a rewrite of the
   expect((await texts()).filter((text) => text.startsWith("Never"))).toEqual([]);
 });
 
+test("what was read for one branch is not used for another", async () => {
+  const fern = [withId("fork", assistant("Which plant?")), user("The fern."), ...turns(4)];
+  const { gateway } = await sceneOf([RULE, THEIRS, user("Go on."), ...fern]);
+  expect((await draft(gateway)).summary).toContain("- The fern.");
+  await gateway.core.writer.append(key, [{ type: "leaf", targetId: "fork" }, user("The moss."), ...turns(4)]);
+  expect((await draft(gateway)).summary.match(/- The \w+\./g)).toEqual(["- The moss."]);
+});
+
 test("of distant calls, those that changed a file count, however they are written", async () => {
   const far = [
     ...[toolCalls(["a", "Edit", { path: "kept.ts" }], ["b", "write", { path: "failed.ts" }]), assistant("Waiting.")],
