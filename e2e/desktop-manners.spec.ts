@@ -28,7 +28,7 @@ test("a first launch creates nothing; the sample opens on request and again next
   await expect(sessionList(app)).toBeVisible();
 });
 
-test("homes switch from the menu and are listed as recent; a bad one leaves the open one alone", async ({ app }) => {
+test("homes switch by menu or drop, and are listed as recent; a bad one leaves the open one alone", async ({ app }) => {
   await sampleAt(app.home);
   const other = await sampleAt(join(app.folder, "R&D ホーム"));
   await app.launch();
@@ -53,6 +53,9 @@ test("homes switch from the menu and are listed as recent; a bad one leaves the 
   });
   expect(await desktopState(app)).toMatchObject({ status: "local", home: other });
   expect(existsSync(missing)).toBe(false);
+
+  await app.drop(app.home, "or a folder to open it");
+  await expect.poll(() => desktopState(app)).toMatchObject({ home: app.home });
 });
 
 test("a home that cannot be opened at launch is named, and another can be opened", async ({ app }) => {
