@@ -11,6 +11,10 @@ const MOST_PIECES = 3000;
 
 const worker = new Worker(new URL("./syntax.worker.ts", import.meta.url), { type: "module" });
 
+function countPieces(node: SyntaxTree | SyntaxTree["children"][number]): number {
+  return "children" in node ? node.children.reduce((sum, child) => sum + countPieces(child), 0) : 1;
+}
+
 /** The same text in coloured spans, or as it came if the language is unknown or the text too long. */
 export async function colourCode(code: string, language: string): Promise<ReactNode> {
   if (code.length > MOST_CHARACTERS || code.split("\n").some((line) => line.length > LONGEST_LINE)) return code;
@@ -20,5 +24,5 @@ export async function colourCode(code: string, language: string): Promise<ReactN
     worker.postMessage({ code, language }, [port2]);
   });
   port1.close();
-  return tree && tree.children.length <= MOST_PIECES ? toJsxRuntime(tree, { Fragment, jsx, jsxs }) : code;
+  return tree && countPieces(tree) <= MOST_PIECES ? toJsxRuntime(tree, { Fragment, jsx, jsxs }) : code;
 }
