@@ -45,6 +45,12 @@ test("every item of the native menu does what it says", async ({ app }) => {
     await expect(part, label).toBeHidden();
   }
 
+  await choose("Compact");
+  await expect(window.notifications).toContainText("Compacted");
+  await expect(window.button("Compact")).toBeEnabled();
+  await choose("Undo Last Compaction");
+  await expect(window.notifications).toContainText("Compaction undone");
+
   const toggled: Record<string, Locator> = {
     "Toggle Session List": window.sessions,
     "Toggle Inspector": window.inspector,
@@ -58,11 +64,6 @@ test("every item of the native menu does what it says", async ({ app }) => {
     }
   }
 
-  await choose("Compact");
-  await expect(window.notifications).toContainText("Compacted");
-  await expect(window.button("Compact")).toBeEnabled();
-  await choose("Undo Last Compaction");
-  await expect(window.notifications).toContainText("Compaction undone");
   await choose("Reveal Transcript in Folder");
   await expect.poll(revealed).toEqual([transcript]);
   await choose("Reveal Home in Folder");
