@@ -1,4 +1,4 @@
-import { BellOff, RotateCw } from "lucide-react";
+import { RotateCw } from "lucide-react";
 import { type ReactNode, useDeferredValue, useEffect, useState } from "react";
 import type { Notice as GatewayNotice, LiveTurn as Turn } from "../../gateway/contract/chat.ts";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
@@ -73,9 +73,6 @@ export function LiveTurn({ session, opensTurn }: { session: SessionSummary; open
   return (
     <div className="flex flex-col gap-1 pt-2 empty:hidden">
       <Notices notices={last.notices} />
-      {last.status === "withheld" && (
-        <Notice icon={BellOff}>The send policy kept this reply from being delivered.</Notice>
-      )}
     </div>
   );
 }
