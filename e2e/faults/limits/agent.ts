@@ -64,6 +64,17 @@ export const agentLimits: Limit[] = [
     past: /7,?000,?000 characters/,
   },
   {
+    name: "tools: characters in an answer, on a window of 16,000 tokens",
+    sizes: [8000, 8100, 30 * MB],
+    arrange(scene, size) {
+      scene.configure({ window: 16_000 });
+      scene.put("workspace/hay.txt", haystack(size));
+    },
+    act: (scene) => useTool(scene, "read", { path: "hay.txt" }),
+    within: /needle"$/,
+    past: /Go on with offset/,
+  },
+  {
     name: "session: characters in a name",
     sizes: [512, 513, 15_000_000],
     act: async ({ call }, size) => (await call("sessions.patch", { key: KEY, label: "x".repeat(size) })).label?.length,

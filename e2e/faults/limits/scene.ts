@@ -45,13 +45,17 @@ export class Scene {
       this.app.home,
       ["Tried", "Witness"].map((label) => ({ label, lines: chainLines(2), row })),
     );
-    const config = { ...this.model.config(), hooks: { enabled: true, token: TOKEN, port: 0 } };
-    writeFileSync(join(this.app.home, "tidemark.json"), JSON.stringify(config));
+    this.configure();
     for await (const line of createInterface(this.start("serve", "--port=0", `--token=${TOKEN}`).stdout)) {
       this.url ||= /http\S+/.exec(line)?.[0] ?? "";
       if (this.url) break;
     }
     this.#gateway = await this.connect();
+  }
+
+  configure(model?: { window: number }): void {
+    const config = { ...this.model.config(model), hooks: { enabled: true, token: TOKEN, port: 0 } };
+    writeFileSync(join(this.app.home, "tidemark.json"), JSON.stringify(config));
   }
 
   readonly call: GatewayClient["call"] = (method, params) => (this.#gateway as RemoteGateway).call(method, params);

@@ -151,6 +151,17 @@ export const transcriptLimits: Limit[] = [
     past: /up to 100,?000 can be pinned/,
   },
   {
+    name: "transcript: characters in a pin, on a window of 16,000 tokens",
+    sizes: [25_000, 35_000, 100_000],
+    arrange(scene, size) {
+      scene.configure({ window: 16_000 });
+      appendFileSync(scene.transcript, messageLine("big", "m1", "user", prose(size)));
+    },
+    act: ({ call }) => call("transcript.pin", { key: KEY, entryId: "big", pinned: true }),
+    within: /^done$/,
+    past: /too large to pin/,
+  },
+  {
     name: "search: characters in a query",
     sizes: [1000, 1001, 15_000_000],
     act: async ({ call }, size) => (await call("search.query", { text: prose(size) })).hits,
