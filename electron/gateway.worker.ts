@@ -24,11 +24,7 @@ async function hostGateway(): Promise<void> {
   if (!gateway) process.exit();
 
   // Reads the stores while the page is still loading. The page's own call reports any failure.
-  if (opening.status === "local")
-    gateway
-      .call("sessions.list", {})
-      .finally(yieldCoresToWindow)
-      .catch(() => undefined);
+  if (opening.status === "local") gateway.call("sessions.list", {}).catch(() => undefined);
 
   gateway.subscribe((event) => event.type === "activity" && tell(event));
   parentPort?.on("message", async (message: ToThread) => {
@@ -38,5 +34,6 @@ async function hostGateway(): Promise<void> {
   });
 }
 
+yieldCoresToWindow();
 keepCompiledCode();
 void hostGateway();

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { protocol } from "electron";
 import { contentSecurityPolicy } from "../gateway/contract/content-policy.ts";
-import { readWebFiles } from "../gateway/server/web-files.ts";
+import { readWebFiles, type WebFile } from "../gateway/server/web-files.ts";
 
 // A scheme of our own, because a file:// page may read every other file.
 const scheme = "tidemark";
@@ -14,9 +14,11 @@ export function declarePageScheme(): void {
 }
 
 export function servePage(): void {
-  const files = readWebFiles(join(import.meta.dirname, "../renderer"));
+  let files: Map<string, WebFile> | undefined;
   // Its successor, `protocol.handle`, loads all of Node's fetch first: 50 ms on the way to the first paint.
   protocol.registerBufferProtocol(scheme, ({ url }, answer) => {
+    // Read now, while the page's process starts.
+    files ??= readWebFiles(join(import.meta.dirname, "../renderer"));
     const { host, pathname } = new URL(url);
     const file = host === "app" ? files.get(pathname) : undefined;
     if (!file) return answer({ statusCode: 404, data: Buffer.from("Not found") });

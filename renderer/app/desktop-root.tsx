@@ -11,9 +11,9 @@ const Welcome = lazyPart(async () => (await import("../home/welcome.tsx")).Welco
 const AppCommands = lazyPart(async () => (await import("./app-commands.tsx")).AppCommands);
 
 export function DesktopRoot({ app: { state, ...app } }: { app: DesktopApp }): ReactNode {
-  const { snapshot } = useStore(state);
+  const { snapshot, mayDraw } = useStore(state);
   useTheme(app.desktop);
-  if (!snapshot) return null;
+  if (!snapshot || !mayDraw) return null;
 
   const remote =
     snapshot.status === "remote"

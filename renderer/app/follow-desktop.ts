@@ -11,9 +11,12 @@ import { usePreferences } from "../state/preferences.ts";
 import { openPlace, resetView } from "../state/view.ts";
 import { clearToasts, showError } from "../ui/toast.tsx";
 
+/** How long the first frame waits for the list. Drawing an empty one first would only delay it. */
+const FIRST_DATA_MS = 100;
+
 export interface DesktopApp extends Required<Connection> {
   queries: QueryClient;
-  state: StoreApi<{ snapshot?: DesktopSnapshot }>;
+  state: StoreApi<{ snapshot?: DesktopSnapshot; mayDraw?: boolean }>;
 }
 
 function isSnapshot(result: unknown): result is DesktopSnapshot {
@@ -51,7 +54,11 @@ export function followDesktop({ gateway, desktop }: Required<Connection>): Deskt
     else if (event.type === "importFile") importFile(gateway, event.path).catch(showError);
     else openPlace({ key: event.key });
   });
-  void queries.prefetchQuery({ ...listingQuery(gateway, "", usePreferences.getState().openGroups, {}), gcTime: 5000 });
-  void queries.prefetchQuery(gatewayQuery(gateway, "home.status", {}));
+  const firstData = Promise.all([
+    queries.prefetchQuery({ ...listingQuery(gateway, "", usePreferences.getState().openGroups, {}), gcTime: 5000 }),
+    queries.prefetchQuery(gatewayQuery(gateway, "home.status", {})),
+  ]);
+  const patience = new Promise((resolve) => setTimeout(resolve, FIRST_DATA_MS));
+  void Promise.race([firstData, patience]).then(() => state.setState({ mayDraw: true }));
   return { gateway, desktop: { ...desktop, call }, queries, state };
 }
