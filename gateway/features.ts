@@ -2,7 +2,7 @@ import { createAgent } from "./agent/feature.ts";
 import { createAutomation } from "./automation/feature.ts";
 import { createCompaction } from "./compaction/feature.ts";
 import { contextHandlers } from "./context/handlers.ts";
-import type { Handlers } from "./contract/gateway.ts";
+import { type Handlers, methods } from "./contract/gateway.ts";
 import type { Core, Feature } from "./core.ts";
 import { watchHome } from "./home/watch.ts";
 import { createLifecycle } from "./lifecycle/feature.ts";
@@ -25,7 +25,7 @@ interface FeatureParts {
 export function createFeatures(
   core: Core,
   { basic, sources, store, open }: FeatureParts,
-): { features: Feature[]; handlers: Handlers } {
+): { features: Feature[]; methods: typeof methods; handlers: Handlers } {
   const compaction = createCompaction(core);
   const lifecycle = createLifecycle(core, { compaction });
   const search = createSearch(core, store);
@@ -42,5 +42,5 @@ export function createFeatures(
   ];
   const own: Handlers = Object.assign({}, ...features.map(({ handlers }) => handlers));
   const openclaw = createOpenClaw(core, { sources, own, chats: agent.chats, open });
-  return { features, handlers: { ...own, ...openclaw.handlers } };
+  return { features, methods, handlers: { ...own, ...openclaw.handlers } };
 }

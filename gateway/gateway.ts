@@ -1,6 +1,9 @@
 import { z } from "zod";
 import { fromWireError, GatewayError, toWireError } from "./contract/errors.ts";
-import { type GatewayClient, type Handlers, type MethodName, methods } from "./contract/gateway.ts";
+import type { GatewayClient, Handlers, MethodName } from "./contract/gateway.ts";
+import { homeMethods } from "./contract/home.ts";
+import type { MethodDeclaration } from "./contract/method.ts";
+import { sessionMethods } from "./contract/sessions.ts";
 import type { Core, Feature, GatewayOptions } from "./core.ts";
 import { homeHandlers } from "./home/handlers.ts";
 import type { Log } from "./home/log.ts";
@@ -18,6 +21,12 @@ export interface Gateway extends GatewayClient {
   close(): Promise<void>;
 }
 
+/** The methods that can be called so far. */
+interface Served {
+  methods: Record<string, MethodDeclaration>;
+  handlers: Partial<Handlers>;
+}
+
 type AnyHandler = (params: unknown) => Promise<unknown>;
 
 /** A command that calls only these is spared loading the features, which would be much of its time. */
@@ -31,14 +40,15 @@ export async function openGateway(options: GatewayOptions & OpenClawOptions): Pr
   const attachment = attachToOpenClaw(core, sources, { remote: options.remote, ownStatus: home["home.status"] });
   const basic = { ...base.handlers, ...home, ...sessionHandlers(core), ...attachment.handlers };
   const features: Feature[] = [attachment];
-  let loading: Promise<Handlers> | undefined;
+  const listing: Served = { methods: { ...homeMethods, ...sessionMethods }, handlers: basic };
+  let loading: Promise<Served> | undefined;
   const running = new Set<Promise<unknown>>();
 
-  function loadFeatures(): Promise<Handlers> {
+  function loadFeatures(): Promise<Served> {
     loading ??= import("./features.ts").then(({ createFeatures }) => {
       const created = createFeatures(core, { basic, sources, store: options.store, open: openGateway });
       features.push(...created.features);
-      return created.handlers;
+      return created;
     });
     return loading;
   }
@@ -51,8 +61,8 @@ export async function openGateway(options: GatewayOptions & OpenClawOptions): Pr
   async function dispatch(method: MethodName, params: unknown): Promise<unknown> {
     try {
       if (closing.signal.aborted) throw new GatewayError("disconnected", "The gateway has closed.");
-      const handlers: Partial<Handlers> = !loading && LISTING.has(method) ? basic : await loadFeatures();
-      return await (handlers[method] as AnyHandler)(checkParams(method, params));
+      const { methods, handlers } = !loading && LISTING.has(method) ? listing : await loadFeatures();
+      return await (handlers[method] as AnyHandler)(checkParams(methods, method, params));
     } catch (error) {
       const wire = toWireError(error);
       if (wire.code === "internal" || wire.code === "storage") {
@@ -96,9 +106,9 @@ function framesOf(error: unknown): string | undefined {
   return frames?.slice(0, 6).join("\n");
 }
 
-function checkParams(method: string, params: unknown): unknown {
+function checkParams(methods: Served["methods"], method: string, params: unknown): unknown {
   if (!Object.hasOwn(methods, method)) throw new GatewayError("invalid", `There is no method ${method}.`);
-  const checked = methods[method as MethodName].params.safeParse(params ?? {});
+  const checked = (methods[method] as MethodDeclaration).params.safeParse(params ?? {});
   if (!checked.success) throw new GatewayError("invalid", `${method}: ${z.prettifyError(checked.error)}`);
   return checked.data;
 }
