@@ -10,3 +10,6 @@ const BrowserRoot = lazyPart(async () => (await import("./app/browser-root.tsx")
 createRoot(document.getElementById("root") as HTMLElement).render(
   window.tidemark ? <DesktopRoot app={followDesktop(connectDesktop(window.tidemark))} /> : <BrowserRoot />,
 );
+
+// While the list is on its way: without its font, it would be laid out twice.
+void document.fonts.load('1em "Inter Variable"');

@@ -10,7 +10,7 @@ import { cachedHome, storeHome } from "../data/homes.ts";
 import { median } from "../measure.ts";
 import { paintedAt, SESSION_ROW } from "./watch.ts";
 
-const LAUNCHES = 7;
+const LAUNCHES = 15;
 const EMPTY_APP = `const { app, BrowserWindow, Menu } = require("electron");
 Menu.setApplicationMenu(null);
 app.whenReady().then(() => new BrowserWindow({ width: 1280, height: 800 }).loadURL("data:text/html,<h1>Empty</h1>"));`;
