@@ -46,6 +46,12 @@ const lazyBuiltIns: Plugin = {
   },
 };
 
+/** Merely naming `performance` loads all of Node's timing. Without it, lru-cache tells the time by `Date`. */
+const cacheWithoutTiming: Plugin = {
+  name: "cache-without-timing",
+  transform: { filter: { id: /[\\/]lru-cache[\\/]/ }, handler: (code) => `const performance = undefined;\n${code}` },
+};
+
 const common = {
   platform: "node",
   transform: { target: "node20.19" },
@@ -68,7 +74,12 @@ export async function bundleNode(sources: string[]): Promise<void> {
   const codeSplitting = { groups: [{ name: "built-ins", test: STAND_IN }] };
   await rm(nodeOutput, { recursive: true, force: true });
   const [{ output }] = await Promise.all([
-    build({ ...common, input, plugins: [builtWorkers, lazyBuiltIns], output: { ...common.output, codeSplitting } }),
+    build({
+      ...common,
+      input,
+      plugins: [builtWorkers, lazyBuiltIns, cacheWithoutTiming],
+      output: { ...common.output, codeSplitting },
+    }),
     build({ ...common, input: "electron/preload.ts" }),
   ]);
   for (const asset of ["node_modules/tiktoken/tiktoken_bg.wasm", "build/window-icon.png"]) {
