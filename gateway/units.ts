@@ -5,10 +5,6 @@ export const DAY = 24 * HOUR;
 /** Node fires a timer that is any longer at once. */
 export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-export function formatNumber(value: number): string {
-  return value.toLocaleString("en-US");
-}
-
 export function sumOf(counts: readonly number[]): number {
   return counts.reduce((sum, count) => sum + count, 0);
 }

@@ -1,8 +1,8 @@
 import type { AssistantMessage } from "@earendil-works/pi-ai";
 import { GatewayError } from "../contract/errors.ts";
+import { formatNumber } from "../contract/format-number.ts";
 import { ModelError } from "../models/model-error.ts";
 import type { Completion, ModelInfo, ModelProgress } from "../models/types.ts";
-import { formatNumber } from "../units.ts";
 import { recoverFromOverflow } from "./make-room.ts";
 import { buildPrompt, type Prompt, toRequest } from "./prompt.ts";
 import { ReplyFilter } from "./reply-filter.ts";

@@ -1,5 +1,5 @@
 import { GatewayError } from "../contract/errors.ts";
-import { formatNumber } from "../units.ts";
+import { formatNumber } from "../contract/format-number.ts";
 import type { Command } from "./command.ts";
 import { converse } from "./converse.ts";
 import type { Work } from "./queue.ts";

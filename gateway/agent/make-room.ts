@@ -1,7 +1,7 @@
 import type { CompactionTrigger } from "../contract/compaction.ts";
 import { GatewayError } from "../contract/errors.ts";
+import { formatNumber } from "../contract/format-number.ts";
 import type { ModelError } from "../models/model-error.ts";
-import { formatNumber } from "../units.ts";
 import { flushMemory } from "./memory-flush.ts";
 import { buildPrompt, ceilingOf, type Prompt } from "./prompt.ts";
 import { isVerbose } from "./toggles.ts";

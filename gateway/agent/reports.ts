@@ -1,11 +1,11 @@
 import { hostname } from "node:os";
 import { contextHandlers } from "../context/handlers.ts";
 import type { ContextGauge } from "../contract/context.ts";
+import { formatNumber } from "../contract/format-number.ts";
 import type { Core } from "../core.ts";
 import { asNumber, asString } from "../json.ts";
 import type { Models } from "../models/types.ts";
 import type { SessionRow } from "../store/row.ts";
-import { formatNumber } from "../units.ts";
 import { mayDeliver } from "./send-policy.ts";
 import { chosenModel } from "./standing.ts";
 import { isVerbose, thinkingLevelOf } from "./toggles.ts";

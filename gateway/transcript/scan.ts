@@ -1,5 +1,5 @@
+import { formatNumber } from "../contract/format-number.ts";
 import { hasMoreValues, MAX_VALUES, parseRecord } from "../json.ts";
-import { formatNumber } from "../units.ts";
 import { type Entry, type Header, TRANSCRIPT_VERSION, upgradeEntry } from "./entry.ts";
 import type { Cursor, Line, SourceState, TranscriptSource } from "./source.ts";
 import { Tree } from "./tree.ts";

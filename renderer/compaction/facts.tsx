@@ -1,10 +1,10 @@
 import { type ReactNode, useState } from "react";
 import type { Fact, FactKind } from "../../gateway/contract/compaction.ts";
+import { formatNumber } from "../../gateway/contract/format-number.ts";
 import { useGatewayQuery } from "../data/queries.ts";
 import { openPlace, useView } from "../state/view.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
-import { formatNumber } from "../ui/format.ts";
 
 const FACT_TITLES: Record<FactKind, string> = {
   pin: "Pinned messages",

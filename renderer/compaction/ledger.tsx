@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { Fact } from "../../gateway/contract/compaction.ts";
+import { formatNumber } from "../../gateway/contract/format-number.ts";
 import { Button } from "../ui/button.tsx";
-import { formatNumber } from "../ui/format.ts";
 import { FACT_KINDS, FactList, type FactSource } from "./facts.tsx";
 
 interface LedgerProps {

@@ -1,9 +1,10 @@
 import { Check } from "lucide-react";
 import type { ReactNode } from "react";
 import type { LossReport } from "../../gateway/contract/compaction.ts";
+import { formatNumber } from "../../gateway/contract/format-number.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
-import { formatCount, formatNumber } from "../ui/format.ts";
+import { formatCount } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
 import { FACT_KINDS, FactList } from "./facts.tsx";
 

@@ -1,6 +1,7 @@
 import { keepPreviousData } from "@tanstack/react-query";
 import { Copy, Ellipsis, MousePointerClick } from "lucide-react";
 import type { ReactNode } from "react";
+import { formatNumber } from "../../gateway/contract/format-number.ts";
 import type { Result } from "../../gateway/contract/gateway.ts";
 import type { TranscriptAddress } from "../../gateway/contract/method.ts";
 import type { EntryView } from "../../gateway/contract/transcript.ts";
@@ -9,7 +10,7 @@ import { revealEntry, useView } from "../state/view.ts";
 import { EntryMenu } from "../transcript/entry-menu.tsx";
 import { KINDS } from "../transcript/kinds.ts";
 import { IconButton } from "../ui/button.tsx";
-import { formatBytes, formatCost, formatCount, formatNumber } from "../ui/format.ts";
+import { formatBytes, formatCost, formatCount } from "../ui/format.ts";
 import { Facts, PaneSection } from "../ui/layout.tsx";
 import { Menu } from "../ui/menu.tsx";
 import { CodeBox } from "../ui/plain-text.tsx";

@@ -1,13 +1,13 @@
 import { keepPreviousData } from "@tanstack/react-query";
 import { ChevronDown, ChevronUp, Search, X } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useEffect, useEffectEvent, useRef, useState } from "react";
+import { formatNumber } from "../../gateway/contract/format-number.ts";
 import type { TranscriptAddress } from "../../gateway/contract/method.ts";
 import { type FindResult, MAX_QUERY_CHARS } from "../../gateway/contract/search.ts";
 import { useCommand } from "../commands/registry.ts";
 import { useGatewayQuery } from "../data/queries.ts";
 import { openPlace, setHighlight } from "../state/view.ts";
 import { IconButton } from "../ui/button.tsx";
-import { formatNumber } from "../ui/format.ts";
 import { Spinner } from "../ui/progress.tsx";
 import { useSettled } from "../ui/use-settled.ts";
 

@@ -1,8 +1,8 @@
 import { clsx } from "clsx";
 import { ChevronRight, Ellipsis } from "lucide-react";
 import type { ComponentProps, ReactNode } from "react";
+import { formatNumber } from "../../gateway/contract/format-number.ts";
 import { GROUP_TITLES, type Row } from "../data/listing.ts";
-import { formatNumber } from "../ui/format.ts";
 import { openContextMenu } from "../ui/menu.tsx";
 
 export const HEADING_HEIGHT = 30;

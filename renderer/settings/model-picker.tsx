@@ -2,9 +2,10 @@ import { Command } from "cmdk";
 import { Check } from "lucide-react";
 import { Popover } from "radix-ui";
 import { type ReactElement, type ReactNode, useState } from "react";
+import { formatNumber } from "../../gateway/contract/format-number.ts";
 import type { ModelView } from "../../gateway/contract/models.ts";
 import { useGatewayQuery } from "../data/queries.ts";
-import { formatNumber, formatTokens } from "../ui/format.ts";
+import { formatTokens } from "../ui/format.ts";
 import { ErrorState, LoadingState } from "../ui/states.tsx";
 import { lacksKey, MODEL_EVENTS, USUAL_PROVIDERS, useProviders } from "./use-providers.ts";
 

@@ -1,8 +1,9 @@
 import { FileText, MessagesSquare } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { formatNumber } from "../../gateway/contract/format-number.ts";
 import type { Removal } from "../../gateway/contract/maintenance.ts";
 import { Button } from "../ui/button.tsx";
-import { formatBytes, formatCount, formatNumber } from "../ui/format.ts";
+import { formatBytes, formatCount } from "../ui/format.ts";
 
 const FIRST_SHOWN = 8;
 const MORE_SHOWN = 200;

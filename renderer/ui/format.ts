@@ -1,4 +1,5 @@
 import type { TokenSource } from "../../gateway/contract/context.ts";
+import { formatNumber } from "../../gateway/contract/format-number.ts";
 
 const MINUTE = 60_000;
 const HOUR = 60 * MINUTE;
@@ -16,10 +17,6 @@ export function formatTokens(tokens: number | null | undefined, source?: TokenSo
   if (tokens < 999.5) return `${sign}${Math.round(tokens)}`;
   if (tokens < 999_500) return `${sign}${round(tokens / 1000)}k`;
   return `${sign}${Math.round(tokens / 10_000) / 100}M`;
-}
-
-export function formatNumber(value: number): string {
-  return value.toLocaleString("en-US");
 }
 
 /** "1 entry", "2,048 entries". */

@@ -1,8 +1,8 @@
 import { type Command, Help, InvalidArgumentError, Option } from "commander";
 import type { TokenSource } from "../../contract/context.ts";
+import { formatNumber } from "../../contract/format-number.ts";
 import type { Params } from "../../contract/gateway.ts";
 import type { SessionRecord, SessionRecords } from "../../contract/sessions.ts";
-import { formatNumber } from "../../units.ts";
 import { examples, wholeNumber } from "../arguments.ts";
 import { formatAge, formatContextUse, formatCount, formatTable, oneLine } from "../format.ts";
 import { type Invocation, withGateway } from "../kit.ts";
