@@ -1,5 +1,8 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { text } from "node:stream/consumers";
 import { createSampleHome } from "../gateway/sample/sample-home.ts";
 import { expect, test } from "./support/app.ts";
 import { desktopState } from "./support/desktop.ts";
@@ -30,4 +33,20 @@ test("with no display, `tidemark` serves the window to a browser", async ({ app 
     if (address) break;
   }
   expect(await (await fetch(address)).text()).toContain("<title>Tidemark</title>");
+});
+
+test("a signal to the whole process group, as from a closing terminal, quits the app cleanly", async ({ app }) => {
+  test.skip(process.platform === "win32", "Windows has no process groups.");
+  await createSampleHome(app.home, Date.now());
+  const command = [join(import.meta.dirname, "../dist/node/tidemark.js"), "--home", app.home];
+  const launcher = spawn("node", command, { env: app.env, detached: true });
+  const [stderr, ended] = [text(launcher.stderr), once(launcher, "exit")];
+  const answering = async () => JSON.parse((await app.cli("status", "--json")).stdout).pid;
+  // Until the app answers, each command is its own gateway.
+  const hasOneGateway = async () => new Set([await answering(), await answering()]).size === 1;
+  await expect.poll(async () => launcher.exitCode !== null || hasOneGateway()).toBe(true);
+  if (launcher.exitCode === null) process.kill(-launcher.pid!, "SIGHUP");
+  test.skip((await stderr).includes("chmod 4755"), "Chromium's sandbox is not set up on this system.");
+  expect(await stderr).not.toContain("FATAL");
+  expect(await ended).toEqual([0, null]);
 });
