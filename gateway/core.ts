@@ -1,5 +1,6 @@
 import type { HomeConfig } from "./config/config.ts";
 import type { ContextMeter } from "./context/meter.ts";
+import type { Recounts } from "./context/recounts.ts";
 import type { Handlers } from "./contract/gateway.ts";
 import type { Activities } from "./home/activities.ts";
 import type { Events } from "./home/events.ts";
@@ -52,6 +53,7 @@ export interface Core {
   writer: SessionWriter;
   lanes: Lanes;
   meter: ContextMeter;
+  recounts: Recounts;
   models: Models;
 }
 

@@ -1,6 +1,7 @@
 import { basename, join, resolve } from "node:path";
 import { HomeConfig } from "./config/config.ts";
 import { ContextMeter } from "./context/meter.ts";
+import { Recounts } from "./context/recounts.ts";
 import { GatewayError } from "./contract/errors.ts";
 import { createListeners } from "./contract/listeners.ts";
 import type { Core, Feature, GatewayOptions } from "./core.ts";
@@ -60,6 +61,7 @@ export function openCore(options: GatewayOptions & OpenClawOptions, closing: Abo
   const sources = openClawSources({ home, files, events, options });
   const sessions = new SessionDirectory(sources, config);
   const counter = new TokenCounter();
+  const meter = new ContextMeter(counter);
   const models = createModels({ home, config, folders, env, trust, emit: (event) => events.emit(event) });
   const shared = { home, env, now, config, ownership, events, files, sessions };
   const core: Core = {
@@ -74,7 +76,8 @@ export function openCore(options: GatewayOptions & OpenClawOptions, closing: Abo
     listing: new SessionListing(sessions, config),
     writer: new SessionWriter(shared),
     lanes: new Lanes(),
-    meter: new ContextMeter(counter),
+    meter,
+    recounts: new Recounts({ sessions, meter, events, closing }),
   };
   async function close(): Promise<void> {
     ownership.release();

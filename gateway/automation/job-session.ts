@@ -1,6 +1,6 @@
 import type { Core } from "../core.ts";
-import { nextRunFields } from "../lifecycle/carry-over.ts";
 import { requireOpen } from "../sessions/writer.ts";
+import { nextRunFields } from "../store/carry-over.ts";
 
 /** Where an earlier run's conversation is kept, until `cron.sessionRetention` has passed. */
 export function earlierRunKey(jobKey: string, sessionId: string): string {

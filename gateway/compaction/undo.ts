@@ -1,10 +1,10 @@
 import { GatewayError } from "../contract/errors.ts";
 import type { Core } from "../core.ts";
 import { asString } from "../json.ts";
-import { forkFields } from "../lifecycle/carry-over.ts";
-import { newSessionKey } from "../lifecycle/fork.ts";
+import { newSessionKey } from "../sessions/keys.ts";
 import type { Session } from "../sessions/sources.ts";
 import { requireOpen } from "../sessions/writer.ts";
+import { forkFields } from "../store/carry-over.ts";
 import { parseTranscriptName } from "../store/file-names.ts";
 import { estimatedUsage } from "../store/row.ts";
 import { linesToCopy } from "../transcript/copy.ts";

@@ -1,23 +1,18 @@
-import { randomUUID } from "node:crypto";
 import { contextSpan } from "../context/rebuild.ts";
 import type { TranscriptAddress } from "../contract/method.ts";
 import type { Core } from "../core.ts";
+import { newSessionKey } from "../sessions/keys.ts";
 import type { Session } from "../sessions/sources.ts";
 import { windowOf } from "../sessions/window.ts";
+import { forkFields } from "../store/carry-over.ts";
 import { estimatedUsage, type SessionRow } from "../store/row.ts";
 import { previewOf } from "../text.ts";
 import { type Entry, PIN, RETIRE } from "../transcript/entry.ts";
 import { type Message, toolCallsOf } from "../transcript/message.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import type { Tree, TreeNode } from "../transcript/tree.ts";
-import { forkFields } from "./carry-over.ts";
 
 const MAX_INHERITED_TOKENS = 100_000;
-
-/** The form of key that OpenClaw gives to sessions made in its own window. */
-export function newSessionKey(agentId: string): string {
-  return `agent:${agentId}:dashboard:${randomUUID()}`;
-}
 
 /** A new session that holds one whole branch of a transcript. */
 export async function forkSession(core: Core, address: TranscriptAddress, entryId?: string): Promise<Session> {

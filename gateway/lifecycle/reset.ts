@@ -9,11 +9,11 @@ import { parseKey } from "../sessions/keys.ts";
 import type { Session } from "../sessions/sources.ts";
 import { firstRequest, storedTitle } from "../sessions/title.ts";
 import { requireOpen, type TranscriptSeed } from "../sessions/writer.ts";
+import { resetFields } from "../store/carry-over.ts";
 import { archivedName, isSessionId, parseTranscriptName, transcriptName } from "../store/file-names.ts";
 import { estimatedUsage, type SessionRow } from "../store/row.ts";
 import { lockTranscript, writeLockSettings } from "../transcript/append.ts";
 import { linesToCopy } from "../transcript/copy.ts";
-import { resetFields } from "./carry-over.ts";
 
 export function resetSession(core: Core, session: Session, resetReason: ResetReason): Promise<Session> {
   return replaceTranscript(core, session, { resetReason });

@@ -7,12 +7,10 @@ import { importTranscript, keyForFile, openTranscriptFile } from "./import.ts";
 import { parseKey } from "./keys.ts";
 import { planPatch } from "./patch.ts";
 import { recordOf } from "./records.ts";
-import { Recounts } from "./recounts.ts";
 import { timelineOf } from "./timeline.ts";
 
 export function sessionHandlers(core: Core): HandlersOf<typeof sessionMethods> {
-  const { sessions, listing, writer, config, now } = core;
-  const recounts = new Recounts(core);
+  const { sessions, listing, recounts, writer, config, now } = core;
   return {
     async "sessions.list"(query) {
       const page = await listing.page(query);

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { GatewayError } from "../contract/errors.ts";
 import type { SessionKind } from "../contract/sessions.ts";
 
@@ -70,6 +71,11 @@ export function canonicalKey(key: string, defaultAgentId: string): string {
   }
   const [, lead = rest, casedId = ""] = CASED_ID.exec(rest) ?? [];
   return `agent:${agentId}:${lead.toLowerCase()}${casedId}`;
+}
+
+/** The form of key that OpenClaw gives to sessions made in its own window. */
+export function newSessionKey(agentId: string): string {
+  return `agent:${agentId}:dashboard:${randomUUID()}`;
 }
 
 export function isAgentId(text: string): boolean {

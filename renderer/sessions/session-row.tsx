@@ -2,9 +2,9 @@ import { clsx } from "clsx";
 
 import { memo, type ReactNode } from "react";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
+import { describeOrigin } from "../data/describe-origin.ts";
 import { formatAge, formatCount, formatModel, formatPercent, formatTokens } from "../ui/format.ts";
 import { Spinner } from "../ui/progress.tsx";
-import { describeOrigin } from "./describe.ts";
 
 const NEARLY_FULL = 0.8;
 

@@ -1,4 +1,4 @@
-import type { SessionRow } from "../store/row.ts";
+import type { SessionRow } from "./row.ts";
 
 /** What a row takes with it to a new transcript, a fork or a job's next run. */
 

@@ -1,9 +1,18 @@
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
-import { contextSpan } from "../context/rebuild.ts";
 import type { SessionSummary } from "../contract/sessions.ts";
-import type { Core } from "../core.ts";
+import type { Events } from "../home/events.ts";
 import { asRecord } from "../json.ts";
+import type { SessionDirectory } from "../sessions/directory.ts";
+import type { ContextMeter } from "./meter.ts";
+import { contextSpan } from "./rebuild.ts";
+
+interface RecountParts {
+  sessions: SessionDirectory;
+  meter: ContextMeter;
+  events: Events;
+  closing: AbortSignal;
+}
 
 type Count = Pick<SessionSummary, "tokens" | "tokensSource">;
 
@@ -12,12 +21,12 @@ type Count = Pick<SessionSummary, "tokens" | "tokensSource">;
  * Such a row is measured as the gauge measures it. The store is left as it is.
  */
 export class Recounts {
-  readonly #core: Core;
+  readonly #parts: RecountParts;
   readonly #counts = new LRUCache<string, { counting: Promise<Count>; count?: Count }>({ max: 1000 });
   readonly #queue = pLimit(1);
 
-  constructor(core: Core) {
-    this.#core = core;
+  constructor(parts: RecountParts) {
+    this.#parts = parts;
   }
 
   /** Never waits: until a count is announced, the stored figure stands. */
@@ -40,13 +49,13 @@ export class Recounts {
     void counting.then((count) => {
       this.#counts.set(name, { counting, count });
       // Naming the key would announce a write of ours, and a cleanup follows those.
-      if (count.tokens) this.#core.events.emit({ type: "sessions.changed" });
+      if (count.tokens) this.#parts.events.emit({ type: "sessions.changed" });
     });
     return { counting };
   }
 
   async #count(key: string): Promise<Count> {
-    const { sessions, meter, closing } = this.#core;
+    const { sessions, meter, closing } = this.#parts;
     closing.throwIfAborted();
     const { session, transcript } = await sessions.open({ key });
     if (session.agent.storage === "remote") return {};
