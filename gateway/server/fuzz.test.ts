@@ -49,11 +49,14 @@ test("every method refuses parameters of the wrong shape, and so does a method t
   for (const method of AWKWARD) await expect(client.call(method, {})).rejects.toMatchObject({ code: "invalid" });
 });
 
-test("a request nested 100,000 deep is refused", async () => {
+test.each([
+  [90_000, "invalid"],
+  [100_000, "too-large"],
+])("a request nested %d deep is refused as %s", async (depth, code) => {
   const { near } = await connect();
   const reply = new Promise<string>(near.onMessage);
-  near.send(`{"id":1,"method":"sessions.get","params":{"key":${"[".repeat(1e5)}${"]".repeat(1e5)}}}`);
-  expect(JSON.parse(await reply)).toMatchObject({ id: 1, error: { code: "invalid" } });
+  near.send(`{"id":1,"method":"sessions.get","params":{"key":${"[".repeat(depth)}${"]".repeat(depth)}}}`);
+  expect(JSON.parse(await reply)).toMatchObject({ id: 1, error: { code } });
 });
 
 test("no sequence of odd but well-formed calls meets a bug or damages the home", { timeout: 300_000 }, async () => {
