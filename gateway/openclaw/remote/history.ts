@@ -18,6 +18,8 @@ export class RemoteHistory {
   readonly #sessionId: string;
   /** What is known of compactions beyond their markers, by entry id. */
   readonly #compactions = new Map<string, Payload>();
+  /** The messages that history holds only a note for, by entry id. */
+  readonly #oversized = new Map<string, unknown>();
   #messages = new Map<string, Payload>();
   #lines: Lines | undefined;
   #loading: Promise<Lines> | undefined;
@@ -72,6 +74,7 @@ export class RemoteHistory {
       const params = { sessionKey: this.#key, limit, offset, maxChars: MAX_MESSAGE_CHARS };
       const page = await this.#link.call("chat.history", params);
       const messages = asArray(page.messages).map(asRecord);
+      await this.#fetchOversized(messages);
       pages.unshift(messages);
       const next = asNumber(page.nextOffset) ?? 0;
       if (page.hasMore !== true || next <= offset) return byId(pages);
@@ -83,6 +86,16 @@ export class RemoteHistory {
         return new Map([...known.slice(0, meeting + 1), ...[...byId(pages)].slice(1)]);
       }
       offset = next;
+    }
+  }
+
+  /** History leaves out a message of over 128 KB, which has to be asked for alone. If that fails, its note stays. */
+  async #fetchOversized(messages: Payload[]): Promise<void> {
+    for (const messageId of messages.filter((message) => marksOf(message).reason === "oversized").map(idOf)) {
+      if (this.#oversized.has(messageId)) continue;
+      const params = { sessionKey: this.#key, messageId, maxChars: MAX_MESSAGE_CHARS };
+      const answer = await this.#link.call("chat.message.get", params).catch(() => undefined);
+      if (answer) this.#oversized.set(messageId, answer.message);
     }
   }
 
@@ -106,7 +119,8 @@ export class RemoteHistory {
       const place = { id, parentId, timestamp: time && new Date(time).toJSON() };
       parentId = id;
       if (marks.kind === "reset") return { type: "reset", ...place };
-      if (marks.kind !== "compaction") return { type: "message", ...place, message };
+      if (marks.kind !== "compaction")
+        return { type: "message", ...place, message: this.#oversized.get(id) ?? message };
       const { summary, firstKeptEntryId, tokensBefore, tokensAfter } = this.#compactions.get(id) ?? marks;
       return { type: "compaction", ...place, summary, firstKeptEntryId, tokensBefore, tokensAfter };
     });
