@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { maskSecrets } from "./secrets.ts";
+import { maskKeys, maskSecrets } from "./secrets.ts";
 import { excerptOf, maskedEnds } from "./text.ts";
 
 const random = "Zq3vT8xw1LmN5pR7sK2dF9hJ4bC6gY0aEuWi";
@@ -29,11 +29,14 @@ test.each([
   ["DB_PASS=swordfish", "DB_PASS=[secret]"],
   ["**Password:** 12345678.", "**Password:** [secret]."],
   ["login --password hunter22 --quiet", "login --password [secret] --quiet"],
-  ["token: 1234-abcd-5678", "token: [secret]"],
+  ["token: 3f2a91c0-77aa-4b1e-9c0d-5e6f7a8b9c0d", "token: [secret]"],
+  [`MAPS_KEY=${random}`, "MAPS_KEY=[secret]"],
+  ["api_key: a1b2c3d4e5", "api_key: [secret]"],
   ["パスワードはhunter22です。消さないで。", "パスワードは[secret]です。消さないで。"],
   ["Пароль: hunter22", "Пароль: [secret]"],
 ])("masks %s", (text, masked) => {
-  expect(maskSecrets(text)).toBe(masked);
+  expect(maskKeys(text)).toEqual({ text: masked, count: 1 });
+  expect(maskKeys(masked)).toEqual({ text: masked, count: 0 });
 });
 
 test.each([
@@ -52,8 +55,17 @@ test.each([
   "an sk-learn-compatible-estimator-class",
   "private_key: /etc/keys/site2.pem, PWD=/home/user2/app",
   "It starts with -----BEGIN PRIVATE KEY----- and must never be printed",
+  "The design token is blue-500, and the other token: color.primary.600",
+  "The secret is 3tsp of miso. The token is ERC-721.",
+  `Sell this token: 0x${"3fa9".repeat(10)} first.`,
+  "Set max_token=8192k, and cache_key: 9fceb02d0ae598e95dc970b7",
+  'On a bad password: "please try once more" is what we show.',
+  'The hint for the password is "twelve letters or more".',
+  "The password is 12-character at least, and the stored password is argon2id.",
+  "Push to sk-204-tidy-the-settings-page, then open https://wiki.example/?key=spring-planting-plan-2027",
+  `SHOP_PUBLIC_KEY=${random}`,
 ])("leaves alone: %s", (text) => {
-  expect(maskSecrets(text)).toBe(text);
+  expect(maskKeys(text)).toEqual({ text, count: 0 });
 });
 
 test("a secret that lies across a cut is still masked", () => {

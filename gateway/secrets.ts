@@ -1,8 +1,10 @@
 export const MASK = "[secret]";
 
+/** Words and numbers joined by hyphens name a branch or a page. */
+const NOT_WORDS = "(?!(?:(?:[A-Z]?[a-z]{1,15}|[A-Z]{1,6}|v?\\d{1,8})[_-]){2,20}(?:[a-z]{1,15}|v?\\d{1,8})(?![\\w-]))";
 /** Keys that their issuers mark with a prefix. */
 const TOKEN_SHAPES = [
-  "sk-(?=[\\w-]{0,60}[A-Z\\d])[\\w-]{20,}",
+  `sk-(?=[\\w-]{0,60}[A-Z\\d])${NOT_WORDS}[\\w-]{20,}`,
   "[sr]k_(?:live|test)_\\w{16,}",
   "gh[pousr]_\\w{30,}",
   "github_pat_\\w{30,}",
@@ -32,22 +34,25 @@ const CERTAIN = [
   new RegExp(`${WORD_START}(?:${TOKEN_SHAPES.join("|")})`, "g"),
   /(\bBearer {1,3})(?=[\w.~+/-]{0,200}[\d=])[\w.~+/=-]{16,}/gi,
   /(\bAuthorization\\?["']?: {0,3}\\?["']?(?:Basic|Bearer|Token|Bot) {1,3})(?![A-Z_]{1,40}\b)[\w.~+/=-]{12,}/g,
-  /(:\/\/[^\s:/@]{0,100}:)(?![$<{]|\d{1,5}[?#])[^\s/"']{3,200}(?=@)/g,
-  /(\bcurl [^\n]{0,200}?(?:-u|--user) ["']?[^\s:]{1,100}:)(?![$<{])[^\s"']{3,200}/g,
+  /(:\/\/[^\s:/@]{0,100}:)(?![$<{[]|\d{1,5}[?#])[^\s/"']{3,200}(?=@)/g,
+  /(\bcurl [^\n]{0,200}?(?:-u|--user) ["']?[^\s:]{1,100}:)(?![$<{[])[^\s"']{3,200}/g,
   /(hooks\.slack\.com\/services\/|discord(?:app)?\.com\/api\/webhooks\/)[\w/-]{20,}/g,
-  /([?&](?:key|sig|signature|X-Amz-Signature)=)[\w%+/=.-]{20,}/gi,
+  new RegExp(`([?&](?:[Kk]ey|sig|[Ss]ignature|X-Amz-Signature)=)${NOT_WORDS}[\\w%+/=.-]{20,}`, "g"),
 ];
 
 const PASSWORD_NAMES =
   "passw(?:or)?[dt]|passphrase|(?<![a-z])(?:pwd|(?<=_)pass)|contraseña|senha|mot de passe|kata sandi|пароль|पासवर्ड|パスワード|密[码碼]|비밀번호";
-const KEY_NAMES = "(?:api|access|account|private|secret|signing|encryption|master|auth)[_ -]?key|secret|token";
+const KEY_NAMES =
+  "(?:api|access|account|private|secret|signing|encryption|master|auth)[_ -]?key|(?:access|auth|api|bot|refresh)[_ -]?token|client[_ -]?secret";
+/** These have everyday meanings too. */
+const LOOSE_NAMES = "secret|token|(?<!public|publishable)_key";
 const QUOTE = "\\\\?[\"'`]";
 const ASSIGNS = `(?:${QUOTE}|\\*\\*)? {0,3}(?:=>|:=|[:=：]|は)(?:\\*\\*)? {0,3}| is:? |(?<=--[a-z-]{1,30}) `;
 const QUOTE_END = "\\k<quote>|\\\\[\"'`]";
 const QUOTED_VALUE = `(?<quote>${QUOTE})(?<quoted>(?:(?!${QUOTE_END}).){4,500})(?=${QUOTE_END})`;
 const BARE_VALUE = "(?<bare>[!#-%*+\\--:=?-[\\]-_a-~]{4,500})(?<call>\\()?";
 const NAMED_VALUE = new RegExp(
-  `(?<lead>(?:(?<password>${PASSWORD_NAMES})|${KEY_NAMES})(?<assigns>${ASSIGNS}))(?:${QUOTED_VALUE}|${BARE_VALUE})`,
+  `(?<lead>(?:(?<password>${PASSWORD_NAMES})|(?<key>${KEY_NAMES})|${LOOSE_NAMES})(?<assigns>${ASSIGNS}))(?:${QUOTED_VALUE}|${BARE_VALUE})`,
   "gi",
 );
 
@@ -57,34 +62,64 @@ const STAND_IN = /^(?:[$%<{[*=]|~?\.{0,2}\/[\w.-]+\/|[A-Z][A-Z\d]*(?:_[A-Z\d]+)+
 const CODE_OR_TERM =
   /^(?:[a-z_]\w*\[|[a-z_]{1,20}\d?(?:\??\.[A-Za-z_]\w{0,24})+!?$|[a-z]+\d{1,3}(?:[A-Z][a-z]{2,}|[_-][a-z]{3,})+$|(?:sha|base|u?int|utf-?|oauth)\d+$|Uint\d+Array)/;
 
-type NamedValue = Partial<Record<"password" | "quote" | "quoted" | "bare" | "call", string>> & {
+/** `12-character`, `AES-256`, `argon2id`: said of a password, and not one. */
+const PASSWORD_TERM = /^(?:\d{1,3}\+?-?(?:char|digit|letter|word|bit|byte|fa\b)|(?:aes|sha|rsa)-?\d+\b|argon2|pbkdf2)/i;
+const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
+/** What a currency's token is known by. It is public. */
+const CONTRACT_ADDRESS = /^0x[\da-f]{40}$/i;
+
+type NamedValue = Partial<Record<"password" | "key" | "quote" | "quoted" | "bare" | "call", string>> & {
   lead: string;
   assigns: string;
 };
 
-/** Hides what is recognisably a key, a token or a password. */
-export function maskSecrets(text: string): string {
-  const masked = CERTAIN.reduce((rest, pattern) => rest.replace(pattern, `$1${MASK}`), text);
-  return masked.replace(NAMED_VALUE, (match, ...rest) => maskNamedValue(rest.at(-1)) ?? match);
+/**
+ * Hides what is unmistakably a key or a password, and counts it. Where in doubt it leaves the words, since they may be
+ * someone's rule. What leaves the machine is masked more broadly, by `export/redact.ts`.
+ */
+export function maskKeys(text: string): { text: string; count: number } {
+  let count = 0;
+  const hide = (_match: string, kept: string): string => {
+    count++;
+    return kept + MASK;
+  };
+  const rest = CERTAIN.reduce((sofar, pattern) => sofar.replace(pattern, hide), text);
+  const masked = rest.replace(NAMED_VALUE, (match, ...found) => {
+    const [offset, , named] = found.slice(-3) as [number, string, NamedValue];
+    const value = named.quoted ?? (named.bare ?? "").replace(/[.:?\]}]{1,3}$/, "");
+    if (!isSecret(value, named, rest.slice(Math.max(0, offset - 40), offset))) return match;
+    const kept = named.lead + (named.quote ?? "");
+    return hide(match, kept) + match.slice(kept.length + value.length);
+  });
+  return { text: masked, count };
 }
 
-/** Undefined where what follows a secret's name is code or prose. */
-function maskNamedValue({ lead, password, assigns, quote, quoted, bare = "", call }: NamedValue): string | undefined {
-  const value = quoted ?? bare.replace(/[.:?\]}]{1,3}$/, "");
-  if (call || STAND_IN.test(value)) return undefined;
-  if (quoted) {
-    const isLabel = /password/i.test(value) && !/\d/.test(value);
-    return (password ? !isLabel : looksRandom(value)) ? `${lead}${quote}${MASK}` : undefined;
-  }
-  if (CODE_OR_TERM.test(value)) return undefined;
+/** `maskKeys`, for those that report no count. */
+export function maskSecrets(text: string): string {
+  return maskKeys(text).text;
+}
+
+/** False where what follows a secret's name is code or prose. */
+function isSecret(value: string, { lead, password, key, assigns, quoted, call }: NamedValue, before: string): boolean {
+  if (call || STAND_IN.test(value) || (!quoted && CODE_OR_TERM.test(value))) return false;
   // As in a .env file, where even a plain word is a value.
   const isSetting = assigns === "=" && lead === lead.toUpperCase();
-  const isSecret = password ? value.length >= 6 && (isSetting || /\d|[!@#%*]./.test(value)) : looksRandom(value);
-  return isSecret ? `${lead}${MASK}${bare.slice(value.length)}` : undefined;
+  const isField = /["']/.test(assigns);
+  if (!password) {
+    if (CONTRACT_ADDRESS.test(value) || (lead.startsWith("_") && !isSetting)) return false;
+    return looksRandom(value, key || isSetting || isField ? 8 : 16);
+  }
+  if (!quoted) return value.length >= 6 && !PASSWORD_TERM.test(value) && (isSetting || /\d|[!@#%*]./.test(value));
+  if (/password/i.test(value) && !/\d/.test(value)) return false;
+  // Several words are a passphrase in a file of settings, and a quotation in a sentence.
+  return !value.includes(" ") || isField || assigns.includes("=") || /(?:^|[\n{,]|\\n)\s*[\w.-]*$/.test(before);
 }
 
-function looksRandom(value: string): boolean {
-  if (value.length < 6 || value.includes(" ")) return false;
-  const hasLettersAndDigits = /\d/.test(value) && /[a-z]/i.test(value);
-  return hasLettersAndDigits || (value.length >= 20 && /[A-Z]{2}[a-z]{1,2}[A-Z]/.test(value));
+/** Whether it has an unbroken run of that length which is neither a word nor a number. */
+function looksRandom(value: string, runChars: number): boolean {
+  if (value.includes(" ")) return false;
+  const isMixed = (run: string): boolean => /\d/.test(run) && /[a-z]/i.test(run);
+  const runs = value.split(/[^a-z\d+/]/i);
+  if (UUID.test(value) || runs.some((run) => run.length >= runChars && isMixed(run))) return true;
+  return value.length >= 20 && /[A-Z]{2}[a-z]{1,2}[A-Z]|[a-z]\d+[A-Z]+\d|[A-Z]\d+[a-z]+\d/.test(value);
 }

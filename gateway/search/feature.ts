@@ -8,7 +8,7 @@ import type { SearchService } from "./service.ts";
 import { SearchThread } from "./thread.ts";
 
 /** Raise it with any change to the tables, or to how text becomes words. */
-const INDEX_VERSION = 1;
+const INDEX_VERSION = 2;
 
 export interface Search extends Feature {
   historyTool(key: string): AgentTool;
