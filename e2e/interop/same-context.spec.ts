@@ -29,7 +29,7 @@ async function expectSameContexts(folder: string, files: string[]) {
   const ours = [];
   for (const file of files) {
     const { leafId, messages } = await rebuildContext(await openTranscriptFile(file));
-    ours.push({ leafId, messages: messages.map(({ role, stored }) => [role, stored.summary ?? stored.content]) });
+    ours.push({ leafId, messages: messages.map(({ role, blocks }) => [role, blocks]) });
   }
   const output = join(folder, "theirs.json");
   const env = { HOME: folder, OPENCLAW_STATE_DIR: folder, TMPDIR: folder };
@@ -40,7 +40,10 @@ async function expectSameContexts(folder: string, files: string[]) {
   );
   const theirs = JSON.parse(readFileSync(output, "utf8")).map(({ leafId, messages }) => ({
     leafId,
-    messages: messages.map(({ role, summary, content }) => [role, summary ?? content]),
+    messages: messages.map(({ role, summary, output, content = summary ?? output }) => [
+      role,
+      typeof content === "string" ? [{ type: "text", text: content }] : content,
+    ]),
   }));
   const differing = files.filter((_, at) => JSON.stringify(ours[at]) !== JSON.stringify(theirs[at]));
   const [first] = differing.map((file) => files.indexOf(file));

@@ -67,7 +67,7 @@ function shedImages({ core, live }: Turn, { messages, lessons }: Prompt, { failu
   else
     Object.assign(lessons, {
       maxImages: Number.POSITIVE_INFINITY,
-      imagesRejectedAt: Math.max(core.now(), ...messages.map(({ stored }) => Number(stored.timestamp) || 0)),
+      imagesRejectedAt: Math.max(core.now(), ...messages.map(({ time }) => time ?? 0)),
     });
   live.notify("warning", `The provider refused the request's images, so some are left out of it. ${failure.message}`);
   return true;

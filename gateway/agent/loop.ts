@@ -1,10 +1,10 @@
 import type { AssistantMessage } from "@earendil-works/pi-ai";
 import type { TurnOutcome } from "../contract/chat.ts";
 import { GatewayError, messageOf } from "../contract/errors.ts";
+import { isSilentText, SILENT_TOKEN, subjectOf } from "../conversation/message.ts";
 import { maskSecrets } from "../secrets.ts";
 import { estimatedUsage, type SessionRow } from "../store/row.ts";
 import { previewOf } from "../text.ts";
-import { isSilentText, SILENT_TOKEN, subjectOf } from "../transcript/message.ts";
 import { sumOf } from "../units.ts";
 import { askModel } from "./ask-model.ts";
 import { guardTranscriptSize, promptWithinBudget } from "./make-room.ts";

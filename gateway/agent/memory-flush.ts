@@ -2,13 +2,13 @@ import { z } from "zod";
 import { applyHygiene } from "../context/hygiene.ts";
 import type { CompactionTrigger } from "../contract/compaction.ts";
 import { messageOf } from "../contract/errors.ts";
+import { passingNote, SILENT_TOKEN } from "../conversation/message.ts";
 import { asString } from "../json.ts";
 import { ModelError } from "../models/model-error.ts";
 import type { ModelInfo, ModelRequest } from "../models/types.ts";
 import { maskSecrets } from "../secrets.ts";
 import { parseKey } from "../sessions/keys.ts";
 import { customEntry, FLUSH } from "../transcript/entry.ts";
-import { type Message, SILENT_TOKEN } from "../transcript/message.ts";
 import { sumOf } from "../units.ts";
 import { type Prompt, toRequest } from "./prompt.ts";
 import { appendMemory, dailyMemory, localDay } from "./tools/memory.ts";
@@ -35,12 +35,7 @@ function requestWithin(turn: Turn, prompt: Prompt, model: ModelInfo, maxTokens: 
   const { core, instructions } = turn;
   const settings = core.config.get().agents.defaults.compaction.memoryFlush;
   const dated = (text: string): string => text.replaceAll("YYYY-MM-DD", localDay(core.now()));
-  const instruction: Message = {
-    entryId: "",
-    role: "custom",
-    blocks: [{ type: "text", text: dated(settings.prompt || DEFAULT_PROMPT) }],
-    stored: {},
-  };
+  const instruction = passingNote(dated(settings.prompt || DEFAULT_PROMPT));
   let tokens = prompt.fixedTokens + sumOf(prompt.sizes);
   let start = 0;
   while (start < prompt.sizes.length && tokens > maxTokens) tokens -= prompt.sizes[start++] ?? 0;

@@ -5,12 +5,11 @@ import { pruneToolResults, withText } from "../context/pruning.ts";
 import type { Budget } from "../contract/context.ts";
 import { GatewayError } from "../contract/errors.ts";
 import { formatNumber } from "../contract/format-number.ts";
+import { type Block, type Message, passingNote, proseOf, textOf, usageOf } from "../conversation/message.ts";
 import type { ModelInfo, ModelRequest } from "../models/types.ts";
 import type { Session } from "../sessions/sources.ts";
 import { elide } from "../text.ts";
 import { type Calibration, scaled } from "../tokens/calibration.ts";
-import { timeOf } from "../transcript/entry.ts";
-import { type Block, type Message, proseOf, textOf, usageOf } from "../transcript/message.ts";
 import { sumOf } from "../units.ts";
 import type { SessionLessons } from "./lessons.ts";
 import { thinkingLevelOf } from "./toggles.ts";
@@ -82,7 +81,7 @@ function applyLessons(
 ): Message[] {
   let imagesToGo = messages.flatMap(({ blocks }) => blocks.filter(({ type }) => type === "image")).length;
   return messages.map((message) => {
-    const time = timeOf(message.stored) ?? 0;
+    const time = message.time ?? 0;
     const blocks = message.blocks.flatMap((block) => {
       if (block.type === "image") return imagesToGo-- > maxImages || time <= imagesRejectedAt ? IMAGE_LEFT_OUT : block;
       return block.type === "thinking" && time <= thinkingRejectedAt ? [] : block;
@@ -146,19 +145,14 @@ export async function buildPrompt(turn: Turn): Promise<Prompt> {
     [sizes[index] = 0] = await core.meter.estimateMessages([shortened], calibration);
   }
 
-  const reportAt = messages.findLastIndex(({ stored }) => usageOf(stored));
+  const reportAt = messages.findLastIndex(usageOf);
   const countedAsIs =
     undercount === 1 && messages.every((message, index) => index > reportAt || message === clean[index]);
-  const isReported = context.messages.some(({ stored, kept }) => !kept && usageOf(stored));
+  const isReported = context.messages.some((message) => !message.kept && usageOf(message));
   const reported = context.tokens + sumOf(sizes) - sentTokens(context.messages);
 
   if (instructions.afterSummary && messages[0]?.role === "compactionSummary") {
-    messages.splice(1, 0, {
-      entryId: "",
-      role: "custom",
-      blocks: [{ type: "text", text: instructions.afterSummary }],
-      stored: {},
-    });
+    messages.splice(1, 0, passingNote(instructions.afterSummary));
     sizes.splice(1, 0, await core.meter.estimateText(instructions.afterSummary, calibration));
   }
   const estimatedTokens = fixedTokens + sumOf(sizes);

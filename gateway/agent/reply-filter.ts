@@ -1,4 +1,4 @@
-import { isSilentText, SILENT_TOKEN } from "../transcript/message.ts";
+import { isSilentText, SILENT_TOKEN } from "../conversation/message.ts";
 
 const couldBeToken = (word: string): boolean => SILENT_TOKEN.startsWith(word.toUpperCase());
 

@@ -1,6 +1,6 @@
 import { messageOf } from "../contract/errors.ts";
+import { SILENT_TOKEN } from "../conversation/message.ts";
 import { elide } from "../text.ts";
-import { SILENT_TOKEN } from "../transcript/message.ts";
 import { DAY } from "../units.ts";
 import { dailyMemory, LASTING_MEMORY, localDay } from "./tools/memory.ts";
 import type { Workspace } from "./workspace.ts";

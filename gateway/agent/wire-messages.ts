@@ -1,9 +1,6 @@
 import type { AssistantMessage, ImageContent, TextContent, Message as WireMessage } from "@earendil-works/pi-ai";
-import { asString } from "../json.ts";
+import { type Message, proseOf, textOf } from "../conversation/message.ts";
 import type { ModelInfo } from "../models/types.ts";
-import { timeOf } from "../transcript/entry.ts";
-import { type Message, modelOfReply, proseOf, textOf } from "../transcript/message.ts";
-import { speechOf } from "../transcript/speech.ts";
 
 type Content = (TextContent | ImageContent)[];
 
@@ -38,7 +35,7 @@ function userContentOf(message: Message): Content {
       return [text(`The user ran a command:\n${textOf(message)}`)];
     default: {
       // OpenClaw writes the sender into the text; we keep it beside the text.
-      const sender = message.stored.tidemark ? speechOf(message)?.sender : undefined;
+      const sender = message.role === "user" && message.speech.trigger ? message.speech.sender : undefined;
       return [...(sender ? [text(`[From ${sender}]`)] : []), ...contentOf(message)];
     }
   }
@@ -66,20 +63,20 @@ export function toWireMessages(messages: readonly Message[], model: ModelInfo): 
   }
 
   for (const message of messages) {
-    const { role, stored, blocks } = message;
-    const timestamp = timeOf(stored) ?? 0;
+    const { role, blocks } = message;
+    const timestamp = message.time ?? 0;
     if (role === "assistant") {
       awaitUser(timestamp);
-      const isNative = modelOfReply(stored) === model.ref;
+      const isNative = message.model === model.ref;
       const content = blocks.map((block) =>
         block.type === "toolCall"
           ? { ...block, id: claimId(block.id, isNative), name: block.name.replace(/[^\w-]/g, "_").slice(0, 64) }
           : block,
       ) as AssistantMessage["content"];
       unanswered = content.filter((block) => block.type === "toolCall");
-      const [api = "", provider = "", id = ""] = [stored.api, stored.provider, stored.model].map(asString);
+      const replay = message.replay ?? { api: "", provider: "", model: "" };
       const stopReason = unanswered.length > 0 ? "toolUse" : "stop";
-      wire.push({ ...stored, role, content, api, provider, model: id, usage: NO_USAGE, stopReason, timestamp });
+      wire.push({ ...replay, role, content, usage: NO_USAGE, stopReason, timestamp });
     } else if (role === "toolResult") {
       // Hygiene has put the results in the order of their calls.
       const call = unanswered.shift() as (typeof unanswered)[number];
@@ -89,7 +86,7 @@ export function toWireMessages(messages: readonly Message[], model: ModelInfo): 
         toolCallId: call.id,
         toolName: call.name,
         content,
-        isError: stored.isError === true,
+        isError: message.isError,
         timestamp,
       });
     } else addUser(userContentOf(message), timestamp);

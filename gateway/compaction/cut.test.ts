@@ -1,10 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { configSchema } from "../config/schema.ts";
+import { toolCallsOf } from "../conversation/message.ts";
 import { KEY, sceneOf, turns } from "../testing/compaction-scene.ts";
 import { assistant, filler, toolCalls, toolResult, usage, user, withId } from "../testing/entries.ts";
 import { randomTranscript } from "../testing/random-transcript.ts";
-import { toolCallsOf } from "../transcript/message.ts";
+import { messageOfEntry } from "../transcript/message.ts";
 import { blocksOf, packChunks } from "./narrative/chunks.ts";
 import { type Plan, planCompaction } from "./plan.ts";
 
@@ -29,7 +30,7 @@ test("for random trees and every cut: no tool pair is parted, nothing falls betw
         cutsTried++;
         expect([...plan.summarised, ...plan.kept]).toEqual(messages);
         const called = plan.summarised.flatMap(toolCallsOf).map(({ id }) => id);
-        expect(plan.kept.filter(({ stored }) => called.includes(stored.toolCallId))).toEqual([]);
+        expect(plan.kept.filter(({ toolCallId }) => called.includes(toolCallId))).toEqual([]);
         const result = await gateway.call("compaction.run", { key: KEY, firstKeptEntryId }).catch((error) => {
           expect(error.message).toMatch(/save nothing|no smaller|would fill the window/);
         });
@@ -53,12 +54,7 @@ test("for random trees and every cut: no tool pair is parted, nothing falls betw
 
 test("chunks hold all the text in order, within their capacity, and never part a call from its result", async () => {
   const count = async (texts) => texts.map(({ length }) => length);
-  const message = (entry, at) => ({
-    entryId: `${at}`,
-    role: entry.message.role,
-    stored: entry.message,
-    blocks: [entry.message.content].flat().map((block) => (block.type ? block : { type: "text", text: block })),
-  });
+  const message = (entry, at) => messageOfEntry({ ...entry, id: `${at}` });
   await fc.assert(
     fc.asyncProperty(
       fc.array(fc.tuple(fc.boolean(), fc.nat(400)), { maxLength: 30 }),

@@ -1,6 +1,11 @@
-import { textIn } from "../json.ts";
-import { isFailedReply, isInjectedReply, type Message, toolCallsOf } from "../transcript/message.ts";
-import { speechOf } from "../transcript/speech.ts";
+import {
+  isFailedReply,
+  isInjectedReply,
+  isTyped,
+  type Message,
+  speechOf,
+  toolCallsOf,
+} from "../conversation/message.ts";
 
 /** Moving a cut back to a tool call may grow the tail this much; beyond that, the cut moves on past the results. */
 const TAIL_SLACK = 1.5;
@@ -16,7 +21,7 @@ export function possibleCuts(messages: readonly Message[]): number[] {
   let lastCaller = -1;
   messages.forEach((message, at) => {
     if (message.role === "toolResult") {
-      const id = textIn(message.stored.toolCallId);
+      const id = message.toolCallId;
       const caller = callers.get(id);
       if (caller !== undefined) reach[caller] = at;
       unanswered.delete(id);
@@ -26,7 +31,7 @@ export function possibleCuts(messages: readonly Message[]): number[] {
       lastCaller = at;
       for (const { id } of toolCallsOf(message)) {
         callers.set(id, at);
-        if (!isFailedReply(message.stored)) unanswered.add(id);
+        if (!isFailedReply(message)) unanswered.add(id);
       }
     }
   });
@@ -53,15 +58,17 @@ export function cutKeeping(cuts: readonly number[], tailTokens: readonly number[
 export function openRequests(messages: readonly Message[]): Message[] {
   const requests = messages.slice(messages.findLastIndex(isFinishedReply) + 1).filter((message) => {
     const origin = speechOf(message)?.origin;
-    return origin === "person" || origin === "system";
+    return origin !== undefined && origin !== "command";
   });
-  const typed = requests.filter((message) => speechOf(message)?.origin === "person");
+  const typed = requests.filter((message) => isTyped(speechOf(message)));
   return typed.length > 0 ? typed : requests.slice(0, 1);
 }
 
 export function isFinishedReply(message: Message): boolean {
-  const { role, stored } = message;
   return (
-    role === "assistant" && !isFailedReply(stored) && !isInjectedReply(stored) && toolCallsOf(message).length === 0
+    message.role === "assistant" &&
+    !isFailedReply(message) &&
+    !isInjectedReply(message) &&
+    toolCallsOf(message).length === 0
   );
 }

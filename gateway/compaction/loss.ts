@@ -1,8 +1,8 @@
 import type { Fact, FactKind, LossReport } from "../contract/compaction.ts";
+import { type Message, textOf } from "../conversation/message.ts";
 import type { Pace } from "../pace.ts";
 import { maskSecrets } from "../secrets.ts";
 import { maskedEnds } from "../text.ts";
-import { type Message, textOf } from "../transcript/message.ts";
 import { factOf, type LedgerItem } from "./ledger/item.ts";
 import { TextFinder } from "./ledger/text-finder.ts";
 import { normalised } from "./ledger/wording.ts";

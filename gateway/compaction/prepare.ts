@@ -1,10 +1,10 @@
 import type { CompactionConfig } from "../config/schema.ts";
+import { proseOf } from "../conversation/message.ts";
 import type { Core } from "../core.ts";
 import type { ReportProgress } from "../home/activities.ts";
 import { Pace } from "../pace.ts";
 import type { Session } from "../sessions/sources.ts";
 import { windowOf } from "../sessions/window.ts";
-import { proseOf } from "../transcript/message.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import { ourDetails } from "./details.ts";
 import { type Gathered, type GatherRequest, gatherFacts } from "./ledger/gather.ts";

@@ -1,8 +1,8 @@
+import { speechOf } from "../conversation/message.ts";
 import { asString } from "../json.ts";
 import type { TranscriptSeed } from "../sessions/writer.ts";
-import { chainEntries, customEntry, type Entry, type NewEntry, PIN, timeOf } from "../transcript/entry.ts";
+import { chainEntries, customEntry, type Entry, type NewEntry, PIN } from "../transcript/entry.ts";
 import { messageOfEntry } from "../transcript/message.ts";
-import { speechOf } from "../transcript/speech.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import type { TreeNode } from "../transcript/tree.ts";
 import type { Placement } from "./checkpoint.ts";
@@ -57,7 +57,7 @@ function withoutRetries(entries: readonly Entry[]): Entry[] {
     const speech = message && speechOf(message);
     answered ||= message?.role === "assistant";
     const text = normalised(speech?.text ?? "");
-    const time = timeOf(message?.stored ?? {}) ?? timeOf(entry);
+    const time = message?.time;
     if (!speech || text.length < REPEAT.minChars || !time || message.blocks.some(({ type }) => type === "image"))
       return true;
     const key = `${speech.sender}\n${text}`;

@@ -1,5 +1,5 @@
 import { CONTEXT_CATEGORIES, type ContextCategory, type ContextGauge } from "../contract/context.ts";
-import { textOf } from "../transcript/message.ts";
+import { textOf } from "../conversation/message.ts";
 import { previewOfMessage } from "../transcript/view.ts";
 import { type MeasuredContext, type SizedMessage, sentTokens } from "./meter.ts";
 

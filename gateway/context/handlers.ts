@@ -1,12 +1,12 @@
 import { budgetFor } from "../config/budget.ts";
 import type { ContextListing, contextMethods } from "../contract/context.ts";
 import type { HandlersOf } from "../contract/method.ts";
+import { textOf } from "../conversation/message.ts";
 import type { Core } from "../core.ts";
 import { openTranscriptFile } from "../sessions/import.ts";
 import type { Session } from "../sessions/sources.ts";
 import { windowOf } from "../sessions/window.ts";
 import { excerptOf } from "../text.ts";
-import { textOf } from "../transcript/message.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import { compositionOf } from "./gauge.ts";
 

@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { toWireMessages } from "../agent/wire-messages.ts";
-import { messageOfEntry, proseOf } from "../transcript/message.ts";
+import { proseOf } from "../conversation/message.ts";
+import { messageOfEntry } from "../transcript/message.ts";
 import { applyHygiene } from "./hygiene.ts";
 
 const call = (id) => ({ type: "toolCall", id, name: "read", arguments: {} });

@@ -1,4 +1,3 @@
-import { asRecord, textIn } from "../json.ts";
 import {
   type Block,
   isFailedReply,
@@ -7,7 +6,7 @@ import {
   type Message,
   proseOf,
   toolCallsOf,
-} from "../transcript/message.ts";
+} from "../conversation/message.ts";
 
 export interface CleanContext {
   /** What is sent, in order: each tool call is followed by exactly one result. */
@@ -16,15 +15,6 @@ export interface CleanContext {
   omitted: Map<string, string>;
 }
 
-const SENT_ROLES = new Set([
-  "user",
-  "assistant",
-  "toolResult",
-  "bashExecution",
-  "custom",
-  "branchSummary",
-  "compactionSummary",
-]);
 const NO_RESULT = "No result was recorded: this call was interrupted, and may or may not have taken effect.";
 
 function isUsable(block: Block, role: string, thinkingIsStale: boolean): boolean {
@@ -47,15 +37,15 @@ const isSilentReply = (message: Message | undefined): boolean =>
   message?.role === "assistant" && toolCallsOf(message).length === 0 && isSilentText(proseOf(message));
 
 function reasonToOmit(message: Message, next: Message | undefined): string | undefined {
-  const { role, stored, blocks } = message;
-  if (!SENT_ROLES.has(role)) return "unknown role";
-  if (stored.excludeFromContext) return "marked as not for the model";
+  const { role, blocks } = message;
+  if (role === "unknown") return "unknown role";
+  if (message.excluded) return "marked as not for the model";
   if (role === "toolResult" || role === "bashExecution") return undefined;
-  if (role === "assistant" && isInjectedReply(stored)) return "written by the gateway, not the model";
-  if (role === "assistant" && isFailedReply(stored))
-    return stored.stopReason === "aborted" ? "aborted reply" : "failed reply";
+  if (isInjectedReply(message)) return "written by the gateway, not the model";
+  if (role === "assistant" && isFailedReply(message))
+    return message.outcome === "aborted" ? "aborted reply" : "failed reply";
   if (isSilentReply(message)) return "silent reply";
-  if (asRecord(stored.tidemark).origin === "heartbeat" && isSilentReply(next))
+  if (role === "user" && message.speech.trigger === "heartbeat" && isSilentReply(next))
     return "heartbeat with nothing to report";
   return blocks.every((block) => block.type === "thinking") ? "nothing to send" : undefined;
 }
@@ -74,7 +64,7 @@ export function applyHygiene(context: readonly (Message & { kept?: boolean })[])
     if (reason) {
       omitted.set(message.entryId, reason);
     } else if (message.role === "toolResult") {
-      const places = awaited.get(textIn(message.stored.toolCallId));
+      const places = awaited.get(message.toolCallId);
       const place = places?.shift();
       if (place !== undefined) messages[place] = message;
       else omitted.set(message.entryId, places ? "repeated tool result" : "tool result without its call");
@@ -85,12 +75,14 @@ export function applyHygiene(context: readonly (Message & { kept?: boolean })[])
       for (const { id } of calls) awaited.set(id, []);
       for (const { id, name } of calls) {
         awaited.get(id)?.push(messages.length);
-        const stored = { role: "toolResult", toolCallId: id, toolName: name, isError: true };
         messages.push({
           entryId: `${message.entryId}:${id}`,
           role: "toolResult",
           blocks: [{ type: "text", text: NO_RESULT }],
-          stored,
+          toolCallId: id,
+          toolName: name,
+          isError: true,
+          changes: [],
         });
       }
     }

@@ -6,7 +6,7 @@ import { configSchema } from "../config/schema.ts";
 import { assistant, filler, toolCalls, toolResult, usage, user, withId } from "../testing/entries.ts";
 import { TestHome } from "../testing/home.ts";
 import { NEEDS_SAMPLES, NO_SAMPLES, SAMPLES } from "../testing/samples.ts";
-import { usageOf } from "../transcript/message.ts";
+import { decodeUsage } from "../transcript/message.ts";
 
 const KEY = "agent:main:notes";
 
@@ -165,7 +165,9 @@ describe.skipIf(NO_SAMPLES)(`transcripts that other programs wrote ${NEEDS_SAMPL
       .trim()
       .split("\n")
       .map((text) => JSON.parse(text));
-    const totals = lines.map(({ message }) => usageOf(message ?? {})).map((used) => used && used.prompt + used.output);
+    const totals = lines
+      .map(({ message }) => decodeUsage(message ?? {}))
+      .map((used) => used && used.prompt + used.output);
     const errors = [];
     for (let from = 20; from < lines.length; from += 7) {
       const to = totals.findIndex((total, at) => at > from && total >= totals[from] + 10_000);

@@ -1,4 +1,5 @@
 import type { TokenSource } from "../contract/context.ts";
+import { type Message, modelOfReply, textOf, usageOf } from "../conversation/message.ts";
 import { asNumber, asRecord, asString } from "../json.ts";
 import {
   addSizes,
@@ -12,7 +13,6 @@ import {
   UNCALIBRATED,
 } from "../tokens/calibration.ts";
 import type { TokenCounter } from "../tokens/counter.ts";
-import { type Message, modelOfReply, textOf, usageOf } from "../transcript/message.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import { applyHygiene } from "./hygiene.ts";
 import { type Context, type ContextMessage, rebuildContext } from "./rebuild.ts";
@@ -21,12 +21,12 @@ import { type Context, type ContextMessage, rebuildContext } from "./rebuild.ts"
 const IMAGE_TOKENS = 1200;
 const RECENT_STEPS = 200;
 
-export interface SizedMessage extends ContextMessage {
+export type SizedMessage = ContextMessage & {
   /** Estimated, in the provider's tokens. */
   tokens: number;
   /** Why it is left out of the request, and so out of the total. */
   omitted?: string;
-}
+};
 
 export interface MeasuredContext extends Context {
   messages: SizedMessage[];
@@ -107,7 +107,7 @@ export class ContextMeter {
     const sizes = await this.#sizesOfMessages(context.messages);
     const hasReport = context.messages.some(reportOf);
     const baseline = await this.#baseline(transcript, context, lookBack && !hasReport);
-    const model = context.messages.map(({ stored }) => modelOfReply(stored)).findLast(Boolean) ?? baseline?.model;
+    const model = context.messages.map(modelOfReply).findLast(Boolean) ?? baseline?.model;
     const steps = growthSteps(context.messages, sizes, omissions, model).slice(-RECENT_STEPS);
     const inherited = baseline && baseline.model === model ? baseline.calibration : undefined;
     // Another session's fit is only a stand-in, so that a session's own figures don't depend on what was opened before.
@@ -141,8 +141,8 @@ export function sentTokens(messages: readonly SizedMessage[]): number {
 }
 
 /** Usage on a kept message measured a context that no longer exists. */
-function reportOf({ stored, kept }: ContextMessage): number {
-  const usage = kept ? undefined : usageOf(stored);
+function reportOf(message: ContextMessage): number {
+  const usage = message.kept ? undefined : usageOf(message);
   return usage ? usage.prompt + usage.output : 0;
 }
 
@@ -155,7 +155,7 @@ function totalsOf(
     return { tokens: knownFixed + sentTokens(messages), tokensSource: "estimated", fixedTokens: knownFixed };
   const after = sentTokens(messages.slice(last + 1));
   // Taken at the first call, where the messages, and so the error in their estimate, are smallest.
-  const firstPrompt = usageOf((messages[first] as SizedMessage).stored)?.prompt ?? 0;
+  const firstPrompt = usageOf(messages[first] as SizedMessage)?.prompt ?? 0;
   const tokens = reportOf(messages[last] as SizedMessage) + after;
   const fixedTokens = Math.min(tokens, Math.max(0, firstPrompt - sentTokens(messages.slice(0, first))));
   return { tokens, tokensSource: after > 0 ? "estimated" : "reported", fixedTokens };
@@ -172,10 +172,10 @@ function growthSteps(
   let size = NO_SIZE;
   messages.forEach((message, at) => {
     const own = sizes[at] as Size;
-    const usage = usageOf(message.stored);
+    const usage = usageOf(message);
     if (usage) {
       // From prompt to prompt: a reply's output count is not what it costs when it is sent back.
-      const comparable = modelOfReply(message.stored) === model;
+      const comparable = modelOfReply(message) === model;
       if (comparable && previous?.kept === message.kept) steps.push({ size, reported: usage.prompt - previous.prompt });
       previous = comparable ? { prompt: usage.prompt, kept: message.kept } : undefined;
       size = NO_SIZE;

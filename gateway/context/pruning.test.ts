@@ -1,9 +1,10 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { configSchema } from "../config/schema.ts";
+import { proseOf } from "../conversation/message.ts";
 import { KEY, openChat } from "../testing/chat.ts";
 import { toolCalls, toolResult, user } from "../testing/entries.ts";
-import { messageOfEntry, proseOf } from "../transcript/message.ts";
+import { messageOfEntry } from "../transcript/message.ts";
 import { MINUTE } from "../units.ts";
 import { pruneToolResults } from "./pruning.ts";
 

@@ -1,8 +1,6 @@
 import type { Config } from "../config/schema.ts";
-import { textIn } from "../json.ts";
+import { type Message, proseOf, textOf } from "../conversation/message.ts";
 import { headOf, tailOf } from "../text.ts";
-import { timeOf } from "../transcript/entry.ts";
-import { type Message, proseOf, textOf } from "../transcript/message.ts";
 
 type PruningSettings = Config["agents"]["defaults"]["contextPruning"];
 
@@ -27,9 +25,9 @@ function lengthAtLastExpiry(messages: readonly Message[], ttl: number, now: numb
   let nextCallAt = now;
   let length = messages.length;
   for (let index = messages.length - 1; index >= 0; index--) {
-    const { role, stored } = messages[index] as Message;
+    const { role, time } = messages[index] as Message;
     if (role !== "assistant") continue;
-    const calledAt = timeOf(stored) ?? 0;
+    const calledAt = time ?? 0;
     if (nextCallAt - calledAt >= ttl) return length;
     [nextCallAt, length] = [calledAt, index];
   }
@@ -48,11 +46,12 @@ export function pruneToolResults(
   const replies = judged.flatMap(({ role }, index) => (role === "assistant" ? index : []));
   const end = keepLastAssistants === 0 ? judged.length : (replies.at(-keepLastAssistants) ?? 0);
   const start = judged.findIndex(({ role }) => role === "user" || role === "compactionSummary");
-  const prunable = judged.flatMap(({ role, stored, blocks }, index) => {
-    const name = textIn(stored.toolName);
+  const prunable = judged.flatMap((message, index) => {
+    if (message.role !== "toolResult") return [];
+    const { toolName: name, blocks } = message;
     const allowed = !matchesAny(tools.deny, name) && (tools.allow.length === 0 || matchesAny(tools.allow, name));
     const isOld = start >= 0 && index > start && index < end;
-    return role === "toolResult" && isOld && allowed && blocks.every(({ type }) => type === "text") ? index : [];
+    return isOld && allowed && blocks.every(({ type }) => type === "text") ? index : [];
   });
 
   const pruned = [...messages];

@@ -1,6 +1,7 @@
 import { GatewayError } from "../contract/errors.ts";
+import type { Message } from "../conversation/message.ts";
 import type { Entry } from "../transcript/entry.ts";
-import { type Message, messageOfEntry } from "../transcript/message.ts";
+import { messageOfEntry } from "../transcript/message.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import { givesMessage, isBoundary, knownLeafId, type Tree, type TreeNode } from "../transcript/tree.ts";
 import { sumOf } from "../units.ts";
@@ -18,10 +19,10 @@ export interface ContextSpan {
   later: TreeNode[];
 }
 
-export interface ContextMessage extends Message {
+export type ContextMessage = Message & {
   /** Made before the summary that now precedes it, so its usage and its signed thinking are stale. */
   kept: boolean;
-}
+};
 
 export interface Context {
   span: ContextSpan;

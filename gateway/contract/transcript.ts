@@ -12,7 +12,7 @@ export type BlockView =
   | { type: "unknown"; text: string; omittedChars?: number };
 
 export type EntryBody =
-  | { kind: "user"; blocks: BlockView[]; origin: "person" | "command" | "system"; sender?: string }
+  | { kind: "user"; blocks: BlockView[]; origin: "owner" | "other" | "command" | "system"; sender?: string }
   | {
       kind: "assistant";
       blocks: BlockView[];

@@ -1,9 +1,8 @@
-import { asString } from "../json.ts";
+import { type Block, type Message, modelOfReply } from "../conversation/message.ts";
 import { maskSecrets } from "../secrets.ts";
 import { previewOf } from "../text.ts";
 import { type Entry, timeOf } from "../transcript/entry.ts";
-import { type Block, type Message, messageOfEntry, modelOfReply } from "../transcript/message.ts";
-import { speechOf } from "../transcript/speech.ts";
+import { messageOfEntry } from "../transcript/message.ts";
 import { previewOfEntry } from "../transcript/view.ts";
 import { maskedJson } from "./masked-json.ts";
 
@@ -34,29 +33,29 @@ export function sectionOf(entry: Entry): Section | undefined {
   if (EVENTS.includes(entry.type)) return { kind: "event", title: previewOfEntry(entry), pieces: [] };
   const message = messageOfEntry(entry);
   if (!message) return undefined;
-  const { stored, blocks } = message;
+  const { role, blocks } = message;
   const [kind, title] = headingOf(message);
   const time = new Date(timeOf(entry) ?? Number.NaN).toJSON()?.replace(/T(\d+:\d+).*/, " $1 UTC");
   const pieces = [
-    ...codeOf(asString(stored.command), "Command"),
+    ...codeOf(role === "bashExecution" ? message.command : undefined, "Command"),
     ...blocks.flatMap((block) => piecesOf(block, kind === "output")),
-    ...codeOf(asString(stored.errorMessage), "Error"),
+    ...codeOf(role === "assistant" ? message.error : undefined, "Error"),
   ];
-  const details = previewOf([modelOfReply(stored), time].filter(Boolean).join(" · "));
+  const details = previewOf([modelOfReply(message), time].filter(Boolean).join(" · "));
   return { kind, title: previewOf(title), details, pieces };
 }
 
 function headingOf(message: Message): [Section["kind"], string] {
-  const { role, stored } = message;
+  const { role } = message;
   switch (role) {
     case "user": {
-      const { origin, sender } = speechOf(message) ?? {};
+      const { origin, sender } = message.speech;
       return ["user", origin === "system" ? "System" : (sender ?? "User")];
     }
     case "assistant":
       return ["assistant", "Assistant"];
     case "toolResult":
-      return ["output", `${stored.isError ? "Error from" : "Result of"} ${asString(stored.toolName) ?? "a tool"}`];
+      return ["output", `${message.isError ? "Error from" : "Result of"} ${message.toolName || "a tool"}`];
     case "bashExecution":
       return ["output", "Shell"];
     case "compactionSummary":
@@ -64,7 +63,7 @@ function headingOf(message: Message): [Section["kind"], string] {
     case "branchSummary":
       return ["summary", "Summary of another branch"];
     default:
-      return ["summary", `Note: ${asString(stored.customType) ?? role}`];
+      return ["summary", `Note: ${role === "custom" ? message.customType : role}`];
   }
 }
 
@@ -81,7 +80,7 @@ function piecesOf(block: Block, isOutput: boolean): Piece[] {
         ? [{ type: "image", dataUrl: `data:${block.mimeType};base64,${block.data.replace(/\s/g, "")}` }]
         : codeOf(`An image of type ${block.mimeType} is left out.`);
     case "unknown":
-      return [{ type: "code", label: "Other content", text: maskedJson(block.stored, 2) }];
+      return [{ type: "code", label: "Other content", text: maskedJson(block.value, 2) }];
   }
 }
 

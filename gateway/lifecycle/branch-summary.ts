@@ -1,8 +1,8 @@
-import { ChangedFiles } from "../compaction/ledger/changed-files.ts";
+import { ChangedFiles } from "../conversation/changed-files.ts";
+import { isFailedReply, isTyped, proseOf, speechOf } from "../conversation/message.ts";
 import { countOf, previewOf } from "../text.ts";
 import type { Entry } from "../transcript/entry.ts";
-import { isFailedReply, messageOfEntry, proseOf } from "../transcript/message.ts";
-import { speechOf } from "../transcript/speech.ts";
+import { messageOfEntry } from "../transcript/message.ts";
 
 const MAX_REQUESTS = 5;
 const MAX_FILES = 20;
@@ -22,10 +22,9 @@ export async function summariseBranch(entries: AsyncIterable<Entry>, edited: boo
     const message = entry.type === "message" ? messageOfEntry(entry) : undefined;
     if (!message) continue;
     count++;
-    const { role, stored } = message;
     const speech = speechOf(message);
-    if (speech?.origin === "person") requests.push(previewOf(speech.text, LINE_CHARS));
-    if (role === "assistant" && !isFailedReply(stored)) lastReply = proseOf(message) || lastReply;
+    if (isTyped(speech)) requests.push(previewOf(speech.text, LINE_CHARS));
+    if (message.role === "assistant" && !isFailedReply(message)) lastReply = proseOf(message) || lastReply;
     for (const { path } of changes.completedBy(message)) files.add(previewOf(path, LINE_CHARS));
   }
   const changed = section("Files changed there, which stay changed", [...files], MAX_FILES);

@@ -1,5 +1,6 @@
 import { contextSpan } from "../context/rebuild.ts";
 import type { TranscriptAddress } from "../contract/method.ts";
+import { type Message, toolCallsOf } from "../conversation/message.ts";
 import type { Core } from "../core.ts";
 import { newSessionKey } from "../sessions/keys.ts";
 import type { Session } from "../sessions/sources.ts";
@@ -8,7 +9,6 @@ import { forkFields } from "../store/carry-over.ts";
 import { estimatedUsage, type SessionRow } from "../store/row.ts";
 import { previewOf } from "../text.ts";
 import { type Entry, PIN, RETIRE } from "../transcript/entry.ts";
-import { type Message, toolCallsOf } from "../transcript/message.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import type { Tree, TreeNode } from "../transcript/tree.ts";
 

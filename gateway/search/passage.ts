@@ -1,7 +1,7 @@
-import { asString } from "../json.ts";
+import type { Block } from "../conversation/message.ts";
 import { maskSecrets } from "../secrets.ts";
 import { type Entry, timeOf } from "../transcript/entry.ts";
-import { type Block, messageOfEntry } from "../transcript/message.ts";
+import { messageOfEntry } from "../transcript/message.ts";
 import { limitNesting, parseEntry } from "../transcript/scan.ts";
 
 /** What can be searched of an entry. */
@@ -30,12 +30,16 @@ export function passageOfLine({ text, version, ordinal }: StoredLine): Passage |
 export function passageOf(entry: Entry): Passage | undefined {
   const message = messageOfEntry(entry);
   if (!message) return undefined;
-  const { role, blocks, stored } = message;
-  const parts = [asString(stored.command), ...blocks.map(textOfBlock), asString(stored.errorMessage)];
+  const { role, blocks } = message;
+  const parts = [
+    role === "bashExecution" && message.command,
+    ...blocks.map(textOfBlock),
+    role === "assistant" && message.error,
+  ];
   const text = maskSecrets(parts.filter(Boolean).join("\n"));
-  const toolName = asString(stored.toolName) ?? blocks.find((block) => block.type === "toolCall")?.name;
+  const toolName = role === "toolResult" ? message.toolName : blocks.find((block) => block.type === "toolCall")?.name;
   const name = toolName && maskSecrets(toolName).slice(0, 80);
-  return text ? { entryId: entry.id, role: role.slice(0, 40), toolName: name, time: timeOf(entry), text } : undefined;
+  return text ? { entryId: entry.id, role, toolName: name, time: timeOf(entry), text } : undefined;
 }
 
 function textOfBlock(block: Block): string {

@@ -1,11 +1,11 @@
 import type { SessionKind } from "../contract/sessions.ts";
+import { isTyped, speechOf } from "../conversation/message.ts";
 import { asString } from "../json.ts";
 import type { SessionRow } from "../store/row.ts";
 import { previewOf } from "../text.ts";
 import { messageOfEntry } from "../transcript/message.ts";
 import { parseEntry } from "../transcript/scan.ts";
 import type { TranscriptSource } from "../transcript/source.ts";
-import { speechOf } from "../transcript/speech.ts";
 import type { ParsedKey } from "./keys.ts";
 
 const TITLE_CHARS = 80;
@@ -48,7 +48,7 @@ export async function firstRequest(source: TranscriptSource): Promise<string | u
     const entry = !request && text ? parseEntry(text, 1, 0) : undefined;
     const message = entry && messageOfEntry(entry);
     const speech = message && speechOf(message);
-    if (speech?.origin === "person") request = previewOf(speech.text, TITLE_CHARS);
+    if (isTyped(speech)) request = previewOf(speech.text, TITLE_CHARS);
     return true;
   });
   return request || undefined;

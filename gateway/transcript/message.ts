@@ -1,53 +1,87 @@
-import { asArray, asNumber, asRecord, asString } from "../json.ts";
-import type { Entry } from "./entry.ts";
+import { changesOfCalls } from "../conversation/changed-files.ts";
+import type { Block, Message, Outcome, Reply, Usage } from "../conversation/message.ts";
+import { asArray, asNumber, asRecord, asString, textIn } from "../json.ts";
+import { type Entry, timeOf } from "./entry.ts";
+import { decodeSpeech } from "./speech.ts";
 
-/** Blocks keep their other stored fields, such as signatures. */
-export type Block =
-  | { type: "text"; text: string }
-  | { type: "thinking"; thinking: string; thinkingSignature?: string; redacted?: boolean }
-  | { type: "toolCall"; id: string; name: string; arguments: Record<string, unknown> }
-  | { type: "image"; data: string; mimeType: string }
-  | { type: "unknown"; stored: unknown };
+type Stored = Record<string, unknown>;
 
-export type ToolCall = Extract<Block, { type: "toolCall" }>;
-
-/** What an entry gives the model, in one shape whatever the entry's type. */
-export interface Message {
-  entryId: string;
-  /** user, assistant, toolResult, bashExecution, custom, branchSummary, compactionSummary, or whatever was stored. */
-  role: string;
-  blocks: Block[];
-  /** The stored message, or the entry itself for those that have none. */
-  stored: Record<string, unknown>;
-}
-
-export interface Usage {
-  /** Everything that was sent, cached or not. */
-  prompt: number;
-  output: number;
-  cost?: number;
-}
-
+/** Decodes what an entry of OpenClaw's gives the model. */
 export function messageOfEntry(entry: Entry): Message | undefined {
-  const entryId = entry.id;
   switch (entry.type) {
-    case "message": {
-      const stored = asRecord(entry.message);
-      const role = asString(stored.role) ?? "unknown";
-      const content = role === "bashExecution" ? stored.output : (stored.content ?? stored.summary);
-      return { entryId, role, blocks: blocksOf(content), stored };
-    }
+    case "message":
+      return decodeMessage(entry, asRecord(entry.message));
     case "custom_message":
-      return { entryId, role: "custom", blocks: blocksOf(entry.content), stored: entry };
+      return decodeMessage(entry, entry, "custom");
     case "branch_summary":
-      return entry.summary
-        ? { entryId, role: "branchSummary", blocks: blocksOf(entry.summary), stored: entry }
-        : undefined;
+      return entry.summary ? decodeMessage(entry, entry, "branchSummary") : undefined;
     case "compaction":
-      return { entryId, role: "compactionSummary", blocks: blocksOf(entry.summary), stored: entry };
+      return decodeMessage(entry, entry, "compactionSummary");
     default:
       return undefined;
   }
+}
+
+function decodeMessage(entry: Entry, stored: Stored, role: unknown = stored.role): Message {
+  const blocks = blocksOf(role === "bashExecution" ? stored.output : (stored.content ?? stored.summary));
+  const excluded = stored.excludeFromContext ? true : undefined;
+  const base = { entryId: entry.id, time: timeOf(stored) ?? timeOf(entry), blocks, excluded };
+  switch (role) {
+    case "user":
+      return { ...base, role, speech: decodeSpeech(stored, blocks) };
+    case "assistant":
+      return { ...base, role, ...decodeReply(stored, blocks) };
+    case "toolResult": {
+      const [toolCallId, toolName] = [textIn(stored.toolCallId), textIn(stored.toolName)];
+      return { ...base, role, toolCallId, toolName, isError: stored.isError === true, changes: [] };
+    }
+    case "bashExecution":
+      return { ...base, role, command: textIn(stored.command), exitCode: asNumber(stored.exitCode) };
+    case "custom":
+      return { ...base, role, customType: asString(stored.customType) ?? "note", hidden: stored.display === false };
+    case "branchSummary":
+      return { ...base, role };
+    case "compactionSummary": {
+      const paths = asArray(asRecord(stored.details).modifiedFiles).flatMap((path) => asString(path) || []);
+      return { ...base, role, changes: paths.map((path) => ({ path })) };
+    }
+    default:
+      return { ...base, role: "unknown" };
+  }
+}
+
+function decodeReply(stored: Stored, blocks: Block[]): Omit<Reply, "entryId" | "role" | "blocks"> {
+  const outcome = outcomeOf(stored);
+  const [api = "", provider = "", model = ""] = [stored.api, stored.provider, stored.model].map(asString);
+  return {
+    outcome,
+    error: asString(stored.errorMessage),
+    model: model && !isInjected(stored) ? [provider, model].filter(Boolean).join("/") : undefined,
+    usage: decodeUsage(stored),
+    changes: outcome === "error" || outcome === "aborted" ? [] : changesOfCalls(blocks),
+    replay: { api, provider, model, providerThinkingLevel: asString(stored.providerThinkingLevel) },
+  };
+}
+
+function isInjected({ model }: Stored): boolean {
+  return model === "gateway-injected" || model === "delivery-mirror";
+}
+
+function outcomeOf(stored: Stored): Outcome {
+  const { stopReason } = stored;
+  if (stopReason === "error" || stopReason === "aborted") return stopReason;
+  if (isInjected(stored)) return "injected";
+  return stopReason === "toolUse" || stopReason === "length" ? stopReason : "finished";
+}
+
+/** What the provider counted for a finished call. Zeros mean that it reported nothing. */
+export function decodeUsage(stored: Stored): Usage | undefined {
+  if (stored.role !== "assistant" || ["error", "aborted", "injected"].includes(outcomeOf(stored))) return undefined;
+  const usage = asRecord(stored.usage);
+  const tokens = (name: string): number => Math.max(0, asNumber(usage[name]) ?? 0);
+  const [output, cacheRead, cacheWrite] = [tokens("output"), tokens("cacheRead"), tokens("cacheWrite")];
+  const prompt = tokens("input") + cacheRead + cacheWrite || tokens("totalTokens") - output;
+  return prompt > 0 ? { prompt, output, cacheRead, cacheWrite, cost: asNumber(asRecord(usage.cost).total) } : undefined;
 }
 
 function blocksOf(content: unknown): Block[] {
@@ -71,76 +105,7 @@ function blocksOf(content: unknown): Block[] {
       case "image":
         return { ...block, type: "image", data: field("data"), mimeType: field("mimeType") };
       default:
-        return { type: "unknown", stored };
+        return { type: "unknown", value: stored };
     }
   });
-}
-
-/** What was said: the text blocks alone. */
-export function proseOf({ blocks }: Message): string {
-  return blocks.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
-}
-
-/** Everything in a message that is text to a model: prose, thinking, tool calls and a shell command. */
-export function textOf(message: Message): string {
-  const command = message.role === "bashExecution" ? [`$ ${asString(message.stored.command) ?? ""}`] : [];
-  return [...command, ...message.blocks.map(textOfBlock)].filter(Boolean).join("\n");
-}
-
-function textOfBlock(block: Block): string {
-  switch (block.type) {
-    case "text":
-      return block.text;
-    case "thinking":
-      return block.thinking;
-    case "toolCall":
-      return `${block.name} ${JSON.stringify(block.arguments)}`;
-    case "image":
-      return "[image]";
-    case "unknown":
-      return "";
-  }
-}
-
-export function toolCallsOf({ blocks }: Message): ToolCall[] {
-  return blocks.filter((block) => block.type === "toolCall");
-}
-
-/** The argument that says most about a call: its file, command or query. */
-export function subjectOf(call: ToolCall): string {
-  const { path, file_path, command, query, pattern, url } = call.arguments;
-  const candidates = [command, query, pattern, path, file_path, url, ...Object.values(call.arguments)];
-  return candidates.find((value) => typeof value === "string") ?? "";
-}
-
-export function isFailedReply({ stopReason }: Record<string, unknown>): boolean {
-  return stopReason === "error" || stopReason === "aborted";
-}
-
-/** Written by a gateway in the assistant's place. */
-export function isInjectedReply({ model }: Record<string, unknown>): boolean {
-  return model === "gateway-injected" || model === "delivery-mirror";
-}
-
-export const SILENT_TOKEN = "NO_REPLY";
-
-export function isSilentText(text: string): boolean {
-  return /^\s*NO_REPLY(?![\p{L}\p{N}_])/iu.test(text);
-}
-
-/** What the provider counted for a finished call. Zeros mean that it reported nothing. */
-export function usageOf(stored: Record<string, unknown>): Usage | undefined {
-  if (stored.role !== "assistant" || isFailedReply(stored) || isInjectedReply(stored)) return undefined;
-  const usage = asRecord(stored.usage);
-  const tokens = (name: string): number => Math.max(0, asNumber(usage[name]) ?? 0);
-  const output = tokens("output");
-  const prompt = tokens("input") + tokens("cacheRead") + tokens("cacheWrite") || tokens("totalTokens") - output;
-  return prompt > 0 ? { prompt, output, cost: asNumber(asRecord(usage.cost).total) } : undefined;
-}
-
-/** As "provider/id". */
-export function modelOfReply(stored: Record<string, unknown>): string | undefined {
-  const { role, provider, model } = stored;
-  if (role !== "assistant" || typeof model !== "string" || isInjectedReply(stored)) return undefined;
-  return typeof provider === "string" ? `${provider}/${model}` : model;
 }

@@ -1,7 +1,7 @@
 import { GatewayError } from "../contract/errors.ts";
 import { asRecord, asString, textIn } from "../json.ts";
 import { type Entry, OUR_PREFIX, PIN, RETIRE } from "./entry.ts";
-import { usageOf } from "./message.ts";
+import { decodeUsage } from "./message.ts";
 import type { Span } from "./source.ts";
 
 /** What is kept in memory of an entry. Its content stays on disk. */
@@ -78,7 +78,7 @@ export class Tree {
     }
     const message = entry.type === "message" ? asRecord(entry.message) : undefined;
     const firstKept = asString(entry.firstKeptEntryId);
-    const usage = message && usageOf(message);
+    const usage = message && decodeUsage(message);
     const node: TreeNode = {
       id: entry.id,
       type: entry.type,

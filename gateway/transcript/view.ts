@@ -1,22 +1,20 @@
 import type { CompactionTrigger } from "../contract/compaction.ts";
 import type { BlockView, EntryBody } from "../contract/transcript.ts";
-import { asNumber, asRecord, asString } from "../json.ts";
-import { excerptOf, previewOf } from "../text.ts";
-import { ATTEMPT, type Entry, FLUSH, PIN, RETIRE } from "./entry.ts";
 import {
   type Block,
   isInjectedReply,
   isSilentText,
   type Message,
-  messageOfEntry,
-  modelOfReply,
   proseOf,
+  speechOf,
   subjectOf,
   textOf,
   toolCallsOf,
-  usageOf,
-} from "./message.ts";
-import { speechOf } from "./speech.ts";
+} from "../conversation/message.ts";
+import { asNumber, asRecord, asString } from "../json.ts";
+import { excerptOf, previewOf } from "../text.ts";
+import { ATTEMPT, type Entry, FLUSH, PIN, RETIRE } from "./entry.ts";
+import { messageOfEntry } from "./message.ts";
 
 const MAX_BLOCKS = 500;
 const FIELD_CHARS = 2000;
@@ -24,7 +22,7 @@ const FIELD_CHARS = 2000;
 /** An entry for display: masked, and with at most `maxChars` of each block. */
 export function bodyOf(entry: Entry, maxChars: number): EntryBody {
   const message = messageOfEntry(entry);
-  const body = message && messageBody(message, maxChars);
+  const body = message && messageBody(message, entry, maxChars);
   if (body) return body;
   if (entry.type === "reset") return { kind: "reset", reason: field(entry.reason) };
   const text = eventText(entry);
@@ -40,47 +38,45 @@ export function previewOfEntry(entry: Entry): string {
 export function previewOfMessage(message: Message): string {
   const [call] = toolCallsOf(message);
   const prose = speechOf(message)?.text ?? proseOf(message);
-  if (message.role === "toolResult")
-    return previewOf(`${asString(message.stored.toolName) ?? "tool"}: ${prose.slice(0, 2000)}`);
+  if (message.role === "toolResult") return previewOf(`${message.toolName || "tool"}: ${prose.slice(0, 2000)}`);
   if (call && !prose.trim()) return previewOf(`${call.name} ${subjectOf(call)}`);
   const text = message.role === "bashExecution" ? textOf(message) : prose || textOf(message);
-  return previewOf(text || (asString(message.stored.errorMessage) ?? ""));
+  return previewOf(text || (message.role === "assistant" && message.error) || "");
 }
 
-function messageBody(message: Message, maxChars: number): EntryBody | undefined {
-  const { stored } = message;
+function messageBody(message: Message, entry: Entry, maxChars: number): EntryBody | undefined {
   const blocks = message.blocks.slice(0, MAX_BLOCKS).map((block, index) => blockView(block, index, maxChars));
   switch (message.role) {
     case "user": {
-      const { origin = "person", sender } = speechOf(message) ?? {};
+      const { origin, sender } = message.speech;
       return { kind: "user", blocks, origin, sender: field(sender) };
     }
     case "assistant":
       return {
         kind: "assistant",
         blocks,
-        model: field(modelOfReply(stored)),
-        stopReason: field(stored.stopReason),
-        error: field(stored.errorMessage),
+        model: field(message.model),
+        stopReason: message.outcome === "finished" || message.outcome === "injected" ? "stop" : message.outcome,
+        error: field(message.error),
         silent: isSilentText(proseOf(message)),
-        injected: isInjectedReply(stored),
-        usage: usageOf(stored),
+        injected: isInjectedReply(message),
+        usage: message.usage,
       };
     case "toolResult": {
-      const [toolCallId, toolName] = [field(stored.toolCallId) ?? "", field(stored.toolName) ?? "tool"];
-      return { kind: "toolResult", blocks, toolCallId, toolName, isError: stored.isError === true };
+      const [toolCallId, toolName] = [field(message.toolCallId) ?? "", field(message.toolName) || "tool"];
+      return { kind: "toolResult", blocks, toolCallId, toolName, isError: message.isError };
     }
     case "bashExecution":
-      return { kind: "bash", blocks, command: field(stored.command) ?? "", exitCode: asNumber(stored.exitCode) };
+      return { kind: "bash", blocks, command: field(message.command) ?? "", exitCode: message.exitCode };
     case "custom":
-      return { kind: "note", blocks, customType: field(stored.customType) ?? "note", hidden: stored.display === false };
+      return { kind: "note", blocks, customType: field(message.customType) ?? "note", hidden: message.hidden };
     case "branchSummary":
       return { kind: "branchSummary", blocks };
     case "compactionSummary": {
-      const ours = asRecord(asRecord(stored.details).tidemark);
-      const tokensAfter = asNumber(stored.tokensAfter ?? ours.tokensAfter);
+      const ours = asRecord(asRecord(entry.details).tidemark);
+      const tokensAfter = asNumber(entry.tokensAfter ?? ours.tokensAfter);
       const trigger = field(ours.trigger) as CompactionTrigger | undefined;
-      return { kind: "compaction", blocks, trigger, tokensBefore: asNumber(stored.tokensBefore), tokensAfter };
+      return { kind: "compaction", blocks, trigger, tokensBefore: asNumber(entry.tokensBefore), tokensAfter };
     }
     default:
       return undefined;
@@ -104,7 +100,7 @@ function blockView(block: Block, index: number, maxChars: number): BlockView {
     case "image":
       return { type: "image", index, mimeType: previewOf(block.mimeType), bytes: Math.floor(block.data.length * 0.75) };
     case "unknown":
-      return { type: "unknown", ...excerptOf(JSON.stringify(block.stored, null, 2), maxChars) };
+      return { type: "unknown", ...excerptOf(JSON.stringify(block.value, null, 2), maxChars) };
   }
 }
 

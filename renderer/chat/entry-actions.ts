@@ -19,7 +19,7 @@ export function useChatEntryActions(address: TranscriptAddress, entry: EntryView
     archived ? "This session is archived." : undefined,
     address.transcriptId && "This is an earlier transcript.",
   ];
-  if (entry.kind !== "user" || entry.origin !== "person") return [];
+  if (entry.kind !== "user" || entry.origin !== "owner") return [];
 
   async function edit(): Promise<void> {
     const whole = (await gateway.call("transcript.entry", { ...address, entryId: entry.id })).entry;

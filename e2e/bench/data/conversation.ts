@@ -1,7 +1,8 @@
 import { closeSync, openSync, writeSync } from "node:fs";
+import { type Message, textOf } from "../../../gateway/conversation/message.ts";
 import { assistant, toolCalls, toolResult, usage, user } from "../../../gateway/testing/entries.ts";
 import type { Entry, NewEntry } from "../../../gateway/transcript/entry.ts";
-import { type Message, messageOfEntry, textOf } from "../../../gateway/transcript/message.ts";
+import { messageOfEntry } from "../../../gateway/transcript/message.ts";
 import { countServerTokens } from "../../support/model-server.ts";
 import type { Writer } from "./writer.ts";
 
@@ -39,8 +40,9 @@ export class Chain {
     const entry: Entry = { type, id, parentId: this.leafId, timestamp: new Date(this.#time).toISOString(), ...fields };
     const message = messageOfEntry(entry);
     const tokens = message ? tokensOf(message) : 0;
-    if (message?.role === "assistant") Object.assign(message.stored, usage(this.tokens, tokens), { model: "model" });
-    if (message && type === "message") message.stored.timestamp = this.#time;
+    if (message?.role === "assistant")
+      Object.assign(entry.message as object, usage(this.tokens, tokens), { model: "model" });
+    if (message && type === "message") Object.assign(entry.message as object, { timestamp: this.#time });
     this.tokens += tokens;
     this.leafId = id;
     return entry;

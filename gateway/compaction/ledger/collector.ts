@@ -1,15 +1,15 @@
-import { asArray, asRecord } from "../../json.ts";
-import { maskSecrets } from "../../secrets.ts";
+import { ChangedFiles } from "../../conversation/changed-files.ts";
 import {
   isFailedReply,
   isInjectedReply,
+  isTyped,
   type Message,
   proseOf,
+  speechOf,
   subjectOf,
   toolCallsOf,
-} from "../../transcript/message.ts";
-import { speechOf } from "../../transcript/speech.ts";
-import { ChangedFiles } from "./changed-files.ts";
+} from "../../conversation/message.ts";
+import { maskSecrets } from "../../secrets.ts";
 import { identifiersIn } from "./identifiers.ts";
 import { isMessage, itemOfMessage, itemOfValue, type LedgerItem, RANK } from "./item.ts";
 
@@ -57,9 +57,9 @@ export class FactCollector {
 
   /** What no person typed is kept only if `wanted`. Of a `distant` message, only a person's identifiers are. */
   add(message: Message, { wanted, distant }: { wanted: boolean; distant: boolean }): void {
-    const { entryId, role, stored } = message;
+    const { entryId, role } = message;
     const speech = speechOf(message);
-    const typed = speech?.origin === "person";
+    const typed = isTyped(speech);
     if (typed || wanted) {
       const item = itemOfMessage(message);
       if (item.text) this.#messages.set(entryId, item);
@@ -69,7 +69,11 @@ export class FactCollector {
     else if (role === "assistant" && !distant) this.#addReply(message);
     else if ((role === "toolResult" || role === "bashExecution") && !distant) this.#addResult(message);
     // Another program's compaction lists the changed files as data, apart from its model's words.
-    else if (role === "compactionSummary") this.#addFiles(asArray(asRecord(stored.details).modifiedFiles), entryId);
+    else if (role === "compactionSummary")
+      this.#addFiles(
+        message.changes.map(({ path }) => path),
+        entryId,
+      );
   }
 
   /** Messages in order, then files, then identifiers. */
@@ -79,8 +83,8 @@ export class FactCollector {
   }
 
   #addReply(message: Message): void {
-    const { entryId, stored } = message;
-    if (isInjectedReply(stored) || isFailedReply(stored)) return;
+    const { entryId } = message;
+    if (isInjectedReply(message) || isFailedReply(message)) return;
     this.#addIdentifiers(identifiersIn(proseOf(message)), RANK.said, entryId);
     for (const call of toolCallsOf(message)) {
       // The paths in a command line are mostly patterns and fragments.
@@ -95,9 +99,8 @@ export class FactCollector {
     if (found.length <= MAX_IDENTIFIERS_PER_RESULT) this.#addIdentifiers(found, RANK.inResult, message.entryId);
   }
 
-  #addFiles(paths: unknown[], entryId: string): void {
+  #addFiles(paths: string[], entryId: string): void {
     for (const path of paths) {
-      if (typeof path !== "string" || !path) continue;
       const text = this.#files.has(path) ? path : maskSecrets(path);
       const item = this.#files.get(text) ?? itemOfValue("file", text, entryId);
       // In the order of their last change, since the oldest give way first.

@@ -1,10 +1,8 @@
 import { createHash } from "node:crypto";
 import type { Fact, FactKind } from "../../contract/compaction.ts";
+import { isTyped, type Message, speechOf, textOf } from "../../conversation/message.ts";
 import { asArray, isRecord } from "../../json.ts";
 import { maskSecrets } from "../../secrets.ts";
-import { timeOf } from "../../transcript/entry.ts";
-import { type Message, textOf } from "../../transcript/message.ts";
-import { speechOf } from "../../transcript/speech.ts";
 
 /** A fact as a ledger stores it. A message's id is its entry's. */
 export interface LedgerItem extends Fact {
@@ -28,10 +26,10 @@ export const RANK = { typed: 0, said: 1, inResult: 2, inCall: 3 };
 const KINDS: FactKind[] = ["pin", "request", "file", "identifier"];
 
 export function itemOfMessage(message: Message): LedgerItem {
-  const { entryId, stored, blocks } = message;
-  const item = { id: entryId, entryId, kind: "request" as const, time: timeOf(stored) };
+  const { entryId, time, blocks } = message;
+  const item = { id: entryId, entryId, kind: "request" as const, time };
   const speech = speechOf(message);
-  if (speech?.origin === "person") return { ...item, text: maskSecrets(speech.text).trim(), sender: speech.sender };
+  if (isTyped(speech)) return { ...item, text: maskSecrets(speech.text).trim(), sender: speech.sender };
   const said = textOf({ ...message, blocks: blocks.filter(({ type }) => type !== "thinking") });
   return { ...item, text: maskSecrets(said).trim(), author: authorOf(message) };
 }

@@ -1,5 +1,5 @@
+import { isChangingTool } from "../../conversation/changed-files.ts";
 import type { TreeNode } from "../../transcript/tree.ts";
-import { isChangingTool } from "./changed-files.ts";
 
 /** Within a JSON string a quote is escaped, so only real fields match. */
 const NAMES = /"name"\s*:\s*"([^"]*)"/g;

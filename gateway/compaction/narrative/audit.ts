@@ -1,6 +1,6 @@
 import type { AssistantMessage } from "@earendil-works/pi-ai";
+import { isSilentText } from "../../conversation/message.ts";
 import type { Pace } from "../../pace.ts";
-import { isSilentText } from "../../transcript/message.ts";
 import { wordsOnly } from "../ledger/wording.ts";
 import { HEADINGS, RULES_HEADING, RULES_INSTRUCTION } from "./prompts.ts";
 

@@ -1,5 +1,5 @@
+import type { Message } from "../../conversation/message.ts";
 import { elide, headOf } from "../../text.ts";
-import type { Message } from "../../transcript/message.ts";
 import { possibleCuts } from "../cut.ts";
 import type { CountTexts } from "../ledger/select.ts";
 import { transcribe } from "./prompts.ts";

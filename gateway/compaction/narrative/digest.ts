@@ -1,8 +1,8 @@
 import type { SizedMessage } from "../../context/meter.ts";
+import { type Message, proseOf, subjectOf, type ToolCall, toolCallsOf } from "../../conversation/message.ts";
 import { textIn } from "../../json.ts";
 import { maskSecrets } from "../../secrets.ts";
 import { elideAt, previewOf } from "../../text.ts";
-import { type Message, proseOf, subjectOf, type ToolCall, toolCallsOf } from "../../transcript/message.ts";
 import { sentencesOf, termsOf } from "../ledger/wording.ts";
 import { endingOf, newestLines, storyOf, turnsOf } from "./story.ts";
 

@@ -1,9 +1,9 @@
 import { GatewayError } from "../../contract/errors.ts";
+import { textOf } from "../../conversation/message.ts";
 import type { Core } from "../../core.ts";
 import type { ReportProgress } from "../../home/activities.ts";
 import { maskSecrets } from "../../secrets.ts";
 import { cautiousIfUnknown } from "../../tokens/calibration.ts";
-import { textOf } from "../../transcript/message.ts";
 import type { CompactionEvent, SummaryInput } from "../plugin-api.ts";
 import type { Plugins } from "../plugins.ts";
 import type { Job } from "../prepare.ts";

@@ -1,10 +1,8 @@
 import type { CompactionConfig } from "../../config/schema.ts";
-import { asString } from "../../json.ts";
+import type { Message } from "../../conversation/message.ts";
+import { isTyped, proseOf, speechOf, textOf, toolCallsOf } from "../../conversation/message.ts";
 import { maskSecrets } from "../../secrets.ts";
 import { maskedEnds } from "../../text.ts";
-import type { Message } from "../../transcript/message.ts";
-import { proseOf, textOf, toolCallsOf } from "../../transcript/message.ts";
-import { speechOf } from "../../transcript/speech.ts";
 
 export const RULES_HEADING = "## Standing rules";
 export const HEADINGS = ["## Goal", "## Progress", "## Decisions", RULES_HEADING, "## Next steps"];
@@ -49,18 +47,18 @@ export function previousBlock(narrative: string): string {
 
 /** A message as the summariser reads it. That may be another provider than the one that its secrets were meant for. */
 export function transcribe(message: Message): string {
-  const { role, stored, blocks } = message;
+  const { role, blocks } = message;
   const speech = speechOf(message);
   if (speech) {
-    const speaker = speech.origin === "person" ? ["User", speech.sender].filter(Boolean).join(" ") : "System";
+    const speaker = isTyped(speech) ? ["User", speech.sender].filter(Boolean).join(" ") : "System";
     const pictures = blocks.filter(({ type }) => type === "image").map(() => " [image]");
     return `[${speaker}] ${maskedEnds(speech.text, MESSAGE_CHARS)}${pictures.join("")}`;
   }
   if (role === "toolResult")
-    return `[${stored.isError ? "Failed" : "Result"}] ${maskedEnds(textOf(message), RESULT_CHARS)}`;
+    return `[${message.isError ? "Failed" : "Result"}] ${maskedEnds(textOf(message), RESULT_CHARS)}`;
   if (role === "bashExecution") return `[User's shell] ${maskedEnds(textOf(message), RESULT_CHARS)}`;
   if (role !== "assistant")
-    return `[Note ${asString(stored.customType) ?? role}] ${maskedEnds(textOf(message), MESSAGE_CHARS)}`;
+    return `[Note ${role === "custom" ? message.customType : role}] ${maskedEnds(textOf(message), MESSAGE_CHARS)}`;
   const prose = maskedEnds(proseOf(message), MESSAGE_CHARS);
   // Thinking matters only where the agent said nothing of why it acted.
   const thought = prose ? undefined : blocks.find((block) => block.type === "thinking");

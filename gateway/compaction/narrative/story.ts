@@ -1,9 +1,18 @@
+import { filesChangedBy } from "../../conversation/changed-files.ts";
+import {
+  isSilentText,
+  isTyped,
+  type Message,
+  proseOf,
+  speechOf,
+  subjectOf,
+  type ToolResult,
+  textOf,
+  toolCallsOf,
+} from "../../conversation/message.ts";
 import { fileNameOf } from "../../files/paths.ts";
 import { maskSecrets } from "../../secrets.ts";
 import { countOf, elideAt, previewOf } from "../../text.ts";
-import { isSilentText, type Message, proseOf, subjectOf, textOf, toolCallsOf } from "../../transcript/message.ts";
-import { speechOf } from "../../transcript/speech.ts";
-import { filesChangedBy } from "../ledger/changed-files.ts";
 
 const MAX_NAMED_STEPS = 6;
 const MIN_TURN_CHARS = 160;
@@ -29,7 +38,7 @@ export function turnsOf(messages: readonly Message[]): Turn[] {
     if (speech?.origin === "command") continue;
     if (speech) {
       const request = speech.sender ? `${speech.sender}: ${speech.text}` : speech.text;
-      turn = { request: speech.origin === "person" ? request : undefined, steps: [], reply: "" };
+      turn = { request: isTyped(speech) ? request : undefined, steps: [], reply: "" };
       turns.push(turn);
     } else {
       turn.steps.push(message);
@@ -111,7 +120,7 @@ export function endingOf(turn: Turn, chars: number): string {
 }
 
 function stepsOf({ steps }: Turn): string[] {
-  const results = new Map(steps.map((step) => [step.stored.toolCallId, step]));
+  const results = new Map(steps.filter((step) => step.role === "toolResult").map((step) => [step.toolCallId, step]));
   return steps.flatMap((step) =>
     step.role === "bashExecution"
       ? `The user ran ${textOf(step)}`
@@ -121,9 +130,9 @@ function stepsOf({ steps }: Turn): string[] {
   );
 }
 
-function outcomeOf(result: Message | undefined): string {
+function outcomeOf(result: ToolResult | undefined): string {
   if (!result) return "no result";
-  return `${result.stored.isError ? "failed" : "done"}: ${previewOf(proseOf(result), 80)}`;
+  return `${result.isError ? "failed" : "done"}: ${previewOf(proseOf(result), 80)}`;
 }
 
 /** A masked list of as many of the last texts as fit. */

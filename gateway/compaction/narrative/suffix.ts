@@ -1,6 +1,5 @@
+import { isTyped, type Message, proseOf, speechOf, subjectOf, toolCallsOf } from "../../conversation/message.ts";
 import { previewOf } from "../../text.ts";
-import { type Message, proseOf, subjectOf, toolCallsOf } from "../../transcript/message.ts";
-import { speechOf } from "../../transcript/speech.ts";
 import { isFinishedReply } from "../cut.ts";
 
 const MESSAGE_CHARS = 600;
@@ -19,7 +18,7 @@ export function safeguardSuffix(
   const from = turnCount === 0 ? splitAt : (starts.at(-turnCount) ?? 0);
   const recent = summarised
     .slice(from, splitAt)
-    .filter((message) => speechOf(message)?.origin === "person" || isFinishedReply(message));
+    .filter((message) => isTyped(speechOf(message)) || isFinishedReply(message));
   const steps = summarised.slice(splitAt).flatMap(linesOf);
   const sections: [string, string[]][] = [
     ["## Recent turns", recent.flatMap(linesOf)],
@@ -39,8 +38,8 @@ export function safeguardSuffix(
 
 function linesOf(message: Message): string[] {
   const speech = speechOf(message);
-  if (speech) return speech.origin === "person" ? [`User: ${speech.text}`] : [];
-  if (message.role === "toolResult") return message.stored.isError ? [`That failed: ${proseOf(message)}`] : [];
+  if (speech) return isTyped(speech) ? [`User: ${speech.text}`] : [];
+  if (message.role === "toolResult") return message.isError ? [`That failed: ${proseOf(message)}`] : [];
   if (message.role !== "assistant") return [];
   const said = proseOf(message).trim() ? [`Agent: ${proseOf(message)}`] : [];
   return [...said, ...toolCallsOf(message).map((call) => `Agent ran ${call.name} ${subjectOf(call)}`)];

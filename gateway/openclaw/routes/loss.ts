@@ -3,8 +3,8 @@ import { factsToKeep } from "../../compaction/past-loss.ts";
 import { restoringText } from "../../compaction/pins.ts";
 import { fromWireError, GatewayError } from "../../contract/errors.ts";
 import type { Handlers } from "../../contract/gateway.ts";
+import { proseOf } from "../../conversation/message.ts";
 import type { Core } from "../../core.ts";
-import { proseOf } from "../../transcript/message.ts";
 import { NO_SUMMARY } from "../remote/history.ts";
 
 /** Ends the message that sends dropped facts back, so that it draws no reply. */

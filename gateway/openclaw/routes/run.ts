@@ -1,9 +1,10 @@
 import type { Answer } from "../../agent/loop.ts";
 import type { Slot } from "../../agent/queue.ts";
 import { GatewayError } from "../../contract/errors.ts";
+import { isSilentText, proseOf } from "../../conversation/message.ts";
 import { asRecord, asString } from "../../json.ts";
 import { previewOf } from "../../text.ts";
-import { isSilentText, messageOfEntry, proseOf } from "../../transcript/message.ts";
+import { messageOfEntry } from "../../transcript/message.ts";
 import type { Link, LinkEvent } from "../link/link.ts";
 import type { Payload } from "../link/socket.ts";
 
