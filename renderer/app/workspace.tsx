@@ -4,6 +4,7 @@ import { useRemote } from "../data/connection.ts";
 import { useHomeStatus } from "../data/home.ts";
 import { homeName } from "../home/home-name.ts";
 import { HomeNotices } from "../home/home-notices.tsx";
+import { useDraftsLoaded } from "../state/drafts.ts";
 import { usePreferences } from "../state/preferences.ts";
 import { useView } from "../state/view.ts";
 import { useCleanupNotice } from "../storage/use-cleanup-notice.ts";
@@ -39,7 +40,8 @@ function useListPainted(): boolean {
 export function Workspace(): ReactNode {
   const remote = useRemote();
   const home = useHomeStatus();
-  const ready = useListPainted() && home !== undefined;
+  const draftsLoaded = useDraftsLoaded();
+  const ready = useListPainted() && draftsLoaded && home !== undefined;
   const screen = useView((view) => view.screen);
   const hasSession = useView((view) => view.key !== undefined);
   const previewing = useView((view) => view.preview !== undefined);

@@ -1,29 +1,43 @@
 import { type FormEvent, type ReactNode, useId, useState } from "react";
 import type { JobDraft, JobView } from "../../gateway/contract/automation.ts";
-import { useHomeStatus } from "../data/home.ts";
+import { useDraftId, useHomeStatus } from "../data/home.ts";
 import { useGatewayMutation } from "../data/queries.ts";
+import { useDraft } from "../state/drafts.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Field, Select, TextArea, TextField } from "../ui/fields.tsx";
 import { Notice } from "../ui/notice.tsx";
-import { formOf, ScheduleField, scheduleOf } from "./schedule-field.tsx";
+import { formOf, ScheduleField, type ScheduleForm, scheduleOf } from "./schedule-field.tsx";
 
 const TARGETS = [
   { value: "isolated", title: "A fresh session each time" },
   { value: "main", title: "The main session" },
 ] as const;
 
+interface JobForm extends Pick<JobDraft, "name" | "message" | "target" | "agentId"> {
+  when: ScheduleForm;
+}
+
 /** Adds a job, or edits the one given. */
 export function JobDialog({ job, onClose }: { job?: JobView; onClose(): void }): ReactNode {
   const formId = useId();
   const home = useHomeStatus();
-  const [name, setName] = useState(job?.name ?? "");
-  const [message, setMessage] = useState(job?.message ?? "");
-  const [target, setTarget] = useState<JobDraft["target"]>(job?.target ?? "isolated");
-  const [agentId, setAgentId] = useState(job?.agentId);
-  const [when, setWhen] = useState(() => formOf(job?.schedule));
+  const [draft, setDraft] = useDraft<Partial<JobForm>>(useDraftId(`job ${job?.id ?? "new"}`));
+  const [saved] = useState<JobForm>(() => ({
+    name: job?.name ?? "",
+    message: job?.message ?? "",
+    target: job?.target ?? "isolated",
+    agentId: job?.agentId,
+    when: formOf(job?.schedule),
+  }));
+  const { name, message, target, agentId, when } = { ...saved, ...draft };
+  const change = (fields: Partial<JobForm>): void => setDraft({ ...draft, ...fields });
   const [tried, setTried] = useState(false);
-  const save = useGatewayMutation("cron.save", { onSuccess: onClose, onError: undefined });
+  function finish(): void {
+    onClose();
+    setDraft(undefined);
+  }
+  const save = useGatewayMutation("cron.save", { onSuccess: finish, onError: undefined });
   const agents = home?.agents.map(({ id }) => ({ value: id, title: id })) ?? [];
   const missing = (text: string, error: string): string | undefined => (tried && !text.trim() ? error : undefined);
 
@@ -37,7 +51,7 @@ export function JobDialog({ job, onClose }: { job?: JobView; onClose(): void }):
 
   const footer = (
     <>
-      <Button onClick={onClose}>Cancel</Button>
+      <Button onClick={finish}>Cancel</Button>
       <Button variant="primary" type="submit" form={formId} busy={save.isPending}>
         {job ? "Save" : "Add job"}
       </Button>
@@ -47,23 +61,32 @@ export function JobDialog({ job, onClose }: { job?: JobView; onClose(): void }):
     <Dialog
       title={job ? "Edit the job" : "New job"}
       description="Each run calls the agent's model."
+      keepsDraft
       footer={footer}
       onClose={onClose}
     >
       <form id={formId} className="flex flex-col gap-3" onSubmit={submit}>
         <Field label="Name" error={missing(name, "Give the job a name.")}>
-          <TextField value={name} maxLength={120} onChange={(event) => setName(event.target.value)} />
+          <TextField value={name} maxLength={120} onChange={(event) => change({ name: event.target.value })} />
         </Field>
         <Field label="Message to the agent" error={missing(message, "Say what the agent should do.")}>
-          <TextArea rows={4} value={message} onChange={(event) => setMessage(event.target.value)} />
+          <TextArea rows={4} value={message} onChange={(event) => change({ message: event.target.value })} />
         </Field>
-        <ScheduleField form={when} onChange={setWhen} />
+        <ScheduleField form={when} onChange={(form) => change({ when: form })} />
         <Field label="Runs in">
-          <Select<JobDraft["target"]> options={TARGETS} value={target} onChange={setTarget} />
+          <Select<JobDraft["target"]>
+            options={TARGETS}
+            value={target}
+            onChange={(value) => change({ target: value })}
+          />
         </Field>
         {home && agents.length > 1 && (
           <Field label="Agent">
-            <Select options={agents} value={agentId ?? home.defaultAgentId} onChange={setAgentId} />
+            <Select
+              options={agents}
+              value={agentId ?? home.defaultAgentId}
+              onChange={(id) => change({ agentId: id })}
+            />
           </Field>
         )}
         {save.error && <Notice tone="danger">{save.error.message}</Notice>}

@@ -101,6 +101,7 @@ export function DraftStep({ sessionKey: key, draft, update }: DraftStepProps): R
       </PreviewFooter>
       {enlarged && (
         <Dialog
+          keepsDraft
           wide
           title="Edit the summary"
           footer={<Button onClick={() => setEnlarged(false)}>Done</Button>}

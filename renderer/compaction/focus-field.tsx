@@ -1,4 +1,7 @@
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
+import { useDraftId } from "../data/home.ts";
+import { useDraft } from "../state/drafts.ts";
+import { useView } from "../state/view.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Field, TextArea } from "../ui/fields.tsx";
@@ -24,21 +27,25 @@ interface FocusDialogProps {
 }
 
 export function FocusDialog({ description, onCompact, onClose }: FocusDialogProps): ReactNode {
-  const [focus, setFocus] = useState("");
-  function submit(): void {
+  const [focus = "", setFocus] = useDraft<string>(useDraftId(`focus ${useView((view) => view.key)}`));
+  function finish(): void {
     onClose();
+    setFocus(undefined);
+  }
+  function submit(): void {
+    finish();
     onCompact(focus.trim() || undefined);
   }
   const footer = (
     <>
-      <Button onClick={onClose}>Cancel</Button>
+      <Button onClick={finish}>Cancel</Button>
       <Button variant="primary" onClick={submit}>
         Compact
       </Button>
     </>
   );
   return (
-    <Dialog title="Compact with a focus" description={description} footer={footer} onClose={onClose}>
+    <Dialog keepsDraft title="Compact with a focus" description={description} footer={footer} onClose={onClose}>
       <FocusField value={focus} onChange={setFocus} />
     </Dialog>
   );

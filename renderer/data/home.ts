@@ -5,6 +5,12 @@ export function useHomeStatus(): HomeStatus | undefined {
   return useGatewayQuery("home.status", {}).data;
 }
 
+/** The id of a draft that belongs to the open home. */
+export function useDraftId(subject: string): string {
+  const home = useHomeStatus();
+  return `${home?.host} ${home?.path} ${subject}`;
+}
+
 /** Why the open home cannot do this now, if it cannot. */
 export function useUnavailable(action: Action): string | undefined {
   return useHomeStatus()?.unavailable[action];
