@@ -1,15 +1,17 @@
 import { CommanderError } from "commander";
-import { toWireError } from "../contract/errors.ts";
+import { listRemedies, toWireError } from "../contract/errors.ts";
 import { flushOutput, tolerateClosedPipes, warn } from "./output.ts";
 import { createProgram } from "./program.ts";
+import { describeRemedy } from "./remedies.ts";
 import { EXIT_INTERRUPTED } from "./terminal.ts";
 
 function fail(error: unknown): number {
   // Commander has already printed its message, or the help.
   if (error instanceof CommanderError) return error.exitCode;
-  const { code, message } = toWireError(error);
-  warn(`tidemark: ${message}`);
-  return code === "cancelled" ? EXIT_INTERRUPTED : 1;
+  const failure = toWireError(error);
+  warn(`tidemark: ${failure.message}`);
+  for (const step of listRemedies(failure).flatMap((remedy) => describeRemedy(remedy) ?? [])) warn(`  ${step}`);
+  return failure.code === "cancelled" ? EXIT_INTERRUPTED : 1;
 }
 
 async function runCommand(): Promise<void> {

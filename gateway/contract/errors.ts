@@ -1,3 +1,5 @@
+import { explainSystemError, type Remedy } from "./remedies.ts";
+
 export type ErrorCode =
   | "invalid"
   | "not-found"
@@ -28,6 +30,8 @@ export interface ErrorDetails {
   trust?: TrustRequest;
   /** A model failed to summarise; compacting without a model would work. */
   offerDigest?: boolean;
+  /** The steps that would cure it, the likeliest first. */
+  remedies?: Remedy[];
 }
 
 /** The one shape in which a failure crosses a thread, a process or a socket. */
@@ -36,7 +40,7 @@ export interface WireError extends ErrorDetails {
   message: string;
 }
 
-/** An expected failure, with a message for the user that names the cause. */
+/** An expected failure, with a message for the user that names the cause and the next step. */
 export class GatewayError extends Error {
   readonly code: ErrorCode;
   readonly details: ErrorDetails;
@@ -56,7 +60,18 @@ export function messageOf(error: unknown): string {
 export function toWireError(error: unknown): WireError {
   if (error instanceof GatewayError) return { code: error.code, message: error.message, ...error.details };
   if (error instanceof Error && error.name === "AbortError") return { code: "cancelled", message: "Cancelled." };
-  return { code: error instanceof Error && "syscall" in error ? "storage" : "internal", message: messageOf(error) };
+  if (error instanceof Error && "syscall" in error) return { code: "storage", ...explainSystemError(error) };
+  return { code: "internal", message: messageOf(error) };
+}
+
+const USUAL_REMEDIES: Partial<Record<ErrorCode, Remedy[]>> = {
+  "no-model": [{ kind: "model-settings" }],
+  internal: [{ kind: "report" }],
+};
+
+/** An error's own remedies, or else those that suit every error with its code. */
+export function listRemedies({ code, remedies }: WireError): Remedy[] {
+  return remedies ?? USUAL_REMEDIES[code] ?? [];
 }
 
 export function fromWireError({ code, message, ...details }: WireError): GatewayError {

@@ -5,7 +5,9 @@ import { useShortcuts } from "../commands/use-shortcuts.ts";
 import { type Connection, ConnectionContext, type Remote, RemoteContext } from "../data/connection.ts";
 
 import { askingForTrust } from "../data/trust.ts";
+import { ERROR_PARTS } from "../errors/error-parts.ts";
 import { DialogHost } from "../ui/dialog-host.tsx";
+import { ErrorPartsContext } from "../ui/error-notice.tsx";
 import { Boundary } from "../ui/states.tsx";
 import { Toasts } from "../ui/toast.tsx";
 
@@ -32,9 +34,11 @@ export function Providers({ gateway, desktop, queries, remote, children }: Provi
       <RemoteContext value={remote}>
         <QueryClientProvider client={queries}>
           <Tooltip.Provider delayDuration={450} disableHoverableContent>
-            <Boundary>{children}</Boundary>
-            <DialogHost />
-            <Toasts />
+            <ErrorPartsContext value={ERROR_PARTS}>
+              <Boundary>{children}</Boundary>
+              <DialogHost />
+              <Toasts />
+            </ErrorPartsContext>
           </Tooltip.Provider>
         </QueryClientProvider>
       </RemoteContext>

@@ -1,23 +1,33 @@
 import { type ReactNode, useState } from "react";
-import type { ProviderView } from "../../gateway/contract/models.ts";
 import { useGatewayMutation } from "../data/queries.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { openDialog } from "../ui/dialog-host.tsx";
 import { Field, TextField } from "../ui/fields.tsx";
+import { useProviders } from "./use-providers.ts";
 
 interface KeyDialogProps {
-  provider: ProviderView;
+  /** A provider's id, or "provider:name" to replace a further key of its. */
+  keyName: string;
   /** A further key, beside the provider's usual one. */
-  named: boolean;
+  named?: boolean;
+  onSaved?(): void;
   onClose(): void;
 }
 
-function KeyDialog({ provider, named, onClose }: KeyDialogProps): ReactNode {
+function KeyDialog({ keyName, named, onSaved, onClose }: KeyDialogProps): ReactNode {
+  const provider = useProviders().data?.find(({ id }) => id === keyName);
   const [name, setName] = useState("");
   const [key, setKey] = useState("");
-  const save = useGatewayMutation("models.setKey", { onSuccess: onClose, onError: undefined, gcTime: 0 });
-  const keyId = named ? `${provider.id}:${name.trim().toLowerCase()}` : provider.id;
+  const save = useGatewayMutation("models.setKey", {
+    onSuccess() {
+      onClose();
+      onSaved?.();
+    },
+    onError: undefined,
+    gcTime: 0,
+  });
+  const keyId = named ? `${keyName}:${name.trim().toLowerCase()}` : keyName;
   const badName = named && !/^[\w-]+$/.test(name.trim()) ? "Name it with letters, digits and dashes." : undefined;
   const unavailable = badName ?? (key.trim() ? undefined : "Paste a key first.");
   function submit(): void {
@@ -33,7 +43,7 @@ function KeyDialog({ provider, named, onClose }: KeyDialogProps): ReactNode {
   );
   return (
     <Dialog
-      title={`Key for ${provider.name}`}
+      title={`Key for ${provider?.name ?? keyName}`}
       description="It is kept outside every home, where only you can read it, and is never shown again."
       footer={footer}
       onClose={onClose}
@@ -56,7 +66,7 @@ function KeyDialog({ provider, named, onClose }: KeyDialogProps): ReactNode {
         <Field
           label="API key"
           error={save.error?.message}
-          hint={!named && provider.keyVariable && `Or set ${provider.keyVariable} before starting Tidemark.`}
+          hint={!named && provider?.keyVariable && `Or set ${provider.keyVariable} before starting Tidemark.`}
         >
           <TextField
             type="password"
@@ -71,6 +81,6 @@ function KeyDialog({ provider, named, onClose }: KeyDialogProps): ReactNode {
   );
 }
 
-export function askForKey(provider: ProviderView, { named = false } = {}): void {
-  openDialog((close) => <KeyDialog provider={provider} named={named} onClose={close} />);
+export function askForKey(keyName: string, options?: Pick<KeyDialogProps, "named" | "onSaved">): void {
+  openDialog((close) => <KeyDialog keyName={keyName} {...options} onClose={close} />);
 }

@@ -53,7 +53,7 @@ function AgentModel(): ReactNode {
               tone="warning"
               icon={KeyRound}
               actions={
-                <Button size="small" onClick={() => askForKey(provider)}>
+                <Button size="small" onClick={() => askForKey(provider.id)}>
                   Add the key
                 </Button>
               }

@@ -56,7 +56,7 @@ export function ProviderRow({ provider }: { provider: ProviderView }): ReactNode
       title: "Add a named key…",
       detail: "For a session to choose with /auth",
       icon: Plus,
-      run: () => askForKey(provider, { named: true }),
+      run: () => askForKey(provider.id, { named: true }),
     },
     provider.key === "stored" && {
       title: "Remove the key",
@@ -106,7 +106,7 @@ export function ProviderRow({ provider }: { provider: ProviderView }): ReactNode
         <Button
           size="small"
           unavailable={provider.key === "config" ? "The key in config would be used before it." : undefined}
-          onClick={() => askForKey(provider)}
+          onClick={() => askForKey(provider.id)}
         >
           {provider.key === "stored" ? "Replace the key" : "Add a key"}
         </Button>

@@ -29,7 +29,7 @@ export function Notice({ tone = "neutral", icon, banner, quiet, actions, childre
     >
       <Icon className="mt-1.25" />
       <div className="min-w-0 flex-1 basis-40 py-0.75 wrap-anywhere">{children}</div>
-      {actions && <div className="ms-auto flex shrink-0 gap-1.5">{actions}</div>}
+      {actions && <div className="ms-auto flex max-w-full flex-wrap justify-end gap-1.5">{actions}</div>}
     </div>
   );
 }

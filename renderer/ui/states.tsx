@@ -1,8 +1,8 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import { CircleAlert, type LucideIcon } from "lucide-react";
 import { Component, type ReactNode, Suspense } from "react";
-import { messageOf } from "../../gateway/contract/errors.ts";
 import { Button } from "./button.tsx";
+import { ErrorText, RemedyButtons, readError } from "./error-notice.tsx";
 import { Spinner } from "./progress.tsx";
 
 interface EmptyStateProps {
@@ -45,13 +45,18 @@ interface ErrorStateProps {
 }
 
 export function ErrorState({ title = "This could not be shown", error, onRetry }: ErrorStateProps): ReactNode {
+  const failure = readError(error);
+  const actions = (
+    <>
+      <RemedyButtons error={failure} size="regular" onCured={onRetry} />
+      {onRetry && <Button onClick={() => onRetry()}>Try again</Button>}
+    </>
+  );
   return (
-    <EmptyState
-      icon={CircleAlert}
-      title={title}
-      actions={onRetry && <Button onClick={() => onRetry()}>Try again</Button>}
-    >
-      <p role="alert">{messageOf(error)}</p>
+    <EmptyState icon={CircleAlert} title={title} actions={actions}>
+      <p role="alert">
+        <ErrorText message={failure.message} />
+      </p>
     </EmptyState>
   );
 }

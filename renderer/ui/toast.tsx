@@ -1,8 +1,9 @@
 import { CircleAlert, X } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { create } from "zustand";
-import { messageOf, toWireError } from "../../gateway/contract/errors.ts";
+import type { WireError } from "../../gateway/contract/errors.ts";
 import { Button, IconButton } from "./button.tsx";
+import { ErrorText, RemedyButtons, readError } from "./error-notice.tsx";
 
 interface ToastAction {
   title: string;
@@ -11,7 +12,7 @@ interface ToastAction {
 
 interface Toast {
   message: string;
-  error?: boolean;
+  error?: WireError;
   /** Later news on the same topic replaces it. */
   topic?: string;
   action?: ToastAction;
@@ -46,8 +47,9 @@ export function showToast(message: string, action?: ToastAction, topic?: string)
 
 /** Stays until dismissed. A cancellation is no failure, and shows nothing. */
 export function showError(error: unknown, action?: ToastAction): void {
-  const { code } = toWireError(error);
-  if (code !== "cancelled") add({ message: messageOf(error), error: code !== "nothing-to-do", action });
+  const failure = readError(error);
+  if (failure.code === "cancelled") return;
+  add({ message: failure.message, error: failure.code === "nothing-to-do" ? undefined : failure, action });
 }
 
 export function copyText(text: string): void {
@@ -76,8 +78,9 @@ function ToastCard({ toast }: { toast: Toast }): ReactNode {
       {toast.error && <CircleAlert className="mt-1.25 text-danger" />}
       <div className="flex min-w-0 flex-1 flex-wrap items-start gap-x-2 gap-y-1">
         <p role={toast.error ? "alert" : "status"} className="line-clamp-8 grow basis-32 py-0.5 wrap-anywhere">
-          {toast.message}
+          <ErrorText message={toast.message} />
         </p>
+        {toast.error && <RemedyButtons error={toast.error} onCured={() => dismiss(toast)} />}
         {toast.action && (
           <Button size="small" onClick={runAction}>
             {toast.action.title}
