@@ -1,6 +1,6 @@
 import { budgetFor } from "../config/budget.ts";
 import { applyHygiene } from "../context/hygiene.ts";
-import { sentTokens } from "../context/meter.ts";
+import { reportOf, sentTokens } from "../context/meter.ts";
 import { pruneToolResults, withText } from "../context/pruning.ts";
 import type { Budget } from "../contract/context.ts";
 import { GatewayError } from "../contract/errors.ts";
@@ -148,7 +148,7 @@ export async function buildPrompt(turn: Turn): Promise<Prompt> {
   const reportAt = messages.findLastIndex(usageOf);
   const countedAsIs =
     undercount === 1 && messages.every((message, index) => index > reportAt || message === clean[index]);
-  const isReported = context.messages.some((message) => !message.kept && usageOf(message));
+  const isReported = context.messages.some(reportOf);
   const reported = context.tokens + sumOf(sizes) - sentTokens(context.messages);
 
   if (instructions.afterSummary && messages[0]?.role === "compactionSummary") {

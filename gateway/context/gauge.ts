@@ -1,6 +1,7 @@
 import { CONTEXT_CATEGORIES, type ContextCategory, type ContextGauge } from "../contract/context.ts";
 import { textOf } from "../conversation/message.ts";
 import { previewOfMessage } from "../transcript/view.ts";
+import { sumOf } from "../units.ts";
 import { type MeasuredContext, type SizedMessage, sentTokens } from "./meter.ts";
 
 const LARGEST_COUNT = 8;
@@ -14,20 +15,23 @@ const CATEGORY_OF_ROLE = new Map<string, ContextCategory>([
   ["bashExecution", "tools"],
 ]);
 
-/** What fills a context. The estimates are stretched to add up to the total, which the provider may have reported. */
+/**
+ * What fills a context, adding up to its total. What a provider reported beyond our estimates counts as "other";
+ * where it reported less, all parts shrink alike.
+ */
 export function compositionOf(context: MeasuredContext): Pick<ContextGauge, "categories" | "largest"> {
   const sent = context.messages.filter(({ omitted }) => !omitted);
-  const stretch = (context.tokens - context.fixedTokens) / (sentTokens(sent) || 1);
+  const estimated = context.fixedTokens + sentTokens(sent);
+  const shrink = Math.min(1, context.tokens / (estimated || 1));
   const categories = Object.fromEntries(CONTEXT_CATEGORIES.map((name) => [name, 0])) as ContextGauge["categories"];
+  categories.system = context.fixedTokens;
+  categories.other = Math.max(0, context.tokens - estimated);
   for (const message of sent) {
-    for (const [category, share] of sharesOf(message)) categories[category] += message.tokens * share * stretch;
+    for (const [category, share] of sharesOf(message)) categories[category] += message.tokens * share;
   }
-  let remainder = context.tokens;
-  for (const category of CONTEXT_CATEGORIES) {
-    categories[category] = Math.floor(categories[category]);
-    remainder -= categories[category];
-  }
-  categories[context.fixedTokens > 0 || !sent[0] ? "system" : categoryOf(sent[0])] += remainder;
+  for (const category of CONTEXT_CATEGORIES) categories[category] = Math.round(categories[category] * shrink);
+  const fullest = CONTEXT_CATEGORIES.reduce((most, name) => (categories[name] > categories[most] ? name : most));
+  categories[fullest] += context.tokens - sumOf(Object.values(categories));
   const largest = sent.toSorted((a, b) => b.tokens - a.tokens).slice(0, LARGEST_COUNT);
   return {
     categories,

@@ -60,6 +60,50 @@ describe("the gauge", () => {
     expect(await gaugeOf(entries, "first")).toMatchObject({ tokens: 700, messageCount: 2, leafId: "first" });
   });
 
+  const summed = (fields = {}) => ({ usage: { input: 12, output: 1500, cacheRead: 409_000, ...fields } });
+  const lastCall = { contextUsage: { state: "available", promptTokens: 21_000, totalTokens: 21_400 } };
+
+  test("is the last call's size where a reply's usage is a sum", async () => {
+    const gauge = await gaugeOf([user("go"), assistant("done", summed(lastCall))]);
+    expect(gauge).toMatchObject({ tokens: 21_400, tokensSource: "reported" });
+    expect(gauge.categories.system).toBeLessThan(21_000);
+  });
+
+  test.each([
+    ["a CLI's", { api: "cli", ...summed() }],
+    ["one marked as no context's", summed({ contextUsage: { state: "unavailable" } })],
+  ])("estimates past a sum that is %s", async (_, fields) => {
+    const gauge = await gaugeOf([user("go"), assistant("a", usage(5000)), user("more"), assistant("b", fields)]);
+    expect(gauge.tokensSource).toBe("estimated");
+    expect(gauge.tokens).toBeLessThan(5100);
+  });
+
+  test("takes no unmarked sum at the first reply for the system prompt", async () => {
+    const gauge = await gaugeOf([
+      user("go"),
+      assistant("a", summed()),
+      user(filler(3000)),
+      assistant("b", usage(8000)),
+    ]);
+    expect(gauge.categories.system).toBeGreaterThan(4500);
+    expect(gauge.categories.user).toBeGreaterThan(2900);
+  });
+
+  test("counts the system prompt at the first message, and gives a message one size everywhere", async () => {
+    const home = new TestHome();
+    const turns = [1, 2, 3, 4].flatMap((turn) => [assistant("ok", usage(3000 + turn * 420)), user(filler(200, turn))]);
+    home.addSession(KEY, [withId("first", user(filler(20))), ...turns]);
+    const gateway = await home.open();
+    const atFirst = await gateway.call("context.gauge", { key: KEY, at: "first" });
+    expect(Math.abs(atFirst.tokens - 3420)).toBeLessThan(30);
+    const size = (await gateway.call("transcript.tokens", { key: KEY, entryIds: ["first"] })).first;
+    const listed = async (at) => (await gateway.call("context.messages", { key: KEY, at })).messages[0].tokens;
+    expect([atFirst.categories.user, atFirst.largest[0].tokens, await listed("first"), await listed()]).toEqual(
+      Array(4).fill(size),
+    );
+    expect((await gateway.call("transcript.usage", { key: KEY }))[0].tokens).toBeGreaterThan(3000);
+  });
+
   test("says what fills it, and which entries are largest", async () => {
     const thought = assistant("", {
       content: [

@@ -1,5 +1,5 @@
 import type { TokenSource } from "../contract/context.ts";
-import { type Message, modelOfReply, textOf, usageOf } from "../conversation/message.ts";
+import { type CallSize, lastCallOf, type Message, modelOfReply, textOf, usageOf } from "../conversation/message.ts";
 import { asNumber, asRecord, asString } from "../json.ts";
 import {
   addSizes,
@@ -14,8 +14,9 @@ import {
 } from "../tokens/calibration.ts";
 import type { TokenCounter } from "../tokens/counter.ts";
 import type { Transcript } from "../transcript/transcript.ts";
+import type { Tree, TreeNode } from "../transcript/tree.ts";
 import { applyHygiene } from "./hygiene.ts";
-import { type Context, type ContextMessage, rebuildContext } from "./rebuild.ts";
+import { type Context, type ContextMessage, type ContextSpan, rebuildContext } from "./rebuild.ts";
 
 /** Providers charge from a few hundred to about 1,600 tokens for a picture. */
 const IMAGE_TOKENS = 1200;
@@ -42,6 +43,12 @@ export interface MeasuredContext extends Context {
 
 type Baseline = Pick<MeasuredContext, "calibration" | "fixedTokens" | "model">;
 
+interface Given {
+  calibration?: Calibration;
+  /** Measures no other context for what this one does not say. */
+  alone?: boolean;
+}
+
 /** Measures contexts in their provider's tokens, learning from the usage that it has reported. */
 export class ContextMeter {
   readonly #counter: TokenCounter;
@@ -54,11 +61,15 @@ export class ContextMeter {
 
   /** The context at an entry, by default the leaf. Callers share the result, so they must not change it. */
   async measure(transcript: Transcript, at?: string | null): Promise<MeasuredContext> {
-    if (at !== undefined) return this.#measure(transcript, at, true);
+    if (at !== undefined) {
+      // With the leaf's calibration, a message has one size wherever it is shown.
+      const { calibration } = await this.measure(transcript);
+      return this.#measure(transcript, at, { calibration });
+    }
     const version = (await transcript.source.state())?.stamp ?? "";
     const latest = this.#latest.get(transcript);
     if (latest?.version === version) return latest.measured;
-    const measured = this.#measure(transcript, undefined, true);
+    const measured = this.#measure(transcript, undefined);
     this.#latest.set(transcript, { version, measured });
     measured.catch(() => this.#latest.delete(transcript));
     return measured;
@@ -100,19 +111,20 @@ export class ContextMeter {
     );
   }
 
-  async #measure(transcript: Transcript, at: string | null | undefined, lookBack: boolean): Promise<MeasuredContext> {
+  async #measure(transcript: Transcript, at: string | null | undefined, given: Given = {}): Promise<MeasuredContext> {
     this.#counter.warm();
     const context = await rebuildContext(transcript, at);
     const omissions = applyHygiene(context.messages).omitted;
     const sizes = await this.#sizesOfMessages(context.messages);
     const hasReport = context.messages.some(reportOf);
-    const baseline = await this.#baseline(transcript, context, lookBack && !hasReport);
+    const baseline = await this.#baseline(transcript, context, !given.alone && !hasReport);
     const model = context.messages.map(modelOfReply).findLast(Boolean) ?? baseline?.model;
     const steps = growthSteps(context.messages, sizes, omissions, model).slice(-RECENT_STEPS);
     const inherited = baseline && baseline.model === model ? baseline.calibration : undefined;
     // Another session's fit is only a stand-in, so that a session's own figures don't depend on what was opened before.
-    const calibration = calibrate(steps, inherited ?? (steps.length > 0 ? UNCALIBRATED : this.calibrationOf(model)));
-    if (model && steps.length > 0) this.#byModel.set(model, calibration);
+    const prior = inherited ?? (steps.length > 0 ? UNCALIBRATED : this.calibrationOf(model));
+    const calibration = given.calibration ?? calibrate(steps, prior);
+    if (model && steps.length > 0 && !given.calibration) this.#byModel.set(model, calibration);
     const messages = context.messages.map((message, index) => ({
       ...message,
       tokens: estimate(calibration, sizes[index] as Size) + imageTokens(message),
@@ -121,44 +133,55 @@ export class ContextMeter {
     return { ...context, messages, calibration, model, ...totalsOf(messages, baseline?.fixedTokens ?? 0) };
   }
 
-  /** What was known before the last compaction: stored in ours, and measured again for another's. */
+  /** What is known from outside the context: stored in a compaction of ours, or measured at the nearest report. */
   async #baseline(
     transcript: Transcript,
     { compaction, span }: Context,
-    lookBack: boolean,
+    mayMeasure: boolean,
   ): Promise<Baseline | undefined> {
     const { calibration, fixedTokens, measuredModel } = asRecord(asRecord(compaction?.details).tidemark);
     if (isCalibration(calibration))
       return { calibration, fixedTokens: asNumber(fixedTokens) ?? 0, model: asString(measuredModel) };
-    const { boundary } = span;
-    const before = lookBack && boundary && (await transcript.query((tree) => tree.parentOf(boundary)));
-    return before ? this.#measure(transcript, before.id, false) : undefined;
+    const nearest = mayMeasure && (await transcript.query((tree) => findNearestReport(tree, span)));
+    return nearest ? this.#measure(transcript, nearest.id, { alone: true }) : undefined;
   }
+}
+
+/** Right before the boundary; with none, the next reply that was counted on any branch, else the last. */
+function findNearestReport(tree: Tree, { boundary, leafId }: ContextSpan): TreeNode | undefined {
+  if (boundary) return tree.parentOf(boundary);
+  const from = leafId === null ? -1 : tree.get(leafId).index;
+  const reports = tree.nodes.filter(({ reportedTokens }) => reportedTokens > 0);
+  return reports.find(({ index }) => index > from) ?? reports.at(-1);
 }
 
 export function sentTokens(messages: readonly SizedMessage[]): number {
   return messages.reduce((sum, { tokens, omitted }) => sum + (omitted ? 0 : tokens), 0);
 }
 
-/** Usage on a kept message measured a context that no longer exists. */
-function reportOf(message: ContextMessage): number {
-  const usage = message.kept ? undefined : usageOf(message);
-  return usage ? usage.prompt + usage.output : 0;
+/** What the provider counted of this context. Usage on a kept message measured one that no longer exists. */
+export function reportOf(message: ContextMessage): CallSize | undefined {
+  return message.kept ? undefined : lastCallOf(usageOf(message));
 }
 
-function totalsOf(
-  messages: SizedMessage[],
+export function totalsOf(
+  messages: readonly SizedMessage[],
   knownFixed: number,
 ): Pick<MeasuredContext, "tokens" | "tokensSource" | "fixedTokens"> {
-  const [first, last] = [messages.findIndex(reportOf), messages.findLastIndex(reportOf)];
-  if (last < 0)
-    return { tokens: knownFixed + sentTokens(messages), tokensSource: "estimated", fixedTokens: knownFixed };
-  const after = sentTokens(messages.slice(last + 1));
-  // Taken at the first call, where the messages, and so the error in their estimate, are smallest.
-  const firstPrompt = usageOf(messages[first] as SizedMessage)?.prompt ?? 0;
-  const tokens = reportOf(messages[last] as SizedMessage) + after;
-  const fixedTokens = Math.min(tokens, Math.max(0, firstPrompt - sentTokens(messages.slice(0, first))));
-  return { tokens, tokensSource: after > 0 ? "estimated" : "reported", fixedTokens };
+  const reports = messages.flatMap((message, at) => {
+    const report = reportOf(message);
+    return report ? { ...report, at } : [];
+  });
+  const last = reports.at(-1);
+  if (!last) return { tokens: knownFixed + sentTokens(messages), tokensSource: "estimated", fixedTokens: knownFixed };
+  const after = sentTokens(messages.slice(last.at + 1));
+  // Taken at the smallest call, nearly always the first: the error in the estimate is least there, and it is no sum.
+  const smallest = reports.reduce((least, report) => (report.prompt < least.prompt ? report : least));
+  return {
+    tokens: last.prompt + last.output + after,
+    tokensSource: after > 0 ? "estimated" : "reported",
+    fixedTokens: Math.max(0, smallest.prompt - sentTokens(messages.slice(0, smallest.at))),
+  };
 }
 
 function growthSteps(
@@ -172,7 +195,7 @@ function growthSteps(
   let size = NO_SIZE;
   messages.forEach((message, at) => {
     const own = sizes[at] as Size;
-    const usage = usageOf(message);
+    const usage = lastCallOf(usageOf(message));
     if (usage) {
       // From prompt to prompt: a reply's output count is not what it costs when it is sent back.
       const comparable = modelOfReply(message) === model;

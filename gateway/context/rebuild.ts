@@ -32,8 +32,15 @@ export interface Context {
   messages: ContextMessage[];
 }
 
-/** Walks back from an entry, by default the leaf, only as far as the model would see. */
-export function contextSpan(tree: Tree, at: string | null = tree.leafId): ContextSpan {
+/**
+ * Walks back from an entry, by default the leaf, only as far as the model would see. It ends sooner at an entry
+ * after the boundary that `isEnough`.
+ */
+export function contextSpan(
+  tree: Tree,
+  at: string | null = tree.leafId,
+  isEnough?: (node: TreeNode) => boolean,
+): ContextSpan {
   const span: ContextSpan = { leafId: knownLeafId(tree, at), kept: [], later: [] };
   const earlier: TreeNode[] = [];
   for (const node of tree.ancestry(at)) {
@@ -45,6 +52,7 @@ export function contextSpan(tree: Tree, at: string | null = tree.leafId): Contex
     }
     if (!isBoundary(node)) {
       span.later.push(node);
+      if (isEnough?.(node)) break;
       continue;
     }
     span.boundary = node;

@@ -43,18 +43,25 @@ export type EntryBody =
 
 export type EntryKind = EntryBody["kind"];
 
-export type EntryView = EntryBody & {
-  id: string;
-  /** The stored `type`. */
-  type: string;
-  time?: number;
-  /** Whether the model still gets it, gets only a summary of it, or lost it to a reset or a gap. */
+/** Where an entry stands to the session's next request, whichever transcript or branch it is shown in. */
+export interface EntryState {
+  /** Whether the model gets it, gets only a summary of it, or gets nothing of it. */
   state: "context" | "summarised" | "outside";
+  /** Why it is outside, although the messages around it are sent. */
+  omitted?: string;
   firstKept?: boolean;
-  pinned?: boolean;
-  /** Its parent is missing, so the entries shown before it are those that precede it in the file. */
-  gapBefore?: boolean;
-};
+}
+
+export type EntryView = EntryBody &
+  EntryState & {
+    id: string;
+    /** The stored `type`. */
+    type: string;
+    time?: number;
+    pinned?: boolean;
+    /** Its parent is missing, so the entries shown before it are those that precede it in the file. */
+    gapBefore?: boolean;
+  };
 
 export interface TranscriptPage {
   transcriptId: string;
@@ -123,6 +130,8 @@ export const transcriptMethods = {
         before: identifier.optional(),
         after: identifier.optional(),
         around: identifier.optional(),
+        /** Gives the entries' states as they stood at this entry. */
+        at: identifier.optional(),
         limit: z.int().min(1).max(500).default(60),
       }),
     returns<TranscriptPage>(),

@@ -40,7 +40,11 @@ export interface Usage {
   cacheRead: number;
   cacheWrite: number;
   cost?: number;
+  /** Where the counts are summed over several calls: those of the last one, or null if they are not known. */
+  lastCall?: CallSize | null;
 }
+
+export type CallSize = Pick<Usage, "prompt" | "output">;
 
 /** What tells a provider that a reply, and so the signatures in its blocks, are its own. */
 export interface Replay {
@@ -111,6 +115,11 @@ export function isTyped(speech: Speech | undefined): speech is Speech & { origin
 
 export function usageOf(message: Message): Usage | undefined {
   return message.role === "assistant" ? message.usage : undefined;
+}
+
+/** What a reply's usage says of the size of the context, which a sum over calls does not. */
+export function lastCallOf(usage: Usage | undefined): CallSize | undefined {
+  return usage?.lastCall === undefined ? usage : (usage.lastCall ?? undefined);
 }
 
 export function modelOfReply(message: Message): string | undefined {

@@ -1,3 +1,4 @@
+import { findEntryStates } from "../context/membership.ts";
 import { GatewayError } from "../contract/errors.ts";
 import type { HandlersOf } from "../contract/method.ts";
 import type { EntryView, TreeRow, transcriptMethods, UsagePoint } from "../contract/transcript.ts";
@@ -22,7 +23,10 @@ export function transcriptHandlers({
 }: Core): Omit<HandlersOf<typeof transcriptMethods>, "transcript.pin"> {
   const layouts = new TreeLayouts();
   return {
-    "transcript.page": async (params) => readPage((await sessions.open(params)).transcript, params),
+    async "transcript.page"(params) {
+      const opened = await sessions.open(params);
+      return readPage(opened.transcript, params, (ids) => findEntryStates(sessions, opened, ids, params.at));
+    },
 
     async "transcript.tokens"(params) {
       const { transcript } = await sessions.open(params);
@@ -38,22 +42,17 @@ export function transcriptHandlers({
     },
 
     async "transcript.entry"(params) {
-      const { transcript } = await sessions.open(params);
-      const page = await readPage(transcript, { around: params.entryId, limit: 1 }, ENTRY_CHARS);
+      const opened = await sessions.open(params);
+      const { transcript } = opened;
+      const query = { around: params.entryId, limit: 1 };
+      const page = await readPage(transcript, query, (ids) => findEntryStates(sessions, opened, ids), ENTRY_CHARS);
       const { length, parentId } = await transcript.query((tree) => {
         const node = tree.get(params.entryId);
         return { length: node.length, parentId: tree.parentOf(node)?.id ?? node.parentId ?? null };
       });
       const stored = JSON.stringify(await transcript.entry(params.entryId), null, 2);
       const { text: json, omittedChars = 0 } = excerptOf(stored, ENTRY_CHARS);
-      const entry = page.entries[0] as EntryView;
-      return {
-        entry: page.active ? entry : { ...entry, state: "outside" },
-        parentId,
-        bytes: length,
-        json,
-        omittedChars,
-      };
+      return { entry: page.entries[0] as EntryView, parentId, bytes: length, json, omittedChars };
     },
 
     async "transcript.image"(params) {

@@ -80,8 +80,20 @@ export function decodeUsage(stored: Stored): Usage | undefined {
   const usage = asRecord(stored.usage);
   const tokens = (name: string): number => Math.max(0, asNumber(usage[name]) ?? 0);
   const [output, cacheRead, cacheWrite] = [tokens("output"), tokens("cacheRead"), tokens("cacheWrite")];
-  const prompt = tokens("input") + cacheRead + cacheWrite || tokens("totalTokens") - output;
-  return prompt > 0 ? { prompt, output, cacheRead, cacheWrite, cost: asNumber(asRecord(usage.cost).total) } : undefined;
+  const lastCall = decodeLastCall(stored);
+  const counted = tokens("input") + cacheRead + cacheWrite || tokens("totalTokens") - output;
+  const prompt = counted > 0 ? counted : lastCall?.prompt;
+  if (!prompt) return undefined;
+  return { prompt, output, cacheRead, cacheWrite, cost: asNumber(asRecord(usage.cost).total), lastCall };
+}
+
+/** OpenClaw sums the calls behind one reply, and puts the last in `contextUsage`. Older replies of a CLI lack it. */
+function decodeLastCall({ api, usage }: Stored): Usage["lastCall"] {
+  const { state, promptTokens, totalTokens } = asRecord(asRecord(usage).contextUsage);
+  if (state === undefined) return api === "cli" ? null : undefined;
+  const prompt = asNumber(promptTokens) ?? 0;
+  if (state !== "available" || prompt <= 0) return null;
+  return { prompt, output: Math.max(0, (asNumber(totalTokens) ?? 0) - prompt) };
 }
 
 function blocksOf(content: unknown): Block[] {

@@ -1,7 +1,7 @@
-import type { EntryView, TranscriptPage } from "../contract/transcript.ts";
+import type { EntryState, EntryView, TranscriptPage } from "../contract/transcript.ts";
 import { type Entry, timeOf } from "./entry.ts";
 import type { Transcript } from "./transcript.ts";
-import { isBoundary, type Tree, type TreeNode } from "./tree.ts";
+import type { Tree, TreeNode } from "./tree.ts";
 import { bodyOf } from "./view.ts";
 
 const PAGE_BLOCK_CHARS = 12_000;
@@ -14,7 +14,7 @@ export interface PageQuery {
   limit: number;
 }
 
-type Placement = Pick<EntryView, "state" | "firstKept" | "pinned" | "gapBefore">;
+type Placement = Pick<EntryView, "pinned" | "gapBefore">;
 
 interface Placed extends Placement {
   node: TreeNode;
@@ -25,18 +25,20 @@ type PagePlan = Omit<TranscriptPage, "entries" | "problems" | "transcriptId"> & 
 export async function readPage(
   transcript: Transcript,
   query: PageQuery,
+  findStates: (ids: string[]) => Promise<ReadonlyMap<string, EntryState>>,
   maxChars = PAGE_BLOCK_CHARS,
 ): Promise<TranscriptPage> {
   const { placed, ...plan } = await transcript.query((tree) => planPage(tree, query));
+  const states = await findStates(placed.map(({ node }) => node.id));
   const entries: EntryView[] = [];
   for await (const entry of transcript.stream(placed.map(({ node }) => node))) {
     const { node: _node, ...placement } = placed[entries.length] as Placed;
-    entries.push(viewOf(entry, placement, maxChars));
+    entries.push(viewOf(entry, { ...placement, state: "outside", ...states.get(entry.id) }, maxChars));
   }
   return { transcriptId: transcript.source.transcriptId, ...plan, entries, problems: await transcript.problems() };
 }
 
-function viewOf(entry: Entry, placement: Placement, maxChars: number): EntryView {
+function viewOf(entry: Entry, placement: Placement & EntryState, maxChars: number): EntryView {
   return { ...bodyOf(entry, maxChars), ...placement, id: entry.id, type: entry.type, time: timeOf(entry) };
 }
 
@@ -65,10 +67,8 @@ function walk(tree: Tree, leafId: string | null, anchor: TreeNode | undefined, q
   }
   if (end === Number.POSITIVE_INFINITY) return undefined;
   const start = Math.max(0, end - limit);
-  const stateAt = statesAlong(tree, line.slice(0, end));
-  const placed = line.slice(start, end).map((node, at) => ({
+  const placed = line.slice(start, end).map((node) => ({
     node,
-    ...stateAt(start + at),
     pinned: tree.pins.get(node.id) || undefined,
     gapBefore: tree.hasMissingParent(node) || undefined,
   }));
@@ -78,30 +78,6 @@ function walk(tree: Tree, leafId: string | null, anchor: TreeNode | undefined, q
     placed: placed.reverse(),
     hasEarlier: line.length > end,
     hasLater: start > 0,
-  };
-}
-
-/** Where each entry of a line, given newest first, stands to the context at the line's end. */
-function statesAlong(tree: Tree, line: TreeNode[]): (at: number) => Pick<EntryView, "state" | "firstKept"> {
-  const boundaryAt = line.findIndex(isBoundary);
-  const boundary = line[boundaryAt];
-  let keptUpTo = boundary ? boundaryAt : line.length;
-  if (boundary?.firstKeptId && boundary.firstKeptId !== boundary.id && boundaryAt < line.length - 1) {
-    let at = boundaryAt;
-    for (const node of tree.ancestry(boundary.id)) {
-      if (node.id === boundary.firstKeptId) {
-        keptUpTo = at;
-        break;
-      }
-      at++;
-    }
-  }
-  const gapAt = line.findIndex((node) => tree.hasMissingParent(node));
-  const resetAt = line.findIndex(({ type }) => type === "reset");
-  return (at) => {
-    if (gapAt >= 0 && at > gapAt && gapAt <= keptUpTo) return { state: "outside" };
-    if (at <= keptUpTo) return { state: "context", firstKept: (at === keptUpTo && at > boundaryAt) || undefined };
-    return { state: resetAt >= 0 && at > resetAt ? "outside" : "summarised" };
   };
 }
 

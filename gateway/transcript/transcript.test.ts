@@ -1,6 +1,8 @@
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { applyHygiene } from "../context/hygiene.ts";
+import { findStatesIn } from "../context/membership.ts";
 import { rebuildContext } from "../context/rebuild.ts";
 import { assistant, filler, user, withId } from "../testing/entries.ts";
 import { TestHome, transcriptText } from "../testing/home.ts";
@@ -28,6 +30,8 @@ async function opened(content, fields = {}) {
   return { home, file, gateway, texts, problems };
 }
 
+const pageOf = (transcript, query) => readPage(transcript, query, (ids) => findStatesIn(transcript, ids));
+
 describe("random trees", () => {
   const home = () => new TestHome();
 
@@ -41,7 +45,10 @@ describe("random trees", () => {
         const tail = () => new Transcript(Object.assign(new FileSource(file), { firstReach: reach }));
         const view = async (transcript) => (await rebuildContext(transcript)).messages.map(({ entryId }) => entryId);
         expect(await view(tail())).toEqual(await view(whole));
-        expect((await readPage(tail(), { limit: 5 })).entries).toEqual((await readPage(whole, { limit: 5 })).entries);
+        expect((await pageOf(tail(), { limit: 5 })).entries).toEqual((await pageOf(whole, { limit: 5 })).entries);
+        const sent = applyHygiene((await rebuildContext(whole)).messages).messages.map(({ entryId }) => entryId);
+        for (const { id, state } of (await pageOf(tail(), { limit: 9 })).entries)
+          expect(state === "context", id).toBe(sent.includes(id));
       }),
       { seed: 1, numRuns: 150 },
     );
@@ -74,10 +81,10 @@ describe("random trees", () => {
     await fc.assert(
       fc.asyncProperty(randomTranscript, async (text) => {
         const transcript = new Transcript(new FileSource(folder.write("t.jsonl", text)));
-        let page = await readPage(transcript, { limit: 4 });
+        let page = await pageOf(transcript, { limit: 4 });
         const ids = page.entries.map(({ id }) => id);
         while (page.hasEarlier) {
-          page = await readPage(transcript, { limit: 4, before: ids[0] });
+          page = await pageOf(transcript, { limit: 4, before: ids[0] });
           ids.unshift(...page.entries.map(({ id }) => id));
         }
         const tree = await transcript.whole();
@@ -201,7 +208,7 @@ test("the first page of a long transcript leaves the rest unread", async () => {
     transcriptText(Array.from({ length: 20_000 }, (_, at) => user(filler(30, at)))),
   );
   const transcript = new Transcript(new FileSource(file));
-  expect((await readPage(transcript, { limit: 60 })).entries).toHaveLength(60);
+  expect((await pageOf(transcript, { limit: 60 })).entries).toHaveLength(60);
   expect(transcript.nodeCount).toBeLessThan(2000);
 });
 

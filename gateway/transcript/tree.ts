@@ -1,4 +1,5 @@
 import { GatewayError } from "../contract/errors.ts";
+import { lastCallOf } from "../conversation/message.ts";
 import { asRecord, asString, textIn } from "../json.ts";
 import { type Entry, OUR_PREFIX, PIN, RETIRE } from "./entry.ts";
 import { decodeUsage } from "./message.ts";
@@ -78,7 +79,7 @@ export class Tree {
     }
     const message = entry.type === "message" ? asRecord(entry.message) : undefined;
     const firstKept = asString(entry.firstKeptEntryId);
-    const usage = message && decodeUsage(message);
+    const usage = message && lastCallOf(decodeUsage(message));
     const node: TreeNode = {
       id: entry.id,
       type: entry.type,
@@ -223,6 +224,6 @@ export function givesMessage({ type }: TreeNode): boolean {
   return MESSAGE_TYPES.has(type);
 }
 
-export function onActiveBranch(tree: Tree, type: string): TreeNode[] {
-  return [...tree.ancestry(tree.leafId)].filter((node) => node.type === type);
+export function onActiveBranch(tree: Tree, ...types: string[]): TreeNode[] {
+  return [...tree.ancestry(tree.leafId)].filter(({ type }) => types.includes(type));
 }

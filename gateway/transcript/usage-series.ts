@@ -15,7 +15,7 @@ export function usageSeries(tree: Tree): SeriesPoint[] {
   const points: SeriesPoint[] = [];
   let tokens = 0;
   line.forEach((node, at) => {
-    tokens = node.reportedTokens || (isBoundary(node) ? sizeAfter(line, at) : tokens + roughTokens(node));
+    tokens = node.reportedTokens || (isBoundary(node) || at === 0 ? sizeAfter(line, at) : tokens + roughTokens(node));
     if (!node.reportedTokens && !isBoundary(node) && at > 0 && at < lastReportAt) return;
     const source = node.reportedTokens ? "reported" : "estimated";
     points.push({
@@ -53,7 +53,7 @@ function roughTokens({ length }: TreeNode): number {
   return Math.round(Math.max(BYTES_PER_TOKEN, length - ENVELOPE_BYTES) / BYTES_PER_TOKEN);
 }
 
-/** Worked back from the next report where there is one, else the summary and the kept tail. */
+/** At the start or at a boundary: worked back from the next report, which counts the system prompt, else the summary and the kept tail. */
 function sizeAfter(line: TreeNode[], at: number): number {
   const boundary = line[at] as TreeNode;
   let added = 0;

@@ -12,7 +12,7 @@ export function useSummarisingCompaction(key: string, transcriptId: string, entr
 
   async function find(): Promise<HistoryItem | null> {
     for (const item of later.toReversed()) {
-      const query = { key, transcriptId, leafId: item.entryId, around: entry.id, limit: 1 };
+      const query = { key, transcriptId, leafId: item.entryId, at: item.entryId, around: entry.id, limit: 1 };
       // It fails for a compaction that this transcript does not hold.
       const page = await gateway.call("transcript.page", query).catch(() => undefined);
       if (page?.leafId === item.entryId && page.entries[0]?.state === "summarised") return item;

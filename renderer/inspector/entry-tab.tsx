@@ -54,7 +54,11 @@ function EntryDetails({
           rows={[
             [
               "State",
-              [STATES[entry.state], entry.firstKept && "first kept", entry.pinned && "pinned"]
+              [
+                entry.omitted ? `Not sent: ${entry.omitted}` : STATES[entry.state],
+                entry.firstKept && "first kept",
+                entry.pinned && "pinned",
+              ]
                 .filter(Boolean)
                 .join(", "),
             ],

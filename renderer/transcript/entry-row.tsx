@@ -67,7 +67,9 @@ export const EntryRow = memo(function EntryRow({ row, doomed, cut }: EntryRowPro
   const { entry } = row;
   const selected = useView((view) => holdsEntry(row, view.entryId));
   const pointedAt = useView((view) => !view.preview && holdsEntry(row, view.scrollRequest?.entryId));
-  const dimmed = doomed || entry.state !== "context";
+  // A record among messages that are sent was never meant for the model, so it gets no mark of having left.
+  const isLost = entry.state !== "context" && !(entry.omitted && entry.kind === "event");
+  const dimmed = doomed || isLost;
   const spaced = row.opensTurn || (entry.kind === "assistant" ? entry.injected : SPACED.includes(entry.kind));
   return (
     <div className={clsx(spaced && "pt-2")}>
@@ -88,7 +90,7 @@ export const EntryRow = memo(function EntryRow({ row, doomed, cut }: EntryRowPro
         data-entry={entry.id}
         data-state={entry.state}
         data-dimmed={dimmed || undefined}
-        aria-label={entry.state === "context" ? KINDS[entry.kind].title : `${KINDS[entry.kind].title}, not in context`}
+        aria-label={isLost ? `${KINDS[entry.kind].title}, not in context` : KINDS[entry.kind].title}
         aria-current={selected}
         className={clsx(
           "group/entry relative rounded-lg ps-2 pe-12 text-(--text)",

@@ -1,0 +1,127 @@
+import type { EntryState } from "../contract/transcript.ts";
+import type { Message } from "../conversation/message.ts";
+import type { OpenedTranscript, SessionDirectory } from "../sessions/directory.ts";
+import type { Session } from "../sessions/sources.ts";
+import { timelineOf } from "../sessions/timeline.ts";
+import { messageOfEntry } from "../transcript/message.ts";
+import type { Transcript } from "../transcript/transcript.ts";
+import { givesMessage, onActiveBranch, type Tree, type TreeNode } from "../transcript/tree.ts";
+import { applyHygiene } from "./hygiene.ts";
+import { type ContextSpan, contextSpan, rebuildContext } from "./rebuild.ts";
+
+/** By entry id. An entry that is missing is outside the context. */
+export type EntryStates = Map<string, EntryState>;
+
+const NOT_A_MESSAGE = "a record, not a message";
+
+/**
+ * Where entries of any transcript or branch stand to the session's next request. With `at`, to the context of
+ * their own transcript at that entry.
+ */
+export async function findEntryStates(
+  sessions: SessionDirectory,
+  { session, transcript, current }: OpenedTranscript,
+  ids: readonly string[],
+  at?: string,
+): Promise<EntryStates> {
+  if (current || at) return findStatesIn(transcript, ids, at);
+  const chain = await rotationChain(sessions, session);
+  const isReplaced = chain.some(({ source }) => source.location === transcript.source.location);
+  const summarised = isReplaced ? await transcript.query((tree) => summarisedAmong(tree, tree.leafId, ids)) : [];
+  // A successor or a continued transcript holds copies, under the same ids.
+  return new Map([...summarised, ...(await findStatesIn(sessions.transcriptOf(session), ids))]);
+}
+
+/** Reads only as much of the context as these entries depend on, so that a page of the tail stays cheap. */
+export async function findStatesIn(transcript: Transcript, ids: readonly string[], at?: string): Promise<EntryStates> {
+  const wanted = new Set(ids);
+  const { span, summarised } = await transcript.query((tree) => {
+    const unseen = new Set(ids);
+    const span = contextSpan(tree, at, (node) => {
+      unseen.delete(node.id);
+      return unseen.size === 0 && opensExchange(node);
+    });
+    const { boundary, kept } = span;
+    for (const node of [...kept, ...(boundary ? [boundary] : [])]) unseen.delete(node.id);
+    return { span, summarised: boundary?.type === "compaction" ? summarisedAmong(tree, boundary.id, unseen) : [] };
+  });
+  const omissions = await omissionsAmong(transcript, span, wanted, at);
+  const states: EntryStates = new Map(summarised);
+  const { boundary, kept, later } = span;
+  for (const node of [...kept, ...(boundary ? [boundary] : []), ...later].filter(({ id }) => wanted.has(id))) {
+    const firstKept = node === kept[0] || undefined;
+    if (node.type === "compaction") {
+      states.set(node.id, { state: node === boundary ? "context" : "summarised", firstKept });
+    } else {
+      const omitted = omissions.has(node.id) ? omissions.get(node.id) : NOT_A_MESSAGE;
+      states.set(node.id, { state: omitted ? "outside" : "context", omitted, firstKept });
+    }
+  }
+  return states;
+}
+
+/** The compactions that the present context has been through, which leaves out those that were undone. */
+export async function countCompactions(sessions: SessionDirectory, session: Session): Promise<number> {
+  const ids = new Set<string>();
+  for (const transcript of await rotationChain(sessions, session)) {
+    const line = onActiveBranch(await transcript.whole(), "compaction", "reset");
+    const resetAt = line.findIndex(({ type }) => type === "reset");
+    for (const { id } of resetAt < 0 ? line : line.slice(0, resetAt)) ids.add(id);
+    if (resetAt >= 0) break;
+  }
+  return ids.size;
+}
+
+/** The current transcript, then each that a compaction replaced on the way to it. */
+async function rotationChain(sessions: SessionDirectory, session: Session): Promise<Transcript[]> {
+  const current = sessions.transcriptOf(session);
+  if (!(await current.header())?.parentSession) return [current];
+  const stops = await timelineOf(sessions, session);
+  const chain = new Set(stops.filter((stop) => stop.current));
+  for (const { began, parentSessionId } of chain) {
+    const parent = began === "successor" && stops.find(({ sessionId }) => sessionId === parentSessionId);
+    if (parent) chain.add(parent);
+  }
+  return [...chain].map(({ transcript }) => transcript);
+}
+
+/** Those of the entries that lie on the line to `endId`, since its last reset. */
+function summarisedAmong(tree: Tree, endId: string | null, ids: Iterable<string>): [string, EntryState][] {
+  const unseen = new Set(ids);
+  const found: [string, EntryState][] = [];
+  if (unseen.size === 0) return found;
+  for (const node of tree.ancestry(endId, true)) {
+    if (node.type === "reset") break;
+    if (unseen.delete(node.id)) found.push([node.id, { state: "summarised" }]);
+    if (unseen.size === 0) break;
+  }
+  return found;
+}
+
+function opensExchange(node: TreeNode): boolean {
+  return givesMessage(node) && node.detail !== "toolResult";
+}
+
+/** For each wanted message, why hygiene leaves it out, if it does. Hygiene judges a message by its neighbours. */
+async function omissionsAmong(
+  transcript: Transcript,
+  { kept, later }: ContextSpan,
+  wanted: ReadonlySet<string>,
+  at: string | undefined,
+): Promise<Map<string, string | undefined>> {
+  const line = [...kept, ...later].filter(givesMessage);
+  const first = line.findIndex(({ id }) => wanted.has(id));
+  if (first < 0) return new Map();
+  const start = Math.max(0, line.slice(0, first + 1).findLastIndex(opensExchange));
+  const keptIds = new Set(kept.map(({ id }) => id));
+  const nearby: (Message & { kept: boolean })[] = [];
+  for await (const entry of transcript.stream(line.slice(start, line.findLastIndex(({ id }) => wanted.has(id)) + 2))) {
+    const message = messageOfEntry(entry);
+    if (message) nearby.push({ ...message, kept: keptIds.has(entry.id) });
+  }
+  let { omitted } = applyHygiene(nearby);
+  // A result's call is nearly always right before it, but may be anywhere earlier.
+  if (nearby.some(({ role, entryId }) => role === "toolResult" && wanted.has(entryId) && omitted.has(entryId)))
+    ({ omitted } = applyHygiene((await rebuildContext(transcript, at)).messages));
+  return new Map(nearby.map(({ entryId }) => [entryId, omitted.get(entryId)]));
+}
