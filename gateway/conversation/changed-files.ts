@@ -32,8 +32,15 @@ export function filesChangedBy({ name, arguments: args }: ToolCall): string[] {
 
 export function changesOfCalls(blocks: readonly Block[]): FileChange[] {
   return blocks.flatMap((block) =>
-    block.type === "toolCall" ? filesChangedBy(block).map((path) => ({ path, callId: block.id })) : [],
+    block.type === "toolCall"
+      ? filesChangedBy(block).map((path) => ({ path, callId: block.id, deleted: deletes(block, path) || undefined }))
+      : [],
   );
+}
+
+function deletes({ name, arguments: args }: ToolCall, path: string): boolean {
+  const patch = asString(args.input ?? args.patch) ?? "";
+  return /^(?:delete|remove)/i.test(name) || `${patch}\n`.includes(`*** Delete File: ${path}\n`);
 }
 
 export interface MadeChange extends FileChange {
