@@ -8,7 +8,6 @@ import type { Core, Feature, GatewayOptions } from "./core.ts";
 import { realPathOf } from "./files/paths.ts";
 import { statIfPresent } from "./files/stamp.ts";
 import { Activities } from "./home/activities.ts";
-import { openClawHome } from "./home/choose.ts";
 import type { Events } from "./home/events.ts";
 import { Log, logFile } from "./home/log.ts";
 import { findOpenClaw } from "./home/openclaw-presence.ts";
@@ -36,8 +35,7 @@ export function openCore(options: GatewayOptions & OpenClawOptions, closing: Abo
   if (statIfPresent(home)?.isDirectory() === false)
     throw new GatewayError("invalid", `${home} is a file; a home is a folder.`);
   const folders = userFolders(env);
-  const isOpenClawDefault = env.OPENCLAW_CONFIG_PATH && realPathOf(openClawHome(env) ?? "/") === home;
-  const config = new HomeConfig(home, isOpenClawDefault ? resolve(env.OPENCLAW_CONFIG_PATH as string) : undefined);
+  const config = new HomeConfig(home, env);
   const configPaths = [...new Set([config.basePath, join(resolve(options.home), basename(config.basePath))])];
   const log = new Log(logFile(folders, home));
   const events: Events = createListeners();

@@ -5,7 +5,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { promisify } from "node:util";
-import { merge, type RawConfig } from "../../gateway/config/config.ts";
+import { merge, type RawConfig } from "../../gateway/config/config-file.ts";
 import { connectWebSocket, type RemoteGateway } from "../../gateway/contract/websocket-client.ts";
 import { userFolders } from "../../gateway/home/user-folders.ts";
 import { asArray, asRecord } from "../../gateway/json.ts";

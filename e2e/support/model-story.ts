@@ -1,7 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Locator } from "@playwright/test";
-import { merge, type RawConfig } from "../../gateway/config/config.ts";
+import { merge, type RawConfig } from "../../gateway/config/config-file.ts";
 import { type App, test as base, expect } from "./app.ts";
 import { type ModelServer, startModelServer } from "./model-server.ts";
 import { MainWindow } from "./pages.ts";
@@ -67,7 +67,7 @@ export async function openTrip(
     { label: "Trip", lines, row },
     { label: "Garden", lines, row },
   ]);
-  await writeFile(join(app.home, "tidemark.json"), JSON.stringify(configs.reduce(merge, {})));
+  await writeFile(join(app.home, "tidemark.json"), JSON.stringify(configs.reduce((all, part) => merge(all, part), {})));
   const window = new ChatWindow(await app.launch());
   await window.open("Trip");
   return window;

@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import { agentSettings, resolveUserPath } from "../config/agents.ts";
+import { agentSettings } from "../config/agents.ts";
+import { resolveUserPath } from "../config/paths.ts";
 import { GatewayError } from "../contract/errors.ts";
 import type { Core } from "../core.ts";
 import { isInside, realPathOf } from "../files/paths.ts";
@@ -30,7 +31,7 @@ function openWorkspace({ config, home, folders, trust }: Core, agentId: string):
   const offLimits = [
     ...HOME_FILES.map((name) => join(home, name)),
     ...(realPathOf(path) === home ? [] : [home]),
-    ...[config.basePath, config.overlayPath, ...Object.values(folders)],
+    ...[...config.paths(), ...Object.values(folders)],
     ...config.get().plugins.modules.map((module) => resolveUserPath(home, module)),
   ];
   const workspace = new Workspace(path, { writable: workspaceAccess === "rw", offLimits });
@@ -73,7 +74,9 @@ export async function setUpTurn(
   // Only a refused message can be sent again after the question, so it is asked now for all that the turn may call.
   const callable = [...chain, summariser, memoryFlush.enabled ? memoryFlush.model : undefined];
   for (const ref of source === "person" ? callable : []) if (ref) await core.models.requireTrust(ref, profile);
-  const { model, fallbacks } = await firstUsable(core, chain, live, stopped, profile);
+  const { model: usable, fallbacks } = await firstUsable(core, chain, live, stopped, profile);
+  const { contextTokens = usable.window } = agentSettings(core.config.get(), core.home, agentId);
+  const model = { ...usable, window: Math.min(usable.window, contextTokens) };
   const workspace = openWorkspace(core, agentId);
   const instructions = await buildInstructions({
     workspace,

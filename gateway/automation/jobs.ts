@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import pLimit from "p-limit";
 import { z } from "zod";
-import { readConfigFile, writeConfigFile } from "../config/config.ts";
+import { readConfigFile, writeConfigFile } from "../config/config-file.ts";
 import { jobDraft } from "../contract/automation.ts";
 import { GatewayError } from "../contract/errors.ts";
 import type { Core } from "../core.ts";

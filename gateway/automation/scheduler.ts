@@ -41,7 +41,7 @@ export class Scheduler {
   async tick(): Promise<void> {
     const { ownership, config, now, log } = this.#core;
     const enabled = this.tasks(() => undefined).filter((task) => task.enabled);
-    const live = enabled.length === 0 || ownership.obstacle() || config.problem() ? [] : enabled;
+    const live = enabled.length === 0 || ownership.obstacle() || config.problem("cron") ? [] : enabled;
     this.#timetable.keepOnly(live);
     for (const task of live) {
       const dueAt = await this.#timetable.take(task, now()).catch(() => undefined);

@@ -37,9 +37,9 @@ export class Webhook {
   }
 
   async #reconcile(): Promise<WebhookView> {
-    const { config, ownership, env, resident, closing, now } = this.#core;
+    const { config, ownership, resident, closing, now } = this.#core;
     const { enabled, port = DEFAULT_PORT, token: written } = config.forBrowsing().hooks;
-    const token = readSecret(written, env).value?.trim() ?? "";
+    const token = readSecret(written, config.variables()).value?.trim() ?? "";
     const view = { id: WEBHOOK_ID, enabled, needsApproval: enabled && !this.#approvals.has(WEBHOOK_ID) };
     const weak = token.length < MIN_TOKEN_LENGTH && `It needs a token of at least ${MIN_TOKEN_LENGTH} characters.`;
     const problem = enabled ? weak || ownership.obstacle() : undefined;

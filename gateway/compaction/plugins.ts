@@ -1,5 +1,5 @@
 import { pathToFileURL } from "node:url";
-import { resolveUserPath } from "../config/agents.ts";
+import { resolveUserPath } from "../config/paths.ts";
 import { GatewayError, messageOf } from "../contract/errors.ts";
 import type { Core } from "../core.ts";
 import { realPathOf } from "../files/paths.ts";

@@ -46,9 +46,11 @@ test.each([
   expect(await gateway.call("context.gauge", { key: "main" })).toMatchObject({
     messageCount: 1,
     window: 8000,
-    budget: null,
   });
-  await expect(gateway.call("compaction.run", { key: "main" })).rejects.toThrow(message);
+  const needingIt = content.includes("maintenance")
+    ? gateway.call("cleanup.preview", {})
+    : gateway.call("compaction.run", { key: "main", useModel: false });
+  await expect(needingIt).rejects.toThrow(message);
 });
 
 test("settings are written to tidemark.json alone, checked first, and shown without secrets", async () => {

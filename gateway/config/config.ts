@@ -1,136 +1,173 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
-import { basename, join } from "node:path";
-import JSON5 from "json5";
-import { GatewayError, messageOf } from "../contract/errors.ts";
-import { replaceFile } from "../files/durable.ts";
+import { join } from "node:path";
+import { GatewayError } from "../contract/errors.ts";
 import { stampOf } from "../files/stamp.ts";
-import { isRecord } from "../json.ts";
+import { asRecord, isRecord } from "../json.ts";
+import { listAgentsIn } from "./agents.ts";
+import { type CheckedConfig, checkConfig } from "./check.ts";
+import { merge, type RawConfig, valueAt } from "./config-file.ts";
+import { readWithIncludes } from "./includes.ts";
+import { findOpenClawConfig } from "./paths.ts";
 import { type Config, configSchema } from "./schema.ts";
+import { firstSet, readDotEnv, substituteVariables, type Variables, variablesInConfig } from "./variables.ts";
 
-const MAX_MEGABYTES = 4;
-const MAX_NESTING = 100;
+/** The two files as written, with what they include. */
+interface Layers {
+  base: RawConfig;
+  overlay: RawConfig;
+}
 
-export type RawConfig = Record<string, unknown>;
+interface Resolved extends CheckedConfig {
+  homeVariables: Variables;
+  borrowed: string[];
+}
 
-interface Loaded {
-  stamp: string;
-  config: Config;
-  layers: { base: RawConfig; overlay: RawConfig };
+interface Loaded extends Resolved {
+  /** Of each file that was read or looked for, taken before reading it. */
+  stamps: Map<string, string>;
+  layers: Layers;
+  /** A file cannot be read at all. The rest is then from the last time that all could. */
   error?: GatewayError;
 }
 
-/** A home's `openclaw.json` overlaid by its `tidemark.json`, read again whenever either changes. */
+/**
+ * A home's settings, and the one place that works them out: `openclaw.json` overlaid by `tidemark.json`, with includes,
+ * variables, aliases and both spellings of agents. They are read again whenever one of their files changes.
+ */
 export class HomeConfig {
   readonly basePath: string;
   readonly overlayPath: string;
+  readonly #dotEnvPath: string;
+  readonly #env: Variables;
   #loaded?: Loaded;
 
-  constructor(home: string, basePath?: string) {
-    const candidates = ["openclaw.json", "clawdbot.json"].map((name) => join(home, name));
-    this.basePath = basePath ?? candidates.find(existsSync) ?? join(home, "openclaw.json");
+  constructor(home: string, env: Variables = {}) {
+    this.basePath = findOpenClawConfig(home, env);
     this.overlayPath = join(home, "tidemark.json");
+    this.#dotEnvPath = join(home, ".env");
+    this.#env = env;
   }
 
-  /** Throws if either file is bad. */
+  /** Throws if a file cannot be read. A bad value throws when it is read, and so stops only the work that needs it. */
   get(): Config {
-    const { config, error } = this.#load();
+    const { strict, error } = this.#load();
     if (error) throw error;
-    return config;
+    return strict;
   }
 
-  /** The last good config, or the defaults: a typing slip in a setting should not hide the user's sessions. */
+  /** Never throws: a typing slip in a setting should not hide the user's sessions. */
   forBrowsing(): Config {
-    return this.#load().config;
+    return this.#load().lenient;
   }
 
-  problem(): string | undefined {
-    return this.#load().error?.message;
+  /** With each `${NAME}` as written, since its value may be a secret. */
+  forShowing(): Config {
+    const { layers, error } = this.#load();
+    return error ? configSchema.parse({}) : checkConfig(combine(layers), String).lenient;
   }
 
-  /** The two files as written. */
-  layers(): Loaded["layers"] {
+  /** All that is wrong; or, given a dotted key, what stops the use of the settings under it. */
+  problem(under?: string): string | undefined {
+    const { error, badValues } = this.#load();
+    const relevant = badValues.filter(({ path, isHarmless }) => {
+      const key = `${path.join(".")}.`;
+      return under === undefined || (!isHarmless && (key.startsWith(`${under}.`) || `${under}.`.startsWith(key)));
+    });
+    return error?.message ?? ([...new Set(relevant.map(({ message }) => message))].join("\n") || undefined);
+  }
+
+  layers(): Layers {
     return this.#load().layers;
   }
 
+  /** Every file that the settings come from, or would if it existed. */
+  paths(): string[] {
+    return [...this.#load().stamps.keys()];
+  }
+
+  /** As OpenClaw sees them: the user's environment, over the home's `.env`, over config's `env`. */
+  variables(): Variables {
+    return firstSet(this.#env, this.homeVariables());
+  }
+
+  homeVariables(): Variables {
+    return this.#load().homeVariables;
+  }
+
+  /** The variables of the user's environment whose values are in the settings, and could leave with a request. */
+  borrowedVariables(): string[] {
+    return this.#load().borrowed;
+  }
+
+  /** Throws if this overlay would bring a bad value that is not there now. */
+  checkOverlay(written: RawConfig): void {
+    const { layers, error, badValues } = this.#load();
+    if (error) throw error;
+    const overlay = readWithIncludes(this.overlayPath, { roots: this.#includeRoots(), content: written });
+    const known = new Set(badValues.map(({ message }) => message));
+    const added = this.#resolve({ base: layers.base, overlay }).badValues.find(({ message }) => !known.has(message));
+    if (added) throw new GatewayError("config", added.message);
+  }
+
   #load(): Loaded {
-    const stamp = `${stampOf(this.basePath)} ${stampOf(this.overlayPath)}`;
-    if (this.#loaded?.stamp === stamp) return this.#loaded;
-    const layers: Loaded["layers"] = { base: {}, overlay: {} };
+    const last = this.#loaded;
+    if (last && [...last.stamps].every(([path, stamp]) => stampOf(path) === stamp)) return last;
+    const stamps = new Map<string, string>();
+    const onFile = (path: string): void => void stamps.set(path, stampOf(path));
+    for (const path of [this.basePath, this.overlayPath, this.#dotEnvPath]) onFile(path);
+    const layers: Layers = { base: {}, overlay: {} };
     try {
-      layers.overlay = readConfigFile(this.overlayPath);
-      layers.base = readConfigFile(this.basePath);
-      this.#loaded = { stamp, layers, config: this.resolve(layers) };
+      const options = { roots: this.#includeRoots(), onFile };
+      layers.overlay = readWithIncludes(this.overlayPath, options);
+      layers.base = readWithIncludes(this.basePath, options);
+      this.#loaded = { ...this.#resolve(layers), stamps, layers };
     } catch (error) {
       if (!(error instanceof GatewayError)) throw error;
-      this.#loaded = { stamp, layers, error, config: this.#loaded?.config ?? configSchema.parse({}) };
+      const defaults = { ...checkConfig({}, String), homeVariables: {}, borrowed: [] };
+      this.#loaded = { ...(last ?? defaults), stamps, layers, error };
     }
     return this.#loaded;
   }
 
-  /** Merges and checks two layers. A bad value is blamed on the file that it came from. */
-  resolve({ base, overlay }: Loaded["layers"]): Config {
-    // Plugins run code, so only our own file can name them.
-    const parsed = configSchema.safeParse(merge({ ...base, plugins: undefined }, overlay));
-    if (parsed.success) return parsed.data;
-    const problems = parsed.error.issues.map(({ path, message }) => {
-      const file = setsPath(overlay, path) ? this.overlayPath : this.basePath;
-      return `${file}: ${path.join(".")} should be ${message}.`;
+  #includeRoots(): string | undefined {
+    return firstSet(this.#env, readDotEnv(this.#dotEnvPath)).OPENCLAW_INCLUDE_ROOTS;
+  }
+
+  #resolve(layers: Layers): Resolved {
+    const homeVariables = firstSet(readDotEnv(this.#dotEnvPath), variablesInConfig(merge(layers.base, layers.overlay)));
+    const variables = firstSet(this.#env, homeVariables);
+    const borrowed = new Set<string>();
+    const written = combine(layers);
+    const filledIn = substituteVariables(written, (name) => {
+      if (variables[name] !== homeVariables[name]) borrowed.add(name);
+      return variables[name];
     });
-    throw new GatewayError("config", problems.join("\n"));
+    const checked = checkConfig(asRecord(filledIn), (path) => this.#nameKey(layers, written, path));
+    return { ...checked, homeVariables, borrowed: [...borrowed] };
+  }
+
+  /** The file that a value came from, and its key as it is spelled there. */
+  #nameKey({ overlay }: Layers, combined: RawConfig, path: PropertyKey[]): string {
+    const isEntry = path[0] === "agents" && path[1] === "list" && valueAt(combined, ["agents", "entries"]);
+    const id = isEntry ? String(valueAt(combined, [...path.slice(0, 3), "id"])) : undefined;
+    const spelled = id ? ["agents", "entries", id, ...path.slice(3)] : path;
+    const inList = spelled.findIndex((key) => typeof key === "number");
+    const isOurs = valueAt(overlay, inList < 0 ? spelled : spelled.slice(0, inList)) !== undefined;
+    return `${isOurs ? this.overlayPath : this.basePath}: ${spelled.join(".")}`;
   }
 }
 
-export function readConfigFile(path: string): RawConfig {
-  if (!existsSync(path)) return {};
-  let value: unknown;
-  try {
-    checkSize(statSync(path).size);
-    const content = readFileSync(path, "utf8");
-    value = content.trim() ? JSON5.parse(content) : {};
-    checkNesting(value);
-  } catch (error) {
-    throw new GatewayError("config", `${path} cannot be read. ${messageOf(error)}`);
-  }
-  if (!isRecord(value)) throw new GatewayError("config", `${path}: ${basename(path)} should hold an object.`);
-  return value;
-}
-
-/** Refuses to write what could not be read back. */
-export async function writeConfigFile(path: string, value: RawConfig): Promise<void> {
-  let content: string;
-  try {
-    checkNesting(value);
-    content = `${JSON.stringify(value, null, 2)}\n`;
-    checkSize(Buffer.byteLength(content));
-  } catch (error) {
-    throw new GatewayError(
-      "too-large",
-      `With this change, ${path} could not be read. ${messageOf(error)} Nothing was changed.`,
-    );
-  }
-  await replaceFile(path, content);
-}
-
-function checkSize(bytes: number): void {
-  if (bytes > MAX_MEGABYTES * 2 ** 20) throw new Error(`It is larger than ${MAX_MEGABYTES} MB.`);
-}
-
-function checkNesting(value: unknown, depth = 1): void {
-  if (typeof value !== "object" || value === null) return;
-  if (depth > MAX_NESTING) throw new Error(`It is nested more than ${MAX_NESTING} levels deep.`);
-  for (const inner of Object.values(value)) checkNesting(inner, depth + 1);
-}
-
-/** Objects merge key by key; a list or any other value replaces. */
-export function merge(base: RawConfig, overlay: RawConfig): RawConfig {
-  const merged = Object.entries(overlay).map(([key, value]) => {
-    const under = base[key];
-    return [key, isRecord(under) && isRecord(value) ? merge(under, value) : value];
-  });
-  return { ...base, ...Object.fromEntries(merged) };
-}
-
-function setsPath(raw: unknown, [key, ...rest]: PropertyKey[]): boolean {
-  if (key === undefined || !isRecord(raw)) return raw !== undefined;
-  return setsPath(raw[String(key)], rest);
+/** One fresh copy of both files' sections that we use, with the agents in `agents.list`. */
+function combine({ base, overlay }: Layers): RawConfig {
+  // Plugins run code, so only our own file can name them.
+  const merged = merge({ ...base, plugins: undefined }, overlay);
+  const used = structuredClone(Object.fromEntries(Object.keys(configSchema.shape).map((key) => [key, merged[key]])));
+  const { agents } = used;
+  if (!isRecord(agents) || !isRecord(agents.entries)) return used;
+  const ours = asRecord(overlay.agents);
+  // A list replaces, also one that OpenClaw has respelled since.
+  if (ours.list !== undefined && ours.entries === undefined)
+    return { ...used, agents: { ...agents, entries: undefined } };
+  const theirs = Object.fromEntries(listAgentsIn(structuredClone(base)).map((agent) => [asRecord(agent).id, agent]));
+  const entries = merge(theirs, agents.entries);
+  return { ...used, agents: { ...agents, list: listAgentsIn({ agents: { entries } }) } };
 }

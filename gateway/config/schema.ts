@@ -1,5 +1,18 @@
 import { z } from "zod";
-import { duration, flag, group, list, named, oneOf, ratio, retention, size, text, wholeNumber } from "./values.ts";
+import {
+  duration,
+  flag,
+  group,
+  list,
+  named,
+  oneOf,
+  ratio,
+  retention,
+  size,
+  sizeLimit,
+  text,
+  wholeNumber,
+} from "./values.ts";
 
 // A schema is used a few times at most in one command, so compiling it costs more than it saves.
 z.config({ jitless: true });
@@ -58,19 +71,27 @@ const modelChoice = z.union(
 
 const agentSettings = {
   workspace: text.optional(),
+  contextTokens: wholeNumber(1).optional(),
+  models: named(group({ alias: text.optional() })).optional(),
   model: modelChoice.optional(),
   sandbox: group({ workspaceAccess: oneOf("rw", "ro", "none").optional() }).optional(),
   heartbeat: group({ every: duration("m").optional(), prompt: text.optional() }).optional(),
 };
 
-const price = z.number("a price per million tokens").min(0, "a price per million tokens").optional();
+/** OpenRouter lists a price that varies as a negative one. */
+const price = z
+  .number("a price per million tokens")
+  .transform((dollars) => Math.max(0, dollars))
+  .optional();
+const tokens = z.number("a number above 0").positive("a number above 0").transform(Math.ceil).optional();
 const endpoint = {
   api: text.optional(),
   baseUrl: text.optional(),
+  input: list(text).optional(),
   headers: named(z.unknown()).optional(),
-  contextWindow: wholeNumber(1).optional(),
+  contextWindow: tokens,
   contextTokens: wholeNumber(1).optional(),
-  maxTokens: wholeNumber(1).optional(),
+  maxTokens: tokens,
 };
 const secret = z.union([text, named(z.unknown())], "text, or a reference to a secret");
 
@@ -85,7 +106,7 @@ const provider = group({
       id: text,
       name: text.optional(),
       reasoning: flag.optional(),
-      input: list(text).optional(),
+      params: group({ num_ctx: z.unknown().optional() }).optional(),
       cost: group({ input: price, output: price, cacheRead: price, cacheWrite: price }).optional(),
       compat: named(z.unknown()).optional(),
     }),
@@ -93,7 +114,7 @@ const provider = group({
 });
 
 const reset = group({
-  mode: oneOf("daily", "idle").optional(),
+  mode: oneOf("daily", "idle", "none").optional(),
   atHour: wholeNumber(0, 23).optional(),
   idleMinutes: wholeNumber().optional(),
 });
@@ -132,7 +153,7 @@ const session = group({
     pruneAfter: duration("d").prefault("30d"),
     maxEntries: wholeNumber(1).default(500),
     resetArchiveRetention: retention("d").optional(),
-    maxDiskBytes: size.optional(),
+    maxDiskBytes: sizeLimit.optional(),
     highWaterBytes: size.optional(),
   }).prefault({}),
 });
@@ -141,12 +162,15 @@ export const configSchema = group({
   agents: group({
     defaults: group({
       ...agentSettings,
-      contextTokens: wholeNumber(1).optional(),
+      systemAgent: group({ agentId: text.optional() }).optional(),
       compaction: compaction.prefault({}),
       contextPruning: contextPruning.prefault({}),
     }).prefault({}),
     list: list(group({ ...agentSettings, id: text, default: flag.optional() })).default([]),
   }).prefault({}),
+  auth: group({ profiles: named(group({ provider: text.optional(), mode: text.optional() })).default({}) }).prefault(
+    {},
+  ),
   models: group({ providers: named(provider).default({}) }).prefault({}),
   session: session.prefault({}),
   cron: group({
@@ -161,6 +185,7 @@ export const configSchema = group({
   }).prefault({}),
   gateway: group({
     port: wholeNumber(1, 65_535).optional(),
+    tls: group({ enabled: flag.optional(), certPath: text.optional() }).optional(),
     auth: group({ mode: text.optional(), token: secret.optional(), password: secret.optional() }).prefault({}),
   }).prefault({}),
   plugins: group({ modules: list(text).default([]) }).prefault({}),

@@ -2,9 +2,10 @@ import { GatewayError } from "../contract/errors.ts";
 import type { SettingsView } from "../contract/home.ts";
 import { asRecord, isRecord } from "../json.ts";
 import { maskSecrets } from "../secrets.ts";
-import type { HomeConfig, RawConfig } from "./config.ts";
+import type { HomeConfig } from "./config.ts";
+import type { RawConfig } from "./config-file.ts";
+import { SECRET_PATH } from "./variables.ts";
 
-const SECRET_PATH = /(?:^|\.)(?:apiKey|token|password|headers)$/;
 /** Plugins run code and the store decides which files are written, so those two are set only by editing the file. */
 const SETTABLE = /^(?:agents|models|cron|hooks|session(?!\.store$))\./;
 const UNSAFE_KEYS = new Set(["__proto__", "constructor", "prototype"]);
@@ -28,7 +29,7 @@ export function settingsView(config: HomeConfig): SettingsView {
         view.origins[path] = inOverlay === undefined ? "openclaw.json" : "tidemark.json";
     }
   };
-  visit(config.forBrowsing(), "", base, overlay);
+  visit(config.forShowing(), "", base, overlay);
   return view;
 }
 

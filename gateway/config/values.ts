@@ -45,16 +45,17 @@ export function retention(unit: "h" | "d"): z.ZodType<number | false> {
 }
 
 /** In bytes. */
-export const size = converted('a size such as "20mb", or a number of bytes', (value) => {
-  const wellFormed = isScalar(value) && /^\d+(\.\d+)? *([kmgt]?b)?$/i.test(String(value).trim());
-  return wellFormed
-    ? (bytes.parse(
-        String(value)
-          .trim()
-          .replace(/(?<=\d) *b$/i, ""),
-      ) ?? undefined)
-    : undefined;
-});
+export const size = converted('a size such as "20mb", or a number of bytes', readSize);
+
+/** As `size`, with 0 for no limit, which may be written as false. */
+export const sizeLimit = converted('a size such as "20mb", a number of bytes, or false', (value) =>
+  value === false ? 0 : readSize(value),
+);
+
+function readSize(value: unknown): number | undefined {
+  const [, amount, prefix] = (isScalar(value) && /^(\d+(?:\.\d+)?) *([kmgt]?)b?$/i.exec(String(value).trim())) || [];
+  return amount === undefined ? undefined : (bytes.parse(prefix ? `${amount}${prefix}b` : amount) ?? undefined);
+}
 
 function readDuration(value: unknown, unit: string): number | undefined {
   if (!isScalar(value)) return undefined;

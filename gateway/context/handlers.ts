@@ -42,7 +42,9 @@ export function contextHandlers(core: Core): HandlersOf<typeof contextMethods> {
       const { session, transcript } = await sessions.open(address);
       const context = await meter.measure(transcript, at);
       const { model, window } = await windowOf(core, session, context.model);
-      const settings = config.problem() ? undefined : config.get().agents.defaults.compaction;
+      const settings = config.problem("agents.defaults.compaction")
+        ? undefined
+        : config.get().agents.defaults.compaction;
       return {
         leafId: context.leafId,
         tokens: context.tokens,

@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
-import { homedir } from "node:os";
 import { join } from "node:path";
-import { resolveUserPath } from "../config/agents.ts";
+import { openClawHome, resolveUserPath } from "../config/paths.ts";
 import { readJsonFile, writeJsonFile } from "../files/json-file.ts";
 import { asArray } from "../json.ts";
 import { ownHome, userFolders } from "./user-folders.ts";
@@ -27,13 +26,6 @@ export function chooseHome(given?: string, env: NodeJS.ProcessEnv = process.env)
   if (recent) return choose(recent, "recent");
   const openclaw = openClawHome(env);
   return openclaw ? choose(openclaw, "openclaw") : choose(ownHome(env), "own");
-}
-
-/** OpenClaw's state folder, if there is one. */
-export function openClawHome(env: NodeJS.ProcessEnv): string | undefined {
-  const user = resolveUserPath(process.cwd(), env.OPENCLAW_HOME || env.HOME || env.USERPROFILE || homedir());
-  const stated = env.OPENCLAW_STATE_DIR && resolveUserPath(process.cwd(), env.OPENCLAW_STATE_DIR);
-  return (stated ? [stated] : [join(user, ".openclaw"), join(user, ".clawdbot")]).find(existsSync);
 }
 
 /** Those that still exist, the last opened first. */

@@ -1,6 +1,6 @@
 import { hostname } from "node:os";
 import pLimit from "p-limit";
-import { readConfigFile, writeConfigFile } from "../config/config.ts";
+import { readConfigFile, writeConfigFile } from "../config/config-file.ts";
 import { changeSettings, settingsView } from "../config/settings.ts";
 import { ACTIONS, type HomeProblem, type HomeStatus, type homeMethods, type Unavailable } from "../contract/home.ts";
 import type { HandlersOf } from "../contract/method.ts";
@@ -18,7 +18,7 @@ export function homeHandlers(core: Core): HandlersOf<typeof homeMethods> {
       oneAtATime(async () => {
         await ownership.claim();
         const overlay = changeSettings(readConfigFile(config.overlayPath), changes);
-        config.resolve({ base: readConfigFile(config.basePath), overlay });
+        config.checkOverlay(overlay);
         await writeConfigFile(config.overlayPath, overlay);
         events.emit({ type: "home.changed" });
         return settingsView(config);

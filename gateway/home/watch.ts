@@ -19,7 +19,7 @@ export function watchHome({ config, sessions, ownership, events, log }: Core): F
   async function announce(path: string): Promise<void> {
     const key = opened.peek(path);
     if (key) return events.emit({ type: "transcript.changed", key });
-    if (path === config.basePath || path === config.overlayPath) return events.emit({ type: "home.changed" });
+    if (config.paths().includes(path)) return events.emit({ type: "home.changed" });
     // Reading the rows is what notices an outside edit and announces it.
     for (const agent of await sessions.agents()) if (agent.watchPaths.includes(path)) await agent.rows();
   }
@@ -33,12 +33,7 @@ export function watchHome({ config, sessions, ownership, events, log }: Core): F
       let lastOutline: string | undefined;
       const survey = async (): Promise<void> => {
         const agents = await sessions.agents();
-        const wanted = [
-          config.basePath,
-          config.overlayPath,
-          ...agents.flatMap((agent) => agent.watchPaths),
-          ...opened.keys(),
-        ];
+        const wanted = [...config.paths(), ...agents.flatMap((agent) => agent.watchPaths), ...opened.keys()];
         const present = new Set(wanted.filter((path) => statIfPresent(path)));
         for (const path of watched) {
           if (present.has(path)) continue;

@@ -22,7 +22,9 @@ export function resetPolicyFor({ session }: Config, key: string, row: SessionRow
   const { direct, dm, group, thread } = session.resetByType;
   const byKind: Record<string, typeof direct> = { thread, group };
   const ofType = parsed.kind in byKind ? byKind[parsed.kind] : (direct ?? dm);
-  const rule = ofChannel ?? { idleMinutes: session.idleMinutes, ...session.reset, ...ofType };
+  // A type that has a rule of its own resets even where the others never do.
+  const inherited = ofType && session.reset?.mode === "none" ? { ...session.reset, mode: undefined } : session.reset;
+  const rule = ofChannel ?? { idleMinutes: session.idleMinutes, ...inherited, ...ofType };
   // The legacy setting, on its own, has always meant "only when idle".
   const onlyLegacy = !ofChannel && !session.reset && Object.keys(session.resetByType).length === 0;
   const mode = rule.mode ?? (onlyLegacy && rule.idleMinutes !== undefined ? "idle" : "daily");

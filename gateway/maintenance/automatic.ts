@@ -16,7 +16,7 @@ export type AutomaticRun = (request: Pick<PlanRequest, "afterWrites" | "activeKe
 
 /** In another program's home, only the user's own file can switch this on. */
 export function isAutomatic({ config, ownership }: Core): boolean {
-  if (config.problem() || config.get().session.maintenance.mode !== "enforce") return false;
+  if (config.problem("session") || config.get().session.maintenance.mode !== "enforce") return false;
   return ownership.created() || asRecord(asRecord(config.layers().overlay.session).maintenance).mode !== undefined;
 }
 

@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
 import { readdir, rm, rmdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { agentSettings } from "../config/agents.ts";
-import type { RawConfig } from "../config/config.ts";
+import { agentSettings, listAgentsIn } from "../config/agents.ts";
 import { withValue } from "../config/settings.ts";
 import { GatewayError } from "../contract/errors.ts";
 import type { DeletedAgent } from "../contract/maintenance.ts";
@@ -76,16 +75,26 @@ export async function deleteAgent(keeper: Keeper, wanted: string): Promise<Delet
 }
 
 async function unlistAgent(core: Core, agentId: string): Promise<string[]> {
-  const listIn = (raw: RawConfig): unknown[] => asArray(asRecord(raw.agents).list);
   const isIt = (listed: unknown): boolean => String(asRecord(listed).id).toLowerCase() === agentId;
   const { base, overlay } = core.config.layers();
   const notes: string[] = [];
-  if (listIn(overlay).some(isIt)) {
-    const others = (raw: RawConfig): unknown[] => listIn(raw).filter((listed) => !isIt(listed));
-    const copy = await editOverlay(core, (raw) => withValue(raw, ["agents", "list"], others(raw)));
+  if (listAgentsIn(overlay).some(isIt)) {
+    const copy = await editOverlay(core, (raw) => {
+      const { entries, list } = asRecord(raw.agents);
+      const id = Object.keys(asRecord(entries)).find((key) => key.toLowerCase() === agentId);
+      if (id) return withValue(raw, ["agents", "entries", id], undefined);
+      return list
+        ? withValue(
+            raw,
+            ["agents", "list"],
+            asArray(list).filter((listed) => !isIt(listed)),
+          )
+        : raw;
+    });
     notes.push(`It was taken out of tidemark.json. The earlier settings are in ${copy}.`);
   }
-  if (listIn(base).some(isIt)) notes.push(`${core.config.basePath} still lists it. Tidemark never writes that file.`);
+  if (listAgentsIn(base).some(isIt))
+    notes.push(`${core.config.basePath} still lists it. Tidemark never writes that file.`);
   return notes;
 }
 

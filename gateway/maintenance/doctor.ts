@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { RawConfig } from "../config/config.ts";
+import type { RawConfig } from "../config/config-file.ts";
 import { withValue } from "../config/settings.ts";
 import { messageOf } from "../contract/errors.ts";
 import type { Diagnosis, Finding } from "../contract/maintenance.ts";

@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { type RawConfig, readConfigFile, writeConfigFile } from "../config/config.ts";
+import { type RawConfig, readConfigFile, writeConfigFile } from "../config/config-file.ts";
 import type { Core } from "../core.ts";
 import { replaceFile } from "../files/durable.ts";
 import { archivedName } from "../store/file-names.ts";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import type { Provider } from "@earendil-works/pi-ai";
-import { resolveUserPath } from "../config/agents.ts";
+import { resolveUserPath } from "../config/paths.ts";
 import type { ProviderConfig } from "../config/schema.ts";
 import type { ProviderView } from "../contract/models.ts";
 import { asRecord, asString } from "../json.ts";

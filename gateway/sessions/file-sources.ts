@@ -1,7 +1,8 @@
 import { readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { defaultAgentId, resolveUserPath } from "../config/agents.ts";
+import { defaultAgentId } from "../config/agents.ts";
 import type { HomeConfig } from "../config/config.ts";
+import { resolveUserPath } from "../config/paths.ts";
 import { statIfPresent } from "../files/stamp.ts";
 import { SessionStore, type StoreOptions } from "../store/session-store.ts";
 import { FileSessions } from "./file-sessions.ts";

@@ -6,7 +6,7 @@ import {
   type ProviderOptions,
   startModelServer,
 } from "../../e2e/support/model-server.ts";
-import { merge, type RawConfig } from "../config/config.ts";
+import { merge, type RawConfig } from "../config/config-file.ts";
 import type { TurnOutcome } from "../contract/chat.ts";
 import type { GatewayEvent, Params } from "../contract/gateway.ts";
 import type { Gateway } from "../gateway.ts";

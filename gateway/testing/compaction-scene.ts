@@ -1,6 +1,6 @@
 import { onTestFinished } from "vitest";
 import { type ModelServer, type ModelServerOptions, startModelServer } from "../../e2e/support/model-server.ts";
-import { merge } from "../config/config.ts";
+import { merge } from "../config/config-file.ts";
 import type { Gateway } from "../gateway.ts";
 import type { NewEntry } from "../transcript/entry.ts";
 import { assistant, filler, user } from "./entries.ts";

@@ -1,13 +1,9 @@
 import { X509Certificate } from "node:crypto";
-import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
-import { parseEnv } from "node:util";
-import { resolveUserPath } from "../../config/agents.ts";
-import { merge } from "../../config/config.ts";
+import { readFileSync } from "node:fs";
+import { resolveUserPath } from "../../config/paths.ts";
 import { GatewayError } from "../../contract/errors.ts";
 import type { Core } from "../../core.ts";
-import { asNumber, asRecord, asString } from "../../json.ts";
-import { type Environment, readSecret } from "../../models/credentials.ts";
+import { readSecret } from "../../models/credentials.ts";
 
 export interface Address {
   url: string;
@@ -24,23 +20,21 @@ export interface Address {
 export function localAddress({ home, env, config, ownership, trust }: Core, typed?: string): Address {
   const running = ownership.findOpenClaw();
   if (!running) throw new GatewayError("disconnected", "No OpenClaw gateway is running on this home.");
-  const { base, overlay } = config.layers();
-  const gateway = asRecord(merge(base, overlay).gateway);
-  const port = running.port ?? asNumber(gateway.port);
+  const { gateway } = config.forBrowsing();
+  const port = running.port ?? gateway.port;
   if (!port) {
     const message = `An OpenClaw gateway (process ${running.pid}) is running on this home, so Tidemark writes none of its files, but its port is unknown. Set gateway.port, or stop it.`;
     throw new GatewayError("read-only", message);
   }
-  const tls = asRecord(gateway.tls);
-  const fingerprint = tls.enabled === true ? fingerprintOf(home, asString(tls.certPath)) : undefined;
+  const fingerprint = gateway.tls?.enabled ? fingerprintOf(home, gateway.tls.certPath) : undefined;
   const scheme = fingerprint ? "wss" : "ws";
   const url = `${scheme}://127.0.0.1:${port}`;
   if (typed) return { url, fingerprint, secret: typed };
 
-  const auth = asRecord(gateway.auth);
+  const { auth } = gateway;
   const field = auth.mode === "password" || (auth.password && !auth.mode && !auth.token) ? "password" : "token";
   const written = auth[field] ?? { source: "env", id: `OPENCLAW_GATEWAY_${field.toUpperCase()}` };
-  const ofHome = readSecret(written, readDotEnv(home)).value;
+  const ofHome = readSecret(written, config.homeVariables()).value;
   if (ofHome) return { url, fingerprint, secret: ofHome };
   const ofUser = readSecret(written, env).value;
   if (ofUser) trust.require({ kind: "key", subject: url });
@@ -49,11 +43,6 @@ export function localAddress({ home, env, config, ownership, trust }: Core, type
 
 function fingerprintOf(home: string, certPath = "gateway/tls/gateway-cert.pem"): string {
   return new X509Certificate(readFileSync(resolveUserPath(home, certPath))).fingerprint256;
-}
-
-function readDotEnv(home: string): Environment {
-  const path = join(home, ".env");
-  return existsSync(path) ? parseEnv(new TextDecoder().decode(readFileSync(path))) : {};
 }
 
 /** What a user pastes for a remote gateway: its WebSocket's address, or its dashboard's, which may carry the token. */

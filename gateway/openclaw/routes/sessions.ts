@@ -55,8 +55,8 @@ export function sessionRoutes(
     /** An OpenClaw with a database resets nothing unless its config says so, and a remote one's config is unknown. */
     async "sessions.lineage"(params) {
       const [lineage, { agent }] = await Promise.all([own["sessions.lineage"](params), sessions.get(params.key)]);
-      const written = asRecord(core.config.layers().base.session);
-      const hasPolicy = agent.storage === "files" || written.reset !== undefined;
+      const { reset, resetByType, resetByChannel } = asRecord(core.config.layers().base.session);
+      const hasPolicy = agent.storage === "files" || (reset ?? resetByType ?? resetByChannel) !== undefined;
       return hasPolicy ? lineage : { ...lineage, policy: {}, next: undefined };
     },
 
