@@ -1,5 +1,5 @@
 import type { SessionKind } from "../contract/sessions.ts";
-import { isTyped, speechOf } from "../conversation/message.ts";
+import { speechOf } from "../conversation/message.ts";
 import { asString } from "../json.ts";
 import type { SessionRow } from "../store/row.ts";
 import { previewOf } from "../text.ts";
@@ -48,7 +48,7 @@ export async function firstRequest(source: TranscriptSource): Promise<string | u
     const entry = !request && text ? parseEntry(text, 1, 0) : undefined;
     const message = entry && messageOfEntry(entry);
     const speech = message && speechOf(message);
-    if (isTyped(speech)) request = previewOf(speech.text, TITLE_CHARS);
+    if (speech?.origin === "owner") request = previewOf(speech.text, TITLE_CHARS);
     return true;
   });
   return request || undefined;

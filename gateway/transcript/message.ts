@@ -2,15 +2,15 @@ import { changesOfCalls } from "../conversation/changed-files.ts";
 import type { Block, Message, Outcome, Reply, Usage } from "../conversation/message.ts";
 import { asArray, asNumber, asRecord, asString, textIn } from "../json.ts";
 import { type Entry, timeOf } from "./entry.ts";
-import { decodeSpeech } from "./speech.ts";
+import { type Audience, decodeSpeech } from "./speech.ts";
 
 type Stored = Record<string, unknown>;
 
 /** Decodes what an entry of OpenClaw's gives the model. */
-export function messageOfEntry(entry: Entry): Message | undefined {
+export function messageOfEntry(entry: Entry, audience: Audience = {}): Message | undefined {
   switch (entry.type) {
     case "message":
-      return decodeMessage(entry, asRecord(entry.message));
+      return decodeMessage(entry, asRecord(entry.message), undefined, audience);
     case "custom_message":
       return decodeMessage(entry, entry, "custom");
     case "branch_summary":
@@ -22,13 +22,13 @@ export function messageOfEntry(entry: Entry): Message | undefined {
   }
 }
 
-function decodeMessage(entry: Entry, stored: Stored, role: unknown = stored.role): Message {
+function decodeMessage(entry: Entry, stored: Stored, role: unknown = stored.role, audience: Audience = {}): Message {
   const blocks = blocksOf(role === "bashExecution" ? stored.output : (stored.content ?? stored.summary));
   const excluded = stored.excludeFromContext ? true : undefined;
   const base = { entryId: entry.id, time: timeOf(stored) ?? timeOf(entry), blocks, excluded };
   switch (role) {
     case "user":
-      return { ...base, role, speech: decodeSpeech(stored, blocks) };
+      return { ...base, role, speech: decodeSpeech(stored, blocks, audience) };
     case "assistant":
       return { ...base, role, ...decodeReply(stored, blocks) };
     case "toolResult": {
