@@ -20,7 +20,7 @@ export interface SearchHit {
 }
 
 export interface SearchResult {
-  /** Newest first. */
+  /** Messages, then summaries, each newest first. */
   hits: SearchHit[];
   /** There are hits beyond the limit. */
   more: boolean;

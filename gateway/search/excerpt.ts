@@ -18,13 +18,13 @@ const WORD_START_TRIES = 50;
 
 /** One result for each line, undefined where it does not match. A `width` of 0 leaves out the snippet. */
 export function excerptsOf(lines: StoredLine[], query: Query, width: number): (Excerpt | undefined)[] {
-  const { patterns, mayMatch } = matcherOf(query);
+  const { patterns, mayMatch, matches } = matcherOf(query);
   return lines.map((line) => {
     const passage = patterns[0] && mayMatch(line.text) ? passageOfLine(line) : undefined;
     if (!passage) return undefined;
     const { text, ...about } = passage;
     const folded = fold(text);
-    if (patterns.some((pattern) => folded.search(pattern) < 0)) return undefined;
+    if (!matches(folded)) return undefined;
     const identity = `${about.entryId} ${crc32(text)}`;
     if (width === 0) return { ...about, identity, offset: 0, snippet: "", marks: [] };
     const { offset, snippet } = cutAround(text, advance(text, 0, bestMatch(folded, patterns[0] as RegExp)), width);

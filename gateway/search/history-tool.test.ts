@@ -72,3 +72,10 @@ test("hits and long messages come in pages that fit", async () => {
   expect(await history({ id: "m7", offset })).toContain("walrus end7");
   await expect(history({})).rejects.toThrow("Give a query");
 });
+
+test("the message itself is given before the summaries that repeat it", async () => {
+  const home = new TestHome();
+  const summaries = Array.from({ length: 30 }, () => ({ type: "compaction", summary: "- No nuts." }));
+  home.addSession(KEY, [withId("said", user("No nuts.")), ...summaries]);
+  expect(await toolOf(await home.open(), KEY)({ query: "nuts" })).toMatch(/^id=said user.*compactionSummary/s);
+});

@@ -5,7 +5,7 @@ import type { SessionDirectory } from "../sessions/directory.ts";
 import { ownTimeline } from "../sessions/own-history.ts";
 import type { TimelineStop } from "../sessions/timeline.ts";
 import { headOf } from "../text.ts";
-import { type Passage, passageOf } from "./passage.ts";
+import { isSummary, type Passage, passageOf } from "./passage.ts";
 import { scanSession } from "./scan-session.ts";
 import type { SearchThread } from "./thread.ts";
 
@@ -39,7 +39,8 @@ async function listHits(
   const width = Math.min(400, Math.floor(maxChars / 6));
   const lines: string[] = [];
   let [passed, room] = [0, maxChars - FRAME_CHARS];
-  for await (const hit of scanSession(thread, { stops, query: { text, mode: "words" }, width, signal })) {
+  const hits = scanSession(thread, { stops, query: { text, mode: "words" }, width, signal });
+  for await (const hit of putSummariesLast(hits)) {
     // Earlier searches hold the same words, and say nothing new.
     if (hit.toolName === NAME || passed++ < skip) continue;
     const line = `${headingOf(hit)}${hit.offset > width ? ` offset=${hit.offset}` : ""}\n${hit.snippet}`;
@@ -51,6 +52,15 @@ async function listHits(
     lines.push(line);
   }
   return lines.join("\n\n") || "No message has all of those words. Try fewer.";
+}
+
+async function* putSummariesLast<Hit extends Pick<Passage, "role">>(hits: AsyncIterable<Hit>): AsyncGenerator<Hit> {
+  const summaries: Hit[] = [];
+  for await (const hit of hits) {
+    if (isSummary(hit)) summaries.push(hit);
+    else yield hit;
+  }
+  yield* summaries;
 }
 
 async function readMessage(stops: TimelineStop[], id: string, from: number, context: ToolContext): Promise<string> {

@@ -6,18 +6,29 @@ import { inBatches, type TranscriptSource } from "../transcript/source.ts";
 import { expressionsOf } from "./query.ts";
 import type { SearchThread } from "./thread.ts";
 import type { Candidate } from "./word-index.ts";
+import { SUMMARY_WORD } from "./words.ts";
 
 const SNIPPET_CHARS = 200;
 
-/** Up to `limit` hits. The index only proposes lines: each is read from its transcript and matched there. */
+/** Up to `limit` hits. Summaries get the room that messages leave. */
 export async function findHits(core: Core, thread: SearchThread, text: string, limit: number): Promise<SearchHit[]> {
-  const expressions = expressionsOf(text);
+  const [first, ...rest] = expressionsOf(text);
+  if (!first) return [];
+  const messages = await collectHits(core, thread, text, [`(${first} NOT "${SUMMARY_WORD}")`, ...rest], limit);
+  const room = limit - messages.length;
+  return [...messages, ...(await collectHits(core, thread, text, [`"${SUMMARY_WORD}"`, first, ...rest], room))];
+}
+
+/** The index only proposes lines: each is read from its transcript and matched there. */
+async function collectHits(
+  core: Core,
+  thread: SearchThread,
+  text: string,
+  expressions: string[],
+  limit: number,
+): Promise<SearchHit[]> {
   const hits = new Map<string, SearchHit>();
-  for (
-    let last: number | undefined, page = limit;
-    expressions.length > 0 && hits.size < limit;
-    page = Math.min(page * 2, 2000)
-  ) {
+  for (let last: number | undefined, page = limit; hits.size < limit; page = Math.min(page * 2, 2000)) {
     core.closing.throwIfAborted();
     const candidates = await thread.call("candidates", expressions, page, last);
     const confirmed = await Promise.all(runsOf(candidates).map((run) => confirm(core, thread, run, text)));

@@ -1,5 +1,5 @@
-import { appendFileSync, mkdirSync, rmSync } from "node:fs";
-import { dirname } from "node:path";
+import { appendFileSync, mkdirSync, readdirSync, rmSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import type { DatabaseSync } from "node:sqlite";
 import { statIfPresent } from "../files/stamp.ts";
 import { asNumber, asRecord } from "../json.ts";
@@ -24,6 +24,7 @@ export class IndexFile {
     this.#close();
     if (inode === undefined) this.#remove(["-wal", "-shm"]);
     mkdirSync(dirname(this.#path), { recursive: true, mode: 0o700 });
+    if (inode === undefined) this.#removeOtherVersions();
     // SQLite gives its side files the mode of this one.
     appendFileSync(this.#path, "", { mode: 0o600 });
     const database = new (process.getBuiltinModule("node:sqlite").DatabaseSync)(this.#path, { timeout: BUSY_MS });
@@ -42,6 +43,15 @@ export class IndexFile {
   #close(): void {
     this.#open?.database.close();
     this.#open = undefined;
+  }
+
+  /** Nothing updates those, so the words of an erased session would stay in them. */
+  #removeOtherVersions(): void {
+    const [folder, name] = [dirname(this.#path), basename(this.#path)];
+    const stem = name.slice(0, name.lastIndexOf("-") + 1);
+    for (const other of readdirSync(folder)) {
+      if (other.startsWith(stem) && !other.startsWith(name)) rmSync(join(folder, other), { force: true });
+    }
   }
 
   #remove(suffixes: string[]): void {

@@ -222,3 +222,16 @@ test("searches OpenClaw's database: live, earlier and cold transcripts", async (
   expect((await gateway.call("search.find", { key: KEY, text: "walrus" })).matches).toHaveLength(4);
   database.sql.close();
 });
+
+test("an index of an earlier version is removed, with the words that it holds", async () => {
+  const home = new TestHome();
+  home.addSession(KEY, [user("walrus")]);
+  const first = await home.open();
+  await idsFound(first, "walrus");
+  await first.close();
+  const [file = ""] = indexFiles(home);
+  const earlier = file.replace(/\d+\.sqlite$/, "0.sqlite");
+  renameSync(file, earlier);
+  expect(await idsFound(await home.open(), "walrus")).toHaveLength(1);
+  expect(indexFiles(home)).not.toContain(earlier);
+});

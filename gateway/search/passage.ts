@@ -22,6 +22,11 @@ export interface StoredLine {
   ordinal: number;
 }
 
+/** A summary repeats what was said, once for each compaction, so it must not crowd out the message itself. */
+export function isSummary({ role }: Pick<Passage, "role">): boolean {
+  return role === "compactionSummary" || role === "branchSummary";
+}
+
 export function passageOfLine({ text, version, ordinal }: StoredLine): Passage | undefined {
   const entry = parseEntry(text, version, ordinal);
   return entry && passageOf(entry);

@@ -1,7 +1,7 @@
 import { fold, literalPattern } from "../contract/text-match.ts";
 import { splitHumps, wordsOf } from "./words.ts";
 
-/** What was typed. "words" wants every word, in any order; "literal" wants the text as it stands. */
+/** What was typed. "words" wants every word, in any order; "literal" wants the text as it is written or drawn. */
 export interface Query {
   text: string;
   mode: "words" | "literal";
@@ -12,10 +12,13 @@ export interface Matcher {
   patterns: RegExp[];
   /** False only if a stored line cannot match. It is far cheaper than parsing the line. */
   mayMatch(line: string): boolean;
+  matches(folded: string): boolean;
 }
 
 const TERM = /["“”]([^"“”]*)["“”]?|[^\s"“”]+/g;
 const BETWEEN_WORDS = "[^\\p{L}\\p{N}]{0,200}";
+const LINK = /\[([^[\]\n]{1,300})\]\([^\s()]{1,2000}\)/g;
+const EMPHASIS = /[*`]|~~|\b_{1,3}|_{1,3}\b/g;
 
 /** A term is a run without spaces, such as a path, or anything in quotes. Its words must be neighbours. */
 function termsOf(text: string): { typed: string; words: string[]; closed: boolean }[] {
@@ -33,13 +36,21 @@ export function matcherOf({ text, mode }: Query): Matcher {
   const literal = terms.length === 0 && literalPattern(text);
   if (literal) patterns.push(literal);
   const words = wordsOf(text);
+  const holdsWords = (folded: string): boolean => words.every((word) => folded.includes(word));
+  const holdsPatterns = (folded: string): boolean => patterns.every((pattern) => folded.search(pattern) >= 0);
   return {
     patterns,
     mayMatch(line) {
       const folded = fold(line);
-      return words.every((word) => folded.includes(word)) || line.includes("\\u");
+      return holdsWords(folded) || line.includes("\\u") || (mode === "literal" && holdsWords(removeMarkup(folded)));
     },
+    matches: (folded) => holdsPatterns(folded) || (mode === "literal" && holdsPatterns(removeMarkup(folded))),
   };
+}
+
+/** A line of Markdown as it is drawn, which is what a reader will look for. */
+function removeMarkup(text: string): string {
+  return text.replace(LINK, "$1").replace(EMPHASIS, "");
 }
 
 /** One for each term, for FTS5. Only words reach it, in quotes, so nothing typed is ever syntax. */

@@ -154,3 +154,30 @@ describe("marks", () => {
     );
   });
 });
+
+test("a message comes before the summaries that repeat it, however many they are", async () => {
+  const home = new TestHome();
+  const summaries = Array.from({ length: 55 }, () => ({ type: "compaction", summary: "- Water the quince weekly." }));
+  home.addSession(KEY, [withId("said", user("Water the quince weekly.")), ...summaries]);
+  const gateway = await home.open();
+  const { hits, more } = await gateway.call("search.query", { text: "quince weekly" });
+  expect([hits[0]?.entryId, hits[1]?.role, hits.length, more]).toEqual(["said", "compactionSummary", 50, true]);
+});
+
+test("find takes a reply as it is drawn, and as it is written", async () => {
+  const home = new TestHome();
+  const reply =
+    "Sow **bed 1** with `early_nantes`, _thinly_, as [the packet](https://seeds.example/a) says. **Un**cover it.";
+  home.addSession(KEY, [withId("a", assistant(reply))]);
+  const gateway = await home.open();
+  const count = async (text: string) => (await gateway.call("search.find", { key: KEY, text })).matches.length;
+  for (const text of ["sow bed 1 with early_nantes, thinly, as the packet says", "uncover it", "**bed 1** with"])
+    expect(await count(text), text).toBe(1);
+  expect(await count("earlynantes")).toBe(0);
+});
+
+test("words that only sound like a secret are found", async () => {
+  const home = new TestHome();
+  home.addSession(KEY, [withId("a", user("The design token is blue-500."))]);
+  expect(await idsFound(await home.open(), "blue-500")).toEqual(["a"]);
+});

@@ -5,6 +5,7 @@ import type { Core } from "../core.ts";
 import { timelineOf } from "../sessions/timeline.ts";
 import { findHits } from "./hits.ts";
 import { Indexer } from "./indexer.ts";
+import { isSummary } from "./passage.ts";
 import { scanSession } from "./scan-session.ts";
 import { IndexLost, type SearchThread } from "./thread.ts";
 
@@ -36,7 +37,9 @@ export class SearchService {
     const remote = (await this.#core.sessions.agents()).some(({ storage }) => storage === "remote");
     const problems = [!wait && this.#failure, remote && REMOTE, ...this.#indexer.problems.values()];
     return {
-      hits: hits.slice(0, limit).sort((a, b) => (b.time ?? 0) - (a.time ?? 0)),
+      hits: hits
+        .slice(0, limit)
+        .sort((a, b) => Number(isSummary(a)) - Number(isSummary(b)) || (b.time ?? 0) - (a.time ?? 0)),
       more: hits.length > limit,
       complete: wait || !this.#indexer.behind,
       problems: problems.flatMap((problem) => problem || []).slice(0, MAX_PROBLEMS),

@@ -3,8 +3,8 @@ import { crc32 } from "node:zlib";
 import { parseEntry } from "../transcript/scan.ts";
 import type { Span } from "../transcript/source.ts";
 import type { TextLine } from "./lines.ts";
-import { passageOf } from "./passage.ts";
-import { innerWords, spaceWords } from "./words.ts";
+import { isSummary, passageOf } from "./passage.ts";
+import { innerWords, SUMMARY_WORD, spaceWords } from "./words.ts";
 
 /** How far a transcript has been indexed. */
 export interface IndexedSource {
@@ -166,7 +166,12 @@ export class WordIndex {
       if (!passage) continue;
       const spaced = spaceWords(passage.text);
       const words = `INSERT INTO words${shard} (rowid, plain, inside) VALUES (?, ?, ?)`;
-      this.#run(words, BigInt(id), spaced, innerWords(passage.text, spaced));
+      this.#run(
+        words,
+        BigInt(id),
+        spaced,
+        `${innerWords(passage.text, spaced)} ${isSummary(passage) ? SUMMARY_WORD : ""}`,
+      );
       chars += spaced.length;
     }
     this.#run("UPDATE shards SET chars = chars + ? WHERE id = ?", chars, shard);

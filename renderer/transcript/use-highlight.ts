@@ -7,16 +7,29 @@ const MOST_MARKS = 1000;
 const MOST_TRIES = 8;
 const SETTLE_MS = 120;
 
+/** A match may run through several text nodes, as it does into bold text or code. */
 function findRanges(root: Element, pattern: RegExp): Range[] {
-  const ranges: Range[] = [];
+  const pieces: { node: Node; start: number; end: number }[] = [];
+  let text = "";
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
   for (let node = walker.nextNode(); node; node = walker.nextNode()) {
-    for (const [start, end] of marksOf(node.textContent ?? "", pattern)) {
-      const range = new Range();
-      range.setStart(node, start);
-      range.setEnd(node, end);
-      if (ranges.push(range) === MOST_MARKS) return ranges;
-    }
+    const start = text.length;
+    text += node.textContent;
+    pieces.push({ node, start, end: text.length });
+  }
+  const ranges: Range[] = [];
+  let at = 0;
+  function pointAt(offset: number, isEnd: boolean): [Node, number] {
+    while ((pieces[at]?.end ?? Infinity) < (isEnd ? offset : offset + 1)) at++;
+    const { node, start } = pieces[at] as (typeof pieces)[number];
+    return [node, offset - start];
+  }
+  for (const [start, end] of marksOf(text, pattern)) {
+    if (start === end) continue;
+    const range = new Range();
+    range.setStart(...pointAt(start, false));
+    range.setEnd(...pointAt(end, true));
+    if (ranges.push(range) === MOST_MARKS) break;
   }
   return ranges;
 }
