@@ -23,8 +23,8 @@ test("a new user tries the sample, and finds out why the agent forgot a rule", a
 
   await window.showTab("Entry");
   await expect(window.inspector.getByRole("figure", { name: "JSON" })).toContainText('"role": "user"');
-  await window.choose(rule, "Pin message");
-  await expect(rule.getByText("Pinned")).toBeVisible();
+  await window.choose(rule, "Keep message");
+  await expect(rule.getByText("Kept", { exact: true })).toBeVisible();
 
   await window.showTab("Tree");
   await window.inspector.getByRole("option", { name: /Algarve/ }).click();

@@ -18,7 +18,7 @@ test("the keyboard alone finds, pins, renames, reads and archives a session", as
   await expect(window.sessions.getByRole("treeitem", { level: 2 })).toHaveCount(1);
   await keyboard.press("Enter");
   await expect(window.title).toHaveText("Community garden");
-  await keyboard.press("p");
+  await keyboard.press("ControlOrMeta+Shift+P");
   await expect(window.session("Community garden", "pinned")).toBeVisible();
   await keyboard.press("F2");
   await keyboard.type("Our garden\n");
@@ -31,8 +31,8 @@ test("the keyboard alone finds, pins, renames, reads and archives a session", as
   await keyboard.press("ArrowUp");
   await keyboard.press("ArrowUp");
   await expect(window.selectedEntry).toContainText("Where have we got to?");
-  await keyboard.press("p");
-  await expect(window.selectedEntry).toContainText("Pinned");
+  await keyboard.press("ControlOrMeta+Shift+K");
+  await expect(window.selectedEntry).toContainText("Kept");
   await keyboard.press("ArrowUp");
   await keyboard.press("Enter");
   await expect(window.selectedEntry).toContainText("NO_REPLY");

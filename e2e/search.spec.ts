@@ -1,4 +1,4 @@
-import { readFile, rename, writeFile } from "node:fs/promises";
+import { readdir, readFile, rename, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Page } from "@playwright/test";
 import { expectAccessible } from "./support/accessibility.ts";
@@ -17,13 +17,13 @@ const build = [
 const trip = [
   messageLine("a", null, "user", "Which café opens first?"),
   messageLine("left", "a", "assistant", "An answer that was abandoned."),
-  messageLine("b", "a", "assistant", "The Café Central, at seven."),
+  messageLine("b", "a", "assistant", "The **Café Central**, at `seven`."),
 ].join("");
 
 /** "Trip" was reset once: `s2` is its earlier transcript. */
 async function launch(app: App) {
   await writePlainHome(app.home, [
-    { label: "Trip", lines: trip, row: { usageFamilySessionIds: ["s2", "s0"] } },
+    { label: "Trip", lines: trip, row: { totalTokens: 60, usageFamilySessionIds: ["s2", "s0"] } },
     { label: "Build", lines: build },
     { label: "", lines: messageLine("old", null, "user", "我们去北京的 café 吧") },
   ]);
@@ -88,6 +88,8 @@ test("the palette opens sessions, runs commands, shows more and says when nothin
   await palette.getByRole("combobox").fill("xylophone");
   await expect(palette).toContainText("Nothing matches “xylophone”.");
   await expectAccessible(app);
+  await palette.getByRole("combobox").fill("rchive");
+  await expect(palette).toContainText("Nothing matches “rchive”.");
   await palette.getByRole("combobox").fill("inspector");
   await page.keyboard.press("Enter");
   await expect(palette).toBeHidden();
@@ -117,6 +119,29 @@ test("find steps through the whole session, across a reset and round again", asy
   await page.keyboard.press("Escape");
   await expect(bar).toBeHidden();
   await expect.poll(() => highlighted(page)).toEqual([]);
+
+  await page.keyboard.press("ControlOrMeta+F");
+  await bar.getByRole("textbox").fill("Central, at seven");
+  await expect.poll(async () => (await highlighted(page)).join("")).toBe("Central, at seven");
+});
+
+test("typing stays in Find when a match is in an earlier transcript, and no stray letter writes", async ({ app }) => {
+  const window = await launch(app);
+  const { page } = window;
+  const folder = sessionsFolder(app.home);
+  const readFiles = async () =>
+    Promise.all((await readdir(folder)).map(async (name) => [name, (await stat(join(folder, name))).mtimeMs]));
+  const before = await readFiles();
+  const field = page.getByRole("textbox", { name: "Find in this session" });
+  await page.keyboard.press("ControlOrMeta+F");
+  await field.pressSequentially("北京");
+  await expect(window.selectedEntry).toContainText("北京");
+  await page.keyboard.type("的 caf");
+  await expect(field).toHaveValue("北京的 caf");
+
+  for (const pane of [window.transcript, window.sessions]) await pane.pressSequentially("abcdefghijklmnopqrstuvwxyz");
+  await app.quit();
+  expect(await readFiles()).toEqual(before);
 });
 
 test("a session, and a branch that it left, are exported where the user says", async ({ app }) => {

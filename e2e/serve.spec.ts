@@ -65,7 +65,7 @@ test("a browser works in a served home, and catches up after a drop", async ({ a
   await expect(tab.getByText("Where have we got to?").first()).toBeVisible();
   expect(tab.url()).not.toContain("token");
 
-  await tab.keyboard.press("p");
+  await tab.keyboard.press("ControlOrMeta+Shift+P");
   await expect.poll(async () => (await app.cli("sessions")).stdout).toMatch(/telegram:group.*pinned/);
   await app.cli("sessions", "rename", "agent:main:portugal", "Renamed while connected");
   await expect(row(tab, "Renamed while connected")).toBeVisible();

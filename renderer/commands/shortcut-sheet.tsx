@@ -13,7 +13,6 @@ const KEYS_IN_PANES: [string, Line[]][] = [
     [
       ["Previous or next session", "Up", "Down"],
       ["Fold or unfold a group", "Left", "Right"],
-      ["Pin, archive", "P", "A"],
       ["Menu", "Shift+F10"],
     ],
   ],
@@ -23,7 +22,6 @@ const KEYS_IN_PANES: [string, Line[]][] = [
       ["Previous or next entry", "Up", "Down"],
       ["Start or end", "Home", "End"],
       ["Fold or unfold", "Enter"],
-      ["Pin the message", "P"],
       ["Clear the selection", "Escape"],
     ],
   ],

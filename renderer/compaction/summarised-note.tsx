@@ -1,8 +1,8 @@
-import { FoldVertical, Pin } from "lucide-react";
+import { Bookmark, FoldVertical } from "lucide-react";
 import type { ReactNode } from "react";
 import type { TranscriptAddress } from "../../gateway/contract/method.ts";
 import type { EntryView } from "../../gateway/contract/transcript.ts";
-import { usePinAction } from "../entries/use-pin-action.ts";
+import { useKeepAction } from "../entries/use-keep-action.ts";
 import { Button } from "../ui/button.tsx";
 import { formatTime } from "../ui/format.ts";
 import { runAction } from "../ui/menu.tsx";
@@ -18,7 +18,7 @@ interface SummarisedNoteProps {
 /** Answers "why did it forget this?" for the selected entry. */
 export function SummarisedNote({ address, transcriptId, entry }: SummarisedNoteProps): ReactNode {
   const compaction = useSummarisingCompaction(address.key, transcriptId, entry);
-  const pin = usePinAction(address)(entry);
+  const keep = useKeepAction(address)(entry);
   const when = compaction?.time ? ` · ${formatTime(compaction.time)}` : "";
   return (
     <section
@@ -26,8 +26,8 @@ export function SummarisedNote({ address, transcriptId, entry }: SummarisedNoteP
       className="floating pointer-events-auto flex flex-wrap items-center justify-center gap-x-3 gap-y-1 py-1.5 ps-3 pe-1.5 text-sm"
     >
       <p role="status" className="flex items-center gap-2 py-0.75 pe-1.5">
-        {entry.pinned ? <Pin className="text-accent" /> : <FoldVertical className="text-chart-summary" />}
-        {entry.pinned ? "Pinned: the model has it word for word" : `This was summarised${when}`}
+        {entry.pinned ? <Bookmark className="text-accent" /> : <FoldVertical className="text-chart-summary" />}
+        {entry.pinned ? "Kept: the model has it word for word" : `This was summarised${when}`}
       </p>
       <div className="flex gap-1.5">
         {compaction && (
@@ -35,13 +35,13 @@ export function SummarisedNote({ address, transcriptId, entry }: SummarisedNoteP
             See that compaction
           </Button>
         )}
-        {pin && !entry.pinned && (
+        {keep && !entry.pinned && (
           <Button
             size="small"
-            icon={Pin}
-            unavailable={pin.unavailable}
+            icon={Bookmark}
+            unavailable={keep.unavailable}
             tooltip="Give it to the model word for word, from now on"
-            onClick={() => runAction(pin)}
+            onClick={() => runAction(keep)}
           >
             Put it back
           </Button>

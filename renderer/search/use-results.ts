@@ -23,8 +23,9 @@ const MOST_SESSIONS = 5;
 export function useResults(typed: string, limit: number): Results {
   const text = useSettled(typed.trim(), SETTLE_MS);
   const words = fold(typed).split(/\s+/);
+  // By the starts of words, or a search for "art" and Enter would run "Start afresh".
   const commands = useCommands()
-    .filter(({ id, title }) => id !== "search" && words.every((word) => fold(title).includes(word)))
+    .filter(({ id, title }) => id !== "search" && words.every((word) => ` ${fold(title)}`.includes(` ${word}`)))
     .sort((a, b) => Number(!!a.unavailable) - Number(!!b.unavailable) || a.title.localeCompare(b.title));
   const fresh = { placeholderData: keepPreviousData, staleTime: 0, gcTime: 0 };
   const listing = { filter: text.slice(0, 500), limit: MOST_SESSIONS };

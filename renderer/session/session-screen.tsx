@@ -49,7 +49,9 @@ function NoSession(): ReactNode {
   );
 }
 
-function SessionView({ session, transcriptId }: { session: SessionSummary; transcriptId?: string }): ReactNode {
+/** It stays mounted from one transcript to the next, or Find would lose the focus while it is typed in. */
+function SessionView({ session, earlierId }: { session: SessionSummary; earlierId?: string | null }): ReactNode {
+  const transcriptId = earlierId ?? undefined;
   // A reset or a rotation takes the selected entry away with its transcript.
   const shownId = useRef(session.sessionId);
   useLayoutEffect(() => {
@@ -63,7 +65,7 @@ function SessionView({ session, transcriptId }: { session: SessionSummary; trans
       <ContextStrip session={session} address={address} />
       <FindBar address={address} />
       <Boundary key={transcriptId ?? session.sessionId}>
-        <Transcript session={session} address={address} />
+        {earlierId === null ? <LoadingState /> : <Transcript session={session} address={address} />}
       </Boundary>
       {!transcriptId && <Composer session={session} />}
     </>
@@ -72,7 +74,7 @@ function SessionView({ session, transcriptId }: { session: SessionSummary; trans
 
 export function SessionScreen(): ReactNode {
   const { key, session, error, retry } = useOpenSession();
-  const transcriptId = useEarlierTranscriptId(key);
+  const earlierId = useEarlierTranscriptId(key);
   useEarlyTail();
   const gone = error !== null && toWireError(error).code === "not-found";
   useEffect(() => {
@@ -80,7 +82,7 @@ export function SessionScreen(): ReactNode {
   }, [gone]);
 
   if (!key || gone) return <NoSession />;
-  if (session && transcriptId !== null) return <SessionView key={key} session={session} transcriptId={transcriptId} />;
+  if (session) return <SessionView key={key} session={session} earlierId={earlierId} />;
   return error ? (
     <ErrorState title="This session could not be opened" error={error} onRetry={retry} />
   ) : (

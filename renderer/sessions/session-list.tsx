@@ -15,7 +15,7 @@ import { usePreferences } from "../state/preferences.ts";
 import { useView } from "../state/view.ts";
 import { handleKeys, movementKeys } from "../ui/keys.ts";
 import { lazyPart } from "../ui/lazy-part.tsx";
-import { ContextMenu, runAction } from "../ui/menu.tsx";
+import { ContextMenu } from "../ui/menu.tsx";
 import { showToast } from "../ui/toast.tsx";
 import { useNow } from "../ui/use-now.ts";
 import { HEADING_HEIGHT, ListItem, SESSION_HEIGHT } from "./list-item.tsx";
@@ -87,8 +87,6 @@ export function SessionList({ ref, sections, onViewpoint }: SessionListProps): R
       ArrowRight: () => section && setGroupOpen(section.group, true),
       Enter: () => section && (position === -1 ? setGroupOpen(section.group, !section.open) : moveTo(cursor ?? 0)),
       F2: () => session && startRenaming(session),
-      p: () => session && runAction(organise.pin(session)),
-      a: () => session && runAction(organise.archive(session)),
     });
   }
 

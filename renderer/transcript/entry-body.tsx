@@ -9,7 +9,7 @@ import { type Row, textOf } from "../entries/rows.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Divider } from "../ui/layout.tsx";
 import { FoldLine, MarginTokens } from "./fold-line.tsx";
-import { AssistantMessage, PinnedBadge, ResultBadges, UserMessage } from "./message.tsx";
+import { AssistantMessage, KeptBadge, ResultBadges, UserMessage } from "./message.tsx";
 
 type FoldedProps = { entry: EntryView } & Omit<ComponentProps<typeof FoldLine>, "part" | "ownerId" | "children">;
 
@@ -27,7 +27,7 @@ function Folded({ entry, ...line }: FoldedProps): ReactNode {
   return (
     <div className="relative">
       <MarginTokens entryId={entry.id} />
-      <FoldLine part="all" ownerId={entry.id} detail={textOf(entry)} badge={<PinnedBadge entry={entry} />} {...line}>
+      <FoldLine part="all" ownerId={entry.id} detail={textOf(entry)} badge={<KeptBadge entry={entry} />} {...line}>
         {entry.kind === "branchSummary" ? <Prose entry={entry} /> : <RawBlocks entry={entry} label={line.title} />}
       </FoldLine>
     </div>
@@ -47,7 +47,7 @@ export function EntryBody({ row }: { row: Row }): ReactNode {
         <Folded entry={entry} title={`Result of ${entry.toolName}`} code badge={<ResultBadges result={entry} />} />
       );
     case "bash": {
-      const badge = entry.exitCode ? <Badge tone="danger">Exit {entry.exitCode}</Badge> : <PinnedBadge entry={entry} />;
+      const badge = entry.exitCode ? <Badge tone="danger">Exit {entry.exitCode}</Badge> : <KeptBadge entry={entry} />;
       return <Folded entry={entry} icon={Terminal} title="Shell" detail={entry.command} code badge={badge} />;
     }
     case "note": {

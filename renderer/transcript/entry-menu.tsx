@@ -5,7 +5,7 @@ import type { EntryView } from "../../gateway/contract/transcript.ts";
 import { useChatEntryActions } from "../chat/entry-actions.ts";
 import { useGateway } from "../data/connection.ts";
 import { textOf } from "../entries/rows.ts";
-import { usePinAction } from "../entries/use-pin-action.ts";
+import { useKeepAction } from "../entries/use-keep-action.ts";
 import { openExport } from "../search/open-export.tsx";
 import { type InspectorTab, selectEntry, showInspectorTab } from "../state/view.ts";
 import { useTimelineEntryActions } from "../timeline/entry-actions.ts";
@@ -30,7 +30,7 @@ export function EntryMenu({ address, entry }: { address: TranscriptAddress; entr
       <MenuItems
         actions={[
           !!selection && { title: "Copy selection", icon: Copy, run: () => copyText(selection) },
-          usePinAction(address)(entry),
+          useKeepAction(address)(entry),
           !!textOf(entry) && { title: "Copy text", icon: Copy, run: copyWhole },
         ]}
       />

@@ -4,7 +4,7 @@ import { memo, type ReactNode } from "react";
 import type { EntryView } from "../../gateway/contract/transcript.ts";
 import { useReading } from "../entries/reading.ts";
 import { holdsEntry, type Row } from "../entries/rows.ts";
-import { usePinAction } from "../entries/use-pin-action.ts";
+import { useKeepAction } from "../entries/use-keep-action.ts";
 import { useView } from "../state/view.ts";
 import { Divider } from "../ui/layout.tsx";
 import { openContextMenu, runAction } from "../ui/menu.tsx";
@@ -15,21 +15,21 @@ import { KINDS } from "./kinds.ts";
 const SPACED: EntryView["kind"][] = ["user", "compaction"];
 const TOOL = "rounded-sm p-1 text-muted hover:bg-hover hover:text-ink";
 
-/** For the mouse. The keyboard has the P key and the menu key. */
+/** For the mouse. The keyboard has a shortcut and the menu key. */
 function HoverTools({ entry }: { entry: EntryView }): ReactNode {
-  const pin = usePinAction(useReading().address)(entry);
+  const keep = useKeepAction(useReading().address)(entry);
   return (
     <div className="invisible absolute end-1 top-0.5 z-10 flex rounded-md border bg-raised group-hover/entry:visible">
-      {pin?.icon && (
+      {keep?.icon && (
         <button
           type="button"
           tabIndex={-1}
-          aria-label={pin.title}
-          title={pin.title}
+          aria-label={keep.title}
+          title={keep.title}
           className={TOOL}
-          onClick={() => runAction(pin)}
+          onClick={() => runAction(keep)}
         >
-          <pin.icon />
+          <keep.icon />
         </button>
       )}
       <button

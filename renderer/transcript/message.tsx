@@ -1,5 +1,5 @@
 import { clsx } from "clsx";
-import { BellOff, Pin } from "lucide-react";
+import { BellOff, Bookmark } from "lucide-react";
 import type { ReactNode } from "react";
 import type { BlockView, EntryView } from "../../gateway/contract/transcript.ts";
 import { ImageBlock, RawBlocks, TEXT_BUTTON, useWholeBlocks } from "../entries/blocks.tsx";
@@ -15,12 +15,12 @@ import { TypedText } from "./typed-text.tsx";
 
 const LONG_MESSAGE = { characters: 1400, lines: 16 };
 
-export function PinnedBadge({ entry }: { entry?: EntryView }): ReactNode {
+export function KeptBadge({ entry }: { entry?: EntryView }): ReactNode {
   if (!entry?.pinned) return null;
   return (
     <Badge tone="accent" title="Carried word for word through every compaction">
-      <Pin />
-      Pinned
+      <Bookmark />
+      Kept
     </Badge>
   );
 }
@@ -29,7 +29,7 @@ export function ResultBadges({ result }: { result: EntryOf<"toolResult"> }): Rea
   return (
     <>
       {result.isError && <Badge tone="danger">Failed</Badge>}
-      <PinnedBadge entry={result} />
+      <KeptBadge entry={result} />
     </>
   );
 }
@@ -39,7 +39,7 @@ function Byline({ name, detail, entry }: { name: string; detail?: string; entry:
     <p className="flex h-6 items-center gap-2 text-xs text-faint select-none">
       <bdi className="truncate text-sm font-semibold text-(--text)">{name}</bdi>
       <span className="truncate">{[detail, entry.time && formatTime(entry.time)].filter(Boolean).join(" · ")}</span>
-      <PinnedBadge entry={entry} />
+      <KeptBadge entry={entry} />
     </p>
   );
 }

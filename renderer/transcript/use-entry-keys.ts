@@ -2,13 +2,14 @@ import type { Virtualizer } from "@tanstack/react-virtual";
 import type { KeyboardEvent } from "react";
 import type { TranscriptAddress } from "../../gateway/contract/method.ts";
 import type { EntryView } from "../../gateway/contract/transcript.ts";
+import { useCommand } from "../commands/registry.ts";
 import { useGateway } from "../data/connection.ts";
 import { holdsEntry, type Row } from "../entries/rows.ts";
-import { usePinAction } from "../entries/use-pin-action.ts";
+import { KEEP_SHORTCUT, useKeepAction } from "../entries/use-keep-action.ts";
 import { revealEntry, selectEntry, setHighlight, useView } from "../state/view.ts";
 import { handleKeys } from "../ui/keys.ts";
 import { runAction } from "../ui/menu.tsx";
-import { showError } from "../ui/toast.tsx";
+import { showError, showToast } from "../ui/toast.tsx";
 
 export function findEntry(rows: Row[], id: string | undefined): EntryView | undefined {
   return rows.flatMap(({ entry, results }) => [entry, ...results.values()]).find((entry) => entry.id === id);
@@ -20,7 +21,19 @@ export function useEntryKeys(
   list: Virtualizer<HTMLElement, Element>,
 ): (event: KeyboardEvent) => void {
   const gateway = useGateway();
-  const pinAction = usePinAction(address);
+  const keepAction = useKeepAction(address);
+  useCommand({
+    id: "keepMessage",
+    title: "Keep the message, or stop",
+    group: "Session",
+    shortcut: KEEP_SHORTCUT,
+    run() {
+      const entry = findEntry(rows, useView.getState().entryId);
+      const keep = entry && keepAction(entry);
+      if (keep) runAction(keep);
+      else showToast("Select a message first.");
+    },
+  });
 
   async function goToStart(): Promise<void> {
     const tree = await gateway.call("transcript.tree", { ...address, limit: 1 });
@@ -51,11 +64,6 @@ export function useEntryKeys(
         const folds = [...event.currentTarget.querySelectorAll<HTMLElement>("[aria-current=true] [data-fold]")];
         const closed = folds.filter((fold) => fold.ariaExpanded === "false");
         for (const fold of closed.length > 0 ? closed : folds) fold.click();
-      },
-      p: () => {
-        const entry = findEntry(rows, entryId);
-        const pin = entry && pinAction(entry);
-        if (pin) runAction(pin);
       },
     });
   };

@@ -1,0 +1,28 @@
+import { Bookmark, BookmarkX } from "lucide-react";
+import type { TranscriptAddress } from "../../gateway/contract/method.ts";
+import type { EntryView } from "../../gateway/contract/transcript.ts";
+import { useGateway } from "../data/connection.ts";
+import { useUnavailable } from "../data/home.ts";
+import type { MenuAction } from "../ui/menu.tsx";
+import { textOf } from "./rows.ts";
+
+const KEEPABLE: EntryView["kind"][] = ["user", "assistant", "toolResult", "bash", "note"];
+
+export const KEEP_SHORTCUT = "CmdOrCtrl+Shift+K";
+
+/** Gives the action that keeps an entry or lets it go, if it has words to keep. */
+export function useKeepAction(address: TranscriptAddress): (entry: EntryView) => MenuAction | undefined {
+  const gateway = useGateway();
+  const unavailable = useUnavailable("pinMessage");
+  return (entry) => {
+    if (!KEEPABLE.includes(entry.kind) || !textOf(entry).trim()) return undefined;
+    return {
+      title: entry.pinned ? "Stop keeping" : "Keep message",
+      detail: entry.pinned ? undefined : "Word for word, through every compaction",
+      icon: entry.pinned ? BookmarkX : Bookmark,
+      shortcut: KEEP_SHORTCUT,
+      unavailable,
+      run: () => gateway.call("transcript.pin", { ...address, entryId: entry.id, pinned: !entry.pinned }),
+    };
+  };
+}
