@@ -173,6 +173,7 @@ export function subjectOf(call: ToolCall): string {
 
 export const SILENT_TOKEN = "NO_REPLY";
 
+/** The token must be a whole word: "no_reply@example.com" and "no_reply.txt" only begin like it. */
 export function isSilentText(text: string): boolean {
-  return /^\s*NO_REPLY(?![\p{L}\p{N}_])/iu.test(text);
+  return /^\s*NO_REPLY(?:[.,:;!?]{0,8}(?:\s|$)|[—–…。，：！])/iu.test(text);
 }
