@@ -89,7 +89,7 @@ async function callUntilAnswered(turn: Turn, replies: AssistantMessage[]): Promi
   );
 }
 
-/** Keeps what had been shown of an unfinished reply, and why it ended. Hygiene leaves it out of later requests. */
+/** Keeps what had been shown of an unfinished reply, and why it ended. Later requests have it only if it was stopped. */
 function unfinishedReply({ core, model, live, signal }: Turn, error: unknown): AssistantMessage {
   return {
     role: "assistant",

@@ -1,6 +1,5 @@
 import {
   type Block,
-  isFailedReply,
   isInjectedReply,
   isSilentText,
   type Message,
@@ -33,6 +32,16 @@ function isUsable(block: Block, role: string, thinkingIsStale: boolean): boolean
   }
 }
 
+const isStoppedReply = (message: Message): boolean => message.role === "assistant" && message.outcome === "aborted";
+
+/** Of a stopped reply only the words are sent, so that "continue" works. Its calls never ran, and nothing signed is whole. */
+function keepUsableBlocks<Kept extends Message & { kept?: boolean }>(message: Kept): Kept {
+  const blocks = message.blocks.filter((block) => isUsable(block, message.role, message.kept === true));
+  if (!isStoppedReply(message)) return blocks.length === message.blocks.length ? message : { ...message, blocks };
+  const words = blocks.filter((block) => block.type === "text").map(({ type, text }) => ({ type, text }));
+  return { ...message, blocks: words };
+}
+
 const isSilentReply = (message: Message | undefined): boolean =>
   message?.role === "assistant" && toolCallsOf(message).length === 0 && isSilentText(proseOf(message));
 
@@ -42,8 +51,8 @@ function reasonToOmit(message: Message, next: Message | undefined): string | und
   if (message.excluded) return "marked as not for the model";
   if (role === "toolResult" || role === "bashExecution") return undefined;
   if (isInjectedReply(message)) return "written by the gateway, not the model";
-  if (role === "assistant" && isFailedReply(message))
-    return message.outcome === "aborted" ? "aborted reply" : "failed reply";
+  if (role === "assistant" && message.outcome === "error") return "failed reply";
+  if (isStoppedReply(message) && blocks.length === 0) return "aborted reply";
   if (isSilentReply(message)) return "silent reply";
   if (role === "user" && message.speech.trigger === "heartbeat" && isSilentReply(next))
     return "heartbeat with nothing to report";
@@ -58,8 +67,7 @@ export function applyHygiene(context: readonly (Message & { kept?: boolean })[])
   const awaited = new Map<string, number[]>();
 
   for (const [index, original] of context.entries()) {
-    const blocks = original.blocks.filter((block) => isUsable(block, original.role, original.kept === true));
-    const message = blocks.length === original.blocks.length ? original : { ...original, blocks };
+    const message = keepUsableBlocks(original);
     const reason = reasonToOmit(message, context[index + 1]);
     if (reason) {
       omitted.set(message.entryId, reason);
