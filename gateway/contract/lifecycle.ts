@@ -37,6 +37,11 @@ export const lifecycleMethods = {
   "sessions.reset": method(() => sessionParams, returns<SessionSummary>()),
   /** Makes a copy of an earlier transcript the current one. The one that it replaces stays on the timeline. */
   "sessions.continue": method(() => sessionParams.extend({ transcriptId: identifier }), returns<SessionSummary>()),
+  /** The nearest transcript before this one in which something was said. */
+  "sessions.previous": method(
+    () => sessionParams.extend({ transcriptId: identifier }),
+    returns<{ transcriptId?: string }>(),
+  ),
   /** Moves the conversation to any entry of its tree, with a summary of the branch that it leaves. */
   "sessions.branch": method(
     () => sessionParams.extend({ entryId: identifier }),

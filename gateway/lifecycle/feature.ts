@@ -8,7 +8,7 @@ import { canonicalKey, newSessionKey } from "../sessions/keys.ts";
 import type { Session } from "../sessions/sources.ts";
 import { type BranchPoint, branchSession } from "./branch.ts";
 import { forkSession } from "./fork.ts";
-import { lineageOf } from "./lineage.ts";
+import { findPreviousConversation, lineageOf } from "./lineage.ts";
 import { NoticeQueue } from "./notices.ts";
 import { type Arrival, type Prepared, prepareSession } from "./prepare.ts";
 import { continueTranscript, resetSession } from "./reset.ts";
@@ -71,6 +71,9 @@ export function createLifecycle(core: Core, parts: { compaction: Compaction }): 
         previousLeafId: (await branchSession(core, found, { at: entryId })).previousLeafId,
       })),
     "sessions.fork": ({ entryId, ...address }) => forkSession(core, address, entryId).then(summarise),
+    "sessions.previous": async ({ key, transcriptId }) => ({
+      transcriptId: await findPreviousConversation(core, key, transcriptId),
+    }),
     "sessions.lineage": ({ key }) => lineageOf(core, key),
   };
   const branchInLane: Lifecycle["branchInLane"] = async (key, point) => (await branchSession(core, key, point)).session;

@@ -4,6 +4,7 @@ import type { Core } from "../core.ts";
 import type { Session } from "../sessions/sources.ts";
 import { requireOpen } from "../sessions/writer.ts";
 import type { SessionRow } from "../store/row.ts";
+import type { Transcript } from "../transcript/transcript.ts";
 import { startChild } from "./fork.ts";
 import { freshnessOf, isDue } from "./freshness.ts";
 import { resetSession } from "./reset.ts";
@@ -40,7 +41,7 @@ export async function prepareSession(core: Core, key: string, arrival: Arrival):
   requireOpen(found);
   const { startedAt, next } = await freshnessOf(core, found, origin?.channel.trim());
   const stale = !system && arrival.sessionId !== found.row.sessionId && isDue(next, now);
-  if (stale && (await hasMessages(core, found))) {
+  if (stale && (await hasMessages(core.sessions.transcriptOf(found)))) {
     await resetSession(core, found, next.reason);
     return { session: await core.writer.update(found.key, () => touched), rolledOver: next.reason };
   }
@@ -48,8 +49,8 @@ export async function prepareSession(core: Core, key: string, arrival: Arrival):
   return { session: await core.writer.update(found.key, () => ({ ...touched, sessionStartedAt })) };
 }
 
-export function hasMessages(core: Core, session: Session): Promise<boolean> {
-  return core.sessions.transcriptOf(session).query((tree) => {
+export function hasMessages(transcript: Transcript): Promise<boolean> {
+  return transcript.query((tree) => {
     for (const { type } of tree.ancestry(tree.leafId)) if (type === "message" || type === "compaction") return true;
     return false;
   });

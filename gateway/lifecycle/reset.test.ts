@@ -15,6 +15,17 @@ async function chatBeforeFour(config = {}) {
   return { ...chat, clock, timeline, first: chat.row(), sent: () => chat.server.requests.at(-1)?.text };
 }
 
+test("after /new twice, the conversation to continue is the last in which something was said", async () => {
+  const { gateway, say, timeline, sent } = await chatBeforeFour();
+  await say("/new");
+  await say("/new");
+  const current = (await timeline()).at(-1);
+  const previous = await gateway.call("sessions.previous", { key: KEY, transcriptId: current.transcriptId });
+  await gateway.call("sessions.continue", { key: KEY, ...previous });
+  await say("What was it?");
+  expect(sent()).toContain("4711");
+});
+
 test("a message after 04:00 starts afresh, and the earlier conversation can be continued with nothing lost", async () => {
   const { gateway, say, row, clock, timeline, first, sent } = await chatBeforeFour();
   const original = readFileSync(String(first.sessionFile), "utf8");

@@ -18,8 +18,11 @@ export function TimelineDivider({
 }): ReactNode {
   const { key, parentKey } = session;
   const stops = useGatewayQuery("sessions.timeline", { key }).data ?? [];
-  const at = stops.findIndex((candidate) => candidate.transcriptId === transcriptId);
-  const [earlier, stop] = [stops[at - 1], stops[at]];
+  const stop = stops.find((candidate) => candidate.transcriptId === transcriptId);
+  const earlierId = useGatewayQuery(
+    "sessions.previous",
+    stop && stop.began !== "start" ? { key, transcriptId } : undefined,
+  ).data?.transcriptId;
   const parent = useGatewayQuery(
     "sessions.get",
     parentKey && stop?.began === "fork" ? { key: parentKey } : undefined,
@@ -45,13 +48,13 @@ export function TimelineDivider({
             </span>
           </Button>
         )}
-        {earlier && !parent && (
-          <Button size="small" onClick={() => openPlace({ key, transcriptId: earlier.transcriptId })}>
+        {earlierId && !parent && (
+          <Button size="small" onClick={() => openPlace({ key, transcriptId: earlierId })}>
             Open the earlier conversation
           </Button>
         )}
-        {earlier && stop.began === "reset" && (
-          <ContinueButton session={session} transcriptId={earlier.transcriptId}>
+        {earlierId && stop.began === "reset" && (
+          <ContinueButton session={session} transcriptId={earlierId}>
             Continue it
           </ContinueButton>
         )}
