@@ -11,6 +11,7 @@ import type { OpenHome } from "./openclaw/continue.ts";
 import { createOpenClaw } from "./openclaw/feature.ts";
 import type { OpenClawSources } from "./openclaw/sources.ts";
 import { createSearch } from "./search/feature.ts";
+import { createUploads } from "./server/uploads.ts";
 import { transcriptHandlers } from "./transcript/handlers.ts";
 
 interface FeatureParts {
@@ -33,6 +34,7 @@ export function createFeatures(
   const features: Feature[] = [
     { handlers: { ...basic, ...transcriptHandlers(core), ...contextHandlers(core) } },
     watchHome(core),
+    createUploads(core),
     compaction,
     lifecycle,
     search,
@@ -41,6 +43,6 @@ export function createFeatures(
     createMaintenance(core),
   ];
   const own: Handlers = Object.assign({}, ...features.map(({ handlers }) => handlers));
-  const openclaw = createOpenClaw(core, { sources, own, chats: agent.chats, open });
+  const openclaw = createOpenClaw(core, { sources, own, chats: agent.chats, receipts: agent.receipts, open });
   return { features, methods, handlers: { ...own, ...openclaw.handlers } };
 }

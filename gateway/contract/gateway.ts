@@ -3,7 +3,7 @@ import { type AutomationEvent, automationMethods } from "./automation.ts";
 import { type ChatEvent, chatMethods } from "./chat.ts";
 import { compactionMethods } from "./compaction.ts";
 import { contextMethods } from "./context.ts";
-import { type HomeEvent, homeMethods } from "./home.ts";
+import { type HomeEvent, homeMethods, watchMethods } from "./home.ts";
 import { type LifecycleEvent, lifecycleMethods } from "./lifecycle.ts";
 import { type MaintenanceEvent, maintenanceMethods } from "./maintenance.ts";
 import type { HandlersOf, ResultOf } from "./method.ts";
@@ -12,6 +12,7 @@ import { type OpenClawEvent, openclawMethods } from "./openclaw.ts";
 import { type SearchEvent, searchMethods } from "./search.ts";
 import { type SessionEvent, sessionMethods } from "./sessions.ts";
 import { type TranscriptEvent, transcriptMethods } from "./transcript.ts";
+import { uploadMethods } from "./uploads.ts";
 
 export const methods = {
   ...homeMethods,
@@ -26,6 +27,8 @@ export const methods = {
   ...maintenanceMethods,
   ...openclawMethods,
   ...searchMethods,
+  ...watchMethods,
+  ...uploadMethods,
 };
 
 export type MethodName = keyof typeof methods;

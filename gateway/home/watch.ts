@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { messageOf } from "../contract/errors.ts";
+import { WATCH_LASTS_MS } from "../contract/home.ts";
 import type { Core, Feature } from "../core.ts";
 import { statIfPresent } from "../files/stamp.ts";
 
@@ -7,24 +8,46 @@ import { statIfPresent } from "../files/stamp.ts";
 const POLL_MS = 200;
 /** For what has no file to watch: new agents, a store that does not exist yet, an OpenClaw gateway starting. */
 const SURVEY_MS = 500;
-const WATCHED_TRANSCRIPTS = 12;
+/** Watched besides those on screen, for programs that read a transcript and then listen. */
+const RECENT_TRANSCRIPTS = 12;
+/** One for each client that a server lets in. */
+const MAX_ON_SCREEN = 256;
 
 /** Turns other programs' changes to the home into events. It never watches a whole sessions folder, which may be huge. */
 export function watchHome({ config, sessions, ownership, events, log }: Core): Feature {
   let stop: (() => Promise<void>) | undefined;
-  const opened = new LRUCache<string, string>({ max: WATCHED_TRANSCRIPTS });
+  const opened = new LRUCache<string, string>({ max: RECENT_TRANSCRIPTS });
+  const keysOnScreen = new LRUCache<string, true>({ max: MAX_ON_SCREEN, ttl: WATCH_LASTS_MS });
+  let onScreen = new Map<string, string>();
   const warn = (error: unknown): void => log.warn("watching the home failed", { error: messageOf(error) });
   sessions.onOpen = (key, { location }) => opened.set(location, key);
 
   async function announce(path: string): Promise<void> {
-    const key = opened.peek(path);
+    const key = onScreen.get(path) ?? opened.peek(path);
     if (key) return events.emit({ type: "transcript.changed", key });
     if (config.paths().includes(path)) return events.emit({ type: "home.changed" });
     // Reading the rows is what notices an outside edit and announces it.
     for (const agent of await sessions.agents()) if (agent.watchPaths.includes(path)) await agent.rows();
   }
 
+  /** Their keys by path. Looked up each time, since a reset gives a session another file. */
+  async function findTranscriptsOnScreen(): Promise<Map<string, string>> {
+    const found = new Map<string, string>();
+    for (const key of [...keysOnScreen.keys()]) {
+      const session = await sessions.find(key);
+      if (session?.agent.storage !== "files") keysOnScreen.delete(key);
+      else found.set(session.agent.currentTranscript(session.storeKey, session.row).location, session.key);
+    }
+    return found;
+  }
+
   return {
+    handlers: {
+      async "home.watch"({ key }) {
+        keysOnScreen.set(key, true);
+        return null;
+      },
+    },
     async start() {
       const { FSWatcher } = await import("chokidar");
       const watcher = new FSWatcher({ backend: "polling", pollingInterval: POLL_MS, pollingBinaryInterval: POLL_MS });
@@ -33,7 +56,13 @@ export function watchHome({ config, sessions, ownership, events, log }: Core): F
       let lastOutline: string | undefined;
       const survey = async (): Promise<void> => {
         const agents = await sessions.agents();
-        const wanted = [...config.paths(), ...agents.flatMap((agent) => agent.watchPaths), ...opened.keys()];
+        onScreen = await findTranscriptsOnScreen();
+        const wanted = [
+          ...config.paths(),
+          ...agents.flatMap((agent) => agent.watchPaths),
+          ...opened.keys(),
+          ...onScreen.keys(),
+        ];
         const present = new Set(wanted.filter((path) => statIfPresent(path)));
         for (const path of watched) {
           if (present.has(path)) continue;

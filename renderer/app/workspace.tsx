@@ -1,7 +1,9 @@
 import { useIsFetching } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useState } from "react";
+import { WATCH_LASTS_MS } from "../../gateway/contract/home.ts";
 import { useRemote } from "../data/connection.ts";
 import { useHomeStatus } from "../data/home.ts";
+import { useGatewayQuery } from "../data/queries.ts";
 import { homeName } from "../home/home-name.ts";
 import { HomeNotices } from "../home/home-notices.tsx";
 import { useDraftsLoaded } from "../state/drafts.ts";
@@ -36,6 +38,16 @@ function useListPainted(): boolean {
   return painted;
 }
 
+/** Keeps the gateway watching the open session's file, whatever other windows open meanwhile. */
+function useWatch(key: string | undefined): void {
+  useGatewayQuery("home.watch", key ? { key } : undefined, {
+    refreshOn: ["home.changed"],
+    refetchInterval: WATCH_LASTS_MS / 6,
+    refetchIntervalInBackground: true,
+    refetchOnWindowFocus: "always",
+  });
+}
+
 /** The three panes of an open home. Only the session list is in the first bundle; the rest follows it. */
 export function Workspace(): ReactNode {
   const remote = useRemote();
@@ -43,11 +55,12 @@ export function Workspace(): ReactNode {
   const draftsLoaded = useDraftsLoaded();
   const ready = useListPainted() && draftsLoaded && home !== undefined;
   const screen = useView((view) => view.screen);
-  const hasSession = useView((view) => view.key !== undefined);
+  const key = useView((view) => view.key);
   const previewing = useView((view) => view.preview !== undefined);
   const { sidebarOpen, sidebarWidth, inspectorOpen, inspectorWidth } = usePreferences();
-  const showsInspector = ready && screen === "sessions" && hasSession && (inspectorOpen || previewing);
+  const showsInspector = ready && screen === "sessions" && key !== undefined && (inspectorOpen || previewing);
   useCleanupNotice();
+  useWatch(ready ? key : undefined);
   const Screen = SCREENS[screen];
 
   const name = home && homeName(home, remote);
