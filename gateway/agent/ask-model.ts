@@ -79,6 +79,7 @@ function explain(error: ModelError): GatewayError {
   return new GatewayError(
     "model",
     `This request is ${formatNumber(tokens)} tokens, and your account allows ${formatNumber(limit)} a minute for ${error.ref}, so waiting cannot help. Make it smaller with /compact, or choose another model.`,
+    { remedies: [{ kind: "compact" }, { kind: "choose-model" }] },
   );
 }
 

@@ -1,5 +1,6 @@
 import { GatewayError } from "../contract/errors.ts";
 import { formatNumber } from "../contract/format-number.ts";
+import { findCommand } from "../contract/slash-commands.ts";
 import type { Command } from "./command.ts";
 import { converse } from "./converse.ts";
 import type { Work } from "./queue.ts";
@@ -88,9 +89,6 @@ export const COMMANDS: readonly Command[] = [
   },
 ];
 
-/** Any other text that starts with a slash, such as a path, is an ordinary message. */
 export function parseCommand(text: string): { command: Command; argument: string } | undefined {
-  const [whole = "", name = ""] = /^\s*(\/[a-z]+)(?::|\s|$)/i.exec(text) ?? [];
-  const command = [...COMMANDS, ELEVATED].find((candidate) => candidate.name === name.toLowerCase());
-  return command && { command, argument: text.slice(whole.length).trim() };
+  return findCommand(text, [...COMMANDS, ELEVATED]);
 }

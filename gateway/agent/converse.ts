@@ -3,7 +3,7 @@ import type { Core } from "../core.ts";
 import { asRecord } from "../json.ts";
 import type { Session } from "../sessions/sources.ts";
 import { requireOpen } from "../sessions/writer.ts";
-import type { NewEntry } from "../transcript/entry.ts";
+import { type NewEntry, newEntryId } from "../transcript/entry.ts";
 import { messageOfEntry } from "../transcript/message.ts";
 import type { SpeechMark } from "../transcript/speech.ts";
 import type { KeptMessage } from "./inbox.ts";
@@ -17,6 +17,8 @@ import { unfinishedTurn } from "./standing.ts";
 import type { AgentParts, Turn, TurnRequest } from "./turn.ts";
 
 export interface Conversation extends Omit<TurnRequest, "key" | "turnId" | "signal"> {
+  /** The id that its sender gave it. */
+  messageId?: string;
   /** Takes the place of this message of the user's, on a new branch. */
   replaces?: string;
   /** Adds no message, and takes up the turn that did not finish. */
@@ -52,6 +54,19 @@ function markRunning(core: Core, key: string): Promise<Session> {
   return core.writer.update(key, () => ({ status: "running", startedAt: core.now(), endedAt: undefined }));
 }
 
+/** Gives a message that has an id the entry that its receipt names. */
+async function withReceipt(
+  { core, receipts }: AgentParts,
+  { key, messageId }: { key: string; messageId?: string },
+  entry: NewEntry,
+): Promise<NewEntry> {
+  if (!messageId) return entry;
+  const { transcriptId } = core.sessions.transcriptOf(await core.sessions.get(key)).source;
+  const entryId = newEntryId();
+  await receipts.expectEntry({ key, messageId }, { transcriptId, entryId });
+  return { ...entry, id: entryId };
+}
+
 /** Writes a message that a crash left waiting. It calls no model: the session shows as interrupted. Needs the lane. */
 export async function writeKept(parts: AgentParts, kept: KeptMessage): Promise<void> {
   const { core, lifecycle } = parts;
@@ -66,7 +81,8 @@ export async function writeKept(parts: AgentParts, kept: KeptMessage): Promise<v
   const images = replaces ? await imagesOf(core, session, replaces) : kept.images;
   if (replaces) await leaveBehind(parts, key, replaces);
   await markRunning(core, key);
-  await core.writer.append(key, [userEntry(core, contentOf(text, images), { ...markOf(kept), turnId })]);
+  const entry = userEntry(core, contentOf(text, images), { ...markOf(kept), turnId });
+  await core.writer.append(key, [await withReceipt(parts, kept, entry)]);
 }
 
 async function checkedContent(
@@ -116,7 +132,7 @@ async function begin(
   const notices = lifecycle.notices.take(key).map((text) => userEntry(core, text, { origin: "notice" }));
   const { turnId } = live.turn;
   const mark = { ...markOf(conversation), turnId: inbox.has(turnId) ? turnId : undefined };
-  const entries = [...notices, userEntry(core, content, mark)];
+  const entries = [...notices, await withReceipt(turn, { ...conversation, key }, userEntry(core, content, mark))];
   turn.askedIn = (await core.writer.append(key, entries, { signal: stopped })).at(-1)?.id;
   await inbox.release(turnId);
 }

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import type { chatMethods, TurnOutcome, TurnReceipt } from "../contract/chat.ts";
-import { fromWireError, toWireError } from "../contract/errors.ts";
+import { toWireError } from "../contract/errors.ts";
 import type { HandlersOf } from "../contract/method.ts";
 import type { Core, Feature } from "../core.ts";
 
@@ -11,14 +11,15 @@ import { COMMANDS, parseCommand } from "./commands.ts";
 import { type Conversation, converse, writeKept } from "./converse.ts";
 import { Inbox } from "./inbox.ts";
 import { noLessons, type SessionLessons } from "./lessons.ts";
-import { type Submission, submit, type Ticket, type Work } from "./queue.ts";
+import { acknowledge, type Submission, submit, type Ticket, type Work, withoutQueueing } from "./queue.ts";
+import { Receipts } from "./receipts.ts";
 import { standingOf } from "./standing.ts";
 import type { AgentParts, TurnRequest } from "./turn.ts";
 
 const REMEMBERED_SESSIONS = 500;
 
 export type Agent = Feature &
-  Pick<AgentParts, "runTurn" | "chats" | "inbox"> & { handlers: HandlersOf<typeof chatMethods> };
+  Pick<AgentParts, "runTurn" | "chats" | "inbox" | "receipts"> & { handlers: HandlersOf<typeof chatMethods> };
 
 type Wanted = Parameters<AgentParts["lifecycle"]["keyFor"]>[0];
 type Address = Pick<Ticket, "key" | "standing">;
@@ -26,12 +27,14 @@ type Address = Pick<Ticket, "key" | "standing">;
 export function createAgent(core: Core, others: Pick<AgentParts, "compaction" | "lifecycle" | "search">): Agent {
   const chats = new Chats(core.events);
   const inbox = new Inbox(core);
+  const receipts = new Receipts(core, chats);
   const lessons = new LRUCache<string, SessionLessons>({ max: REMEMBERED_SESSIONS, memoMethod: noLessons });
   const parts: AgentParts = {
     ...others,
     core,
     chats,
     inbox,
+    receipts,
     runTurn,
     lessonsOf: (key, sessionId) => lessons.memo(`${key} ${sessionId}`),
   };
@@ -72,43 +75,46 @@ export function createAgent(core: Core, others: Pick<AgentParts, "compaction" | 
     }
   }
 
-  async function answerAtOnce(key: string, turnId: string, reply: string): Promise<TurnReceipt> {
-    const outcome: TurnOutcome = { key, turnId, status: "command", reply, notices: [] };
-    return { key, turnId, outcome: chats.end(outcome, await standingOf(core, key)) };
+  async function answerAtOnce(key: string, turnId: string, reply: Promise<string>): Promise<TurnOutcome> {
+    const outcome: TurnOutcome = { key, turnId, status: "command", reply: await reply, notices: [] };
+    return chats.end(outcome, await standingOf(core, key));
   }
 
-  async function receiptFor(key: string, turnId: string, submission: Submission, wait: boolean): Promise<TurnReceipt> {
-    const outcome = await (wait ? submission.outcome : Promise.race([submission.taken, submission.outcome]));
-    if (outcome?.error && outcome.unsent !== undefined) throw fromWireError(outcome.error);
-    return { key, turnId, outcome: outcome ?? undefined };
+  async function submitMessage(ticket: Ticket, conversation: Conversation, wait: boolean): Promise<Submission> {
+    const { key, turnId } = ticket;
+    const { command, argument = "" } = (conversation.replaces ? undefined : parseCommand(conversation.text)) ?? {};
+    if (command && "answer" in command)
+      return withoutQueueing(answerAtOnce(key, turnId, command.answer(parts, key, argument, conversation)));
+    const work = command ? command.queue(parts, key, argument, conversation) : converse(parts, conversation);
+    const isAnsweredEarly = !wait && core.lanes.isBusy(key) && !chats.has(key, turnId);
+    if (isAnsweredEarly && !command && !conversation.resumes) await inbox.keep({ ...conversation, key, turnId });
+    return enqueue(ticket, work);
   }
 
   async function send(
     typed: string | undefined,
     conversation: Conversation,
-    { turnId = randomUUID(), wait }: { turnId?: string; wait: boolean },
+    { turnId = conversation.messageId ?? randomUUID(), wait }: { turnId?: string; wait: boolean },
   ): Promise<TurnReceipt> {
-    const { command, argument = "" } = (conversation.replaces ? undefined : parseCommand(conversation.text)) ?? {};
-    const finish = await inOrder(async () => {
+    const { text, messageId, origin } = conversation;
+    const { key, submission } = await inOrder(async () => {
       await recover();
-      const address = await addressOf({ key: typed, origin: conversation.origin });
-      const { key } = address;
-      if (command && "answer" in command)
-        return async () => answerAtOnce(key, turnId, await command.answer(parts, key, argument, conversation));
-      const work = command ? command.queue(parts, key, argument, conversation) : converse(parts, conversation);
-      const isAnsweredEarly = !wait && core.lanes.isBusy(key) && !chats.has(key, turnId);
-      if (isAnsweredEarly && !command && !conversation.resumes) await inbox.keep({ ...conversation, key, turnId });
-      const submission = enqueue({ ...address, turnId, text: conversation.text }, work);
-      return () => receiptFor(key, turnId, submission, wait);
+      const { key, standing } = await addressOf({ key: typed, origin });
+      const start = (): Promise<Submission> => submitMessage({ key, standing, turnId, text }, conversation, wait);
+      return { key, submission: await receipts.admit({ key, messageId, text }, start) };
     });
-    return finish();
+    return acknowledge(submission, { key, turnId, wait });
   }
 
   const handlers: HandlersOf<typeof chatMethods> = {
     "chat.send": async ({ key, turnId, wait, ...message }) =>
       send(key, { ...message, source: "person" }, { turnId, wait }),
-    "chat.edit": ({ key, entryId, text, ...options }) =>
-      send(key, { text, replaces: entryId, source: "person" }, options),
+    "chat.edit": ({ key, entryId, text, messageId, ...options }) =>
+      send(key, { text, messageId, replaces: entryId, source: "person" }, options),
+    async "chat.follow"({ key: typed, messageId }) {
+      const key = await inOrder(() => recover().then(() => others.lifecycle.keyFor({ key: typed })));
+      return receipts.follow({ key, messageId });
+    },
     "chat.resume": ({ key, ...options }) => send(key, { text: "", resumes: true, source: "person" }, options),
     "chat.stop": ({ key, turnId }) =>
       inOrder(async () => ({ stopped: chats.stop(await others.lifecycle.keyFor({ key }), turnId) })),
@@ -119,5 +125,5 @@ export function createAgent(core: Core, others: Pick<AgentParts, "compaction" | 
     "chat.commands": async () =>
       COMMANDS.map(({ name, description, argument, choices }) => ({ name, description, argument, choices })),
   };
-  return { handlers, start: recover, runTurn, chats, inbox };
+  return { handlers, start: recover, runTurn, chats, inbox, receipts };
 }

@@ -9,6 +9,7 @@ import type { TurnRequest } from "./turn.ts";
 
 export interface KeptMessage extends Pick<TurnRequest, "key" | "text" | "source" | "origin" | "images"> {
   turnId: string;
+  messageId?: string;
   replaces?: string;
 }
 

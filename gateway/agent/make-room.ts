@@ -26,7 +26,7 @@ function outOfRoom(cause: string, offerDigest?: boolean): GatewayError {
   return new GatewayError(
     "too-large",
     `The conversation no longer fits the model. ${cause}\nNothing was lost. You can retry, ${compact}, or start over with /new.`,
-    { offerDigest },
+    { offerDigest, remedies: [{ kind: "compact" }, { kind: "start-afresh" }, { kind: "choose-model" }] },
   );
 }
 

@@ -1,5 +1,5 @@
-import type { TurnOutcome } from "../contract/chat.ts";
-import { GatewayError, toWireError } from "../contract/errors.ts";
+import type { TurnOutcome, TurnReceipt } from "../contract/chat.ts";
+import { fromWireError, GatewayError, toWireError } from "../contract/errors.ts";
 import type { Core } from "../core.ts";
 import type { Chats, Standing } from "./chats.ts";
 import type { LiveView } from "./live-view.ts";
@@ -32,11 +32,26 @@ export interface Ticket {
   verbatim?: boolean;
 }
 
-export interface Submission {
+export interface Submission<Outcome = TurnOutcome> {
   /** Resolves once the message is in the transcript, or will have to wait for others. */
   taken: Promise<void>;
-  /** Never rejects. */
-  outcome: Promise<TurnOutcome>;
+  /** Rejects only for a command that answers at once. */
+  outcome: Promise<Outcome>;
+}
+
+/** For what takes no turn, such as a command that answers at once. */
+export function withoutQueueing<Outcome>(outcome: Outcome | Promise<Outcome>): Submission<Outcome> {
+  return { taken: new Promise(() => {}), outcome: Promise.resolve(outcome) };
+}
+
+/** The answer to the call that submitted a message. Throws if the message was refused. */
+export async function acknowledge(
+  { taken, outcome }: Submission<TurnOutcome | undefined>,
+  { key, turnId, wait }: { key: string; turnId: string; wait: boolean },
+): Promise<TurnReceipt> {
+  const ended = await (wait ? outcome : Promise.race([taken, outcome]));
+  if (ended?.error && ended.unsent !== undefined) throw fromWireError(ended.error);
+  return { key, turnId, outcome: ended ?? undefined };
 }
 
 /** Puts work in its session's lane at once, so that the order of calls is the order of turns. */

@@ -135,6 +135,7 @@ export const SETTING_COMMANDS: readonly Command[] = [
 export const ELEVATED: Command = {
   name: "/elevated",
   description: "",
+  argument: "level",
   answer: async () =>
     "Tidemark's agent has no shell, so there is nothing to elevate. A level that OpenClaw set stays as it is, for OpenClaw.",
 };

@@ -5,22 +5,25 @@ import type { Session } from "../sessions/sources.ts";
 import type { Standing } from "./chats.ts";
 import { thinkingLevelOf } from "./toggles.ts";
 
-/** Whether the session's last turn was cut off or failed, and its branch still ends where it did. */
+/** Whether the session's branch ends where the model has yet to answer, and why. */
 export async function unfinishedTurn(
   { sessions, ownership }: Core,
   session: Session | undefined,
 ): Promise<Standing["resumable"]> {
-  const status = session?.row.status;
   // While OpenClaw's gateway has the home, "running" is simply true.
-  if (!session || (status !== "running" && status !== "failed") || ownership.findOpenClaw()) return null;
+  if (!session || ownership.findOpenClaw()) return null;
   const transcript = sessions.transcriptOf(session);
   const tail = await transcript.query((tree) => {
     for (const node of tree.ancestry(tree.leafId)) if (node.type === "message") return [node];
     return [];
   });
-  const [last] = await transcript.entries(tail);
-  if (!last || ["stop", "length"].includes(textIn(asRecord(last.message).stopReason))) return null;
-  return status === "running" ? "interrupted" : "failed";
+  const [last] = (await transcript.entries(tail)).map((entry) => asRecord(entry.message));
+  if (!last || ["stop", "length"].includes(textIn(last.stopReason))) return null;
+  const { status } = session.row;
+  if (status === "running") return "interrupted";
+  if (status === "failed") return "failed";
+  // A fork, a branch or an import can end anywhere.
+  return last.role === "user" || last.role === "toolResult" || last.stopReason === "toolUse" ? "unanswered" : null;
 }
 
 export function chosenModel({ models, sessions }: Core, key: string, session: Session | undefined): string | null {

@@ -113,8 +113,40 @@ test("Stop keeps what was said, withdraws only what it names, and the next turn 
   expect(await first).toMatchObject({ status: "stopped", unsent: undefined });
   expect((await third).reply).toBe("OK");
   expect(entries()[1].message).toMatchObject({ stopReason: "aborted", content: [{ text: "Half an answer" }] });
-  expect(server.requests[1].text).not.toMatch(/Half an answer|\btwo\b/);
+  expect(server.requests[1].messages.map(({ text }) => text)).toEqual(["one", "Half an answer", "three"]);
 });
+
+test("a reply that begins with an address is delivered, and stays in the context", async () => {
+  const { server, say, streamed } = await openChat();
+  server.script({ text: ["no_reply", "@example.com sent it."] });
+  expect(await say("Who sent it?")).toMatchObject({ status: "replied", reply: "no_reply@example.com sent it." });
+  expect(streamed()).toBe("no_reply@example.com sent it.");
+  await say("Thanks");
+  expect(server.requests[1].text).toContain("no_reply@example.com sent it.");
+});
+
+test("a fork or a branch that ends on the user's message can be resumed", async () => {
+  const { server, home, gateway } = await openChat();
+  home.addSession(KEY, [withId("ask", user("Where to?")), assistant("Porto.")], { status: "done" });
+  expect((await stateOf(gateway)).resumable).toBe(null);
+  const fork = await gateway.call("sessions.fork", { key: KEY, entryId: "ask" });
+  await gateway.call("sessions.branch", { key: KEY, entryId: "ask" });
+  for (const key of [fork.key, KEY]) {
+    expect((await stateOf(gateway, key)).resumable).toBe("unanswered");
+    await gateway.call("chat.resume", { key, wait: true });
+    expect(server.requests.at(-1).last).toMatch(/^Where to\?/);
+    expect((await stateOf(gateway, key)).resumable).toBe(null);
+  }
+});
+
+test.each(["/help me write a letter", "/status of my order?", "/send the letter to Ana", "/think about it"])(
+  "%j is a message, not a command",
+  async (text) => {
+    const { server, say } = await openChat();
+    expect((await say(text)).status).toBe("replied");
+    expect(server.requests[0].last).toBe(text);
+  },
+);
 
 test("a turn cut off by a crash is resumed without running its tools again", async () => {
   const { server, home, gateway, entries } = await openChat();

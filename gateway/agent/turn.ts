@@ -11,6 +11,7 @@ import type { Chats } from "./chats.ts";
 import type { Inbox } from "./inbox.ts";
 import type { SessionLessons } from "./lessons.ts";
 import type { LiveView } from "./live-view.ts";
+import type { Receipts } from "./receipts.ts";
 import type { Instructions } from "./system-prompt.ts";
 import type { AgentTool } from "./tools/tool.ts";
 import type { Workspace } from "./workspace.ts";
@@ -41,6 +42,7 @@ export interface AgentParts {
   search: Search;
   chats: Chats;
   inbox: Inbox;
+  receipts: Receipts;
   lessonsOf(key: string, sessionId: string): SessionLessons;
   /** Takes the session's lane, and never rejects: a failure is in the outcome. */
   runTurn(request: TurnRequest): Promise<TurnOutcome>;

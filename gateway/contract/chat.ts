@@ -63,8 +63,8 @@ export interface ChatState {
   running: LiveTurn | null;
   /** Messages waiting their turn, oldest first. They are not in the transcript yet. */
   queued: { turnId: string; text: string }[];
-  /** The last turn was cut off by a crash, or failed; `chat.resume` takes it up again. */
-  resumable: "interrupted" | "failed" | null;
+  /** The last turn was cut off by a crash, failed, or has no reply on this branch; `chat.resume` takes it up. */
+  resumable: "interrupted" | "failed" | "unanswered" | null;
   /** How the last turn or command of this run of the gateway ended, until the next begins. */
   last: TurnOutcome | null;
 }
@@ -72,7 +72,14 @@ export interface ChatState {
 export interface TurnReceipt {
   key: string;
   turnId: string;
-  /** Present with `wait`, and for a command that answers at once. */
+  /** Present with `wait`, and for a command that answers at once. A repeat of an older message has none. */
+  outcome?: TurnOutcome;
+}
+
+export interface Delivery {
+  /** False: the message is its sender's again, and this gateway will not act on it. */
+  sent: boolean;
+  /** How its turn ended, if that is still known. */
   outcome?: TurnOutcome;
 }
 
@@ -92,6 +99,8 @@ const turnOptions = {
   wait: z.boolean().default(false),
 };
 const message = {
+  /** Chosen by the caller. A message that is sent again under its id is taken once. It is the default `turnId`. */
+  messageId: identifier.optional(),
   text: z.string().max(MAX_MESSAGE_CHARS, "A message may have 8,000,000 characters at most."),
   images: z
     .array(
@@ -123,9 +132,12 @@ export const chatMethods = {
   ),
   /** Sends new text in place of an earlier message of the user's, on a new branch. Its images are kept. */
   "chat.edit": method(
-    () => sessionParams.extend({ entryId: identifier, text: message.text, ...turnOptions }),
+    () =>
+      sessionParams.extend({ entryId: identifier, text: message.text, messageId: message.messageId, ...turnOptions }),
     returns<TurnReceipt>(),
   ),
+  /** For a sender that got no answer: says what became of its message, once that message's turn has ended. */
+  "chat.follow": method(() => sessionParams.extend({ messageId: identifier }), returns<Delivery>()),
   /** Calls the model again for a turn that did not finish. No finished tool call runs twice. */
   "chat.resume": method(() => sessionParams.extend(turnOptions), returns<TurnReceipt>()),
   /** Stops the running turn, or withdraws the queued message named. Other queued messages go on. */

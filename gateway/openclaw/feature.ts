@@ -1,4 +1,5 @@
 import type { Chats } from "../agent/chats.ts";
+import type { Receipts } from "../agent/receipts.ts";
 import type { Handlers } from "../contract/gateway.ts";
 import type { Core, Feature } from "../core.ts";
 import { keyForFile, openTranscriptFile } from "../sessions/import.ts";
@@ -16,14 +17,15 @@ interface OpenClawParts {
   own: Handlers;
   /** The agent's, so that a session's revisions keep rising when OpenClaw starts or stops. */
   chats: Chats;
+  receipts: Receipts;
   open: OpenHome;
 }
 
 /** Sends some methods to OpenClaw's gateway, and passes the rest on to our own handlers. */
 export function createOpenClaw(core: Core, parts: OpenClawParts): Feature {
-  const { sources, chats } = parts;
+  const { sources, chats, receipts } = parts;
   const own: Handlers = { ...parts.own, "sessions.import": importKeepingResets(core, parts.own) };
-  const chat = chatRoutes(core, sources, chats);
+  const chat = chatRoutes(core, sources, chats, receipts);
   const routes = {
     ...chat.handlers,
     ...sessionRoutes(core, sources, own),

@@ -39,6 +39,7 @@ interface OutcomeProps {
 
 const UNFINISHED = {
   interrupted: { text: "The last turn was interrupted.", action: "Resume" },
+  unanswered: { text: "The last message has no reply yet.", action: "Resume" },
   failed: { text: "The last turn failed.", action: "Try again" },
 };
 

@@ -1,10 +1,11 @@
 import { randomUUID } from "node:crypto";
 import pLimit from "p-limit";
 import type { Chats, Standing } from "../../agent/chats.ts";
-import { type Slot, submit, type Work } from "../../agent/queue.ts";
+import { acknowledge, type Slot, type Submission, submit, type Work } from "../../agent/queue.ts";
+import type { Receipts } from "../../agent/receipts.ts";
 import { thinkingLevelOf } from "../../agent/toggles.ts";
 import type { SlashCommand } from "../../contract/chat.ts";
-import { fromWireError, GatewayError } from "../../contract/errors.ts";
+import { GatewayError } from "../../contract/errors.ts";
 import type { Handlers } from "../../contract/gateway.ts";
 import type { Core } from "../../core.ts";
 import { asRecord, asString } from "../../json.ts";
@@ -36,7 +37,7 @@ async function standingIn({ sessions }: Core, key: string): Promise<Standing> {
   return { model, thinkingLevel: thinkingLevelOf(row ?? {}), resumable: null };
 }
 
-export function chatRoutes(core: Core, sources: OpenClawSources, chats: Chats): ChatRoutes {
+export function chatRoutes(core: Core, sources: OpenClawSources, chats: Chats, receipts: Receipts): ChatRoutes {
   const { sessions, activities, lanes } = core;
   const { link } = sources;
   // Looking a key up takes a moment, in which a later message must not overtake.
@@ -49,7 +50,15 @@ export function chatRoutes(core: Core, sources: OpenClawSources, chats: Chats): 
   }
 
   const handlers: ChatRoutes["handlers"] = {
-    async "chat.send"({ key: typed = "main", origin, text, images, turnId = randomUUID(), wait }) {
+    async "chat.send"({
+      key: typed = "main",
+      origin,
+      text,
+      images,
+      messageId,
+      turnId = messageId ?? randomUUID(),
+      wait,
+    }) {
       if (origin) throw new GatewayError("invalid", "OpenClaw routes its own channels. Name the session instead.");
       if (!text.trim() && images.length === 0) throw new GatewayError("invalid", "The message is empty.");
       if (/^\/stop$/i.test(text.trim())) {
@@ -62,20 +71,22 @@ export function chatRoutes(core: Core, sources: OpenClawSources, chats: Chats): 
       const work: Work = (slot) => {
         const runId = randomUUID();
         const params = { sessionKey: slot.key, message: text, idempotencyKey: runId };
-        const start = (): Promise<void> =>
-          link.call("chat.send", images.length > 0 ? { ...params, attachments } : params).then(slot.accepted);
+        const start = async (): Promise<void> => {
+          await link.call("chat.send", images.length > 0 ? { ...params, attachments } : params);
+          if (messageId) await receipts.confirm({ key: slot.key, messageId });
+          slot.accepted();
+        };
         return follow(slot, { runId, start });
       };
-      const { key, taken, outcome } = await inOrder(async () => {
+      const { key, submission } = await inOrder(async () => {
         await link.connect();
         const key = await sessions.keyFor(typed);
         if (await sessions.find(key)) await liveSession(core, key);
         const ticket = { key, turnId, text, standing: await standingIn(core, key), standingAfter: standingIn };
-        return { key, ...submit(core, chats, ticket, work) };
+        const start = async (): Promise<Submission> => submit(core, chats, ticket, work);
+        return { key, submission: await receipts.admit({ key, messageId, text }, start) };
       });
-      const ended = await (wait ? outcome : Promise.race([taken, outcome]));
-      if (ended?.error && ended.unsent !== undefined) throw fromWireError(ended.error);
-      return { key, turnId, outcome: ended ?? undefined };
+      return acknowledge(submission, { key, turnId, wait });
     },
     "chat.stop": ({ key, turnId }) =>
       inOrder(async () => ({ stopped: chats.stop(await sessions.keyFor(key), turnId) })),

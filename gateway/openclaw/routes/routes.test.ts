@@ -98,3 +98,13 @@ describe("a compaction", () => {
     expect(standIn.paramsOf("sessions.compact")).toEqual([{ key }]);
   });
 });
+
+test("a message with an id is passed on once", async () => {
+  const { standIn, gateway, answerWith } = await attach();
+  answerWith("Noted.");
+  const message = { key, text: "hi", messageId: "first", wait: true };
+  await Promise.all([gateway.call("chat.send", message), gateway.call("chat.send", message)]);
+  await gateway.call("chat.send", message);
+  expect(standIn.paramsOf("chat.send")).toHaveLength(1);
+  expect(await gateway.call("chat.follow", { key, messageId: "first" })).toMatchObject({ sent: true });
+});
