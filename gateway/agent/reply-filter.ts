@@ -3,7 +3,7 @@ import { isSilentText, SILENT_TOKEN } from "../conversation/message.ts";
 const couldBeToken = (word: string): boolean => SILENT_TOKEN.startsWith(word.toUpperCase());
 /** "no_reply." may still go on as "no_reply.txt". */
 const AWAITS_WORD_END = /^NO_REPLY[.,:;!?]{1,8}$/i;
-const SENTENCE_END = /[.!?…。\p{Extended_Pictographic}\uFE0F]$/u;
+const SENTENCE_END = /[.!?…。\p{Extended_Pictographic}]\uFE0F?$/u;
 
 /** Passes one streamed reply on, holding back whatever could still turn out to be the silent token. */
 export class ReplyFilter {
@@ -27,7 +27,7 @@ export class ReplyFilter {
     const before = lastWord && couldBeToken(lastWord) ? body.slice(0, -lastWord.length) : undefined;
     const safe = before !== undefined && this.#endsSentence(before) ? before.trimEnd() : body;
     this.#held = this.#held.slice(safe.length);
-    this.#passed = (this.#passed + safe).slice(-2);
+    this.#passed = (this.#passed + safe).slice(-3);
     return safe;
   }
 
@@ -39,7 +39,7 @@ export class ReplyFilter {
   /** A token that stands apart was tacked on. One that ends a sentence is part of what the sentence says. */
   #endsSentence(text: string): boolean {
     const words = text.trimEnd();
-    return text.includes("\n", words.length) || SENTENCE_END.test(this.#passed + words.slice(-2));
+    return text.includes("\n", words.length) || SENTENCE_END.test(this.#passed + words.slice(-3));
   }
 }
 
