@@ -79,7 +79,7 @@ test("a value shows its file, moves the gauge, is refused beside its field, and 
   await window.button("Reset: Reserve").click();
   await expect(reserve).toHaveValue("30000");
   await effect.getByLabel("Window").selectOption("8192");
-  await expect(effect).toContainText("scaled down together");
+  await expect(effect).toContainText("so they are scaled down");
 
   await page.getByLabel("Prune old tool results", { exact: true }).selectOption("cache-ttl");
   await page.getByLabel("Cache lifetime", { exact: true }).fill("60 minutes");

@@ -1,6 +1,7 @@
 import type { HomeConfig } from "./config/config.ts";
 import type { ContextMeter } from "./context/meter.ts";
 import type { Recounts } from "./context/recounts.ts";
+import type { ContextViews } from "./context/views.ts";
 import type { Handlers } from "./contract/gateway.ts";
 import type { Activities } from "./home/activities.ts";
 import type { Events } from "./home/events.ts";
@@ -53,6 +54,7 @@ export interface Core {
   writer: SessionWriter;
   lanes: Lanes;
   meter: ContextMeter;
+  contexts: ContextViews;
   recounts: Recounts;
   models: Models;
 }

@@ -2,6 +2,7 @@ import { basename, join, resolve } from "node:path";
 import { HomeConfig } from "./config/config.ts";
 import { ContextMeter } from "./context/meter.ts";
 import { Recounts } from "./context/recounts.ts";
+import { ContextViews } from "./context/views.ts";
 import { GatewayError } from "./contract/errors.ts";
 import { createListeners } from "./contract/listeners.ts";
 import type { Core, Feature, GatewayOptions } from "./core.ts";
@@ -16,6 +17,7 @@ import { Trust } from "./home/trust.ts";
 import { userFolders } from "./home/user-folders.ts";
 import { createModels } from "./models/models.ts";
 import { type OpenClawOptions, type OpenClawSources, openClawSources } from "./openclaw/sources.ts";
+import { findDrivingRelease, readStatus } from "./openclaw/status.ts";
 import { SessionDirectory } from "./sessions/directory.ts";
 import { FileSources } from "./sessions/file-sources.ts";
 import { Lanes } from "./sessions/lanes.ts";
@@ -61,6 +63,9 @@ export function openCore(options: GatewayOptions & OpenClawOptions, closing: Abo
   const counter = new TokenCounter();
   const meter = new ContextMeter(counter);
   const models = createModels({ home, config, folders, env, trust, emit: (event) => events.emit(event) });
+  const findOpenClawRelease = async (): Promise<string | undefined> =>
+    findDrivingRelease(await readStatus(sources, ownership, options.remote !== undefined), config.layers().base);
+  const contexts = new ContextViews({ home, config, models, ownership, meter, now, findOpenClawRelease });
   const shared = { home, env, now, config, ownership, events, files, sessions };
   const core: Core = {
     ...shared,
@@ -75,7 +80,8 @@ export function openCore(options: GatewayOptions & OpenClawOptions, closing: Abo
     writer: new SessionWriter(shared),
     lanes: new Lanes(),
     meter,
-    recounts: new Recounts({ sessions, meter, events, closing }),
+    contexts,
+    recounts: new Recounts({ sessions, contexts, config, events, closing }),
   };
   async function close(): Promise<void> {
     ownership.release();

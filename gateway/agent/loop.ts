@@ -1,4 +1,5 @@
 import type { AssistantMessage } from "@earendil-works/pi-ai";
+import { FIXED_SIZE } from "../context/views.ts";
 import type { TurnOutcome } from "../contract/chat.ts";
 import { GatewayError, messageOf } from "../contract/errors.ts";
 import { isSilentText, SILENT_TOKEN, subjectOf } from "../conversation/message.ts";
@@ -8,6 +9,7 @@ import { previewOf } from "../text.ts";
 import { sumOf } from "../units.ts";
 import { askModel } from "./ask-model.ts";
 import { guardTranscriptSize, promptWithinBudget } from "./make-room.ts";
+import { fixedSizeOf } from "./prompt.ts";
 import { deliverableText } from "./reply-filter.ts";
 import { isVerbose } from "./toggles.ts";
 import { runToolCall } from "./tools/run-tool.ts";
@@ -32,12 +34,11 @@ function normalise(message: AssistantMessage, { source }: Turn): AssistantMessag
 }
 
 /** The context in use is that of the last call; what was spent is the sum of the turn's calls. */
-async function recordUsage(
-  { core, key, model }: Turn,
-  replies: AssistantMessage[],
-  fields: Partial<SessionRow>,
-): Promise<void> {
-  const { tokens } = await core.meter.measure(core.sessions.transcriptOf(await core.sessions.get(key)));
+async function recordUsage(turn: Turn, replies: AssistantMessage[], fields: Partial<SessionRow>): Promise<void> {
+  const { core, key, model } = turn;
+  const { session, transcript } = await core.sessions.open({ key });
+  const fixed = { [FIXED_SIZE]: await fixedSizeOf(turn) };
+  const { tokens } = await core.contexts.view({ ...session, row: { ...session.row, ...fixed } }, transcript);
   const total = (pick: (usage: AssistantMessage["usage"]) => number): number =>
     sumOf(replies.map(({ usage }) => pick(usage)));
   const reported = replies.at(-1)?.usage.totalTokens && {
@@ -49,6 +50,7 @@ async function recordUsage(
   await core.writer.update(key, () => ({
     ...estimatedUsage(tokens),
     ...(reported || {}),
+    ...fixed,
     estimatedCostUsd: total(({ cost }) => cost.total) || undefined,
     contextTokens: model.window,
     model: model.id,

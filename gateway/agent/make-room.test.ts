@@ -108,7 +108,7 @@ describe("the threshold", () => {
   test("the byte guard acts only together with truncateAfterCompaction", async () => {
     for (const truncateAfterCompaction of [false, true]) {
       const chat = await open({
-        history: exchanges(16, 1000),
+        history: exchanges(13, 1000),
         compaction: { maxActiveTranscriptBytes: "50kb", truncateAfterCompaction },
       });
       const { sessionId } = chat.row();

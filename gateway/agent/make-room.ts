@@ -1,9 +1,10 @@
+import { ceilingOf } from "../context/oversized.ts";
 import type { CompactionTrigger } from "../contract/compaction.ts";
 import { GatewayError } from "../contract/errors.ts";
 import { formatNumber } from "../contract/format-number.ts";
 import type { ModelError } from "../models/model-error.ts";
 import { flushMemory } from "./memory-flush.ts";
-import { buildPrompt, ceilingOf, type Prompt } from "./prompt.ts";
+import { buildPrompt, type Prompt } from "./prompt.ts";
 import { isVerbose } from "./toggles.ts";
 import type { Turn } from "./turn.ts";
 

@@ -1,23 +1,21 @@
 import { budgetFor } from "../config/budget.ts";
 import { applyHygiene } from "../context/hygiene.ts";
 import { reportOf, sentTokens } from "../context/meter.ts";
-import { pruneToolResults, withText } from "../context/pruning.ts";
+import { ceilingOf, shortenOversized } from "../context/oversized.ts";
+import { pruneToolResults } from "../context/pruning.ts";
 import type { Budget } from "../contract/context.ts";
 import { GatewayError } from "../contract/errors.ts";
 import { formatNumber } from "../contract/format-number.ts";
-import { type Block, type Message, passingNote, proseOf, textOf, usageOf } from "../conversation/message.ts";
+import { type Block, type Message, passingNote, textOf, usageOf } from "../conversation/message.ts";
 import type { ModelInfo, ModelRequest } from "../models/types.ts";
 import type { Session } from "../sessions/sources.ts";
-import { elide } from "../text.ts";
-import { type Calibration, scaled } from "../tokens/calibration.ts";
+import { type Calibration, estimate, type Size, scaled } from "../tokens/calibration.ts";
 import { sumOf } from "../units.ts";
 import type { SessionLessons } from "./lessons.ts";
 import { thinkingLevelOf } from "./toggles.ts";
 import type { Turn } from "./turn.ts";
 import { toWireMessages } from "./wire-messages.ts";
 
-/** A tool result above this part of the room for conversation is sent as its head and tail. */
-const TOOL_RESULT_SHARE = 0.25;
 /** No tokenizer counts less than this part of our estimate. */
 const CREDIBLE_SHARE = 0.5;
 const MIN_ROOM = 256;
@@ -41,18 +39,17 @@ export interface Prompt {
   budget: Budget;
 }
 
-/** The largest request that still leaves the model room for a short answer. */
-export function ceilingOf({ window, reserve }: Budget): number {
-  return window - Math.min(1024, Math.max(Math.ceil(reserve / 4), 64));
+/** Of the system prompt and tools. */
+export function fixedSizeOf({ core, instructions, tools }: Turn): Promise<Size> {
+  return core.meter.sizeOfTexts([instructions.systemPrompt, JSON.stringify(tools)]);
 }
 
 export async function measureFixed(
-  { core, model, instructions, tools }: Turn,
+  turn: Turn,
   calibration: Calibration,
 ): Promise<Pick<Prompt, "fixedTokens" | "budget">> {
-  const fixedTokens = sumOf(
-    await core.meter.estimateTexts([instructions.systemPrompt, JSON.stringify(tools)], calibration),
-  );
+  const { core, model } = turn;
+  const fixedTokens = estimate(calibration, await fixedSizeOf(turn));
   if (fixedTokens + MIN_ROOM > model.window) {
     throw new GatewayError(
       "too-large",
@@ -68,7 +65,7 @@ export function requireFit(
   { fixedTokens, budget }: Pick<Prompt, "fixedTokens" | "budget">,
 ): void {
   const room = ceilingOf(budget) - fixedTokens;
-  if (tokens <= room) return;
+  if (tokens <= Math.max(0, room)) return;
   throw new GatewayError(
     "too-large",
     `This message is about ${formatNumber(tokens)} tokens, and ${model.ref} has room for ${formatNumber(room)} at most. Send it in parts, or save it in the workspace for the agent to read.`,
@@ -92,24 +89,6 @@ function applyLessons(
   });
 }
 
-/** The most that each message may take if it is a tool result. Those of parallel calls share twice the `cap`. */
-function resultCaps(messages: readonly Message[], sizes: readonly number[], cap: number): number[] {
-  const caps = messages.map(() => cap);
-  let start = 0;
-  for (let end = 0; end <= messages.length; end++) {
-    if (messages[end]?.role === "toolResult") continue;
-    const taken = sumOf(sizes.slice(start, end).map((size) => Math.min(size, cap)));
-    if (taken > 2 * cap) caps.fill((2 * cap) / (end - start), start, end);
-    start = end + 1;
-  }
-  return caps;
-}
-
-/** Rounds down to a coarse scale. Estimates drift from call to call, and a cut that moved with them would void the provider's cache. */
-function steadied(chars: number): number {
-  return Math.floor(2 ** (Math.floor(Math.log2(chars) * 2) / 2));
-}
-
 /** Many servers drop earlier thinking by design, and each counts images its own way; the rest they all must count. */
 function surelyCounted(message: Message, size: number): number {
   if (message.blocks.some(({ type }) => type === "image")) return 0;
@@ -129,21 +108,11 @@ export async function buildPrompt(turn: Turn): Promise<Prompt> {
 
   const clean = applyHygiene(context.messages).messages;
   const pruning = core.config.get().agents.defaults.contextPruning;
-  const messages = applyLessons(pruneToolResults(clean, pruning, { window: model.window, now: core.now() }), lessons);
-  const sizes = await core.meter.estimateMessages(messages, calibration);
-  const caps = resultCaps(messages, sizes, (budget.compactAt - fixedTokens) * TOOL_RESULT_SHARE);
-  for (const [index, message] of messages.entries()) {
-    const cap = Math.min(caps[index] ?? 0, turn.toolResultCap ?? Number.POSITIVE_INFINITY);
-    const size = sizes[index] ?? 0;
-    if (message.entryId === askedIn) requireFit(model, size, { fixedTokens, budget });
-    // A pasted text that can never fit must not block the messages after it.
-    const limit = message.role === "user" ? ceilingOf(budget) - fixedTokens : cap;
-    if (size <= limit || !["toolResult", "bashExecution", "user"].includes(message.role)) continue;
-    const text = proseOf(message);
-    const shortened = withText(message, elide(text, steadied((text.length * cap) / size)) || "(No text.)");
-    messages[index] = shortened;
-    [sizes[index] = 0] = await core.meter.estimateMessages([shortened], calibration);
-  }
+  const whole = applyLessons(pruneToolResults(clean, pruning, { window: model.window, now: core.now() }), lessons);
+  const wholeSizes = await core.meter.estimateMessages(whole, calibration);
+  requireFit(model, wholeSizes[whole.findIndex(({ entryId }) => entryId === askedIn)] ?? 0, { fixedTokens, budget });
+  const messages = shortenOversized(whole, wholeSizes, { budget, fixedTokens, toolResultCap: turn.toolResultCap });
+  const sizes = await core.meter.estimateChanged(whole, wholeSizes, messages, calibration);
 
   const reportAt = messages.findLastIndex(usageOf);
   const countedAsIs =

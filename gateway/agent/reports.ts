@@ -1,6 +1,6 @@
 import { hostname } from "node:os";
 import { contextHandlers } from "../context/handlers.ts";
-import type { ContextGauge } from "../contract/context.ts";
+import type { ContextGauge, Limits } from "../contract/context.ts";
 import { formatNumber } from "../contract/format-number.ts";
 import type { Core } from "../core.ts";
 import { asNumber, asString } from "../json.ts";
@@ -16,9 +16,13 @@ function describeUse({ tokens, tokensSource, window, budget }: ContextGauge): st
   const share = window ? ` of ${formatNumber(window)} tokens (${Math.round((tokens / window) * 100)}%)` : " tokens";
   return linesOf([
     `Context: ${tokensSource === "estimated" ? "~" : ""}${formatNumber(tokens)}${share}, ${tokensSource}`,
-    budget &&
-      `Compacts above ${formatNumber(budget.compactAt)}, keeping ${formatNumber(budget.keepRecent)}${budget.scaled ? " (scaled down for this window)" : ""}`,
+    budget && describeLimits(budget),
   ]);
+}
+
+function describeLimits({ compactAt, keepRecent, scaled }: Limits): string {
+  if (compactAt === null) return "Automatic compaction is off";
+  return `Compacts above ${formatNumber(compactAt)}, keeping ${formatNumber(keepRecent)}${scaled ? " (scaled down for this window)" : ""}`;
 }
 
 /** The session's own key, if it has one. */
@@ -37,10 +41,11 @@ export async function describeStatus(core: Core, key: string): Promise<string> {
   const { row, agent } = session;
   const ownKey = describeKey(core.models, row);
   const cost = asNumber(row.estimatedCostUsd);
+  const { compactionCount } = await core.recounts.apply(await core.listing.summaryOf(session), { isOpen: true });
   return linesOf([
     heading,
     describeUse(await contextHandlers(core)["context.gauge"]({ key })),
-    `🧹 Compactions: ${row.compactionCount ?? 0}`,
+    `🧹 Compactions: ${compactionCount}`,
     `Thinking: ${thinkingLevelOf(row)} · Verbose: ${isVerbose(row) ? "on" : "off"}`,
     ownKey && `Key: ${ownKey}`,
     !mayDeliver(core.config.get(), key, row) && "Send policy: replies are not delivered",

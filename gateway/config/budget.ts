@@ -1,36 +1,47 @@
 import type { Budget } from "../contract/context.ts";
 import type { CompactionConfig } from "./schema.ts";
 
-const DEFAULT_KEEP_RECENT = 20_000;
+export const DEFAULT_KEEP_RECENT = 20_000;
 const NARRATIVE_TOKENS = 4000;
 const LEDGER_SHARE = 0.1;
-/** The part of the usable window that reserve, tail, narrative and flush margin may claim between them. */
-const CLAIMED_SHARE = 0.5;
+/** However large the reserve, a context may grow to this, if that is no more than three quarters of its window. */
+const EARLIEST_COMPACTION = 48_000;
+/** The flush may still start this much of the way to the earliest compaction. */
+const EARLIEST_FLUSH_SHARE = 11 / 12;
+/** The most of the room below the flush that a context takes right after a compaction. */
+const COMPACTED_SHARE = 0.75;
 
 /**
- * The limits in effect on a window, of which `fixedTokens` go to the system prompt and tools.
- * On a small window all shrink by one factor, so a compacted context always sits well below the flush threshold.
+ * Where Tidemark flushes and compacts on a window, of which `fixedTokens` go to the system prompt and tools.
+ * Each setting holds as far as it leaves a compacted context room to grow, so a larger reserve never compacts later.
  */
 export function budgetFor(settings: CompactionConfig, window: number, fixedTokens = 0): Budget {
   const usable = Math.max(0, window - fixedTokens);
-  const reserve = Math.max(settings.reserveTokens, settings.reserveTokensFloor);
-  const keepRecent = settings.keepRecentTokens ?? DEFAULT_KEEP_RECENT;
-  const flushMargin = settings.memoryFlush.softThresholdTokens;
   const ledger = Math.floor(Math.min(window, usable * 1.5) * LEDGER_SHARE);
-  const claimed = reserve + keepRecent + NARRATIVE_TOKENS + flushMargin;
-  // A large reserve is a way to compact early; honour it as long as a compacted context still has room to grow.
-  const compacted = keepRecent + NARRATIVE_TOKENS + ledger;
-  const fits = compacted <= (usable - reserve - flushMargin) * 0.75;
-  const factor = fits ? 1 : Math.min(1, (usable * CLAIMED_SHARE) / claimed);
-  const scale = (tokens: number): number => Math.floor(tokens * factor);
+  const reserve = Math.max(settings.reserveTokens, settings.reserveTokensFloor);
+  const flushMargin = settings.memoryFlush.softThresholdTokens;
+
+  const byWindow = Math.min(window * 0.75, Math.max(EARLIEST_COMPACTION, 2 * ledger));
+  // Only a system prompt that takes much of the window moves the thresholds.
+  const besidePrompt = Math.min(usable / 2, Math.max(EARLIEST_COMPACTION / 2, 2 * ledger));
+  const earliest = (share: number): number =>
+    Math.min(window, Math.round(Math.max(byWindow * share, fixedTokens + besidePrompt * share)));
+  const compactAt = Math.max(window - reserve, earliest(1));
+  const flushAt = Math.max(compactAt - flushMargin, earliest(EARLIEST_FLUSH_SHARE));
+
+  const room = Math.max(0, Math.floor((flushAt - fixedTokens) * COMPACTED_SHARE) - ledger);
+  const summary = Math.min(NARRATIVE_TOKENS, Math.floor(usable / 24));
+  const wantedTail = settings.keepRecentTokens ?? Math.min(DEFAULT_KEEP_RECENT, Math.floor(usable / 5));
+  const keepRecent = Math.min(wantedTail, Math.max(0, room - summary));
   return {
     window,
-    reserve: scale(reserve),
-    keepRecent: scale(keepRecent),
-    summary: scale(NARRATIVE_TOKENS),
+    reserve: window - compactAt,
+    keepRecent,
+    manualKeepRecent: settings.keepRecentTokens === undefined ? 0 : keepRecent,
+    summary,
     ledger,
-    compactAt: window - scale(reserve),
-    flushAt: window - scale(reserve) - scale(flushMargin),
-    scaled: factor < 1,
+    compactAt,
+    flushAt,
+    scaled: window - flushAt < reserve + flushMargin || keepRecent < (settings.keepRecentTokens ?? DEFAULT_KEEP_RECENT),
   };
 }

@@ -1,38 +1,37 @@
-import { budgetFor } from "../config/budget.ts";
 import type { ContextListing, contextMethods } from "../contract/context.ts";
 import type { HandlersOf } from "../contract/method.ts";
 import { textOf } from "../conversation/message.ts";
 import type { Core } from "../core.ts";
 import { openTranscriptFile } from "../sessions/import.ts";
 import type { Session } from "../sessions/sources.ts";
-import { windowOf } from "../sessions/window.ts";
 import { excerptOf } from "../text.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import { compositionOf } from "./gauge.ts";
 
-export function contextHandlers(core: Core): HandlersOf<typeof contextMethods> {
-  const { sessions, meter, config } = core;
-
+export function contextHandlers({ sessions, contexts }: Core): HandlersOf<typeof contextMethods> {
   async function list(
     transcript: Transcript,
     session: Session | undefined,
-    { at, maxChars = Number.POSITIVE_INFINITY }: { at?: string; maxChars?: number },
+    { at, only, maxChars = Number.POSITIVE_INFINITY }: { at?: string; only?: string; maxChars?: number },
   ): Promise<ContextListing> {
-    const { leafId, tokens, tokensSource, messages, model } = await meter.measure(transcript, at);
+    const { leafId, tokens, tokensSource, messages, window } = await contexts.view(session, transcript, at);
     const tree = session ? undefined : await transcript.whole();
     return {
       leafId,
       tokens,
       tokensSource,
-      window: (await windowOf(core, session, model)).window ?? null,
-      messages: messages.map((message) => ({
-        entryId: message.entryId,
-        entryIndex: tree?.get(message.entryId).index,
-        role: message.role,
-        tokens: message.tokens,
-        text: excerptOf(textOf(message), maxChars).text,
-        omitted: message.omitted,
-      })),
+      window: window ?? null,
+      messages: messages
+        .filter(({ entryId }) => only === undefined || entryId === only)
+        .map((message) => ({
+          entryId: message.entryId,
+          entryIndex: tree?.get(message.entryId).index,
+          role: message.role,
+          tokens: message.tokens,
+          ...excerptOf(textOf(message), maxChars),
+          omitted: message.omitted,
+          shortened: message.shortened || undefined,
+        })),
       problems: await transcript.problems(),
     };
   }
@@ -40,20 +39,16 @@ export function contextHandlers(core: Core): HandlersOf<typeof contextMethods> {
   return {
     async "context.gauge"({ at, ...address }) {
       const { session, transcript } = await sessions.open(address);
-      const context = await meter.measure(transcript, at);
-      const { model, window } = await windowOf(core, session, context.model);
-      const settings = config.problem("agents.defaults.compaction")
-        ? undefined
-        : config.get().agents.defaults.compaction;
+      const view = await contexts.view(session, transcript, at);
       return {
-        leafId: context.leafId,
-        tokens: context.tokens,
-        tokensSource: context.tokensSource,
-        model,
-        window: window ?? null,
-        budget: window && settings ? budgetFor(settings, window, context.fixedTokens) : null,
-        messageCount: context.messages.length,
-        ...compositionOf(context),
+        leafId: view.leafId,
+        tokens: view.tokens,
+        tokensSource: view.tokensSource,
+        model: view.model,
+        window: view.window ?? null,
+        budget: view.limits,
+        messageCount: view.messages.filter(({ omitted }) => !omitted).length,
+        ...compositionOf(view),
       };
     },
     async "context.messages"(params) {
@@ -61,6 +56,6 @@ export function contextHandlers(core: Core): HandlersOf<typeof contextMethods> {
       return list(transcript, session, params);
     },
     "context.file": async (params) => list(await openTranscriptFile(params.file), undefined, params),
-    "context.budget": async ({ window }) => budgetFor(config.get().agents.defaults.compaction, window),
+    "context.budget": ({ window }) => contexts.limits(window),
   };
 }

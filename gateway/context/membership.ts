@@ -25,7 +25,7 @@ export async function findEntryStates(
   at?: string,
 ): Promise<EntryStates> {
   if (current || at) return findStatesIn(transcript, ids, at);
-  const chain = await rotationChain(sessions, session);
+  const chain = await rotationChain(sessions, session, sessions.transcriptOf(session));
   const isReplaced = chain.some(({ source }) => source.location === transcript.source.location);
   const summarised = isReplaced ? await transcript.query((tree) => summarisedAmong(tree, tree.leafId, ids)) : [];
   // A successor or a continued transcript holds copies, under the same ids.
@@ -61,9 +61,13 @@ export async function findStatesIn(transcript: Transcript, ids: readonly string[
 }
 
 /** The compactions that the present context has been through, which leaves out those that were undone. */
-export async function countCompactions(sessions: SessionDirectory, session: Session): Promise<number> {
+export async function countCompactions(
+  sessions: SessionDirectory,
+  session: Session,
+  current: Transcript,
+): Promise<number> {
   const ids = new Set<string>();
-  for (const transcript of await rotationChain(sessions, session)) {
+  for (const transcript of await rotationChain(sessions, session, current)) {
     const line = onActiveBranch(await transcript.whole(), "compaction", "reset");
     const resetAt = line.findIndex(({ type }) => type === "reset");
     for (const { id } of resetAt < 0 ? line : line.slice(0, resetAt)) ids.add(id);
@@ -73,8 +77,7 @@ export async function countCompactions(sessions: SessionDirectory, session: Sess
 }
 
 /** The current transcript, then each that a compaction replaced on the way to it. */
-async function rotationChain(sessions: SessionDirectory, session: Session): Promise<Transcript[]> {
-  const current = sessions.transcriptOf(session);
+async function rotationChain(sessions: SessionDirectory, session: Session, current: Transcript): Promise<Transcript[]> {
   if (!(await current.header())?.parentSession) return [current];
   const stops = await timelineOf(sessions, session);
   const chain = new Set(stops.filter((stop) => stop.current));

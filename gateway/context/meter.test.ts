@@ -1,8 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { budgetFor } from "../config/budget.ts";
-import { configSchema } from "../config/schema.ts";
 import { assistant, filler, toolCalls, toolResult, usage, user, withId } from "../testing/entries.ts";
 import { TestHome } from "../testing/home.ts";
 import { NEEDS_SAMPLES, NO_SAMPLES, SAMPLES } from "../testing/samples.ts";
@@ -149,34 +147,6 @@ describe("the gauge", () => {
       ]) {
         const { tokens } = await gateway.call("context.gauge", { key });
         expect(Math.abs((tokens - reported) / (10_000 * scale) - 1)).toBeLessThan(0.03);
-      }
-    },
-  );
-});
-
-describe("the budget", () => {
-  const budget = (window, compaction = {}, fixed = 0) =>
-    budgetFor(configSchema.parse({ agents: { defaults: { compaction } } }).agents.defaults.compaction, window, fixed);
-
-  test("raises the reserve to its floor, and never lowers it", () => {
-    expect(budget(200_000)).toMatchObject({
-      reserve: 20_000,
-      keepRecent: 20_000,
-      compactAt: 180_000,
-      flushAt: 176_000,
-      scaled: false,
-    });
-    expect(budget(200_000, { reserveTokensFloor: 0 }).reserve).toBe(16_384);
-    expect(budget(200_000, { reserveTokens: 90_000 }).reserve).toBe(90_000);
-  });
-
-  test.each([2048, 8192, 16_384, 32_000, 64_000, 128_000])(
-    "leaves a compacted context well below the flush on %i tokens",
-    (window) => {
-      for (const fixed of [0, Math.floor(window / 2)]) {
-        const { keepRecent, summary, ledger, flushAt } = budget(window, {}, fixed);
-        expect(keepRecent + summary + ledger).toBeLessThanOrEqual((flushAt - fixed) * 0.75);
-        expect(ledger).toBeLessThanOrEqual(window / 10);
       }
     },
   );

@@ -94,6 +94,23 @@ export class ContextMeter {
     return messages.map((message, at) => estimate(calibration, sizes[at] as Size) + imageTokens(message));
   }
 
+  /** The sizes of `changed`, counting only the messages that are not the very ones in `messages`. */
+  async estimateChanged(
+    messages: readonly Message[],
+    sizes: readonly number[],
+    changed: readonly Message[],
+    calibration: Calibration,
+  ): Promise<number[]> {
+    const fresh = changed.filter((message, index) => message !== messages[index]);
+    const counted = (await this.estimateMessages(fresh, calibration)).values();
+    return changed.map((message, index) => (message === messages[index] ? sizes[index] : counted.next().value) ?? 0);
+  }
+
+  /** What is known of these texts together, before any calibration. */
+  async sizeOfTexts(texts: readonly string[]): Promise<Size> {
+    return { ...(await this.#sizesOf(texts)).reduce(addSizes, NO_SIZE), messages: 0 };
+  }
+
   async #sizesOf(texts: readonly string[]): Promise<Size[]> {
     const counts = await this.#counter.count(texts);
     return texts.map((text, at) => ({

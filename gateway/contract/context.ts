@@ -7,11 +7,14 @@ export type TokenSource = "reported" | "estimated";
 export const CONTEXT_CATEGORIES = ["system", "summary", "user", "assistant", "thinking", "tools", "other"] as const;
 export type ContextCategory = (typeof CONTEXT_CATEGORIES)[number];
 
-/** The limits in effect for a window, in tokens. */
+/** What Tidemark's settings come to on a window, in tokens. */
 export interface Budget {
   window: number;
   reserve: number;
+  /** The tail that an automatic compaction keeps. */
   keepRecent: number;
+  /** The tail that Compact keeps. */
+  manualKeepRecent: number;
   /** The most that a model's narrative may take. */
   summary: number;
   ledger: number;
@@ -23,6 +26,13 @@ export interface Budget {
   scaled: boolean;
 }
 
+type Optional = "summary" | "ledger" | "compactAt" | "flushAt";
+
+/** The limits of the program that runs the session. Null: turned off, or that program has none. */
+export interface Limits extends Omit<Budget, Optional>, Record<Optional, number | null> {
+  by: "tidemark" | "openclaw";
+}
+
 export interface ContextGauge {
   leafId: string | null;
   tokens: number;
@@ -31,7 +41,8 @@ export interface ContextGauge {
   model?: string;
   /** Null when no catalogue, config or store knows it. */
   window: number | null;
-  budget: Budget | null;
+  budget: Limits | null;
+  /** Those that are sent. */
   messageCount: number;
   /** Estimates that add up to `tokens`. */
   categories: Record<ContextCategory, number>;
@@ -45,6 +56,10 @@ export interface ContextMessageView {
   role: string;
   tokens: number;
   text: string;
+  /** How much of the text was over `maxChars`. */
+  omittedChars?: number;
+  /** The request has only this much of it. */
+  shortened?: boolean;
   /** Why the message is left out of the request. */
   omitted?: string;
 }
@@ -58,12 +73,12 @@ export interface ContextListing {
   problems: string[];
 }
 
-const atEntry = { at: identifier.optional(), maxChars: z.int().min(1).optional() };
+const atEntry = { at: identifier.optional(), only: identifier.optional(), maxChars: z.int().min(1).optional() };
 
 export const contextMethods = {
   /** What fills the context at the leaf, or as it stood `at` any entry. */
   "context.gauge": method(() => transcriptParams.extend({ at: identifier.optional() }), returns<ContextGauge>()),
-  /** The messages themselves, each cut to `maxChars` if given. */
+  /** The messages themselves, or `only` that of one entry, each cut to `maxChars` if given. */
   "context.messages": method(() => transcriptParams.extend(atEntry), returns<ContextListing>()),
   /** The same for a transcript file on the gateway's host, which need not be in the home. */
   "context.file": method(
@@ -71,5 +86,5 @@ export const contextMethods = {
     returns<ContextListing>(),
   ),
   /** What the current settings come to on a window of this size. */
-  "context.budget": method(() => z.strictObject({ window: z.int().min(256) }), returns<Budget>()),
+  "context.budget": method(() => z.strictObject({ window: z.int().min(256) }), returns<Limits | null>()),
 };

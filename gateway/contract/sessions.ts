@@ -34,10 +34,11 @@ export interface SessionSummary {
   updatedAt: number;
   /** As "provider/id". */
   model?: string;
-  /** The context in use as the store has it. Absent means unknown, never zero. */
+  /** The context in use: the gauge's figure, or the store's until that is counted. Absent means unknown, never zero. */
   tokens?: number;
   tokensSource?: TokenSource;
   window?: number;
+  /** Since the last reset, without those that were undone. */
   compactionCount: number;
   parentKey?: string;
 }
@@ -61,6 +62,8 @@ export interface SessionRecord {
   modelProvider: string | null;
   totalTokens: number | null;
   totalTokensFresh: boolean;
+  /** Only with `recount`. */
+  tokensSource?: TokenSource;
   contextTokens: number | null;
   acpRuntime: boolean;
   agentRuntime: { id: string; source: string };
@@ -114,7 +117,7 @@ export const sessionMethods = {
         agentId: identifier.optional(),
         activeMinutes: z.number().positive().optional(),
         limit: z.int().min(0).optional(),
-        /** After a compaction of OpenClaw's, gives the gauge's `totalTokens` in place of the stored one. */
+        /** Gives the size, window and compactions that the list shows, in place of the stored ones. */
         recount: z.boolean().optional(),
       }),
     returns<SessionRecords>(),

@@ -7,6 +7,7 @@ import { describeAuthority, isOpenClaws } from "./authority.ts";
 import { localAddress } from "./link/address.ts";
 import type { LinkEvent } from "./link/link.ts";
 import type { OpenClawOptions, OpenClawSources } from "./sources.ts";
+import { readStatus } from "./status.ts";
 
 const SUPERVISE_MS = 500;
 
@@ -20,17 +21,13 @@ export function attachToOpenClaw(
   sources: OpenClawSources,
   { remote, ownStatus }: OpenClawOptions & { ownStatus: Handlers["home.status"] },
 ): Attachment {
-  const { sessions, ownership, events, log, resident } = core;
+  const { ownership, events, log, resident } = core;
   const { link } = sources;
   const isRunning = (): boolean => remote !== undefined || ownership.findOpenClaw() !== undefined;
   const warn = (error: unknown): void => log.warn("following OpenClaw failed", { error: messageOf(error) });
   let supervisor: NodeJS.Timeout | undefined;
 
-  async function statusNow(): Promise<OpenClawStatus> {
-    if (remote) return { reads: "remote", running: true, ...link.status() };
-    const inDatabase = (await sessions.agents()).some(({ storage }) => storage !== "files");
-    return { reads: inDatabase ? "database" : "files", running: isRunning(), ...link.status() };
-  }
+  const statusNow = (): Promise<OpenClawStatus> => readStatus(sources, ownership, remote !== undefined);
 
   function supervise(): void {
     if (link.connection === "connected") return;

@@ -30,8 +30,10 @@ export function sessionHandlers(core: Core): HandlersOf<typeof sessionMethods> {
       const records: SessionRecord[] = [];
       for (const listed of matching.slice(0, limit)) {
         const record = recordOf(listed, folders.get(listed.session.agent), time);
-        if (recount && record.compactionCount > 0) {
-          record.totalTokens = (await recounts.apply(await listing.summaryOf(listed.session))).tokens ?? null;
+        if (recount) {
+          const shown = await recounts.apply(await listing.summaryOf(listed.session));
+          const { tokens = null, tokensSource, window = null, compactionCount } = shown;
+          Object.assign(record, { totalTokens: tokens, tokensSource, contextTokens: window, compactionCount });
         }
         records.push(record);
       }
@@ -41,7 +43,8 @@ export function sessionHandlers(core: Core): HandlersOf<typeof sessionMethods> {
         sessions: records,
       };
     },
-    "sessions.get": async ({ key }) => recounts.applyKnown(await listing.summaryOf(await sessions.get(key))),
+    "sessions.get": async ({ key }) =>
+      recounts.applyKnown(await listing.summaryOf(await sessions.get(key)), { isOpen: true }),
     async "sessions.patch"({ key, ...patch }) {
       const { storeKey } = await sessions.get(key);
       const isMain = parseKey(storeKey, config.forBrowsing().session.mainKey).kind === "main";

@@ -1,3 +1,5 @@
+import { asNumber, asRecord } from "../json.ts";
+
 /** What is known of some text without asking the provider. */
 export interface Size {
   /** By tiktoken. */
@@ -82,6 +84,10 @@ export function isCalibration(value: unknown): value is Calibration {
     value.length === UNCALIBRATED.length &&
     value.every((weight) => weight >= 0 && weight < 1000)
   );
+}
+
+export function isSize(value: unknown): value is Size {
+  return Object.keys(NO_SIZE).every((axis) => (asNumber(asRecord(value)[axis]) ?? -1) >= 0);
 }
 
 function isPlausible({ size, reported }: Growth): boolean {

@@ -20,6 +20,7 @@ const SHOWN_IMAGE = /^image\/(?:png|jpe?g|gif|webp|avif|bmp)$/i;
 export function transcriptHandlers({
   sessions,
   meter,
+  contexts,
 }: Core): Omit<HandlersOf<typeof transcriptMethods>, "transcript.pin"> {
   const layouts = new TreeLayouts();
   return {
@@ -104,7 +105,7 @@ export function transcriptHandlers({
     },
 
     async "transcript.usage"(params) {
-      const { transcript } = await sessions.open(params);
+      const { session, transcript } = await sessions.open(params);
       const series = usageSeries(await transcript.whole());
       const points: UsagePoint[] = [];
       for await (const entry of transcript.stream(series.map(({ node }) => node))) {
@@ -112,7 +113,7 @@ export function transcriptHandlers({
         points.push({ ...point, entryId: entry.id, time: timeOf(entry) });
       }
       const isMeasured = points.at(-1)?.source !== "estimated";
-      return isMeasured ? points : endingAt(points, (await meter.measure(transcript)).tokens);
+      return isMeasured ? points : endingAt(points, (await contexts.view(session, transcript)).tokens);
     },
   };
 }

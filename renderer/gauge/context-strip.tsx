@@ -11,10 +11,19 @@ import { GaugeBar } from "./gauge-bar.tsx";
 import { UsageChart } from "./usage-chart.tsx";
 
 function Headroom({ gauge: { tokens, window, budget } }: { gauge: ContextGauge }): ReactNode {
-  if (!window || !budget) return <span className="truncate">Window not known</span>;
+  if (!window) return <span className="truncate">Window not known</span>;
+  if (tokens > window) return <span className="truncate font-medium text-warning">Over the window</span>;
+  if (!budget) return null;
+  if (budget.compactAt === null) {
+    return (
+      <span className={clsx("truncate", tokens > window * 0.9 && "font-medium text-warning")}>
+        Automatic compaction is off
+      </span>
+    );
+  }
   const room = budget.compactAt - tokens;
-  let text = `${formatTokens(room)} until compaction`;
-  if (room < 0) text = tokens > window ? "Over the window" : "Due for compaction";
+  const event = budget.by === "openclaw" ? "OpenClaw compacts" : "compaction";
+  const text = room < 0 ? "Due for compaction" : `${formatTokens(room)} until ${event}`;
   return <span className={clsx("truncate", room < budget.compactAt / 10 && "font-medium text-warning")}>{text}</span>;
 }
 
@@ -63,7 +72,7 @@ export function ContextStrip({ session, address }: { session: SessionSummary; ad
       )}
       <div className="mt-0.5 h-9">
         {points && points.length > 1 ? (
-          <UsageChart points={points} compactAt={gauge?.budget?.compactAt} selected={selected} />
+          <UsageChart points={points} compactAt={gauge?.budget?.compactAt ?? undefined} selected={selected} />
         ) : (
           <p className="flex h-full animate-appear-late items-center justify-center text-xs text-faint">
             {points ? "No history to chart yet" : !error && "Reading the history…"}

@@ -58,7 +58,7 @@ export function GaugeBar({
       )}
       {marks.map(
         ({ name, at, style }) =>
-          at !== undefined && (
+          typeof at === "number" && (
             <Tooltip key={name} content={`${name} at ${formatTokens(at)}`}>
               <span className="absolute -inset-y-0.75 -ms-1 w-2 ps-0.75" style={{ left: share(at) }}>
                 <span className={clsx("block h-full border-s-[1.5px]", style)} />

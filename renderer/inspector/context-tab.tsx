@@ -2,7 +2,7 @@ import { keepPreviousData } from "@tanstack/react-query";
 import { clsx } from "clsx";
 import { X } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import type { Budget, ContextGauge } from "../../gateway/contract/context.ts";
+import type { ContextGauge, Limits } from "../../gateway/contract/context.ts";
 import { formatNumber } from "../../gateway/contract/format-number.ts";
 import type { TranscriptAddress } from "../../gateway/contract/method.ts";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
@@ -72,21 +72,29 @@ function Largest({ entries }: { entries: ContextGauge["largest"] }): ReactNode {
   );
 }
 
-function Limits({ budget }: { budget: Budget }): ReactNode {
-  const scaled = budget.scaled && <Badge title="The configured values would not fit this window">Scaled to fit</Badge>;
-  const rows: [string, number][] = [
-    ["Window", budget.window],
-    ["Memory flush from", budget.flushAt],
-    ["Compaction above", budget.compactAt],
-    ["Reserve", budget.reserve],
-    ["Kept tail", budget.keepRecent],
-    ["Summary, at most", budget.summary],
-    ["Ledger, at most", budget.ledger],
+function LimitsInEffect({ limits }: { limits: Limits }): ReactNode {
+  const { by, scaled, window, flushAt, compactAt, reserve, keepRecent, manualKeepRecent, summary, ledger } = limits;
+  const compacts = compactAt !== null;
+  const rows: [string, number | string | null][] = [
+    ["Window", window],
+    ["Memory flush from", flushAt],
+    compacts ? ["Compaction above", compactAt] : ["Automatic compaction", "Off"],
+    ["Reserve", compacts ? reserve : null],
+    ["Kept tail, automatic", compacts ? keepRecent : null],
+    ["Kept tail, by Compact", manualKeepRecent || "None"],
+    ["Summary, at most", summary],
+    ["Ledger, at most", ledger],
   ];
+  const badge =
+    by === "openclaw" ? (
+      <Badge title="OpenClaw runs this session, and compacts it by its own rules">OpenClaw's</Badge>
+    ) : (
+      scaled && <Badge title="The configured values would not fit this window">Scaled to fit</Badge>
+    );
   return (
-    <PaneSection title="Limits in effect" actions={scaled}>
+    <PaneSection title="Limits in effect" actions={badge}>
       <div className="tabular-nums">
-        <Facts rows={rows.map(([name, tokens]) => [name, formatNumber(tokens)])} />
+        <Facts rows={rows.map(([name, value]) => [name, typeof value === "number" ? formatNumber(value) : value])} />
       </div>
     </PaneSection>
   );
@@ -118,7 +126,7 @@ export function ContextTab({ session, address }: { session: SessionSummary; addr
             )}
           </PaneSection>
           {gauge.largest.length > 0 && <Largest entries={gauge.largest} />}
-          {gauge.budget && <Limits budget={gauge.budget} />}
+          {gauge.budget && <LimitsInEffect limits={gauge.budget} />}
           <TimelineSection session={session} />
         </>
       )}

@@ -1,42 +1,42 @@
 import { keepPreviousData } from "@tanstack/react-query";
 import { clsx } from "clsx";
 import { type ReactNode, useState } from "react";
-import type { Budget } from "../../gateway/contract/context.ts";
+import type { Limits } from "../../gateway/contract/context.ts";
 import { formatNumber } from "../../gateway/contract/format-number.ts";
 import { useGatewayQuery } from "../data/queries.ts";
 import { useOpenSession } from "../data/use-open-session.ts";
 import { Select } from "../ui/fields.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { SettingGroup } from "./setting-row.tsx";
-import { useSettings } from "./use-setting.ts";
 
 const USUAL_WINDOW = 200_000;
 const WINDOWS = [4096, 8192, 32_768, 128_000, USUAL_WINDOW, 400_000, 1_000_000];
 
-function Thresholds({ budget }: { budget: Budget }): ReactNode {
-  const { window, summary, ledger, keepRecent, flushAt, compactAt, reserve } = budget;
-  const values = useSettings()?.values ?? {};
-  const compacts = values["agents.defaults.compaction.enabled"] === true;
-  const flushes = compacts && values["agents.defaults.compaction.memoryFlush.enabled"] === true;
+function Thresholds({ limits }: { limits: Limits }): ReactNode {
+  const { by, window, summary, ledger, flushAt, compactAt } = limits;
+  const compacts = compactAt !== null;
+  const tail = compacts ? limits.keepRecent : limits.manualKeepRecent;
+  const room = (flushAt ?? compactAt ?? window) - (summary ?? 0) - (ledger ?? 0) - tail;
   const parts = [
     { title: "Summary, at most", tokens: summary, fill: "bg-chart-summary" },
     { title: "Ledger, at most", tokens: ledger, fill: "bg-chart-user" },
-    { title: "Recent messages", tokens: keepRecent, fill: "bg-chart-assistant" },
-    { title: "Room to grow", tokens: Math.max(0, flushAt - summary - ledger - keepRecent), fill: "bg-ink/12" },
-    { title: "Flush margin", tokens: compactAt - flushAt, fill: "bg-chart-thinking" },
-    { title: "Reserve", tokens: reserve, fill: "bg-chart-system" },
-  ];
+    { title: "Recent messages", tokens: tail, fill: "bg-chart-assistant" },
+    { title: "Room to grow", tokens: Math.max(0, room), fill: "bg-ink/12" },
+    { title: "Flush margin", tokens: compacts && flushAt !== null && compactAt - flushAt, fill: "bg-chart-thinking" },
+    { title: "Reserve", tokens: compacts && limits.reserve, fill: "bg-chart-system" },
+  ].flatMap(({ tokens, ...part }) => (tokens ? { ...part, tokens } : []));
   return (
     <div className="flex flex-col gap-3 px-4 py-3">
       <p role="status" className="figures">
         {compacts ? (
           <>
-            Compacts above <b className="font-semibold">{formatNumber(compactAt)}</b> tokens
+            {by === "openclaw" ? "OpenClaw compacts" : "Compacts"} above{" "}
+            <b className="font-semibold">{formatNumber(compactAt)}</b> tokens
           </>
         ) : (
           "Automatic compaction is off"
         )}
-        {flushes && `, after saving notes from ${formatNumber(flushAt)}`}.
+        {flushAt !== null && `, after saving notes from ${formatNumber(flushAt)}`}.
       </p>
       <div aria-hidden className="relative">
         <div className="flex h-3 gap-px overflow-hidden rounded-[3px]">
@@ -62,8 +62,8 @@ function Thresholds({ budget }: { budget: Budget }): ReactNode {
           </div>
         ))}
       </dl>
-      {budget.scaled && (
-        <p className="text-sm text-faint">The values below do not fit this window, so they are scaled down together.</p>
+      {limits.scaled && (
+        <p className="text-sm text-faint">Some values below do not fit this window, so they are scaled down.</p>
       )}
     </div>
   );
@@ -71,17 +71,24 @@ function Thresholds({ budget }: { budget: Budget }): ReactNode {
 
 /** What the settings come to on one window: the open session's, until another is chosen. */
 export function BudgetGauge(): ReactNode {
-  const sessionWindow = useOpenSession().session?.window;
+  const { key } = useOpenSession();
+  const gauge = useGatewayQuery("context.gauge", key ? { key } : undefined).data;
+  const sessionWindow = gauge?.window ?? undefined;
   const [chosen, setChosen] = useState<number>();
   const window = chosen ?? sessionWindow ?? USUAL_WINDOW;
-  const budget = useGatewayQuery("context.budget", { window }, { placeholderData: keepPreviousData });
+  const general = useGatewayQuery("context.budget", { window }, { placeholderData: keepPreviousData });
+  // The session's own limits also allow for its system prompt.
+  const ofSession = window === sessionWindow ? gauge?.budget : undefined;
   const options = [...new Set([...WINDOWS, sessionWindow ?? window])]
     .sort((one, other) => one - other)
-    .map((size) => ({ value: String(size), title: `${formatNumber(size)}-token window` }));
+    .map((size) => ({
+      value: String(size),
+      title: `${formatNumber(size)}-token window${size === sessionWindow ? " (open session)" : ""}`,
+    }));
   return (
     <SettingGroup
       title="In effect"
-      description="How the settings below divide a window, right after an automatic compaction."
+      description="How the settings below divide a window, right after a compaction."
       actions={
         <Select
           aria-label="Window"
@@ -91,7 +98,15 @@ export function BudgetGauge(): ReactNode {
         />
       }
     >
-      <Loaded query={budget}>{(data) => <Thresholds budget={data} />}</Loaded>
+      <Loaded query={general}>
+        {(limits) =>
+          limits ? (
+            <Thresholds limits={ofSession ?? limits} />
+          ) : (
+            <p className="px-4 py-3 text-faint">Not known until the fault in the settings is mended.</p>
+          )
+        }
+      </Loaded>
     </SettingGroup>
   );
 }

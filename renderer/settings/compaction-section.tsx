@@ -34,7 +34,7 @@ function Timing(): ReactNode {
         path={at("keepRecentTokens")}
         form="number"
         label="Recent tokens to keep"
-        placeholder="20000"
+        placeholder="Up to 20000"
         hint="They stay as they are. Unless this is set, the Compact button keeps only the summary and the ledger."
       />
       <SwitchSetting

@@ -1,5 +1,4 @@
 import { type Command, Help, InvalidArgumentError, Option } from "commander";
-import type { TokenSource } from "../../contract/context.ts";
 import { formatNumber } from "../../contract/format-number.ts";
 import type { Params } from "../../contract/gateway.ts";
 import type { SessionRecord, SessionRecords } from "../../contract/sessions.ts";
@@ -142,17 +141,12 @@ function toCodexThread(record: SessionRecord): object {
   };
 }
 
-/** A compaction leaves a fresh estimate, and removes the last call's counters. */
-function sourceOf({ totalTokensFresh, inputTokens }: SessionRecord): TokenSource {
-  return totalTokensFresh && inputTokens !== undefined ? "reported" : "estimated";
-}
-
 function describe({ sessions, totalCount }: SessionRecords): string {
   if (totalCount === 0) return "No sessions.";
   const rows = sessions.map((session) => [
     session.key,
     formatAge(session.ageMs),
-    formatContextUse(session.totalTokens, sourceOf(session), session.contextTokens),
+    formatContextUse(session.totalTokens, session.tokensSource ?? "estimated", session.contextTokens),
     String(session.compactionCount),
     (session.archived && "archived") || (session.pinned && "pinned") || "",
     oneLine(session.label ?? "", 48),

@@ -1,0 +1,121 @@
+import { agentSettings } from "../config/agents.ts";
+import { budgetFor } from "../config/budget.ts";
+import { checkConfig } from "../config/check.ts";
+import type { HomeConfig } from "../config/config.ts";
+import type { Limits } from "../contract/context.ts";
+import { modelOfReply } from "../conversation/message.ts";
+import type { Ownership } from "../home/ownership.ts";
+import { asRecord } from "../json.ts";
+import type { Models } from "../models/types.ts";
+import type { Session } from "../sessions/sources.ts";
+import { windowOf } from "../sessions/window.ts";
+import { estimate, isSize } from "../tokens/calibration.ts";
+import { messageOfEntry } from "../transcript/message.ts";
+import type { Transcript } from "../transcript/transcript.ts";
+import { givesMessage, isBoundary, type Tree, type TreeNode } from "../transcript/tree.ts";
+import { applyHygiene } from "./hygiene.ts";
+import { openClawLimits, ownLimits } from "./limits.ts";
+import { type ContextMeter, type MeasuredContext, type SizedMessage, totalsOf } from "./meter.ts";
+import { shortenOversized } from "./oversized.ts";
+import { pruneToolResults } from "./pruning.ts";
+
+/** The row field that holds the size of the system prompt and tools that our last turn sent. */
+export const FIXED_SIZE = "tidemarkFixedSize";
+
+interface ViewParts {
+  home: string;
+  config: HomeConfig;
+  models: Models;
+  ownership: Ownership;
+  meter: ContextMeter;
+  now: () => number;
+  /** The release of OpenClaw that runs the home's sessions. Undefined while Tidemark does. */
+  findOpenClawRelease: () => Promise<string | undefined>;
+}
+
+export type ViewedMessage = SizedMessage & {
+  /** The request has less of it than the transcript. */
+  shortened?: boolean;
+};
+
+export interface ContextView extends MeasuredContext {
+  messages: ViewedMessage[];
+  /** Of the model that answers next, which `model` then names. */
+  window?: number;
+  limits: Limits | null;
+}
+
+export type ContextSize = Pick<ContextView, "tokens" | "tokensSource" | "window">;
+
+/** A context as every view and command shows it: its messages as they are sent, its size, and the limits in effect. */
+export class ContextViews {
+  readonly #parts: ViewParts;
+
+  constructor(parts: ViewParts) {
+    this.#parts = parts;
+  }
+
+  /** At an entry, by default the leaf. A file that belongs to no session is shown as it is stored. */
+  async view(session: Session | undefined, transcript: Transcript, at?: string): Promise<ContextView> {
+    const measured = await this.#parts.meter.measure(transcript, at);
+    const { model, window } = await windowOf(this.#parts, session, measured.model);
+    const size = session?.row[FIXED_SIZE];
+    const ownFixed = isSize(size) ? estimate(measured.calibration, size) : undefined;
+    const fixedTokens = ownFixed ?? measured.fixedTokens;
+    const limits = session && window ? await this.limits(window, { agentId: session.agentId, fixedTokens }) : null;
+    if (limits?.by !== "tidemark" || measured.messages.length === 0) return { ...measured, model, window, limits };
+    const messages = await this.#shorten(measured, limits.window, fixedTokens);
+    return { ...measured, ...totalsOf(messages, measured.fixedTokens || fixedTokens), messages, model, window, limits };
+  }
+
+  /** The same size as `view` gives, without counting anything, if the context ends on a reply that was counted. */
+  async reportedSize(session: Session, transcript: Transcript): Promise<ContextSize | undefined> {
+    const last = await transcript.query(findLastInContext);
+    if (!last?.reportedTokens) return undefined;
+    const reply = messageOfEntry(await transcript.entry(last.id));
+    const { window } = await windowOf(this.#parts, session, reply && modelOfReply(reply));
+    return { tokens: last.reportedTokens, tokensSource: "reported", window };
+  }
+
+  /** By the rules of the program that runs the sessions. Null while our own settings for compaction have a fault. */
+  async limits(window: number, session?: { agentId: string; fixedTokens: number }): Promise<Limits | null> {
+    const { config, home, findOpenClawRelease } = this.#parts;
+    const release = await findOpenClawRelease();
+    if (release) {
+      // OpenClaw does not read tidemark.json.
+      const { compaction } = asRecord(asRecord(config.layers().base.agents).defaults);
+      const { lenient } = checkConfig({ agents: { defaults: { compaction } } }, String);
+      return openClawLimits(lenient.agents.defaults.compaction, window, release);
+    }
+    if (config.problem("agents.defaults.compaction")) return null;
+    const settings = config.forBrowsing();
+    const canWrite = !session || agentSettings(settings, home, session.agentId).workspaceAccess === "rw";
+    return ownLimits(settings.agents.defaults.compaction, window, { fixedTokens: session?.fixedTokens, canWrite });
+  }
+
+  /** Prunes and cuts as our own requests do. */
+  async #shorten(measured: MeasuredContext, window: number, fixedTokens: number): Promise<ViewedMessage[]> {
+    const { config, meter, now } = this.#parts;
+    const { compaction, contextPruning } = config.forBrowsing().agents.defaults;
+    const { calibration } = measured;
+    const tokensById = new Map(measured.messages.map(({ entryId, tokens }) => [entryId, tokens]));
+    const clean = applyHygiene(measured.messages).messages;
+    const cleanSizes = clean.map(({ entryId }) => tokensById.get(entryId) ?? 0);
+    const pruned = pruneToolResults(clean, contextPruning, { window, now: now() });
+    const prunedSizes = await meter.estimateChanged(clean, cleanSizes, pruned, calibration);
+    const budget = budgetFor(compaction, window, fixedTokens);
+    const sent = shortenOversized(pruned, prunedSizes, { budget, fixedTokens });
+    const sizes = await meter.estimateChanged(pruned, prunedSizes, sent, calibration);
+    const indexById = new Map(sent.map(({ entryId }, index) => [entryId, index]));
+    return measured.messages.map((message) => {
+      const index = indexById.get(message.entryId) ?? -1;
+      const { blocks = message.blocks } = sent[index] ?? {};
+      return { ...message, blocks, tokens: sizes[index] ?? message.tokens, shortened: sent[index] !== clean[index] };
+    });
+  }
+}
+
+function findLastInContext(tree: Tree): TreeNode | undefined {
+  for (const node of tree.ancestry(tree.leafId)) if (givesMessage(node) || isBoundary(node)) return node;
+  return undefined;
+}
