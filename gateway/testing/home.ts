@@ -11,7 +11,7 @@ import { chainEntries, type NewEntry } from "../transcript/entry.ts";
 
 /** A home of real files in a temporary folder. It and its gateways go when the test ends. */
 export class TestHome {
-  readonly root = realpathSync(mkdtempSync(join(tmpdir(), "tidemark-test-")));
+  readonly root = realpathSync.native(mkdtempSync(join(tmpdir(), "tidemark-test-")));
   readonly path = join(this.root, "home");
   readonly env: NodeJS.ProcessEnv = { HOME: this.root, TIDEMARK_USER_DIR: join(this.root, "user") };
   readonly #gateways: Gateway[] = [];

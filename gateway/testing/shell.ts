@@ -37,7 +37,7 @@ const MAIN = fileURLToPath(new URL("../cli/main.ts", import.meta.url));
 
 /** Runs the command line as real processes, for a user whose folders last as long as the test. */
 export function createShell(): Shell {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), "tm-")));
+  const folder = realpathSync.native(mkdtempSync(join(tmpdir(), "tm-")));
   const home = join(folder, "home");
   const { PATH, SystemRoot, ELECTRON_RUN_AS_NODE } = process.env;
   const env = { PATH, SystemRoot, ELECTRON_RUN_AS_NODE, HOME: folder, TIDEMARK_USER_DIR: folder, TIDEMARK_HOME: home };

@@ -1,4 +1,4 @@
-import { open } from "node:fs/promises";
+import { open, truncate } from "node:fs/promises";
 import { basename } from "node:path";
 import type { Config } from "../config/schema.ts";
 import { GatewayError } from "../contract/errors.ts";
@@ -42,8 +42,8 @@ export async function appendEntries(path: string, entries: readonly Entry[]): Pr
       await file.appendFile(last.toString() === "\n" ? lines : `\n${lines}`);
       await file.datasync();
     } catch (error) {
-      // Take back only our own half-written bytes.
-      await file.truncate(before.size);
+      // Take back only our own half-written bytes. By path, since Windows cannot cut through an appending handle.
+      await truncate(path, before.size);
       throw error;
     }
     return [stampFrom(before), stampFrom(await file.stat())];

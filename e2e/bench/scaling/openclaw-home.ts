@@ -23,7 +23,7 @@ export function writeOpenClawHome(home: string, sessions: number, file: string, 
   database.sql.exec("COMMIT");
   database.sql.close();
   writeFileSync(join(home, "openclaw.json"), JSON.stringify({ gateway: { auth: { token: TOKEN } } }));
-  const [lock, text] = gatewayLock(port, realpathSync(home));
+  const [lock, text] = gatewayLock(port, realpathSync.native(home));
   mkdirSync(dirname(join(home, lock)), { recursive: true });
   writeFileSync(join(home, lock), text);
 }
