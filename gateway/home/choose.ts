@@ -1,7 +1,8 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readdirSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { openClawHome, resolveUserPath } from "../config/paths.ts";
 import { readJsonFile, writeJsonFile } from "../files/json-file.ts";
+import { statIfPresent } from "../files/stamp.ts";
 import { asArray } from "../json.ts";
 import { ownHome, userFolders } from "./user-folders.ts";
 
@@ -21,11 +22,21 @@ export function chooseHome(given?: string, env: NodeJS.ProcessEnv = process.env)
     source,
     exists: existsSync(path),
   });
-  if (named) return choose(resolveUserPath(process.cwd(), named), "given");
+  if (named) return choose(findHomeAround(resolveUserPath(process.cwd(), named)), "given");
   const [recent] = recentHomes(env);
   if (recent) return choose(recent, "recent");
   const openclaw = openClawHome(env);
   return openclaw ? choose(openclaw, "openclaw") : choose(ownHome(env), "own");
+}
+
+/** People open the folder in which they saw their transcripts. By itself it would be an empty home inside the real one. */
+function findHomeAround(path: string): string {
+  if (existsSync(join(path, "agents"))) return path;
+  const inner = basename(path) === "sessions" ? dirname(path) : path;
+  const agents = [dirname(inner), inner].find((folder) => basename(folder) === "agents");
+  if (!agents || !statIfPresent(path)?.isDirectory()) return path;
+  const ids = agents === inner ? readdirSync(agents) : [basename(inner)];
+  return ids.some((id) => existsSync(join(agents, id, "sessions"))) ? dirname(agents) : path;
 }
 
 /** Those that still exist, the last opened first. */
