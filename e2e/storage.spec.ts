@@ -24,6 +24,10 @@ test("a deleted session comes back with Undo, and a previewed cleanup from the T
   await expect(window.entry("Message 39.")).toBeVisible();
 
   await press("Storage");
+  await expect(rowsOf("To be removed")).toHaveCount(2);
+  await window.choose(window.session("Old errands"), "Pin");
+  await expect(rowsOf("To be removed")).toHaveText([/Old recipes/]);
+  await window.choose(window.session("Old errands"), "Unpin");
   await expect(rowsOf("Largest sessions").first()).toContainText("Old and pinned");
   await expect(rowsOf("To be removed")).toHaveText([/Old recipes.*Unused for 45 days/, /Old errands/]);
   await expect(page.getByRole("switch", { name: "Clean up automatically" })).not.toBeChecked();
@@ -42,4 +46,22 @@ test("a deleted session comes back with Undo, and a previewed cleanup from the T
   await page.getByRole("textbox", { name: "Most sessions for each agent" }).fill("1");
   await page.keyboard.press("Enter");
   await expect(rowsOf("To be removed")).toHaveText([/Over the limit of 1 session/]);
+
+  const question = page.getByRole("dialog");
+  const automatic = page.getByRole("switch", { name: "Clean up automatically" });
+  await automatic.press("Space");
+  await expect(question).toContainText("1 item");
+  await page.keyboard.press("Enter");
+  await expect(automatic).not.toBeChecked();
+  await automatic.click();
+  await question.getByRole("button", { name: "Change the rule" }).click();
+  await expect(automatic).toBeChecked();
+
+  const retention = page.getByRole("textbox", { name: /^Keep the Trash/ });
+  await retention.fill("6m");
+  await page.keyboard.press("Enter");
+  await expect(question).toContainText("erased for good after 6 minutes");
+  await question.getByRole("button", { name: "Cancel" }).click();
+  await expect(question).toBeHidden();
+  await expect(retention).toHaveValue("");
 });

@@ -98,14 +98,16 @@ export class HomeConfig {
     return this.#load().borrowed;
   }
 
-  /** Throws if this overlay would bring a bad value that is not there now. */
-  checkOverlay(written: RawConfig): void {
+  /** The settings that this overlay would give. Throws if it would bring a bad value that is not there now. */
+  checkOverlay(written: RawConfig): Config {
     const { layers, error, badValues } = this.#load();
     if (error) throw error;
     const overlay = readWithIncludes(this.overlayPath, { roots: this.#includeRoots(), content: written });
     const known = new Set(badValues.map(({ message }) => message));
-    const added = this.#resolve({ base: layers.base, overlay }).badValues.find(({ message }) => !known.has(message));
+    const resolved = this.#resolve({ base: layers.base, overlay });
+    const added = resolved.badValues.find(({ message }) => !known.has(message));
     if (added) throw new GatewayError("config", added.message);
+    return resolved.strict;
   }
 
   #load(): Loaded {

@@ -103,6 +103,14 @@ export interface CleanupPreview extends Cleanup {
   automatic: boolean;
 }
 
+/** What a change of settings would have automatic cleanup do, beyond what it does now. */
+export interface Foreseen {
+  /** What would go after the next write. */
+  items: CleanupItem[];
+  /** Each limit that becomes tighter, as a sentence. */
+  warnings: string[];
+}
+
 export interface TrashItem extends Removal {
   id: string;
   deletedAt: number;
@@ -160,6 +168,11 @@ export const maintenanceMethods = {
     returns<StorageUsage>(),
   ),
   "cleanup.preview": method(() => scope, returns<CleanupPreview>()),
+  /** Takes one change as `settings.set` does, and saves nothing. */
+  "cleanup.foresee": method(
+    () => z.strictObject({ path: z.array(identifier).min(1).max(8), value: z.unknown() }),
+    returns<Foreseen>(),
+  ),
   /** Does what that preview listed and nothing else, skipping whatever has changed since. */
   "cleanup.apply": method(() => z.strictObject({ planId: identifier }), returns<Cleanup>()),
   /** Plans and applies in one step. In `warn` mode it changes nothing unless `enforce` is set. */

@@ -138,6 +138,10 @@ async function holdsNoConversation(
   // People drive ACP sessions from their editors.
   if (!isAutomated(kind) || kind === "acp") return false;
   const ownIds = sessionIdsOf(inventory.rows.get(key) as SessionRow);
+  // Erasing it would take the past of whatever was forked from it.
+  const held = (storeKey !== undefined && inventory.holdings.get(storeKey)?.names) || [];
+  const staying = held.filter((name) => !files.some((file) => file.name === name));
+  if (staying.some((name) => ownIds.includes(inventory.files.get(name)?.sessionId ?? ""))) return false;
   for (const file of files.filter(({ kind }) => kind !== "trajectory")) {
     if (!ownIds.includes(file.sessionId ?? "")) return false;
     if (await contains(join(agent.folder, file.name), file.bytes, TYPED_BY_A_PERSON).catch(ignoreMissing)) return false;

@@ -1,3 +1,5 @@
+import type { RawConfig } from "../config/config-file.ts";
+import type { Config } from "../config/schema.ts";
 import { messageOf } from "../contract/errors.ts";
 import type { Core } from "../core.ts";
 import { asRecord } from "../json.ts";
@@ -14,10 +16,15 @@ const FILE_CHECK_MS = 10 * 60_000;
 
 export type AutomaticRun = (request: Pick<PlanRequest, "afterWrites" | "activeKey">) => Promise<unknown>;
 
+export function isAutomatic(core: Core): boolean {
+  const { config } = core;
+  return !config.problem("session") && isAutomaticWith(core, config.get(), config.layers().overlay);
+}
+
 /** In another program's home, only the user's own file can switch this on. */
-export function isAutomatic({ config, ownership }: Core): boolean {
-  if (config.problem("session") || config.get().session.maintenance.mode !== "enforce") return false;
-  return ownership.created() || asRecord(asRecord(config.layers().overlay.session).maintenance).mode !== undefined;
+export function isAutomaticWith({ ownership }: Core, { session }: Config, overlay: RawConfig): boolean {
+  if (session.maintenance.mode !== "enforce") return false;
+  return ownership.created() || asRecord(asRecord(overlay.session).maintenance).mode !== undefined;
 }
 
 /** Cleans up after our own writes, never after a read. Returns the function that stops it, after any check still owed. */

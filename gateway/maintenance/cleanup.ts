@@ -3,6 +3,7 @@ import type { Core } from "../core.ts";
 import { inspectLock } from "../files/lock.ts";
 import { writeLockSettings } from "../transcript/append.ts";
 import { applyRemovals } from "./apply.ts";
+import { eraseForGood } from "./erase.ts";
 import { planCleanup, type StorePlan } from "./plan.ts";
 import type { Circumstances } from "./plan-rows.ts";
 import { type Policy, policyOf } from "./policy.ts";
@@ -23,9 +24,12 @@ export interface PlanRequest extends CleanupScope, Pick<Circumstances, "afterWri
   openedAt: number;
 }
 
-export async function planHome(keeper: Keeper, request: PlanRequest): Promise<HomePlan> {
+export async function planHome(
+  keeper: Keeper,
+  request: PlanRequest,
+  policy = policyOf(keeper.core.config.get()),
+): Promise<HomePlan> {
   const { core } = keeper;
-  const policy = policyOf(core.config.get());
   const agentId = request.agentId && (await requireAgent(core, request.agentId));
   if (agentId) await core.writer.storeOf(agentId);
   const active = request.activeKey && (await core.sessions.find(request.activeKey));
@@ -79,7 +83,10 @@ export function applyPlan(keeper: Keeper, { policy, stores, notes }: HomePlan): 
       const present = new Set(erasures.length > 0 ? (await trash.entries()).map(({ id }) => id) : []);
       const erased = new Set(erasures.filter(({ entry }) => present.has(entry.id)));
       if (erased.size > 0) await core.ownership.claim();
-      await trash.erase(Array.from(erased, ({ entry }) => entry));
+      await eraseForGood(
+        keeper,
+        Array.from(erased, ({ entry }) => entry),
+      );
       const moved = await applyRemovals(keeper, survey, removals, {
         isRunning: runningTest(core, survey),
         onProgress: (done) => progress({ phase: "Moving to the Trash", done, total: removals.length }),

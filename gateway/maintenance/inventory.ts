@@ -143,13 +143,13 @@ async function listFiles(folder: string): Promise<Map<string, StoredFile>> {
     if (index % READS_IN_A_TURN === 0) await breathe();
     const stats = lstatSync(join(folder, name), { throwIfNoEntry: false });
     if (!stats?.isFile()) continue;
-    const { archivedAt, ...named } = classify(name);
+    const { archivedAt, ...named } = classifyFile(name);
     files.set(name, { name, ...named, bytes: stats.size, time: archivedAt || stats.mtimeMs, stamp: stampFrom(stats) });
   }
   return files;
 }
 
-function classify(name: string): Pick<StoredFile, "kind" | "sessionId"> & { archivedAt?: number } {
+export function classifyFile(name: string): Pick<StoredFile, "kind" | "sessionId"> & { archivedAt?: number } {
   if (TEMPORARY.test(name)) return { kind: "temporary" };
   if (!TRAJECTORY.test(name)) return parseTranscriptName(name) ?? { kind: "other" };
   return { kind: "trajectory", sessionId: parseTranscriptName(name.replace(TRAJECTORY, ".jsonl"))?.sessionId };

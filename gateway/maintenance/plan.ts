@@ -1,9 +1,8 @@
-import formatBytes from "bytes";
 import { isAutomated, parseKey } from "../sessions/keys.ts";
 import { DAY } from "../units.ts";
 import type { Inventory, StoredFile } from "./inventory.ts";
 import { type Candidate, type Circumstances, candidatesOf, planRows, type Verdict } from "./plan-rows.ts";
-import { describeDuration, LEFTOVER_MS, type Policy, protectionOf } from "./policy.ts";
+import { describeDuration, describeSize, LEFTOVER_MS, type Policy, protectionOf } from "./policy.ts";
 import { bytesOf, type PlannedRemoval, Removals } from "./removals.ts";
 import type { TrashEntry } from "./trash.ts";
 
@@ -102,6 +101,6 @@ function planErasures({ trash, policy, now }: PlanInput, removals: Removals): St
 function overDisk(maxBytes: number): Verdict {
   return {
     rule: "disk",
-    reason: `Among the oldest, over the disk limit of ${formatBytes(maxBytes, { unitSeparator: " " })}`,
+    reason: `Among the oldest, over the disk limit of ${describeSize(maxBytes)}`,
   };
 }

@@ -1,3 +1,4 @@
+import formatBytes from "bytes";
 import type { Config } from "../config/schema.ts";
 import { isAutomated, parseKey } from "../sessions/keys.ts";
 import { chatTypeOf, type SessionRow, timeIn } from "../store/row.ts";
@@ -22,9 +23,10 @@ export interface Policy {
 
 export function policyOf({ session, cron }: Config): Policy {
   const { pruneAfter, maxEntries, resetArchiveRetention, maxDiskBytes, highWaterBytes } = session.maintenance;
-  const orNever = (duration: number | false): number => (duration === false ? Number.POSITIVE_INFINITY : duration);
+  // As with every other limit, 0 is off.
+  const orNever = (duration: number | false): number => duration || Number.POSITIVE_INFINITY;
   return {
-    pruneAfter,
+    pruneAfter: orNever(pruneAfter),
     maxEntries,
     cronRunRetention: orNever(cron.sessionRetention),
     retention: {
@@ -54,6 +56,10 @@ export function protectionOf(key: string, row: SessionRow, { mainKey }: Policy):
 /** Undefined if the row does not say, and then no age is held against it. */
 export function lastUseOf(row: SessionRow): number | undefined {
   return Math.max(...[row.updatedAt, row.lastInteractionAt, row.restoredAt].map((at) => timeIn(at) ?? 0)) || undefined;
+}
+
+export function describeSize(bytes: number): string {
+  return formatBytes(bytes, { unitSeparator: " " }) ?? "";
 }
 
 export function describeDuration(duration: number): string {

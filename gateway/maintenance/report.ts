@@ -37,7 +37,7 @@ export function reportOf(
       scannedFiles: inventory.files.size,
       removedFiles: artifacts.length,
       freedBytes: freedBy(artifacts),
-      olderThanMs: pruneAfter,
+      olderThanMs: Number.isFinite(pruneAfter) ? pruneAfter : 0,
     },
     diskBudget: disk
       ? {

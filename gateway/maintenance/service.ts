@@ -11,6 +11,8 @@ import { type AutomaticRun, isAutomatic } from "./automatic.ts";
 import { applyPlan, describePlan, type HomePlan, planHome } from "./cleanup.ts";
 import { deleteAgent, deleteSession } from "./delete.ts";
 import { diagnose } from "./doctor.ts";
+import { eraseForGood } from "./erase.ts";
+import { foreseeCleanup } from "./foresee.ts";
 import { expiryOf } from "./plan.ts";
 import { policyOf } from "./policy.ts";
 import { bytesOf } from "./removals.ts";
@@ -48,6 +50,7 @@ export function createService(core: Core, openedAt: number): Service {
       const shown = await describePlan(core, plan, { mode: configuredMode(), dryRun: true });
       return { ...shown, planId, automatic: isAutomatic(core) };
     },
+    "cleanup.foresee": (change) => foreseeCleanup(keeper, change, openedAt),
     async "cleanup.apply"({ planId }) {
       const plan = previews.get(planId);
       if (!plan) throw new GatewayError("conflict", "That preview is out of date. Preview the cleanup again.");
@@ -83,7 +86,7 @@ export function createService(core: Core, openedAt: number): Service {
         await core.ownership.claim().catch((error) => isDiskFull(error) || Promise.reject(error));
         const wanted = new Set(ids);
         const entries = (await trash.entries()).filter(({ id }) => wanted.has(id));
-        await trash.erase(entries);
+        await eraseForGood(keeper, entries);
         return { count: entries.length, bytes: bytesOf(entries) };
       }),
     "doctor.run": ({ fix = false }) => oneAtATime(() => diagnose(keeper, fix)),

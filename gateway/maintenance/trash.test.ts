@@ -153,3 +153,93 @@ test("a Delete that a crash cut short leaves no second copy, and a row put back 
   await call("trash.erase", { ids: [(await call("sessions.delete", { key: "notes" })).id] });
   expect(home.snapshot(join(home.path, "tidemark/trash"))).toEqual({});
 });
+
+test("a duration of 0 is off: nothing is removed or erased for its age", async () => {
+  const maintenance = { resetArchiveRetention: 0, pruneAfter: "0d" };
+  const home = new AgedHome();
+  home.write("tidemark.json", JSON.stringify({ session: { maintenance }, cron: { sessionRetention: "0" } }));
+  for (const name of ["deleted", "idle", "cron:j:run:1"]) home.add(name, 400);
+  home.addFile(resetName("old", 400), 400);
+  let now = Date.now();
+  const { call } = await home.open({ now: () => now });
+  expect(await call("sessions.delete", { key: "deleted" })).toMatchObject({ expiresAt: undefined });
+  now += DAY;
+  expect((await call("cleanup.run", {})).items).toEqual([]);
+});
+
+test("what a change of rule would destroy is known before it is saved", async () => {
+  const home = new AgedHome({ mode: "enforce" });
+  home.add("deleted", 1);
+  home.add("idle", 10);
+  home.add("due anyway", 40);
+  let now = Date.now();
+  const { call } = await home.open({ now: () => now });
+  const foresee = (name: string, value: unknown) =>
+    call("cleanup.foresee", { path: ["session", "maintenance", name], value });
+  expect((await foresee("pruneAfter", "5d")).items).toMatchObject([{ action: "trash", key: "agent:main:idle" }]);
+  expect((await foresee("maxDiskBytes", "500")).warnings).toEqual([expect.stringMatching(/500 B.*erased for good/)]);
+  await call("sessions.delete", { key: "deleted" });
+  now += DAY;
+  expect(await foresee("resetArchiveRetention", "6m")).toMatchObject({
+    items: [{ action: "erase", key: "agent:main:deleted" }],
+    warnings: [expect.stringContaining("after 6 minutes")],
+  });
+  for (const [name, value] of [
+    ["resetArchiveRetention", "0"],
+    ["pruneAfter", "90d"],
+    ["mode", "warn"],
+  ] as const)
+    expect(await foresee(name, value)).toEqual({ items: [], warnings: [] });
+  await expect(foresee("pruneAfter", "soon")).rejects.toThrow("should be a duration");
+  expect(await call("trash.list", {})).toHaveLength(1);
+});
+
+async function openWithFork() {
+  const home = new AgedHome();
+  home.addSession("agent:main:parent", [user("walrus before")]);
+  const gateway = await home.open();
+  const { key: fork } = await gateway.call("sessions.fork", { key: "parent" });
+  await gateway.core.writer.append("agent:main:parent", [user("walrus afterwards")]);
+  const found = async () => (await gateway.call("search.query", { text: "walrus" })).hits.map(({ snippet }) => snippet);
+  return { home, call: gateway.call, fork, found };
+}
+
+test.each([
+  ["lives on", ["parent"]],
+  ["was deleted first", ["fork", "parent"]],
+  ["was deleted later", ["parent", "fork"]],
+])("erasing a session leaves only what its fork copied, if the fork %s", async (_, order) => {
+  const { home, call, fork, found } = await openWithFork();
+  expect(await found()).toContain("walrus afterwards");
+  for (const name of order) await call("sessions.delete", { key: name === "fork" ? fork : name });
+  const parent = (await call("trash.list", {})).filter(({ key }) => key !== fork);
+  await call("trash.erase", { ids: parent.map(({ id }) => id) });
+  expect(JSON.stringify(home.snapshot())).not.toContain("afterwards");
+  if (order.includes("fork")) await call("trash.restore", { id: fork });
+  expect(await found()).toEqual(["walrus before"]);
+  expect(await call("sessions.timeline", { key: fork })).toHaveLength(1);
+  expect((await call("doctor.run", {})).findings).toEqual([]);
+});
+
+test("erasing a fork takes nothing of its parent, which may be in the Trash", async () => {
+  const { call, fork, found } = await openWithFork();
+  await call("sessions.fork", { key: "parent" });
+  await call("sessions.delete", { key: "parent" });
+  await call("trash.erase", { ids: [(await call("sessions.delete", { key: fork })).id] });
+  expect(await found()).toContain("walrus afterwards");
+});
+
+test("a session that expires from the Trash goes as wholly, but never by default while a fork needs it", async () => {
+  const home = new AgedHome();
+  home.add("hook:h", 40);
+  home.addFork("child", "hook-h.jsonl", 0);
+  let now = Date.now();
+  const { call } = await home.open({ now: () => now });
+  await call("sessions.patch", { key: "child", pinned: true });
+  await call("cleanup.run", {});
+  now += 100 * DAY;
+  expect((await call("cleanup.run", {})).items).toEqual([]);
+  await call("settings.set", { changes: [{ path: ["session", "maintenance", "resetArchiveRetention"], value: "9d" }] });
+  await call("cleanup.run", {});
+  expect(home.files()).toEqual(["child.jsonl"]);
+});

@@ -37,7 +37,7 @@ const manifestSchema = z.object({ entries: z.array(entrySchema) });
 
 export type TrashEntry = z.output<typeof entrySchema>;
 
-function namesIn({ files, shared }: Pick<TrashEntry, "files" | "shared">): string[] {
+export function namesIn({ files, shared }: Pick<TrashEntry, "files" | "shared">): string[] {
   return [...files, ...shared];
 }
 
@@ -104,6 +104,13 @@ export class Trash {
       }
     } finally {
       if (batches.length > 0) this.announce();
+    }
+  }
+
+  /** Erases some of these entries' files, and keeps the entries. */
+  async dropFiles(entries: readonly TrashEntry[], isDropped: (name: string) => boolean): Promise<void> {
+    for (const entry of entries) {
+      for (const name of namesIn(entry).filter(isDropped)) await rm(join(this.filesOf(entry), name), { force: true });
     }
   }
 

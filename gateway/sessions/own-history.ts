@@ -19,6 +19,6 @@ export async function ownTimeline(sessions: SessionDirectory, session: Session):
 }
 
 /** The session ids that a row has had. A row copied from another's may carry that one's list. */
-export function recordedIds({ row, storeKey }: Session): string[] {
+export function recordedIds({ row, storeKey }: Pick<Session, "row" | "storeKey">): string[] {
   return (row.usageFamilyKey ?? storeKey) === storeKey ? sessionIdsOf(row) : [row.sessionId];
 }

@@ -3,7 +3,7 @@ import { type ChangeEvent, type KeyboardEvent, type ReactNode, useState } from "
 import { Select, Switch, TextArea, TextField } from "../ui/fields.tsx";
 import { FORMS, type Form } from "./forms.ts";
 import { SettingRow } from "./setting-row.tsx";
-import { type SettingPath, useSetting } from "./use-setting.ts";
+import { type Approve, type SettingPath, useSetting } from "./use-setting.ts";
 
 interface SettingProps {
   path: SettingPath;
@@ -40,11 +40,12 @@ interface TextSettingProps extends SettingProps {
   form: keyof typeof FORMS;
   /** What applies while it is empty. */
   placeholder?: string;
+  approve?: Approve;
 }
 
 /** Saves on Enter and on leaving the field. Escape brings back the saved value. */
-export function TextSetting({ path, form: formName, placeholder, ...words }: TextSettingProps): ReactNode {
-  const setting = useSetting(path);
+export function TextSetting({ path, form: formName, placeholder, approve, ...words }: TextSettingProps): ReactNode {
+  const setting = useSetting(path, undefined, approve);
   const [typed, setTyped] = useState<string>();
   const form: Form = FORMS[formName];
   const saved = setting.value === undefined ? "" : form.show(setting.value);

@@ -17,7 +17,7 @@ export interface BoundSetting {
   unavailable?: string;
   error?: string;
   setError(error: string | undefined): void;
-  /** Resolves with whether it was saved. Null takes the value out of tidemark.json. */
+  /** Resolves with false if the value was refused with an error. Null takes the value out of tidemark.json. */
   set(value: unknown): Promise<boolean>;
 }
 
@@ -39,10 +39,14 @@ export function useSaveSettings(): (...changes: SettingChange[]) => Promise<void
   };
 }
 
+/** Asked before a value is saved. */
+export type Approve = (path: string[], value: unknown) => Promise<boolean>;
+
 /** `toChanges` is for a value that cannot be saved alone. */
 export function useSetting(
   path: SettingPath,
   toChanges = (value: unknown): SettingChange[] => [[path, value]],
+  approve?: Approve,
 ): BoundSetting {
   const settings = useSettings();
   const save = useSaveSettings();
@@ -56,7 +60,7 @@ export function useSetting(
     setError,
     async set(value) {
       try {
-        await save(...toChanges(value));
+        if (!approve || (await approve(partsOf(path), value))) await save(...toChanges(value));
         setError(undefined);
         return true;
       } catch (failure) {

@@ -22,7 +22,7 @@ export function TrashSection(): ReactNode {
   });
 
   async function askToErase(title: string, items: TrashItem[]): Promise<void> {
-    const description = `${formatItems(items)} will be erased. This cannot be undone.`;
+    const description = `${formatItems(items)} will be erased. This cannot be undone. A fork keeps only the messages that it copied.`;
     if (await confirm({ title, description, action: "Erase", danger: true }))
       erase.mutate({ ids: items.map(({ id }) => id) });
   }
