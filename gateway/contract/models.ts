@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { WireError } from "./errors.ts";
 import { identifier, method, noParams, returns } from "./method.ts";
 
 export interface ProviderView {
@@ -13,6 +14,8 @@ export interface ProviderView {
   keyVariable?: string;
   needsKey: boolean;
   modelCount: number;
+  /** Changes with its key or settings, which puts out of date whatever it answered before. */
+  revision: string;
 }
 
 export interface ModelView {
@@ -38,7 +41,7 @@ export type ConnectionTest =
       latencyMs: number /** Such as a window smaller than config claims. */;
       warning?: string;
     }
-  | { ok: false; message: string };
+  | ({ ok: false } & WireError);
 
 export interface ServedModel {
   id: string;
@@ -46,6 +49,14 @@ export interface ServedModel {
   window?: number;
 }
 
+export interface Discovery {
+  baseUrl: string;
+  /** Set for a server with a protocol of its own: the value for the provider's `api`. */
+  api?: "ollama";
+  models: ServedModel[];
+}
+
+const apiKey = z.string().trim().min(1).max(8192);
 const providerParams = z.strictObject({ provider: identifier });
 
 export const modelMethods = {
@@ -53,19 +64,23 @@ export const modelMethods = {
   /** The catalogue's and config's models, with no network call. With no provider: all of them. */
   "models.list": method(() => z.strictObject({ provider: identifier.optional() }), returns<ModelView[]>()),
   /**
-   * Asks an OpenAI-compatible server what it serves: a known provider's, or one at an address not saved yet (no key is
-   * sent there). To use such an address, set `models.providers.<id>.baseUrl`; its models need not be listed.
+   * Asks an OpenAI-compatible server what it serves: a known provider's, or one at an address not saved yet, which is
+   * sent no key but the one given here. To use such an address, set `models.providers.<id>.baseUrl`; its models need not be listed.
    */
   "models.discover": method(
-    () => z.union([providerParams, z.strictObject({ baseUrl: z.url({ protocol: /^https?$/ }).max(2048) })]),
-    returns<{ baseUrl: string; models: ServedModel[] }>(),
+    () =>
+      z.union([
+        providerParams,
+        z.strictObject({ baseUrl: z.url({ protocol: /^https?$/ }).max(2048), apiKey: apiKey.optional() }),
+      ]),
+    returns<Discovery>(),
   ),
   /** Sends one tiny request. Rejects only with `needs-trust` or `config`. */
   "models.test": method(() => z.strictObject({ model: identifier }), returns<ConnectionTest>()),
   /** The names of the stored keys. */
   "models.keys": method(() => noParams, returns<string[]>()),
   /** Stores a key for this user, outside every home. As "provider:name", it is a further one for `/auth` to choose. */
-  "models.setKey": method(() => providerParams.extend({ key: z.string().trim().min(1).max(8192) }), returns<void>()),
+  "models.setKey": method(() => providerParams.extend({ key: apiKey }), returns<void>()),
   "models.removeKey": method(() => providerParams, returns<void>()),
 };
 

@@ -1,21 +1,26 @@
 import type { AssistantMessage, AssistantMessageEventStream, SimpleStreamOptions } from "@earendil-works/pi-ai";
-import { MASK, maskSecrets } from "../secrets.ts";
 import { LONGEST_TIMER_MS } from "../units.ts";
 import { PROTOCOLS } from "./catalogue.ts";
 import { classifyError } from "./classify-error.ts";
 import type { Connection } from "./connection.ts";
-import { authContext } from "./credentials.ts";
+import { authContext, hideSecrets } from "./credentials.ts";
+import { explainFailure } from "./explain-failure.ts";
 import { ModelError } from "./model-error.ts";
-import { FETCH_PATIENCE_SECONDS, patientFetch } from "./patient-fetch.ts";
-import type { CallOptions, ModelRequest } from "./types.ts";
+import type { Fetch } from "./network.ts";
+import { fetchFromOllama } from "./ollama.ts";
+import type { CallOptions, ModelFailure, ModelRequest } from "./types.ts";
 
 const SILENCE_SECONDS = { remote: 300, local: 900 };
 /** Providers that budget thinking need 1,024 tokens for it and as many for the answer. */
 const MIN_OUTPUT_FOR_THINKING = 2048;
+/** The SDKs insist on a key even where the server wants none. They are given this, and it is never sent. */
+const NO_KEY = "tidemark-has-no-key";
+/** Amazon's client takes no fetch of ours. It reads the proxy variables by itself. */
+const OWN_TRANSPORT = "bedrock-converse-stream";
 const DELTAS = { text_delta: "text", thinking_delta: "thinking", toolcall_delta: "toolCall" } as const;
 
 async function openStream(
-  { model, builtIn, apiKey, headers, env }: Connection,
+  { model, builtIn, apiKey, headers, env, callee }: Connection,
   { systemPrompt, messages, tools, thinking = "off", sessionId, maxOutput = model.maxTokens }: ModelRequest,
   options: SimpleStreamOptions,
 ): Promise<AssistantMessageEventStream> {
@@ -32,15 +37,26 @@ async function openStream(
   return client.streamSimple(
     { ...model, contextWindow: 0, maxTokens: maxOutput },
     { systemPrompt, messages, tools: tools?.length ? tools : undefined },
-    { ...options, apiKey, headers, sessionId, maxRetries: 0, reasoning: level === "off" ? undefined : level },
+    {
+      ...options,
+      apiKey: callee.credential.source === "none" ? NO_KEY : apiKey,
+      headers,
+      sessionId,
+      maxRetries: 0,
+      reasoning: level === "off" ? undefined : level,
+    },
   );
 }
 
-function nameAddress(message: string, { info, model }: Connection): string {
-  const address = model.baseUrl.replace(/(?<=\/\/)[^/]*@|\?.*/g, "");
-  const code = /\b(?:ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH)\b/.exec(message)?.[0];
-  if (!code) return `${message} (${address})`;
-  return `Nothing answers at ${address} (${code}). ${info.local ? "Is the server running?" : "Check the address and the network."}`;
+/** `onRefusal` is given the body of an error, which the SDKs drop unless it has their provider's shape. */
+function createFetch({ network, model, info, ollama }: Connection, onRefusal: (body: string) => void): Fetch {
+  const fetch: Fetch = async (input, init) => {
+    const headers = [...new Headers(init?.headers)].filter(([, value]) => !value.includes(NO_KEY));
+    const response = await network.fetch(input, init?.headers ? { ...init, headers } : init);
+    if (!response.ok) onRefusal(await response.clone().text());
+    return response;
+  };
+  return ollama ? fetchFromOllama(fetch, model.baseUrl, info) : fetch;
 }
 
 /** Makes one request. Rejects with the abort's reason or a `ModelError`. */
@@ -49,18 +65,24 @@ export async function attempt(
   request: ModelRequest,
   { signal, onProgress }: CallOptions,
 ): Promise<AssistantMessage> {
-  const { info, settings, apiKey, headers, model } = connection;
+  const { info, settings, model, callee } = connection;
+  const fail = (failure: ModelFailure): ModelError =>
+    new ModelError(info.ref, failure, explainFailure(failure, callee));
   const seconds = settings?.timeoutSeconds ?? SILENCE_SECONDS[info.local ? "local" : "remote"];
   const timeoutMs = Math.min(seconds * 1000, LONGEST_TIMER_MS);
   const silence = new AbortController();
   const watchdog = setTimeout(() => silence.abort(), timeoutMs);
   let response: { status: number; headers: Record<string, string> } | undefined;
+  let refusal = "";
   let message: AssistantMessage;
+  const fetch = createFetch(connection, (body) => {
+    refusal = body;
+  });
   try {
     const stream = await openStream(connection, request, {
       signal: signal ? AbortSignal.any([signal, silence.signal]) : silence.signal,
       timeoutMs,
-      fetch: seconds > FETCH_PATIENCE_SECONDS && PROTOCOLS.has(model.api) ? patientFetch : undefined,
+      fetch: model.api === OWN_TRANSPORT ? undefined : fetch,
       // Keep-alives during hidden thinking become no event of pi-ai's.
       onProviderStreamEvent: () => void watchdog.refresh(),
       onResponse: (received) => {
@@ -77,17 +99,11 @@ export async function attempt(
   }
 
   signal?.throwIfAborted();
-  if (silence.signal.aborted)
-    throw new ModelError(info.ref, { kind: "unavailable", message: `Nothing arrived for ${seconds} seconds.` });
+  if (silence.signal.aborted) throw fail({ kind: "unavailable", message: "", silentSeconds: seconds });
   if (message.stopReason !== "error" && message.stopReason !== "aborted") return message;
 
-  // Providers quote a rejected key, and this text goes to the transcript and the log.
-  const said = message.errorMessage ?? "The provider gave no reason.";
-  const secrets = [apiKey ?? "", ...Object.values(headers)].filter(({ length }) => length >= 8);
-  const text = secrets.reduce((rest, secret) => rest.replaceAll(secret, MASK), said);
-  const failure = classifyError({ message: text, ...response });
-  failure.message = maskSecrets(failure.message);
+  const said = response && refusal ? refusal : (message.errorMessage ?? "");
+  const failure = classifyError({ message: hideSecrets(said, connection), ...response });
   if (message.rawStopReason === "refusal") failure.kind = "refusal";
-  if (failure.kind === "unavailable" && !response) failure.message = nameAddress(failure.message, connection);
-  throw new ModelError(info.ref, failure);
+  throw fail(failure);
 }

@@ -161,7 +161,7 @@ const OTHERS: [status: number | null, message: string, kind: string][] = [
   [400, "input exceeds maximum file size", "invalid-request"],
   [400, "messages.1.content.0: Invalid `signature` in `thinking` block", "signature"],
   [500, 'Post "http://127.0.0.1:4000/completion": context deadline exceeded', "unavailable"],
-  [500, "model requires more system memory (12.1 GiB) than is available (7.9 GiB)", "unavailable"],
+  [500, "model requires more system memory (12.1 GiB) than is available (7.9 GiB)", "memory"],
   [504, "The request exceeded the maximum time allowed", "unavailable"],
   [529, '{"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}', "unavailable"],
   [null, "Connection error.: connect ECONNREFUSED 127.0.0.1:11434", "unavailable"],

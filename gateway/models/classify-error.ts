@@ -1,4 +1,4 @@
-import { readOutputCap, readOverflowSizes, readRateSizes, readWait } from "./error-sizes.ts";
+import { readAffordableOutput, readOutputCap, readOverflowSizes, readRateSizes, readWait } from "./error-sizes.ts";
 import type { ModelFailure } from "./types.ts";
 
 export interface ProviderError {
@@ -43,6 +43,10 @@ const UNAVAILABLE =
   /overload|unavailable|timed? ?out|deadline|cancel|connection|econn|enotfound|eai again|fetch failed|network|socket|terminated|stream ended|(?:internal|server|api) error|try again|crash|capacity|loading model/;
 /** As Ollama, llama.cpp, vLLM and OpenRouter put it. */
 const NO_TOOLS = /does not support tools|tools param requires|tool choice requires|found that support tool use/;
+const CERTIFICATE = /certificate|\bcert\b|err (?:ssl|tls)|wrong version number|\beproto\b/;
+const PROXY = /proxy (?:response|authentication|connection)|proxy's address|invalid url protocol/;
+const MEMORY = /requires more system memory|out of memory|unable to allocate|cuda ?malloc failed/;
+const WEB_PAGE = /^\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html|head|body)/i;
 const REFUSAL = /content (?:filter|policy|management)|refus(?:al|ed to)|safety|moderation|stopped with: sensitive/;
 
 /** Lower case, with codes spelled as words, digits ungrouped, and links and ids gone. */
@@ -74,7 +78,8 @@ function readAllowanceError(words: string, status: number | undefined): Meaning 
     const sizes = readRateSizes(words);
     return sizes ? { kind: "request-over-rate", ...sizes } : { kind: "rate-limit" };
   }
-  if (status === 402 || LONG_PERIOD.test(words)) return { kind: "quota" };
+  if (status === 402 || LONG_PERIOD.test(words) || readAffordableOutput(words) !== undefined)
+    return { kind: "quota", limit: readAffordableOutput(words) };
   // A quota that comes with a time to retry is a rate limit by another name.
   if (CREDIT.test(words)) return { kind: readWait(words) === undefined ? "quota" : "rate-limit" };
   return status === 429 || RATE.test(words) ? { kind: "rate-limit" } : undefined;
@@ -99,6 +104,9 @@ function readSizeError(words: string, status: number | undefined): Meaning | und
 }
 
 function readMeaning(words: string, status: number | undefined): Meaning {
+  if (status === 407 || (status === undefined && PROXY.test(words))) return { kind: "proxy" };
+  if (status === undefined && CERTIFICATE.test(words)) return { kind: "certificate" };
+  if (MEMORY.test(words)) return { kind: "memory" };
   // Naming the window settles it whatever the status: proxies pass overflows on as 429, 500 or 503, or inside a 200.
   const namesWindow = WINDOW.test(words) && (EXCESS.test(words) || /(?:\bbut\b|however).*\d{3}/.test(words));
   if (namesWindow && !SHORT_PERIOD.test(words) && !LONG_PERIOD.test(words) && !/\bmemory\b|kv cache/.test(words)) {
@@ -122,11 +130,27 @@ function readMeaning(words: string, status: number | undefined): Meaning {
   return { kind: UNAVAILABLE.test(words) ? "unavailable" : "invalid-request" };
 }
 
+/** Statuses that mean the same from a web server in front of the model as from the model's own. */
+const isTelling = (status = 0): boolean => status >= 500 || [401, 407, 408, 413, 429].includes(status);
+
+/** A page's words are about anything but the request, so only its status is read, and only its title is kept. */
+function classifyPage(page: string, status: number | undefined): ModelFailure {
+  const message =
+    /<title[^>]*>([^<]*)/i
+      .exec(page)?.[1]
+      ?.replace(/^\s*\d{3} /, "")
+      .trim() ?? "";
+  return { ...(isTelling(status) ? readMeaning("", status) : { kind: "web-page" }), message, status };
+}
+
 /** Reads what a provider's error means, from its status, its codes and its wording. */
 export function classifyError(error: ProviderError): ModelFailure {
   const text = error.message.slice(0, MAX_ERROR_LENGTH);
   const status = error.status ?? (Number(/^(?:[\w ]+\()?([45]\d\d)\b/.exec(text)?.[1]) || undefined);
-  const words = toPlainWords(text.replace(/^\d{3}:? /, "")).replace(
+  const body = text.replace(/^\d{3}:? /, "");
+  const isPage = (status ?? 0) < 400 && error.headers?.["content-type"]?.startsWith("text/html");
+  if (isPage || WEB_PAGE.test(body)) return classifyPage(body, status);
+  const words = toPlainWords(body).replace(
     /["'](?:message|type|error)["'] ?:|invalid (?:request(?: error)?|input)|bad request/g,
     " ",
   );

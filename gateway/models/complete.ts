@@ -11,6 +11,8 @@ const MAX_DELAY_MS = 65_000;
 const MIN_OUTPUT = 128;
 /** A lowered allowance must still leave room for a real answer; below that, the prompt has to shrink. */
 const MIN_LOWERED_OUTPUT = 1024;
+/** The next attempt may be routed to a dearer upstream. */
+const AFFORDABLE_SHARE = 0.9;
 const ESTIMATE_MARGIN = 1.08;
 /** OpenRouter checks prompt plus allowance by a count of its own, which can be 12% higher. */
 const WIDE_MARGIN = 1.15;
@@ -20,7 +22,18 @@ const TRUNCATION = { minSent: 1500, countedShare: 0.5 };
 
 const PASSING = new Set<FailureKind>(["rate-limit", "unavailable"]);
 /** Another model may well succeed. The other kinds are faults of the request, which would follow it there. */
-const FALLS_BACK = new Set<FailureKind>([...PASSING, "request-over-rate", "quota", "auth", "not-found", "setup"]);
+const FALLS_BACK = new Set<FailureKind>([
+  ...PASSING,
+  "request-over-rate",
+  "quota",
+  "auth",
+  "not-found",
+  "certificate",
+  "proxy",
+  "web-page",
+  "memory",
+  "setup",
+]);
 
 export interface Caller {
   open(ref: ModelRef, request: ModelRequest, signal?: AbortSignal): Promise<Connection>;
@@ -42,6 +55,10 @@ function lowerOutput(
   if (limit === undefined) return undefined;
   // Some caps are exclusive.
   if (kind === "output-limit") return limit <= allowance ? limit - 1 : undefined;
+  if (kind === "quota") {
+    const affordable = Math.floor(limit * AFFORDABLE_SHARE);
+    return affordable >= MIN_LOWERED_OUTPUT && affordable < allowance ? affordable : undefined;
+  }
   const counted = tokens !== undefined && outputTokens !== undefined ? tokens - outputTokens : undefined;
   const prompt = kind === "request-over-rate" && promptTokens ? promptTokens * ESTIMATE_MARGIN : counted;
   if (prompt === undefined) return undefined;
@@ -114,7 +131,7 @@ export async function complete(
   options: CallOptions = {},
 ): Promise<Completion> {
   const [ref, ...fallbacks] = refs;
-  if (ref === undefined) throw setupError("", "No model is chosen.");
+  if (ref === undefined) throw setupError("", "No model is chosen.", "Choose one.", { kind: "choose-model" });
   try {
     return await completeWith(caller, ref, request, options);
   } catch (error) {

@@ -5,6 +5,7 @@ import { resolveUserPath } from "../config/paths.ts";
 import type { ProviderConfig } from "../config/schema.ts";
 import type { ProviderView } from "../contract/models.ts";
 import { asRecord, asString } from "../json.ts";
+import { MASK } from "../secrets.ts";
 import type { KeyStore } from "./key-store.ts";
 
 export type Environment = Record<string, string | undefined>;
@@ -17,6 +18,8 @@ export interface Credential {
   variable?: string;
   /** Config chose that variable. */
   named?: boolean;
+  /** The name under which it is stored. */
+  storedAs?: string;
 }
 
 const VARIABLE = /\$\{([A-Z_][A-Z\d_]*)\}/g;
@@ -68,7 +71,7 @@ export async function findCredential(
 ): Promise<Credential> {
   const { id, settings, builtIn, profile } = provider;
   const profileKey = profile?.toLowerCase().startsWith(`${id}:`) ? keys.get(profile) : undefined;
-  if (profileKey) return { source: "stored", apiKey: profileKey };
+  if (profileKey) return { source: "stored", apiKey: profileKey, storedAs: profile };
 
   // OpenClaw also takes a variable's bare name in place of the key.
   const written = settings?.apiKey;
@@ -89,4 +92,10 @@ export async function findCredential(
   if (found) return { source: "environment", apiKey: found.auth.apiKey, variable: found.source };
   const read = await usualVariables(builtIn);
   return { source: "none", variable: configured.variable ?? read.find((name) => name.endsWith("API_KEY")) ?? read[0] };
+}
+
+/** Providers quote a rejected key, and their errors go to the window, the transcript and the log. */
+export function hideSecrets(text: string, sent: { apiKey?: string; headers?: Record<string, string> }): string {
+  const secrets = [sent.apiKey ?? "", ...Object.values(sent.headers ?? {})].filter(({ length }) => length >= 8);
+  return secrets.reduce((rest, secret) => rest.replaceAll(secret, MASK), text);
 }

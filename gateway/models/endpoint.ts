@@ -1,8 +1,10 @@
 import type { Api, Model, Provider } from "@earendil-works/pi-ai";
+import { resolveModelAlias } from "../config/agents.ts";
 import type { Config, ProviderConfig } from "../config/schema.ts";
+import { asNumber } from "../json.ts";
 import { isLocalAddress, openAiAddress } from "./address.ts";
 import { type Catalogue, LOCAL_PROVIDERS } from "./catalogue.ts";
-import type { LearnedWindows } from "./learned-windows.ts";
+import type { LearnedModels } from "./learned-models.ts";
 import type { ModelInfo, ModelRef } from "./types.ts";
 
 const ASSUMED_WINDOW = 200_000;
@@ -19,6 +21,8 @@ export interface Endpoint {
   headers: Record<string, unknown>;
   /** Config sends requests somewhere other than the provider's own address. */
   redirected: boolean;
+  /** It is called by Ollama's own protocol, in which the caller sets the window. */
+  ollama: boolean;
   /** What config claims, to tell the user when the server disagrees. */
   configuredWindow?: number;
 }
@@ -26,7 +30,7 @@ export interface Endpoint {
 export interface EndpointSources {
   config: Config;
   catalogue: Catalogue;
-  windows: LearnedWindows;
+  learned: LearnedModels;
 }
 
 export function splitRef(ref: ModelRef): { provider: string; id: string } {
@@ -40,9 +44,9 @@ export function providerSettings({ models }: Config, provider: string): Provider
 
 export async function resolveEndpoint(
   ref: ModelRef,
-  { config, catalogue, windows }: EndpointSources,
+  { config, catalogue, learned }: EndpointSources,
 ): Promise<Endpoint | undefined> {
-  const { provider, id } = splitRef(ref);
+  const { provider, id } = splitRef(resolveModelAlias(config, ref));
   if (!id) return undefined;
   const settings = providerSettings(config, provider);
   const own = settings?.models.find((model) => model.id === id);
@@ -58,12 +62,17 @@ export async function resolveEndpoint(
   if (address === undefined) return undefined;
 
   const protocol = chosenApi ?? sibling?.api ?? (provider === "ollama" ? "ollama" : "openai-completions");
-  const api = protocol === "ollama" ? "openai-completions" : protocol;
+  const ollama = protocol === "ollama";
+  const api = ollama ? "openai-completions" : protocol;
   const baseUrl = normaliseAddress(address, protocol);
-  const configuredWindow =
-    own?.contextTokens ?? own?.contextWindow ?? settings?.contextTokens ?? settings?.contextWindow;
+  const facts = learned.get(baseUrl, id);
+  const claimed = own?.contextTokens ?? own?.contextWindow ?? settings?.contextTokens ?? settings?.contextWindow;
+  const numCtx = Math.floor((ollama && asNumber(own?.params?.num_ctx)) || 0);
+  const configuredWindow = numCtx > 0 ? Math.min(numCtx, own?.contextTokens ?? numCtx) : claimed;
+  // Only Settings writes a provider's `input`, to overrule whatever is said of its models.
+  const input = settings?.input ?? own?.input ?? (facts.seesImages ? ["image"] : listed?.input);
   const { window, windowSource } = chooseWindow({
-    server: windows.get(baseUrl, id),
+    server: ollama && configuredWindow ? facts.trainedWindow : facts.window,
     config: configuredWindow,
     catalogue: listed?.contextWindow,
     cap: config.agents.defaults.contextTokens,
@@ -83,8 +92,9 @@ export async function resolveEndpoint(
       listed?.maxTokens ??
       Math.min(ASSUMED_MAX_OUTPUT, Math.floor(window / 4)),
     cost: { ...FREE, ...listed?.cost, ...own?.cost },
-    input: (own?.input ?? listed?.input)?.includes("image") ? ["text", "image"] : ["text"],
-    reasoning: own?.reasoning ?? listed?.reasoning ?? false,
+    input: input?.includes("image") ? ["text", "image"] : ["text"],
+    // Ollama refuses a request to think from a model that cannot.
+    reasoning: facts.thinks !== false && (own?.reasoning ?? facts.thinks ?? listed?.reasoning ?? false),
     local,
   };
   // Ollama ignores max_completion_tokens, and every local server takes the older name.
@@ -108,6 +118,7 @@ export async function resolveEndpoint(
     builtIn,
     headers: { ...settings?.headers, ...own?.headers },
     redirected,
+    ollama,
     configuredWindow,
   };
 }

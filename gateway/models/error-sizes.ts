@@ -54,6 +54,11 @@ export function readOutputCap(words: string): number | undefined {
   return counts.length > 0 ? Math.min(...counts) : undefined;
 }
 
+/** OpenRouter reserves credit for the whole output allowance. It names what each of its upstreams could be paid for. */
+export function readAffordableOutput(words: string): number | undefined {
+  return firstNumber(words, [/can only afford (\d+)/]);
+}
+
 /** Set only when one request is larger than the whole allowance. */
 export function readRateSizes(words: string): Sizes | undefined {
   const limit = firstNumber(words, [/limit:? (\d+)/]);

@@ -1,56 +1,45 @@
+import { createHmac, randomBytes } from "node:crypto";
 import type { HomeConfig } from "../config/config.ts";
-import { GatewayError, messageOf } from "../contract/errors.ts";
+import { GatewayError, toWireError } from "../contract/errors.ts";
 import type { HandlersOf } from "../contract/method.ts";
-import type { ModelEvent, modelMethods, ProviderView, ServedModel } from "../contract/models.ts";
+import type { ModelEvent, modelMethods, ProviderView } from "../contract/models.ts";
 import { maskSecrets } from "../secrets.ts";
 import { isLocalAddress, openAiAddress } from "./address.ts";
 import { type Catalogue, LOCAL_PROVIDERS } from "./catalogue.ts";
 import { type ConnectionSources, connect } from "./connection.ts";
 import { findCredential } from "./credentials.ts";
+import { discoverModels } from "./discover.ts";
 import { type EndpointSources, providerSettings, resolveEndpoint } from "./endpoint.ts";
-import type { LearnedWindows } from "./learned-windows.ts";
-import { askWindow, listServedModels, type ServerAddress } from "./local-server.ts";
+import { checkKey } from "./key-store.ts";
+import type { LearnedModels } from "./learned-models.ts";
 import { ModelError } from "./model-error.ts";
 import type { Models } from "./types.ts";
 
 const TEST_TIMEOUT_MS = 120_000;
-/** Each costs a few requests to the server. */
-const MAX_WINDOWS_ASKED = 20;
 
 interface Parts {
   models: Models;
   config: Pick<HomeConfig, "get" | "forBrowsing">;
   catalogue: Catalogue;
-  windows: LearnedWindows;
+  learned: LearnedModels;
   secrets: ConnectionSources;
   /** Makes the next call ask local servers for their windows again. */
   forgetServers(): void;
   emit(event: ModelEvent): void;
 }
 
-async function discover(server: ServerAddress): Promise<{ baseUrl: string; models: ServedModel[] }> {
-  const models = await listServedModels(server).catch((error: Error) => {
-    throw new GatewayError(
-      "model",
-      `No model server was found at ${server.baseUrl}: ${messageOf(error.cause ?? error)}.`,
-    );
-  });
-  for (const model of isLocalAddress(server.baseUrl) ? models.slice(0, MAX_WINDOWS_ASKED) : []) {
-    model.window ??= await askWindow(server, model.id, { load: false });
-  }
-  return { baseUrl: server.baseUrl, models };
-}
-
 export function modelHandlers({
   models,
   config,
   catalogue,
-  windows,
+  learned,
   secrets,
   forgetServers,
   emit,
 }: Parts): HandlersOf<typeof modelMethods> {
-  const sources = (): EndpointSources => ({ config: config.forBrowsing(), catalogue, windows });
+  const sources = (): EndpointSources => ({ config: config.forBrowsing(), catalogue, learned });
+  // Keeps a revision from telling anything of the key that went into it.
+  const salt = randomBytes(16);
 
   async function providerIds(): Promise<string[]> {
     const configured = Object.keys(config.forBrowsing().models.providers).map((id) => id.toLowerCase());
@@ -69,7 +58,10 @@ export function modelHandlers({
       await catalogue.provider(id),
       LOCAL_PROVIDERS.get(id),
     ];
-    const { source, variable } = await findCredential({ id, settings, builtIn }, secrets);
+    const { source, variable, apiKey } = await findCredential(
+      { id, settings, builtIn },
+      { keys: secrets.keys, env: secrets.config.variables() },
+    );
     const ownKind = local ? "local" : "custom";
     return {
       id,
@@ -79,6 +71,10 @@ export function modelHandlers({
       key: source,
       keyVariable: variable,
       needsKey: builtIn !== undefined && !settings?.baseUrl,
+      revision: createHmac("sha256", salt)
+        .update(JSON.stringify([apiKey, settings]))
+        .digest("hex")
+        .slice(0, 12),
       modelCount: (await modelIds(id)).length,
     };
   }
@@ -95,15 +91,35 @@ export function modelHandlers({
     },
 
     async "models.discover"(params) {
+      const { fetch, proxyFor } = secrets.network;
+      const remember = async (baseUrl: string, found: Parameters<LearnedModels["add"]>[1]): Promise<void> => {
+        if (await learned.add(baseUrl, found, { stated: true })) emit({ type: "models.changed" });
+      };
       if ("baseUrl" in params) {
-        return discover({
-          baseUrl: new URL(params.baseUrl).pathname === "/" ? openAiAddress(params.baseUrl) : params.baseUrl,
-        });
+        const { apiKey } = params;
+        if (apiKey) checkKey(apiKey);
+        const { pathname, host } = new URL(params.baseUrl);
+        const baseUrl = pathname === "/" ? openAiAddress(params.baseUrl) : params.baseUrl;
+        const where = { baseUrl, local: isLocalAddress(baseUrl), proxy: proxyFor(baseUrl), ownAddress: true };
+        const credential = { source: apiKey ? "stored" : "none" } as const;
+        return discoverModels(
+          { baseUrl, apiKey, fetch },
+          { ...where, name: host, ollama: false, credential },
+          remember,
+        );
       }
       const endpoint = await resolveEndpoint(`${params.provider}/*`, sources());
-      if (!endpoint) throw new GatewayError("not-found", `The provider "${params.provider}" has no address.`);
-      const { model, apiKey } = await connect(endpoint, secrets);
-      return discover({ baseUrl: model.baseUrl, apiKey });
+      if (!endpoint) {
+        throw new GatewayError("not-found", `The provider "${params.provider}" has no address. Give it one.`, {
+          remedies: [{ kind: "edit-server", provider: params.provider }],
+        });
+      }
+      const { model, apiKey, headers, callee } = await connect(endpoint, secrets);
+      return discoverModels(
+        { baseUrl: model.baseUrl, apiKey, headers, fetch },
+        { ...callee, modelId: undefined },
+        remember,
+      );
     },
 
     async "models.test"({ model: ref }) {
@@ -120,9 +136,11 @@ export function modelHandlers({
           : undefined;
         return { ok: true, model, latencyMs: Math.round(performance.now() - started), warning };
       } catch (error) {
-        if (signal.aborted)
-          return { ok: false, message: `${ref} did not answer within ${TEST_TIMEOUT_MS / 1000} seconds.` };
-        if (error instanceof ModelError) return { ok: false, message: error.message };
+        if (signal.aborted) {
+          const message = `${ref} did not answer within ${TEST_TIMEOUT_MS / 1000} seconds. Test again once it has loaded, or choose another model.`;
+          return { ok: false, code: "model", message };
+        }
+        if (error instanceof ModelError) return { ok: false, ...toWireError(error) };
         throw error;
       }
     },

@@ -6,6 +6,12 @@ import { GatewayError } from "../contract/errors.ts";
 import { replaceFile } from "../files/durable.ts";
 import { statIfPresent } from "../files/stamp.ts";
 
+export function checkKey(key: string): void {
+  if (!/^[!-~]+$/.test(key)) {
+    throw new GatewayError("invalid", "That key holds a space or an unusual character. Paste only the key itself.");
+  }
+}
+
 /** The user's API keys, a file each, so that the app and the command line never overwrite one another's. */
 export class KeyStore {
   readonly #folder: string;
@@ -26,9 +32,7 @@ export class KeyStore {
   }
 
   async set(name: string, key: string): Promise<void> {
-    if (!/^[!-~]+$/.test(key)) {
-      throw new GatewayError("invalid", "That key holds a space or an unusual character. Paste only the key itself.");
-    }
+    checkKey(key);
     await replaceFile(this.#pathOf(name), key);
   }
 

@@ -1,20 +1,28 @@
-import type { ServedModel } from "../contract/models.ts";
 import { asArray, asNumber, asRecord, asString, parseRecord } from "../json.ts";
 import { rootAddress } from "./address.ts";
+import type { ProviderError } from "./classify-error.ts";
+import type { ModelFacts } from "./learned-models.ts";
+import type { Fetch } from "./network.ts";
 
 const ANSWER_TIMEOUT_MS = 3000;
+const LIST_TIMEOUT_MS = 15_000;
 const LOAD_TIMEOUT_MS = 300_000;
 
 export interface ServerAddress {
   baseUrl: string;
   apiKey?: string;
+  headers?: Record<string, string>;
+  fetch: Fetch;
   signal?: AbortSignal;
 }
 
 type Json = Record<string, unknown>;
 
+const lowerCaseNames = (headers: Record<string, string> = {}): Record<string, string> =>
+  Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
+
 function ask(
-  { apiKey, signal }: ServerAddress,
+  { apiKey, headers, fetch, signal }: ServerAddress,
   url: string,
   body?: Json,
   timeoutMs = ANSWER_TIMEOUT_MS,
@@ -22,8 +30,8 @@ function ask(
   return fetch(url, {
     method: body ? "POST" : "GET",
     body: body && JSON.stringify(body),
-    headers: apiKey ? { authorization: `Bearer ${apiKey}` } : {},
-    redirect: "error",
+    headers: { ...(apiKey && { authorization: `Bearer ${apiKey}` }), ...lowerCaseNames(headers) },
+    redirect: "manual",
     signal: AbortSignal.any([AbortSignal.timeout(timeoutMs), ...(signal ? [signal] : [])]),
   });
 }
@@ -72,12 +80,42 @@ export async function askWindow(
   return asNumber(findModel((await askRoot(server, "/api/ps")).models, id).context_length) || undefined;
 }
 
-/** The models that an OpenAI-compatible server lists. */
-export async function listServedModels(server: ServerAddress): Promise<ServedModel[]> {
-  const response = await ask(server, `${server.baseUrl.replace(/\/+$/, "")}/models`);
-  const list = parseRecord(await response.text());
-  if (!response.ok) throw new Error(`it answered HTTP ${response.status}`);
-  if (!list || !("data" in list)) throw new Error("its answer is no list of models");
+/** Only Ollama lists its loaded models at this route. */
+export async function isOllama(server: ServerAddress): Promise<boolean> {
+  return Array.isArray((await askRoot(server, "/api/ps")).models);
+}
+
+/** What Ollama knows of a model without loading it. Old releases list no capabilities. */
+export async function askOllama(server: ServerAddress, id: string): Promise<ModelFacts> {
+  const { capabilities, model_info } = await askRoot(server, "/api/show", { model: id });
+  const details = asRecord(model_info);
+  const can = (what: string): boolean | undefined =>
+    Array.isArray(capabilities) ? capabilities.includes(what) : undefined;
+  return {
+    trainedWindow: asNumber(details[`${details["general.architecture"]}.context_length`]),
+    seesImages: can("vision"),
+    thinks: can("thinking"),
+  };
+}
+
+/** The models that an OpenAI-compatible server lists, or why it gave no list. */
+export async function listServedModels(
+  server: ServerAddress,
+): Promise<({ id: string } & ModelFacts)[] | ProviderError> {
+  let response: Response;
+  let text: string;
+  try {
+    response = await ask(server, `${server.baseUrl.replace(/\/+$/, "")}/models`, undefined, LIST_TIMEOUT_MS);
+    text = await response.text();
+  } catch (error) {
+    const { withCauseDetail } = await import("@earendil-works/pi-ai/utils/error-body");
+    return {
+      message: (error as Error).name === "TimeoutError" ? "timed out: ETIMEDOUT" : withCauseDetail(error as Error),
+    };
+  }
+  const list = parseRecord(text);
+  if (!response.ok || !list || !("data" in list))
+    return { message: text, status: response.status, headers: Object.fromEntries(response.headers) };
   return asArray(list.data).flatMap((item) => {
     const { id, max_model_len, context_length } = asRecord(item);
     return typeof id === "string" ? { id, window: asNumber(max_model_len ?? context_length) } : [];

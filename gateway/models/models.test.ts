@@ -1,35 +1,13 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: config names variables this way.
-import { mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { anthropicProvider } from "@earendil-works/pi-ai/providers/anthropic";
+import { Agent, getGlobalDispatcher, setGlobalDispatcher } from "undici";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { startModelServer } from "../../e2e/support/model-server.ts";
-import { HomeConfig } from "../config/config.ts";
-import { GatewayError } from "../contract/errors.ts";
-import { createModels } from "./models.ts";
-import { globalDispatcherKey } from "./patient-fetch.ts";
+import { ask, openModels as open, serve } from "../testing/models.ts";
 
-const ask = (content = "hi", extra = {}) => ({ messages: [{ role: "user", content, timestamp: 0 }], ...extra });
 const busy = { error: { status: 503, message: "Overloaded", headers: { "retry-after-ms": "1" } } };
-
-async function serve(options) {
-  const server = await startModelServer(options);
-  onTestFinished(() => server.close());
-  return server;
-}
-
-function open(config, { env = {}, trusted = [], home = mkdtempSync(join(tmpdir(), "models-")) } = {}) {
-  onTestFinished(() => rmSync(home, { recursive: true, force: true }));
-  writeFileSync(join(home, "openclaw.json"), JSON.stringify(config));
-  const trust = {
-    require(request) {
-      if (!trusted.includes(request.subject)) throw new GatewayError("needs-trust", "Ask first.", { trust: request });
-    },
-  };
-  const folders = { config: join(home, "user"), cache: join(home, "cache") };
-  return { home, ...createModels({ home, config: new HomeConfig(home), folders, env, trust, emit() {} }) };
-}
 
 describe.each(["openai", "anthropic"])("in the %s format", (format) => {
   test("streams thinking, text and tool calls, and prices the usage", async () => {
@@ -137,6 +115,44 @@ test("obeys an output cap that an error names", async () => {
   expect(server.requests[1].maxOutput).toBeLessThanOrEqual(4096);
 });
 
+test("asks for a shorter answer when the credit pays for one, and only then", async () => {
+  const server = await serve();
+  const afford = (tokens) => ({
+    error: {
+      status: 402,
+      message: `This request requires more credits, or fewer max_tokens. You requested up to 8192 tokens, but can only afford ${tokens}.`,
+    },
+  });
+  const models = open(server.config());
+  server.script(afford(4000), "OK", afford(40), afford(4000), afford(4000));
+  await models.complete(["mock/model"], ask());
+  await expect(models.complete(["mock/model"], ask())).rejects.toThrow("pays for an answer of only 40 tokens");
+  await expect(models.complete(["mock/model"], ask())).rejects.toThrow("Add credit");
+  expect(server.requests.map(({ maxOutput }) => maxOutput)).toEqual([8192, 3600, 8192, 8192, 3600]);
+});
+
+test("a window that Find models showed is the one in use", async () => {
+  const server = await serve({ routes: { "/v1/models": { data: [{ id: "small", max_model_len: 8192 }] } } });
+  const config = { models: { providers: { mock: { baseUrl: `${server.url}/v1` } } } };
+  const models = open(config);
+  await models.handlers["models.discover"]({ provider: "mock" });
+  expect(await open(config, { home: models.home }).describe("mock/small")).toMatchObject({ window: 8192 });
+});
+
+test("a provider's image setting overrules its models'", async () => {
+  const config = (await serve()).config();
+  config.models.providers.mock.input = ["text"];
+  expect((await open(config).describe("mock/model")).input).toEqual(["text"]);
+});
+
+test("an alias names its model, typed or in a row", async () => {
+  const config = (await serve()).config({ ids: ["a", "b"] });
+  config.agents.defaults.models = { "mock/b": { alias: "Quick" } };
+  const models = open(config);
+  expect((await models.describe("quick")).ref).toBe("mock/b");
+  expect(models.chainFor("main", { modelOverride: "quick" })).toEqual(["mock/b"]);
+});
+
 test("waits out a per-minute limit, but not one that the request alone exceeds", async () => {
   const server = await serve();
   const models = open(server.config());
@@ -215,25 +231,14 @@ test.each([
   });
 });
 
-test.each(["openai", "anthropic"])("a stopped %s server is named plainly", async (format) => {
-  const server = await startModelServer();
-  const models = open(server.config({ format }));
-  await server.close();
-  await expect(models.complete(["mock/model"], ask(), { retries: 0 })).rejects.toThrow(
-    /Nothing answers at http:\S+ \(ECONNREFUSED\)\. Is the server running\?$/,
-  );
-});
-
 test("a local server is waited for beyond Node's own limit", async () => {
   const server = await serve({ respond: { text: "Slowly", delayMs: 2500 } });
   const models = open(server.config());
   await models.prepare("mock/model");
   // Node's five minutes, made short.
-  const usual = globalThis[globalDispatcherKey()];
-  globalThis[globalDispatcherKey()] = new usual.constructor({ headersTimeout: 1 });
-  onTestFinished(() => {
-    globalThis[globalDispatcherKey()] = usual;
-  });
+  const usual = getGlobalDispatcher();
+  setGlobalDispatcher(new Agent({ headersTimeout: 1 }));
+  onTestFinished(() => setGlobalDispatcher(usual));
   expect((await models.complete(["mock/model"], ask(), { retries: 0 })).message.content).toMatchObject([
     { text: "Slowly" },
   ]);
@@ -264,6 +269,51 @@ describe("keys", () => {
       code: "no-model",
       message: expect.stringContaining("ANTHROPIC_API_KEY"),
     });
+  });
+
+  test.each(["openai", "anthropic"])("a server of the %s format that has no key is sent none", async (format) => {
+    const server = await serve();
+    const config = server.config({ format });
+    config.models.providers.mock.apiKey = undefined;
+    await open(config).complete(["mock/model"], ask());
+    expect(server.requests[0].apiKey).toBeUndefined();
+  });
+
+  test.each([".env", "config"])("a key is found in the home's %s", async (place) => {
+    const server = await serve();
+    const home = mkdtempSync(join(tmpdir(), "models-"));
+    const config = server.config();
+    config.models.providers.mock.apiKey = "${OFFICE_KEY}";
+    if (place === ".env") writeFileSync(join(home, ".env"), "OFFICE_KEY=from-the-home\n");
+    else config.env = { OFFICE_KEY: "from-the-home" };
+    await open(config, { home, trusted: [server.url] }).complete(["mock/model"], ask());
+    expect(server.requests[0].apiKey).toBe("from-the-home");
+  });
+
+  test("an address may use a variable, but one of the user's leaves only once allowed", async () => {
+    const server = await serve();
+    const config = { models: { providers: { mock: { baseUrl: `${server.url}/\${PART}` } } } };
+    const env = { PART: "v1" };
+    await expect(open(config).prepare("mock/model")).rejects.toThrow("needs PART, which is not set");
+    await expect(open(config, { env }).prepare("mock/model")).rejects.toMatchObject({ code: "needs-trust" });
+    await open(config, { env, trusted: [server.url] }).complete(["mock/model"], ask());
+    expect(server.requests).toHaveLength(1);
+  });
+
+  test("someone who signed in to OpenClaw by subscription is told why that is no key", async () => {
+    const auth = { profiles: { "anthropic:default": { provider: "anthropic", mode: "oauth" } } };
+    await expect(open({ auth }).prepare("anthropic/any")).rejects.toThrow(/subscription.*start OpenClaw's gateway/);
+  });
+
+  test("a provider's revision changes with its key", async () => {
+    const { handlers } = open({ models: { providers: { mock: { baseUrl: (await serve()).url } } } });
+    const revisions = [];
+    for (const key of ["first", "first", "second"]) {
+      await handlers["models.setKey"]({ provider: "mock", key });
+      revisions.push((await handlers["models.providers"]({}))[0].revision);
+    }
+    expect(revisions[1]).toBe(revisions[0]);
+    expect(revisions[2]).not.toBe(revisions[0]);
   });
 
   test("a stored key is private, is used, and never comes back", async () => {

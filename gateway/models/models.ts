@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { agentSettings } from "../config/agents.ts";
+import { agentSettings, resolveModelAlias } from "../config/agents.ts";
 import type { HomeConfig } from "../config/config.ts";
 import type { HandlersOf } from "../contract/method.ts";
 import type { ModelEvent, modelMethods } from "../contract/models.ts";
@@ -10,9 +10,10 @@ import type { Environment } from "./credentials.ts";
 import { type Endpoint, resolveEndpoint, splitRef } from "./endpoint.ts";
 import { modelHandlers } from "./handlers.ts";
 import { KeyStore } from "./key-store.ts";
-import { LearnedWindows } from "./learned-windows.ts";
-import { askWindow } from "./local-server.ts";
+import { LearnedModels, type ModelFacts } from "./learned-models.ts";
+import { askOllama, askWindow } from "./local-server.ts";
 import { ModelError } from "./model-error.ts";
+import { createNetwork } from "./network.ts";
 import type { ModelChoice, ModelRef, Models } from "./types.ts";
 
 const ASK_AGAIN_AFTER_MS = 60_000;
@@ -21,7 +22,7 @@ const MIN_WINDOW = 512;
 
 export interface ModelsOptions {
   home: string;
-  config: Pick<HomeConfig, "get" | "forBrowsing">;
+  config: Pick<HomeConfig, "get"> & ConnectionSources["config"];
   /** The user's own folders, outside every home. */
   folders: { config: string; cache: string };
   env: Environment;
@@ -45,37 +46,47 @@ export function createModels({
   emit,
 }: ModelsOptions): Models & { handlers: HandlersOf<typeof modelMethods> } {
   const catalogue = new Catalogue();
-  const windows = new LearnedWindows(join(folders.cache, "model-windows.json"));
-  const secrets = { keys: new KeyStore(join(folders.config, "keys")), env, trust };
+  const learned = new LearnedModels(join(folders.cache, "model-windows.json"));
+  const secrets = { keys: new KeyStore(join(folders.config, "keys")), config, env, trust, network: createNetwork(env) };
   const askedAt = new Map<string, number>();
 
   const resolve = (ref: ModelRef): Promise<Endpoint | undefined> =>
-    resolveEndpoint(ref, { config: config.forBrowsing(), catalogue, windows });
+    resolveEndpoint(ref, { config: config.forBrowsing(), catalogue, learned });
 
-  async function adoptWindow({ model }: Endpoint, window: number): Promise<void> {
-    if (window < MIN_WINDOW || window === windows.get(model.baseUrl, model.id)) return;
-    await windows.set(model.baseUrl, model.id, window);
-    emit({ type: "models.changed" });
+  async function learn({ model }: Endpoint, facts: ModelFacts, stated: boolean): Promise<void> {
+    if (await learned.add(model.baseUrl, [{ id: model.id, ...facts }], { stated })) emit({ type: "models.changed" });
+  }
+
+  async function adoptWindow(endpoint: Endpoint, window: number): Promise<void> {
+    if (window >= MIN_WINDOW) await learn(endpoint, { window }, false);
+  }
+
+  async function askServer(connection: Connection, signal?: AbortSignal): Promise<ModelFacts> {
+    const { model, info, apiKey, headers, network, ollama, configuredWindow } = connection;
+    const server = { baseUrl: model.baseUrl, apiKey, headers, fetch: network.fetch, signal };
+    const facts = ollama ? await askOllama(server, model.id) : {};
+    // Ollama's cloud gives every model its whole window.
+    if (!info.local) return { ...facts, window: facts.trainedWindow };
+    // To ask would load the model at Ollama's default window, only for the request to load it again at ours.
+    if (ollama && configuredWindow) return facts;
+    return { ...facts, window: await askWindow(server, model.id, { load: true }) };
   }
 
   async function open(ref: ModelRef, profile?: string, signal?: AbortSignal): Promise<Connection> {
-    const endpoint = await resolveEndpoint(ref, { config: config.get(), catalogue, windows });
+    const endpoint = await resolveEndpoint(ref, { config: config.get(), catalogue, learned });
     if (!endpoint) {
       const { provider, id } = splitRef(ref);
-      const cure = id
-        ? `Set models.providers.${provider}.baseUrl, or choose another model.`
-        : 'Name it as "provider/id".';
-      throw setupError(ref, `The model "${ref}" is not known. ${cure}`);
+      const step = id ? `Add a server called ${provider}, or choose another model.` : 'Name it as "provider/id".';
+      throw setupError(ref, `The model "${ref}" is not known.`, step, { kind: "choose-model" });
     }
     const connection = await connect(endpoint, secrets, profile);
     const { baseUrl, id } = connection.model;
-    const name = `${baseUrl} ${id}`;
-    if (!connection.info.local || Date.now() - (askedAt.get(name) ?? 0) < ASK_AGAIN_AFTER_MS) return connection;
-    const window = await askWindow({ baseUrl, apiKey: connection.apiKey, signal }, id, { load: true });
+    const name = `${baseUrl} ${id} ${connection.configuredWindow}`;
+    const tells = connection.info.local || connection.ollama;
+    if (!tells || Date.now() - (askedAt.get(name) ?? 0) < ASK_AGAIN_AFTER_MS) return connection;
+    await learn(connection, await askServer(connection, signal), true);
     askedAt.set(name, Date.now());
-    if (!window) return connection;
-    await adoptWindow(connection, window);
-    return { ...connection, info: ((await resolve(ref)) ?? connection).info };
+    return { ...connection, ...(await resolve(ref)), headers: connection.headers };
   }
 
   const caller: Caller = { open: (ref, request, signal) => open(ref, request.authProfile, signal), adoptWindow };
@@ -92,11 +103,13 @@ export function createModels({
     storedKeys: () => secrets.keys.names(),
     chainFor(agentId, row = {}) {
       const [primary, ...fallbacks] = agentSettings(config.forBrowsing(), home, agentId).models;
-      const first = overrideOf(row, primary) ?? primary;
+      const named = row.providerOverride ? undefined : row.modelOverride;
+      const modelOverride = named ? resolveModelAlias(config.forBrowsing(), named, agentId) : row.modelOverride;
+      const first = overrideOf({ ...row, modelOverride }, primary) ?? primary;
       return first ? [...new Set([first, ...fallbacks])] : [];
     },
     complete: (refs, request, options) => complete(caller, refs, request, options),
   };
   const forgetServers = (): void => askedAt.clear();
-  return { ...models, handlers: modelHandlers({ models, config, catalogue, windows, secrets, forgetServers, emit }) };
+  return { ...models, handlers: modelHandlers({ models, config, catalogue, learned, secrets, forgetServers, emit }) };
 }

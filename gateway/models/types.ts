@@ -69,6 +69,14 @@ export type FailureKind =
   | "not-found"
   /** The server is overloaded, broken, silent or unreachable. */
   | "unavailable"
+  /** The server's certificate is not trusted, or it does not speak TLS. */
+  | "certificate"
+  /** A proxy refused to pass the request on. */
+  | "proxy"
+  /** A firewall, a sign-in page or a web site answered. */
+  | "web-page"
+  /** A local server cannot load the model. */
+  | "memory"
   /** Replayed thinking was rejected. */
   | "signature"
   /** An image or other attachment was rejected. */
@@ -89,11 +97,14 @@ export interface ModelFailure {
   tokens?: number;
   /** The part of `tokens` that is the output allowance. */
   outputTokens?: number;
-  /** The window for "overflow", the output cap for "output-limit", the allowance for "request-over-rate". */
+  /** The window for "overflow", the output cap for "output-limit", the allowance for "request-over-rate",
+   * and for "quota" the longest answer that the credit pays for. */
   limit?: number;
   /** The request was too many bytes, whatever its token count. */
   tooManyBytes?: boolean;
   retryAfterMs?: number;
+  /** We gave up after hearing nothing for this long. */
+  silentSeconds?: number;
 }
 
 /** The row fields that choose a session's model. */
