@@ -2,6 +2,7 @@ import { CircleCheck, PlugZap } from "lucide-react";
 import type { ReactNode } from "react";
 import { useGatewayMutation } from "../data/queries.ts";
 import { Button } from "../ui/button.tsx";
+import { ErrorNotice } from "../ui/error-notice.tsx";
 import { formatDuration, formatTokens } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
 
@@ -20,7 +21,7 @@ export function ConnectionTest({ model }: { model: string }): ReactNode {
           Test
         </Button>
       </div>
-      {result?.ok === false && <Notice tone="danger">{result.message}</Notice>}
+      {result?.ok === false && <ErrorNotice error={result} />}
       {result?.ok && (
         <Notice tone={doubtful ? "warning" : "success"} icon={doubtful ? undefined : CircleCheck}>
           It answered in {formatDuration(result.latencyMs)}. Its window{" "}

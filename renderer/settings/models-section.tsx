@@ -63,7 +63,7 @@ function AgentModel(): ReactNode {
           </div>
         )}
       </div>
-      {model && <ConnectionTest key={`${model} ${provider?.key}`} model={model} />}
+      {model && <ConnectionTest key={`${model} ${provider?.revision}`} model={model} />}
       <Fallbacks setting={fallbacks} />
       <TextSetting
         path="agents.defaults.contextTokens"

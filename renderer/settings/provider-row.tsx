@@ -1,15 +1,16 @@
-import { Ellipsis, KeyRound, Plus, RefreshCw, Trash2 } from "lucide-react";
-import type { ReactNode } from "react";
+import { Ellipsis, KeyRound, Pencil, Plus, RefreshCw, Trash2 } from "lucide-react";
+import { type ReactNode, useEffect } from "react";
 import type { ProviderView } from "../../gateway/contract/models.ts";
 import { useUnavailable } from "../data/home.ts";
 import { useGatewayMutation, useGatewayQuery } from "../data/queries.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button, IconButton } from "../ui/button.tsx";
 import { confirm } from "../ui/dialog-host.tsx";
-import { formatCount, formatTokens } from "../ui/format.ts";
+import { formatCount } from "../ui/format.ts";
 import { Menu, MenuItems } from "../ui/menu.tsx";
-import { Notice } from "../ui/notice.tsx";
+import { editServer } from "./edit-server-dialog.tsx";
 import { askForKey } from "./key-dialog.tsx";
+import { ServedModels } from "./served-models.tsx";
 import { TextSetting } from "./setting.tsx";
 import { useAgentModel } from "./use-agent-model.ts";
 import { MODEL_EVENTS } from "./use-providers.ts";
@@ -26,8 +27,11 @@ export function ProviderRow({ provider }: { provider: ProviderView }): ReactNode
   const origin = useSettings()?.origins[`models.providers.${id}.baseUrl`];
   const unavailable = useUnavailable("configure");
   const save = useSaveSettings();
-  const { primary } = useAgentModel();
+  const { withoutProvider } = useAgentModel();
   const discovery = useGatewayMutation("models.discover", { onError: undefined });
+  const { reset: forgetDiscovery } = discovery;
+  // biome-ignore lint/correctness/useExhaustiveDependencies: what it found is out of date once its key or address changes
+  useEffect(forgetDiscovery, [provider.revision]);
   const removeKey = useGatewayMutation("models.removeKey");
   const namedKeys =
     useGatewayQuery("models.keys", {}, MODEL_EVENTS).data?.filter((key) => key.startsWith(`${id}:`)) ?? [];
@@ -42,16 +46,23 @@ export function ProviderRow({ provider }: { provider: ProviderView }): ReactNode
   }
 
   async function removeServer(): Promise<void> {
-    const description = "Its key goes too, and sessions that use its models will need another model.";
+    const description =
+      "Its key goes too, and its models leave the fallbacks. Sessions that use one will need another model.";
     if (!(await confirm({ title: `Remove ${name}?`, description, action: "Remove", danger: true }))) return;
-    await save([["models", "providers", id], null]);
+    await save([["models", "providers", id], null], ...(isServer ? withoutProvider(id) : []));
     // A later server of the same name must not be sent this one's key.
     if (isServer && provider.key === "stored") removeKey.mutate({ provider: id });
     if (isServer) for (const key of namedKeys) removeKey.mutate({ provider: key });
-    if (isServer && String(primary.value).startsWith(`${id}/`)) await primary.set(null);
   }
 
   const actions = [
+    (isServer || origin) && {
+      title: "Edit the server…",
+      detail: "Its address, and whether its models see images",
+      icon: Pencil,
+      unavailable,
+      run: () => editServer(id),
+    },
     {
       title: "Add a named key…",
       detail: "For a session to choose with /auth",
@@ -120,31 +131,12 @@ export function ProviderRow({ provider }: { provider: ProviderView }): ReactNode
             path={["models", "providers", id, "contextWindow"]}
             form="number"
             label={`Window on ${name}`}
-            hint="In tokens, for a model whose window the server does not tell."
+            hint="In tokens, for models that have none in config. Ollama is asked for this much; other servers may give less."
             placeholder="Automatic"
           />
         </div>
       )}
-      {discovery.error && <Notice tone="danger">{discovery.error.message}</Notice>}
-      {discovery.data?.models.length === 0 && <Notice>The server answers, but has no models.</Notice>}
-      <ul
-        aria-label={`Models of ${name}`}
-        className="max-h-56 overflow-y-auto rounded-md bg-inset p-1 ps-2.5 empty:hidden"
-      >
-        {discovery.data?.models.map((model) => (
-          <li key={model.id} className="flex h-7 items-center gap-3 text-sm">
-            <span className="flex-1 truncate">{model.id}</span>
-            {model.window && <span className="figures text-faint">{formatTokens(model.window)}</span>}
-            <Button
-              size="small"
-              unavailable={primary.value === `${id}/${model.id}` ? "It is the model in use." : unavailable}
-              onClick={() => primary.set(`${id}/${model.id}`)}
-            >
-              {primary.value === `${id}/${model.id}` ? "In use" : "Use"}
-            </Button>
-          </li>
-        ))}
-      </ul>
+      <ServedModels id={id} name={name} discovery={discovery} />
     </fieldset>
   );
 }

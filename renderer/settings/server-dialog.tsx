@@ -2,10 +2,11 @@ import { type ChangeEvent, type KeyboardEvent, type ReactNode, useState } from "
 import type { ProviderView } from "../../gateway/contract/models.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
+import { ErrorNotice } from "../ui/error-notice.tsx";
 import { Field, Select, TextField } from "../ui/fields.tsx";
 import { formatCount } from "../ui/format.ts";
-import { Notice } from "../ui/notice.tsx";
 import { showToast } from "../ui/toast.tsx";
+import { NOT_AN_ADDRESS, toAddress } from "./server-address.ts";
 import { type NewServer, useAddServer } from "./use-add-server.ts";
 
 interface ServerDialogProps {
@@ -13,13 +14,6 @@ interface ServerDialogProps {
   presets: ProviderView[];
   takenIds: string[];
   onClose(): void;
-}
-
-/** People type "localhost:11434" as often as a whole address. */
-function toAddress(typed: string): string | undefined {
-  const url = URL.parse(typed.includes("://") ? typed : `http://${typed}`);
-  if (!url?.protocol.startsWith("http")) return undefined;
-  return url.pathname === "/" ? `${url.origin}/v1` : url.href.replace(/\/(chat\/completions)?\/?$/, "");
 }
 
 export function ServerDialog({ presets, takenIds, onClose }: ServerDialogProps): ReactNode {
@@ -40,7 +34,7 @@ export function ServerDialog({ presets, takenIds, onClose }: ServerDialogProps):
     if (!/^[a-z0-9][\w-]*$/.test(id)) return void setErrors({ id: "Use letters, digits and dashes." });
     // Under a known provider's name, its key would go to this address.
     if (takenIds.includes(id)) return void setErrors({ id: "Another provider has this name." });
-    if (!baseUrl) return void setErrors({ baseUrl: "This should be an address such as http://localhost:8080/v1." });
+    if (!baseUrl) return void setErrors({ baseUrl: NOT_AN_ADDRESS });
     setErrors({});
     add.mutate(
       { id, baseUrl, key: fields.key.trim(), modelId: fields.modelId.trim() },
@@ -87,7 +81,7 @@ export function ServerDialog({ presets, takenIds, onClose }: ServerDialogProps):
         <Field label="API key">
           <TextField {...bind("key")} type="password" autoComplete="off" placeholder="If it needs one" />
         </Field>
-        {add.error && <Notice tone="danger">{add.error.message}</Notice>}
+        {add.error && <ErrorNotice error={add.error} />}
         {(add.error || fields.modelId) && (
           <Field label="Model id" hint="To add the server without asking it.">
             <TextField {...bind("modelId")} />
