@@ -30,7 +30,7 @@ export function ProviderRow({ provider }: { provider: ProviderView }): ReactNode
   const { withoutProvider } = useAgentModel();
   const discovery = useGatewayMutation("models.discover", { onError: undefined });
   const { reset: forgetDiscovery } = discovery;
-  // biome-ignore lint/correctness/useExhaustiveDependencies: what it found is out of date once its key or address changes
+  // What it found is out of date once its key or address changes.
   useEffect(forgetDiscovery, [provider.revision]);
   const removeKey = useGatewayMutation("models.removeKey");
   const namedKeys =
