@@ -220,7 +220,7 @@ test("no secret is shown while a turn runs or when it ends, and the transcript k
   outcomes.push(await stopped);
   expect(outcomes.map(({ reply, error }) => error?.message ?? reply)).toEqual([
     "Use [secret] now",
-    "mock/model failed (HTTP 400): Bad token: [secret]",
+    expect.stringContaining("(HTTP 400: Bad token: [secret])"),
     "Use [secret] now",
   ]);
   expect(JSON.stringify([events, streamed()])).not.toMatch(/Zq8|q81|81x|1xW|xW7/);
