@@ -69,23 +69,51 @@ describe("OpenClaw's database", () => {
 
   test("leaves sessions in their files when the database is too old to hold any", async () => {
     const { home, database } = setUp();
-    database.sql.exec("PRAGMA user_version = 1");
+    database.sql.exec("PRAGMA user_version = 1; DROP TABLE session_nodes; DROP TABLE transcript_events");
     home.addSession(KEY, [user("in a file")]);
     const gateway = await home.open();
     expect(await contextOf(gateway)).toEqual(["in a file"]);
     expect((await gateway.call("home.status", {})).writer).toBe("tidemark");
   });
 
+  const UNCOMPRESSED = `ALTER TABLE transcript_events DROP event_zstd;
+    ALTER TABLE transcript_events DROP event_utf8_bytes`;
+
   test.each([
-    [24, "Update Tidemark"],
-    [12, "Update OpenClaw"],
-  ])("names the unknown schema %i, and shows no leftover files in its place", async (version, remedy) => {
+    [19, `${UNCOMPRESSED}; DROP TABLE session_transcript_cold_archives`],
+    [21, UNCOMPRESSED],
+    [42, "ALTER TABLE session_nodes ADD snapshot_revision INTEGER; CREATE TABLE session_entry_snapshots (field TEXT)"],
+  ])("opens schema %i, which has the columns that we need", async (version, difference) => {
+    const { home, database } = setUp();
+    database.addSession(KEY, "s1", [user("Hello")]);
+    database.sql.exec(`PRAGMA user_version = ${version}; ${difference}`);
+    const gateway = await home.open();
+    expect(await contextOf(gateway)).toEqual(["Hello"]);
+    expect((await gateway.call("sessions.timeline", { key: KEY }))[0]?.bytes).toBeGreaterThan(100);
+    expect((await gateway.call("home.status", {})).problems).toEqual([]);
+  });
+
+  test.each([
+    ["ALTER TABLE session_nodes RENAME TO sessions", "lacks the table session_nodes."],
+    ["ALTER TABLE transcript_events RENAME event_json TO body", "lacks the column transcript_events.event_json."],
+    ["ALTER TABLE session_transcript_cold_archives DROP archive_blob", "session_transcript_cold_archives.archive_blob"],
+  ])("names what is missing after %s, and shows no leftover files in its place", async (change, message) => {
     const { home, database } = setUp();
     home.addSession(KEY, [user("stale")]);
-    database.sql.exec(`PRAGMA user_version = ${version}`);
+    database.sql.exec(change);
     const { problems, agents } = await (await home.open()).call("home.status", {});
-    expect(problems[0]?.message).toMatch(new RegExp(`schema version ${version}.*${remedy}`));
+    expect(problems[0]?.message).toContain(message);
     expect(agents[0]?.sessionCount).toBe(0);
+  });
+
+  test.each(["file", "sqlite"] as const)("joins a cold transcript's chunks in a %s with its rows", async (storage) => {
+    const { home, database } = setUp();
+    database.addSession(KEY, "s1", [user("one"), assistant("two")]);
+    database.freezeInChunks("s1", storage);
+    const gateway = await home.open();
+    expect(await contextOf(gateway)).toEqual(["one", "two"]);
+    database.append("s1", [user("three")]);
+    expect(await contextOf(gateway)).toEqual(["one", "two", "three"]);
   });
 
   test("says when the file is no database", async () => {

@@ -124,7 +124,7 @@ describe("a gateway on the open home", () => {
   test("serves the sessions of a database whose schema we do not know", async () => {
     const { standIn, home } = await setUp();
     const { sql } = new TestDatabase(home.path);
-    sql.exec("PRAGMA user_version = 99");
+    sql.exec("DROP TABLE session_nodes");
     sql.close();
     standIn.answers["sessions.list"] = () => ({ sessions: [{ key: "agent:main:future", sessionId: "f" }] });
     const gateway = await home.open({ resident: true });

@@ -3,16 +3,17 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { zstdCompressSync } from "node:zlib";
-import { databasePath, KNOWN_SCHEMA } from "../openclaw/database/database-sessions.ts";
+import { databasePath } from "../openclaw/database/database-sessions.ts";
 import { chainEntries, type NewEntry } from "../transcript/entry.ts";
 
 const COMPRESSED_FROM = 1024;
+const COLD_FOLDER = "agents/main/sessions/cold";
 
 /** The columns that we read, and one table that we must not. */
 const SCHEMA = `
   PRAGMA journal_mode = WAL;
   PRAGMA synchronous = OFF;
-  PRAGMA user_version = ${KNOWN_SCHEMA};
+  PRAGMA user_version = 23;
   CREATE TABLE session_nodes (
     session_key TEXT PRIMARY KEY, current_session_id TEXT, entry_json TEXT, entry_valid INTEGER, updated_at INTEGER);
   CREATE TABLE session_windows (session_id TEXT PRIMARY KEY, session_key TEXT, transcript_updated_at INTEGER);
@@ -72,17 +73,28 @@ export class TestDatabase {
   /** Moves a transcript of small events to cold storage. Returns the archive's path in the home. */
   freeze(sessionId: string, storage: "file" | "sqlite"): string {
     const events = this.#takeEvents(sessionId).map((row) => ({ kind: "event", row }));
-    const { bytes, sha256 } = pack([{ kind: "header" }, ...events.reverse(), { kind: "fts", row: { text: "x" } }]);
-    const name = `${sha256}.jsonl.zst`;
-    const path = `agents/main/sessions/cold/${name}`;
-    if (storage === "file") {
-      mkdirSync(dirname(join(this.#home, path)), { recursive: true });
-      writeFileSync(join(this.#home, path), bytes);
-    }
+    const lines = [{ kind: "header" }, ...events.reverse(), { kind: "fts", row: { text: "x" } }];
+    const { name, sha256, blob } = this.#storeCold(lines, storage);
     this.sql
       .prepare("INSERT INTO session_transcript_cold_archives VALUES (?, ?, ?, ?, ?)")
-      .run(sessionId, name, sha256, storage, storage === "file" ? null : bytes);
-    return path;
+      .run(sessionId, name, sha256, storage, blob);
+    return `${COLD_FOLDER}/${name}`;
+  }
+
+  /** As later releases do: an archive for each event here, with the rows left in place and emptied. */
+  freezeInChunks(sessionId: string, storage: "file" | "sqlite"): void {
+    this.sql.exec(`CREATE TABLE IF NOT EXISTS session_transcript_cold_archive_chunks (
+      session_id TEXT, chunk_index INTEGER, archive_name TEXT, archive_sha256 TEXT, archive_blob BLOB)`);
+    for (const row of this.#takeEvents(sessionId)) {
+      const { name, sha256, blob } = this.#storeCold([{ kind: "header" }, { kind: "event", row }], storage);
+      this.sql
+        .prepare("INSERT INTO session_transcript_cold_archive_chunks VALUES (?, ?, ?, ?, ?)")
+        .run(sessionId, Number(row.seq), name, sha256, blob);
+      this.sql.prepare("INSERT INTO transcript_events VALUES (?, ?, NULL, NULL, NULL)").run(sessionId, Number(row.seq));
+    }
+    this.sql
+      .prepare("INSERT INTO session_transcript_cold_archives VALUES (?, 'manifest.jsonl.zst', '', ?, NULL)")
+      .run(sessionId, storage);
   }
 
   delete(key: string, sessionId: string): void {
@@ -92,6 +104,15 @@ export class TestDatabase {
       .run(sessionId, key, bytes, sha256, `${sessionId}.jsonl.deleted.zst`, ++this.#clock);
     this.sql.prepare("DELETE FROM session_nodes WHERE session_key = ?").run(key);
     this.sql.prepare("DELETE FROM session_windows WHERE session_key = ?").run(key);
+  }
+
+  #storeCold(lines: object[], storage: "file" | "sqlite"): { name: string; sha256: string; blob: Buffer | null } {
+    const { bytes, sha256 } = pack(lines);
+    const name = `${sha256}.jsonl.zst`;
+    if (storage === "sqlite") return { name, sha256, blob: bytes };
+    mkdirSync(join(this.#home, COLD_FOLDER), { recursive: true });
+    writeFileSync(join(this.#home, COLD_FOLDER, name), bytes);
+    return { name, sha256, blob: null };
   }
 
   #takeEvents(sessionId: string): Record<string, unknown>[] {

@@ -8,11 +8,14 @@ import { fileNameOf } from "../../files/paths.ts";
 import { asNumber, asRecord, asString, parseRecord } from "../../json.ts";
 import { type Lines, LinesSource } from "../lines-source.ts";
 import type { Connection } from "./connection.ts";
+import type { EventSource } from "./event-source.ts";
+import type { Layout } from "./layout.ts";
 
 const MAX_UNPACKED_BYTES = 500 * 2 ** 20;
 const MAX_LINES = 5_000_000;
 const CHUNK_BYTES = 2 ** 20;
 const CACHED_CHARS = 128 * 2 ** 20;
+const PACKED = "archive_name, archive_sha256, archive_blob";
 
 interface Packed {
   archive_name: string;
@@ -42,49 +45,71 @@ export class Archives {
     this.#coldFolder = coldFolder;
   }
 
-  cold(sessionId: string, name: string): LinesSource {
-    const sql = `SELECT archive_name, archive_sha256, archive_blob, 'zstd' AS encoding
-      FROM session_transcript_cold_archives WHERE archive_name = ?`;
-    return this.#source(sessionId, name, async () => {
-      // A cold archive wraps the rows of several tables; the events are the transcript.
-      const events: { seq: number; line: string }[] = [];
-      await this.#unpack(sql, name, (line) => {
+  /**
+   * Early releases move every row into one archive. Later ones may split it into chunks, and keep the rows, most of
+   * them emptied. A row that still has its event is the authority.
+   */
+  cold(rows: EventSource, name: string, layout: Layout): LinesSource {
+    const { transcriptId } = rows;
+    const read = async (): Promise<string[]> => {
+      const events = new Map<number, string>();
+      await this.#unpack(name, this.#coldParts(transcriptId, layout), (line) => {
+        // A cold archive wraps the rows of several tables; the events are the transcript.
         const { kind, row } = parseRecord(line) ?? {};
         const { seq, event_json } = asRecord(row);
-        if (kind === "event") events.push({ seq: asNumber(seq) ?? 0, line: asString(event_json) ?? "null" });
+        if (kind === "event") events.set(asNumber(seq) ?? 0, asString(event_json) ?? "null");
       });
-      return events.sort((a, b) => a.seq - b.seq).map(({ line }) => line);
-    });
+      await rows.cursor(0).advance((await rows.state())?.end ?? 0, ({ position, text }) => {
+        events.set(position, text ?? events.get(position) ?? "null");
+      });
+      return [...events].sort(([a], [b]) => a - b).map(([, line]) => line);
+    };
+    return new LinesSource({ transcriptId, location: `${this.#connection.path}#${name}` }, async () =>
+      this.#unpacked.forceFetch(`${name} ${(await rows.state())?.stamp}`, { context: read }),
+    );
   }
 
   removed(name: string): LinesSource {
-    const sql = `SELECT archive_name, archive_sha256, archive_blob, encoding
-      FROM session_transcript_archives WHERE archive_name = ?`;
-    return this.#source(name, name, async () => {
+    const sql = `SELECT ${PACKED}, encoding FROM session_transcript_archives WHERE archive_name = ?`;
+    const read = async (): Promise<string[]> => {
       const lines: string[] = [];
-      await this.#unpack(sql, name, (line) => lines.push(line));
+      await this.#unpack(name, [this.#connection.get<Packed>(sql, name)], (line) => lines.push(line));
       return lines;
-    });
+    };
+    return new LinesSource({ transcriptId: name, location: `${this.#connection.path}#${name}` }, () =>
+      this.#unpacked.forceFetch(name, { context: read }),
+    );
   }
 
-  #source(transcriptId: string, name: string, context: () => Promise<string[]>): LinesSource {
-    const location = `${this.#connection.path}#${name}`;
-    return new LinesSource({ transcriptId, location }, () => this.#unpacked.forceFetch(name, { context }));
+  /** One at a time, as each may hold its bytes. */
+  *#coldParts(sessionId: string, layout: Layout): Generator<Packed | undefined> {
+    const select = `SELECT ${PACKED}, 'zstd' AS encoding`;
+    const inChunks = "FROM session_transcript_cold_archive_chunks WHERE session_id = ?";
+    const chunks = layout.has("session_transcript_cold_archive_chunks")
+      ? this.#connection.all<{ chunk_index: number }>(`SELECT chunk_index ${inChunks}`, sessionId)
+      : [];
+    for (const { chunk_index } of chunks) {
+      yield this.#connection.get(`${select} ${inChunks} AND chunk_index = ?`, sessionId, chunk_index);
+    }
+    if (chunks.length === 0) {
+      yield this.#connection.get(`${select} FROM session_transcript_cold_archives WHERE session_id = ?`, sessionId);
+    }
   }
 
-  async #unpack(sql: string, name: string, visit: (line: string) => void): Promise<void> {
+  async #unpack(name: string, parts: Iterable<Packed | undefined>, visit: (line: string) => void): Promise<void> {
+    const total = { bytes: 0, lines: 0 };
     try {
-      const packed = this.#connection.get<Packed>(sql, name);
-      if (!packed) throw new Error("OpenClaw has removed it");
-      const bytes = packed.archive_blob ?? (await readPacked(join(this.#coldFolder, fileNameOf(name))));
-      if (createHash("sha256").update(bytes).digest("hex") !== packed.archive_sha256) {
-        throw new Error("it does not match its checksum");
+      for (const packed of parts) {
+        if (!packed) throw new Error("OpenClaw has removed it");
+        const bytes =
+          packed.archive_blob ?? (await readPacked(join(this.#coldFolder, fileNameOf(packed.archive_name))));
+        if (createHash("sha256").update(bytes).digest("hex") !== packed.archive_sha256) {
+          throw new Error("it does not match its checksum");
+        }
+        const isPacked = packed.encoding === "zstd";
+        const pieces = isPacked ? zlib.createZstdDecompress({ chunkSize: CHUNK_BYTES }).end(bytes) : chunksOf(bytes);
+        await visitLines(pieces, total, visit);
       }
-      const isPacked = packed.encoding === "zstd";
-      await visitLines(
-        isPacked ? zlib.createZstdDecompress({ chunkSize: CHUNK_BYTES }).end(bytes) : chunksOf(bytes),
-        visit,
-      );
     } catch (error) {
       throw new GatewayError("storage", `The archive ${name} cannot be read: ${messageOf(error)}.`);
     }
@@ -103,18 +128,19 @@ function* chunksOf(bytes: Uint8Array): Generator<Uint8Array> {
 /** A piece at a time, so that only what `visit` keeps takes memory. Node's readline would also break at U+2028. */
 async function visitLines(
   chunks: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
+  total: { bytes: number; lines: number },
   visit: (line: string) => void,
 ): Promise<void> {
   const decoder = new TextDecoder();
-  let [unfinished, bytes, count] = ["", 0, 0];
+  let unfinished = "";
   for await (const chunk of chunks) {
     const lines = decoder.decode(chunk, { stream: true }).split("\n");
     lines[0] = unfinished + lines[0];
     unfinished = lines.pop() ?? "";
-    bytes += chunk.length;
-    count += lines.length;
-    if (bytes > MAX_UNPACKED_BYTES) throw new Error("it unpacks to over 500 MB");
-    if (count > MAX_LINES) throw new Error("it has over 5,000,000 lines");
+    total.bytes += chunk.length;
+    total.lines += lines.length;
+    if (total.bytes > MAX_UNPACKED_BYTES) throw new Error("it unpacks to over 500 MB");
+    if (total.lines > MAX_LINES) throw new Error("it has over 5,000,000 lines");
     for (const line of lines) if (line) visit(line);
   }
   if (unfinished) visit(unfinished);

@@ -4,6 +4,7 @@ import { storedTitle } from "../../sessions/title.ts";
 import type { SessionRow } from "../../store/row.ts";
 import type { Connection } from "./connection.ts";
 import { END_OF_WINDOW } from "./event-source.ts";
+import type { Layout } from "./layout.ts";
 
 /** A row of `session_windows`: one transcript. */
 export interface Window {
@@ -27,7 +28,7 @@ interface Node {
   key: string;
   id: string;
   json: string;
-  valid: number;
+  valid: number | null;
   time: number;
 }
 
@@ -64,25 +65,29 @@ export class Catalogue {
   readonly #json = new Map<string, string>();
 
   /** Rows that have not changed since `previous` stay the same objects, so what was derived from them holds. */
-  read(connection: Connection, agentId: string, previous: Catalogue): this {
+  read(connection: Connection, layout: Layout, agentId: string, previous: Catalogue): this {
     const addDeleted = ({ key, id, time }: Node | Archive, archiveName?: string): void => {
       const label = `${storedTitle({ sessionId: id }, parseKey(key)) ?? "Conversation"} (deleted)`;
       const row = { sessionId: id, formerKey: key, label, archivedAt: time, updatedAt: time, archiveName };
       this.rows.deleted.set(`agent:${agentId}:deleted:${id}:${time}`, row);
     };
     const nodes = connection.all<Node>(`SELECT session_key AS key, current_session_id AS id, entry_json AS json,
-      entry_valid AS valid, updated_at AS time FROM session_nodes`);
+      ${layout.columnOrNull("session_nodes", "entry_valid")} AS valid, updated_at AS time FROM session_nodes`);
     for (const node of nodes) {
       if (node.valid === -1) addDeleted(node);
       else this.#addRow(node, previous);
     }
-    const windows = connection.all<Window>(`SELECT w.session_id AS id, w.session_key AS key, c.archive_name AS coldName,
-      coalesce(w.transcript_updated_at, '') || ':' || ${END_OF_WINDOW} AS stamp
-      FROM session_windows w LEFT JOIN session_transcript_cold_archives c USING (session_id)`);
+    const coldName = layout.has("session_transcript_cold_archives")
+      ? "(SELECT archive_name FROM session_transcript_cold_archives WHERE session_id = w.session_id)"
+      : "NULL";
+    const touched = layout.columnOrNull("session_windows", "transcript_updated_at");
+    const windows = connection.all<Window>(`SELECT session_id AS id, session_key AS key, ${coldName} AS coldName,
+      coalesce(${touched}, '') || ':' || ${END_OF_WINDOW} AS stamp FROM session_windows w`);
     for (const window of windows) {
       this.windows.set(window.id, window);
       addTo(this.windowsByKey, window.key, window);
     }
+    if (!layout.has("session_transcript_archives")) return this;
     const archives = connection.all<Archive>(`SELECT session_id AS id, session_key AS key, archive_name AS name, reason,
       created_at AS time FROM session_transcript_archives`);
     for (const archive of archives) {

@@ -10,10 +10,7 @@ import { Archives } from "./archives.ts";
 import { Catalogue } from "./catalogue.ts";
 import { Connection } from "./connection.ts";
 import { EventSource } from "./event-source.ts";
-
-export const KNOWN_SCHEMA = 23;
-/** Before this version the database holds other things, and sessions are in files. */
-const FIRST_SCHEMA_WITH_SESSIONS = 4;
+import { Layout } from "./layout.ts";
 
 export function databasePath(agentFolder: string): string {
   return join(agentFolder, "agent", "openclaw-agent.sqlite");
@@ -30,7 +27,7 @@ export class DatabaseSessions implements AgentSessions {
   readonly #archives: Archives;
   readonly #events: Events;
   #catalogue = new Catalogue();
-  #schema: number | undefined;
+  #layout: Layout | undefined;
   #failure: string | undefined;
 
   constructor(agentFolder: string, agentId: string, events: Events) {
@@ -43,11 +40,9 @@ export class DatabaseSessions implements AgentSessions {
     this.watchPaths = [this.path, this.#connection.logPath];
   }
 
-  /** "unknown": OpenClaw keeps the sessions here, in a form that we cannot read. */
-  holds(): "nothing" | "sessions" | "unknown" {
+  holds(): ReturnType<Layout["holds"]> {
     this.#refresh();
-    if (this.#schema === KNOWN_SCHEMA) return "sessions";
-    return this.#schema !== undefined && this.#schema < FIRST_SCHEMA_WITH_SESSIONS ? "nothing" : "unknown";
+    return this.#layout?.holds() ?? "unknown";
   }
 
   async rows(): Promise<ReadonlyMap<string, SessionRow>> {
@@ -57,9 +52,9 @@ export class DatabaseSessions implements AgentSessions {
 
   problem(): string | undefined {
     if (this.#failure) return this.#failure;
-    if (this.#schema !== KNOWN_SCHEMA) {
-      const remedy = (this.#schema ?? 0) > KNOWN_SCHEMA ? "Tidemark" : "OpenClaw";
-      return `${this.path} has schema version ${this.#schema}, and Tidemark reads version ${KNOWN_SCHEMA}. Update ${remedy}, or connect to OpenClaw's gateway to see these sessions through it.`;
+    if (this.#layout?.missing.length) {
+      const { version, missing } = this.#layout;
+      return `${this.path} (schema version ${version}) lacks ${new Intl.ListFormat("en").format(missing)}. Connect to OpenClaw's gateway to see these sessions through it, or update both OpenClaw and Tidemark.`;
     }
     const { damaged } = this.#catalogue;
     if (damaged.length === 0) return undefined;
@@ -94,17 +89,19 @@ export class DatabaseSessions implements AgentSessions {
   }
 
   #transcript(sessionId: string): TranscriptSource {
+    const layout = this.#layout ?? new Layout(this.#connection);
+    const events = new EventSource(this.#connection, layout, sessionId);
     const coldName = this.#catalogue.windows.get(sessionId)?.coldName;
-    return coldName ? this.#archives.cold(sessionId, coldName) : new EventSource(this.#connection, sessionId);
+    return coldName ? this.#archives.cold(events, coldName, layout) : events;
   }
 
   #refresh(): void {
     const previous = this.#catalogue;
     try {
       if (!this.#connection.hasChanged()) return;
-      this.#schema = this.#connection.get<{ user_version: number }>("PRAGMA user_version")?.user_version;
+      this.#layout = new Layout(this.#connection);
       const catalogue = new Catalogue();
-      if (this.#schema === KNOWN_SCHEMA) catalogue.read(this.#connection, this.agentId, previous);
+      if (this.#layout.holds() === "sessions") catalogue.read(this.#connection, this.#layout, this.agentId, previous);
       this.#catalogue = catalogue;
       this.#failure = undefined;
     } catch (error) {

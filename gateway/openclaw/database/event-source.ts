@@ -3,11 +3,11 @@ import zlib from "node:zlib";
 import { hasCode } from "../../files/errors.ts";
 import type { Cursor, Line, SourceState, Span, TranscriptSource } from "../../transcript/source.ts";
 import type { Connection } from "./connection.ts";
+import type { Layout } from "./layout.ts";
 
 /** OpenClaw compresses no event over 4 MiB. */
 const MAX_EVENT_BYTES = 64 * 2 ** 20;
 const CHARS_PER_BREATH = 2 ** 20;
-const EVENTS = "SELECT seq, event_json, event_zstd FROM transcript_events WHERE session_id = ?";
 
 /** One past the last row of the transcript `w`. */
 export const END_OF_WINDOW =
@@ -25,16 +25,22 @@ export class EventSource implements TranscriptSource {
   readonly location: string;
   readonly firstReach = 128;
   readonly #connection: Connection;
+  readonly #layout: Layout;
+  readonly #select: string;
 
-  constructor(connection: Connection, sessionId: string) {
+  constructor(connection: Connection, layout: Layout, sessionId: string) {
     this.#connection = connection;
+    this.#layout = layout;
+    this.#select = `SELECT seq, event_json, ${layout.columnOrNull("transcript_events", "event_zstd")} AS event_zstd
+      FROM transcript_events WHERE session_id = ?`;
     this.transcriptId = sessionId;
     this.location = `${connection.path}#${sessionId}`;
   }
 
   async state(): Promise<SourceState | undefined> {
+    const touched = this.#layout.columnOrNull("session_windows", "transcript_updated_at");
     const window = this.#connection.get<{ touched: number | null; size: number }>(
-      `SELECT transcript_updated_at AS touched, ${END_OF_WINDOW} AS size FROM session_windows w WHERE session_id = ?`,
+      `SELECT ${touched} AS touched, ${END_OF_WINDOW} AS size FROM session_windows w WHERE session_id = ?`,
       this.transcriptId,
     );
     if (!window) return undefined;
@@ -79,7 +85,7 @@ export class EventSource implements TranscriptSource {
   #batch(from: number, end: number): Line[] {
     const lines: Line[] = [];
     let chars = 0;
-    const sql = `${EVENTS} AND seq >= ? AND seq < ? ORDER BY seq`;
+    const sql = `${this.#select} AND seq >= ? AND seq < ? ORDER BY seq`;
     this.#connection.each<EventRow>(sql, [this.transcriptId, from, end], (row) => {
       const { text, exceeds } = unpackEvent(row);
       lines.push({ position: row.seq, length: text?.length ?? 0, text, exceeds });
@@ -90,12 +96,13 @@ export class EventSource implements TranscriptSource {
   }
 
   #textAt(seq: number): string | undefined {
-    const row = this.#connection.get<EventRow>(`${EVENTS} AND seq = ?`, this.transcriptId, seq);
+    const row = this.#connection.get<EventRow>(`${this.#select} AND seq = ?`, this.transcriptId, seq);
     return row && unpackEvent(row).text;
   }
 
   #countBytes(): number {
-    const sql = `SELECT total(coalesce(octet_length(event_json), event_utf8_bytes) + 1) AS bytes
+    const unpacked = this.#layout.columnOrNull("transcript_events", "event_utf8_bytes");
+    const sql = `SELECT total(coalesce(octet_length(event_json), ${unpacked}) + 1) AS bytes
       FROM transcript_events WHERE session_id = ?`;
     return this.#connection.get<{ bytes: number }>(sql, this.transcriptId)?.bytes ?? 0;
   }

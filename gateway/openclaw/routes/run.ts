@@ -25,7 +25,7 @@ function proseIn(message: unknown): string {
 /** Shows one of OpenClaw's runs as our live turn, until it ends. Stop aborts it; closing Tidemark leaves it running. */
 export async function followRun(link: Link, { key, live, stopped, signal }: Slot, run: Run): Promise<Answer> {
   const { runId } = run;
-  /** OpenClaw repeats all the text so far in each event, and 2026.7 carries it on across tool calls. */
+  /** All the text so far. 2026.7 carries it on across tool calls. */
   let seen = "";
   let settle: (result: Answer | Error) => void = () => {};
   const ended = new Promise<Answer | Error>((resolve) => {
@@ -41,9 +41,16 @@ export async function followRun(link: Link, { key, live, stopped, signal }: Slot
     seen = text;
   }
 
-  function onChat({ state, message, errorMessage }: Payload): void {
+  /** A frame has the whole text so far or, from late in 2026.9, only what to add to it or put in its place. */
+  function textAfter({ message, deltaText, replace }: Payload): string {
+    if (message !== undefined) return proseIn(message);
+    return (replace === true ? "" : seen) + (asString(deltaText) ?? "");
+  }
+
+  function onChat(frame: Payload): void {
+    const { state, message, errorMessage } = frame;
     const text = proseIn(message);
-    if (state === "delta") show(text);
+    if (state === "delta") show(textAfter(frame));
     else if (state === "aborted") settle({ status: "stopped", reply: live.turn.text });
     else if (state === "error") {
       settle(new GatewayError("model", previewOf(asString(errorMessage) ?? "OpenClaw's run failed.", MAX_ERROR_CHARS)));
