@@ -1,4 +1,3 @@
-import { basename, join, resolve } from "node:path";
 import { HomeConfig } from "./config/config.ts";
 import { ContextMeter } from "./context/meter.ts";
 import { Recounts } from "./context/recounts.ts";
@@ -11,7 +10,7 @@ import { statIfPresent } from "./files/stamp.ts";
 import { Activities } from "./home/activities.ts";
 import type { Events } from "./home/events.ts";
 import { Log, logFile } from "./home/log.ts";
-import { findOpenClaw } from "./home/openclaw-presence.ts";
+import { openClawFinder } from "./home/openclaw-presence.ts";
 import { Ownership } from "./home/ownership.ts";
 import { Trust } from "./home/trust.ts";
 import { userFolders } from "./home/user-folders.ts";
@@ -38,7 +37,6 @@ export function openCore(options: GatewayOptions & OpenClawOptions, closing: Abo
     throw new GatewayError("invalid", `${home} is a file; a home is a folder.`);
   const folders = userFolders(env);
   const config = new HomeConfig(home, env);
-  const configPaths = [...new Set([config.basePath, join(resolve(options.home), basename(config.basePath))])];
   const log = new Log(logFile(folders, home));
   const events: Events = createListeners();
   const trust = new Trust(folders, home);
@@ -46,7 +44,7 @@ export function openCore(options: GatewayOptions & OpenClawOptions, closing: Abo
     home,
     trust,
     yieldTo,
-    findOpenClaw: () => findOpenClaw(home, configPaths),
+    findOpenClaw: openClawFinder(home, config.basePath),
     storeFolders: () => (store ? [] : files.agentIds().map((id) => files.agent(id).folder)),
   });
   const files = new FileSources({

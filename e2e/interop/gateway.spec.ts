@@ -6,7 +6,7 @@ import { loadDevice, rawPublicKey, signPayload } from "../../gateway/openclaw/li
 import type { Finished } from "../../gateway/testing/shell.ts";
 import type { App } from "../support/app.ts";
 import { MainWindow } from "../support/pages.ts";
-import { PEER_VERSIONS } from "./install.ts";
+import { INTEROP_VERSIONS } from "./install.ts";
 import type { Peer } from "./peers.ts";
 import { test as base, type CreatePeer, expect } from "./story.ts";
 
@@ -59,7 +59,7 @@ function allText(folder: string): string {
   return files.map((file) => readFileSync(join(file.parentPath, file.name), "latin1")).join("\n");
 }
 
-for (const version of PEER_VERSIONS) {
+for (const version of INTEROP_VERSIONS) {
   test(`works through OpenClaw ${version} running on the open home`, async ({ app, model, start }) => {
     const peer = await start({ version });
 
@@ -241,15 +241,21 @@ for (const version of PEER_VERSIONS) {
   });
 }
 
-for (const version of PEER_VERSIONS) {
-  test(`after OpenClaw ${version} compacts, the list agrees with the gauge`, async ({ start, openOurs }) => {
-    await start({ version });
+for (const version of INTEROP_VERSIONS) {
+  test(`after OpenClaw ${version} compacts, the list agrees with the gauge and has no name of ours`, async ({
+    start,
+    openOurs,
+  }) => {
+    const peer = await start({ version });
     const { call } = await openOurs();
     const key = "agent:main:trip";
     for (const text of ["One.", "Two.", "Three."]) await call("chat.send", { key, text: text + PADDING, wait: true });
     await call("compaction.run", { key });
     const { tokens, tokensSource } = await call("context.gauge", { key });
     await expect.poll(() => call("sessions.get", { key })).toMatchObject({ tokens, tokensSource });
+    const listed = await peer.cli("gateway", "call", "sessions.list", "--json");
+    expect(listed.stdout, listed.stderr).toContain(key);
+    expect(listed.stdout).not.toMatch(/"(?:displayName|label)": "(?:Tidemark|gateway-client)/);
   });
 }
 

@@ -4,9 +4,11 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { isOnPath } from "../../gateway/runtime/programs.ts";
 
-/** The last OpenClaw that keeps sessions in files, and one that keeps them in SQLite. */
+/** The last OpenClaw that keeps sessions in files, and one that keeps them in SQLite. The benchmark compares with these. */
 export const PEER_VERSIONS = ["2026.7.1", "2026.9.6"] as const;
-export type PeerVersion = (typeof PEER_VERSIONS)[number];
+/** Those, and two whose databases have earlier schemas. */
+export const INTEROP_VERSIONS = [...PEER_VERSIONS, "2026.8.2", "2026.9.5"] as const;
+export type PeerVersion = (typeof INTEROP_VERSIONS)[number];
 
 /** Holds `<version>/node_modules/openclaw` and, where the machine's Node will not do, `node24/`. */
 function peersFolder(): string {
@@ -30,7 +32,7 @@ export function ensurePeer(version: PeerVersion): string {
   return join(folder, "node_modules", "openclaw");
 }
 
-/** The path of a Node that both peers accept. Electron's own may be too old for them. */
+/** The path of a Node that every peer accepts. Electron's own may be too old for them. */
 export function ensurePeerNode(): string {
   const prefix = join(peersFolder(), "node24");
   const own = join(prefix, process.platform === "win32" ? "node.exe" : "bin/node");

@@ -30,6 +30,8 @@ export interface PeerOptions {
   env?: Record<string, string>;
   /** False makes 2026.9 wait for its owner before it pairs a device on loopback. 2026.7 has no such setting. */
   approvesLocal?: boolean;
+  /** Writes no config, which is left to OpenClaw's own commands. */
+  onboards?: boolean;
 }
 
 /** A real OpenClaw on a home: loopback only, with a user folder of its own and nothing that goes to the network. */
@@ -70,6 +72,7 @@ export class Peer {
       ...options.env,
     };
     mkdirSync(home, { recursive: true });
+    if (options.onboards) return;
     writeFileSync(join(home, "openclaw.json"), JSON.stringify(offlineConfig(options, port, this.token), null, 2));
   }
 

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { assistant } from "../../gateway/testing/entries.ts";
@@ -13,7 +13,9 @@ test("when OpenClaw starts on a home that we are writing, we stop, and nothing a
   test.slow();
   const key = "agent:main:notes";
   const { core, call } = await openOurs();
-  const peer = await createPeer({ version: "2026.7.1" });
+  // As its macOS service is set up.
+  mkdirSync(join(app.home, "tmp"), { recursive: true });
+  const peer = await createPeer({ version: "2026.7.1", env: { TMPDIR: join(app.home, "tmp") } });
   const { row } = await core.writer.create(key);
   const acknowledged: string[] = [];
   const writing = (async () => {

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Schedule } from "./automation.ts";
 import { identifier, method, noParams, returns, transcriptParams } from "./method.ts";
 
 /** "refused": OpenClaw answered and said no. "reconnecting": the connection was lost, and is being tried again. */
@@ -27,7 +28,25 @@ export interface DeletedSession {
   deletedAt: number;
 }
 
+/** A job that OpenClaw schedules and runs itself. */
+export interface OpenClawJob {
+  id: string;
+  name: string;
+  enabled: boolean;
+  /** Absent for one that an event starts. */
+  schedule?: Schedule;
+  nextRunAt?: number;
+  lastStatus?: string;
+}
+
+export interface OpenClawJobs {
+  jobs: OpenClawJob[];
+  /** Why there may be more than these, and what to do about it. */
+  problem?: string;
+}
+
 export const openclawMethods = {
+  "openclaw.jobs": method(() => noParams, returns<OpenClawJobs>()),
   "openclaw.status": method(() => noParams, returns<OpenClawStatus>()),
   /** Attaches to the gateway on this home, now and whenever it runs again. The token defaults to the config's. */
   "openclaw.connect": method(

@@ -93,7 +93,7 @@ export interface TimelineTranscript {
   startedAt?: number;
   bytes: number;
   /** How it came to follow the one before it. */
-  began: "start" | "reset" | "successor" | "fork";
+  began: "start" | "reset" | "successor" | "fork" | "rewind" | "trim";
   /** For a reset, why: "new", "reset", "daily" or "idle", where that is known. */
   reason?: string;
 }

@@ -23,6 +23,8 @@ const BEGINNINGS: Record<TimelineStop["began"], string> = {
   reset: "The session was reset",
   successor: "Continued in a new transcript",
   fork: "Forked",
+  rewind: "Rewound to an earlier message",
+  trim: "The oldest lines were cut off",
 };
 
 /** Whatever is wrong with the request fails here, before any output. */

@@ -21,6 +21,24 @@ export function isAlive(pid: number, startTime?: number): boolean {
 /** When a process started by the clock, for systems with no /proc. It starts a program, so ask seldom. */
 export async function launchTimeOf(pid: number): Promise<number | undefined> {
   const { execFile } = await import("node:child_process");
+  const { program, args, options, parse } = launchTimeQuery(pid);
+  return new Promise((resolve) => execFile(program, args, options, (_error, output) => resolve(parse(output))));
+}
+
+/** As `launchTimeOf`, for a check that cannot wait for a promise. */
+export function readLaunchTimeNow(pid: number): number | undefined {
+  const { program, args, options, parse } = launchTimeQuery(pid);
+  return parse(String(process.getBuiltinModule("node:child_process").spawnSync(program, args, options).stdout ?? ""));
+}
+
+interface LaunchTimeQuery {
+  program: string;
+  args: string[];
+  options: { env: NodeJS.ProcessEnv; timeout: number; windowsHide: boolean };
+  parse(output: string): number | undefined;
+}
+
+function launchTimeQuery(pid: number): LaunchTimeQuery {
   // Get-Process is denied the start of a system process, which is what a reused id often is.
   const script = `(Get-CimInstance Win32_Process -Filter 'ProcessId=${pid}').CreationDate.ToUniversalTime().ToString('r')`;
   const [program, args, zone] =
@@ -32,11 +50,7 @@ export async function launchTimeOf(pid: number): Promise<number | undefined> {
         ]
       : ["/bin/ps", ["-o", "lstart=", "-p", String(pid)], " GMT"];
   const options = { env: { ...process.env, LC_ALL: "C", TZ: "UTC0" }, timeout: 10_000, windowsHide: true };
-  return new Promise((resolve) =>
-    execFile(program, args, options, (error, output) =>
-      resolve((!error && Date.parse(output.trim() + zone)) || undefined),
-    ),
-  );
+  return { program, args, options, parse: (output) => Date.parse(output.trim() + zone) || undefined };
 }
 
 /** The fields after the command name, which may itself hold spaces and brackets. */

@@ -54,6 +54,9 @@ export class Ownership {
   /** Why we may not write now, if we may not. */
   obstacle(): string | undefined {
     const openclaw = this.findOpenClaw();
+    if (openclaw && !openclaw.isGateway) {
+      return `An OpenClaw command (process ${openclaw.pid}) is working on this home. Try again when it has finished.`;
+    }
     if (openclaw) {
       return `An OpenClaw gateway (process ${openclaw.pid}) is running on this home, so Tidemark writes none of its files. Connect to it, or stop it.`;
     }

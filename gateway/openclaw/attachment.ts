@@ -23,7 +23,7 @@ export function attachToOpenClaw(
 ): Attachment {
   const { ownership, events, log, resident } = core;
   const { link } = sources;
-  const isRunning = (): boolean => remote !== undefined || ownership.findOpenClaw() !== undefined;
+  const isRunning = (): boolean => remote !== undefined || ownership.findOpenClaw()?.isGateway === true;
   const warn = (error: unknown): void => log.warn("following OpenClaw failed", { error: messageOf(error) });
   let supervisor: NodeJS.Timeout | undefined;
 

@@ -160,9 +160,11 @@ describe("OpenClaw's database", () => {
     database.addSession(KEY, "s2", [...entries, { type: "leaf", targetId: "a" }, assistant("better")]);
     const gateway = await home.open();
     expect(await contextOf(gateway)).toEqual(["first", "better"]);
-    expect((await gateway.call("sessions.timeline", { key: KEY })).map(({ sessionId }) => sessionId)).toEqual([
-      "s1",
-      "s2",
+    database.addSession(KEY, "s3", [user("afresh")]);
+    expect(await gateway.call("sessions.timeline", { key: KEY })).toMatchObject([
+      { sessionId: "s1", began: "start" },
+      { sessionId: "s2", began: "rewind" },
+      { sessionId: "s3", began: "reset" },
     ]);
     expect(await contextOf(gateway, KEY, "s1")).toEqual(["first", "regretted"]);
   });

@@ -8,6 +8,7 @@ import { DatabaseSessions } from "./database/database-sessions.ts";
 import { importAcrossResets, resetsIn } from "./resets.ts";
 import { chatRoutes } from "./routes/chat.ts";
 import { compactionRoutes } from "./routes/compaction.ts";
+import { listJobs } from "./routes/jobs.ts";
 import { chooseRoutes } from "./routes/routes.ts";
 import { sessionRoutes } from "./routes/sessions.ts";
 import type { OpenClawSources } from "./sources.ts";
@@ -39,6 +40,7 @@ export function createOpenClaw(core: Core, parts: OpenClawParts): Feature {
         const databases = (await core.sessions.agents()).filter((agent) => agent instanceof DatabaseSessions);
         return databases.flatMap((agent) => agent.deleted()).sort((a, b) => b.deletedAt - a.deletedAt);
       },
+      "openclaw.jobs": async () => listJobs(core, sources.link, await own["openclaw.status"]({})),
       "openclaw.continue": continueInOwnHome(core, parts.open),
     },
   };

@@ -11,7 +11,7 @@ export async function readStatus(
 ): Promise<OpenClawStatus> {
   if (isRemote) return { reads: "remote", running: true, ...sources.link.status() };
   const inDatabase = (await sources.agents()).some(({ storage }) => storage !== "files");
-  const running = ownership.findOpenClaw() !== undefined;
+  const running = ownership.findOpenClaw()?.isGateway === true;
   return { reads: inDatabase ? "database" : "files", running, ...sources.link.status() };
 }
 

@@ -1,5 +1,6 @@
 import type { TimelineTranscript } from "../contract/sessions.ts";
 import { fileNameOf } from "../files/paths.ts";
+import { asString, parseRecord } from "../json.ts";
 import { parseTranscriptName } from "../store/file-names.ts";
 import { sessionIdsOf } from "../store/row.ts";
 import type { Header } from "../transcript/entry.ts";
@@ -31,6 +32,10 @@ export async function timelineOf(sessions: SessionDirectory, session: Session): 
   const forkedAt = session.row.parentSessionKey
     ? read.findLastIndex(({ header }) => isFirstOwn(header, session, ids))
     : -1;
+  const beginnings: TimelineTranscript["began"][] = [];
+  for (const [index, stop] of read.entries()) {
+    beginnings.push(await findBeginning(stop, read[index - 1], index === forkedAt));
+  }
   return read.map(({ transcript, header, bytes }, index) => ({
     transcript,
     transcriptId: transcript.source.transcriptId,
@@ -38,7 +43,7 @@ export async function timelineOf(sessions: SessionDirectory, session: Session): 
     current: transcript === current,
     startedAt: header?.time,
     bytes,
-    began: beginningOf(header, index, forkedAt),
+    began: beginnings[index] ?? "start",
     reason: header?.resetReason,
     parentSessionId: parseTranscriptName(fileNameOf(header?.parentSession ?? ""))?.sessionId,
   }));
@@ -48,8 +53,31 @@ function isFirstOwn(header: Header | undefined, { row, storeKey }: Session, ids:
   return header?.id === (row.usageFamilyKey === storeKey ? ids[0] : row.sessionId);
 }
 
-function beginningOf(header: Header | undefined, index: number, forkedAt: number): TimelineTranscript["began"] {
+type Opened = { transcript: Transcript; header?: Header };
+
+/** OpenClaw records neither a trim nor a rewind. A trim keeps the header, and a rewind copies the entries. */
+async function findBeginning(
+  { transcript, header }: Opened,
+  previous: Opened | undefined,
+  isFork: boolean,
+): Promise<TimelineTranscript["began"]> {
+  const previousKind = previous && parseTranscriptName(previous.transcript.source.transcriptId)?.kind;
+  if (previousKind === "bak" && previous?.header?.id === header?.id) return "trim";
   if (header?.resetReason) return "reset";
-  if (header?.parentSession) return index === forkedAt ? "fork" : "successor";
-  return index === 0 ? "start" : "reset";
+  if (header?.parentSession) return isFork ? "fork" : "successor";
+  if (!previous) return "start";
+  if (previousKind === "reset") return "reset";
+  const firstId = await readFirstId(transcript);
+  return firstId !== undefined && firstId === (await readFirstId(previous.transcript)) ? "rewind" : "reset";
+}
+
+async function readFirstId({ source }: Transcript): Promise<string | undefined> {
+  let id: string | undefined;
+  const end = Math.min((await source.state())?.end ?? 0, source.firstReach / 4);
+  if (end === 0) return undefined;
+  await source.cursor(0).advance(end, ({ position, text }) => {
+    if (position > 0) id ??= asString(parseRecord(text ?? "")?.id);
+    return true;
+  });
+  return id;
 }

@@ -3,6 +3,7 @@ import type { HeartbeatView } from "../../gateway/contract/automation.ts";
 import { describeInterval } from "../../gateway/contract/schedule-words.ts";
 import { useUnavailable } from "../data/home.ts";
 import { useGatewayQuery } from "../data/queries.ts";
+import { OpenClawJobs } from "../openclaw/openclaw-jobs.tsx";
 import { TextSetting } from "../settings/setting.tsx";
 import { SettingGroup } from "../settings/setting-row.tsx";
 import { ScreenLayout } from "../ui/layout.tsx";
@@ -60,6 +61,7 @@ export function AutomationScreen(): ReactNode {
           <>
             {unavailable && <Notice>Nothing here runs now. {unavailable}</Notice>}
             {problems.length > 0 && <Notice tone="danger">{problems.join(" ")}</Notice>}
+            <OpenClawJobs />
             <Jobs jobs={jobs} />
             {jobs.length > 0 && <JobSettings />}
             <Heartbeats heartbeats={heartbeats} />

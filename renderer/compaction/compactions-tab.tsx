@@ -18,7 +18,7 @@ function NoHistory(): ReactNode {
   );
   return (
     <EmptyState icon={FoldVertical} title="Never compacted" actions={action}>
-      Each compaction will be listed here with what it kept and what it lost, and can be undone.
+      Each compaction will be listed here with what it kept and what it lost.
     </EmptyState>
   );
 }

@@ -99,7 +99,7 @@ export function HistoryRow({ session, item }: HistoryRowProps): ReactNode {
   const details = [
     item.trigger && TRIGGERS[item.trigger].short,
     item.model === null ? "local digest" : item.model && formatModel(item.model),
-    item.by === "openclaw" && "made outside Tidemark",
+    item.by === "openclaw" && "summary by OpenClaw",
   ];
   return (
     <li className="border-b">

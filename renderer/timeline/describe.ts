@@ -1,4 +1,4 @@
-import { GitFork, History, Layers, type LucideIcon, MessageSquare, RotateCcw } from "lucide-react";
+import { GitFork, History, Layers, type LucideIcon, MessageSquare, RotateCcw, Scissors, Undo2 } from "lucide-react";
 import type { ResetPolicy, ResetReason } from "../../gateway/contract/lifecycle.ts";
 import type { TimelineTranscript } from "../../gateway/contract/sessions.ts";
 import { formatDuration } from "../ui/format.ts";
@@ -39,6 +39,16 @@ const BEGINNINGS: Record<TimelineTranscript["began"], Beginning> = {
     icon: Layers,
     title: "New file",
     explanation: "The conversation moved to this file. Messages that were summarised stay in the one before.",
+  },
+  rewind: {
+    icon: Undo2,
+    title: "Rewound",
+    explanation: "OpenClaw went back to an earlier message. What had followed it is no longer in context.",
+  },
+  trim: {
+    icon: Scissors,
+    title: "Trimmed",
+    explanation: "OpenClaw cut off the oldest lines without summarising them, and kept a backup.",
   },
   fork: { icon: GitFork, title: "Forked", explanation: "This began as a copy. What is said here stays here." },
 };

@@ -67,7 +67,7 @@ async function compact(invocation: Invocation, typedKey: string, options: Compac
     // Between two calls, the gateway has nothing to cancel.
     if (interrupted) throw new GatewayError("cancelled", "The compaction was cancelled.");
     const result = await gateway.call("compaction.run", { ...cut, focus: options.focus, dryRun: options.dryRun });
-    report(result, () => describe(result, key));
+    report(result, () => describe(result, status.unavailable.undo ? "" : `\nTo go back: tidemark undo ${key}`));
   } catch (error) {
     if (!(error instanceof GatewayError && error.details.offerDigest)) throw error;
     throw new GatewayError(error.code, `${error.message}\nTo compact with a local digest instead, add --no-model.`);
@@ -90,12 +90,12 @@ function showProgress(gateway: GatewayClient, key: string): () => void {
   });
 }
 
-function describe({ entryId, summary, tokensBefore, tokensAfter, dropped }: CompactionResult, key: string): string {
+function describe({ entryId, summary, tokensBefore, tokensAfter, dropped }: CompactionResult, wayBack: string): string {
   const sizes = `${formatNumber(tokensBefore)} → ~${formatNumber(tokensAfter)} tokens`;
   const losses =
     dropped.length > 0
       ? ` The new context lacks ${formatCount(dropped.length, "exact detail")}; --json lists them.`
       : "";
   if (entryId === null) return `${summary}\n\nDry run: ${sizes}.${losses} Nothing was changed.`;
-  return `Compacted ${sizes}.${losses}\nTo go back: tidemark undo ${key}`;
+  return `Compacted ${sizes}.${losses}${wayBack}`;
 }

@@ -121,10 +121,25 @@ async function list({ gateway, report }: Invocation): Promise<void> {
   warnOf(
     rows.length > 0 && !resident ? [...problems, "Nothing runs until the app or `tidemark serve` is open."] : problems,
   );
-  report(status, () => (rows.length > 0 ? formatTable([["ID", "NAME", "WHEN", "NEXT", "LAST"], ...rows]) : "No jobs."));
+  const theirs = await gateway.call("openclaw.jobs", {});
+  warnOf(theirs.problem ? [theirs.problem] : []);
+  const theirRows = theirs.jobs.map(({ id, name, enabled, schedule, nextRunAt, lastStatus = "" }) => [
+    oneLine(id, 40),
+    oneLine(name, 40),
+    schedule ? oneLine(describeSchedule(schedule, formatTime), 80) : "On an event",
+    enabled ? nextOf({ needsApproval: false, nextRunAt }) : "paused",
+    oneLine(lastStatus, 20),
+  ]);
+  const heading = ["ID", "NAME", "WHEN", "NEXT", "LAST"];
+  const tables = [
+    rows.length > 0 && formatTable([heading, ...rows]),
+    theirRows.length > 0 && `OpenClaw runs these:\n${formatTable([heading, ...theirRows])}`,
+  ];
+  const none = theirs.problem ? "Tidemark has no jobs of its own." : "No jobs.";
+  report({ ...status, openclaw: theirs }, () => tables.filter(Boolean).join("\n\n") || none);
 }
 
-function nextOf({ needsApproval, nextRunAt }: TaskState): string {
+function nextOf({ needsApproval, nextRunAt }: Omit<TaskState, "id">): string {
   if (needsApproval) return "after `cron allow`";
   return nextRunAt ? formatTime(nextRunAt) : "none";
 }

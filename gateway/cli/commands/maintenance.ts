@@ -2,7 +2,7 @@ import { dirname, join, resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { GatewayError } from "../../contract/errors.ts";
 import { realPathOf } from "../../files/paths.ts";
-import { findOpenClaw } from "../../home/openclaw-presence.ts";
+import { openClawFinder } from "../../home/openclaw-presence.ts";
 import { socketAddress } from "../../server/socket-address.ts";
 import { isListening } from "../../server/socket-client.ts";
 import { examples } from "../arguments.ts";
@@ -123,7 +123,7 @@ async function withStore(
   if (!agentId) return withGateway(command, { store: path }, work);
   const isServed = await isListening(socketAddress(itsHome));
   if (home === undefined || realPathOf(home) === itsHome) command.parent?.parent?.setOptionValue("home", itsHome);
-  else if (isServed || findOpenClaw(itsHome, [join(itsHome, "openclaw.json")])) {
+  else if (isServed || openClawFinder(itsHome, join(itsHome, "openclaw.json"))()) {
     throw new GatewayError("busy", `A gateway is running on ${itsHome}, which holds that store. Leave out --home.`);
   }
   return withGateway(command, { store: isServed ? undefined : path }, (invocation) => work(invocation, agentId));

@@ -61,6 +61,7 @@ export class Archives {
       });
       await rows.cursor(0).advance((await rows.state())?.end ?? 0, ({ position, text }) => {
         events.set(position, text ?? events.get(position) ?? "null");
+        return true;
       });
       return [...events].sort(([a], [b]) => a - b).map(([, line]) => line);
     };

@@ -19,7 +19,7 @@ export interface Address {
  */
 export function localAddress({ home, env, config, ownership, trust }: Core, typed?: string): Address {
   const running = ownership.findOpenClaw();
-  if (!running) throw new GatewayError("disconnected", "No OpenClaw gateway is running on this home.");
+  if (!running?.isGateway) throw new GatewayError("disconnected", "No OpenClaw gateway is running on this home.");
   const { gateway } = config.forBrowsing();
   const port = running.port ?? gateway.port;
   if (!port) {

@@ -4,9 +4,6 @@ import type { Address } from "./address.ts";
 import { type Device, rawPublicKey, signPayload } from "./device.ts";
 import { explainFailure, explainRefusal } from "./refusals.ts";
 
-/** How we appear among OpenClaw's devices. */
-export const CLIENT_NAME = "Tidemark";
-
 const HANDSHAKE_PATIENCE_MS = 60_000;
 const CALL_PATIENCE_MS = 120_000;
 
@@ -72,7 +69,7 @@ export async function openSocket({ url, secret, signal, ...options }: SocketOpti
       role: "operator",
       scopes: ["operator.read", "operator.write", "operator.admin"],
       caps: ["tool-events"],
-      clientDisplayName: CLIENT_NAME,
+      // No display name: OpenClaw would take it for the sender's, and name each session that we write to after it.
       clientVersion: manifest.version,
       requestTimeoutMs: CALL_PATIENCE_MS,
       deviceIdentity: options.device,

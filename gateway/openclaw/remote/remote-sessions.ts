@@ -7,7 +7,6 @@ import { isRow, type SessionRow } from "../../store/row.ts";
 import type { TranscriptSource } from "../../transcript/source.ts";
 import { LinesSource } from "../lines-source.ts";
 import type { Link } from "../link/link.ts";
-import { CLIENT_NAME } from "../link/socket.ts";
 import { RemoteHistory } from "./history.ts";
 
 const PAGE = 500;
@@ -98,8 +97,8 @@ export class RemoteStore {
 function addRow(rows: Map<string, SessionRow>, row: unknown): void {
   const key = asString(asRecord(row).key);
   if (!key || !isRow(row)) return;
-  // 2026.7 names an untitled session after the client that last wrote to it.
-  rows.set(key, row.displayName === CLIENT_NAME ? { ...row, displayName: undefined } : row);
+  // Sessions that Tidemark 0.1.0 wrote to were named after it.
+  rows.set(key, row.displayName === "Tidemark" ? { ...row, displayName: undefined } : row);
 }
 
 /** One agent's share of a `RemoteStore`. */

@@ -1,4 +1,4 @@
-import { appendFileSync } from "node:fs";
+import { appendFileSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { assistant, user, withId } from "../../testing/entries.ts";
 import { TestHome } from "../../testing/home.ts";
@@ -68,6 +68,34 @@ test("Stop aborts our run, and one that began elsewhere is shown", async () => {
   await gateway.core.lanes.drained();
   standIn.emit("agent", { runId: "theirs", sessionKey: key, stream: "lifecycle", data: { phase: "start" } });
   await expect.poll(state).toMatchObject({ running: { turnId: "theirs" } });
+});
+
+test("a reply is followed when frames carry only what is new", async () => {
+  const { standIn, gateway } = await attach();
+  await gateway.call("chat.send", { key, text: "hi" });
+  const runId = standIn.paramsOf("chat.send")[0].idempotencyKey;
+  for (const [frame, text] of [
+    [{ message: { role: "assistant", content: "Water" }, deltaText: "Water" }, "Water"],
+    [{ deltaText: " it weekly" }, "Water it weekly"],
+    [{ deltaText: "Leave it dry", replace: true }, "Leave it dry"],
+  ]) {
+    standIn.emit("chat", { runId, sessionKey: key, state: "delta", ...frame });
+    await expect.poll(() => gateway.call("chat.state", { key })).toMatchObject({ running: { text } });
+  }
+});
+
+test("we give no name that OpenClaw could take for the sender's", async () => {
+  const { standIn } = await attach();
+  expect(standIn.paramsOf("connect")[0].client).not.toHaveProperty("displayName");
+});
+
+test("a trim is not called a reset", async () => {
+  const home = new TestHome();
+  const file = home.addSession(key, [user("One"), assistant("Two"), user("Three")]);
+  const [header, , , last] = readFileSync(file, "utf8").split("\n");
+  renameSync(file, `${file}.bak.2027-01-02T06-13-54.286Z`);
+  writeFileSync(file, `${header}\n${last}\n`);
+  expect(await (await home.open()).call("sessions.timeline", { key })).toMatchObject([{}, { began: "trim" }]);
 });
 
 describe("a compaction", () => {
