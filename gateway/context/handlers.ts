@@ -7,14 +7,20 @@ import type { Session } from "../sessions/sources.ts";
 import { excerptOf } from "../text.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import { compositionOf } from "./gauge.ts";
+import { findTranscriptAt } from "./rotations.ts";
+import type { ContextView } from "./views.ts";
 
 export function contextHandlers({ sessions, contexts }: Core): HandlersOf<typeof contextMethods> {
+  async function viewAt(session: Session | undefined, transcript: Transcript, at?: string): Promise<ContextView> {
+    return contexts.view(session, session ? await findTranscriptAt(sessions, session, transcript, at) : transcript, at);
+  }
+
   async function list(
     transcript: Transcript,
     session: Session | undefined,
     { at, only, maxChars = Number.POSITIVE_INFINITY }: { at?: string; only?: string; maxChars?: number },
   ): Promise<ContextListing> {
-    const { leafId, tokens, tokensSource, messages, window } = await contexts.view(session, transcript, at);
+    const { leafId, tokens, tokensSource, messages, window } = await viewAt(session, transcript, at);
     const tree = session ? undefined : await transcript.whole();
     return {
       leafId,
@@ -39,7 +45,7 @@ export function contextHandlers({ sessions, contexts }: Core): HandlersOf<typeof
   return {
     async "context.gauge"({ at, ...address }) {
       const { session, transcript } = await sessions.open(address);
-      const view = await contexts.view(session, transcript, at);
+      const view = await viewAt(session, transcript, at);
       return {
         leafId: view.leafId,
         tokens: view.tokens,

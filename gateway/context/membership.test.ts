@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { assistant, toolCalls, toolResult, user, withId } from "../testing/entries.ts";
+import { KEY as MAIN, openChat } from "../testing/chat.ts";
+import { assistant, filler, toolCalls, toolResult, user, withId } from "../testing/entries.ts";
 import { TestHome } from "../testing/home.ts";
 
 const KEY = "agent:main:notes";
@@ -68,4 +69,24 @@ test("a summary that a later one replaced is summarised, even inside the kept ta
     "summarised",
     "context",
   ]);
+});
+
+test("a kept message in a successor still has its history: seen at it, and when edited", async () => {
+  const { gateway, home, server } = await openChat({ defaults: { compaction: { truncateAfterCompaction: true } } });
+  const long = assistant(filler(3000));
+  home.addSession(MAIN, [user("The gate code is plum."), long, withId("kept", user("And then?")), assistant("Home.")]);
+  const call = (method, params) => gateway.call(method, { key: MAIN, ...params });
+  const compactions = async () =>
+    (await gateway.call("sessions.records", { recount: true })).sessions[0].compactionCount;
+  await call("compaction.run", { firstKeptEntryId: "kept", useModel: false });
+  expect(await compactions()).toBe(1);
+  expect((await call("context.gauge", { at: "kept" })).messageCount).toBe(3);
+
+  await call("chat.edit", { entryId: "kept", text: "And before?", wait: true });
+  expect(server.requests.at(-1).messages.map(({ text }) => text)).toEqual([
+    "The gate code is plum.",
+    filler(3000),
+    expect.stringContaining("And before?"),
+  ]);
+  expect([await compactions(), home.rows()[MAIN].compactionCount]).toEqual([0, 1]);
 });

@@ -2,12 +2,12 @@ import type { EntryState } from "../contract/transcript.ts";
 import type { Message } from "../conversation/message.ts";
 import type { OpenedTranscript, SessionDirectory } from "../sessions/directory.ts";
 import type { Session } from "../sessions/sources.ts";
-import { timelineOf } from "../sessions/timeline.ts";
 import { messageOfEntry } from "../transcript/message.ts";
 import type { Transcript } from "../transcript/transcript.ts";
-import { givesMessage, onActiveBranch, type Tree, type TreeNode } from "../transcript/tree.ts";
+import { givesMessage, type Tree, type TreeNode } from "../transcript/tree.ts";
 import { applyHygiene } from "./hygiene.ts";
 import { type ContextSpan, contextSpan, rebuildContext } from "./rebuild.ts";
+import { findEarlierStretches } from "./rotations.ts";
 
 /** By entry id. An entry that is missing is outside the context. */
 export type EntryStates = Map<string, EntryState>;
@@ -25,11 +25,13 @@ export async function findEntryStates(
   at?: string,
 ): Promise<EntryStates> {
   if (current || at) return findStatesIn(transcript, ids, at);
-  const chain = await rotationChain(sessions, session, sessions.transcriptOf(session));
-  const isReplaced = chain.some(({ source }) => source.location === transcript.source.location);
-  const summarised = isReplaced ? await transcript.query((tree) => summarisedAmong(tree, tree.leafId, ids)) : [];
+  const present = sessions.transcriptOf(session);
+  const states: EntryStates = new Map();
+  for (const { transcript: earlier, leafId } of await findEarlierStretches(sessions, session, present)) {
+    for (const [id, state] of summarisedAmong(await earlier.whole(), leafId, ids)) states.set(id, state);
+  }
   // A successor or a continued transcript holds copies, under the same ids.
-  return new Map([...summarised, ...(await findStatesIn(sessions.transcriptOf(session), ids))]);
+  return new Map([...states, ...(await findStatesIn(present, ids))]);
 }
 
 /** Reads only as much of the context as these entries depend on, so that a page of the tail stays cheap. */
@@ -67,25 +69,14 @@ export async function countCompactions(
   current: Transcript,
 ): Promise<number> {
   const ids = new Set<string>();
-  for (const transcript of await rotationChain(sessions, session, current)) {
-    const line = onActiveBranch(await transcript.whole(), "compaction", "reset");
-    const resetAt = line.findIndex(({ type }) => type === "reset");
-    for (const { id } of resetAt < 0 ? line : line.slice(0, resetAt)) ids.add(id);
-    if (resetAt >= 0) break;
+  const present = { transcript: current, leafId: (await current.whole()).leafId };
+  for (const { transcript, leafId } of [present, ...(await findEarlierStretches(sessions, session, current))]) {
+    for (const { id, type } of (await transcript.whole()).ancestry(leafId, true)) {
+      if (type === "reset") return ids.size;
+      if (type === "compaction") ids.add(id);
+    }
   }
   return ids.size;
-}
-
-/** The current transcript, then each that a compaction replaced on the way to it. */
-async function rotationChain(sessions: SessionDirectory, session: Session, current: Transcript): Promise<Transcript[]> {
-  if (!(await current.header())?.parentSession) return [current];
-  const stops = await timelineOf(sessions, session);
-  const chain = new Set(stops.filter((stop) => stop.current));
-  for (const { began, parentSessionId } of chain) {
-    const parent = began === "successor" && stops.find(({ sessionId }) => sessionId === parentSessionId);
-    if (parent) chain.add(parent);
-  }
-  return [...chain].map(({ transcript }) => transcript);
 }
 
 /** Those of the entries that lie on the line to `endId`, since its last reset. */

@@ -103,11 +103,13 @@ export class Recounts {
     const reported = await contexts.reportedSize(session, transcript);
     if (!isOpen && ((await source.state())?.bytes ?? 0) > MAX_UNOPENED_BYTES) return reported ?? {};
     const { tokens, tokensSource, window } = reported ?? (await contexts.view(session, transcript));
+    // Counting reads the whole file. A copy may bring compactions that its row has not counted.
+    const mayBeCompacted = isOpen || compactionCount > 0 || (await transcript.header())?.parentSession;
     return {
       tokens: tokens || undefined,
       tokensSource: tokens ? tokensSource : undefined,
       window,
-      compactionCount: isOpen || compactionCount > 0 ? await countCompactions(sessions, session, transcript) : 0,
+      compactionCount: mayBeCompacted ? await countCompactions(sessions, session, transcript) : 0,
     };
   }
 }

@@ -1,5 +1,9 @@
+import { findCompaction } from "../compaction/origin.ts";
+import { undoCompaction } from "../compaction/undo.ts";
+import { findCompactionAfterCopy } from "../context/rotations.ts";
 import { GatewayError } from "../contract/errors.ts";
 import type { Core } from "../core.ts";
+import type { OpenedTranscript } from "../sessions/directory.ts";
 import type { Session } from "../sessions/sources.ts";
 import { estimatedUsage } from "../store/row.ts";
 import type { NewEntry } from "../transcript/entry.ts";
@@ -24,11 +28,16 @@ interface Move {
 
 /** Moves the leaf. Nothing is removed: the branch that is left stays in the tree. */
 export async function branchSession(core: Core, key: string, point: BranchPoint): Promise<Branched> {
-  const session = await core.sessions.get(key);
-  const before = core.sessions.transcriptOf(session);
-  const { fromId, targetId, left } = await before.query((tree) => planMove(tree, point));
-  if (fromId === targetId) throw new GatewayError("nothing-to-do", "The conversation already continues from there.");
+  const { transcript: before } = await core.sessions.open({ key });
+  const move = await before.query((tree) => planMove(tree, point));
+  const { fromId, left } = move;
+  if (fromId === move.targetId)
+    throw new GatewayError("nothing-to-do", "The conversation already continues from there.");
   const summary = await summariseBranch(before.stream(left), "before" in point);
+  const entryId = "at" in point ? point.at : point.before;
+  const { session, transcript: whole } = await leaveCopiedTail(core, key, entryId);
+  // A record that only the successor holds stands for the place right before its compaction.
+  const targetId = await whole.query((tree) => (tree.find(entryId) ? planMove(tree, point).targetId : tree.leafId));
   const entries: NewEntry[] = [{ type: "leaf", targetId }];
   if (summary) entries.push({ type: "branch_summary", fromId, summary });
   const transcript = await core.writer.withLock(
@@ -44,7 +53,20 @@ export async function branchSession(core: Core, key: string, point: BranchPoint)
   // Whoever picks a place to go on from does not want their next message to start afresh.
   const renewed = isDue((await freshnessOf(core, session)).next, now) ? { sessionStartedAt: now } : {};
   const fields = { ...estimatedUsage(tokens || undefined), ...renewed, lastInteractionAt: now, updatedAt: now };
-  return { session: await core.writer.update(key, () => fields), previousLeafId: fromId };
+  return {
+    session: await core.writer.update(key, () => fields),
+    previousLeafId: whole.source.location === before.source.location ? fromId : null,
+  };
+}
+
+/** Going on from a successor's copy of the kept tail would lose both the summary and what it replaced. */
+async function leaveCopiedTail(core: Core, key: string, entryId: string): Promise<OpenedTranscript> {
+  const opened = await core.sessions.open({ key });
+  const compaction = await findCompactionAfterCopy(opened.transcript, entryId);
+  if (!compaction) return opened;
+  await undoCompaction(core, await findCompaction(core.sessions, { key }, compaction.id));
+  const earlier = await core.sessions.open({ key });
+  return earlier.session.row.sessionId === opened.session.row.sessionId ? earlier : leaveCopiedTail(core, key, entryId);
 }
 
 function planMove(tree: Tree, point: BranchPoint): Move {
