@@ -1,6 +1,7 @@
 import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { describeSchedule } from "../contract/schedule-words.ts";
 import { KEY, openChat } from "../testing/chat.ts";
 import { TestHome } from "../testing/home.ts";
 import { comingTimes } from "./schedule.ts";
@@ -219,4 +220,45 @@ test.each([
   [{ kind: "at", at: 5 }, /has passed/],
 ] as const)("the schedule %j is refused", async (schedule, message) => {
   await expect((await new TestHome().open()).call("cron.save", { ...hourly, schedule })).rejects.toThrow(message);
+});
+
+test("archiving a job's session keeps that run, and the job goes on", async () => {
+  const { gateway } = await openResident();
+  const { id } = await gateway.call("cron.save", hourly);
+  const first = await gateway.call("automation.run", { id });
+  await gateway.call("sessions.patch", { key: first.key, archived: true });
+  expect(await gateway.call("automation.run", { id })).toMatchObject({ status: "ok", key: first.key });
+  const { sessions } = await gateway.call("sessions.records", {});
+  expect(sessions.filter(({ archived }) => archived).map(({ sessionId }) => sessionId)).toEqual([first.sessionId]);
+});
+
+test("a job says when schedules are off, and in which zone its time is", async () => {
+  const { gateway } = await openResident();
+  const daily = (timeZone) => ({ ...hourly, schedule: { kind: "cron", pattern: "0 9 * * *", timeZone } });
+  await gateway.call("cron.save", daily("Asia/Tokyo"));
+  await gateway.call("cron.save", daily());
+  await gateway.call("settings.set", { changes: [{ path: ["cron", "enabled"], value: false }] });
+  const { jobs } = await gateway.call("automation.status", {});
+  expect(jobs.map(({ schedulesOff, nextRunAt }) => [schedulesOff, nextRunAt])).toEqual([
+    [true, undefined],
+    [true, undefined],
+  ]);
+  expect(jobs.map((job) => describeSchedule(job.schedule, String, job.timeZone))).toEqual([
+    "Every day at 09:00 (Asia/Tokyo)",
+    `Every day at 09:00 (${Intl.DateTimeFormat().resolvedOptions().timeZone})`,
+  ]);
+});
+
+test("a failed run keeps its cure in the history", async () => {
+  const { gateway, server } = await openResident();
+  const { id } = await gateway.call("cron.save", hourly);
+  server.script({ error: { status: 404, message: "No such model" } });
+  await gateway.call("automation.run", { id });
+  expect(await gateway.call("automation.runs", { id })).toMatchObject([
+    {
+      status: "failed",
+      detail: expect.stringContaining("Choose another model."),
+      remedies: [{ kind: "choose-model" }],
+    },
+  ]);
 });

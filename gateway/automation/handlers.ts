@@ -39,7 +39,10 @@ export function automationHandlers(parts: AutomationParts): HandlersOf<typeof au
   }
 
   function viewOf({ name, message, schedule, target, agentId, enabled }: Job, state: TaskState): JobView {
-    return { name, message, schedule, target, agentId, enabled, ...state };
+    const timeZone =
+      (schedule.kind === "cron" && schedule.timeZone) || Intl.DateTimeFormat().resolvedOptions().timeZone;
+    const schedulesOff = !core.config.forBrowsing().cron.enabled;
+    return { name, message, schedule, target, agentId, enabled, schedulesOff, timeZone, ...state };
   }
 
   async function changedView(id: string): Promise<JobView> {
@@ -82,7 +85,7 @@ export function automationHandlers(parts: AutomationParts): HandlersOf<typeof au
     async "cron.save"({ id: named, ...fields }) {
       const draft = { ...fields, agentId: fields.agentId?.toLowerCase() };
       if (draft.agentId && !isAgentId(draft.agentId)) {
-        throw new GatewayError("invalid", `"${draft.agentId}" cannot name an agent.`);
+        throw new GatewayError("invalid", `"${draft.agentId}" cannot name an agent. Use letters, digits, "-" and "_".`);
       }
       const old = named === undefined ? undefined : jobs.get(named);
       const rescheduled = JSON.stringify(old?.schedule) !== JSON.stringify(draft.schedule);

@@ -88,7 +88,11 @@ export class RunHistory {
       database.exec("COMMIT");
       return result;
     } catch (error) {
-      throw new GatewayError("storage", `The run history in ${this.#path} cannot be used: ${messageOf(error)}`);
+      throw new GatewayError(
+        "storage",
+        `The run history in ${this.#path} cannot be used (${messageOf(error)}). If that lasts, move the file away; the jobs are kept elsewhere.`,
+        { remedies: [{ kind: "show-file", path: this.#path }] },
+      );
     } finally {
       database?.close();
     }

@@ -1,5 +1,4 @@
 import type { Core } from "../core.ts";
-import { requireOpen } from "../sessions/writer.ts";
 import { nextRunFields } from "../store/carry-over.ts";
 
 /** Where an earlier run's conversation is kept, until `cron.sessionRetention` has passed. */
@@ -7,14 +6,16 @@ export function earlierRunKey(jobKey: string, sessionId: string): string {
   return `${jobKey}:run:${sessionId.toLowerCase()}`;
 }
 
-/** Gives an isolated job's key a fresh row, and moves the last run's aside in the same write. Needs the key's lane. */
+/**
+ * Gives an isolated job's key a fresh row, and moves the last run's aside in the same write. If that was archived, it
+ * stays so there. Needs the key's lane.
+ */
 export async function startFreshRun({ sessions, writer, now }: Core, key: string, name: string): Promise<void> {
   const last = await sessions.find(key);
   if (!last) {
     await writer.create(key, {}, { displayName: name });
     return;
   }
-  requireOpen(last);
   const transcript = await writer.writeTranscript(key, {});
   const store = await writer.storeOf(last.agentId);
   await store.updateSessionStore((draft) => {

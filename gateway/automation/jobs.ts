@@ -4,6 +4,7 @@ import { z } from "zod";
 import { readConfigFile, writeConfigFile } from "../config/config-file.ts";
 import { jobDraft } from "../contract/automation.ts";
 import { GatewayError } from "../contract/errors.ts";
+import { describeIssues } from "../contract/method.ts";
 import type { Core } from "../core.ts";
 import { stampOf } from "../files/stamp.ts";
 
@@ -36,7 +37,8 @@ export class JobFile {
 
   get(id: string): Job {
     const job = this.all().find((candidate) => candidate.id === id);
-    if (!job) throw new GatewayError("not-found", `There is no job ${id}.`);
+    if (!job)
+      throw new GatewayError("not-found", `There is no job ${id}.`, { remedies: [{ kind: "list", of: "cron" }] });
     return job;
   }
 
@@ -45,7 +47,8 @@ export class JobFile {
       await this.#core.ownership.claim();
       const content = this.#read();
       const jobs = change(content.jobs);
-      if (jobs.length > MAX_JOBS) throw new GatewayError("too-large", `A home holds ${MAX_JOBS} jobs at most.`);
+      if (jobs.length > MAX_JOBS)
+        throw new GatewayError("too-large", `A home holds ${MAX_JOBS} jobs at most. Delete one first.`);
       await writeConfigFile(this.#path, { ...content, jobs });
       this.#core.events.emit({ type: "automation.changed" });
     });
@@ -59,7 +62,12 @@ export class JobFile {
     const stamp = stampOf(this.#path);
     if (this.#loaded?.stamp !== stamp) {
       const parsed = jobsFile.safeParse(readConfigFile(this.#path));
-      if (!parsed.success) throw new GatewayError("config", `${this.#path}: ${z.prettifyError(parsed.error)}`);
+      if (!parsed.success)
+        throw new GatewayError(
+          "config",
+          `${this.#path}: ${describeIssues(parsed.error)} Correct the file, or move it away.`,
+          { remedies: [{ kind: "show-file", path: this.#path }] },
+        );
       this.#loaded = { stamp, content: parsed.data };
     }
     return this.#loaded.content;

@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import type { Run } from "../contract/automation.ts";
-import { fromWireError, GatewayError, toWireError } from "../contract/errors.ts";
+import { fromWireError, GatewayError, listRemedies, toWireError } from "../contract/errors.ts";
 import type { Core } from "../core.ts";
 import { excerptOf } from "../text.ts";
 import type { RunHistory } from "./history.ts";
@@ -35,7 +35,7 @@ export class Runner {
   async runTask(task: Task, dueAt?: number): Promise<Run | undefined> {
     const trigger = dueAt === undefined ? "manual" : "schedule";
     if (this.#active.has(task.id)) {
-      if (trigger === "manual") throw new GatewayError("busy", "It is running already.");
+      if (trigger === "manual") throw new GatewayError("busy", "It is running already. Wait for that run to end.");
       const skip = async (): Promise<TaskResult> => ({ status: "skipped", reason: "The last run had not ended." });
       return this.record(task.id, trigger, skip, dueAt);
     }
@@ -78,8 +78,9 @@ export class Runner {
       this.#core.closing.throwIfAborted();
       outcome = await this.#describe(await perform());
     } catch (error) {
-      const { code, message } = toWireError(error);
-      await end({ status: code === "cancelled" ? "stopped" : "failed", detail: message });
+      const failure = toWireError(error);
+      const status = failure.code === "cancelled" ? "stopped" : "failed";
+      await end({ status, detail: failure.message, remedies: listRemedies(failure) });
       throw error;
     }
     return end(outcome);
@@ -92,6 +93,6 @@ export class Runner {
     if (error && unsent !== undefined) throw fromWireError(error);
     const sessionId = (await this.#core.sessions.find(key))?.row.sessionId;
     const detail = status === "withheld" ? "The send policy withheld the reply." : (error?.message ?? reply);
-    return { status: STATUS_OF_TURN[status], detail, key, sessionId };
+    return { status: STATUS_OF_TURN[status], detail, remedies: error && listRemedies(error), key, sessionId };
   }
 }

@@ -31,5 +31,10 @@ export async function comingTimes(schedule: Schedule, now: number): Promise<numb
     times.push(next);
   }
   if (times.length > 0) return times;
-  throw new GatewayError("invalid", schedule.kind === "at" ? "That time has passed." : "That date never comes.");
+  throw new GatewayError(
+    "invalid",
+    schedule.kind === "at"
+      ? "That time has passed. Choose a later one."
+      : "That date never comes. Check the day and the month.",
+  );
 }

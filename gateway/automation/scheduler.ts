@@ -32,16 +32,20 @@ export class Scheduler {
   }
 
   async nextRunOf(task: Task): Promise<number | undefined> {
-    return task.enabled && this.#parts.approvals.has(task.id)
+    return task.enabled && this.#parts.approvals.has(task.id) && this.#mayRun()
       ? this.#timetable.nextRunOf(task, this.#core.now())
       : undefined;
   }
 
+  #mayRun(): boolean {
+    return !this.#core.ownership.obstacle() && !this.#core.config.problem("cron");
+  }
+
   /** Faults in the jobs file and in patterns are not logged each second: `automation.status` reports them. */
   async tick(): Promise<void> {
-    const { ownership, config, now, log } = this.#core;
+    const { now, log } = this.#core;
     const enabled = this.tasks(() => undefined).filter((task) => task.enabled);
-    const live = enabled.length === 0 || ownership.obstacle() || config.problem("cron") ? [] : enabled;
+    const live = enabled.length > 0 && this.#mayRun() ? enabled : [];
     this.#timetable.keepOnly(live);
     for (const task of live) {
       const dueAt = await this.#timetable.take(task, now()).catch(() => undefined);

@@ -5,7 +5,7 @@ import type { Inbox, KeptMessage } from "../agent/inbox.ts";
 import { messageOrigin, type TurnOutcome } from "../contract/chat.ts";
 import { GatewayError } from "../contract/errors.ts";
 import type { Handlers } from "../contract/gateway.ts";
-import { identifier } from "../contract/method.ts";
+import { describeIssues, identifier } from "../contract/method.ts";
 import type { Runner } from "./runner.ts";
 import { mainKeyOf, type TaskParts } from "./tasks.ts";
 
@@ -96,6 +96,6 @@ export function webhookRoutes(parts: RouteParts): Map<string, Route> {
 
 function parse<Schema extends z.ZodType>(schema: Schema, body: unknown): z.output<Schema> {
   const parsed = schema.safeParse(body);
-  if (!parsed.success) throw new GatewayError("invalid", z.prettifyError(parsed.error));
+  if (!parsed.success) throw new GatewayError("invalid", describeIssues(parsed.error));
   return parsed.data;
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { identifier, method, noParams, returns } from "./method.ts";
+import type { Remedy } from "./remedies.ts";
 
 const MINUTE = 60_000;
 const YEAR = 366 * 24 * 60 * MINUTE;
@@ -34,6 +35,8 @@ export interface Run {
   status: "running" | "ok" | "silent" | "skipped" | "stopped" | "failed" | "interrupted";
   /** The start of the reply, or why there was none. */
   detail?: string;
+  /** What would cure a failure. */
+  remedies?: Remedy[];
   key?: string;
   sessionId?: string;
 }
@@ -47,7 +50,14 @@ export interface TaskState {
   lastRun?: Run;
 }
 
-export type JobView = JobDraft & TaskState & { enabled: boolean };
+export interface JobView extends JobDraft, TaskState {
+  enabled: boolean;
+  /** `cron.enabled` is false, so it runs only by hand. */
+  schedulesOff: boolean;
+  /** The zone in which a cron pattern is read: its own, or else the gateway's. */
+  timeZone: string;
+}
+
 export type HeartbeatView = TaskState & { agentId: string; everyMs: number };
 export type WebhookView = TaskState & { enabled: boolean; url?: string; problem?: string };
 

@@ -43,3 +43,12 @@ export const sessionParams = z.strictObject({ key: identifier });
 /** A session's current transcript, or an earlier one from its timeline. */
 export const transcriptParams = sessionParams.extend({ transcriptId: identifier.optional() });
 export type TranscriptAddress = z.output<typeof transcriptParams>;
+
+/** What is wrong with some input, in sentences. One that a schema wrote for people stands alone, without its field. */
+export function describeIssues({ issues }: z.ZodError): string {
+  const sentences = issues.map(({ path, message }) => {
+    if (message.endsWith(".")) return message;
+    return path.length > 0 ? `${message} (in "${path.join(".")}").` : `${message}.`;
+  });
+  return [...new Set(sentences)].join(" ");
+}

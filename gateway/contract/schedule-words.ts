@@ -11,12 +11,13 @@ const DAYS: Record<string, string> = {
 const UNITS = [ms("1d"), ms("1h"), ms("1m")];
 
 /** In words where the pattern is a common one, and otherwise as it was written. */
-export function describeSchedule(schedule: Schedule, formatTime: (time: number) => string): string {
+export function describeSchedule(schedule: Schedule, formatTime: (time: number) => string, usualZone?: string): string {
   if (schedule.kind === "at") return `Once, ${formatTime(schedule.at)}`;
   if (schedule.kind === "every") return describeInterval(schedule.everyMs);
   const [, minute = "", hour = "", days = ""] = /^(\d+) +(\d+) +\* +\* +(\*|1-5|[0-7])$/.exec(schedule.pattern) ?? [];
   const words = days ? `${DAYS[days]} at ${hour.padStart(2, "0")}:${minute.padStart(2, "0")}` : schedule.pattern;
-  return schedule.timeZone ? `${words} (${schedule.timeZone})` : words;
+  const zone = schedule.timeZone ?? usualZone;
+  return zone ? `${words} (${zone})` : words;
 }
 
 /** The largest unit that loses nothing. */

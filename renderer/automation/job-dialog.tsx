@@ -5,8 +5,8 @@ import { useGatewayMutation } from "../data/queries.ts";
 import { useDraft } from "../state/drafts.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
+import { ErrorNotice } from "../ui/error-notice.tsx";
 import { Field, Select, TextArea, TextField } from "../ui/fields.tsx";
-import { Notice } from "../ui/notice.tsx";
 import { formOf, ScheduleField, type ScheduleForm, scheduleOf } from "./schedule-field.tsx";
 
 const TARGETS = [
@@ -89,7 +89,7 @@ export function JobDialog({ job, onClose }: { job?: JobView; onClose(): void }):
             />
           </Field>
         )}
-        {save.error && <Notice tone="danger">{save.error.message}</Notice>}
+        {save.error && <ErrorNotice error={save.error} />}
       </form>
     </Dialog>
   );

@@ -7,21 +7,23 @@ import { useUnavailable } from "../data/home.ts";
 import { useGatewayMutation } from "../data/queries.ts";
 import { SwitchSetting, TextSetting } from "../settings/setting.tsx";
 import { SettingGroup } from "../settings/setting-row.tsx";
+import { useSetting } from "../settings/use-setting.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { confirm, openDialog } from "../ui/dialog-host.tsx";
 import { Switch } from "../ui/fields.tsx";
-import { formatTime } from "../ui/format.ts";
 import { Menu, MenuItems } from "../ui/menu.tsx";
+import { Notice } from "../ui/notice.tsx";
 import { EmptyState } from "../ui/states.tsx";
 import { JobDialog } from "./job-dialog.tsx";
 import { TaskRow } from "./task-row.tsx";
+import { formatZonedTime } from "./zoned-time.ts";
 
 function edit(job?: JobView): void {
   openDialog((close) => <JobDialog job={job} onClose={close} />);
 }
 
 function JobRow({ job }: { job: JobView }): ReactNode {
-  const { id, name, enabled } = job;
+  const { id, name, enabled, schedulesOff } = job;
   const gateway = useGateway();
   const unavailable = useUnavailable("automate");
   const enable = useGatewayMutation("cron.enable");
@@ -36,8 +38,8 @@ function JobRow({ job }: { job: JobView }): ReactNode {
     <>
       <Switch
         aria-label="Runs on its schedule"
-        checked={enabled}
-        disabled={Boolean(unavailable)}
+        checked={enabled && !schedulesOff}
+        disabled={Boolean(unavailable) || schedulesOff}
         onChange={(on) => enable.mutate({ id, enabled: on })}
       />
       <Menu trigger={<IconButton icon={Ellipsis} label="Job actions" className="-me-1.5" />}>
@@ -51,10 +53,11 @@ function JobRow({ job }: { job: JobView }): ReactNode {
     </>
   );
   const facts = [
-    describeSchedule(job.schedule, formatTime),
+    describeSchedule(job.schedule, formatZonedTime, job.timeZone),
     job.agentId,
     job.target === "main" && "in the main session",
     !enabled && job.schedule.kind !== "at" && "paused",
+    enabled && schedulesOff && "not running: schedules are off",
   ];
   return (
     <TaskRow runnable task={job} title={name} facts={facts} controls={controls}>
@@ -68,6 +71,22 @@ function JobRow({ job }: { job: JobView }): ReactNode {
   );
 }
 
+function SchedulesOff(): ReactNode {
+  const { set, unavailable } = useSetting("cron.enabled");
+  const turnOn = (
+    <Button size="small" unavailable={unavailable} onClick={() => set(true)}>
+      Turn them on
+    </Button>
+  );
+  return (
+    <div className="px-4 py-3">
+      <Notice tone="warning" actions={turnOn}>
+        Schedules are off, so no job runs by itself.
+      </Notice>
+    </div>
+  );
+}
+
 export function Jobs({ jobs }: { jobs: JobView[] }): ReactNode {
   const unavailable = useUnavailable("automate");
   const add = (
@@ -77,6 +96,7 @@ export function Jobs({ jobs }: { jobs: JobView[] }): ReactNode {
   );
   return (
     <SettingGroup title="Jobs" description="Messages sent on a schedule, while Tidemark is open." actions={add}>
+      {jobs.some(({ schedulesOff }) => schedulesOff) && <SchedulesOff />}
       {jobs.map((job) => (
         <JobRow key={job.id} job={job} />
       ))}

@@ -3,7 +3,7 @@ import { jobSchedule, type Schedule } from "../../gateway/contract/automation.ts
 import { unitOf } from "../../gateway/contract/schedule-words.ts";
 import { useGatewayQuery } from "../data/queries.ts";
 import { Field, Select, TextField } from "../ui/fields.tsx";
-import { formatTime } from "../ui/format.ts";
+import { formatZonedTime } from "./zoned-time.ts";
 
 const HOUR = 3_600_000;
 const KINDS = [
@@ -37,7 +37,8 @@ function localInput(time: number): string {
 export function formOf(schedule?: Schedule): ScheduleForm {
   const blank = { time: "09:00", count: "1", unit: String(HOUR), at: localInput(Date.now() + HOUR) };
   const form: ScheduleForm = { ...blank, kind: "daily", pattern: "0 9 * * 1" };
-  if (!schedule) return form;
+  // The gateway may be in another zone, and nine o'clock means the user's.
+  if (!schedule) return { ...form, timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone };
   if (schedule.kind === "at") return { ...form, kind: "at", at: localInput(schedule.at) };
   if (schedule.kind === "every") {
     const unit = Math.max(unitOf(schedule.everyMs), HOUR / 60);
@@ -64,6 +65,11 @@ export function scheduleOf({ kind, time, count, unit, at, pattern, timeZone }: S
   return jobSchedule.safeParse(schedules[kind]).data;
 }
 
+function listZones(chosen: string | undefined): { value: string; title: string }[] {
+  const zones = [...new Set([chosen || "UTC", "UTC", ...Intl.supportedValuesOf("timeZone")])].sort();
+  return [{ value: "", title: "Wherever Tidemark runs" }, ...zones.map((zone) => ({ value: zone, title: zone }))];
+}
+
 export function ScheduleField({
   form,
   onChange,
@@ -79,7 +85,7 @@ export function ScheduleField({
   });
   const incomplete = form.kind === "every" ? "The interval should be from a minute to a year." : "Fill in the time.";
   const error = schedule ? preview.error?.message : incomplete;
-  const coming = preview.data?.map((time) => formatTime(time)).join(" · ");
+  const coming = preview.data?.map((time) => formatZonedTime(time)).join(" · ");
 
   return (
     <div className="flex flex-col gap-1">
@@ -114,6 +120,17 @@ export function ScheduleField({
           <Field label="Pattern">
             <TextField className="font-mono" placeholder="minute hour day month weekday" {...bind("pattern")} />
           </Field>
+        )}
+        {form.kind !== "every" && form.kind !== "at" && (
+          <div className="col-span-2">
+            <Field label="Zone">
+              <Select
+                options={listZones(form.timeZone)}
+                value={form.timeZone ?? ""}
+                onChange={(zone) => onChange({ ...form, timeZone: zone || undefined })}
+              />
+            </Field>
+          </div>
         )}
       </div>
       <p aria-live="polite" className={error ? "text-sm text-danger" : "min-h-lh text-sm text-faint"}>

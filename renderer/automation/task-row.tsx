@@ -5,10 +5,11 @@ import type { TaskState } from "../../gateway/contract/automation.ts";
 import { useUnavailable } from "../data/home.ts";
 import { useGatewayMutation } from "../data/queries.ts";
 import { Button } from "../ui/button.tsx";
-import { formatTime } from "../ui/format.ts";
+import { ErrorNotice } from "../ui/error-notice.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { useNow } from "../ui/use-now.ts";
 import { RunBadge, RunHistory } from "./run-history.tsx";
+import { formatZonedTime } from "./zoned-time.ts";
 
 interface TaskRowProps {
   task: TaskState;
@@ -54,7 +55,7 @@ export function TaskRow({ task, title, facts, runnable, controls, children }: Ta
               {lastRun && <RunBadge run={lastRun} />}
             </span>
             <span className="figures block text-sm wrap-anywhere text-faint">
-              {[...facts, nextRunAt && `next ${formatTime(nextRunAt, now)}`].filter(Boolean).join(" · ")}
+              {[...facts, nextRunAt && `next ${formatZonedTime(nextRunAt, now)}`].filter(Boolean).join(" · ")}
             </span>
           </span>
         </button>
@@ -75,6 +76,9 @@ export function TaskRow({ task, title, facts, runnable, controls, children }: Ta
         <Notice quiet tone="warning" actions={approve}>
           Tidemark did not create this home, so this stays off until you allow it.
         </Notice>
+      )}
+      {lastRun?.status === "failed" && (
+        <ErrorNotice quiet error={{ code: "model", message: lastRun.detail ?? "", remedies: lastRun.remedies }} />
       )}
       {unfolded && (
         <div className="ps-4">

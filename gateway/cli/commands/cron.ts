@@ -87,7 +87,8 @@ export function addCronCommands(program: Command): void {
       withHistory(command, async ({ gateway, report, share }) => {
         await share();
         const run = await gateway.call("automation.run", { id });
-        if (run.status === "failed") throw new GatewayError("model", run.detail ?? "The run failed.");
+        if (run.status === "failed")
+          throw new GatewayError("model", run.detail ?? "The run failed.", { remedies: run.remedies });
         report(run, ({ status, detail }) => detail ?? `The run was ${status}.`);
       }),
     );
@@ -114,7 +115,7 @@ async function list({ gateway, report }: Invocation): Promise<void> {
     task.lastRun?.status ?? "",
   ];
   const rows = [
-    ...jobs.map((job) => row(job, job.name, describeSchedule(job.schedule, formatTime))),
+    ...jobs.map((job) => row(job, job.name, describeSchedule(job.schedule, formatTime, job.timeZone))),
     ...heartbeats.map((heartbeat) => row(heartbeat, "Heartbeat", describeInterval(heartbeat.everyMs))),
     ...(webhook.enabled ? [row(webhook, "Webhook", webhook.url ?? webhook.problem ?? "not listening")] : []),
   ];
@@ -139,7 +140,8 @@ async function list({ gateway, report }: Invocation): Promise<void> {
   report({ ...status, openclaw: theirs }, () => tables.filter(Boolean).join("\n\n") || none);
 }
 
-function nextOf({ needsApproval, nextRunAt }: Omit<TaskState, "id">): string {
+function nextOf({ needsApproval, nextRunAt, schedulesOff }: Omit<TaskState, "id"> & Partial<JobView>): string {
+  if (schedulesOff) return "none, as cron.enabled is false";
   if (needsApproval) return "after `cron allow`";
   return nextRunAt ? formatTime(nextRunAt) : "none";
 }
@@ -149,7 +151,8 @@ function describeRuns(runs: Run[]): string {
     formatTime(startedAt),
     trigger,
     status,
-    oneLine(detail, 80),
+    // A failure's last sentence is its cure.
+    oneLine(detail, status === "failed" ? detail.length : 80),
   ]);
   return rows.length > 0 ? formatTable([["STARTED", "BY", "STATUS", "DETAIL"], ...rows]) : "No runs yet.";
 }
