@@ -1,8 +1,7 @@
-import { z } from "zod";
 import { fromWireError, GatewayError, toWireError } from "./contract/errors.ts";
 import type { GatewayClient, Handlers, MethodName } from "./contract/gateway.ts";
 import { homeMethods } from "./contract/home.ts";
-import type { MethodDeclaration } from "./contract/method.ts";
+import { describeIssues, type MethodDeclaration } from "./contract/method.ts";
 import { sessionMethods } from "./contract/sessions.ts";
 import type { Core, Feature, GatewayOptions } from "./core.ts";
 import { homeHandlers } from "./home/handlers.ts";
@@ -109,6 +108,6 @@ function framesOf(error: unknown): string | undefined {
 function checkParams(methods: Served["methods"], method: string, params: unknown): unknown {
   if (!Object.hasOwn(methods, method)) throw new GatewayError("invalid", `There is no method ${method}.`);
   const checked = (methods[method] as MethodDeclaration).params.safeParse(params ?? {});
-  if (!checked.success) throw new GatewayError("invalid", `${method}: ${z.prettifyError(checked.error)}`);
+  if (!checked.success) throw new GatewayError("invalid", describeIssues(checked.error));
   return checked.data;
 }

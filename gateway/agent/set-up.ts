@@ -51,7 +51,7 @@ async function firstUsable(
     return { model: await core.models.prepare(ref, signal, profile), fallbacks };
   } catch (error) {
     if (!(error instanceof ModelError) || fallbacks.length === 0) throw error;
-    live.notify("warning", `${error.message} Falling back to ${fallbacks[0]}.`);
+    live.notify("warning", `${error.failure.message} Falling back to ${fallbacks[0]}.`);
     return firstUsable(core, fallbacks, live, signal, profile);
   }
 }

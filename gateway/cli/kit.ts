@@ -65,7 +65,7 @@ export async function withGateway(
   const store = needs.store && resolve(needs.store);
   if (store && !existsSync(store)) throw new GatewayError("not-found", `There is no store at ${store}.`);
   if (choice.source === "given" && !choice.exists && !create && !store && !needs.noHome) {
-    throw new GatewayError("not-found", `There is no home at ${home}.`);
+    throw new GatewayError("not-found", `There is no home at ${home}. Name another folder with --home.`);
   }
 
   let started = false;

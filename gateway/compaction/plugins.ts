@@ -73,6 +73,10 @@ async function run(path: string): Promise<Registered> {
     await module.default(api);
     return registered;
   } catch (error) {
-    throw new GatewayError("config", `The plugin ${path} could not be loaded: ${messageOf(error)}`);
+    throw new GatewayError(
+      "config",
+      `The plugin ${path} could not be loaded: ${messageOf(error)}\nCorrect it, or take it out of plugins.modules in tidemark.json.`,
+      { remedies: [{ kind: "show-file", path }] },
+    );
   }
 }

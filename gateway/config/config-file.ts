@@ -23,7 +23,9 @@ export function readJson5(path: string): unknown {
     checkNesting(value);
     return value;
   } catch (error) {
-    throw new GatewayError("config", `${path} cannot be read. ${messageOf(error)}`);
+    throw new GatewayError("config", `${path} cannot be read. ${messageOf(error)}\nCorrect the file and save it.`, {
+      remedies: [{ kind: "show-file", path }],
+    });
   }
 }
 

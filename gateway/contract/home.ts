@@ -25,6 +25,8 @@ export type Unavailable = Partial<Record<Action, string>>;
 export interface HomeProblem {
   kind: "config" | "store";
   message: string;
+  /** The file to correct. */
+  path?: string;
 }
 
 export interface HomeStatus {

@@ -57,7 +57,10 @@ export async function acquireLock(path: string, options: LockOptions): Promise<L
     if (abandoned && removeIf(path, () => readLock(path) === abandoned)) continue;
     if (Date.now() >= deadline || (await options.giveUp?.())) {
       const owner = inspectLock(path, options.staleMs)?.pid ?? "unknown";
-      throw new GatewayError("busy", `${options.subject} is in use by process ${owner}. Nothing was changed.`);
+      throw new GatewayError(
+        "busy",
+        `${options.subject} is in use by process ${owner}. Nothing was changed. Try again when that has finished.`,
+      );
     }
     await sleep(POLL_MS, undefined, { signal: options.signal });
   }

@@ -29,7 +29,9 @@ export function homeHandlers(core: Core): HandlersOf<typeof homeMethods> {
 /** The home as it stands when we write it ourselves, or nobody does. */
 async function statusOf({ home, config, ownership, sessions }: Core): Promise<HomeStatus> {
   const configProblem = config.problem();
-  const problems: HomeProblem[] = configProblem ? [{ kind: "config", message: configProblem }] : [];
+  const problems: HomeProblem[] = configProblem
+    ? [{ kind: "config", message: configProblem, path: config.paths().find((path) => configProblem.includes(path)) }]
+    : [];
   const agents: HomeStatus["agents"] = [];
   for (const agent of await sessions.agents()) {
     agents.push({
@@ -39,7 +41,7 @@ async function statusOf({ home, config, ownership, sessions }: Core): Promise<Ho
       sessionCount: (await agent.rows()).size,
     });
     const message = agent.problem();
-    if (message) problems.push({ kind: "store", message });
+    if (message) problems.push({ kind: "store", message, path: agent.storage === "remote" ? undefined : agent.path });
   }
   const obstacle = ownership.obstacle();
   const unavailable: Unavailable = obstacle ? Object.fromEntries(ACTIONS.map((action) => [action, obstacle])) : {};

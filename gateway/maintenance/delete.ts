@@ -30,7 +30,11 @@ export async function deleteSession(keeper: Keeper, key: string): Promise<TrashE
   const removals = new Removals(survey.inventory);
   if (survey.inventory.rows.has(storeKey)) removals.addSession(storeKey, { rule: "deleted", reason: "Deleted" });
   const [entry] = (await applyRemovals(keeper, survey, removals.list, { isRunning: () => false })).values();
-  if (!entry) throw new GatewayError("conflict", `Session ${key} was changed meanwhile, so it was not deleted.`);
+  if (!entry)
+    throw new GatewayError(
+      "conflict",
+      `Session ${key} was changed meanwhile, so it was not deleted. Look at it, then delete it again.`,
+    );
   return entry;
 }
 
@@ -46,7 +50,10 @@ export async function deleteAgent(keeper: Keeper, wanted: string): Promise<Delet
   const { rows, files, owners } = survey.inventory;
   const isRunning = runningTest(core, survey);
   const busyKey = [...rows.keys()].find(isRunning);
-  if (busyKey) throw new GatewayError("busy", `Session ${busyKey} is at work. Stop it first. Nothing was changed.`);
+  if (busyKey)
+    throw new GatewayError("busy", `Session ${busyKey} is at work. Stop it first. Nothing was changed.`, {
+      remedies: [{ kind: "stop", key: busyKey }],
+    });
 
   const verdict = { rule: "deleted", reason: `Deleted with agent ${agentId}` } as const;
   const hasOwnFolder = dirname(agent.folder).toLowerCase() === join(core.home, "agents", agentId).toLowerCase();

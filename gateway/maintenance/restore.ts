@@ -46,7 +46,10 @@ export async function findInTrash(keeper: Keeper, wanted: string): Promise<Trash
   const entry =
     entries.find(({ id, session, title }) => id === wanted || (session?.key ?? title) === wanted) ??
     entries.find(({ session }) => session && fullKey(session.key) === fullKey(wanted));
-  if (!entry) throw new GatewayError("not-found", `The Trash does not hold ${wanted}.`);
+  if (!entry)
+    throw new GatewayError("not-found", `The Trash does not hold ${wanted}.`, {
+      remedies: [{ kind: "list", of: "trash" }],
+    });
   return entry;
 }
 

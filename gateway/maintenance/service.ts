@@ -66,7 +66,9 @@ export function createService(core: Core, openedAt: number): Service {
     async "sessions.delete"(params) {
       const { key } = await core.sessions.get(params.key);
       if (core.activities.list().some((activity) => activity.key === key)) {
-        throw new GatewayError("busy", `Session ${key} is at work. Stop it first. Nothing was changed.`);
+        throw new GatewayError("busy", `Session ${key} is at work. Stop it first. Nothing was changed.`, {
+          remedies: [{ kind: "stop", key }],
+        });
       }
       return itemOf(await core.lanes.run(key, () => oneAtATime(() => deleteSession(keeper, key))));
     },

@@ -37,7 +37,10 @@ export async function connectToSocket(address: SocketAddress): Promise<SocketCli
   }
   await close();
   if (silent)
-    throw new GatewayError("busy", "Another Tidemark has this home open and does not answer. Is it suspended?");
+    throw new GatewayError(
+      "busy",
+      "Another Tidemark has this home open and does not answer. If it is suspended, resume or close it.",
+    );
   return undefined;
 }
 

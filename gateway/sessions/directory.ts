@@ -59,7 +59,10 @@ export class SessionDirectory {
 
   async get(key: string): Promise<Session> {
     const session = await this.find(key);
-    if (!session) throw new GatewayError("not-found", `There is no session ${key}.`);
+    if (!session)
+      throw new GatewayError("not-found", `There is no session ${key}.`, {
+        remedies: [{ kind: "list", of: "sessions" }],
+      });
     return session;
   }
 

@@ -22,13 +22,19 @@ export function planPatch(
   now: number,
 ): Partial<SessionRow> {
   const archived = patch.archived ?? isArchived(row);
-  if (patch.archived && isMain) throw new GatewayError("invalid", "The main session cannot be archived.");
+  if (patch.archived && isMain)
+    throw new GatewayError(
+      "invalid",
+      "The main session cannot be archived. To put its conversation away, start it afresh with /new.",
+    );
   if (patch.pinned && archived)
-    throw new GatewayError("invalid", "An archived session cannot be pinned. Unarchive it first.");
+    throw new GatewayError("invalid", "An archived session cannot be pinned. Unarchive it first.", {
+      remedies: [{ kind: "unarchive", key: storeKey }],
+    });
   if (patch.label) {
     for (const [key, other] of store.entries()) {
       if (other.label === patch.label && key !== storeKey) {
-        throw new GatewayError("conflict", `Session ${key} is already called "${patch.label}".`);
+        throw new GatewayError("conflict", `Session ${key} is already called "${patch.label}". Choose another name.`);
       }
     }
   }

@@ -77,6 +77,7 @@ export class SessionWriter {
       throw new GatewayError(
         "read-only",
         `Only OpenClaw writes ${agent.path}. Connect to its gateway, or continue the session in Tidemark.`,
+        { remedies: [{ kind: "continue-copy" }] },
       );
     }
     return this.#parts.files.agent(agentId).store;
@@ -92,7 +93,7 @@ export class SessionWriter {
   async create(wantedKey: string, seed: TranscriptSeed = {}, fields: Partial<SessionRow> = {}): Promise<Session> {
     const { home, files, sessions, ownership, now } = this.#parts;
     const key = canonicalKey(wantedKey, sessions.defaultAgentId());
-    const taken = new GatewayError("conflict", `There is already a session ${key}.`);
+    const taken = new GatewayError("conflict", `There is already a session ${key}. Choose another key.`);
     const agentId = parseKey(key).agentId as string;
     const store = await this.storeOf(agentId);
     await ownership.claim();
@@ -177,7 +178,7 @@ export class SessionWriter {
       const entries = chainEntries(drafts, await leafOf(), now());
       ownership.check();
       if (!lock.isHeld())
-        throw new GatewayError("busy", `The write lock of ${session.key} was lost. Nothing was written.`);
+        throw new GatewayError("busy", `The write lock of ${session.key} was lost. Nothing was written. Try again.`);
       if ((await transcript.source.state())?.bytes) {
         transcript.noteAppend(...(await appendEntries(path, entries)));
       } else {
@@ -205,10 +206,16 @@ export class SessionWriter {
 }
 
 export function requireOpen({ key, row }: Session): void {
-  if (isArchived(row)) throw new GatewayError("conflict", `Session ${key} is archived. Unarchive it first.`);
+  if (isArchived(row))
+    throw new GatewayError("conflict", `Session ${key} is archived. Unarchive it first.`, {
+      remedies: [{ kind: "unarchive", key }],
+    });
 }
 
 function requireSessionId(key: string, row: SessionRow, sessionId: string): void {
   if (row.sessionId !== sessionId)
-    throw new GatewayError("conflict", `Session ${key} was reset or replaced meanwhile.`);
+    throw new GatewayError(
+      "conflict",
+      `Session ${key} was reset or replaced meanwhile. Look at it as it is now, then try again.`,
+    );
 }

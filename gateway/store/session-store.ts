@@ -109,7 +109,10 @@ export class SessionStore {
   ): Promise<SessionRow> {
     return this.updateSessionStore((draft) => {
       const row = draft.get(key);
-      if (!row) throw new GatewayError("not-found", `There is no session ${key}.`);
+      if (!row)
+        throw new GatewayError("not-found", `There is no session ${key}.`, {
+          remedies: [{ kind: "list", of: "sessions" }],
+        });
       const changed = { ...row, ...change(row, draft) };
       draft.set(key, changed);
       return changed;
@@ -148,7 +151,10 @@ export class SessionStore {
         return;
       } catch (error) {
         if (error instanceof EditedMeanwhile && attempt < MAX_ATTEMPTS) continue;
-        const busy = new GatewayError("busy", `${this.path} keeps being changed by another program.`);
+        const busy = new GatewayError(
+          "busy",
+          `${this.path} keeps being changed by another program. Close that program, then try again.`,
+        );
         for (const { reject } of batch) reject(error instanceof EditedMeanwhile ? busy : error);
         return;
       }

@@ -5,9 +5,9 @@ import { useGatewayMutation } from "../data/queries.ts";
 import { setPreview } from "../state/view.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
+import { ErrorNotice } from "../ui/error-notice.tsx";
 import { TextArea } from "../ui/fields.tsx";
 import { formatModel } from "../ui/format.ts";
-import { Notice } from "../ui/notice.tsx";
 import { Ledger } from "./ledger.tsx";
 import { countLost, InventedQuotes, LossReportView } from "./loss-report.tsx";
 import { PartTabs } from "./part-tabs.tsx";
@@ -81,7 +81,7 @@ export function DraftStep({ sessionKey: key, draft, update }: DraftStepProps): R
           loss={<LossReportView sessionKey={key} report={loss} onKeep={(keep) => revision.change({ keep })} />}
         />
       </div>
-      <PreviewFooter notice={error && <Notice tone="danger">{error.message}</Notice>}>
+      <PreviewFooter notice={error && <ErrorNotice error={error} />}>
         <Button
           variant="ghost"
           icon={ArrowLeft}

@@ -9,9 +9,9 @@ import { useGatewayMutation, useGatewayQuery } from "../data/queries.ts";
 import { useSettings } from "../settings/use-setting.ts";
 import { setPreview } from "../state/view.ts";
 import { Button } from "../ui/button.tsx";
+import { ErrorNotice } from "../ui/error-notice.tsx";
 import { Field, Select } from "../ui/fields.tsx";
 import { PaneSection } from "../ui/layout.tsx";
-import { Notice } from "../ui/notice.tsx";
 import { EmptyState, ErrorState, LoadingState } from "../ui/states.tsx";
 import { useSettled } from "../ui/use-settled.ts";
 import { CompactionProgress } from "./compaction-progress.tsx";
@@ -104,16 +104,18 @@ export function PlanStep({ sessionKey: key, work, update }: PlanStepProps): Reac
 
   const notice = (
     <>
-      {error && <Notice tone="warning">{error.message}</Notice>}
+      {error && <ErrorNotice tone="warning" error={error} />}
       {failure && failure.code !== "cancelled" && (
-        <Notice tone="danger">
-          <p className="line-clamp-6">{failure.message}</p>
-          {failure.offerDigest && (
-            <Button size="small" className="mt-1.5" onClick={() => draft(false)}>
-              Use a local digest
-            </Button>
-          )}
-        </Notice>
+        <ErrorNotice
+          error={failure}
+          actions={
+            failure.offerDigest && (
+              <Button size="small" onClick={() => draft(false)}>
+                Use a local digest
+              </Button>
+            )
+          }
+        />
       )}
     </>
   );

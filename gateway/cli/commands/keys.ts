@@ -45,7 +45,9 @@ export function addKeysCommands(program: Command): void {
     .action((name: string, _options, command: Command) =>
       withGateway(command, { noHome: true }, async ({ gateway, report }) => {
         if (!(await gateway.call("models.keys", {})).includes(name.toLowerCase())) {
-          throw new GatewayError("not-found", `There is no stored key ${name}.`);
+          throw new GatewayError("not-found", `There is no stored key ${name}.`, {
+            remedies: [{ kind: "list", of: "keys" }],
+          });
         }
         await gateway.call("models.removeKey", { provider: name });
         report({ name }, () => `Removed the key ${name}.`);

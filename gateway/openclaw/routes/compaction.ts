@@ -85,6 +85,7 @@ export function compactionRoutes(
         throw new GatewayError(
           "read-only",
           "OpenClaw compacts this session with its own model and cut, and takes only a focus. Choose Continue in Tidemark to work on a copy.",
+          { remedies: [{ kind: "continue-copy" }] },
         );
       }
       await link.connect();

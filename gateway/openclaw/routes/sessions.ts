@@ -11,7 +11,9 @@ import type { OpenClawSources } from "../sources.ts";
 export async function liveSession({ sessions }: Core, key: string): Promise<Session> {
   const session = await sessions.get(key);
   if (session.row.formerKey === undefined) return session;
-  throw new GatewayError("read-only", "This session was deleted. Choose Continue in Tidemark to work on a copy.");
+  throw new GatewayError("read-only", "This session was deleted. Choose Continue in Tidemark to work on a copy.", {
+    remedies: [{ kind: "continue-copy" }],
+  });
 }
 
 export function sessionRoutes(
