@@ -19,6 +19,10 @@ test("a new user tries the sample, and finds out why the agent forgot a rule", a
   await expect(window.inspector.getByRole("region", { name: "At the selected entry" })).toBeVisible();
   await window.inspector.getByRole("button", { name: /^Read 1 message/ }).click();
   await expect(window.inspector.getByRole("listitem")).toHaveText([/Help me plan a week in Portugal/]);
+  await window.inspector.getByRole("listitem").click();
+  await expect(window.inspector.getByRole("figure", { name: "Text of the message" })).toContainText("manage stairs");
+  await window.inspector.getByRole("button", { name: "Messages" }).click();
+  await expect(window.inspector.getByRole("listitem").getByRole("button")).toBeFocused();
   expect(await window.tokens()).toBe(now);
 
   await window.showTab("Entry");
