@@ -1,4 +1,5 @@
 import { readFile } from "node:fs/promises";
+import { hostname } from "node:os";
 import { join } from "node:path";
 import { expectAccessible } from "./support/accessibility.ts";
 import { ChatWindow, expect, FORMATS, openTrip, test } from "./support/model-story.ts";
@@ -123,22 +124,86 @@ test("a retry is shown, a failed turn is taken up again, and a silent reply neve
   await expect(window.live.getByRole("img", { name: "The agent is typing" })).toBeHidden();
 });
 
-test("after a crash the turn can be resumed, and a queued message is back in the composer", async ({ app, server }) => {
+test("after a crash the turn can be resumed, and queued messages are back in order", async ({ app, server }) => {
   let window = await openTrip(app, { configs: [server.config()] });
   server.script({ text: "Half an ans", hang: true }, "A whole answer.");
   await window.send("Ask.");
   await expect(window.live).toContainText("Half an");
-  await window.send("Waiting.");
-  await expect(window.composer.getByRole("listitem")).toHaveCount(1);
-  await app.electron.evaluate(({ session }) => session.defaultSession.flushStorageData());
+  await window.send("First.");
+  await window.send("Second.");
+  await expect(window.button("Take back")).toHaveCount(2);
   const closed = app.electron.waitForEvent("close");
   await app.electron.evaluate(({ app: electron }) => void setImmediate(() => electron.exit(1)));
   await closed;
 
   window = new ChatWindow(await app.launch());
-  await expect(window.message).toHaveValue("Waiting.");
+  await expect(window.message).toHaveValue("First.\n\nSecond.");
   await window.button("Resume").click();
   await expect(window.entry("A whole answer.")).toBeVisible();
+});
+
+test("a reload leaves the queue as it is, and whatever is taken back returns", async ({ app, server }) => {
+  const window = await openTrip(app, { configs: [server.config()] });
+  await app.page.evaluate(
+    (id) => localStorage.setItem("drafts", JSON.stringify({ state: { [id]: "From version 0.1" }, version: 0 })),
+    `${hostname()} ${app.home} agent:main:s0`,
+  );
+  await app.page.reload();
+  await expect(window.message).toHaveValue("From version 0.1");
+
+  server.script({ text: "Half an ans", hang: true }, "Answered once.");
+  await window.send("Ask.");
+  await expect(window.live).toContainText("Half an");
+  await window.send("Queued.");
+  await window.choose(window.entry("Hello."), /^Edit and resend/);
+  await window.dialog.getByRole("textbox").fill("Hello again.");
+  await app.page.reload();
+  await window.choose(window.entry("Hello."), /^Edit and resend/);
+  await window.button("Resend").click();
+  await window.choose(window.session("Trip"), /^Start afresh/);
+  const queue = window.composer.getByRole("listitem");
+  await expect(queue).toHaveText([/Queued\./, /Hello again/, /Start afresh/]);
+  await expect(window.message).toHaveValue("");
+
+  await window.button("Take back", queue.last()).click();
+  await expect(queue).toHaveCount(2);
+  await window.button("Take back", queue.last()).click();
+  await expect(window.message).toHaveValue("Hello again.");
+  await window.button("Stop").click();
+  await expect(window.entry("Answered once.")).toBeVisible();
+  await app.page.reload();
+  await expect(window.entry("Queued.")).toHaveCount(1);
+  await expect(window.message).toHaveValue("Hello again.");
+  expect(server.requests).toHaveLength(2);
+});
+
+test("no stray click, key or reload empties a dialog", async ({ app }) => {
+  const window = await openTrip(app);
+  const openJob = async () => {
+    await window.button("Automation").click();
+    await window.button("New job").first().click();
+  };
+  await openJob();
+  await window.dialog.getByLabel("Name").fill("Water the roses");
+  await app.page.mouse.click(5, 5);
+  await expect(window.dialog.getByLabel("Name")).toHaveValue("Water the roses");
+  await app.page.reload();
+  await openJob();
+  await expect(window.dialog.getByLabel("Name")).toHaveValue("Water the roses");
+  await window.button("Cancel").click();
+  await window.button("New job").first().click();
+  await expect(window.dialog.getByLabel("Name")).toHaveValue("");
+  await app.page.keyboard.press("Escape");
+
+  await window.home.click();
+  await app.page.getByRole("menuitem", { name: /^Connect to a gateway/ }).click();
+  await window.dialog.getByRole("textbox").first().fill("desk:8437");
+  await app.page.keyboard.press("Escape");
+  await window.button("Keep editing").click();
+  await expect(window.dialog.getByRole("textbox").first()).toHaveValue("desk:8437");
+  await app.page.keyboard.press("Escape");
+  await window.button("Discard").click();
+  await expect(window.dialog).toBeHidden();
 });
 
 test("a new session is ready to be written in", async ({ app, server }) => {
@@ -175,6 +240,8 @@ test("an attached image reaches the model, and another kind of file is refused",
   const path = join(app.folder, "dropped.png");
   await window.gauge.screenshot({ path });
   await app.drop(path, "Drop to attach");
+  await expect(window.button("Remove image 2")).toBeVisible();
+  await app.page.reload();
   await expect(window.button("Remove image 2")).toBeVisible();
   await window.send("What is this?");
   expect((await server.waitForRequest(1)).messages.at(-1)?.images).toBe(2);

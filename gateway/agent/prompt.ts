@@ -54,6 +54,7 @@ export async function measureFixed(
     throw new GatewayError(
       "too-large",
       `The system prompt and tools need about ${formatNumber(fixedTokens)} tokens, and ${model.ref} has a window of ${formatNumber(model.window)}. Compacting cannot help. Shorten AGENTS.md, or use a larger window.`,
+      { remedies: [{ kind: "choose-model" }] },
     );
   }
   return { fixedTokens, budget: budgetFor(core.config.get().agents.defaults.compaction, model.window, fixedTokens) };
@@ -69,6 +70,7 @@ export function requireFit(
   throw new GatewayError(
     "too-large",
     `This message is about ${formatNumber(tokens)} tokens, and ${model.ref} has room for ${formatNumber(room)} at most. Send it in parts, or save it in the workspace for the agent to read.`,
+    { remedies: [{ kind: "choose-model" }] },
   );
 }
 

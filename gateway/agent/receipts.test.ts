@@ -65,6 +65,21 @@ test("a refused message can be sent again under its id", async () => {
   expect(server.requests.at(-1).last).toBe("again");
 });
 
+test("a refusal that a second tab has been told of is final", async () => {
+  const { server, gateway, entries } = await openChat();
+  server.script({ hang: true });
+  await send(gateway, "running", { wait: false });
+  await server.waitForRequest(1);
+  await send(gateway, "queued", { wait: false });
+  const delivery = follow(gateway, "queued");
+  await gateway.call("settings.set", { changes: [{ path: ["agents", "defaults", "model"], value: null }] });
+  await gateway.call("chat.stop", { key: KEY });
+  expect(await delivery).toMatchObject({ sent: false, outcome: { error: { code: "no-model" } } });
+  await send(gateway, "/model mock/model");
+  await send(gateway, "queued");
+  expect(typedIn(entries())).toEqual(["running"]);
+});
+
 test("after a crash, each message is either in the transcript or its sender's again", async () => {
   const { server, home, gateway, entries } = await openChat();
   server.script({ hang: true });

@@ -71,7 +71,10 @@ export class Receipts {
     // Only a command that was refused rejects.
     const outcome = await submission.outcome.catch((error) => refusal(message, error));
     const sent = outcome?.unsent === undefined;
-    return { sent, outcome: this.#lastOutcome(message) ?? outcome };
+    if (sent || !outcome?.error) return { sent, outcome: this.#lastOutcome(message) ?? outcome };
+    // A refusal leaves the id free for another try. Asking again spends it, before we say that it was not sent.
+    const again = await this.follow(message);
+    return again.sent ? again : { sent, outcome };
   }
 
   /** Call before writing the message as this entry: a crash between the two then leaves no doubt. */

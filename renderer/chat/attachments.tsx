@@ -1,7 +1,7 @@
 import { ImagePlus, X } from "lucide-react";
 import { type ReactNode, useRef } from "react";
 import { IconButton } from "../ui/button.tsx";
-import type { Attachment } from "./drafts.ts";
+import type { Attachment } from "./draft.ts";
 import { IMAGE_TYPES, readImage } from "./read-image.ts";
 
 const MOST_IMAGES = 10;

@@ -19,8 +19,3 @@ export function completeCommand(text: string, commands: SlashCommand[]): Complet
   const choices = commands.find((command) => command.name === name)?.choices ?? [];
   return choices.filter((each) => each.startsWith(choice)).map((each) => ({ text: `${name} ${each}` }));
 }
-
-export function isCommand(text: string, commands: SlashCommand[]): boolean {
-  const name = /^\s*(\/[a-z]+)(?::|\s|$)/i.exec(text)?.[1]?.toLowerCase();
-  return commands.some((command) => command.name === name);
-}

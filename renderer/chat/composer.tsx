@@ -2,49 +2,78 @@ import { useIsMutating, useMutation } from "@tanstack/react-query";
 import { Archive, ArrowUp, Lock, Square } from "lucide-react";
 import { type ReactNode, useEffect, useRef } from "react";
 import type { ChatState } from "../../gateway/contract/chat.ts";
-import { messageOf } from "../../gateway/contract/errors.ts";
+import { toWireError, type WireError } from "../../gateway/contract/errors.ts";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
+import { findCommand } from "../../gateway/contract/slash-commands.ts";
 import { runCommand, useCommand } from "../commands/registry.ts";
-import { useHomeStatus, useUnavailable } from "../data/home.ts";
+import { useRemote } from "../data/connection.ts";
+import { useDraftId, useHomeStatus, useUnavailable } from "../data/home.ts";
 import { useGatewayMutation, useGatewayQuery } from "../data/queries.ts";
 import { useChatState } from "../data/use-chat-state.ts";
 import { showSettings } from "../settings/section.ts";
+import { saveDrafts, useDrafts } from "../state/drafts.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { Spinner } from "../ui/progress.tsx";
 import { useNow } from "../ui/use-now.ts";
+import { type Answer, showAnswer, useAnswers } from "./answers.ts";
 import { AttachButton, Attachments, readImages } from "./attachments.tsx";
-import { isCommand } from "./completions.ts";
 import { Outcome, Queue } from "./composer-notes.tsx";
-import { changeDraft, type Draft, draftIdOf, EMPTY_DRAFT, useDrafts } from "./drafts.ts";
+import { type Draft, listOutgoing, planDraftChange, readDraft } from "./draft.ts";
 import { MessageField } from "./message-field.tsx";
+import { useFollowOutbox, useSend } from "./outbox.ts";
 import { SessionOptions } from "./session-options.tsx";
 import { useImageDrop } from "./use-image-drop.ts";
-import { useSend } from "./use-send.ts";
 
-const NO_MODEL = "No model is chosen yet. Add one to chat; compaction and commands work without.";
+/** With no remedy, since the composer has the button for it. */
+const NO_MODEL: WireError = {
+  code: "no-model",
+  message: "No model is chosen yet. Add one to chat; compaction and commands work without.",
+  remedies: [],
+};
+
+const lacksSetup = (answer: Answer | undefined): boolean =>
+  !!answer && "error" in answer && answer.error.code === "no-model";
 
 interface Standing extends Pick<ChatState, "model" | "thinkingLevel" | "queued" | "resumable"> {
   running: boolean;
-  lastError?: string;
+  lastError?: WireError;
+  /** Of the running turn, or else the last. */
+  turnId?: string;
 }
 
 function selectStanding({ model, thinkingLevel, queued, resumable, running, last }: ChatState): Standing {
-  return { model, thinkingLevel, queued, resumable, running: running !== null, lastError: last?.error?.message };
+  return {
+    model,
+    thinkingLevel,
+    queued,
+    resumable,
+    running: running !== null,
+    lastError: last?.error,
+    turnId: (running ?? last)?.turnId,
+  };
 }
 
 function OpenComposer({ session, draftId }: { session: SessionSummary; draftId: string }): ReactNode {
   const { key } = session;
   const field = useRef<HTMLTextAreaElement>(null);
-  const { text, images, answer } = useDrafts((drafts) => drafts[draftId] ?? EMPTY_DRAFT);
+  const drafts = useDrafts();
+  const { text, images } = readDraft(drafts, draftId);
+  const outgoing = listOutgoing(drafts, draftId);
+  const answer = useAnswers((answers) => answers[draftId]);
+  const needsSetup = lacksSetup(answer);
   const chat = useChatState(key, selectStanding).data;
   const commands = useGatewayQuery("chat.commands", {}).data ?? [];
   const send = useSend(session, draftId);
+  useFollowOutbox(draftId, chat?.queued);
   const stop = useGatewayMutation("chat.stop");
-  const change = (fields: Partial<Draft>): void => changeDraft(draftId, () => fields);
+  const change = (fields: Partial<Draft>): void =>
+    void saveDrafts(planDraftChange(useDrafts.getState(), draftId, fields));
   const preparing = useIsMutating({ mutationKey: ["attach", draftId] }) > 0 ? "Preparing the image…" : undefined;
-  const unready = preparing ?? (text.trim() || images.length > 0 ? undefined : "Write a message first.");
-  const lacksModel = chat?.model === null && !isCommand(text, commands);
+  const offline = useRemote()?.connection === "reconnecting" ? "Wait for the connection to return." : undefined;
+  const unready = offline ?? preparing ?? (text.trim() || images.length > 0 ? undefined : "Write a message first.");
+  const isCommand = findCommand(text, commands) !== undefined;
+  const lacksModel = chat?.model === null && !isCommand;
 
   // In an empty session there is nothing to do but write, unless the user is only passing through the list.
   const page = useGatewayQuery("transcript.page", session.tokens ? undefined : { key, limit: 1 }).data;
@@ -55,7 +84,9 @@ function OpenComposer({ session, draftId }: { session: SessionSummary; draftId: 
 
   // The user may come back from Settings with that put right.
   useEffect(
-    () => () => changeDraft(draftId, (draft) => (draft.answer?.needsSetup ? { answer: undefined } : {})),
+    () => () => {
+      if (lacksSetup(useAnswers.getState()[draftId])) showAnswer(draftId, undefined);
+    },
     [draftId],
   );
 
@@ -81,17 +112,15 @@ function OpenComposer({ session, draftId }: { session: SessionSummary; draftId: 
   function submit(): void {
     if (unready) return;
     // A command has no use for images, so they wait for the next message.
-    const sent = isCommand(text, commands) ? [] : images;
-    change({ text: "", images: sent === images ? [] : images });
-    send(text, sent);
+    send({ text, images: isCommand ? [] : images }, { text: "", images: isCommand ? images : [] });
     field.current?.focus();
   }
 
   const { mutate: attach } = useMutation({
     mutationKey: ["attach", draftId],
     mutationFn: (files: File[]) => readImages(files, images.length),
-    onSuccess: (added) => changeDraft(draftId, (draft) => ({ images: [...draft.images, ...added] })),
-    onError: (error) => change({ answer: { text: messageOf(error), failed: true } }),
+    onSuccess: (added) => change({ images: [...readDraft(useDrafts.getState(), draftId).images, ...added] }),
+    onError: (error) => showAnswer(draftId, { error: { ...toWireError(error), code: "invalid" } }),
   });
   useImageDrop(attach);
 
@@ -99,14 +128,23 @@ function OpenComposer({ session, draftId }: { session: SessionSummary; draftId: 
     <>
       <Outcome
         sessionKey={key}
-        answer={answer?.needsSetup && chat?.model === null ? { text: NO_MODEL, failed: true } : answer}
+        answer={needsSetup && chat?.model === null ? { error: NO_MODEL } : answer}
         resumable={chat?.model && !chat.running ? chat.resumable : null}
         lastError={chat?.lastError}
-        onDismiss={() => change({ answer: undefined })}
+        onDismiss={() => showAnswer(draftId, undefined)}
       />
-      <Queue sessionKey={key} queued={chat?.queued ?? []} />
+      <Queue
+        sessionKey={key}
+        queued={chat?.queued ?? []}
+        unconfirmed={outgoing.filter(({ returned, messageId }) => !returned && messageId !== chat?.turnId)}
+      />
       <div className="relative rounded-lg border border-line-strong bg-raised has-[textarea:focus]:border-accent">
         <Attachments images={images} onRemove={(index) => change({ images: images.toSpliced(index, 1) })} />
+        {!answer && outgoing.some(({ returned }) => returned) && (
+          <p role="status" className="px-3 pt-2 text-sm text-faint">
+            This was not sent.
+          </p>
+        )}
         {preparing && (
           <p role="status" className="flex items-center gap-2 px-3 pt-2.5 text-sm text-faint">
             <Spinner /> {preparing}
@@ -126,9 +164,7 @@ function OpenComposer({ session, draftId }: { session: SessionSummary; draftId: 
           {chat?.model && <SessionOptions {...chat} sessionKey={key} model={chat.model} commands={commands} />}
           {chat?.model === null && (
             <>
-              {!answer?.needsSetup && (
-                <p className="min-w-0 truncate px-1 text-sm text-faint">No model is chosen yet.</p>
-              )}
+              {!needsSetup && <p className="min-w-0 truncate px-1 text-sm text-faint">No model is chosen yet.</p>}
               <Button size="small" variant="ghost" className="text-accent!" onClick={() => showSettings("Models")}>
                 Add a model
               </Button>
@@ -151,7 +187,7 @@ function OpenComposer({ session, draftId }: { session: SessionSummary; draftId: 
             icon={ArrowUp}
             label="Send"
             tooltip="Enter sends. Shift+Enter starts a new line."
-            unavailable={lacksModel ? NO_MODEL : unready}
+            unavailable={lacksModel ? NO_MODEL.message : unready}
             onClick={submit}
           />
         </div>
@@ -164,7 +200,8 @@ export function Composer({ session }: { session: SessionSummary }): ReactNode {
   const home = useHomeStatus();
   const unavailable = useUnavailable("send");
   const cannotUnarchive = useUnavailable("organise");
-  let content = home && <OpenComposer session={session} draftId={draftIdOf(home, session.key)} />;
+  const draftId = useDraftId(session.key);
+  let content = home && <OpenComposer session={session} draftId={draftId} />;
   // The banner above has the remedy, and the button for it.
   if (unavailable) content = <Notice icon={Lock}>{unavailable.replace(/\. .*`.*/s, ".")}</Notice>;
   else if (session.archived) {

@@ -1,10 +1,13 @@
-import { type ReactNode, useState } from "react";
-import { useGatewayMutation } from "../data/queries.ts";
-import { revealEntry } from "../state/view.ts";
+import type { ReactNode } from "react";
+import { useGateway } from "../data/connection.ts";
+import { useDraftId } from "../data/home.ts";
+import { useDraft } from "../state/drafts.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Field, TextArea } from "../ui/fields.tsx";
+import { editDraftId } from "./draft.ts";
 import { isComposing } from "./message-field.tsx";
+import { sendMessage } from "./outbox.ts";
 
 interface EditDialogProps {
   sessionKey: string;
@@ -14,29 +17,27 @@ interface EditDialogProps {
 }
 
 export function EditDialog({ sessionKey: key, entryId, original, onClose }: EditDialogProps): ReactNode {
-  const [text, setText] = useState(original);
-  const edit = useGatewayMutation("chat.edit", {
-    onSuccess() {
-      onClose();
-      revealEntry(undefined);
-    },
-    onError: undefined,
-  });
+  const gateway = useGateway();
+  const draftId = useDraftId(key);
+  // It stays until the edit has been sent, so that one that is taken back can be made again from here.
+  const [text = original, setText] = useDraft<string>(editDraftId(draftId, entryId));
   const blank = !text.trim();
 
   function submit(): void {
-    if (!blank && !edit.isPending) edit.mutate({ key, entryId, text });
+    if (blank) return;
+    onClose();
+    void sendMessage(gateway, { key, draftId, text, images: [], replaces: entryId });
+  }
+
+  function cancel(): void {
+    onClose();
+    setText(undefined);
   }
 
   const footer = (
     <>
-      <Button onClick={onClose}>Cancel</Button>
-      <Button
-        variant="primary"
-        busy={edit.isPending}
-        unavailable={blank ? "Write a message first." : undefined}
-        onClick={submit}
-      >
+      <Button onClick={cancel}>Cancel</Button>
+      <Button variant="primary" unavailable={blank ? "Write a message first." : undefined} onClick={submit}>
         Resend
       </Button>
     </>
@@ -44,6 +45,7 @@ export function EditDialog({ sessionKey: key, entryId, original, onClose }: Edit
   return (
     <Dialog
       wide
+      keepsDraft
       title="Edit and resend"
       description="The conversation goes on from here on a new branch. What followed stays in the Tree tab."
       footer={footer}
@@ -51,7 +53,6 @@ export function EditDialog({ sessionKey: key, entryId, original, onClose }: Edit
     >
       <Field
         label="Message"
-        error={edit.error?.message}
         hint={text.includes("[secret]") && "A secret is hidden here. Type it again if the agent needs it."}
       >
         <TextArea

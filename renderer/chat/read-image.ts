@@ -1,4 +1,5 @@
-import type { Attachment } from "./drafts.ts";
+import { readAsBase64 } from "../ui/base64.ts";
+import type { Attachment } from "./draft.ts";
 
 export const IMAGE_TYPES = ["image/png", "image/jpeg", "image/gif", "image/webp"] as const;
 const MOST_BYTES = 20 * 2 ** 20;
@@ -16,9 +17,9 @@ export async function readImage(file: File): Promise<Attachment> {
   const { width, height } = await measure(file);
   if (width * height > MOST_PIXELS) throw new Error(`${file.name} has more than 100 megapixels.`);
   if (file.size > MOST_SENT_BYTES || Math.max(width, height) > LONGEST_SENT_EDGE) {
-    return { mimeType: "image/jpeg", data: await base64Of(await shrink(file)) };
+    return { mimeType: "image/jpeg", data: await readAsBase64(await shrink(file)) };
   }
-  return { mimeType, data: await base64Of(file) };
+  return { mimeType, data: await readAsBase64(file) };
 }
 
 /** From its header, without decoding it. */
@@ -51,13 +52,4 @@ async function shrink(file: File): Promise<Blob> {
   } finally {
     bitmap.close();
   }
-}
-
-function base64Of(blob: Blob): Promise<string> {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve(String(reader.result).replace(/^.*?,/, ""));
-    reader.onerror = () => reject(reader.error);
-    reader.readAsDataURL(blob);
-  });
 }

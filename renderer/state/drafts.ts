@@ -57,6 +57,10 @@ export function useDraft<Value>(id: string): [Value | undefined, (value: Value |
 async function loadDrafts(): Promise<void> {
   const { result: rows } = await transact((table) => table.getAll());
   useDrafts.setState((newer) => ({ ...Object.fromEntries(rows.map(({ id, value }) => [id, value])), ...newer }));
+  // Version 0.1 kept the composer's texts here, under the ids that they still have.
+  const earlier = localStorage.getItem("drafts");
+  if (earlier) await saveDrafts(JSON.parse(earlier).state);
+  localStorage.removeItem("drafts");
 }
 
 void loadDrafts()

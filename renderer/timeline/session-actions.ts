@@ -1,19 +1,19 @@
 import { GitFork, RotateCcw } from "lucide-react";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
-import { changeDraft, draftIdOf } from "../chat/drafts.ts";
-import { useHomeStatus, useUnavailable } from "../data/home.ts";
+import { showAnswer } from "../chat/answers.ts";
+import { useDraftId, useUnavailable } from "../data/home.ts";
 import type { MenuAction } from "../ui/menu.tsx";
 import { useLifecycle, useUnavailableFor } from "./use-lifecycle.ts";
 
 export function useTimelineSessionActions(session: SessionSummary): [fork: MenuAction, reset: MenuAction] {
   const lifecycle = useLifecycle();
-  const home = useHomeStatus();
   const { key } = session;
+  const draftId = useDraftId(key);
 
   async function reset(): Promise<void> {
     await lifecycle.reset(key);
     // The last failure or command reply was about the conversation that has ended.
-    if (home) changeDraft(draftIdOf(home, key), () => ({ answer: undefined }));
+    showAnswer(draftId, undefined);
   }
 
   return [

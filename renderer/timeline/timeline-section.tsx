@@ -6,6 +6,7 @@ import { useGatewayQuery } from "../data/queries.ts";
 import { openPlace, type Place, useView } from "../state/view.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
+import { ErrorNotice } from "../ui/error-notice.tsx";
 import { formatCount, formatTime } from "../ui/format.ts";
 import { Facts, PaneSection } from "../ui/layout.tsx";
 import { useNow } from "../ui/use-now.ts";
@@ -65,7 +66,7 @@ export function TimelineSection({ session: { key } }: { session: SessionSummary 
 
   return (
     <PaneSection title="Timeline">
-      {timeline.error && <p className="text-sm wrap-anywhere text-danger">{timeline.error.message}</p>}
+      {timeline.error && <ErrorNotice error={timeline.error} />}
       {stops.length > shown && (
         <Button size="small" variant="ghost" className="-ms-2 self-start" onClick={() => setShown(shown + MORE_SHOWN)}>
           {formatCount(stops.length - shown, "earlier transcript")}

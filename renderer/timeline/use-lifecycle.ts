@@ -16,16 +16,27 @@ interface LifecycleActions {
 /** Each ends by showing the place where the conversation now goes on. */
 export function useLifecycle(): LifecycleActions {
   const gateway = useGateway();
+  const isReplying = async (key: string): Promise<boolean> =>
+    (await gateway.call("chat.state", { key })).running !== null;
   return {
     create: async () => openPlace({ key: (await gateway.call("sessions.create", {})).key }),
-    reset: async (key) => openPlace({ key: (await gateway.call("sessions.reset", { key })).key }),
+    async reset(key) {
+      // As a command it waits in the queue, where it can be seen and taken back.
+      if (await isReplying(key)) await gateway.call("chat.send", { key, text: "/new" });
+      else await gateway.call("sessions.reset", { key });
+      openPlace({ key });
+    },
     fork: async (address, entryId) =>
       openPlace({ key: (await gateway.call("sessions.fork", { ...address, entryId })).key }),
     async branch(key, entryId) {
+      if (await isReplying(key)) {
+        const stop = { title: "Stop it", run: () => gateway.call("chat.stop", { key }) };
+        showToast("The conversation moves there once the reply has ended.", stop, "branch");
+      }
       const { previousLeafId } = await gateway.call("sessions.branch", { key, entryId });
       openPlace({ key });
       const show = previousLeafId && { title: "Show it", run: () => openPlace({ key, entryId: previousLeafId }) };
-      showToast("The branch that you left is kept in the tree.", show || undefined);
+      showToast("The branch that you left is kept in the tree.", show || undefined, "branch");
     },
   };
 }
