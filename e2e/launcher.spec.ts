@@ -23,16 +23,25 @@ test("a wrong ELECTRON_OVERRIDE_DIST_PATH is named, and stops only what needs El
   expect(await app.cli("sessions", "--json")).toMatchObject({ code: 0, stderr: "" });
 });
 
-test("with no display, `tidemark` serves the window to a browser", async ({ app }) => {
+test("with no display, `tidemark` serves the window to a browser, at the same address each time", async ({ app }) => {
   test.skip(process.platform !== "linux", "Other systems always have a display.");
   await createSampleHome(app.home, Date.now());
   Object.assign(app.env, { DISPLAY: "", WAYLAND_DISPLAY: "" });
-  let address = "";
-  for await (const line of createInterface(app.startCli().stdout)) {
-    address = line.match(/http:\S+/)?.[0] ?? "";
-    if (address) break;
+  async function start() {
+    const child = app.startCli();
+    for await (const line of createInterface(child.stdout)) {
+      const address = line.match(/http:\S+/)?.[0];
+      if (address) return { address, child };
+    }
+    throw new Error("No address was printed.");
   }
+  const { address, child } = await start();
   expect(await (await fetch(address)).text()).toContain("<title>Tidemark</title>");
+  const beside = new URL((await start()).address);
+  expect(Number(beside.port)).toBeGreaterThan(Number(new URL(address).port));
+  child.kill();
+  await once(child, "exit");
+  expect((await start()).address).toBe(address);
 });
 
 test("a signal to the whole process group, as from a closing terminal, quits the app cleanly", async ({ app }) => {

@@ -1,12 +1,14 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { writeFile } from "node:fs/promises";
+import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { _electron, type Page } from "@playwright/test";
 import { ensureElectron } from "../gateway/runtime/electron-binary.ts";
 import { createSampleHome } from "../gateway/sample/sample-home.ts";
 import { test as base, ChatWindow, expect } from "./support/model-story.ts";
+import { messageLine } from "./support/plain-home.ts";
 
 interface Served {
   url: string;
@@ -101,6 +103,87 @@ test("the first message after a drop stays in its conversation, although a reset
   await window.open("Portugal by train");
   await window.send("An ordinary late message.");
   expect((await server.waitForRequest(2)).messages).toHaveLength(1);
+});
+
+/** A link to the server that the story can cut. */
+async function relayTo(port: string) {
+  const sockets = new Set();
+  const relay = createServer((near) => {
+    const far = connect(Number(port), "127.0.0.1");
+    for (const socket of [near, far]) sockets.add(socket.on("error", () => {}));
+    near.pipe(far).pipe(near);
+  }).unref();
+  await once(relay.listen(0, "127.0.0.1"), "listening");
+  const each = (act) => () => sockets.forEach(act);
+  return {
+    port: relay.address().port,
+    stall: each((socket) => socket.unpipe()),
+    cut: each((socket) => socket.destroy()),
+  };
+}
+
+test("two tabs share their drafts, and a dropped link neither loses a message nor sends it twice", async ({
+  app,
+  serve,
+  server,
+  tab,
+}) => {
+  await writeFile(join(app.home, "tidemark.json"), JSON.stringify(server.config()));
+  const served = await serve("--port", "0");
+  const link = await relayTo(served.port);
+  const url = served.url.replace(`:${served.port}`, `:${link.port}`);
+  await tab.goto(url);
+  const [otherTab] = await Promise.all([tab.context().waitForEvent("page"), tab.evaluate((at) => void open(at), url)]);
+  const [first, second] = [new ChatWindow(tab), new ChatWindow(otherTab)];
+  await first.open("Community garden");
+  await second.open("Portugal by train");
+  await first.message.fill("For the garden.");
+  await second.message.fill("For the trip.");
+  await tab.reload();
+  await first.open("Community garden");
+  await expect(first.message).toHaveValue("For the garden.");
+  await second.open("Community garden");
+
+  server.script({ text: "Half an ans", hang: true }, "Answered once.");
+  await second.message.press("Enter");
+  await expect(first.live).toContainText("Half an");
+  await expect(first.message).toHaveValue("");
+  await first.send("Arrived.");
+  await expect(first.button("Take back")).toBeVisible();
+  link.stall();
+  await first.send("Never arrived.");
+  await expect(first.composer.getByRole("listitem").last()).toHaveText(/Sending.*Never arrived/);
+  link.cut();
+  for (const window of [first, second]) await expect(window.message).toHaveValue("Never arrived.");
+  await second.button("Stop").click();
+  await expect(first.entry("Answered once.")).toBeVisible();
+  await expect(first.message).toHaveValue("Never arrived.");
+  expect(server.requests.map(({ last }) => last)).toEqual([expect.stringContaining("For the garden."), "Arrived."]);
+});
+
+test("a browser imports a transcript, and tries the sample in a home of its own", async ({ serve, tab }) => {
+  await tab.goto((await serve("--port", "0")).url);
+  const window = new ChatWindow(tab);
+  const choose = async (name: RegExp) => {
+    await window.home.click();
+    await tab.getByRole("menuitem", { name }).click();
+  };
+  const importFile = async (name: string, text: string) => {
+    const [chooser] = await Promise.all([tab.waitForEvent("filechooser"), choose(/^Import a transcript/)]);
+    await chooser.setFiles({ name, mimeType: "text/plain", buffer: Buffer.from(text) });
+  };
+  await importFile("list.txt", "Milk");
+  await expect(window.notifications.getByRole("alert")).toHaveText(/^list\.txt is not a transcript/);
+  const header = `${JSON.stringify({ type: "session", version: 3, id: "notes" })}\n`;
+  await importFile("notes.jsonl", header + messageLine("a", null, "user", "From my laptop"));
+  await expect(window.entry("From my laptop")).toBeVisible();
+
+  await choose(/^Try the sample/);
+  await expect(window.home).toContainText("Sample");
+  await expect(row(tab, "Portugal by train")).toBeVisible();
+  await expect(row(tab, "From my laptop")).toBeHidden();
+  await choose(/^Leave the sample/);
+  await expect(row(tab, "From my laptop")).toBeVisible();
 });
 
 test("without the token a browser sees nothing, and is asked for it", async ({ serve, tab }) => {

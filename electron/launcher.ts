@@ -12,7 +12,7 @@ async function launch(args: string[]): Promise<void> {
     if (exitCode !== "no-display") process.exit(exitCode);
     const instead = namesTranscript ? "importing the transcript without one" : "serving it to a browser instead";
     console.error(`There is no display to open a window on, so Tidemark is ${instead}.`);
-    process.argv.splice(2, 0, ...(namesTranscript ? ["import"] : ["serve", "--port", "0"]));
+    process.argv.splice(2, 0, ...(namesTranscript ? ["import"] : ["serve", "--port", "0", "--remember"]));
   }
   await import("../gateway/cli/main.ts");
 }

@@ -1,11 +1,10 @@
-import { existsSync, statSync } from "node:fs";
-import { rename, rm } from "node:fs/promises";
-import { join } from "node:path";
+import { statSync } from "node:fs";
 import type { RemoteAddress } from "../gateway/contract/desktop.ts";
 import { GatewayError, toWireError } from "../gateway/contract/errors.ts";
 import { openGateway } from "../gateway/gateway.ts";
 import { chooseHome, rememberHome } from "../gateway/home/choose.ts";
-import { ownHome, userFolders } from "../gateway/home/user-folders.ts";
+import { ownHome } from "../gateway/home/user-folders.ts";
+import { ensureSample } from "../gateway/sample/ensure-sample.ts";
 import { joinHome, type OwnGateway } from "../gateway/server/join-home.ts";
 import type { Opening, OpenState, Target } from "./gateway-thread.ts";
 
@@ -48,18 +47,6 @@ function requireFolder(path: string): void {
   if (!stats) throw new GatewayError("not-found", `The folder ${path} does not exist.`);
   if (!stats.isDirectory())
     throw new GatewayError("invalid", `${path} is a file. A home is the folder that holds agents/.`);
-}
-
-/** Made once and then left alone, since the user may have worked in it. */
-async function ensureSample(): Promise<string> {
-  const home = join(userFolders().config, "Sample");
-  if (existsSync(home)) return home;
-  const { createSampleHome } = await import("../gateway/sample/sample-home.ts");
-  const staging = `${home}.partial`;
-  await rm(staging, { recursive: true, force: true });
-  await createSampleHome(staging, Date.now());
-  await rename(staging, home);
-  return home;
 }
 
 async function openRemote(

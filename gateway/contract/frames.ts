@@ -10,6 +10,8 @@ export interface Channel {
 
 /** Holds the largest real request, which is a message with all its images. Replies have no limit. */
 export const MAX_REQUEST_BYTES = 16 * 1024 * 1024;
+/** In base64 this fits one request. */
+export const UPLOAD_PIECE_BYTES = 3 * 2 ** 20;
 
 export interface RequestFrame {
   id: number;
@@ -27,6 +29,8 @@ export type ServerFrame =
   /** The gateway is leaving. Whatever it has not answered, it never started. */
   | { type: "leaving" };
 
+/** In the query of a served page's address, and of its socket's: the sample home in place of the served one. */
+export const SAMPLE_QUERY = "?sample";
 export const WEBSOCKET_PATH = "gateway";
 export const WEBSOCKET_PROTOCOL = "tidemark.1";
 export const HEARTBEAT_MS = 15_000;

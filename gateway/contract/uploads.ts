@@ -1,8 +1,6 @@
 import { z } from "zod";
+import { UPLOAD_PIECE_BYTES } from "./frames.ts";
 import { method, returns } from "./method.ts";
-
-/** In base64 this fits one request. */
-export const UPLOAD_PIECE_BYTES = 3 * 2 ** 20;
 
 /** How a browser, which has files but no paths, brings one to the gateway's host for `sessions.import`. */
 export const uploadMethods = {

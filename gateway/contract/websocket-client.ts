@@ -4,6 +4,7 @@ import {
   CLOSE_FULL,
   CLOSE_UNAUTHORISED,
   HEARTBEAT_MS,
+  SAMPLE_QUERY,
   tokenProtocol,
   WEBSOCKET_PATH,
   WEBSOCKET_PROTOCOL,
@@ -96,6 +97,7 @@ export async function connectWebSocket(options: RemoteOptions): Promise<RemoteGa
 
 async function openLink({ url, token, WebSocket: Socket = WebSocket }: RemoteOptions): Promise<Link> {
   const address = new URL(WEBSOCKET_PATH, url);
+  if (new URL(url).search === SAMPLE_QUERY) address.search = SAMPLE_QUERY;
   address.protocol = address.protocol.replace("http", "ws");
   const socket = new Socket(address, [WEBSOCKET_PROTOCOL, tokenProtocol(token || (tokenInAddress(url) ?? ""))]);
   const ended = createListeners<void>();

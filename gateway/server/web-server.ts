@@ -8,6 +8,7 @@ import {
   CLOSE_FULL,
   CLOSE_UNAUTHORISED,
   MAX_REQUEST_BYTES,
+  SAMPLE_QUERY,
   WEBSOCKET_PATH,
   WEBSOCKET_PROTOCOL,
 } from "../contract/frames.ts";
@@ -28,6 +29,8 @@ export interface WebOptions {
   proxies: URL[];
   /** The built renderer. */
   interfaceFolder: string;
+  /** Called for each client that has the token and asks for the sample. */
+  openSample?(): Promise<GatewayClient>;
 }
 
 export interface WebServer {
@@ -77,14 +80,19 @@ export async function listenOnWeb(gateway: GatewayClient, options: WebOptions): 
   const known = new WebSocketServer({ ...handshake, maxPayload: MAX_REQUEST_BYTES });
   // A page can learn why it is refused only from a close code, so a stranger gets a socket too, but no memory.
   const strangers = new WebSocketServer({ ...handshake, maxPayload: 1 });
-  server.on("upgrade", (request, stream, head) => {
+  server.on("upgrade", async (request, stream, head) => {
     const sockets = hasToken(request.headers, token) ? known : strangers;
+    const wantsSample = sockets === known && request.url?.endsWith(SAMPLE_QUERY);
+    // The client may leave while the sample is being made.
+    stream.on("error", () => stream.destroy());
+    const home = wantsSample ? await options.openSample?.().catch(() => undefined) : gateway;
+    if (!home || !server.listening) return void stream.destroy();
     sockets.handleUpgrade(request, stream, head, (socket) => {
       // ws has already sent the close code that names the fault.
       socket.on("error", () => dismiss(socket));
       if (sockets === strangers) return dismiss(socket, CLOSE_UNAUTHORISED);
       if (clients.size >= MAX_CLIENTS) return dismiss(socket, CLOSE_FULL);
-      clients.set(socket, serveWebClient(gateway, socket));
+      clients.set(socket, serveWebClient(home, socket));
       socket.once("close", () => clients.delete(socket));
     });
   });

@@ -1,8 +1,9 @@
 import type { ReactNode } from "react";
+import { SAMPLE_QUERY } from "../../gateway/contract/frames.ts";
 import { useCommand } from "../commands/registry.ts";
 import { ShortcutSheet } from "../commands/shortcut-sheet.tsx";
-import { useDesktop } from "../data/connection.ts";
-import { pickTranscript } from "../home/import-file.ts";
+import { useDesktop, useGateway } from "../data/connection.ts";
+import { pickAndUploadTranscript, pickTranscript } from "../home/import-file.ts";
 import { type Theme, usePreferences } from "../state/preferences.ts";
 import { openDialog } from "../ui/dialog-host.tsx";
 import { lazyPart } from "../ui/lazy-part.tsx";
@@ -16,6 +17,7 @@ function useThemeCommand(theme: Theme, title: string): void {
 /** The commands that need no open home. */
 export function AppCommands(): ReactNode {
   const desktop = useDesktop();
+  const gateway = useGateway();
   const group = "Home";
   useCommand(
     desktop && {
@@ -26,12 +28,18 @@ export function AppCommands(): ReactNode {
       run: () => desktop.call("openHome", {}),
     },
   );
-  useCommand(
-    desktop && { id: "openSample", title: "Try the sample", group, run: () => desktop.call("openSample", {}) },
-  );
-  useCommand(
-    desktop && { id: "importTranscript", title: "Import a transcript…", group, run: () => pickTranscript(desktop) },
-  );
+  useCommand({
+    id: "openSample",
+    title: "Try the sample",
+    group,
+    run: () => (desktop ? desktop.call("openSample", {}) : location.assign(SAMPLE_QUERY)),
+  });
+  useCommand({
+    id: "importTranscript",
+    title: "Import a transcript…",
+    group,
+    run: () => (desktop ? pickTranscript(desktop) : pickAndUploadTranscript(gateway)),
+  });
   useCommand(
     desktop && {
       id: "connectRemote",

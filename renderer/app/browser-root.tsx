@@ -2,6 +2,7 @@ import { type FormEvent, type ReactNode, useCallback, useEffect, useState, useSy
 import { messageOf } from "../../gateway/contract/errors.ts";
 import { connectWebSocket, type RemoteGateway, tokenInAddress } from "../../gateway/contract/websocket-client.ts";
 import { createQueryClient } from "../data/query-client.ts";
+import { DropTarget } from "../home/drop-target.tsx";
 import { useTheme } from "../theme/use-theme.ts";
 import { Field, TextField } from "../ui/fields.tsx";
 import { Logo } from "../ui/logo.tsx";
@@ -13,7 +14,7 @@ import { Workspace } from "./workspace.tsx";
 /** Moves the token out of the address, where history and a shared screen would show it. */
 function takeToken(): string | undefined {
   const token = tokenInAddress(location.href);
-  if (token) history.replaceState(null, "", location.pathname);
+  if (token) history.replaceState(null, "", location.pathname + location.search);
   return token ?? sessionStorage.getItem("token") ?? undefined;
 }
 
@@ -51,6 +52,7 @@ function Connected({ gateway, onToken }: { gateway: RemoteGateway; onToken(token
     >
       <Workspace />
       <AppCommands />
+      <DropTarget />
     </Providers>
   );
 }

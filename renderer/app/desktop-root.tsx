@@ -27,7 +27,7 @@ export function DesktopRoot({ app: { state, ...app } }: { app: DesktopApp }): Re
         <Workspace />
       )}
       <AppCommands />
-      <DropTarget desktop={app.desktop} />
+      <DropTarget />
     </Providers>
   );
 }

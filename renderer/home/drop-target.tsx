@@ -1,10 +1,13 @@
 import { FileInput } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
-import type { DesktopClient } from "../../gateway/contract/desktop.ts";
+import { useDesktop, useGateway } from "../data/connection.ts";
 import { showError } from "../ui/toast.tsx";
+import { uploadTranscript } from "./import-file.ts";
 
 /** Takes a transcript or a folder dropped anywhere on the window. */
-export function DropTarget({ desktop }: { desktop: DesktopClient }): ReactNode {
+export function DropTarget(): ReactNode {
+  const desktop = useDesktop();
+  const gateway = useGateway();
   const [hovering, setHovering] = useState<string>();
 
   useEffect(() => {
@@ -14,7 +17,7 @@ export function DropTarget({ desktop }: { desktop: DesktopClient }): ReactNode {
       setHovering(
         event.defaultPrevented
           ? "Drop to attach to your message"
-          : "Drop a transcript to import it, or a folder to open it",
+          : `Drop a transcript to import it${desktop ? ", or a folder to open it" : ""}`,
       );
       event.preventDefault();
     }
@@ -24,8 +27,9 @@ export function DropTarget({ desktop }: { desktop: DesktopClient }): ReactNode {
       const files = [...(event.dataTransfer?.files ?? [])];
       if (files.length > 0) event.preventDefault();
       for (const file of files) {
-        const path = desktop.pathOf(file);
-        if (path) await desktop.call("openPath", { path }).catch(showError);
+        const path = desktop?.pathOf(file);
+        if (!desktop) await uploadTranscript(gateway, file).catch(showError);
+        else if (path) await desktop.call("openPath", { path }).catch(showError);
         else showError(`${file.name} is not a file on this computer. Save it first.`);
       }
     }
@@ -34,7 +38,7 @@ export function DropTarget({ desktop }: { desktop: DesktopClient }): ReactNode {
     window.addEventListener("dragleave", (event) => event.relatedTarget || setHovering(undefined), listening);
     window.addEventListener("drop", onDrop, listening);
     return () => listening.abort();
-  }, [desktop]);
+  }, [desktop, gateway]);
 
   if (!hovering) return null;
   return (

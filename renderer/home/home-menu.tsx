@@ -1,5 +1,6 @@
 import { FileInput, Folder, FolderOpen, FolderSearch, House, Keyboard, Plug, Sparkles } from "lucide-react";
 import type { ReactNode } from "react";
+import { SAMPLE_QUERY } from "../../gateway/contract/frames.ts";
 import { runCommand, shortcutOf } from "../commands/registry.ts";
 import { useDesktop, useRemote } from "../data/connection.ts";
 import { useHomeStatus } from "../data/home.ts";
@@ -37,43 +38,43 @@ export function HomeMenu(): ReactNode {
       )}
       <MenuItems actions={[connection, deleted]} />
       {desktop && (
-        <>
-          <MenuItems
-            label="Recent"
-            actions={others.slice(0, MOST_RECENT).map((path) => ({
-              title: folderName(path),
-              detail: path,
-              icon: Folder,
-
-              run: () => desktop.call("openHome", { path }),
-            }))}
-          />
-          <MenuItems
-            actions={[
-              { title: "Open a folder…", icon: FolderOpen, ...command("openHome") },
-              { title: "Open Tidemark's own home", icon: House, run: () => desktop.call("openOwnHome", {}) },
-              { title: "Connect to a gateway…", icon: Plug, ...command("connectRemote") },
-              { title: "Try the sample", icon: Sparkles, ...command("openSample") },
-            ]}
-          />
-          <MenuItems
-            actions={[
-              {
-                title: "Import a transcript…",
-                icon: FileInput,
-                unavailable: home?.unavailable.import,
-                ...command("importTranscript"),
-              },
-              home &&
-                !remote && {
-                  title: "Reveal in folder",
-                  icon: FolderSearch,
-                  run: () => desktop.call("reveal", { path: home.path }),
-                },
-            ]}
-          />
-        </>
+        <MenuItems
+          label="Recent"
+          actions={others.slice(0, MOST_RECENT).map((path) => ({
+            title: folderName(path),
+            detail: path,
+            icon: Folder,
+            run: () => desktop.call("openHome", { path }),
+          }))}
+        />
       )}
+      <MenuItems
+        actions={[
+          desktop && { title: "Open a folder…", icon: FolderOpen, ...command("openHome") },
+          desktop && { title: "Open Tidemark's own home", icon: House, run: () => desktop.call("openOwnHome", {}) },
+          desktop && { title: "Connect to a gateway…", icon: Plug, ...command("connectRemote") },
+          location.search === SAMPLE_QUERY
+            ? { title: "Leave the sample", icon: House, run: () => location.assign(location.pathname) }
+            : { title: "Try the sample", icon: Sparkles, ...command("openSample") },
+        ]}
+      />
+      <MenuItems
+        actions={[
+          {
+            title: "Import a transcript…",
+            icon: FileInput,
+            unavailable: home?.unavailable.import,
+            ...command("importTranscript"),
+          },
+          desktop &&
+            home &&
+            !remote && {
+              title: "Reveal in folder",
+              icon: FolderSearch,
+              run: () => desktop.call("reveal", { path: home.path }),
+            },
+        ]}
+      />
       <MenuItems actions={[{ title: "Keyboard shortcuts", icon: Keyboard, ...command("shortcuts") }]} />
     </>
   );

@@ -4,6 +4,7 @@ import { runCommand } from "../commands/registry.ts";
 import { useRemote } from "../data/connection.ts";
 import { useGatewayQuery } from "../data/queries.ts";
 import { Button } from "../ui/button.tsx";
+import { ErrorNotice } from "../ui/error-notice.tsx";
 import { Notice } from "../ui/notice.tsx";
 
 /** What is wrong with the home as a whole. */
@@ -35,11 +36,7 @@ export function HomeNotices(): ReactNode {
         Try again
       </Button>
     );
-    return (
-      <Notice banner tone="danger" actions={retry}>
-        {error.message}
-      </Notice>
-    );
+    return <ErrorNotice banner error={error} actions={retry} />;
   }
   if (!data?.problems.length) return null;
   return (

@@ -1,6 +1,9 @@
 import type { DesktopClient } from "../../gateway/contract/desktop.ts";
+import { GatewayError, messageOf, toWireError } from "../../gateway/contract/errors.ts";
+import { UPLOAD_PIECE_BYTES } from "../../gateway/contract/frames.ts";
 import type { GatewayClient } from "../../gateway/contract/gateway.ts";
 import { openPlace } from "../state/view.ts";
+import { readAsBase64 } from "../ui/base64.ts";
 import { baseName, formatCount } from "../ui/format.ts";
 import { showError, showToast } from "../ui/toast.tsx";
 
@@ -17,4 +20,30 @@ export async function importFile(gateway: GatewayClient, file: string): Promise<
   const done = `Imported ${formatCount(entryCount, "entry", "entries")} from ${baseName(file)}.`;
   if (problems.length === 0) showToast(done);
   else showError([done, ...problems].join(" "));
+}
+
+/** A browser knows no paths, so the file itself goes to the gateway. */
+export async function uploadTranscript(gateway: GatewayClient, file: File): Promise<void> {
+  const { path } = await gateway.call("upload.start", { name: file.name, bytes: file.size });
+  try {
+    for (let sent = 0; sent < file.size; sent += UPLOAD_PIECE_BYTES) {
+      const dismiss = showToast(`Sending ${file.name}… ${Math.round((100 * sent) / file.size)}%`);
+      await readAsBase64(file.slice(sent, sent + UPLOAD_PIECE_BYTES))
+        .then((data) => gateway.call("upload.append", { path, data }))
+        .finally(dismiss);
+    }
+    await importFile(gateway, path);
+  } catch (error) {
+    // The user knows the file by its name, not by where its copy lay.
+    throw new GatewayError(toWireError(error).code, messageOf(error).replaceAll(path, file.name));
+  } finally {
+    // If the link has dropped, the copy goes when the gateway closes.
+    await gateway.call("upload.discard", { path }).catch(() => undefined);
+  }
+}
+
+export function pickAndUploadTranscript(gateway: GatewayClient): void {
+  const input = Object.assign(document.createElement("input"), { type: "file" });
+  input.onchange = () => input.files?.[0] && uploadTranscript(gateway, input.files[0]).catch(showError);
+  input.click();
 }

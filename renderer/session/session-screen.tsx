@@ -1,9 +1,8 @@
-import { FileInput, MessagesSquare, SquarePen } from "lucide-react";
+import { FileInput, MessagesSquare, Sparkles, SquarePen } from "lucide-react";
 import { type ReactNode, useEffect, useLayoutEffect, useMemo, useRef } from "react";
 import { toWireError } from "../../gateway/contract/errors.ts";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
 import { runCommand } from "../commands/registry.ts";
-import { useDesktop } from "../data/connection.ts";
 import { useHomeStatus } from "../data/home.ts";
 import { useOpenSession } from "../data/use-open-session.ts";
 import { ContextStrip } from "../gauge/context-strip.tsx";
@@ -21,7 +20,6 @@ const FindBar = lazyPart(async () => (await import("../search/find-bar.tsx")).Fi
 
 function NoSession(): ReactNode {
   const home = useHomeStatus();
-  const desktop = useDesktop();
   if (!home) return null;
   const empty = home.agents.every(({ sessionCount }) => sessionCount === 0);
   const actions = (
@@ -29,9 +27,12 @@ function NoSession(): ReactNode {
       <Button variant="primary" icon={SquarePen} onClick={() => runCommand("newSession")}>
         New session
       </Button>
-      {desktop && (
-        <Button icon={FileInput} unavailable={home.unavailable.import} onClick={() => runCommand("importTranscript")}>
-          Import a transcript
+      <Button icon={FileInput} unavailable={home.unavailable.import} onClick={() => runCommand("importTranscript")}>
+        Import a transcript
+      </Button>
+      {empty && (
+        <Button icon={Sparkles} onClick={() => runCommand("openSample")}>
+          Try a sample
         </Button>
       )}
     </>

@@ -1,6 +1,11 @@
 import { randomBytes } from "node:crypto";
 import { fileURLToPath } from "node:url";
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { messageOf } from "../../contract/errors.ts";
+import { userFolders } from "../../home/user-folders.ts";
+import { type JoinedHome, joinHome } from "../../server/join-home.ts";
+import { type Address, listenAsUsual } from "../../server/usual-address.ts";
+import type { WebServer } from "../../server/web-server.ts";
 import { examples, wholeNumber } from "../arguments.ts";
 import { withGateway } from "../kit.ts";
 import { warn } from "../output.ts";
@@ -11,6 +16,7 @@ interface ServeOptions {
   port: number;
   token?: string;
   publicUrl?: URL[];
+  remember?: boolean;
 }
 
 const DEFAULT_PORT = 8437;
@@ -24,6 +30,7 @@ export function addServeCommand(program: Command): void {
     .addOption(
       new Option("--token <token>", "what clients must show; a new one is made if none is given").env("TIDEMARK_TOKEN"),
     )
+    .option("--remember", "use the port and the token with which this home was first served this way")
     .option("--public-url <url>", "where a TLS proxy offers this server; may be repeated", addPublicUrl)
     .addHelpText("after", examples("tidemark serve", "tidemark serve --public-url https://tidemark.example.com"))
     .action(serve);
@@ -40,18 +47,44 @@ function addPublicUrl(text: string, earlier: URL[] = []): URL[] {
   throw new InvalidArgumentError("It should be an address such as https://tidemark.example.com.");
 }
 
-async function serve({ host, port, token: given, publicUrl = [] }: ServeOptions, command: Command): Promise<void> {
-  const token = given ?? randomBytes(24).toString("base64url");
+async function joinSample(): Promise<JoinedHome> {
+  const home = await (await import("../../sample/ensure-sample.ts")).ensureSample();
+  const { openGateway } = await import("../../gateway.ts");
+  return joinHome({ home, listen: true, open: (yieldTo) => openGateway({ home, resident: true, yieldTo }) });
+}
+
+async function serve(
+  { host, port, token: given, publicUrl = [], remember }: ServeOptions,
+  command: Command,
+): Promise<void> {
+  // A token that the user chose is not stored.
+  const fresh = { port, token: randomBytes(24).toString("base64url") };
   let serverClosed: Promise<void> | undefined;
+  let sample: Promise<JoinedHome> | undefined;
+
+  function openSample(): Promise<JoinedHome> {
+    sample ??= joinSample().catch((error) => {
+      warn(`The sample could not be opened: ${messageOf(error)}`);
+      sample = undefined;
+      throw error;
+    });
+    return sample;
+  }
 
   await withGateway(command, { create: true, resident: true }, async ({ direct, status, report }) => {
     const { listenOnWeb } = await import("../../server/web-server.ts");
     const interfaceFolder = fileURLToPath(new URL("../renderer/", import.meta.url));
-    const server = await listenOnWeb(direct, { host, port, token, proxies: publicUrl, interfaceFolder });
+    async function listen({ port, token }: Address): Promise<WebServer & { token: string }> {
+      const options = { host, port, token: given ?? token, proxies: publicUrl, interfaceFolder, openSample };
+      return { ...(await listenOnWeb(direct, options)), token };
+    }
+    const server = await (remember
+      ? listenAsUsual({ home: status.path, folders: userFolders(), fresh }, listen)
+      : listen(fresh));
     const interrupted = new Promise<void>((resolve) => onInterrupt(resolve));
 
     // A browser never sends the fragment to a server. A token that the user chose is not printed at all.
-    const fragment = given ? "" : `#token=${token}`;
+    const fragment = given ? "" : `#token=${server.token}`;
     const [url, ...publicUrls] = [server.url, ...publicUrl].map((address) => `${address}${fragment}`);
     if (!server.loopback)
       warn(`Warning: ${host} is open to the network without encryption. Prefer SSH or a TLS proxy.`);
@@ -69,5 +102,6 @@ async function serve({ host, port, token: given, publicUrl = [] }: ServeOptions,
     // Not awaited here: running calls end only when the gateway, closing next, stops their work.
     serverClosed = server.close();
   });
+  await (await sample)?.close();
   await serverClosed;
 }

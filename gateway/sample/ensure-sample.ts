@@ -1,0 +1,16 @@
+import { existsSync } from "node:fs";
+import { rename, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { userFolders } from "../home/user-folders.ts";
+
+/** Gives the sample home's path. It is made once and then left alone, since the user may have worked in it. */
+export async function ensureSample(): Promise<string> {
+  const home = join(userFolders().config, "Sample");
+  if (existsSync(home)) return home;
+  const { createSampleHome } = await import("./sample-home.ts");
+  const staging = `${home}.partial`;
+  await rm(staging, { recursive: true, force: true });
+  await createSampleHome(staging, Date.now());
+  await rename(staging, home);
+  return home;
+}
