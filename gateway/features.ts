@@ -10,8 +10,10 @@ import { createMaintenance } from "./maintenance/feature.ts";
 import type { OpenHome } from "./openclaw/continue.ts";
 import { createOpenClaw } from "./openclaw/feature.ts";
 import type { OpenClawSources } from "./openclaw/sources.ts";
+import { createRules } from "./rules/feature.ts";
 import { createSearch } from "./search/feature.ts";
 import { createUploads } from "./server/uploads.ts";
+import { openTranscriptFile } from "./sessions/import.ts";
 import { transcriptHandlers } from "./transcript/handlers.ts";
 
 interface FeatureParts {
@@ -27,14 +29,17 @@ export function createFeatures(
   core: Core,
   { basic, sources, store, open }: FeatureParts,
 ): { features: Feature[]; methods: typeof methods; handlers: Handlers } {
-  const compaction = createCompaction(core);
-  const lifecycle = createLifecycle(core, { compaction });
+  const rules = createRules(core, openTranscriptFile);
+  const { keeper } = rules;
+  const compaction = createCompaction(core, keeper);
+  const lifecycle = createLifecycle(core, { compaction, keeper });
   const search = createSearch(core, store);
   const agent = createAgent(core, { compaction, lifecycle, search });
   const features: Feature[] = [
-    { handlers: { ...basic, ...transcriptHandlers(core), ...contextHandlers(core) } },
+    { handlers: { ...basic, ...transcriptHandlers(core, keeper), ...contextHandlers(core) } },
     watchHome(core),
     createUploads(core),
+    rules,
     compaction,
     lifecycle,
     search,

@@ -9,6 +9,7 @@ import { addLifecycleCommands } from "./commands/lifecycle.ts";
 import { addLogsCommand } from "./commands/logs.ts";
 import { addMaintenanceCommands } from "./commands/maintenance.ts";
 import { addOpenClawCommands } from "./commands/openclaw.ts";
+import { addRulesCommands } from "./commands/rules.ts";
 import { addSearchCommands } from "./commands/search.ts";
 import { addSendCommands } from "./commands/send.ts";
 import { addServeCommand } from "./commands/serve.ts";
@@ -43,6 +44,7 @@ export function createProgram(): Command {
   program.commandsGroup("Sessions:");
   const sessions = addSessionsCommand(program);
   addContextCommand(program);
+  addRulesCommands(program);
   addCompactCommands(program);
   addSendCommands(program);
   addSearchCommands(program);

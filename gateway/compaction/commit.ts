@@ -1,6 +1,10 @@
 import type { CompactionResult } from "../contract/compaction.ts";
-import { GatewayError } from "../contract/errors.ts";
+import { GatewayError, toWireError } from "../contract/errors.ts";
 import type { Core } from "../core.ts";
+import { type Choices, settleChoices } from "../ledger/choices.ts";
+import { storeLedger } from "../ledger/stored.ts";
+import type { Keeper } from "../rules/keeper.ts";
+import { markChoice } from "../rules/marks.ts";
 import type { LockedTranscript, TranscriptFields } from "../sessions/writer.ts";
 import type { SessionRow } from "../store/row.ts";
 import { type NewEntry, newEntryId } from "../transcript/entry.ts";
@@ -8,32 +12,50 @@ import { givesMessage, isBoundary, type Tree, type TreeNode } from "../transcrip
 import { type Placement, rowAfterCompaction } from "./checkpoint.ts";
 import type { OurDetails } from "./details.ts";
 import { type Draft, tokensAfter, viewOfDraft } from "./draft.ts";
-import { itemOfMessage } from "./ledger/item.ts";
-import { restoringEntries, wishesAmong } from "./pins.ts";
+import { listTail } from "./prepare.ts";
 import { successorSeed } from "./successor.ts";
 import { requireWorthwhile } from "./worthwhile.ts";
 
 /** Writes a draft as the session's next compaction. It holds the write lock only for this, and checks the leaf again. */
-export async function commitDraft(core: Core, draft: Draft, signal?: AbortSignal): Promise<CompactionResult> {
+export async function commitDraft(
+  core: Core,
+  keeper: Keeper,
+  draft: Draft,
+  signal?: AbortSignal,
+): Promise<CompactionResult> {
   const { job, summary, model } = draft;
   requireWorthwhile(job, draft);
   const { key, row } = job.session;
   const { leafId: _before, ...placed } = await core.writer.withLock(
     key,
-    (locked) => write(core, draft, locked, signal),
+    (locked) => write(core, keeper, draft, locked, signal),
     { sessionId: row.sessionId, signal },
   );
+  // What was kept while the summary was being written is not in its text, which must stay as it was shown.
+  await keeper.remind(key).catch((error) => warnAfterCommit(core, error));
   return { ...placed, summary, model, tokensBefore: job.plan.tokensBefore, dropped: viewOfDraft(draft).loss.items };
 }
 
-async function write(core: Core, draft: Draft, locked: LockedTranscript, signal?: AbortSignal): Promise<Placement> {
+/** The compaction stands once its entry is written, so what fails later must not be told as its failure. */
+function warnAfterCommit({ log }: Core, error: unknown): void {
+  log.warn("a compaction was written, and its bookkeeping failed", { code: toWireError(error).code });
+}
+
+async function write(
+  core: Core,
+  keeper: Keeper,
+  draft: Draft,
+  locked: LockedTranscript,
+  signal?: AbortSignal,
+): Promise<Placement> {
   const { session, transcript, leafId } = locked;
   const { job } = draft;
   const added = await transcript.query((tree) => addedSince(tree, job.plan.context.leafId));
   const placement = await place(core, draft, locked, added);
   const predecessor =
     job.settings.truncateAfterCompaction && leafId ? { sessionId: session.row.sessionId, leafId } : undefined;
-  const entries = [compactionEntry(draft, placement, predecessor), ...(await lateWishes(draft, locked, added))];
+  const choices = settleChoices([...(await keeper.readOwnChoices(session)), ...draft.choices]);
+  const entries = [compactionEntry(draft, placement, predecessor, choices), ...draft.choices.map(markChoice)];
   const changeRow = (row: SessionRow, target: TranscriptFields): Partial<SessionRow> =>
     rowAfterCompaction(row, job, placement, target, core.now());
 
@@ -45,7 +67,7 @@ async function write(core: Core, draft: Draft, locked: LockedTranscript, signal?
   } else {
     await locked.append(entries);
     const same = { sessionId: session.row.sessionId, sessionFile: transcript.source.location };
-    await core.writer.update(session.key, (row) => changeRow(row, same));
+    await core.writer.update(session.key, (row) => changeRow(row, same)).catch((error) => warnAfterCommit(core, error));
   }
   return placement;
 }
@@ -83,27 +105,18 @@ async function place(
   };
 }
 
-/**
- * What the user pinned, unpinned or retired while the summary was being written. Its text must stay as it was shown,
- * so these follow it, where the next compaction finds them.
- */
-async function lateWishes(draft: Draft, { transcript }: LockedTranscript, added: TreeNode[]): Promise<NewEntry[]> {
-  const pins = await transcript.query((tree) => tree.pins);
-  const whole = draft.ledger.filter(({ partial }) => !partial).map(({ id }) => id);
-  const settled = new Set([...whole, ...draft.retired]);
-  const missing = draft.job.plan.summarised.filter(({ entryId }) => pins.get(entryId) && !settled.has(entryId));
-  return [...(await wishesAmong(transcript, added)), ...restoringEntries(missing.map(itemOfMessage))];
-}
-
 function compactionEntry(
-  { job, summary, ledger, retired, model, cost, durationMs }: Draft,
+  { job, summary, ledger, model, cost, durationMs }: Draft,
   { entryId, firstKeptEntryId, tokensAfter }: Placement,
   predecessor: OurDetails["predecessor"],
+  choices: Choices,
 ): NewEntry {
-  const { context, fixedTokens, tokensBefore } = job.plan;
+  const { context, fixedTokens, tokensBefore, ledgerTokens: budget } = job.plan;
+  const { items, rules } = ledger;
+  const throughId = context.leafId ?? undefined;
   const tidemark: OurDetails = {
-    ledger,
-    retired,
+    ledger: items,
+    state: storeLedger({ notes: job.notes, rules, items, tail: listTail(job), choices, budget, throughId }),
     trigger: job.request.trigger,
     focus: job.request.focus,
     model,
@@ -115,7 +128,7 @@ function compactionEntry(
     fixedTokens,
     measuredModel: context.model,
   };
-  const modifiedFiles = ledger.filter(({ kind }) => kind === "file").map(({ text }) => text);
+  const modifiedFiles = items.filter(({ kind, notes }) => kind === "file" && !notes).map(({ text }) => text);
   const details = { readFiles: [], modifiedFiles, tidemark };
   return { type: "compaction", id: entryId, firstKeptEntryId, summary, tokensBefore, details };
 }

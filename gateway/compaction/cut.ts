@@ -1,11 +1,4 @@
-import {
-  isFailedReply,
-  isInjectedReply,
-  isTyped,
-  type Message,
-  speechOf,
-  toolCallsOf,
-} from "../conversation/message.ts";
+import { isFailedReply, isInjectedReply, type Message, toolCallsOf } from "../conversation/message.ts";
 
 /** Moving a cut back to a tool call may grow the tail this much; beyond that, the cut moves on past the results. */
 const TAIL_SLACK = 1.5;
@@ -52,16 +45,6 @@ export function cutKeeping(cuts: readonly number[], tailTokens: readonly number[
   const next = cuts[enough + 1];
   const tooLarge = sizeAt(cuts[enough]) > keepTokens * TAIL_SLACK;
   return tooLarge && next !== undefined && sizeAt(next) > 0 ? next : (cuts[enough] as number);
-}
-
-/** The requests that no finished reply has followed. */
-export function openRequests(messages: readonly Message[]): Message[] {
-  const requests = messages.slice(messages.findLastIndex(isFinishedReply) + 1).filter((message) => {
-    const origin = speechOf(message)?.origin;
-    return origin !== undefined && origin !== "command";
-  });
-  const typed = requests.filter((message) => isTyped(speechOf(message)));
-  return typed.length > 0 ? typed : requests.slice(0, 1);
 }
 
 export function isFinishedReply(message: Message): boolean {

@@ -1,14 +1,16 @@
 import type { CompactionTrigger } from "../contract/compaction.ts";
-import { asArray, asNumber, asRecord, asString, isRecord, textIn } from "../json.ts";
+import { asNumber, asRecord, asString, isRecord } from "../json.ts";
+import type { LedgerItem } from "../ledger/item.ts";
+import { readItems, type StoredLedger } from "../ledger/stored.ts";
 import type { Calibration } from "../tokens/calibration.ts";
 import type { Entry } from "../transcript/entry.ts";
-import { type LedgerItem, readItems } from "./ledger/item.ts";
 
 /** What we store under `details.tidemark` in a compaction entry. */
 export interface OurDetails {
+  /** What the summary holds word for word. */
   ledger: LedgerItem[];
-  /** Ids of facts that the user retired, so that they stay out. */
-  retired: string[];
+  /** What the next ledger starts from. */
+  state?: StoredLedger;
   trigger?: CompactionTrigger;
   /** Null: made without a model. */
   model: string | null;
@@ -31,7 +33,6 @@ export function ourDetails(compaction: Entry | undefined): OurDetails | undefine
   const { sessionId, leafId } = asRecord(stored.predecessor);
   return {
     ledger: readItems(stored.ledger),
-    retired: asArray(stored.retired).map(textIn),
     trigger: asString(stored.trigger) as CompactionTrigger | undefined,
     model: asString(stored.model) ?? null,
     focus: asString(stored.focus),

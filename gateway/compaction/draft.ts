@@ -1,17 +1,19 @@
 import { randomUUID } from "node:crypto";
 import type { CompactionDraft } from "../contract/compaction.ts";
 import type { ReportProgress } from "../home/activities.ts";
-import { Pace } from "../pace.ts";
-import { type LedgerItem, withoutRepeats, withPin } from "./ledger/item.ts";
-import { markQuotedRules } from "./ledger/quoted-rules.ts";
-import { joinSummary, narrativeOf, renderLedger } from "./ledger/text.ts";
-import { TextFinder } from "./ledger/text-finder.ts";
-import { normalised } from "./ledger/wording.ts";
-import { LossCheck } from "./loss.ts";
-import { flagInventedQuotes, type IsTyped, quotedRulesIn, typedAmong } from "./narrative/audit.ts";
-import { finishNarrative, typedWords } from "./narrative/finish.ts";
+import type { Choice } from "../ledger/choices.ts";
+import type { LedgerItem } from "../ledger/item.ts";
+import type { Ledger } from "../ledger/ledger.ts";
+import { LossCheck, listFacts, showFact } from "../ledger/losses.ts";
+import { renderLedger } from "../ledger/render.ts";
+import { markQuotedRules } from "../ledger/rule-list.ts";
+import { asKept } from "../ledger/stored.ts";
+import { joinSummary, readEdits, splitSummary } from "../ledger/summary.ts";
+import { describeHoldings, reportLosses } from "./losses.ts";
+import { findQuotedRules, flagInventedQuotes, type IsTyped, typedAmong } from "./narrative/audit.ts";
+import { finishNarrative, listTypedWords } from "./narrative/finish.ts";
 import { type Narrator, narrate } from "./narrative/narrate.ts";
-import { type Job, ledgerFor } from "./prepare.ts";
+import { type Job, sizeNarrative, writeLedger } from "./prepare.ts";
 
 /** Of what the ledger leaves of the history's size, the most that the narrative may take, so that room is freed. */
 const NARRATIVE_SHARE = 0.6;
@@ -21,17 +23,19 @@ export interface Draft {
   id: string;
   job: Job;
   summary: string;
-  ledger: LedgerItem[];
-  retired: string[];
+  /** Its `items` are those that the summary holds now. */
+  ledger: Ledger;
+  /** What the user kept, retired or corrected in it. */
+  choices: Choice[];
   summaryTokens: number;
   model: string | null;
   cost: number;
   durationMs: number;
   /** Made once from all the facts, so that a revision need not go through them again. */
-  lookups: { loss: LossCheck; isTyped: IsTyped; places: Map<string, number>; distinct: LedgerItem[] };
+  lookups: { loss: LossCheck; isTyped: IsTyped };
 }
 
-/** Writes the narrative, then adds the ledger whatever the narrative says. */
+/** Writes the narrative, and puts the ledger around it whatever it says. */
 export async function writeDraft(
   narrator: Narrator,
   job: Job,
@@ -39,32 +43,31 @@ export async function writeDraft(
   report: ReportProgress,
 ): Promise<Draft> {
   const started = performance.now();
-  const { plan, facts } = job;
-  const narration = await narrate(narrator, job, signal, report);
+  const { plan, notes, choices, request } = job;
+  const narration = request.resume ? undefined : await narrate(narrator, job, signal, report);
   report({ phase: "Building the ledger" });
-  const quotes = narration?.answers.flatMap(quotedRulesIn);
-  const pace = new Pace(signal);
-  const ledger = quotes ? await ledgerFor(job, await markQuotedRules(facts.items, quotes, pace), pace) : job.ledger;
+  if (narration) markQuotedRules(notes, narration.answers.flatMap(findQuotedRules));
+  const ledger = narration ? await writeLedger(job) : job.ledger;
+  const model = narration?.model ?? request.resume?.model ?? null;
   const lookups = {
-    distinct: withoutRepeats(facts.items),
-    loss: await LossCheck.of(facts.items, plan.kept, pace),
-    isTyped: await typedAmong(narration ? typedWords(job) : [], pace),
-    places: new Map<string, number>(),
+    loss: new LossCheck(listFacts(notes, ledger.rules, choices)),
+    isTyped: typedAmong(model ? listTypedWords(job) : []),
   };
-  await pace.each(facts.items, ({ id }, at) => lookups.places.set(id, at));
-  const room = Math.min(plan.narrativeTokens, Math.floor((plan.replacedTokens - ledger.tokens) * NARRATIVE_SHARE));
-  const narrative = await finishNarrative(job, narration, room, lookups.isTyped);
   const draft = {
     id: randomUUID(),
     job,
     lookups,
-    ledger: ledger.items,
-    retired: facts.retired,
-    model: narration?.model ?? null,
+    ledger,
+    choices: [],
+    model,
     cost: narration?.cost ?? 0,
-    durationMs: Math.round(performance.now() - started),
+    durationMs: 0,
   };
-  return withSummary(draft, joinSummary(narrative, ledger.text));
+  if (request.resume) return withSummary(draft, request.resume.summary);
+  const room = Math.min(sizeNarrative(job), Math.floor((plan.replacedTokens - ledger.size) * NARRATIVE_SHARE));
+  const narrative = await finishNarrative({ ...job, ledger }, narration, room, lookups.isTyped);
+  const summary = joinSummary({ ledger: ledger.text, narrative, state: ledger.state });
+  return withSummary({ ...draft, durationMs: Math.round(performance.now() - started) }, summary);
 }
 
 async function withSummary(draft: Omit<Draft, "summary" | "summaryTokens">, summary: string): Promise<Draft> {
@@ -72,32 +75,40 @@ async function withSummary(draft: Omit<Draft, "summary" | "summaryTokens">, summ
   return { ...draft, summary, summaryTokens: tokens + Math.round(draft.job.plan.context.calibration[1]) };
 }
 
-/** A draft after the user's changes. Deleting an item's text by hand retires it, or it would come back next time. */
+/** A draft after the user's changes, typed into its text or chosen from its lists. They hold for later ledgers too. */
 export function reviseDraft(
   draft: Draft,
   summary: string,
-  keep: readonly string[] = [],
-  retire: readonly string[] = [],
+  time: number,
+  { keep = [], retire = [] }: { keep?: readonly string[]; retire?: readonly string[] } = {},
 ): Promise<Draft> {
-  // An editor changes line ends without being asked, which deletes nothing.
-  const wordings = draft.ledger.map(({ text }) => normalised(text));
-  const present = new TextFinder(wordings).foundIn(normalised(summary));
-  const deleted = draft.ledger.filter((_item, at) => !present.has(wordings[at] ?? ""));
-  const leaving = new Set([...retire, ...deleted.map(({ id }) => id)]);
-  const staying = new Map(draft.ledger.filter(({ id }) => !leaving.has(id)).map((item) => [item.id, item]));
-  const { places, distinct } = draft.lookups;
-  const placeOf = (id: string): number => places.get(id) ?? -1;
-  for (const id of keep) {
-    const item = draft.job.facts.items[placeOf(id)];
-    if (item) staying.set(id, withPin(item, true));
-  }
-  const ledger = [...staying.values()].sort((a, b) => placeOf(a.id) - placeOf(b.id));
-  const retired = [...new Set([...draft.retired, ...leaving])].filter((id) => !keep.includes(id));
+  const edits = readEdits(draft.ledger.items, draft.summary, summary, time);
+  const kept = draft.lookups.loss.facts
+    .filter(({ id, kind }) => keep.includes(id) && kind !== "attachment" && kind !== "secret")
+    .map((item) => ({ ...asKept(item), kept: true }));
+  const isRetired = ({ id, entryId = "", kind }: LedgerItem): boolean =>
+    retire.includes(id) || (kind === "rule" && retire.includes(entryId));
+  const staying = edits.items.filter((item) => !isRetired(item) && !keep.includes(item.id));
+  const choices = [
+    ...draft.choices,
+    ...edits.choices,
+    ...edits.items.filter(isRetired).map((item): Choice => ({ id: item.id, action: "retire", item, time })),
+    ...kept.map((item): Choice => ({ id: item.id, action: "keep", item, time })),
+  ];
+  const items = kept.reduce(putInOrder, staying);
   const rewritten =
     keep.length + retire.length > 0
-      ? joinSummary(narrativeOf(summary, draft.ledger), renderLedger(ledger, distinct))
+      ? joinSummary({ ...splitSummary(summary), ledger: renderLedger(items, draft.ledger.incomplete) })
       : summary;
-  return withSummary({ ...draft, ledger, retired }, rewritten);
+  return withSummary({ ...draft, ledger: { ...draft.ledger, items }, choices }, rewritten);
+}
+
+/** Where it was said: a withdrawal must not come before its rule. */
+function putInOrder(items: LedgerItem[], added: LedgerItem): LedgerItem[] {
+  const later = items.findIndex(
+    ({ kind, time = 0 }) => (kind === "rule" || kind === "pin") && time > (added.time ?? 0),
+  );
+  return items.toSpliced(later < 0 ? items.length : later, 0, added);
 }
 
 export function tokensAfter({ job: { plan }, summaryTokens }: Draft): number {
@@ -106,15 +117,17 @@ export function tokensAfter({ job: { plan }, summaryTokens }: Draft): number {
 
 export function viewOfDraft(draft: Draft): CompactionDraft {
   const { job, summary, ledger, lookups } = draft;
-  const { invented } = flagInventedQuotes(draft.model ? narrativeOf(summary, ledger) : "", lookups.isTyped);
+  const holdings = describeHoldings(summary, job.plan.kept, ledger.items);
+  const { invented } = flagInventedQuotes(draft.model ? holdings.narrative : "", lookups.isTyped);
   return {
     draftId: draft.id,
     summary,
+    leafId: job.plan.context.leafId,
     firstKeptEntryId: job.plan.kept[0]?.entryId ?? null,
     tokensBefore: job.plan.tokensBefore,
     tokensAfter: tokensAfter(draft),
     model: draft.model,
-    ledger: ledger.map((item) => lookups.loss.show(item)),
-    loss: lookups.loss.report(job.transcript.source.transcriptId, draft, invented),
+    ledger: ledger.items.map(showFact),
+    loss: reportLosses(lookups.loss, holdings, job, invented),
   };
 }

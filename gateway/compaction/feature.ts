@@ -3,15 +3,15 @@ import type { CompactionOptions, CompactionPlan, CompactionResult, compactionMet
 import { GatewayError } from "../contract/errors.ts";
 import type { HandlersOf, TranscriptAddress } from "../contract/method.ts";
 import type { Core, Feature } from "../core.ts";
-import { customEntry, RETIRE } from "../transcript/entry.ts";
+import type { Choice } from "../ledger/choices.ts";
+import type { Keeper } from "../rules/keeper.ts";
 import { previewOfMessage } from "../transcript/view.ts";
 import { type Draft, reviseDraft, viewOfDraft } from "./draft.ts";
 import { historyOf } from "./history.ts";
+import { describeCompaction, findDropped } from "./losses.ts";
 import { findCompaction, type PastCompaction } from "./origin.ts";
-import { detailOf, factsToKeep } from "./past-loss.ts";
-import { pinMessage, restoreFacts } from "./pins.ts";
 import { Pipeline } from "./pipeline.ts";
-import type { Outline } from "./prepare.ts";
+import { type Job, sizeNarrative } from "./prepare.ts";
 import type { CompactionRequest, Compactor } from "./request.ts";
 import { branchFromCompaction, restoreCompaction, undoCompaction, wasJustUndone } from "./undo.ts";
 import { requireWorthwhile } from "./worthwhile.ts";
@@ -24,9 +24,9 @@ export type Compaction = Feature &
     cancel(key: string): void;
   };
 
-export function createCompaction(core: Core): Compaction {
-  const { sessions, lanes, writer } = core;
-  const pipeline = new Pipeline(core);
+export function createCompaction(core: Core, keeper: Keeper): Compaction {
+  const { sessions, lanes, now } = core;
+  const pipeline = new Pipeline(core, keeper);
   const drafts = new LRUCache<string, Draft>({ max: 8 });
   const running = new Map<string, Promise<CompactionResult>>();
 
@@ -51,74 +51,77 @@ export function createCompaction(core: Core): Compaction {
     work: (core: Core, past: PastCompaction) => Promise<Result>,
   ): Promise<Result> {
     const { key } = await sessions.get(params.key);
-    return lanes.run(key, async () => work(core, await findCompaction(sessions, params, params.entryId)));
+    return lanes.run(key, async () => {
+      const past = await findCompaction(sessions, params, params.entryId);
+      return keeper.across(past.session, () => work(core, past));
+    });
   }
 
-  const handlers: HandlersOf<typeof compactionMethods> = {
+  const handlers: Omit<HandlersOf<typeof compactionMethods>, "compaction.retire"> = {
     async "compaction.run"({ dryRun, ...options }) {
       const request = await manual(options);
       if (dryRun) {
         const draft = await pipeline.draft(request);
         requireWorthwhile(draft.job, draft);
-        const { loss, ledger: _ledger, draftId: _id, ...result } = viewOfDraft(draft);
+        const { loss, ledger: _ledger, draftId: _id, leafId: _leaf, ...result } = viewOfDraft(draft);
         return { ...result, entryId: null, dropped: loss.items };
       }
       const { key } = request;
+      // A double click shares one compaction. A call with other options waits its turn.
+      const call = JSON.stringify(request, Object.keys(request).sort());
       const result =
-        running.get(key) ??
+        running.get(call) ??
         pipeline
           .cancellable(key, undefined, (signal) => lanes.run(key, () => pipeline.run({ ...request, signal }), signal))
-          .finally(() => running.delete(key));
-      running.set(key, result);
+          .finally(() => running.delete(call));
+      running.set(call, result);
       return result;
     },
     "compaction.cancel": async ({ key }) => pipeline.cancel((await sessions.get(key)).key),
     "compaction.plan": async (options) => viewOfPlan(await pipeline.plan(await manual(options))),
     "compaction.draft": async (options) => show(await pipeline.draft(await manual(options))),
     async "compaction.revise"({ summary, keep, retire, ...params }) {
-      const revised = await reviseDraft(await draftOf(params), summary, keep, retire);
+      const revised = await reviseDraft(await draftOf(params), summary, now(), { keep, retire });
       // Mere typing is only measured: a line that was cut may yet be pasted back.
       return keep.length + retire.length > 0 ? show(revised) : viewOfDraft(revised);
     },
     async "compaction.commit"(params) {
-      const draft = await reviseDraft(await draftOf(params), params.summary);
+      const draft = await reviseDraft(await draftOf(params), params.summary, now());
       const result = await lanes.run(draft.job.session.key, () => pipeline.commit(draft));
       drafts.delete(draft.id);
       return result;
     },
     "compaction.history": async ({ key }) => historyOf(core, await sessions.get(key)),
     "compaction.detail": async (params) =>
-      detailOf(core, await findCompaction(sessions, params, params.entryId), pipeline.pasts),
-    "compaction.keep": async (params) =>
-      restoreFacts(core, params.key, await factsToKeep(core, params, pipeline.pasts)),
-    async "compaction.retire"({ key, factId, retired }) {
-      await writer.append(key, [customEntry(RETIRE, { factId, retired })]);
+      describeCompaction(sessions, keeper, await findCompaction(sessions, params, params.entryId)),
+    async "compaction.keep"(params) {
+      const { chosen, revisions } = await findDropped(sessions, keeper, params);
+      const choices = chosen.map((item): Choice => ({ id: item.id, action: "keep", item }));
+      await keeper.choose((await sessions.get(params.key)).key, choices, [...chosen, ...revisions]);
     },
     "compaction.undo": (params) => inLane(params, undoCompaction),
     "compaction.restore": (params) => inLane(params, restoreCompaction),
-    "compaction.branch": async (params) => ({
-      key: (await branchFromCompaction(core, await findCompaction(sessions, params, params.entryId))).key,
-    }),
+    async "compaction.branch"(params) {
+      const past = await findCompaction(sessions, params, params.entryId);
+      const { key } = await keeper.across(
+        past.session,
+        () => branchFromCompaction(core, past),
+        (branch) => branch.key,
+      );
+      return { key };
+    },
   };
 
   return {
-    handlers: {
-      ...handlers,
-      "transcript.pin": ({ entryId, pinned, ...address }) => pinMessage(core, address, entryId, pinned),
-    },
+    handlers,
     compactInLane: (request) => pipeline.run(request),
     wasJustUndone: (key) => wasJustUndone(core, key),
     cancel: (key) => pipeline.cancel(key),
   };
 }
 
-function viewOfPlan({
-  plan,
-  ledgerTokens,
-  refs,
-  settings,
-  request,
-}: Outline & { ledgerTokens: number }): CompactionPlan {
+function viewOfPlan(job: Job): CompactionPlan {
+  const { plan, ledger, refs, settings, request } = job;
   const step = Math.ceil(plan.cuts.length / MAX_CUTS);
   const cuts = plan.cuts.filter(
     ({ first }, at) => at % step === 0 || first === plan.kept[0] || at === plan.cuts.length - 1,
@@ -132,7 +135,7 @@ function viewOfPlan({
     keptTokens: plan.keptTokens,
     summaryTokens: plan.narrativeTokens,
     maxSummaryTokens: plan.maxNarrativeTokens,
-    tokensAfter: plan.fixedTokens + plan.narrativeTokens + ledgerTokens + plan.keptTokens,
+    tokensAfter: plan.fixedTokens + sizeNarrative(job) + ledger.size + plan.keptTokens,
     model: settings.provider && request.useModel ? `plugin/${settings.provider}` : (refs[0] ?? null),
     cuts: cuts.map(({ first, keptTokens }) => ({
       entryId: first?.entryId ?? null,

@@ -3,15 +3,15 @@ import type { CompactionResult } from "../contract/compaction.ts";
 import { GatewayError, toWireError } from "../contract/errors.ts";
 import type { Core } from "../core.ts";
 import type { ReportProgress } from "../home/activities.ts";
+import type { Keeper } from "../rules/keeper.ts";
 import { requireOpen } from "../sessions/writer.ts";
 import { recordAttempt } from "./attempt.ts";
 import { commitDraft } from "./commit.ts";
 import { type Draft, writeDraft } from "./draft.ts";
-import { Pasts } from "./ledger/past.ts";
 import { eventOf, type Narrator } from "./narrative/narrate.ts";
 import { watchProgress } from "./narrative/watchdog.ts";
 import { Plugins } from "./plugins.ts";
-import { type Job, ledgerTokensOf, type Outline, outlineJob, prepareJob } from "./prepare.ts";
+import { type Job, prepareJob } from "./prepare.ts";
 import type { CompactionRequest } from "./request.ts";
 import { requireLedgerWorthwhile } from "./worthwhile.ts";
 
@@ -20,13 +20,14 @@ const AFTER_HOOK_SECONDS = 10;
 
 /** The one road from a request to a committed compaction, whatever triggered it: plan, summarise, ledger, audit, commit. */
 export class Pipeline {
-  readonly pasts = new Pasts();
   readonly #core: Core;
+  readonly #keeper: Keeper;
   readonly #narrator: Narrator;
   readonly #cancellers = new Set<{ key: string; controller: AbortController }>();
 
-  constructor(core: Core) {
+  constructor(core: Core, keeper: Keeper) {
     this.#core = core;
+    this.#keeper = keeper;
     this.#narrator = {
       core,
       plugins: new Plugins(core),
@@ -57,10 +58,9 @@ export class Pipeline {
   }
 
   /** The cut and the sizes. It is listed as work in progress only while it reads a long history. */
-  plan(request: CompactionRequest): Promise<Outline & { ledgerTokens: number }> {
+  plan(request: CompactionRequest): Promise<Job> {
     const core = this.#core;
     return this.cancellable(request.key, request.signal, async (signal) => {
-      const outline = await outlineJob(core, request);
       let show: ReportProgress | undefined;
       const report: ReportProgress = (progress) => {
         if (show) return show(progress);
@@ -69,8 +69,8 @@ export class Pipeline {
           return Promise.allSettled([sizing]);
         });
       };
-      const sizing = ledgerTokensOf({ core, pasts: this.pasts, signal, report }, outline);
-      return { ...outline, ledgerTokens: await sizing };
+      const sizing = this.#prepare(request, signal, report);
+      return sizing;
     });
   }
 
@@ -115,7 +115,7 @@ export class Pipeline {
   }
 
   async commit(draft: Draft, signal?: AbortSignal): Promise<CompactionResult> {
-    const result = await commitDraft(this.#core, draft, signal);
+    const result = await commitDraft(this.#core, this.#keeper, draft, signal);
     const event = { ...eventOf(draft.job), tokensAfter: result.tokensAfter, summary: result.summary };
     await watchProgress(AFTER_HOOK_SECONDS, this.#core.closing, () =>
       this.#narrator.plugins.fire("after_compaction", event),
@@ -124,7 +124,7 @@ export class Pipeline {
   }
 
   #prepare(request: CompactionRequest, signal: AbortSignal, report: ReportProgress): Promise<Job> {
-    return prepareJob({ core: this.#core, pasts: this.pasts, signal, report }, { ...request, signal });
+    return prepareJob({ core: this.#core, keeper: this.#keeper, signal, report }, { ...request, signal });
   }
 
   async #write(job: Job, signal: AbortSignal, report: ReportProgress): Promise<Draft> {

@@ -3,8 +3,7 @@ import type { CompactionConfig } from "../config/schema.ts";
 import { type MeasuredContext, type SizedMessage, sentTokens } from "../context/meter.ts";
 import type { Budget } from "../contract/context.ts";
 import { GatewayError } from "../contract/errors.ts";
-import { cutKeeping, isFinishedReply, openRequests, possibleCuts } from "./cut.ts";
-import { ourDetails } from "./details.ts";
+import { cutKeeping, isFinishedReply, possibleCuts } from "./cut.ts";
 import type { CompactionRequest } from "./request.ts";
 
 const MIN_NARRATIVE_TOKENS = 64;
@@ -24,7 +23,6 @@ export interface Plan {
   /** The previous summary and the summarised messages. */
   replacedTokens: number;
   keptTokens: number;
-  openIds: Set<string>;
   ledgerTokens: number;
   narrativeTokens: number;
   maxNarrativeTokens: number;
@@ -32,7 +30,7 @@ export interface Plan {
   cuts: { first?: SizedMessage; keptTokens: number }[];
 }
 
-export type PlanRequest = Omit<CompactionRequest, "key" | "useModel" | "signal">;
+export type PlanRequest = Omit<CompactionRequest, "key" | "useModel" | "signal" | "resume">;
 
 export function planCompaction(
   context: MeasuredContext,
@@ -48,7 +46,7 @@ export function planCompaction(
   const messages = context.messages.slice(previous ? 1 : 0);
   const tailTokens = tailTokensOf(messages);
   const cuts = possibleCuts(messages);
-  const keepTokens = keepTokensFor(settings, budget, request, sentTokens(messages));
+  const keepTokens = keepTokensFor(budget, request, sentTokens(messages));
   const cut = chooseCut(messages, cuts, tailTokens, keepTokens, request);
   const [summarised, kept] = [messages.slice(0, cut), messages.slice(cut)];
   const replacedTokens = (previous?.tokens ?? 0) + sentTokens(summarised);
@@ -71,7 +69,6 @@ export function planCompaction(
     kept,
     replacedTokens,
     keptTokens: tailTokens[cut] ?? 0,
-    openIds: openIdsOf(context, messages),
     ledgerTokens,
     narrativeTokens: Math.min(
       maxNarrativeTokens,
@@ -89,22 +86,15 @@ function tailTokensOf(messages: SizedMessage[]): number[] {
   return sizes.reverse();
 }
 
-/** A request of the previous ledger stays open until a reply has finished, whatever has been asked since. */
-function openIdsOf({ compaction }: MeasuredContext, messages: SizedMessage[]): Set<string> {
-  const carried = messages.some(isFinishedReply) ? [] : (ourDetails(compaction)?.ledger ?? []);
-  const stillOpen = carried.filter(({ open }) => open).map(({ id }) => id);
-  return new Set([...stillOpen, ...openRequests(messages).map(({ entryId }) => entryId)]);
-}
-
 /** After an overflow the real window may be far below the one that we know, so the ledger too must free room. */
 function ledgerTokensFor(budget: Budget, { trigger }: PlanRequest, replacedTokens: number): number {
   if (trigger !== "overflow") return budget.ledger;
   return Math.min(budget.ledger, Math.max(MIN_LEDGER_TOKENS, Math.floor(replacedTokens / 3)));
 }
 
-function keepTokensFor(settings: CompactionConfig, budget: Budget, request: PlanRequest, total: number): number {
+function keepTokensFor(budget: Budget, request: PlanRequest, total: number): number {
   if (request.keepTokens !== undefined) return request.keepTokens;
-  if (request.trigger === "manual") return settings.keepRecentTokens === undefined ? 0 : budget.keepRecent;
+  if (request.trigger === "manual") return budget.manualKeepRecent;
   // Something made the context too large, so a tail that would keep it all is no answer.
   return Math.min(budget.keepRecent, Math.floor(total / 2));
 }

@@ -1,4 +1,4 @@
-import type { CompactionOptions, CompactionResult, CompactionTrigger } from "../contract/compaction.ts";
+import type { CompactionOptions, CompactionResult, CompactionTrigger, EarlierDraft } from "../contract/compaction.ts";
 
 export interface CompactionRequest extends CompactionOptions {
   trigger: CompactionTrigger;
@@ -9,6 +9,7 @@ export interface CompactionRequest extends CompactionOptions {
   fixedTokens?: number;
   /** The context's size as a provider just counted it. */
   observedTokens?: number;
+  resume?: EarlierDraft;
 }
 
 export interface Compactor {

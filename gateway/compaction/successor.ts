@@ -1,12 +1,12 @@
 import { speechOf } from "../conversation/message.ts";
 import { asString } from "../json.ts";
+import { normalised } from "../ledger/wording.ts";
 import type { TranscriptSeed } from "../sessions/writer.ts";
 import { chainEntries, customEntry, type Entry, type NewEntry, PIN } from "../transcript/entry.ts";
 import { messageOfEntry } from "../transcript/message.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import type { TreeNode } from "../transcript/tree.ts";
 import type { Placement } from "./checkpoint.ts";
-import { normalised } from "./ledger/wording.ts";
 
 const STATE_TYPES = ["model_change", "thinking_level_change", "session_info"];
 const REPEAT = { minChars: 24, withinMs: 60_000 };
@@ -47,26 +47,19 @@ export async function compactedEntries(
   return entries.filter((entry) => entry.type !== "label" || ids.has(asString(entry.targetId) ?? ""));
 }
 
-/** Drops a long user turn that only repeats one sent moments before, as a channel's retry does. */
+/** Drops a long user turn that only repeats one sent moments before, with no reply between, as a channel's retry does. */
 function withoutRetries(entries: readonly Entry[]): Entry[] {
-  const lastSeen = new Map<string, number>();
-  const lastMessage = entries.findLast(({ type }) => type === "message");
-  let answered = false;
+  const unanswered = new Map<string, number>();
   return entries.filter((entry) => {
     const message = messageOfEntry(entry);
+    if (message?.role === "assistant") unanswered.clear();
     const speech = message && speechOf(message);
-    answered ||= message?.role === "assistant";
     const text = normalised(speech?.text ?? "");
-    const time = message?.time;
-    if (!speech || text.length < REPEAT.minChars || !time || message.blocks.some(({ type }) => type === "image"))
-      return true;
+    if (!speech || text.length < REPEAT.minChars || !message.time || speech.attachments.length > 0) return true;
     const key = `${speech.sender}\n${text}`;
-    const repeats = time - (lastSeen.get(key) ?? Number.NEGATIVE_INFINITY) <= REPEAT.withinMs;
-    // The message that is waiting for its answer stays, or the model would have nothing to answer.
-    const keep = !repeats || (entry === lastMessage && answered);
-    lastSeen.set(key, time);
-    if (keep) answered = false;
-    return keep;
+    const repeats = message.time - (unanswered.get(key) ?? Number.NEGATIVE_INFINITY) <= REPEAT.withinMs;
+    unanswered.set(key, message.time);
+    return !repeats;
   });
 }
 

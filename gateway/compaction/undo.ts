@@ -1,6 +1,7 @@
 import { GatewayError } from "../contract/errors.ts";
 import type { Core } from "../core.ts";
 import { asString } from "../json.ts";
+import { refreshRowTokens } from "../rules/keeper.ts";
 import { newSessionKey } from "../sessions/keys.ts";
 import type { Session } from "../sessions/sources.ts";
 import { requireOpen } from "../sessions/writer.ts";
@@ -8,10 +9,7 @@ import { forkFields } from "../store/carry-over.ts";
 import { parseTranscriptName } from "../store/file-names.ts";
 import { estimatedUsage } from "../store/row.ts";
 import { linesToCopy } from "../transcript/copy.ts";
-import { chainEntries, type NewEntry } from "../transcript/entry.ts";
-import type { Transcript } from "../transcript/transcript.ts";
 import { type PastCompaction, type Place, placeBefore } from "./origin.ts";
-import { refreshRowTokens, wishesAmong } from "./pins.ts";
 import { compactedEntries, relinked } from "./successor.ts";
 
 /** The row field that says where an undo left the leaf. */
@@ -56,16 +54,13 @@ export async function restoreCompaction(core: Core, { session, after }: PastComp
 export async function branchFromCompaction(core: Core, { session, entry, after }: PastCompaction): Promise<Session> {
   const { transcript } = after;
   const kept = await compactedEntries(transcript, entry.id, asString(entry.firstKeptEntryId));
-  const current = core.sessions.transcriptOf(session);
-  const elsewhere = transcript.source.location !== current.source.location;
-  const wishes = [...(await wishesIn(transcript)), ...(elsewhere ? await wishesIn(current) : [])];
   const { tokens } = await core.meter.measure(transcript, entry.id);
   const { model, modelProvider } = session.row;
   const { title } = await core.listing.summaryOf(session);
   return core.writer.create(
     newSessionKey(session.agentId),
     {
-      entries: relinked([...kept, entry, ...chainEntries(wishes, null, core.now())]),
+      entries: relinked([...kept, entry]),
       cwd: (await transcript.header())?.cwd,
       parentSession: transcript.source.location,
     },
@@ -82,21 +77,14 @@ export async function branchFromCompaction(core: Core, { session, entry, after }
   );
 }
 
-/** Pins and retirements are the user's wishes, not part of the conversation that is being left. */
-async function wishesIn(transcript: Transcript): Promise<NewEntry[]> {
-  return wishesAmong(transcript, (await transcript.whole()).marks);
-}
-
 /** Makes a place the session's leaf. Nothing is removed: what followed it stays in the tree, or on the timeline. */
 async function moveTo(core: Core, session: Session, { transcript, leafId }: Place): Promise<void> {
   requireOpen(session);
   const current = core.sessions.transcriptOf(session);
   const elsewhere = transcript.source.location !== current.source.location;
-  const wishes = elsewhere ? await wishesIn(current) : [];
   if (elsewhere) await core.writer.switchTranscript(session, await ownFileOf(core, session, transcript));
   await core.writer.withLock(session.key, async (locked) => {
-    const move = locked.leafId === leafId && wishes.length === 0 ? [] : [...wishes, { type: "leaf", targetId: leafId }];
-    if (move.length > 0) await locked.append(move);
+    if (locked.leafId !== leafId) await locked.append([{ type: "leaf", targetId: leafId }]);
   });
 }
 

@@ -3,7 +3,8 @@ import { identifier, method, returns, sessionParams, transcriptParams } from "./
 
 export type CompactionTrigger = "manual" | "threshold" | "overflow" | "bytes" | "mid-turn" | "timeout";
 
-export type FactKind = "pin" | "request" | "file" | "identifier";
+/** "pin": a message that the user keeps. "request": any other that a person typed. "secret": a key that was masked. */
+export type FactKind = "rule" | "pin" | "request" | "file" | "identifier" | "attachment" | "secret";
 
 /** Something exact from the conversation: an item of a ledger, or of a loss report. */
 export interface Fact {
@@ -13,17 +14,27 @@ export interface Fact {
   text: string;
   /** The message that it came from. */
   entryId?: string;
+  transcriptId?: string;
   sender?: string;
-  /** The request that was still being worked on. */
+  /** Quoted as the last request, where the summary says how things stand. */
   open?: boolean;
+  /** What a reader must know to take it rightly, such as the question that it answers. */
+  notes?: string[];
 }
 
-/** What the summarised span held and the new context lacks. */
+export interface LostFact extends Fact {
+  /** For a rule: the summary's sentence that seems to say it in other words. */
+  rewordedAs?: string;
+  /** The model has it again now. */
+  kept?: boolean;
+}
+
+/** What the conversation held up to a compaction, behind earlier ones too, and the context after it lacks. */
 export interface LossReport {
-  /** The transcript that holds the items' messages. */
+  /** The transcript that holds the messages of items that name none. */
   transcriptId: string;
-  /** At most 500, the user's words first. `kept`: put back since. */
-  items: (Fact & { kept?: boolean })[];
+  /** At most 500, rules first. */
+  items: LostFact[];
   counts: Record<FactKind, { total: number; lost: number }>;
   /** Words that the summary attributes to the user and nobody typed. */
   inventedQuotes: string[];
@@ -50,8 +61,10 @@ export interface CompactionPlan {
 
 export interface CompactionDraft {
   draftId: string;
-  /** The whole text that the model will see: narrative, then ledger. */
+  /** The whole text that the model will see: the ledger, the narrative, then where things stand. */
   summary: string;
+  /** The last entry that it covers. */
+  leafId: string | null;
   firstKeptEntryId: string | null;
   tokensBefore: number;
   tokensAfter: number;
@@ -103,10 +116,17 @@ const draftParams = cutParams.extend({ focus: z.string().max(10_000).optional() 
 const editedDraft = sessionParams.extend({ draftId: identifier, summary: z.string().max(4_000_000) });
 const compactionParams = transcriptParams.extend({ entryId: identifier });
 
+const earlierDraft = z.strictObject({
+  summary: editedDraft.shape.summary,
+  leafId: identifier.nullable(),
+  model: identifier.nullable(),
+});
+
 export type CompactionOptions = z.output<typeof draftParams>;
+export type EarlierDraft = z.output<typeof earlierDraft>;
 
 export const compactionMethods = {
-  /** Plans, summarises and commits. Progress is an activity. A second call meanwhile shares the first's result. */
+  /** Plans, summarises and commits. Progress is an activity. The same call meanwhile shares the result. */
   "compaction.run": method(
     () => draftParams.extend({ dryRun: z.boolean().default(false) }),
     returns<CompactionResult>(),
@@ -114,8 +134,8 @@ export const compactionMethods = {
   "compaction.cancel": method(() => sessionParams, returns<void>()),
   /** The cut and the sizes, with no model call and no change. */
   "compaction.plan": method(() => cutParams, returns<CompactionPlan>()),
-  /** Summarises, and changes nothing. */
-  "compaction.draft": method(() => draftParams, returns<CompactionDraft>()),
+  /** Summarises, and changes nothing. `resume` takes up a draft that a restart lost, as first written, with no model call. */
+  "compaction.draft": method(() => draftParams.extend({ resume: earlierDraft.optional() }), returns<CompactionDraft>()),
   /** Sizes and losses of an edited draft, after putting in the facts to `keep` and taking out those to `retire`. */
   "compaction.revise": method(
     () => editedDraft.extend({ keep: z.array(identifier).default([]), retire: z.array(identifier).default([]) }),
@@ -129,7 +149,7 @@ export const compactionMethods = {
     () => compactionParams,
     returns<{ summary: string; ledger: (Fact & { retired?: boolean })[]; loss: LossReport }>(),
   ),
-  /** Puts facts that a past compaction dropped back into the context, and pins them. */
+  /** Puts facts that a past compaction dropped back into the context, and keeps them there. */
   "compaction.keep": method(
     () => compactionParams.extend({ factIds: z.array(identifier).min(1).max(500) }),
     returns<void>(),

@@ -9,6 +9,7 @@ import { type MaintenanceEvent, maintenanceMethods } from "./maintenance.ts";
 import type { HandlersOf, ResultOf } from "./method.ts";
 import { type ModelEvent, modelMethods } from "./models.ts";
 import { type OpenClawEvent, openclawMethods } from "./openclaw.ts";
+import { type RuleEvent, ruleMethods } from "./rules.ts";
 import { type SearchEvent, searchMethods } from "./search.ts";
 import { type SessionEvent, sessionMethods } from "./sessions.ts";
 import { type TranscriptEvent, transcriptMethods } from "./transcript.ts";
@@ -20,6 +21,7 @@ export const methods = {
   ...transcriptMethods,
   ...contextMethods,
   ...compactionMethods,
+  ...ruleMethods,
   ...modelMethods,
   ...chatMethods,
   ...lifecycleMethods,
@@ -46,6 +48,7 @@ export type GatewayEvent =
   | AutomationEvent
   | MaintenanceEvent
   | OpenClawEvent
+  | RuleEvent
   | SearchEvent;
 
 /** A gateway as its callers see it, in this process or across any transport. */

@@ -4,9 +4,10 @@ import type { lifecycleMethods } from "../contract/lifecycle.ts";
 import type { HandlersOf } from "../contract/method.ts";
 import type { SessionSummary } from "../contract/sessions.ts";
 import type { Core, Feature } from "../core.ts";
+import type { Keeper } from "../rules/keeper.ts";
 import { canonicalKey, newSessionKey } from "../sessions/keys.ts";
 import type { Session } from "../sessions/sources.ts";
-import { type BranchPoint, branchSession } from "./branch.ts";
+import { type Branched, type BranchPoint, branchSession } from "./branch.ts";
 import { forkSession } from "./fork.ts";
 import { findPreviousConversation, lineageOf } from "./lineage.ts";
 import { NoticeQueue } from "./notices.ts";
@@ -27,7 +28,8 @@ export interface Lifecycle extends Feature {
   notices: NoticeQueue;
 }
 
-export function createLifecycle(core: Core, parts: { compaction: Compaction }): Lifecycle {
+export function createLifecycle(core: Core, parts: { compaction: Compaction; keeper: Keeper }): Lifecycle {
+  const { keeper } = parts;
   const { sessions, lanes, listing, writer } = core;
   const notices = new NoticeQueue();
 
@@ -36,7 +38,8 @@ export function createLifecycle(core: Core, parts: { compaction: Compaction }): 
   }
 
   async function prepareInLane(key: string, arrival: Arrival = {}): Promise<Prepared> {
-    const prepared = await prepareSession(core, key, arrival);
+    const prepared = await prepareSession(core, keeper, key, arrival);
+    await keeper.remind(prepared.session.key);
     if (prepared.rolledOver) notices.take(key);
     return prepared;
   }
@@ -45,6 +48,7 @@ export function createLifecycle(core: Core, parts: { compaction: Compaction }): 
     const found = await sessions.find(key);
     const session = await (found ? resetSession(core, found, reason) : writer.create(key));
     notices.take(key);
+    await keeper.remind(session.key);
     return session;
   }
 
@@ -55,6 +59,10 @@ export function createLifecycle(core: Core, parts: { compaction: Compaction }): 
     return lanes.run(key, () => work(key));
   }
 
+  async function branch(key: string, point: BranchPoint): Promise<Branched> {
+    return keeper.across(await sessions.get(key), () => branchSession(core, key, point));
+  }
+
   const summarise = (session: Session): Promise<SessionSummary> => listing.summaryOf(session);
   const handlers: HandlersOf<typeof lifecycleMethods> = {
     "sessions.create": ({ key, agentId = sessions.defaultAgentId() }) =>
@@ -62,20 +70,29 @@ export function createLifecycle(core: Core, parts: { compaction: Compaction }): 
     "sessions.reset": ({ key }) => leave(key, (found) => resetInLane(found, "reset")).then(summarise),
     "sessions.continue": ({ key, transcriptId }) =>
       leave(key, async (found) => {
-        const session = await continueTranscript(core, found, transcriptId);
+        const session = await keeper.across(await sessions.get(found), () =>
+          continueTranscript(core, found, transcriptId),
+        );
         notices.take(found);
         return summarise(session);
       }),
     "sessions.branch": ({ key, entryId }) =>
       leave(key, async (found) => ({
-        previousLeafId: (await branchSession(core, found, { at: entryId })).previousLeafId,
+        previousLeafId: (await branch(found, { at: entryId })).previousLeafId,
       })),
-    "sessions.fork": ({ entryId, ...address }) => forkSession(core, address, entryId).then(summarise),
     "sessions.previous": async ({ key, transcriptId }) => ({
       transcriptId: await findPreviousConversation(core, key, transcriptId),
     }),
+    "sessions.fork": async ({ entryId, ...address }) =>
+      keeper
+        .across(
+          await sessions.get(address.key),
+          () => forkSession(core, address, entryId),
+          (fork) => fork.key,
+        )
+        .then(summarise),
     "sessions.lineage": ({ key }) => lineageOf(core, key),
   };
-  const branchInLane: Lifecycle["branchInLane"] = async (key, point) => (await branchSession(core, key, point)).session;
+  const branchInLane: Lifecycle["branchInLane"] = async (key, point) => (await branch(key, point)).session;
   return { handlers, keyFor, prepareInLane, resetInLane, branchInLane, notices };
 }

@@ -8,9 +8,9 @@ import { windowOf } from "../sessions/window.ts";
 import { forkFields } from "../store/carry-over.ts";
 import { estimatedUsage, type SessionRow } from "../store/row.ts";
 import { previewOf } from "../text.ts";
-import { type Entry, PIN, RETIRE } from "../transcript/entry.ts";
+import type { Entry } from "../transcript/entry.ts";
 import type { Transcript } from "../transcript/transcript.ts";
-import type { Tree, TreeNode } from "../transcript/tree.ts";
+import type { TreeNode } from "../transcript/tree.ts";
 
 const MAX_INHERITED_TOKENS = 100_000;
 
@@ -21,7 +21,7 @@ export async function forkSession(core: Core, address: TranscriptAddress, entryI
   const at = entryId ?? tree.leafId;
   const branch = [...tree.ancestry(at)].reverse();
   const { title } = await core.listing.summaryOf(session);
-  return createFork(core, newSessionKey(session.agentId), transcript, withMarks(tree, branch), {
+  return createFork(core, newSessionKey(session.agentId), transcript, branch, {
     ...forkFields(session.row),
     ...estimatedUsage((await core.meter.measure(transcript, at)).tokens || undefined),
     parentSessionKey: session.key,
@@ -45,7 +45,7 @@ export async function startChild(core: Core, key: string, parent: Session, own: 
   const unfinished = unfinishedCall(messages);
   const nodes = await transcript.query((tree) => {
     const { kept, boundary, later } = contextSpan(tree, unfinished && (tree.get(unfinished).parentId ?? null));
-    return withMarks(tree, [...kept, ...(boundary ? [boundary] : []), ...later]);
+    return [...kept, ...(boundary ? [boundary] : []), ...later];
   });
   return createFork(core, key, transcript, nodes, { ...fields, ...estimatedUsage(tokens) });
 }
@@ -67,17 +67,6 @@ function unfinishedCall(messages: readonly Message[]): string | undefined {
   const at = messages.findLastIndex(({ role }) => role !== "toolResult");
   const last = messages[at];
   return last && toolCallsOf(last).length > messages.length - 1 - at ? last.entryId : undefined;
-}
-
-/** Pins and retirements hold on every branch, so those made elsewhere come along. The last word on each wins. */
-function withMarks(tree: Tree, branch: TreeNode[]): TreeNode[] {
-  const isMark = ({ detail, type }: TreeNode): boolean => type === "custom" && (detail === PIN || detail === RETIRE);
-  const firstIndex = branch[0]?.index ?? Number.POSITIVE_INFINITY;
-  const marks = tree.marks.filter((node) => isMark(node) && node.index > firstIndex);
-  const onBranch = new Set(branch);
-  const firstStray = marks.findIndex((node) => !onBranch.has(node));
-  const moved = new Set(firstStray < 0 ? [] : marks.slice(firstStray));
-  return [...branch.filter((node) => !moved.has(node)), ...moved];
 }
 
 /** Keeps each entry's id, which compactions and pins refer to. */

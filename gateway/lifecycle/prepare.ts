@@ -1,6 +1,7 @@
 import type { MessageOrigin } from "../contract/chat.ts";
 import type { NextReset } from "../contract/lifecycle.ts";
 import type { Core } from "../core.ts";
+import type { Keeper } from "../rules/keeper.ts";
 import type { Session } from "../sessions/sources.ts";
 import { requireOpen } from "../sessions/writer.ts";
 import type { SessionRow } from "../store/row.ts";
@@ -28,7 +29,7 @@ export interface Prepared {
   rolledOver?: NextReset["reason"];
 }
 
-export async function prepareSession(core: Core, key: string, arrival: Arrival): Promise<Prepared> {
+export async function prepareSession(core: Core, keeper: Keeper, key: string, arrival: Arrival): Promise<Prepared> {
   const { system, origin } = arrival;
   const now = core.now();
   const touched = {
@@ -37,12 +38,12 @@ export async function prepareSession(core: Core, key: string, arrival: Arrival):
     ...(system ? {} : { lastInteractionAt: now }),
   };
   const found = await core.sessions.find(key);
-  if (!found) return { session: await createSession(core, key, arrival, { ...touched, ...arrival.fields }) };
+  if (!found) return { session: await createSession(core, keeper, key, arrival, { ...touched, ...arrival.fields }) };
   requireOpen(found);
   const { startedAt, next } = await freshnessOf(core, found, origin?.channel.trim());
   const stale = !system && arrival.sessionId !== found.row.sessionId && isDue(next, now);
   if (stale && (await hasMessages(core.sessions.transcriptOf(found)))) {
-    await resetSession(core, found, next.reason);
+    await resetSession(core, found, next.reason, await keeper.carryOver(found));
     return { session: await core.writer.update(found.key, () => touched), rolledOver: next.reason };
   }
   const sessionStartedAt = stale ? now : (startedAt ?? now);
@@ -56,8 +57,19 @@ export function hasMessages(transcript: Transcript): Promise<boolean> {
   });
 }
 
-async function createSession(core: Core, key: string, arrival: Arrival, fields: Partial<SessionRow>): Promise<Session> {
+async function createSession(
+  core: Core,
+  keeper: Keeper,
+  key: string,
+  arrival: Arrival,
+  fields: Partial<SessionRow>,
+): Promise<Session> {
   const parentKey = arrival.parentKey ?? parentOfThread(key);
   const parent = parentKey === undefined ? undefined : await core.sessions.find(parentKey);
-  return parent ? startChild(core, key, parent, fields) : core.writer.create(key, {}, fields);
+  if (!parent) return core.writer.create(key, {}, fields);
+  return keeper.across(
+    parent,
+    () => startChild(core, key, parent, fields),
+    (child) => child.key,
+  );
 }

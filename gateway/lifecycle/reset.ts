@@ -14,9 +14,15 @@ import { archivedName, isSessionId, parseTranscriptName, transcriptName } from "
 import { estimatedUsage, type SessionRow } from "../store/row.ts";
 import { lockTranscript, writeLockSettings } from "../transcript/append.ts";
 import { linesToCopy } from "../transcript/copy.ts";
+import { chainEntries, type NewEntry } from "../transcript/entry.ts";
 
-export function resetSession(core: Core, session: Session, resetReason: ResetReason): Promise<Session> {
-  return replaceTranscript(core, session, { resetReason });
+export function resetSession(
+  core: Core,
+  session: Session,
+  resetReason: ResetReason,
+  carried: NewEntry[] = [],
+): Promise<Session> {
+  return replaceTranscript(core, session, { resetReason, entries: chainEntries(carried, null, core.now()) });
 }
 
 /** Goes on from a copy, so the timeline stays in order and a transcript shared with a fork is never written. */

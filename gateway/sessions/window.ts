@@ -4,6 +4,9 @@ import { asNumber } from "../json.ts";
 import { modelOfRow } from "../store/row.ts";
 import type { Session } from "./sources.ts";
 
+/** For a session whose model nobody knows. */
+export const ASSUMED_WINDOW = 200_000;
+
 export interface SessionWindow {
   model?: string;
   window?: number;

@@ -9,8 +9,8 @@ export const PIN = "tidemark:pin";
 export const RETIRE = "tidemark:retire";
 export const ATTEMPT = "tidemark:compaction-attempt";
 export const FLUSH = "tidemark:memory-flush";
-/** A `custom_message` that puts dropped facts back into the context. */
-export const RESTORED = "tidemark:restored";
+/** The rules that crossed a reset. */
+export const CARRIED = "tidemark:carried";
 
 /** A line of a transcript. Others wrote it, so any field but these two may be absent or of any type. */
 export interface Entry {

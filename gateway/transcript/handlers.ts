@@ -3,6 +3,9 @@ import { GatewayError } from "../contract/errors.ts";
 import type { HandlersOf } from "../contract/method.ts";
 import type { EntryView, TreeRow, transcriptMethods, UsagePoint } from "../contract/transcript.ts";
 import type { Core } from "../core.ts";
+import { isKept } from "../ledger/choices.ts";
+import type { Keeper } from "../rules/keeper.ts";
+import type { OpenedTranscript } from "../sessions/directory.ts";
 import { excerptOf } from "../text.ts";
 import { TRANSCRIPT_VERSION, timeOf } from "./entry.ts";
 import { messageOfEntry } from "./message.ts";
@@ -17,16 +20,26 @@ const MAX_IMAGE_CHARS = 30 * 2 ** 20;
 /** Formats that cannot carry scripts or remote references. */
 const SHOWN_IMAGE = /^image\/(?:png|jpe?g|gif|webp|avif|bmp)$/i;
 
-export function transcriptHandlers({
-  sessions,
-  meter,
-  contexts,
-}: Core): Omit<HandlersOf<typeof transcriptMethods>, "transcript.pin"> {
+export function transcriptHandlers(
+  { sessions, meter, contexts }: Core,
+  keeper: Pick<Keeper, "readChoices">,
+): Omit<HandlersOf<typeof transcriptMethods>, "transcript.pin"> {
   const layouts = new TreeLayouts();
+
+  /** What is kept of an earlier transcript is recorded in the current one. */
+  async function markKept({ session, current }: OpenedTranscript, entries: EntryView[]): Promise<EntryView[]> {
+    if (current) return entries;
+    const choices = await keeper.readChoices(session);
+    return entries.map((entry) => ({ ...entry, pinned: isKept(choices, entry.id) || undefined }));
+  }
+
   return {
     async "transcript.page"(params) {
       const opened = await sessions.open(params);
-      return readPage(opened.transcript, params, (ids) => findEntryStates(sessions, opened, ids, params.at));
+      const page = await readPage(opened.transcript, params, (ids) =>
+        findEntryStates(sessions, opened, ids, params.at),
+      );
+      return { ...page, entries: await markKept(opened, page.entries) };
     },
 
     async "transcript.tokens"(params) {
@@ -53,7 +66,13 @@ export function transcriptHandlers({
       });
       const stored = JSON.stringify(await transcript.entry(params.entryId), null, 2);
       const { text: json, omittedChars = 0 } = excerptOf(stored, ENTRY_CHARS);
-      return { entry: page.entries[0] as EntryView, parentId, bytes: length, json, omittedChars };
+      return {
+        entry: (await markKept(opened, page.entries))[0] as EntryView,
+        parentId,
+        bytes: length,
+        json,
+        omittedChars,
+      };
     },
 
     async "transcript.image"(params) {

@@ -67,18 +67,24 @@ export class Transcript {
   /** The stored entries of these nodes, in the order given. File order is the quickest. */
   async entries(nodes: readonly TreeNode[]): Promise<Entry[]> {
     if (nodes.length === 0) return [];
-    const version = (this.#whole ?? this.#tail)?.version ?? (await this.header())?.version ?? 3;
+    const parse = await this.parser();
     const isSmall = sumOf(nodes.map(({ length }) => length)) <= SMALL_READ_BYTES;
     const lines = await (isSmall ? this.source.read(nodes) : this.#largeReads(() => this.source.read(nodes)));
-    return nodes.map((node, at) => {
-      const entry = parseEntry(lines[at] ?? "", version, node.index);
+    return nodes.map((node, at) => parse(node, lines[at] ?? ""));
+  }
+
+  /** Gives the function that makes a node's entry of its line, for a reader that passes over most lines. */
+  async parser(): Promise<(node: TreeNode, line: string) => Entry> {
+    const version = (this.#whole ?? this.#tail)?.version ?? (await this.header())?.version ?? 3;
+    return (node, line) => {
+      const entry = parseEntry(line, version, node.index);
       if (entry?.id !== node.id) {
         this.#whole = this.#tail = undefined;
         throw new GatewayError("conflict", `${this.source.location} was rewritten while it was being read. Try again.`);
       }
       limitNesting(entry);
       return entry;
-    });
+    };
   }
 
   async entry(id: string): Promise<Entry> {

@@ -1,7 +1,7 @@
 import { GatewayError } from "../contract/errors.ts";
 import { lastCallOf } from "../conversation/message.ts";
 import { asRecord, asString, textIn } from "../json.ts";
-import { type Entry, OUR_PREFIX, PIN, RETIRE } from "./entry.ts";
+import { type Entry, OUR_PREFIX, PIN } from "./entry.ts";
 import { decodeUsage } from "./message.ts";
 import type { Span } from "./source.ts";
 
@@ -47,9 +47,8 @@ export class Tree {
   readonly marks: TreeNode[] = [];
   /** Entries whose parent had not been seen when they were read. Every gap and every cycle has one. */
   readonly unlinked: TreeNode[] = [];
-  /** Pins and retirements hold on every branch. Each follows its subject, so a tail knows those of its own entries. */
+  /** Whether each message is kept, on every branch. A mark follows its message, so a tail knows those of its own entries. */
   readonly pins = new Map<string, boolean>();
-  readonly retirements = new Map<string, boolean>();
   readonly #byId = new Map<string, TreeNode>();
   readonly #leafRowTargets = new Map<string, string | null>();
   #leaf: string | null | undefined;
@@ -203,10 +202,7 @@ export class Tree {
   #noteMark(node: TreeNode, data: Record<string, unknown>): void {
     if (node.type === "reset") this.#lastReset = node.index;
     if (node.type === "compaction" || node.detail?.startsWith(OUR_PREFIX)) this.marks.push(node);
-    // Of a pin and a retirement of one fact, the later wins.
     if (node.detail === PIN) this.pins.set(textIn(data.targetId), data.pinned === true);
-    if (node.detail === PIN && data.pinned) this.retirements.set(textIn(data.targetId), false);
-    if (node.detail === RETIRE) this.retirements.set(textIn(data.factId), data.retired === true);
   }
 }
 

@@ -13,7 +13,7 @@ import {
 } from "../conversation/message.ts";
 import { asNumber, asRecord, asString } from "../json.ts";
 import { excerptOf, previewOf } from "../text.ts";
-import { ATTEMPT, type Entry, FLUSH, PIN, RETIRE } from "./entry.ts";
+import { ATTEMPT, CARRIED, type Entry, FLUSH, PIN, RETIRE } from "./entry.ts";
 import { messageOfEntry } from "./message.ts";
 
 const MAX_BLOCKS = 500;
@@ -128,9 +128,11 @@ function recordText(customType: string, data: Record<string, unknown>): string {
   const outcome = [data.outcome, data.outcome === "cancelled" || data.reason].map(asString).filter(Boolean).join(": ");
   switch (customType) {
     case PIN:
-      return data.pinned ? "Pinned a message" : "Unpinned a message";
+      return data.pinned ? "Kept a rule or message" : "Stopped keeping a rule or message";
     case RETIRE:
-      return data.retired ? "Retired a ledger item" : "Brought back a ledger item";
+      return data.retired ? "Retired a rule or item" : "Brought back a rule or item";
+    case CARRIED:
+      return "Rules carried over the reset";
     case ATTEMPT:
       return `Compaction ${outcome}`;
     case FLUSH:

@@ -7,9 +7,12 @@ import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 
 const FACT_TITLES: Record<FactKind, string> = {
-  pin: "Pinned messages",
-  request: "The user's words",
+  rule: "Rules",
+  pin: "Kept messages",
   file: "Changed files",
+  attachment: "Attachments",
+  secret: "Masked keys",
+  request: "Other messages",
   identifier: "Identifiers",
 };
 export const FACT_KINDS = Object.keys(FACT_TITLES) as FactKind[];

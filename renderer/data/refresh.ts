@@ -12,7 +12,8 @@ const REFRESHED_BY: Record<string, EventType[]> = {
   transcript: ["transcript.changed"],
   "transcript.image": [],
   context: ["transcript.changed", "sessions.changed", "home.changed"],
-  compaction: ["transcript.changed", "home.changed"],
+  compaction: ["transcript.changed", "home.changed", "rules.changed"],
+  rules: ["transcript.changed", "home.changed", "rules.changed"],
 };
 
 export function defaultRefreshEvents(method: MethodName): EventType[] {

@@ -27,7 +27,7 @@ export function addContextCommand(program: Command): void {
     );
 }
 
-function namesFile(target: string): boolean {
+export function namesFile(target: string): boolean {
   return existsSync(target) ? !statSync(target).isDirectory() : /^[./\\]|\.jsonl$/i.test(target);
 }
 

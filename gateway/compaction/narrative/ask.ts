@@ -3,7 +3,7 @@ import type { LRUCache } from "lru-cache";
 import { GatewayError } from "../../contract/errors.ts";
 import { ModelError } from "../../models/model-error.ts";
 import type { Models } from "../../models/types.ts";
-import type { CountTexts } from "../ledger/select.ts";
+import type { CountTexts } from "../prepare.ts";
 import { faultOfAnswer, missingHeadings, textOfAnswer } from "./audit.ts";
 import type { Block } from "./chunks.ts";
 import { SYSTEM_PROMPT } from "./prompts.ts";

@@ -1,13 +1,19 @@
 import type { AssistantMessage } from "@earendil-works/pi-ai";
 import { isSilentText } from "../../conversation/message.ts";
-import type { Pace } from "../../pace.ts";
-import { wordsOnly } from "../ledger/wording.ts";
+import type { ListedRule } from "../../ledger/rule-list.ts";
+import { isRule } from "../../ledger/rules/resolve-rules.ts";
+import { TextFinder } from "../../ledger/text-finder.ts";
+import { wordsOnly } from "../../ledger/wording.ts";
 import { HEADINGS, RULES_HEADING, RULES_INSTRUCTION } from "./prompts.ts";
 
 /** Some providers report a refusal as an ordinary answer. A summary does not start by speaking of itself like this. */
 const REFUSAL =
   /^\W{0,3}(?:(?:i[' ’]a?m )?(?:sorry|afraid)|i apologi[sz]e|unfortunately|as an ai|i(?:[' ’]a?m)? (?:can[' ’]?(?:no)?t|won[’']t|will not|unable|not able|must decline|refuse))\b/i;
 const REFUSAL_CHARS = 600;
+
+const REPEAT_CHARS = 20;
+/** Small models write a heading their own way. */
+const RULES_TITLE = /^[#* ]*standing rules[*: ]*$/im;
 
 export const NOT_TYPED = "[unverified: the user never typed this]";
 const QUOTE = /["“„«「]([^"“”„«»「」\n]{8,500})["”“»」]/g;
@@ -40,21 +46,37 @@ export function missingHeadings(narrative: string): string[] {
   return HEADINGS.filter((heading) => !text.includes(heading.toLowerCase()));
 }
 
-/** The lines and quotations in which a summariser gave rules; all of them, if it ignored the headings. */
-export function quotedRulesIn(narrative: string): string[] {
-  const afterHeading = narrative.split(new RegExp(RULES_HEADING, "i"))[1];
-  const rules = afterHeading === undefined ? narrative : (afterHeading.split(/^#{1,2} /m)[0] ?? "");
-  return [...rules.split("\n"), ...Array.from(rules.matchAll(QUOTE), ([, quote = ""]) => quote)];
+/** The lines and quotations in which a summariser gave rules. If it ignored the headings, its quotations alone. */
+export function findQuotedRules(narrative: string): string[] {
+  const section = narrative.split(RULES_TITLE)[1]?.split(/^(?:#{1,3} |\*\*[^*\n]+\*\*:?$)/m)[0];
+  const quotes = Array.from((section ?? narrative).matchAll(QUOTE), ([, quote = ""]) => quote);
+  return [...(section?.split("\n") ?? []), ...quotes];
+}
+
+/** Says each thing once: the rules that a summariser quoted are in the ledger, and a weak model repeats its lines. */
+export function tidyNarrative(narrative: string, rules: readonly ListedRule[]): string {
+  const known = rules.filter((rule) => isRule(rule) || rule.withdraws).map(({ text }) => wordsOnly(text));
+  const finder = new TextFinder(known.filter(Boolean));
+  const seen = new Set<string>();
+  const lines = narrative.split("\n").filter((line) => {
+    const words = wordsOnly(line).replace(/^\d+ /, "");
+    const isRepeat = words.length > REPEAT_CHARS && seen.has(words);
+    seen.add(words);
+    const quoted = [...finder.foundIn(words)].reduce((sum, { length }) => sum + length, 0);
+    return !isRepeat && !(quoted > 0 && quoted >= words.length * 0.8);
+  });
+  return lines.join("\n").replace(new RegExp(`^${RULES_HEADING}\\s*(?=^#|(?![^]))`, "im"), "");
 }
 
 export type IsTyped = (quote: string) => boolean;
 
 /** Tells whether a quotation is among these texts. Each is sought once, however often a draft is edited. */
-export async function typedAmong(texts: readonly string[], pace: Pace): Promise<IsTyped> {
-  const known = (await pace.map(texts, wordsOnly)).filter(Boolean).join(" ");
+export function typedAmong(texts: readonly string[]): IsTyped {
+  let known: string | undefined;
   const answers = new Map<string, boolean>();
   return (quote) => {
-    const typed = answers.get(quote) ?? quote.split(ELLIPSIS).every((part) => known.includes(wordsOnly(part)));
+    known ??= texts.map(wordsOnly).filter(Boolean).join(" ");
+    const typed = answers.get(quote) ?? quote.split(ELLIPSIS).every((part) => known?.includes(wordsOnly(part)));
     answers.set(quote, typed);
     return typed;
   };

@@ -1,7 +1,7 @@
 import type { Message } from "../../conversation/message.ts";
 import { elide, headOf } from "../../text.ts";
 import { possibleCuts } from "../cut.ts";
-import type { CountTexts } from "../ledger/select.ts";
+import type { CountTexts } from "../prepare.ts";
 import { transcribe } from "./prompts.ts";
 
 /** Text for the summariser that should stay together. */

@@ -1,12 +1,11 @@
 import { GatewayError } from "../../contract/errors.ts";
+import { disarmHeadings } from "../../ledger/summary.ts";
 import { maskSecrets } from "../../secrets.ts";
 import { elideAt } from "../../text.ts";
 import { ourDetails } from "../details.ts";
-import { isMessage } from "../ledger/item.ts";
-import { joinSummary, withoutLedgerHeadings } from "../ledger/text.ts";
 import type { Job } from "../prepare.ts";
-import { flagInventedQuotes, type IsTyped, NOT_TYPED } from "./audit.ts";
-import { DIGEST_HEADING, digestOf } from "./digest.ts";
+import { flagInventedQuotes, type IsTyped, NOT_TYPED, tidyNarrative } from "./audit.ts";
+import { DIGEST_HEADING, writeDigest } from "./digest.ts";
 import { isSafeguard, type Narration } from "./narrate.ts";
 import { safeguardSuffix } from "./suffix.ts";
 
@@ -24,17 +23,11 @@ export async function finishNarrative(
   room: number,
   isTyped: IsTyped,
 ): Promise<string> {
-  return withoutLedgerHeadings(
-    narration ? await fitNarration(job, narration, room, isTyped) : await fitDigest(job, room),
-  );
+  return disarmHeadings(narration ? await fitNarration(job, narration, room, isTyped) : await fitDigest(job, room));
 }
 
 async function fitDigest(job: Job, room: number): Promise<string> {
-  const { previousNarrative, plan, request } = job;
-  const digest = await fitText(job, room, (chars) =>
-    digestOf(previousNarrative, plan.summarised, chars, request.focus),
-  );
-  return digest || DIGEST_HEADING;
+  return (await fitText(job, room, (chars) => writeDigest(job, chars))) || DIGEST_HEADING;
 }
 
 async function fitNarration(job: Job, { text, model }: Narration, room: number, isTyped: IsTyped): Promise<string> {
@@ -49,10 +42,12 @@ async function fitNarration(job: Job, { text, model }: Narration, room: number, 
   const suffix = isSafeguard(job) ? await fitSuffix(job, Math.max(room * SUFFIX_SHARE, room - tokens)) : "";
   const [suffixTokens = 0] = await job.count([suffix]);
   const allowance = Math.max(room - suffixTokens, plan.narrativeTokens * LEAST_SHARE);
-  const masked = maskSecrets(text);
-  const fitted = tokens <= allowance ? masked : await fitText(job, allowance, (chars) => elideAt("\n", masked, chars));
+  const masked = tidyNarrative(maskSecrets(text), job.ledger.rules);
+  const [tidyTokens = 0] = await job.count([masked]);
+  const fitted =
+    tidyTokens <= allowance ? masked : await fitText(job, allowance, (chars) => elideAt("\n", masked, chars));
   // After the trimming, which could part a quotation from its flag.
-  return joinSummary(flagInventedQuotes(fitted, isTyped).narrative, suffix);
+  return [flagInventedQuotes(fitted, isTyped).narrative.trim(), suffix].filter(Boolean).join("\n\n");
 }
 
 function fitSuffix(job: Job, maxTokens: number): Promise<string> {
@@ -73,8 +68,10 @@ async function fitText(job: Job, maxTokens: number, write: (chars: number) => st
 }
 
 /** All that the user is known to have typed. Quotations in an earlier summary of ours were checked when it was made. */
-export function typedWords({ facts, plan, previousNarrative }: Job): string[] {
+export function listTypedWords({ notes, plan, previousNarrative }: Job): string[] {
   const checked = ourDetails(plan.context.compaction) ? (previousNarrative ?? "").split("\n") : [];
-  const typed = facts.items.filter((item) => isMessage(item) && !item.author).map(({ text }) => text);
+  const typed = [...notes.messages.values()].flatMap(
+    ({ text, statements }) => text || statements.map((one) => one.text),
+  );
   return [...typed, ...checked.filter((line) => !line.includes(NOT_TYPED))];
 }

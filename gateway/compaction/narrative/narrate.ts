@@ -6,9 +6,10 @@ import { maskSecrets } from "../../secrets.ts";
 import { cautiousIfUnknown } from "../../tokens/calibration.ts";
 import type { CompactionEvent, SummaryInput } from "../plugin-api.ts";
 import type { Plugins } from "../plugins.ts";
-import type { Job } from "../prepare.ts";
+import { type Job, sizeNarrative } from "../prepare.ts";
 import type { StagesMemory } from "./ask.ts";
 import { blocksOf } from "./chunks.ts";
+import { dropStaleSections } from "./digest.ts";
 import { instructionsFor, previousBlock } from "./prompts.ts";
 import { summarizeInStages } from "./stages.ts";
 import { watchProgress } from "./watchdog.ts";
@@ -62,7 +63,9 @@ export function narrate(
     progressed();
     const { enabled, maxRetries } = settings.qualityGuard;
     const auditRetries = isSafeguard(job) && enabled ? Math.min(maxRetries, MAX_AUDIT_RETRIES) : 0;
-    const earlier = previousNarrative ? [{ text: previousBlock(previousNarrative), indivisible: false }] : [];
+    const earlier = previousNarrative
+      ? [{ text: previousBlock(dropStaleSections(previousNarrative)), indivisible: false }]
+      : [];
     const calibration = cautiousIfUnknown(
       refs[0] === plan.context.model ? plan.context.calibration : core.meter.calibrationOf(refs[0]),
     );
@@ -72,7 +75,7 @@ export function narrate(
       authProfile: job.session.row.authProfileOverride,
       blocks: [...earlier, ...blocksOf(messages)],
       instructions,
-      maxTokens: plan.narrativeTokens,
+      maxTokens: sizeNarrative(job),
       count: (texts) => core.meter.estimateTexts(texts, calibration),
       retries: request.trigger === "manual" ? auditRetries : UNATTENDED_RETRIES,
       auditRetries,
@@ -87,7 +90,8 @@ export function narrate(
   });
 }
 
-function inputOf({ settings, plan, request, previousNarrative }: Job, signal: AbortSignal): SummaryInput {
+function inputOf(job: Job, signal: AbortSignal): SummaryInput {
+  const { settings, plan, request, previousNarrative } = job;
   return {
     messages: plan.summarised
       .filter(({ omitted }) => !omitted)
@@ -96,7 +100,7 @@ function inputOf({ settings, plan, request, previousNarrative }: Job, signal: Ab
     instructions: instructionsFor(settings, request.focus),
     identifierPolicy: settings.identifierPolicy,
     identifierInstructions: settings.identifierInstructions,
-    maxTokens: plan.narrativeTokens,
+    maxTokens: sizeNarrative(job),
     signal,
   };
 }

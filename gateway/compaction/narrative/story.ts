@@ -1,142 +1,98 @@
-import { filesChangedBy } from "../../conversation/changed-files.ts";
-import {
-  isSilentText,
-  isTyped,
-  type Message,
-  proseOf,
-  speechOf,
-  subjectOf,
-  type ToolResult,
-  textOf,
-  toolCallsOf,
-} from "../../conversation/message.ts";
+import { isTyped, type Message, proseOf, speechOf, toolCallsOf } from "../../conversation/message.ts";
 import { fileNameOf } from "../../files/paths.ts";
+import { isIdleReply } from "../../ledger/progress.ts";
+import { splitSentences } from "../../ledger/rules/sentences.ts";
+import { estimateTokens } from "../../ledger/wording.ts";
 import { maskSecrets } from "../../secrets.ts";
 import { countOf, elideAt, previewOf } from "../../text.ts";
 
-const MAX_NAMED_STEPS = 6;
+const MAX_NAMED_FILES = 4;
 const MIN_TURN_CHARS = 160;
-const MIN_REPLY_CHARS = 40;
-const REQUEST_CHARS = 50;
+const MAX_TURN_CHARS = 700;
+const REQUEST_CHARS = 60;
 const LINE_CHARS = 180;
-const IDLE_HEARTBEAT = "HEARTBEAT_OK";
+/** A sentence shorter than this that opens a reply, such as "Perfect!", tells nothing. */
+const TELLING_TOKENS = 7;
+
+/** A last sentence such as "Now let me check:" only leads to a tool call. */
+const ANNOUNCEMENT = /(?:^|(?<=[.!?\n]))(?:[^.!?\n]|\.(?=\S)){1,200}:$/;
 
 export interface Turn {
-  /** What a person asked; absent where the system did. */
+  /** The person's message that began it; absent where the system did. */
+  requestId?: string;
   request?: string;
-  steps: Message[];
-  /** The agent's last words in it. */
+  /** The names of the files that the agent set out to change. */
+  files: Set<string>;
+  /** The agent's last words in it that tell anything, and their entry. */
   reply: string;
+  replyId?: string;
 }
 
-/** The turns in which something was said or done. */
-export function turnsOf(messages: readonly Message[]): Turn[] {
-  let turn: Turn = { steps: [], reply: "" };
+/** The turns in which something was told or changed. Idle heartbeats and bare acknowledgements are not among them. */
+export function listTurns(messages: readonly Message[]): Turn[] {
+  let turn: Turn = { files: new Set(), reply: "" };
   const turns = [turn];
   for (const message of messages) {
     const speech = speechOf(message);
-    if (speech?.origin === "command") continue;
-    if (speech) {
-      const request = speech.sender ? `${speech.sender}: ${speech.text}` : speech.text;
-      turn = { request: isTyped(speech) ? request : undefined, steps: [], reply: "" };
+    if (speech && speech.origin !== "command") {
+      const asked = isTyped(speech) ? { requestId: message.entryId, request: speech.text } : {};
+      turn = { ...asked, files: new Set(), reply: "" };
       turns.push(turn);
-    } else {
-      turn.steps.push(message);
-      const speaks = message.role === "assistant" || message.role === "branchSummary";
-      if (speaks) turn.reply = proseOf(message).trim() || turn.reply;
+    } else if (message.role === "assistant" || message.role === "branchSummary") {
+      const said = isIdleReply(proseOf(message)) ? "" : distil(proseOf(message));
+      // Words between steps tell less than any closing words.
+      if (said && (toolCallsOf(message).length === 0 || !turn.reply))
+        [turn.reply, turn.replyId] = [said, message.entryId];
+      for (const { path } of message.role === "assistant" ? message.changes : []) turn.files.add(fileNameOf(path));
     }
   }
-  return turns.filter(isEventful);
+  return turns.filter(({ reply, files }) => reply !== "" || files.size > 0);
 }
 
-/** A day of idle heartbeats must not push the conversation out of its own digest. */
-function isEventful({ steps, reply }: Turn): boolean {
-  const calls = steps.flatMap(toolCallsOf);
-  if (reply === IDLE_HEARTBEAT || isSilentText(reply)) return calls.some((call) => filesChangedBy(call).length > 0);
-  return reply !== "" || calls.length > 0 || steps.some(({ role }) => role === "bashExecution");
+/** A reply as one line, without its exclamations. Its code is in the files. */
+function distil(reply: string): string {
+  const prose = reply
+    .replace(/```[\s\S]*?(?:```|$)/g, "[code]")
+    .replace(/^#+ |^[-*] |\*\*/gm, "")
+    .trim()
+    .replace(ANNOUNCEMENT, "");
+  const opening = splitSentences(prose.slice(0, 300));
+  const first = opening.find(({ text }) => /[\d`]/.test(text) || estimateTokens(text) >= TELLING_TOKENS);
+  return first || prose.length > 300 ? prose.slice(first?.start ?? 0).replace(/\s+/g, " ") : "";
 }
 
 /** A line a turn. Short replies are given whole, and what they leave goes to the long ones. */
-export function storyOf(turns: Turn[], chars: number): string {
-  const shown = newestThatFit(turns, chars);
-  const skipped = turns.length - shown.length;
+export function tellStory(turns: Turn[], chars: number): string {
+  let room = chars;
+  const skipped =
+    1 +
+    turns.findLastIndex((turn) => {
+      room -= Math.min(MIN_TURN_CHARS, introduce(turn).length + turn.reply.length + 1);
+      return room < 0;
+    });
+  const shown = turns.slice(skipped);
   const note = skipped > 0 && shown.length > 0 ? `(Left out: ${countOf(skipped, "earlier turn")}.)\n` : "";
   const lines = new Map<Turn, string>();
-  let left = chars - note.length;
+  room = chars - note.length;
   for (const turn of shown.toSorted((a, b) => a.reply.length - b.reply.length)) {
-    const lead = leadOf(turn);
-    const share = Math.floor(left / (shown.length - lines.size));
-    const line = lead + gistOf(turn.reply, Math.max(MIN_REPLY_CHARS, share - lead.length));
+    const lead = introduce(turn);
+    const share = Math.min(MAX_TURN_CHARS, Math.floor(room / (shown.length - lines.size)));
+    const line = lead + elideAt(" ", maskSecrets(turn.reply), Math.max(40, share - lead.length));
     lines.set(turn, line.trimEnd());
-    left -= line.length + 1;
+    room -= line.length + 1;
   }
   return note + shown.map((turn) => lines.get(turn)).join("\n");
 }
 
-function newestThatFit(turns: Turn[], chars: number): Turn[] {
-  let left = chars;
-  const lastSkipped = turns.findLastIndex((turn) => {
-    left -= Math.min(MIN_TURN_CHARS, leadOf(turn).length + turn.reply.length + 1);
-    return left < 0;
-  });
-  return turns.slice(lastSkipped + 1);
-}
-
-function leadOf(turn: Turn): string {
-  return `- ${turn.request ? `On "${previewOf(turn.request, REQUEST_CHARS)}": ` : ""}${toolsOf(turn)}`;
-}
-
-/** A reply's start says what was found and its end what comes next; code between them is in the files. */
-function gistOf(reply: string, chars: number): string {
-  const prose = maskSecrets(reply)
-    .replace(/```[\s\S]*?(?:```|$)/g, "[code]")
-    .replace(/^#+ |\*\*/gm, "")
-    .replace(/\s+/g, " ");
-  return elideAt(" ", prose.trim(), chars);
-}
-
-function toolsOf({ steps }: Turn): string {
-  const counts = new Map<string, number>();
-  const count = (name: string): unknown => counts.set(name, (counts.get(name) ?? 0) + 1);
-  for (const step of steps) {
-    if (step.role === "bashExecution") count("the user's shell");
-    for (const call of toolCallsOf(step)) {
-      const files = counts.size < MAX_NAMED_STEPS ? filesChangedBy(call).map(fileNameOf) : [];
-      count([call.name, ...files].join(" "));
-    }
-  }
-  const named = Array.from(counts, ([name, times]) => `${previewOf(name, 40)} ×${times}`);
-  return named.length > 0 ? `[${named.join(", ")}] ` : "";
-}
-
-/** The last turn in more detail: the steps that are done, so that none is run again, and the last words. */
-export function endingOf(turn: Turn, chars: number): string {
-  const asked = turn.request ? `On "${previewOf(turn.request, Math.min(100, Math.floor(chars / 4)))}":` : "";
-  const done = newestLines(stepsOf(turn), chars / 2);
-  const lead = "The agent last said: ";
-  const replyChars = Math.max(MIN_REPLY_CHARS, chars - asked.length - done.length - lead.length);
-  const said = turn.reply && lead + elideAt(" ", maskSecrets(turn.reply), replyChars);
-  return [asked, done, said].filter(Boolean).join("\n");
-}
-
-function stepsOf({ steps }: Turn): string[] {
-  const results = new Map(steps.filter((step) => step.role === "toolResult").map((step) => [step.toolCallId, step]));
-  return steps.flatMap((step) =>
-    step.role === "bashExecution"
-      ? `The user ran ${textOf(step)}`
-      : toolCallsOf(step).map(
-          (call) => `${call.name} ${previewOf(subjectOf(call), 80)} (${outcomeOf(results.get(call.id))})`,
-        ),
-  );
-}
-
-function outcomeOf(result: ToolResult | undefined): string {
-  if (!result) return "no result";
-  return `${result.isError ? "failed" : "done"}: ${previewOf(proseOf(result), 80)}`;
+function introduce({ request, files }: Turn): string {
+  const named = [...files].slice(0, MAX_NAMED_FILES).map((name) => previewOf(name, 40));
+  if (files.size > named.length) named.push(`${files.size - named.length} more`);
+  const asked = request ? `On "${previewOf(request, REQUEST_CHARS)}": ` : "";
+  return `- ${asked}${named.length > 0 ? `[worked on ${named.join(", ")}] ` : ""}`;
 }
 
 /** A masked list of as many of the last texts as fit. */
-export function newestLines(texts: string[], chars: number): string {
+export function listNewest(texts: string[], chars: number): string {
   const lines: string[] = [];
   let left = chars;
   for (const text of texts.toReversed()) {

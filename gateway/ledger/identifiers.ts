@@ -1,7 +1,11 @@
-import { MASK, maskSecrets } from "../../secrets.ts";
-import { elideAt } from "../../text.ts";
+import { MASK, maskSecrets } from "../secrets.ts";
+import { elideAt } from "../text.ts";
+import type { FileList } from "./files.ts";
+import { type LedgerItem, RANK } from "./item.ts";
 
 const MAX_CHARS = 300;
+/** Of each rank. No ledger has room for more. */
+const MAX_RANKED = 500;
 /** Only the two ends of a longer text are searched: its middle is a file or a log, not something said. */
 const SEARCHED_CHARS = 20_000;
 
@@ -39,4 +43,20 @@ function wordsShapedAs(shapes: RegExp[], text: string): string[] {
   const candidates = words.filter((word) => word.length <= MAX_CHARS && !word.includes("\0") && /[\d/\\@]/.test(word));
   const trimmed = candidates.map((word) => word.replace(/^[:+-]+|[.,:;!?*]+$/g, ""));
   return [...new Set(trimmed.filter((word) => shapes.some((shape) => shape.test(word))))];
+}
+
+/** By who said them; then from both ends, since the first values set up a task and the last are in use. */
+export function rankIdentifiers({
+  identifiers,
+  files,
+}: {
+  identifiers: Map<string, LedgerItem>;
+  files: FileList;
+}): LedgerItem[] {
+  const all = [...identifiers.values()].filter(({ text }) => !files.has(text));
+  return Object.values(RANK).flatMap((wanted) => {
+    const ofRank = all.filter(({ rank = RANK.typed }) => rank === wanted);
+    const count = Math.min(ofRank.length, MAX_RANKED);
+    return Array.from({ length: count }, (_, at) => ofRank.at(at % 2 === 0 ? at / 2 : -(at + 1) / 2) as LedgerItem);
+  });
 }

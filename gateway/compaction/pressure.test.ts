@@ -1,21 +1,12 @@
 import { describe, expect, test } from "vitest";
-import { KEY as key, sceneOf, turns } from "../../testing/compaction-scene.ts";
-import { assistant, filler, toolCalls, toolResult, user, withId } from "../../testing/entries.ts";
-import { sentencesOf } from "./wording.ts";
+import { KEY as key, sceneOf, turns } from "../testing/compaction-scene.ts";
+import { assistant, filler, toolCalls, toolResult, user, withId } from "../testing/entries.ts";
 
 const compact = (gateway, options = {}) => gateway.call("compaction.run", { key, ...options });
 const pin = (gateway, entryId, pinned = true) => gateway.call("transcript.pin", { key, entryId, pinned });
 const said = (text, fields) => [user(text, fields), assistant("Noted.")];
 const chatter = (count, from = 0) => Array.from({ length: count }, (_, at) => said(`${filler(40, from + at)}.`)).flat();
 const paste = (count, from) => Array.from({ length: count }, (_, at) => `${filler(12, from + at)}.`).join(" ");
-
-test("sentences are exact slices, in any script and without full stops", () => {
-  const text = `1. Back up first.  消さないで。 पहले पूछो। ${"and on, ".repeat(200)}`;
-  const sentences = sentencesOf(text);
-  expect(sentences.slice(0, 3).map(({ text }) => text)).toEqual(["1. Back up first.", "消さないで。", "पहले पूछो।"]);
-  expect(sentences.filter((own) => own.text.length > 500 || !text.startsWith(own.text, own.start))).toEqual([]);
-  expect(sentences.flatMap((own) => own.text.match(/on/g) ?? [])).toHaveLength(200);
-});
 
 test("rules from the middle of a long paste are kept exactly, quoted in part or not at all", async () => {
   const rules = [

@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { KEY, sceneOf, turns } from "../../testing/compaction-scene.ts";
-import { assistant, filler, toolCalls, toolResult, user, withId } from "../../testing/entries.ts";
-import { NEEDS_SAMPLES, NO_SAMPLES, SAMPLES } from "../../testing/samples.ts";
-import { LEDGER_HEADING } from "./text.ts";
+import { splitSummary } from "../ledger/summary.ts";
+import { KEY, sceneOf, turns } from "../testing/compaction-scene.ts";
+import { assistant, filler, toolCalls, toolResult, user, withId } from "../testing/entries.ts";
+import { NEEDS_SAMPLES, NO_SAMPLES, SAMPLES } from "../testing/samples.ts";
 
 const RULES = [
   "Delete nothing until I confirm.",
@@ -15,7 +15,7 @@ const RULES = [
 const VALUES = ["0ad252cb-9f00-4b75-82a7-a2ec2a0c2e87", "9fceb02d0ae5", "/srv/app/config.yaml"];
 const said = (text, fields) => [user(text, fields), assistant("Noted.")];
 const compact = (gateway, options = {}) => gateway.call("compaction.run", { key: KEY, ...options });
-const ledgerOf = (summary) => summary.slice(summary.indexOf(LEDGER_HEADING));
+const ledgerOf = (summary) => splitSummary(summary).ledger;
 
 describe.each([false, true])(
   "five compactions by a summariser that keeps nothing (successor files: %s)",
@@ -50,9 +50,12 @@ describe.each([false, true])(
         await compact(gateway);
       }
       const text = await contextText();
-      for (const fact of [...RULES, ...VALUES, "written on the whiteboard"]) expect(text).toContain(fact);
+      for (const fact of [...RULES.flatMap((rule) => rule.split("\n")), ...VALUES, "written on the whiteboard"])
+        expect(text).toContain(fact);
       expect(text).toMatch(/## Files changed\n- src\/tide\.ts\n\n/);
-      expect(text).toMatch(/do not redo[\s\S]*Do step 9\.[\s\S]*## Open request\n.*\n- Now migrate the database\./);
+      expect(text).toMatch(
+        /not new requests[\s\S]*Do step 9\.[\s\S]*- Last request \(open.*\): Now migrate the database\./,
+      );
     });
   },
 );

@@ -1,0 +1,40 @@
+import { createHash } from "node:crypto";
+import { join } from "node:path";
+import type { RuleScope } from "../contract/rules.ts";
+import { parseRecord } from "../json.ts";
+import { type Choice, type Choices, settleChoices } from "./choices.ts";
+import { LEDGER_VERSION, readChoice } from "./stored.ts";
+
+/** What a session belongs to, for each scope that it has. Sessions with the same name for a scope share its rules. */
+export type ScopeNames = Partial<Record<RuleScope, string>>;
+
+/** The choices that stand in each scope. */
+export type ScopedChoices = Partial<Record<RuleScope, Choices>>;
+
+/** Where a scope's choices are listed, one on a line, in the user's own folder. */
+export function locateScopeFile(configFolder: string, scope: RuleScope, name: string): string {
+  return join(configFolder, "rules", `${scope}-${createHash("sha256").update(name).digest("hex").slice(0, 16)}.jsonl`);
+}
+
+/** Lines are only ever added, each on a fresh line, so writers need no lock and a torn one harms no other. */
+export function encodeChoices(choices: readonly Choice[]): string {
+  return choices
+    .map(({ scope: _scope, ...choice }) => `\n${JSON.stringify({ version: LEDGER_VERSION, ...choice })}`)
+    .join("");
+}
+
+export function decodeChoices(text: string): Choice[] {
+  return text.split("\n").flatMap((line) => readChoice(parseRecord(line.trim())));
+}
+
+/** One answer for each item: kept for the widest scope that keeps it, else as the session, or a retirement, has it. */
+export function combineScopes({ session, agent, project, everywhere }: ScopedChoices): Choices {
+  const combined = new Map(session ?? settleChoices([]));
+  for (const [scope, choices] of Object.entries({ agent, project, everywhere })) {
+    for (const choice of choices?.values() ?? []) {
+      const counts = choice.action === "keep" || (choice.action === "retire" && !combined.has(choice.id));
+      if (counts) combined.set(choice.id, { ...choice, scope: scope as RuleScope });
+    }
+  }
+  return combined;
+}

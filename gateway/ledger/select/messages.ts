@@ -1,0 +1,104 @@
+import { elideAt } from "../../text.ts";
+import { isRetired, isSettled } from "../choices.ts";
+import { BYSTANDER, type LedgerItem, restId } from "../item.ts";
+import { isBareWord, type TypedMessage } from "../notes.ts";
+import type { Unanswered } from "../progress.ts";
+import type { ListedRule } from "../rule-list.ts";
+import { isRule } from "../rules/resolve-rules.ts";
+import { cutSentences, GAP } from "../wording.ts";
+import type { Candidates, Purse } from "./candidates.ts";
+import type { RuleChooser } from "./rules.ts";
+
+/** Of the room that is left, when not everything fits. */
+const SHARES = { faintRules: 0.7, oneMessage: 0.5 };
+const MIN_EXCERPT_TOKENS = 40;
+const UNANSWERED: Record<Unanswered, string> = {
+  waiting: "no reply",
+  failed: "reply failed",
+  stopped: "reply stopped",
+};
+
+/** The messages that the model is not given otherwise. Of one sent twice in a row, the second stays. */
+export function listEarlierMessages({ notes, choices, tail, requests }: Candidates): TypedMessage[] {
+  const messages = [...notes.messages.values()];
+  return messages.filter(({ id, text, sender, question }, at) => {
+    if (tail.has(id) || requests.has(id) || isSettled(choices, id) || isRetired(choices, restId(id))) return false;
+    const next = messages[at + 1];
+    return !(text && next?.text === text && next.sender === sender && next.question === question);
+  });
+}
+
+/** What may be rules, then whole messages, newest first, so that nothing is carried without what came to revise it. */
+export function takeMessages(
+  messages: readonly TypedMessage[],
+  rules: RuleChooser,
+  purse: Purse,
+  allFit: boolean,
+): { items: LedgerItem[]; lacksSome: boolean } {
+  const listed = new Set(rules.taken);
+  const faint = messages.flatMap((message) => rules.of(message)).filter((rule) => !rule.retired && !isRule(rule));
+  if (!allFit) rules.take(faint, purse.left * SHARES.faintRules);
+  const said = new Set<ListedRule>();
+  const items: LedgerItem[] = [];
+  let [lacksSome, isFull] = [false, false];
+  for (const message of messages.toReversed()) {
+    const own = rules.of(message);
+    const paidFor = own.filter((rule) => rules.taken.has(rule) && !listed.has(rule));
+    const withheld = own.filter((rule) => !rules.taken.has(rule) && mustBeWithheld(rule, rules, said));
+    const cut = new Set([...own.filter((rule) => listed.has(rule)), ...withheld]);
+    const staying = own.filter((rule) => !cut.has(rule));
+    const item = describeMessage(message, isFull ? "" : cutSentences(message.text, [...cut]), cut.size > 0, staying);
+    const isWorthSaying = !isFull && (item.text ? !isBareWord(message) : Boolean(message.attachments));
+    const paid = purse.price(paidFor.map((rule) => rule.item));
+    const cost = isWorthSaying ? purse.costOf(item) : Number.POSITIVE_INFINITY;
+    if (cost - paid <= purse.left) {
+      purse.left -= cost - paid;
+      items.push({ ...item, partial: withheld.length > 0 || undefined });
+      for (const rule of staying) said.add(rule);
+      continue;
+    }
+    lacksSome ||= isFull || isWorthSaying || (!message.text && !message.attachments);
+    const share = purse.left * (message === messages[0] ? 0.9 : SHARES.oneMessage);
+    const hasEnds = isWorthSaying && share >= MIN_EXCERPT_TOKENS;
+    const ends = hasEnds ? elideAt(" ", item.text, Math.floor((item.text.length * share) / cost)) : "";
+    const sentences = paidFor.map(({ text }) => text).filter((sentence) => !ends.includes(sentence));
+    const text = [ends, ...sentences].filter(Boolean).join(` ${GAP} `);
+    const excerpt = {
+      ...item,
+      text,
+      notes: ends ? ["excerpt"] : item.notes?.slice(0, message.question ? 1 : 0),
+      partial: true,
+    };
+    if (text) items.push(excerpt);
+    if (ends) purse.left -= purse.costOf(excerpt) - paid;
+    isFull ||= isWorthSaying && !ends;
+  }
+  return { items: items.reverse(), lacksSome };
+}
+
+/** A sentence stays out if it is retired, if it is a rule that is said again, or if what revises it is not said. */
+function mustBeWithheld(rule: ListedRule, rules: RuleChooser, said: ReadonlySet<ListedRule>): boolean {
+  const withholds = (next: ListedRule): boolean => {
+    if (next.text === rule.text) return isRule(rule);
+    return next.retired || !(said.has(next) || next.item.entryId === rule.item.entryId || rules.isSaid(next));
+  };
+  return rule.retired || rules.revisionsOf(rule).some(withholds);
+}
+
+function describeMessage(message: TypedMessage, text: string, isRest: boolean, statements: ListedRule[]): LedgerItem {
+  const { id, transcriptId, time, sender, bystander, question, attachments, unanswered } = message;
+  const isOutdated = statements.some(
+    (rule) => isRule(rule) && (rule.status === "replaced" || rule.status === "withdrawn"),
+  );
+  const notes = [
+    question && `in reply to "${question}"`,
+    attachments && `with ${attachments.join(", ")}, no longer shown`,
+    unanswered && UNANSWERED[unanswered],
+    isOutdated && "changed or withdrawn later",
+  ].filter((note) => typeof note === "string");
+  return {
+    ...{ id: isRest ? restId(id) : id, kind: "request", text, entryId: id, transcriptId, time, sender },
+    author: bystander ? BYSTANDER : undefined,
+    notes: notes.length > 0 ? notes : undefined,
+  };
+}

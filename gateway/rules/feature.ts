@@ -1,0 +1,171 @@
+import { GatewayError } from "../contract/errors.ts";
+import type { Handlers } from "../contract/gateway.ts";
+import type { HandlersOf } from "../contract/method.ts";
+import type { FormerRule, Rule, RuleList, RuleScope, ruleMethods } from "../contract/rules.ts";
+import { type Message, proseOf } from "../conversation/message.ts";
+import type { Feature } from "../core.ts";
+import { type Choice, isRetired, listKept, settleChoices } from "../ledger/choices.ts";
+import { itemOfMessage, itemOfValue, type LedgerItem } from "../ledger/item.ts";
+import { createRewordingFinder, itemOfTyped, showFact } from "../ledger/losses.ts";
+import { findPresent } from "../ledger/reminders.ts";
+import { isInForce, type ListedRule, listRules, withRevisions } from "../ledger/rule-list.ts";
+import { isRule } from "../ledger/rules/resolve-rules.ts";
+import { asKept } from "../ledger/stored.ts";
+import { splitSummary } from "../ledger/summary.ts";
+import { cutSentences, normalised } from "../ledger/wording.ts";
+import { maskSecrets } from "../secrets.ts";
+import { messageOfEntry } from "../transcript/message.ts";
+import type { Transcript } from "../transcript/transcript.ts";
+import { readHistory } from "./history.ts";
+import { Keeper, type KeeperParts, type Known } from "./keeper.ts";
+
+const MAX_FORMER = 200;
+
+type RuleHandlers = HandlersOf<typeof ruleMethods> & Pick<Handlers, "transcript.pin" | "compaction.retire">;
+
+export interface Rules extends Feature {
+  keeper: Keeper;
+}
+
+/** Lists a session's rules, and takes the user's choices about them. `openFile` opens a transcript outside any home. */
+export function createRules(parts: KeeperParts, openFile: (file: string) => Promise<Transcript>): Rules {
+  const { sessions, meter, closing, now } = parts;
+  const keeper = new Keeper(parts);
+
+  async function listSent(transcript: Transcript): Promise<Message[]> {
+    return (await meter.measure(transcript)).messages.filter(({ omitted }) => !omitted);
+  }
+
+  async function find(key: string, id: string): Promise<Found & { key: string }> {
+    const session = await sessions.get(key);
+    return { ...findItem(await keeper.read(session), id), key: session.key };
+  }
+
+  /** The same wording is the same rule, so adding it twice adds it once. */
+  function write(text: string, scope: RuleScope, source?: LedgerItem): Choice {
+    const item = { ...itemOfValue("rule", maskSecrets(text), source?.entryId), transcriptId: source?.transcriptId };
+    return { id: item.id, action: "keep", scope, item: { ...item, time: now() } };
+  }
+
+  const handlers: RuleHandlers = {
+    async "rules.list"({ key }) {
+      const { session, transcript } = await sessions.open({ key });
+      const scopes = Object.keys(keeper.nameScopes(session)) as RuleScope[];
+      const [known, sent] = await Promise.all([keeper.read(session), listSent(transcript)]);
+      return { ...describeRules(known, sent), scopes, delivers: keeper.delivers(session) };
+    },
+    async "rules.file"({ file }) {
+      const transcript = await openFile(file);
+      const { notes, choices } = await readHistory(
+        { transcript, parentOf: async () => undefined },
+        { signal: closing },
+      );
+      const described = describeRules({ notes, choices: settleChoices(choices) }, await listSent(transcript));
+      return { ...described, scopes: [], delivers: false };
+    },
+    async "rules.add"({ key, text, scope }) {
+      const choice = write(text, scope);
+      await keeper.choose((await sessions.get(key)).key, [choice]);
+      return { id: choice.id };
+    },
+    async "rules.keep"({ id, text, ...params }) {
+      const { key, item, rule, revisions } = await find(params.key, id);
+      const scope = params.scope ?? rule?.scope ?? "session";
+      const isCorrected = text !== undefined && text !== item.text;
+      // A rule that later words ended is stated anew, so that it is again the last word on its subject.
+      if (isCorrected || (rule && rule.status !== "in-force")) {
+        const choice = write(text ?? item.text, scope, item);
+        await keeper.choose(key, isCorrected ? [{ id, action: "retire", item }, choice] : [choice]);
+        return { id: choice.id };
+      }
+      await keeper.choose(key, [{ id, action: "keep", scope, item: asKept(item) }], [asKept(item), ...revisions]);
+      return { id };
+    },
+    async "rules.release"(params) {
+      const { key } = await find(params.key, params.id);
+      await keeper.choose(key, [{ id: params.id, action: "release" }]);
+    },
+    "rules.retire": ({ key, id }) => handlers["compaction.retire"]({ key, factId: id, retired: true }),
+    async "compaction.retire"({ factId: id, retired, ...params }) {
+      const { key, item, revisions } = await find(params.key, id);
+      if (retired) await keeper.choose(key, [{ id, action: "retire", item }]);
+      else await keeper.choose(key, [{ id, action: "revive" }], [item, ...revisions]);
+    },
+    async "transcript.pin"({ entryId: id, pinned, ...address }) {
+      const { session, transcript } = await sessions.open(address);
+      const message = messageOfEntry(await transcript.entry(id));
+      if (!pinned) return keeper.choose(session.key, [{ id, action: "release" }]);
+      const item = message && itemOfMessage(message, transcript.source.transcriptId);
+      if (!item?.text || message?.role === "compactionSummary")
+        throw new GatewayError("invalid", "Only a message with text can be kept.");
+      await keeper.choose(session.key, [{ id, action: "keep", item }]);
+    },
+  };
+  return { handlers, keeper };
+}
+
+interface Found {
+  item: LedgerItem;
+  rule?: ListedRule;
+  /** What must go with it, since it may change it. */
+  revisions: LedgerItem[];
+}
+
+/** Any item that a ledger or the list of rules can show. */
+function findItem({ notes, choices }: Known, id: string): Found {
+  const rules = listRules(notes, choices);
+  const rule = rules.find((each) => each.id === id);
+  if (rule)
+    return { item: rule.item, rule, revisions: [...withRevisions([rule], rules)].slice(1).map(({ item }) => item) };
+  const message = notes.messages.get(id.replace(/:rest$/, ""));
+  const own = rules.filter((each) => isRule(each) && each.id.startsWith(`${message?.id}:`));
+  const typed = message?.text ? itemOfTyped(message) : undefined;
+  const whole = typed && (own.length > 0 ? asKept(typed) : typed);
+  const said = typed && typed.id !== id ? { ...typed, id, text: cutSentences(typed.text, own) } : whole;
+  const values = [...notes.files.items, ...notes.identifiers.values()];
+  const item = choices.get(id)?.item ?? said ?? values.find((each) => each.id === id);
+  if (!item)
+    throw new GatewayError("not-found", `This session has no rule or item ${id}. List its rules to see their ids.`);
+  return { item, revisions: [] };
+}
+
+function describeRules({ notes, choices }: Known, sent: readonly Message[]): Pick<RuleList, "rules" | "former"> {
+  const all = listRules(notes, choices);
+  const byId = new Map(all.map((rule) => [rule.id, rule]));
+  const inForce = all.filter((rule) => isInForce(rule) && rule.item.kind === "rule");
+  const wordings = new Set(inForce.map(({ text }) => normalised(text)));
+  const ended = all
+    .filter((rule) => isRule(rule) && !isInForce(rule) && rule.status !== "withdrawal" && rule.item.kind === "rule")
+    .filter(({ text }) => !wordings.has(normalised(text)))
+    .slice(-MAX_FORMER);
+  const messages = listKept(choices).filter(({ kind }) => kind !== "rule");
+  const present = findPresent([...inForce, ...ended].map(({ item }) => item).concat(messages), sent);
+  const summary = sent.find(({ role }) => role === "compactionSummary");
+  const findRewording = createRewordingFinder(summary ? maskSecrets(splitSummary(proseOf(summary)).narrative) : "");
+
+  const describe = (item: LedgerItem): Rule => {
+    const { id, text, entryId, transcriptId } = showFact(item);
+    const rule = byId.get(id);
+    const { scope = "session", action } = choices.get(id) ?? {};
+    const isElsewhere = scope !== "session" && !notes.messages.has(entryId ?? "");
+    return {
+      ...{ id, text, time: item.time, kind: item.kind === "rule" ? "rule" : "message" },
+      ...(isElsewhere ? {} : { entryId, transcriptId }),
+      scope: action === "keep" ? scope : "session",
+      kept: action === "keep",
+      inContext: present.has(item),
+      rewordedAs: present.has(item) || item.kind !== "rule" ? undefined : findRewording(text),
+      revisions: (rule?.revisedBy ?? []).flatMap((other) =>
+        isRetired(choices, other) ? [] : (byId.get(other)?.text ?? []),
+      ),
+    };
+  };
+  const end = ({ retired, status }: ListedRule): FormerRule["ended"] => {
+    if (retired) return "retired";
+    return status === "withdrawn" ? "withdrawn" : "replaced";
+  };
+  return {
+    rules: [...inForce.map(({ item }) => item), ...messages].map(describe),
+    former: ended.map((rule) => ({ ...describe(rule.item), ended: end(rule) })),
+  };
+}

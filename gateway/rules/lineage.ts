@@ -1,0 +1,127 @@
+import { contextSpan } from "../context/rebuild.ts";
+import { asRecord, asString } from "../json.ts";
+import type { Choice } from "../ledger/choices.ts";
+import type { StoredLedger } from "../ledger/stored.ts";
+import { CARRIED } from "../transcript/entry.ts";
+import type { Transcript } from "../transcript/transcript.ts";
+import { givesMessage, isBoundary, type TreeNode } from "../transcript/tree.ts";
+import { readLedgerAt, readMarks } from "./marks.ts";
+
+/** A point in a conversation. */
+export interface Place {
+  transcript: Transcript;
+  /** By default, the end of the active branch. */
+  leafId?: string | null;
+  /** The transcript that another was derived from, if it is still there. */
+  parentOf(transcript: Transcript): Promise<Transcript | undefined>;
+}
+
+export interface Stretch {
+  transcript: Transcript;
+  nodes: TreeNode[];
+}
+
+/** What must be read to know a conversation up to a place. */
+export interface Lineage {
+  /** Oldest first, as are the nodes of each. */
+  stretches: Stretch[];
+  /** A stored ledger that stands for all before them, and its entry. */
+  base?: StoredLedger;
+  baseId?: string;
+  /** The newest stored ledger, where it was passed over to reach the original entries. */
+  passed?: StoredLedger;
+  /** A transcript that held the conversation's start is gone. */
+  broken?: boolean;
+}
+
+/** Walks back, through other programs' compactions and into earlier transcripts, to a stored ledger that `suffices`. */
+export async function traceLineage(
+  place: Place,
+  suffices: (ledger: StoredLedger) => boolean,
+  beforeScan?: (transcript: Transcript) => Promise<void>,
+): Promise<Lineage> {
+  const stretches: Stretch[] = [];
+  let { transcript, leafId } = place;
+  let passed: StoredLedger | undefined;
+  for (;;) {
+    const walk = await walkBack(transcript, leafId, suffices, beforeScan);
+    const { nodes, base, baseId } = walk;
+    passed ??= walk.passed;
+    const isDerived = walk.goesOn && Boolean((await transcript.header())?.parentSession);
+    const parent = isDerived ? await place.parentOf(transcript) : undefined;
+    if (!parent || stretches.some((stretch) => stretch.transcript === parent)) {
+      return { stretches: [{ transcript, nodes }, ...stretches], base, baseId, passed, broken: isDerived };
+    }
+    // A successor holds copies of the entries that it kept; up to the newest of those, its parent has the full story.
+    await beforeScan?.(parent);
+    const parentTree = await parent.whole();
+    const lastCopy = nodes.findLastIndex((node) => isSaid(node) && parentTree.find(node.id));
+    const left = await findPredecessorLeaf(transcript, nodes);
+    stretches.unshift({ transcript, nodes: nodes.slice(lastCopy + 1) });
+    [transcript, leafId] = [parent, nodes[lastCopy]?.id ?? parentTree.find(left ?? "")?.id ?? parentTree.leafId];
+  }
+}
+
+/** A message or a summary, as opposed to bookkeeping. */
+export function isSaid(node: TreeNode): boolean {
+  return givesMessage(node) || isBoundary(node);
+}
+
+interface Walk extends Pick<Lineage, "base" | "baseId" | "passed"> {
+  nodes: TreeNode[];
+  /** It passed a compaction and reached the file's start, so there may be more in a parent. */
+  goesOn?: boolean;
+}
+
+async function walkBack(
+  transcript: Transcript,
+  leafId: string | null | undefined,
+  suffices: (ledger: StoredLedger) => boolean,
+  beforeScan?: (transcript: Transcript) => Promise<void>,
+): Promise<Walk> {
+  // Nearly always there is no compaction or the last is ours, and a tail read is enough.
+  const { kept, boundary, later } = await transcript.query((tree) => contextSpan(tree, leafId));
+  const holder = boundary ?? later.findLast(({ detail }) => detail === CARRIED);
+  const latest = await readLedgerAt(transcript, holder);
+  const isWhole = !boundary && (later[0]?.parentId ?? null) === null;
+  if (isWhole || boundary?.type === "reset" || (boundary && latest && suffices(latest)))
+    return { nodes: [...kept, ...later], base: latest, baseId: holder?.id };
+
+  await beforeScan?.(transcript);
+  const tree = await transcript.whole();
+  const nodes: TreeNode[] = [];
+  let passed: StoredLedger | undefined;
+  let goesOn = false;
+  for (const node of tree.ancestry(leafId === undefined ? tree.leafId : leafId, true)) {
+    const isCandidate = node.detail === CARRIED || !passed || suffices(passed);
+    const stored = isCandidate ? await readLedgerAt(transcript, node) : undefined;
+    if (node.type === "reset" || (stored && (node.detail === CARRIED || suffices(stored)))) {
+      const tail = isBoundary(node) ? contextSpan(tree, node.id).kept : [];
+      return { nodes: [...tail, ...nodes.reverse()], base: stored, baseId: node.id, passed };
+    }
+    passed ??= stored;
+    goesOn ||= node.type === "compaction";
+    nodes.push(node);
+  }
+  return { nodes: nodes.reverse(), passed, goesOn };
+}
+
+/** Where a compaction of ours left the transcript before this one. That one may have gone on since. */
+async function findPredecessorLeaf(transcript: Transcript, nodes: TreeNode[]): Promise<string | undefined> {
+  const [entry] = await transcript.entries(nodes.filter(({ type }) => type === "compaction").slice(0, 1));
+  return asString(asRecord(asRecord(asRecord(entry?.details).tidemark).predecessor).leafId);
+}
+
+/** The choices that the user made along a lineage, oldest first. */
+export async function readLineageChoices({ stretches, base, passed }: Lineage): Promise<Choice[]> {
+  const marks = await Promise.all(stretches.map(({ transcript }) => readMarks(transcript)));
+  // A stored ledger has settled what the transcripts before its own say; theirs may have gone on without it.
+  return passed ? [...passed.choices, ...(marks.at(-1) ?? [])] : [...(base?.choices ?? []), ...marks.flat()];
+}
+
+/** The same from a transcript's tail alone. It misses those made before another program's compaction. */
+export async function readRecentChoices(transcript: Transcript): Promise<Choice[]> {
+  const { boundary, later } = await transcript.query((tree) => contextSpan(tree));
+  const stored = await readLedgerAt(transcript, boundary ?? later.findLast(({ detail }) => detail === CARRIED));
+  return [...(stored?.choices ?? []), ...(await readMarks(transcript))];
+}

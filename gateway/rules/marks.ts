@@ -1,0 +1,51 @@
+import { asNumber, asRecord, textIn } from "../json.ts";
+import { type Choice, settleChoices } from "../ledger/choices.ts";
+import { itemOfMessage } from "../ledger/item.ts";
+import { asKept, readItems, readStoredLedger, type StoredLedger } from "../ledger/stored.ts";
+import { CARRIED, customEntry, type NewEntry, PIN, RETIRE, timeOf } from "../transcript/entry.ts";
+import { messageOfEntry } from "../transcript/message.ts";
+import type { Transcript } from "../transcript/transcript.ts";
+import type { TreeNode } from "../transcript/tree.ts";
+
+/** How a session's transcript records one of the user's choices. It holds on every branch. */
+export function markChoice({ id, action, item, time }: Choice): NewEntry {
+  return action === "keep" || action === "release"
+    ? customEntry(PIN, { targetId: id, pinned: action === "keep", fact: item, time })
+    : customEntry(RETIRE, { factId: id, retired: action === "retire", fact: item, time });
+}
+
+/** The choices in the part of a transcript that has been read, oldest first. */
+export async function readMarks(transcript: Transcript): Promise<Choice[]> {
+  const marks = await transcript.query((tree) =>
+    tree.marks.filter(({ detail }) => detail === PIN || detail === RETIRE),
+  );
+  const choices: Choice[] = [];
+  for await (const entry of transcript.stream(marks)) {
+    const { targetId, pinned, factId, retired, fact, time } = asRecord(entry.data);
+    const [item] = readItems([fact]);
+    const made = { time: asNumber(time) ?? timeOf(entry) };
+    if (entry.customType === RETIRE)
+      choices.push({ ...made, id: textIn(factId), action: retired ? "retire" : "revive", item });
+    else
+      choices.push({ ...made, id: textIn(targetId), action: pinned ? "keep" : "release", item: item && asKept(item) });
+  }
+  // Format 1 stored no copy of a message that was still in the context.
+  for (const { id, action, item } of settleChoices(choices).values()) {
+    const node = action === "keep" && !item ? await transcript.query((tree) => tree.find(id)) : undefined;
+    const message = node && messageOfEntry(await transcript.entry(id));
+    const choice = message && choices.findLast((each) => each.id === id);
+    if (choice) choice.item = itemOfMessage(message, transcript.source.transcriptId);
+  }
+  return choices;
+}
+
+/** The ledger that an entry stores: a compaction of ours, or what a reset carried over. */
+export async function readLedgerAt(
+  transcript: Transcript,
+  node: TreeNode | undefined,
+): Promise<StoredLedger | undefined> {
+  if (node?.type !== "compaction" && node?.detail !== CARRIED) return undefined;
+  const [entry] = await transcript.entries([node]);
+  const details = node.type === "compaction" ? asRecord(entry?.details).tidemark : entry?.data;
+  return details ? readStoredLedger(asRecord(details), textIn(entry?.summary)) : undefined;
+}
