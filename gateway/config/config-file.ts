@@ -12,14 +12,16 @@ export type RawConfig = Record<string, unknown>;
 
 /** A missing file is an empty one. */
 export function readConfigFile(path: string): RawConfig {
-  return existsSync(path) ? requireObject(readJson5(path), path) : {};
+  const value = existsSync(path) ? readJson5(path) : undefined;
+  return value === undefined ? {} : requireObject(value, path);
 }
 
+/** Undefined for a blank file. */
 export function readJson5(path: string): unknown {
   try {
     checkSize(statSync(path).size);
     const content = readFileSync(path, "utf8");
-    const value: unknown = content.trim() ? JSON5.parse(content) : {};
+    const value: unknown = content.trim() ? JSON5.parse(content) : undefined;
     checkNesting(value);
     return value;
   } catch (error) {

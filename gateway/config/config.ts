@@ -5,15 +5,15 @@ import { asRecord, isRecord } from "../json.ts";
 import { listAgentsIn } from "./agents.ts";
 import { type CheckedConfig, checkConfig } from "./check.ts";
 import { merge, type RawConfig, valueAt } from "./config-file.ts";
-import { readWithIncludes } from "./includes.ts";
+import { type Expanded, findIncluded, readWithIncludes } from "./includes.ts";
 import { findOpenClawConfig } from "./paths.ts";
 import { type Config, configSchema } from "./schema.ts";
 import { firstSet, readDotEnv, substituteVariables, type Variables, variablesInConfig } from "./variables.ts";
 
 /** The two files as written, with what they include. */
-interface Layers {
-  base: RawConfig;
-  overlay: RawConfig;
+interface Layers<Layer = RawConfig> {
+  base: Layer;
+  overlay: Layer;
 }
 
 interface Resolved extends CheckedConfig {
@@ -24,7 +24,7 @@ interface Resolved extends CheckedConfig {
 interface Loaded extends Resolved {
   /** Of each file that was read or looked for, taken before reading it. */
   stamps: Map<string, string>;
-  layers: Layers;
+  files: Layers<Expanded>;
   /** A file cannot be read at all. The rest is then from the last time that all could. */
   error?: GatewayError;
 }
@@ -61,8 +61,8 @@ export class HomeConfig {
 
   /** With each `${NAME}` as written, since its value may be a secret. */
   forShowing(): Config {
-    const { layers, error } = this.#load();
-    return error ? configSchema.parse({}) : checkConfig(combine(layers), String).lenient;
+    const { error } = this.#load();
+    return error ? configSchema.parse({}) : checkConfig(combine(this.layers()), String).lenient;
   }
 
   /** All that is wrong; or, given a dotted key, what stops the use of the settings under it. */
@@ -76,7 +76,8 @@ export class HomeConfig {
   }
 
   layers(): Layers {
-    return this.#load().layers;
+    const { base, overlay } = this.#load().files;
+    return { base: base.value, overlay: overlay.value };
   }
 
   /** Every file that the settings come from, or would if it existed. */
@@ -100,11 +101,11 @@ export class HomeConfig {
 
   /** The settings that this overlay would give. Throws if it would bring a bad value that is not there now. */
   checkOverlay(written: RawConfig): Config {
-    const { layers, error, badValues } = this.#load();
+    const { files, error, badValues } = this.#load();
     if (error) throw error;
     const overlay = readWithIncludes(this.overlayPath, { roots: this.#includeRoots(), content: written });
     const known = new Set(badValues.map(({ message }) => message));
-    const resolved = this.#resolve({ base: layers.base, overlay });
+    const resolved = this.#resolve({ base: files.base, overlay });
     const added = resolved.badValues.find(({ message }) => !known.has(message));
     if (added) throw new GatewayError("config", added.message);
     return resolved.strict;
@@ -116,16 +117,17 @@ export class HomeConfig {
     const stamps = new Map<string, string>();
     const onFile = (path: string): void => void stamps.set(path, stampOf(path));
     for (const path of [this.basePath, this.overlayPath, this.#dotEnvPath]) onFile(path);
-    const layers: Layers = { base: {}, overlay: {} };
+    const unread = { value: {}, included: [] };
+    const files: Layers<Expanded> = { base: unread, overlay: unread };
     try {
       const options = { roots: this.#includeRoots(), onFile };
-      layers.overlay = readWithIncludes(this.overlayPath, options);
-      layers.base = readWithIncludes(this.basePath, options);
-      this.#loaded = { ...this.#resolve(layers), stamps, layers };
+      files.overlay = readWithIncludes(this.overlayPath, options);
+      files.base = readWithIncludes(this.basePath, options);
+      this.#loaded = { ...this.#resolve(files), stamps, files };
     } catch (error) {
       if (!(error instanceof GatewayError)) throw error;
       const defaults = { ...checkConfig({}, String), homeVariables: {}, borrowed: [] };
-      this.#loaded = { ...(last ?? defaults), stamps, layers, error };
+      this.#loaded = { ...(last ?? defaults), stamps, files, error };
     }
     return this.#loaded;
   }
@@ -134,7 +136,8 @@ export class HomeConfig {
     return firstSet(this.#env, readDotEnv(this.#dotEnvPath)).OPENCLAW_INCLUDE_ROOTS;
   }
 
-  #resolve(layers: Layers): Resolved {
+  #resolve(files: Layers<Expanded>): Resolved {
+    const layers = { base: files.base.value, overlay: files.overlay.value };
     const homeVariables = firstSet(readDotEnv(this.#dotEnvPath), variablesInConfig(merge(layers.base, layers.overlay)));
     const variables = firstSet(this.#env, homeVariables);
     const borrowed = new Set<string>();
@@ -143,18 +146,19 @@ export class HomeConfig {
       if (variables[name] !== homeVariables[name]) borrowed.add(name);
       return variables[name];
     });
-    const checked = checkConfig(asRecord(filledIn), (path) => this.#nameKey(layers, written, path));
+    const checked = checkConfig(asRecord(filledIn), (path) => this.#nameKey(files, written, path));
     return { ...checked, homeVariables, borrowed: [...borrowed] };
   }
 
   /** The file that a value came from, and its key as it is spelled there. */
-  #nameKey({ overlay }: Layers, combined: RawConfig, path: PropertyKey[]): string {
+  #nameKey({ base, overlay }: Layers<Expanded>, combined: RawConfig, path: PropertyKey[]): string {
     const isEntry = path[0] === "agents" && path[1] === "list" && valueAt(combined, ["agents", "entries"]);
     const id = isEntry ? String(valueAt(combined, [...path.slice(0, 3), "id"])) : undefined;
     const spelled = id ? ["agents", "entries", id, ...path.slice(3)] : path;
     const inList = spelled.findIndex((key) => typeof key === "number");
-    const isOurs = valueAt(overlay, inList < 0 ? spelled : spelled.slice(0, inList)) !== undefined;
-    return `${isOurs ? this.overlayPath : this.basePath}: ${spelled.join(".")}`;
+    const isOurs = valueAt(overlay.value, inList < 0 ? spelled : spelled.slice(0, inList)) !== undefined;
+    const file = findIncluded(isOurs ? overlay : base, spelled) ?? (isOurs ? this.overlayPath : this.basePath);
+    return `${file}: ${spelled.join(".")}`;
   }
 }
 

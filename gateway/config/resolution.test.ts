@@ -33,6 +33,7 @@ test.each([
   ["plainly", (text) => text],
   ["with a BOM", (text) => `\uFEFF${text}`],
   ["with CRLF", (text) => text.replaceAll("\n", "\r\n")],
+  ["with CR", (text) => text.replaceAll("\n", "\r")],
   ["with comments", (text) => (text.startsWith("{") ? `// mine\n${text} /* end */` : `# mine\n${text}`)],
 ])("includes nest, merge in order and join lists, saved %s", (_, save) => {
   const { config } = homeWith({
@@ -56,6 +57,7 @@ const chainOf = (length, times) =>
 test.each([
   ["is missing", {}, "no file can be read there"],
   ["is a folder", { "a/b": {} }, "no file can be read there"],
+  ["is empty", { a: "\n" }, "which is empty"],
   ["is cut short", { a: "{ session:" }, "a cannot be read"],
   ["leads back", { a: { $include: "openclaw.json" } }, "leads back to"],
   ["leaves the folder", { a: { $include: "../elsewhere" } }, "OPENCLAW_INCLUDE_ROOTS"],
@@ -64,6 +66,20 @@ test.each([
   ["multiplies", chainOf(10, 10), "more than 1000"],
 ])("an include that %s is named, and no default takes its place", (_, files, message) => {
   expect(() => homeWith({ "openclaw.json": { $include: "a" }, ...files }).config.get()).toThrow(message);
+});
+
+test("a bad value is blamed on the included file that has it", () => {
+  const { home, config } = homeWith({
+    "openclaw.json": { session: { $include: ["a", "b"], mainKey: 1 } },
+    a: { maintenance: { $include: "c" }, idleMinutes: "overridden" },
+    b: { idleMinutes: "soon" },
+    c: { maxEntries: "many" },
+  });
+  expect(config.problem()?.match(/^.*?: \S+/gm)).toEqual([
+    `${join(home.path, "openclaw.json")}: session.mainKey`,
+    `${join(home.path, "b")}: session.idleMinutes`,
+    `${join(home.path, "c")}: session.maintenance.maxEntries`,
+  ]);
 });
 
 test("an include outside the home is read only from a named root, also through a link", () => {

@@ -17,7 +17,7 @@ export function readDotEnv(path: string): Variables {
   if (!stats?.isFile()) return {};
   try {
     if (stats.size > MAX_MEGABYTES * 2 ** 20) throw new Error(`It is larger than ${MAX_MEGABYTES} MB.`);
-    return parseEnv(new TextDecoder().decode(readFileSync(path)));
+    return parseEnv(new TextDecoder().decode(readFileSync(path)).replace(/\r\n?/g, "\n"));
   } catch (error) {
     throw new GatewayError("config", `${path} cannot be read. ${messageOf(error)}`);
   }
