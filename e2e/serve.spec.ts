@@ -181,9 +181,9 @@ test("a browser imports a transcript, and tries the sample in a home of its own"
   await choose(/^Try the sample/);
   await expect(window.home).toContainText("Sample");
   await expect(row(tab, "Portugal by train")).toBeVisible();
-  await expect(row(tab, "From my laptop")).toBeHidden();
+  await expect(row(tab, "Notes")).toBeHidden();
   await choose(/^Leave the sample/);
-  await expect(row(tab, "From my laptop")).toBeVisible();
+  await expect(row(tab, "Notes")).toBeVisible();
 });
 
 test("without the token a browser sees nothing, and is asked for it", async ({ serve, tab }) => {
