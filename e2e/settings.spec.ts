@@ -27,7 +27,6 @@ test("a new user adds a server with its key, tests it and chats; the key never c
     await expect(window.dialog).toContainText("Another provider has this name.");
     await window.dialog.getByLabel("Name").fill("office");
     await window.button("Add", window.dialog).click();
-    await window.button("Allow").click();
     await expect(window.dialog.getByRole("alert")).toContainText("No model server was found");
     expect(await saved(app)).toEqual({});
     await expectAccessible(app);
@@ -37,6 +36,7 @@ test("a new user adds a server with its key, tests it and chats; the key never c
     await expect(page.getByRole("group", { name: "office" })).toContainText("Key stored");
     await expect(window.button("Model")).toHaveText("office/llama3.1:8b");
     await window.button("Test").click();
+    await window.button("Allow").click();
     await expect(page.getByText(/It answered in/)).toBeVisible();
     await expectAccessible(app);
     expect(await page.content()).not.toContain(apiKey);

@@ -79,7 +79,7 @@ test("a read-only home is browsed, and a change is refused with the cause", asyn
   onTestFinished(() => void (isRoot || chmodSync(folder, 0o700)));
   const { call, core } = await home.open();
   expect((await call("cleanup.preview", {})).items).toHaveLength(1);
-  const cause = /is read-only|permission denied/;
+  const cause = /is read-only|permission (?:was )?denied/i;
   await expect(call("cleanup.run", { enforce: true })).rejects.toThrow(cause);
   await expect(core.writer.append(key, [user("more")])).rejects.toThrow(cause);
   expect(home.snapshot()).toMatchObject(before);

@@ -23,7 +23,7 @@ export interface Explanation {
   remedies?: Remedy[];
 }
 
-const NO_ROOM = { cause: "The disk is full", step: "Free some space, then try again." };
+const NO_ROOM = { cause: "The disk has no space left", step: "Free some space, then try again." };
 const FORBIDDEN = { cause: "Permission was denied", step: "Check its owner and permissions, then try again." };
 const TOO_MANY_FILES = { cause: "Too many files are open", step: "Close other programs, then try again." };
 

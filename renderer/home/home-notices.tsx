@@ -41,10 +41,13 @@ export function HomeNotices(): ReactNode {
   if (!data?.problems.length) return null;
   return (
     <div className="max-h-28 shrink-0 overflow-y-auto">
-      {data.problems.map(({ message }) => (
-        <Notice key={message} banner tone="warning">
-          {message}
-        </Notice>
+      {data.problems.map(({ message, path }) => (
+        <ErrorNotice
+          key={message}
+          banner
+          tone="warning"
+          error={{ code: "config", message, remedies: path ? [{ kind: "show-file", path }] : [] }}
+        />
       ))}
     </div>
   );

@@ -37,6 +37,16 @@ test("a failed turn names its cause on stderr", async () => {
   });
 });
 
+test("an error is followed by the command that cures it", async () => {
+  const { shell } = await setUp();
+  await shell.run("send", "agent:main:notes", "Hi");
+  await shell.run("sessions", "archive", "agent:main:notes");
+  const { stderr } = await shell.run("send", "agent:main:notes", "Again");
+  const [, command] = /: tidemark (.+)/.exec(stderr);
+  await shell.run(...command.split(" "));
+  expect(await shell.run("send", "agent:main:notes", "Again")).toMatchObject({ code: 0, stdout: "OK\n" });
+});
+
 test.skipIf(process.platform === "win32").each([
   ["SIGINT", 130],
   ["SIGKILL", null],
