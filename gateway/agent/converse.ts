@@ -145,7 +145,8 @@ export function converse(parts: AgentParts, conversation: Conversation): Work {
     const { key, live, signal } = slot;
     core.ownership.check();
     const before = await (resumes || replaces ? core.sessions.get(key) : core.sessions.find(key));
-    if (before) requireOpen(before);
+    // `beforeTurn` may put a fresh session in its place, and that one is checked when it is prepared.
+    if (before && !conversation.beforeTurn) requireOpen(before);
     if (resumes && !(await unfinishedTurn(core, before)))
       throw new GatewayError("nothing-to-do", "The last turn finished, so there is nothing to resume.");
     const turn = await setUpTurn(parts, slot, source, before?.row ?? fork?.fields);

@@ -58,7 +58,9 @@ test.skipIf(process.platform === "win32").each([
   running.child.kill(signal);
   expect((await running.finished).code).toBe(code);
   expect((await shell.run("send", "main", "Second")).stdout).toBe("OK\n");
-  expect(server.requests[1].last).toBe("First\nSecond");
+  // A stop keeps what had been said, and a crash cannot.
+  const sent = server.requests[1].messages.map(({ text }) => text);
+  expect(sent).toEqual(signal === "SIGINT" ? ["First", expect.stringContaining("Half"), "Second"] : ["First\nSecond"]);
 });
 
 test.each(["main", "--channel telegram --group 42"])("Ctrl-C before the turn begins stops it: send %s", async (to) => {
