@@ -17,14 +17,16 @@ const CATEGORY_OF_ROLE = new Map<string, ContextCategory>([
 
 /**
  * What fills a context, adding up to its total. What a provider reported beyond our estimates counts as "other";
- * where it reported less, all parts shrink alike.
+ * a little less comes off the system prompt, so that messages keep their sizes, and beyond that all parts shrink alike.
  */
 export function compositionOf(context: MeasuredContext): Pick<ContextGauge, "categories" | "largest"> {
   const sent = context.messages.filter(({ omitted }) => !omitted);
-  const estimated = context.fixedTokens + sentTokens(sent);
+  const beyondMessages = context.tokens - sentTokens(sent);
+  const system = Math.min(context.fixedTokens, Math.max(beyondMessages, context.fixedTokens * 0.9));
+  const estimated = system + sentTokens(sent);
   const shrink = Math.min(1, context.tokens / (estimated || 1));
   const categories = Object.fromEntries(CONTEXT_CATEGORIES.map((name) => [name, 0])) as ContextGauge["categories"];
-  categories.system = context.fixedTokens;
+  categories.system = system;
   categories.other = Math.max(0, context.tokens - estimated);
   for (const message of sent) {
     for (const [category, share] of sharesOf(message)) categories[category] += message.tokens * share;

@@ -15,7 +15,7 @@ import type { Transcript } from "../transcript/transcript.ts";
 import { givesMessage, isBoundary, type Tree, type TreeNode } from "../transcript/tree.ts";
 import { applyHygiene } from "./hygiene.ts";
 import { openClawLimits, ownLimits } from "./limits.ts";
-import { type ContextMeter, type MeasuredContext, type SizedMessage, totalsOf } from "./meter.ts";
+import { type ContextMeter, type MeasuredContext, reportOf, type SizedMessage, totalsOf } from "./meter.ts";
 import { shortenOversized } from "./oversized.ts";
 import { pruneToolResults } from "./pruning.ts";
 
@@ -63,7 +63,9 @@ export class ContextViews {
     const ownFixed = isSize(size) ? estimate(measured.calibration, size) : undefined;
     const fixedTokens = ownFixed ?? measured.fixedTokens;
     const limits = session && window ? await this.limits(window, { agentId: session.agentId, fixedTokens }) : null;
-    if (limits?.by !== "tidemark" || measured.messages.length === 0) return { ...measured, model, window, limits };
+    // What another program sent, and a provider counted, was not cut by our rules.
+    const isOurs = limits?.by === "tidemark" && (ownFixed !== undefined || !measured.messages.some(reportOf));
+    if (!isOurs || measured.messages.length === 0) return { ...measured, model, window, limits };
     const messages = await this.#shorten(measured, limits.window, fixedTokens);
     return { ...measured, ...totalsOf(messages, measured.fixedTokens || fixedTokens), messages, model, window, limits };
   }
@@ -101,7 +103,9 @@ export class ContextViews {
     const tokensById = new Map(measured.messages.map(({ entryId, tokens }) => [entryId, tokens]));
     const clean = applyHygiene(measured.messages).messages;
     const cleanSizes = clean.map(({ entryId }) => tokensById.get(entryId) ?? 0);
-    const pruned = pruneToolResults(clean, contextPruning, { window, now: now() });
+    // A reported size is that of the last call, so the messages are shown as that call had them.
+    const time = (measured.tokensSource === "reported" && clean.at(-1)?.time) || now();
+    const pruned = pruneToolResults(clean, contextPruning, { window, now: time });
     const prunedSizes = await meter.estimateChanged(clean, cleanSizes, pruned, calibration);
     const budget = budgetFor(compaction, window, fixedTokens);
     const sent = shortenOversized(pruned, prunedSizes, { budget, fixedTokens });
