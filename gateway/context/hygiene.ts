@@ -49,7 +49,7 @@ function reasonToOmit(message: Message, next: Message | undefined): string | und
   const { role, blocks } = message;
   if (role === "unknown") return "unknown role";
   if (message.excluded) return "marked as not for the model";
-  if (role === "toolResult" || role === "bashExecution") return undefined;
+  if (role === "toolResult" || role === "bashExecution" || message.sentAsIs) return undefined;
   if (isInjectedReply(message)) return "written by the gateway, not the model";
   if (role === "assistant" && message.outcome === "error") return "failed reply";
   if (isStoppedReply(message) && blocks.length === 0) return "aborted reply";

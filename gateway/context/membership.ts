@@ -2,7 +2,6 @@ import type { EntryState } from "../contract/transcript.ts";
 import type { Message } from "../conversation/message.ts";
 import type { OpenedTranscript, SessionDirectory } from "../sessions/directory.ts";
 import type { Session } from "../sessions/sources.ts";
-import { messageOfEntry } from "../transcript/message.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import { givesMessage, type Tree, type TreeNode } from "../transcript/tree.ts";
 import { applyHygiene } from "./hygiene.ts";
@@ -53,7 +52,7 @@ export async function findStatesIn(transcript: Transcript, ids: readonly string[
   for (const node of [...kept, ...(boundary ? [boundary] : []), ...later].filter(({ id }) => wanted.has(id))) {
     const firstKept = node === kept[0] || undefined;
     if (node.type === "compaction") {
-      states.set(node.id, { state: node === boundary ? "context" : "summarised", firstKept });
+      states.set(node.id, { state: node === boundary || boundary?.keptIds ? "context" : "summarised", firstKept });
     } else {
       const omitted = omissions.has(node.id) ? omissions.get(node.id) : NOT_A_MESSAGE;
       states.set(node.id, { state: omitted ? "outside" : "context", omitted, firstKept });
@@ -106,11 +105,18 @@ async function omissionsAmong(
   const line = [...kept, ...later].filter(givesMessage);
   const first = line.findIndex(({ id }) => wanted.has(id));
   if (first < 0) return new Map();
+  // An edit may hide any message before it.
+  if ([...kept, ...later].some(({ type }) => type === "context_edit")) {
+    const { messages } = await rebuildContext(transcript, at);
+    const sent = new Set(messages.map(({ entryId }) => entryId));
+    const { omitted } = applyHygiene(messages);
+    return new Map(line.map(({ id }) => [id, sent.has(id) ? omitted.get(id) : "hidden by a later edit"]));
+  }
   const start = Math.max(0, line.slice(0, first + 1).findLastIndex(opensExchange));
   const keptIds = new Set(kept.map(({ id }) => id));
   const nearby: (Message & { kept: boolean })[] = [];
-  for await (const entry of transcript.stream(line.slice(start, line.findLastIndex(({ id }) => wanted.has(id)) + 2))) {
-    const message = messageOfEntry(entry);
+  for await (const entry of transcript.read(line.slice(start, line.findLastIndex(({ id }) => wanted.has(id)) + 2))) {
+    const { message } = entry;
     if (message) nearby.push({ ...message, kept: keptIds.has(entry.id) });
   }
   let { omitted } = applyHygiene(nearby);

@@ -1,7 +1,7 @@
 import { GatewayError } from "../contract/errors.ts";
+import type { Entry } from "../conversation/entry.ts";
 import type { Message } from "../conversation/message.ts";
-import type { Entry } from "../transcript/entry.ts";
-import { messageOfEntry } from "../transcript/message.ts";
+import type { Entry as StoredEntry } from "../transcript/entry.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import { givesMessage, isBoundary, knownLeafId, type Tree, type TreeNode } from "../transcript/tree.ts";
 import { sumOf } from "../units.ts";
@@ -17,6 +17,8 @@ export interface ContextSpan {
   /** Before the boundary, and carried over it. */
   kept: TreeNode[];
   later: TreeNode[];
+  /** How many of the kept entries are sent before the summary. */
+  summaryAt: number;
 }
 
 export type ContextMessage = Message & {
@@ -27,8 +29,8 @@ export type ContextMessage = Message & {
 export interface Context {
   span: ContextSpan;
   leafId: string | null;
-  /** The compaction whose summary is the first message. */
-  compaction?: Entry;
+  /** The last compaction, whose summary is the first message in all but some other programs' contexts. */
+  compaction?: StoredEntry;
   messages: ContextMessage[];
 }
 
@@ -41,13 +43,21 @@ export function contextSpan(
   at: string | null = tree.leafId,
   isEnough?: (node: TreeNode) => boolean,
 ): ContextSpan {
-  const span: ContextSpan = { leafId: knownLeafId(tree, at), kept: [], later: [] };
+  const span: ContextSpan = { leafId: knownLeafId(tree, at), kept: [], later: [], summaryAt: 0 };
   const earlier: TreeNode[] = [];
   for (const node of tree.ancestry(at)) {
     if (span.boundary) {
       earlier.push(node);
       if (node.id !== span.boundary.firstKeptId) continue;
-      span.kept = earlier.reverse();
+      const { lastKeptId } = span.boundary;
+      span.kept = earlier
+        .slice(
+          Math.max(
+            0,
+            earlier.findIndex(({ id }) => id === lastKeptId),
+          ),
+        )
+        .reverse();
       break;
     }
     if (!isBoundary(node)) {
@@ -56,6 +66,12 @@ export function contextSpan(
       continue;
     }
     span.boundary = node;
+    if (node.keptIds) {
+      const [before = [], after = []] = [node.keptIds.before, node.keptIds.after].map((ids) =>
+        ids.flatMap((id) => tree.find(id) ?? []),
+      );
+      Object.assign(span, { kept: [...before, ...after], summaryAt: before.length });
+    }
     if (!node.firstKeptId || node.firstKeptId === node.id) break;
   }
   span.later.reverse();
@@ -65,20 +81,37 @@ export function contextSpan(
 /** What the model is given at an entry: the last summary, the kept tail, then all later messages. */
 export async function rebuildContext(transcript: Transcript, at?: string | null): Promise<Context> {
   const span = await transcript.query((tree) => contextSpan(tree, at));
-  if (sumOf([...span.kept, ...span.later].filter(givesMessage).map(({ length }) => length)) > MAX_CONTEXT_BYTES) {
+  const nodes = nodesOf(span);
+  if (sumOf([...new Map(nodes.map(({ position, length }) => [position, length])).values()]) > MAX_CONTEXT_BYTES) {
     throw new GatewayError(
       "too-large",
       "This context takes over 1,200 MB, which is too much to load. It can still be read, searched and exported, and /new starts afresh.",
     );
   }
   const [compaction] = await transcript.entries(span.boundary?.type === "compaction" ? [span.boundary] : []);
-  const messages: ContextMessage[] = [];
-  const add = (entry: Entry, kept: boolean): void => {
-    const message = messageOfEntry(entry);
-    if (message) messages.push({ ...message, kept });
-  };
-  if (compaction) add(compaction, false);
-  for await (const entry of transcript.stream(span.kept.filter(givesMessage))) add(entry, true);
-  for await (const entry of transcript.stream(span.later.filter(givesMessage))) add(entry, false);
-  return { span, leafId: span.leafId, compaction, messages };
+  const entries: Entry[] = [];
+  for await (const entry of transcript.read(nodes)) entries.push(entry);
+  return { span, leafId: span.leafId, compaction, messages: messagesOf(span, entries) };
+}
+
+/** The entries that give or edit a context's messages, in the order in which those are sent. */
+export function nodesOf({ boundary, kept, later, summaryAt }: ContextSpan): TreeNode[] {
+  // An earlier summary stays only where it is kept by name.
+  const counts = (node: TreeNode): boolean =>
+    givesMessage(node) ||
+    node.type === "context_edit" ||
+    (node.type === "compaction" && (node === boundary || !!boundary?.keptIds));
+  return [...kept.slice(0, summaryAt), ...(boundary ? [boundary] : []), ...kept.slice(summaryAt), ...later].filter(
+    counts,
+  );
+}
+
+/** Given the entries of `nodesOf(span)`. */
+export function messagesOf({ kept }: ContextSpan, entries: readonly Entry[]): ContextMessage[] {
+  const keptIds = new Set(kept.map(({ id }) => id));
+  const edits = new Map(entries.filter((entry) => entry.type === "edit").map((edit) => [edit.targetId, edit.blocks]));
+  return entries.flatMap(({ id, message }) => {
+    const blocks = edits.get(id);
+    return message && blocks !== null ? { ...message, blocks: blocks ?? message.blocks, kept: keptIds.has(id) } : [];
+  });
 }

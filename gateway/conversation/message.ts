@@ -40,6 +40,8 @@ export interface Usage {
   cacheRead: number;
   cacheWrite: number;
   cost?: number;
+  /** The same in every copy of the reply, so that a call is counted once. */
+  callId?: string;
   /** Where the counts are summed over several calls: those of the last one, or null if they are not known. */
   lastCall?: CallSize | null;
 }
@@ -60,6 +62,8 @@ interface Base {
   blocks: Block[];
   /** Its writer marked it as not for the model. */
   excluded?: boolean;
+  /** Its program sends it as it stands, where ours would leave it out: a silent reply, or a part that only thinks. */
+  sentAsIs?: boolean;
 }
 
 export interface UserMessage extends Base {

@@ -6,7 +6,6 @@ import { type FileList, REMOVES_FILES } from "../ledger/files.ts";
 import { Notes } from "../ledger/notes.ts";
 import { LEDGER_VERSION, type StoredLedger } from "../ledger/stored.ts";
 import { Pace, untilAborted } from "../pace.ts";
-import { messageOfEntry } from "../transcript/message.ts";
 import { inBatches } from "../transcript/source.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import type { Tree, TreeNode } from "../transcript/tree.ts";
@@ -112,13 +111,12 @@ async function readInto(notes: Notes, stretches: Stretch[], { signal, report }: 
     // How a turn ended, and what it asked, is in its last reply.
     const turnEnds = new Set(said.filter((_node, at) => said[at + 1]?.detail === "user"));
     for (const batch of inBatches(said)) {
-      const parse = await transcript.parser();
       const lines = await source.read(batch);
       await pace.each(batch, (node, at) => {
         done += node.length;
         const [line = "", isNear] = [lines[at], total - done < NEAR_BYTES];
         if (!isNear && !turnEnds.has(node) && !mayChangeFiles(node, line, notes.files)) return;
-        const message = messageOfEntry(parse(node, line));
+        const message = transcript.decodeLine(node, line).message;
         if (message) notes.add(message, { transcriptId: source.transcriptId, identifiers: isNear });
       });
       await pace.rest();

@@ -1,5 +1,7 @@
-import { randomUUID } from "node:crypto";
+import type { Header } from "../conversation/format.ts";
 import { asRecord, asString, textIn } from "../json.ts";
+
+export type { Header };
 
 export const TRANSCRIPT_VERSION = 3;
 
@@ -27,16 +29,6 @@ export interface NewEntry {
   [field: string]: unknown;
 }
 
-export interface Header {
-  version: number;
-  id?: string;
-  time?: number;
-  cwd?: string;
-  parentSession?: string;
-  /** Why a reset of ours started this transcript. */
-  resetReason?: string;
-}
-
 export function readHeader(raw: Record<string, unknown> | undefined): Header | undefined {
   if (raw?.type !== "session") return undefined;
   return {
@@ -54,7 +46,7 @@ export function timeOf({ timestamp }: Record<string, unknown>): number | undefin
 }
 
 export function newEntryId(): string {
-  return randomUUID();
+  return crypto.randomUUID();
 }
 
 export function customEntry(customType: string, data: Record<string, unknown>): NewEntry {

@@ -1,30 +1,44 @@
-import { type FileHandle, open } from "node:fs/promises";
+import { open } from "node:fs/promises";
 import { basename } from "node:path";
 import { crc32 } from "node:zlib";
 import { GatewayError } from "../contract/errors.ts";
+import type { Format } from "../conversation/format.ts";
 import { stampFrom, statIfPresent } from "../files/stamp.ts";
 import type { Cursor, Line, SourceState, Span, TranscriptSource } from "./source.ts";
 
 export const MAX_LINE_BYTES = 256 * 2 ** 20;
 const CHUNK_BYTES = 2 ** 20;
-const MAX_HEADER_BYTES = 2 ** 16;
+const USUAL_HEADER_BYTES = 2 ** 16;
+/** A first line may hold a system prompt, or a pasted picture. */
+const MAX_HEADER_BYTES = 2 ** 23;
 /** Spans this close together are read in one call. */
 const NEAR_BYTES = 2 ** 14;
 /** Up to this many chunks are all compared to prove an append; of more, this many spread over the file. */
 const CHUNKS_COMPARED = 32;
 const NEWLINE = 0x0a;
 
-/** A JSONL file. */
+/** Bytes that can be read at any place. */
+export interface ByteReader {
+  read(buffer: Buffer, offset: number, length: number, position: number): Promise<{ bytesRead: number }>;
+  close(): Promise<void>;
+}
+
+type Opener = () => Promise<ByteReader>;
+
+/** A JSONL file. A source whose bytes lie elsewhere overrides `state` and `open`. */
 export class FileSource implements TranscriptSource {
   readonly transcriptId: string;
   readonly location: string;
   readonly firstReach = 2 ** 18;
-  readonly problem?: string;
+  readonly format?: Format;
+  problem?: string;
+  readonly #open: Opener = () => this.open();
 
-  constructor(path: string, problem?: string) {
+  constructor(path: string, problem?: string, format?: Format) {
     this.transcriptId = basename(path);
     this.location = path;
     this.problem = problem;
+    this.format = format;
   }
 
   async state(): Promise<SourceState | undefined> {
@@ -33,17 +47,26 @@ export class FileSource implements TranscriptSource {
     return stats && { stamp: stampFrom(stats), end: stats.size, bytes: stats.size };
   }
 
+  open(): Promise<ByteReader> {
+    return open(this.location, "r");
+  }
+
   async firstLine(): Promise<string | undefined> {
-    const start = await withFile(this.location, (file) => readAt(file, 0, MAX_HEADER_BYTES));
-    return new TextDecoder().decode(start).trimStart().split("\n", 1)[0];
+    const read = async (length: number): Promise<string[]> =>
+      new TextDecoder()
+        .decode(await withFile(this.#open, (file) => readAt(file, 0, length)))
+        .trimStart()
+        .split("\n", 2);
+    const [line, next] = await read(USUAL_HEADER_BYTES);
+    return next === undefined ? (await read(MAX_HEADER_BYTES))[0] : line;
   }
 
   cursor(from: number): Cursor {
-    return new FileCursor(this.location, from);
+    return new FileCursor(this.#open, from);
   }
 
   read(spans: readonly Span[]): Promise<string[]> {
-    return withFile(this.location, async (file) => {
+    return withFile(this.#open, async (file) => {
       const texts: string[] = [];
       for (const { start, end, members } of groupNeighbours(spans)) {
         const bytes = await readAt(file, start, end - start);
@@ -57,20 +80,20 @@ export class FileSource implements TranscriptSource {
 }
 
 class FileCursor implements Cursor {
-  readonly #path: string;
+  readonly #open: Opener;
   #position: number;
   /** Set until the line that was cut by the starting point has been passed. */
   #midLine: boolean;
   readonly #seen: (Span & { checksum: number })[] = [];
 
-  constructor(path: string, from: number) {
-    this.#path = path;
+  constructor(opener: Opener, from: number) {
+    this.#open = opener;
     this.#position = Math.max(0, from - 1);
     this.#midLine = from > 0;
   }
 
   advance(end: number, visit: (line: Line) => boolean): Promise<void> {
-    return withFile(this.#path, async (file) => {
+    return withFile(this.#open, async (file) => {
       const size = Math.max(0, Math.min(CHUNK_BYTES, end - this.#position));
       const buffers = [Buffer.allocUnsafe(size), Buffer.allocUnsafe(size)];
       const readChunk = (position: number): Promise<Buffer> =>
@@ -97,7 +120,7 @@ class FileCursor implements Cursor {
   isIntact(): Promise<boolean> {
     const step = Math.ceil(this.#seen.length / CHUNKS_COMPARED);
     const compared = this.#seen.filter((_, index) => index % step === 0 || index >= this.#seen.length - 2);
-    return withFile(this.#path, async (file) => {
+    return withFile(this.#open, async (file) => {
       for (const { position, length, checksum } of compared) {
         if (crc32(await readAt(file, position, length)) !== checksum) return false;
       }
@@ -117,7 +140,7 @@ class FileCursor implements Cursor {
   }
 
   /** A line longer than a chunk, or the file's unfinished last one. Returns whether the cursor moved past it. */
-  async #visitLongLine(file: FileHandle, end: number, visit: (line: Line) => boolean): Promise<boolean> {
+  async #visitLongLine(file: ByteReader, end: number, visit: (line: Line) => boolean): Promise<boolean> {
     const position = this.#position;
     const stop = await findNewline(file, position, end);
     const unfinished = stop === end;
@@ -143,7 +166,7 @@ class FileCursor implements Cursor {
   }
 }
 
-async function findNewline(file: FileHandle, from: number, end: number): Promise<number> {
+async function findNewline(file: ByteReader, from: number, end: number): Promise<number> {
   const buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, end - from));
   for (let position = from; position < end; position += buffer.length) {
     const found = (await readAt(file, position, Math.min(buffer.length, end - position), buffer)).indexOf(NEWLINE);
@@ -167,12 +190,13 @@ function groupNeighbours(spans: readonly Span[]): { start: number; end: number; 
   return groups;
 }
 
-async function readAt(file: FileHandle, position: number, length: number, into?: Buffer): Promise<Buffer> {
-  const { buffer, bytesRead } = await file.read(into ?? Buffer.allocUnsafe(length), 0, length, position);
+async function readAt(file: ByteReader, position: number, length: number, into?: Buffer): Promise<Buffer> {
+  const buffer = into ?? Buffer.allocUnsafe(length);
+  const { bytesRead } = await file.read(buffer, 0, length, position);
   return buffer.subarray(0, bytesRead);
 }
 
-async function withFile<Result>(path: string, use: (file: FileHandle) => Promise<Result>): Promise<Result> {
-  const file = await open(path, "r");
+async function withFile<Result>(opener: Opener, use: (file: ByteReader) => Promise<Result>): Promise<Result> {
+  const file = await opener();
   return use(file).finally(() => file.close());
 }

@@ -1,5 +1,5 @@
 import { changesOfCalls } from "../conversation/changed-files.ts";
-import type { Block, Message, Outcome, Reply, Usage } from "../conversation/message.ts";
+import type { Block, FileChange, Message, Outcome, Reply, Usage } from "../conversation/message.ts";
 import { asArray, asNumber, asRecord, asString, textIn } from "../json.ts";
 import { type Entry, timeOf } from "./entry.ts";
 import { type Audience, decodeSpeech } from "./speech.ts";
@@ -33,7 +33,7 @@ function decodeMessage(entry: Entry, stored: Stored, role: unknown = stored.role
       return { ...base, role, ...decodeReply(stored, blocks) };
     case "toolResult": {
       const [toolCallId, toolName] = [textIn(stored.toolCallId), textIn(stored.toolName)];
-      return { ...base, role, toolCallId, toolName, isError: stored.isError === true, changes: [] };
+      return { ...base, role, toolCallId, toolName, isError: stored.isError === true, changes: copiedChanges(stored) };
     }
     case "bashExecution":
       return { ...base, role, command: textIn(stored.command), exitCode: asNumber(stored.exitCode) };
@@ -63,6 +63,13 @@ function decodeReply(stored: Stored, blocks: Block[]): Omit<Reply, "entryId" | "
   };
 }
 
+/** In a copy of a session whose program names the changed files in a result. */
+function copiedChanges({ tidemark }: Stored): FileChange[] {
+  return asArray(asRecord(tidemark).changes)
+    .map(asRecord)
+    .flatMap(({ path, deleted }) => (typeof path === "string" ? { path, deleted: deleted === true } : []));
+}
+
 function isInjected({ model }: Stored): boolean {
   return model === "gateway-injected" || model === "delivery-mirror";
 }
@@ -77,6 +84,10 @@ function outcomeOf(stored: Stored): Outcome {
 /** What the provider counted for a finished call. Zeros mean that it reported nothing. */
 export function decodeUsage(stored: Stored): Usage | undefined {
   if (stored.role !== "assistant" || ["error", "aborted", "injected"].includes(outcomeOf(stored))) return undefined;
+  return decodeCounts(stored);
+}
+
+export function decodeCounts(stored: Stored): Usage | undefined {
   const usage = asRecord(stored.usage);
   const tokens = (name: string): number => Math.max(0, asNumber(usage[name]) ?? 0);
   const [output, cacheRead, cacheWrite] = [tokens("output"), tokens("cacheRead"), tokens("cacheWrite")];
@@ -84,7 +95,15 @@ export function decodeUsage(stored: Stored): Usage | undefined {
   const counted = tokens("input") + cacheRead + cacheWrite || tokens("totalTokens") - output;
   const prompt = counted > 0 ? counted : lastCall?.prompt;
   if (!prompt) return undefined;
-  return { prompt, output, cacheRead, cacheWrite, cost: asNumber(asRecord(usage.cost).total), lastCall };
+  return {
+    prompt,
+    output,
+    cacheRead,
+    cacheWrite,
+    cost: asNumber(asRecord(usage.cost).total),
+    lastCall,
+    callId: asString(stored.responseId),
+  };
 }
 
 /** OpenClaw sums the calls behind one reply, and puts the last in `contextUsage`. Older replies of a CLI lack it. */
@@ -96,7 +115,7 @@ function decodeLastCall({ api, usage }: Stored): Usage["lastCall"] {
   return { prompt, output: Math.max(0, (asNumber(totalTokens) ?? 0) - prompt) };
 }
 
-function blocksOf(content: unknown): Block[] {
+export function blocksOf(content: unknown): Block[] {
   return (typeof content === "string" ? [content] : asArray(content)).map((stored): Block => {
     if (typeof stored === "string") return { type: "text", text: stored };
     const block = asRecord(stored);

@@ -1,6 +1,7 @@
 import { formatNumber } from "../contract/format-number.ts";
+import { type Follower, type Format, recordsIn } from "../conversation/format.ts";
 import { hasMoreValues, MAX_VALUES, parseRecord } from "../json.ts";
-import { type Entry, type Header, TRANSCRIPT_VERSION, upgradeEntry } from "./entry.ts";
+import { type Entry, type Header, upgradeEntry } from "./entry.ts";
 import type { Cursor, Line, SourceState, TranscriptSource } from "./source.ts";
 import { Tree } from "./tree.ts";
 
@@ -11,7 +12,7 @@ const MAX_NESTING = 500;
 export class Scan {
   readonly from: number;
   readonly tree: Tree;
-  readonly version: number;
+  readonly header: Header | undefined;
   badLineCount = 0;
   /** Counted from 1; meaningful in a scan from the start. */
   firstBadLine: number | undefined;
@@ -19,16 +20,18 @@ export class Scan {
   exceeded: string | undefined;
   tornEnd = false;
   readonly #cursor: Cursor;
+  readonly #follow: Follower;
   #lineCount = 0;
   #lineIsOpen = false;
   #stamp: string | undefined;
   /** A stamp known to differ from the scanned one by our own appends alone. */
   #appendedStamp: string | undefined;
 
-  constructor(source: TranscriptSource, header: Header | undefined, from: number) {
+  constructor(source: TranscriptSource, format: Format, header: Header | undefined, from: number) {
     this.from = from;
-    this.version = header?.version ?? TRANSCRIPT_VERSION;
+    this.header = header;
     this.tree = new Tree(from > 0);
+    this.#follow = format.follow(this.tree);
     this.#cursor = source.cursor(from);
   }
 
@@ -53,20 +56,24 @@ export class Scan {
       this.#lineIsOpen = false;
       return !line.unfinished;
     }
-    const entry = text === undefined ? undefined : parseEntry(text, this.version, this.tree.entryCount);
-    if (!entry && line.unfinished) {
+    const { records, whole } = recordsIn(text ?? "");
+    if (line.unfinished && !(whole && records.length > 0)) {
       this.tornEnd = true;
       return false;
     }
     this.#lineCount++;
     // A long line is handed over without its line break, which then comes as an empty line of its own.
     this.#lineIsOpen = line.unfinished !== undefined;
-    if (!entry) {
+    const { position, length } = line;
+    let isRead = whole && records.length > 0;
+    for (const [part, record] of records.entries()) {
+      if (!this.#follow(record, { position, length, part, index: this.tree.entryCount, header: this.header }))
+        isRead = false;
+    }
+    if (!isRead) {
       this.badLineCount++;
       this.firstBadLine ??= this.#lineCount;
       this.exceeded ??= hasMoreValues(text ?? "", MAX_VALUES) ? `${formatNumber(MAX_VALUES)} values` : line.exceeds;
-    } else if (entry.type !== "session") {
-      this.tree.add(entry, line);
     }
     return true;
   }

@@ -1,3 +1,8 @@
+import type { Format } from "../conversation/format.ts";
+import type { Span } from "./tree.ts";
+
+export type { Span };
+
 /** Where a transcript's lines come from. A position is a byte offset in a file, or a row number in a database. */
 export interface TranscriptSource {
   /** Names the transcript within its session's timeline. */
@@ -6,6 +11,8 @@ export interface TranscriptSource {
   readonly location: string;
   /** How many positions from the end a first tail read covers. */
   readonly firstReach: number;
+  /** By default, that of our own transcripts. */
+  readonly format?: Format;
   /** Something wrong with how the transcript was found. */
   readonly problem?: string;
   /** Undefined when the transcript does not exist. */
@@ -23,12 +30,6 @@ export interface SourceState {
   /** One past the last position. */
   end: number;
   bytes: number;
-}
-
-export interface Span {
-  position: number;
-  /** In bytes. */
-  length: number;
 }
 
 export interface Line extends Span {
@@ -52,7 +53,13 @@ const BATCH_BYTES = 2 * 2 ** 20;
 /** Splits spans into runs of a few megabytes, to be read one run at a time. */
 export function* inBatches<Item extends Span>(spans: readonly Item[]): Generator<Item[]> {
   for (let start = 0, end = 0; start < spans.length; start = end) {
-    for (let bytes = 0; end < spans.length && bytes < BATCH_BYTES; end++) bytes += spans[end]?.length ?? 0;
+    for (let bytes = 0; end < spans.length; end++) {
+      const { position, length } = spans[end] as Item;
+      // Entries that share a line are read together.
+      if (end > start && position === spans[end - 1]?.position) continue;
+      if (bytes >= BATCH_BYTES) break;
+      bytes += length;
+    }
     yield spans.slice(start, end);
   }
 }

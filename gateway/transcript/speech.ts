@@ -6,6 +6,8 @@ import { separateTypedText, type TypedText } from "./typed-text.ts";
 export interface SpeechMark {
   /** Anything but "person" is no one's own words: "cron", "hook", "heartbeat", "subagent", "notice". */
   origin: string;
+  /** In a copy from another program: the part that was typed, if that is not all. */
+  typed?: string;
   sender?: string;
 }
 
@@ -62,7 +64,7 @@ export function decodeSpeech(stored: Record<string, unknown>, blocks: readonly B
     const isBystander = audience.isGroup && sender !== undefined && !isListedOwner(sender, audience);
     const person = isBystander ? "other" : "owner";
     const origin = mark.origin === "person" ? person : "system";
-    return { origin, text: prose, sender, attachments: images, trigger: mark.origin };
+    return { origin, text: asString(mark.typed) ?? prose, sender, attachments: images, trigger: mark.origin };
   }
   const typed = separateTypedText(prose);
   const fields = { ...stored, ...asRecord(stored.__openclaw) };

@@ -1,12 +1,16 @@
 import pLimit from "p-limit";
 import { GatewayError } from "../contract/errors.ts";
-import { parseRecord } from "../json.ts";
+import { type Entry, withFacts } from "../conversation/entry.ts";
+import { decodeNode, type Format, recordsIn, type StoredRecord } from "../conversation/format.ts";
 import { sumOf } from "../units.ts";
-import { type Entry, type Header, readHeader } from "./entry.ts";
+import { encodeEntry } from "./encode.ts";
+import type { Header, Entry as StoredEntry } from "./entry.ts";
 import { problemsOf } from "./problems.ts";
-import { limitNesting, parseEntry, Scan } from "./scan.ts";
+import { limitNesting, Scan } from "./scan.ts";
+import { SESSION_FORMAT, sessionFormat, storedEntryOf } from "./session-format.ts";
 import { inBatches, type SourceState, type TranscriptSource } from "./source.ts";
-import { BeyondTail, type Tree, type TreeNode } from "./tree.ts";
+import type { Audience } from "./speech.ts";
+import { BeyondTail, type Span, type Tree, type TreeNode } from "./tree.ts";
 
 const REACH_GROWTH = 4;
 /** Larger reads take turns, or a request for every image at once would hold them all in memory. */
@@ -15,6 +19,8 @@ const SMALL_READ_BYTES = 2 ** 18;
 /** Reads one transcript: from its tail where that answers, else through an index that all readers share. */
 export class Transcript {
   source: TranscriptSource;
+  /** Who writes in its session, which tells the owner's words from a bystander's. */
+  audience: Audience = {};
   #tail: Scan | undefined;
   #whole: Scan | undefined;
   // Apart, so that a page of the tail never waits for a long scan.
@@ -28,6 +34,15 @@ export class Transcript {
     this.source = source;
   }
 
+  get format(): Format {
+    return this.source.format ?? sessionFormat(this.audience);
+  }
+
+  /** Whether it is stored as we would write it, so that its lines can be copied as they are. */
+  get isInOurFormat(): boolean {
+    return this.format.follow === SESSION_FORMAT.follow;
+  }
+
   get nodeCount(): number {
     return (this.#whole ?? this.#tail)?.tree.nodes.length ?? 0;
   }
@@ -36,7 +51,8 @@ export class Transcript {
     const state = await this.source.state();
     if (!state) return undefined;
     if (this.#header?.stamp !== state.stamp) {
-      this.#header = { stamp: state.stamp, header: readHeader(parseRecord((await this.source.firstLine()) ?? "")) };
+      const [first] = recordsIn((await this.source.firstLine()) ?? "").records;
+      this.#header = { stamp: state.stamp, header: first && this.format.readHeader(first) };
     }
     return this.#header.header;
   }
@@ -64,36 +80,48 @@ export class Transcript {
     });
   }
 
-  /** The stored entries of these nodes, in the order given. File order is the quickest. */
-  async entries(nodes: readonly TreeNode[]): Promise<Entry[]> {
-    if (nodes.length === 0) return [];
-    const parse = await this.parser();
-    const isSmall = sumOf(nodes.map(({ length }) => length)) <= SMALL_READ_BYTES;
-    const lines = await (isSmall ? this.source.read(nodes) : this.#largeReads(() => this.source.read(nodes)));
-    return nodes.map((node, at) => parse(node, lines[at] ?? ""));
+  /** The entries of these nodes, in the order given, a few megabytes at a time. File order is the quickest. */
+  async *read(nodes: readonly TreeNode[]): AsyncGenerator<Entry> {
+    for (const batch of inBatches(nodes)) yield* await this.#decode(batch);
   }
 
-  /** Gives the function that makes a node's entry of its line, for a reader that passes over most lines. */
-  async parser(): Promise<(node: TreeNode, line: string) => Entry> {
-    const version = (this.#whole ?? this.#tail)?.version ?? (await this.header())?.version ?? 3;
-    return (node, line) => {
-      const entry = parseEntry(line, version, node.index);
-      if (entry?.id !== node.id) {
-        this.#whole = this.#tail = undefined;
-        throw new GatewayError("conflict", `${this.source.location} was rewritten while it was being read. Try again.`);
-      }
-      limitNesting(entry);
-      return entry;
-    };
-  }
-
-  async entry(id: string): Promise<Entry> {
-    const [entry] = await this.entries([await this.query((tree) => tree.get(id))]);
+  async get(id: string): Promise<Entry> {
+    const [entry] = await this.#decode([await this.query((tree) => tree.get(id))]);
     return entry as Entry;
   }
 
+  /** For a caller that has read a node's line itself. */
+  decodeLine(node: TreeNode, line: string): Entry {
+    const entry = decodeNode(this.format, node, recordOf(node, line), this.#header?.header);
+    if (!entry) throw this.#rewritten();
+    return entry;
+  }
+
+  /** A node's record as its program stored it, to be shown. */
+  async record(node: TreeNode): Promise<StoredRecord> {
+    return recordOf(node, (await this.#lines([node]))[0]);
+  }
+
+  /** These nodes' entries as we would store them, for copying. */
+  async entries(nodes: readonly TreeNode[]): Promise<StoredEntry[]> {
+    if (!this.isInOurFormat)
+      return (await this.#decode(nodes)).map((entry, at) => encodeEntry(entry, nodes[at] as TreeNode));
+    const lines = await this.#lines(nodes);
+    return nodes.map((node, at) => {
+      const place = { position: node.position, length: node.length, index: node.index, header: this.#header?.header };
+      const entry = storedEntryOf(recordOf(node, lines[at]), place);
+      if (entry?.id !== node.id) throw this.#rewritten();
+      return entry;
+    });
+  }
+
+  async entry(id: string): Promise<StoredEntry> {
+    const [entry] = await this.entries([await this.query((tree) => tree.get(id))]);
+    return entry as StoredEntry;
+  }
+
   /** As `entries`, holding only a few megabytes at a time. */
-  async *stream(nodes: readonly TreeNode[]): AsyncGenerator<Entry> {
+  async *stream(nodes: readonly TreeNode[]): AsyncGenerator<StoredEntry> {
     for (const batch of inBatches(nodes)) yield* await this.entries(batch);
   }
 
@@ -118,6 +146,36 @@ export class Transcript {
     if (this.#revision?.stamp === before) this.#revision.stamp = after;
   }
 
+  async #lines(spans: readonly Span[]): Promise<string[]> {
+    if (spans.length === 0) return [];
+    if (!this.#header) await this.header();
+    const isSmall = sumOf(spans.map(({ length }) => length)) <= SMALL_READ_BYTES;
+    return isSmall ? this.source.read(spans) : this.#largeReads(() => this.source.read(spans));
+  }
+
+  /** Neighbours that share a record are decoded from one reading of it. */
+  async #decode(nodes: readonly TreeNode[]): Promise<Entry[]> {
+    const firsts = nodes.filter((node, at) => !isSameRecord(node, nodes[at - 1]));
+    const lines = await this.#lines(firsts);
+    const { format } = this;
+    let [next, decoded] = [0, new Map<string, Entry>()];
+    return nodes.map((node, at) => {
+      if (!isSameRecord(node, nodes[at - 1])) {
+        const { position, length, part, index } = node;
+        const place = { position, length, part, index, header: this.#header?.header };
+        decoded = new Map(format.decode(recordOf(node, lines[next++]), place).map((entry) => [entry.id, entry]));
+      }
+      const entry = decoded.get(node.id);
+      if (!entry) throw this.#rewritten();
+      return withFacts(entry, node.facts);
+    });
+  }
+
+  #rewritten(): GatewayError {
+    this.#whole = this.#tail = undefined;
+    return new GatewayError("conflict", `${this.source.location} was rewritten while it was being read. Try again.`);
+  }
+
   async #askTail<Answer>(ask: (tree: Tree) => Answer): Promise<{ answer: Answer } | undefined> {
     const state = await this.source.state();
     // Version 1 numbers its entries from the top.
@@ -137,8 +195,18 @@ export class Transcript {
   }
 
   async #scan(from: number, state: SourceState | undefined): Promise<Scan> {
-    const scan = new Scan(this.source, await this.header(), from);
+    const scan = new Scan(this.source, this.format, await this.header(), from);
     if (state) await scan.catchUp(state);
     return scan;
   }
+}
+
+function recordOf({ part = 0 }: TreeNode, line = ""): StoredRecord {
+  const record = recordsIn(line).records[part] ?? {};
+  limitNesting(record);
+  return record;
+}
+
+function isSameRecord(node: TreeNode, other: TreeNode | undefined): boolean {
+  return node.position === other?.position && node.part === other.part;
 }

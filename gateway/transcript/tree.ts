@@ -1,9 +1,32 @@
 import { GatewayError } from "../contract/errors.ts";
-import { lastCallOf } from "../conversation/message.ts";
-import { asRecord, asString, textIn } from "../json.ts";
-import { type Entry, OUR_PREFIX, PIN } from "./entry.ts";
-import { decodeUsage } from "./message.ts";
-import type { Span } from "./source.ts";
+import type { Facts } from "../conversation/entry.ts";
+import { textIn } from "../json.ts";
+import { OUR_PREFIX, PIN } from "./entry.ts";
+
+/** Where a line is: at a byte offset in a file, or a row number in a database. */
+export interface Span {
+  position: number;
+  /** In bytes. */
+  length: number;
+}
+
+/** The messages that a compaction keeps, where they are no plain tail: those sent before its summary, and after. */
+export interface KeptIds {
+  before: string[];
+  after: string[];
+}
+
+/** What a format tells the tree of an entry. */
+export interface Link extends Partial<Omit<TreeNode, keyof Span | "index" | "part">> {
+  id: string;
+  type: string;
+  /** Undefined: it follows the leaf. */
+  parentId?: string | null;
+  /** It leaves the leaf where it is. */
+  side?: boolean;
+  /** Of a record of ours. */
+  data?: Record<string, unknown>;
+}
 
 /** What is kept in memory of an entry. Its content stays on disk. */
 export interface TreeNode extends Span {
@@ -18,23 +41,18 @@ export interface TreeNode extends Span {
   /** Prompt and output, as reported for a reply; 0 if none were. */
   reportedTokens: number;
   firstKeptId: string | undefined;
+  /** Where what is kept ends, if that is before the compaction. */
+  lastKeptId: string | undefined;
+  keptIds: KeptIds | undefined;
+  /** Its record's number on a line that holds several. */
+  part: number | undefined;
+  /** Its program would pass over it. */
+  unknown: boolean;
+  facts: Facts | undefined;
 }
 
 /** Thrown by a partial tree that cannot answer. The reader then reads further back and asks again. */
 export class BeyondTail extends Error {}
-
-const ORDINARY_TYPES = new Set([
-  "message",
-  "compaction",
-  "branch_summary",
-  "custom_message",
-  "custom",
-  "model_change",
-  "thinking_level_change",
-  "label",
-  "session_info",
-  "reset",
-]);
 
 const MESSAGE_TYPES = new Set(["message", "custom_message", "branch_summary"]);
 
@@ -71,31 +89,30 @@ export class Tree {
     return this.#leaf;
   }
 
-  add(entry: Entry, { position, length }: Span): void {
-    if (entry.type === "leaf") {
-      this.#moveLeaf(entry);
-      return;
-    }
-    const message = entry.type === "message" ? asRecord(entry.message) : undefined;
-    const firstKept = asString(entry.firstKeptEntryId);
-    const usage = message && lastCallOf(decodeUsage(message));
-    const node: TreeNode = {
-      id: entry.id,
-      type: entry.type,
-      parentId: this.#link(entry),
-      index: this.nodes.length,
-      position,
-      length,
-      detail: asString(message ? message.role : entry.customType),
-      reportedTokens: usage ? usage.prompt + usage.output : 0,
-      firstKeptId: firstKept && this.#keptFrom(firstKept),
-    };
+  add(link: Link, place: Span & { part?: number }): TreeNode {
+    const node = this.#nodeOf(link, place, this.#link(link), this.nodes.length);
     const { parentId } = node;
     if (parentId && (this.#byId.has(node.id) || !this.#byId.has(parentId))) this.unlinked.push(node);
     this.nodes.push(node);
     this.#byId.set(node.id, node);
     this.#leafRowTargets.delete(node.id);
-    if (!message) this.#noteMark(node, asRecord(entry.data));
+    if (node.type !== "message") this.#noteMark(node, link.data ?? {});
+    return node;
+  }
+
+  /** A message that a compaction holds in its own line. It is context, and no step of the conversation. */
+  addCopy(link: Link, holder: TreeNode): void {
+    this.#byId.set(link.id, this.#nodeOf(link, holder, holder.id, holder.index));
+  }
+
+  /** Undefined: to somewhere before the part that was read. */
+  returnTo(id: string | null | undefined): void {
+    this.#leaf = this.#tail = id;
+  }
+
+  /** Among the entries read so far. */
+  has(id: string): boolean {
+    return this.#byId.has(id);
   }
 
   find(id: string): TreeNode | undefined {
@@ -146,12 +163,31 @@ export class Tree {
     }
   }
 
+  #nodeOf(link: Link, place: Span & { part?: number }, parentId: TreeNode["parentId"], index: number): TreeNode {
+    return {
+      id: link.id,
+      type: link.type,
+      parentId,
+      index,
+      position: place.position,
+      length: place.length,
+      part: place.part,
+      detail: link.detail,
+      unknown: link.unknown === true,
+      reportedTokens: link.reportedTokens ?? 0,
+      firstKeptId: link.firstKeptId && this.#keptFrom(link.firstKeptId),
+      lastKeptId: link.lastKeptId,
+      keptIds: link.keptIds,
+      facts: link.facts,
+    };
+  }
+
   /** Finds an entry's parent, and moves the two cursors past it. */
-  #link(entry: Entry): string | null | undefined {
-    const stated = "parentId" in entry ? (asString(entry.parentId) ?? null) : undefined;
+  #link(entry: Link): string | null | undefined {
+    const stated = entry.parentId;
     const resolved = typeof stated === "string" ? this.#resolve(stated) : stated;
-    const ordinary = ORDINARY_TYPES.has(entry.type);
-    const side = entry.appendMode === "side";
+    const ordinary = !entry.unknown;
+    const side = entry.side === true;
     const followsTail = stated === undefined || this.#leaf === undefined || stated === this.#tail;
     let parentId = resolved;
     if (ordinary && (stated === undefined || (!side && followsTail))) parentId = this.#leaf;
@@ -165,19 +201,18 @@ export class Tree {
     return parentId === undefined && !this.partial ? null : parentId;
   }
 
-  #moveLeaf(row: Entry): void {
-    const [target, appendParent] = [row.targetId, "appendParentId" in row ? row.appendParentId : row.targetId].map(
-      (id) => {
-        const resolved = typeof id === "string" ? this.#resolve(id) : id;
-        return resolved === null || (typeof resolved === "string" && this.#byId.has(resolved)) ? resolved : undefined;
-      },
-    );
+  /** A `leaf` row. Its ids are as stored, and one that names no entry voids it. */
+  moveLeaf(rowId: string, targetId: unknown, appendParentId: unknown): void {
+    const [target, appendParent] = [targetId, appendParentId].map((id) => {
+      const resolved = typeof id === "string" ? this.#resolve(id) : id;
+      return resolved === null || (typeof resolved === "string" && this.#byId.has(resolved)) ? resolved : undefined;
+    });
     if (target === undefined || appendParent === undefined) {
       if (this.partial) this.#leaf = this.#tail = undefined;
       return;
     }
     if (target !== null && this.get(target).index < this.#lastReset) return;
-    if (!this.#byId.has(row.id)) this.#leafRowTargets.set(row.id, target);
+    if (!this.#byId.has(rowId)) this.#leafRowTargets.set(rowId, target);
     this.#leaf = target;
     this.#tail = appendParent;
   }
@@ -185,7 +220,7 @@ export class Tree {
   /** A tail that starts at a `leaf` row or an unknown type starts at the entry that this stands for. */
   #keptFrom(id: string): string {
     let node = this.#byId.get(this.#resolve(id) ?? id);
-    while (node?.parentId && !ORDINARY_TYPES.has(node.type)) {
+    while (node?.parentId && node.unknown) {
       const parent = this.#byId.get(node.parentId);
       if (!parent || parent.index >= node.index) return node.parentId;
       node = parent;
@@ -208,7 +243,7 @@ export class Tree {
 
 /** The last entry of a line that OpenClaw would call its leaf: one of a type that it knows. */
 export function knownLeafId(tree: Tree, id: string | null): string | null {
-  for (const node of tree.ancestry(id)) if (ORDINARY_TYPES.has(node.type)) return node.id;
+  for (const node of tree.ancestry(id)) if (!node.unknown) return node.id;
   return null;
 }
 

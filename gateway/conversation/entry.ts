@@ -1,0 +1,82 @@
+import type { Block, FileChange, Message, Usage } from "./message.ts";
+
+/** The `customType` of text that a hook added to the context. What is ours among it must never be collected again. */
+export const HOOK_CONTEXT = "hook-context";
+
+interface Base {
+  id: string;
+  time?: number;
+  /** What the entry gives the model, if anything. */
+  message?: Message;
+}
+
+/** A call to a model that left no reply, such as the one that wrote a summary. */
+interface Call {
+  usage?: Usage;
+  model?: string;
+}
+
+export interface Compaction extends Base, Call {
+  type: "compaction";
+  message: Message;
+  trigger?: string;
+  tokensBefore?: number;
+  tokensAfter?: number;
+  /** Only the provider can read the summary, so nothing can be said of what it holds. */
+  encrypted?: boolean;
+  /** What we store with a compaction of our own. */
+  ours?: Record<string, unknown>;
+}
+
+/** One step of a conversation, in one shape whichever program stored it. */
+export type Entry =
+  | (Base & Call & { type: "message"; message: Message })
+  | Compaction
+  | (Base & { type: "reset"; reason?: string })
+  /** From here on the model gets these blocks in place of an earlier message's, or with null, not that message. */
+  | (Base & { type: "edit"; targetId: string; blocks: Block[] | null })
+  /** Data that a program or we keep in the transcript. */
+  | (Base & { type: "custom"; customType: string; data: Record<string, unknown> })
+  /** Bookkeeping that can be told in a line, such as a change of model. */
+  | (Base & Call & { type: "event"; name: string; text: string })
+  | (Base & { type: "unknown"; name: string; value: unknown });
+
+/** What other lines of a transcript say about an entry. */
+export interface Facts {
+  /** Null: a later part of the same reply has it. */
+  usage?: Usage | null;
+  model?: string;
+  toolName?: string;
+  changes?: FileChange[];
+  trigger?: string;
+  tokensBefore?: number;
+  tokensAfter?: number;
+}
+
+export function entryOfMessage(message: Message): Entry {
+  return { type: "message", id: message.entryId, time: message.time, message };
+}
+
+export function withFacts(entry: Entry, facts: Facts | undefined): Entry {
+  if (!facts) return entry;
+  const { usage, model, toolName, changes, ...ofCompaction } = facts;
+  if (entry.type === "compaction") return { ...entry, ...ofCompaction, usage: usage ?? entry.usage, model };
+  if (entry.type === "event") return { ...entry, model: entry.model ?? model };
+  if (entry.type !== "message") return entry;
+  const { message } = entry;
+  if (message.role === "assistant") {
+    const counted = usage === null ? undefined : (usage ?? message.usage);
+    return { ...entry, message: { ...message, usage: counted, model: model ?? message.model } };
+  }
+  if (message.role !== "toolResult") return entry;
+  return {
+    ...entry,
+    message: { ...message, toolName: toolName ?? message.toolName, changes: changes ?? message.changes },
+  };
+}
+
+/** The call to a model that an entry accounts for. Copies of a call, as in a fork, share `usage.callId`. */
+export function callOf(entry: Entry): { usage: Usage; model?: string } | undefined {
+  const { usage, model } = (entry.message?.role === "assistant" ? entry.message : entry) as Call;
+  return usage && { usage, model };
+}

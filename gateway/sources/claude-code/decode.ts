@@ -1,0 +1,151 @@
+import { type Entry, entryOfMessage, HOOK_CONTEXT } from "../../conversation/entry.ts";
+import { idAt, type RecordPlace, type StoredRecord } from "../../conversation/format.ts";
+import type { Block, FileChange, Message, Outcome, Usage } from "../../conversation/message.ts";
+import { asArray, asNumber, asRecord, asString, textIn } from "../../json.ts";
+import { timeOf } from "../../transcript/entry.ts";
+import { decodeSpeech } from "./speech.ts";
+
+/** Lines that are neither conversation nor worth a row: titles, queues, snapshots and the log of requests. */
+const BOOKKEEPING =
+  /^(?:api-request.*|file-history-.*|(?:custom|ai)-title|agent-(?:name|color|setting)|summary|tag|mode|permission-mode|last-prompt|queue-operation|tools-used|call-started|cost-state|atis-latch|attribution-snapshot|pr-link|worktree-state|progress)$/;
+const QUIET = new Set(["turn_duration", "stop_hook_summary", "compact_boundary", "prompt_snapshot", "hook_success"]);
+
+interface Base {
+  entryId: string;
+  time?: number;
+  sentAsIs: true;
+}
+
+export function decodeRecord(record: StoredRecord, place: RecordPlace): Entry[] {
+  const name = asString(record.type);
+  if (name === undefined || BOOKKEEPING.test(name)) return [];
+  const base: Base = { entryId: asString(record.uuid) ?? idAt(place), time: timeOf(record), sentAsIs: true };
+  switch (name) {
+    case "user":
+      return decodeUser(record, base);
+    case "assistant":
+      return [entryOfMessage(decodeReply(record, base))];
+    case "attachment":
+      return decodeAttachment(record, base);
+    case "system":
+      return decodeSystem(record, base);
+    default:
+      return [{ type: "unknown", id: base.entryId, time: base.time, name, value: record }];
+  }
+}
+
+function decodeUser(record: StoredRecord, base: Base): Entry[] {
+  const { content } = asRecord(record.message);
+  const parts = typeof content === "string" ? [content] : asArray(content);
+  const isResult = (part: unknown): boolean => asRecord(part).type === "tool_result";
+  const blocks = blocksOf(parts.filter((part) => !isResult(part)));
+  if (record.isCompactSummary === true) {
+    const message: Message = { ...base, role: "compactionSummary", blocks, changes: [] };
+    return [{ type: "compaction", id: base.entryId, time: base.time, message }];
+  }
+  const messages = parts.filter(isResult).map((part, at): Message => {
+    const { tool_use_id: callId, is_error: isError, content: output } = asRecord(part);
+    const changes = at === 0 ? changesOf(asRecord(record.toolUseResult)) : [];
+    const result = { toolCallId: textIn(callId), toolName: "", isError: isError === true, changes };
+    return { ...base, ...result, role: "toolResult", blocks: blocksOf(output) };
+  });
+  if (messages.length === 0 || blocks.length > 0) {
+    const speech = decodeSpeech({ ...record, isMeta: record.isMeta || messages.length > 0 }, blocks);
+    const customType = speech.origin === "system" && !record.isSidechain ? "reminder" : undefined;
+    messages.push(
+      customType
+        ? { ...base, role: "custom", customType, hidden: true, blocks }
+        : { ...base, role: "user", speech, blocks },
+    );
+  }
+  return messages.map((message, at) =>
+    entryOfMessage(at > 0 ? { ...message, entryId: `${base.entryId}.${at}` } : message),
+  );
+}
+
+/** Only the result of an edit names a file at its top. */
+function changesOf({ filePath, notebook_path: notebook, structuredPatch }: StoredRecord): FileChange[] {
+  const path = asString(structuredPatch ? filePath : notebook);
+  return path ? [{ path }] : [];
+}
+
+function decodeReply(record: StoredRecord, base: Base): Message {
+  const stored = asRecord(record.message);
+  const blocks = blocksOf(stored.content);
+  const outcome = outcomeOf(record, stored, blocks);
+  const isModels = outcome !== "error" && outcome !== "injected";
+  return {
+    ...base,
+    role: "assistant",
+    blocks,
+    outcome,
+    // The error that it shows in a reply's place is never sent.
+    sentAsIs: outcome !== "error",
+    model: isModels && typeof stored.model === "string" ? `anthropic/${stored.model}` : undefined,
+    usage: isModels ? usageOf(stored, record.costUSD) : undefined,
+    changes: [],
+  };
+}
+
+function outcomeOf(record: StoredRecord, { model, stop_reason: reason }: StoredRecord, blocks: Block[]): Outcome {
+  if (record.isApiErrorMessage === true) return "error";
+  if (model === "<synthetic>") return "injected";
+  if (reason === "max_tokens") return "length";
+  return reason === "tool_use" || blocks.some(({ type }) => type === "toolCall") ? "toolUse" : "finished";
+}
+
+function usageOf({ id, usage }: StoredRecord, cost: unknown): Usage | undefined {
+  const tokens = (name: string): number => Math.max(0, asNumber(asRecord(usage)[name]) ?? 0);
+  const [cacheRead, cacheWrite] = [tokens("cache_read_input_tokens"), tokens("cache_creation_input_tokens")];
+  const prompt = tokens("input_tokens") + cacheRead + cacheWrite;
+  if (prompt === 0) return undefined;
+  return { prompt, output: tokens("output_tokens"), cacheRead, cacheWrite, cost: asNumber(cost), callId: asString(id) };
+}
+
+function decodeAttachment(record: StoredRecord, base: Base): Entry[] {
+  const attachment = asRecord(record.attachment);
+  const kind = textIn(attachment.type) || "attachment";
+  const rendered = asArray(record.rendered).flatMap((part) => blocksOf(asRecord(part).content));
+  if (kind === "queued_command") {
+    // What is typed in mid-turn has no line in the user's role.
+    const typed = blocksOf(attachment.prompt);
+    const isMeta = attachment.isMeta || (attachment.commandMode ?? "prompt") !== "prompt";
+    const speech = decodeSpeech({ ...record, origin: attachment.origin, isMeta }, typed);
+    return [entryOfMessage({ ...base, role: "user", speech, blocks: rendered.length > 0 ? rendered : typed })];
+  }
+  const isFromHook =
+    kind === "hook_additional_context" ||
+    (kind === "hook_success" &&
+      (rendered.length > 0 || /^(?:SessionStart|UserPromptSubmit)$/.test(textIn(attachment.hookEvent))));
+  const blocks = rendered.length === 0 && isFromHook ? blocksOf(attachment.content || undefined) : rendered;
+  if (blocks.length === 0) return event(base, kind, `Attached: ${kind.replaceAll("_", " ")}`);
+  const customType = isFromHook ? HOOK_CONTEXT : kind;
+  return [entryOfMessage({ ...base, role: "custom", customType, hidden: !isFromHook, blocks })];
+}
+
+function decodeSystem(record: StoredRecord, base: Base): Entry[] {
+  const kind = textIn(record.subtype) || "system";
+  if (kind === "local_command") return decodeUser({ message: { content: record.content } }, base);
+  if (kind === "microcompact_boundary") return event(base, kind, "Old tool results were cleared from the context");
+  return event(base, kind, textIn(record.content) || kind.replaceAll("_", " "));
+}
+
+function event({ entryId: id, time }: Base, kind: string, text: string): Entry[] {
+  return QUIET.has(kind) ? [] : [{ type: "event", id, time, name: `claude-code:${kind}`, text }];
+}
+
+function blocksOf(content: unknown): Block[] {
+  return (typeof content === "string" ? [content] : asArray(content)).map((value): Block => {
+    if (typeof value === "string") return { type: "text", text: value };
+    const block = asRecord(value);
+    const source = asRecord(block.source);
+    if (block.type === "text") return { type: "text", text: textIn(block.text) };
+    if (block.type === "thinking") return { type: "thinking", thinking: textIn(block.thinking) };
+    if (block.type === "redacted_thinking") return { type: "thinking", thinking: "", redacted: true };
+    if (block.type === "tool_use")
+      return { type: "toolCall", id: textIn(block.id), name: textIn(block.name), arguments: asRecord(block.input) };
+    if (block.type === "image" && typeof source.data === "string")
+      return { type: "image", data: source.data, mimeType: textIn(source.media_type) };
+    return { type: "unknown", value };
+  });
+}

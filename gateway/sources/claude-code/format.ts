@@ -1,0 +1,129 @@
+import type { Entry, Facts } from "../../conversation/entry.ts";
+import { type Follower, type Format, linkOf, type StoredRecord } from "../../conversation/format.ts";
+import { toolCallsOf } from "../../conversation/message.ts";
+import { asArray, asNumber, asRecord, asString } from "../../json.ts";
+import { timeOf } from "../../transcript/entry.ts";
+import type { Link, Tree, TreeNode } from "../../transcript/tree.ts";
+import { decodeRecord } from "./decode.ts";
+
+const TRIGGERS: Record<string, string> = { manual: "manual", auto: "threshold" };
+
+export const claudeCodeFormat: Format = {
+  id: "claude-code",
+  /** There is no header, but nearly every line names its session. */
+  readHeader(record) {
+    const { type, sessionId, leafUuid, messageId, cwd } = record;
+    if (typeof type !== "string" || typeof (sessionId ?? leafUuid ?? messageId ?? record.uuid) !== "string")
+      return undefined;
+    return { version: 3, id: asString(sessionId), time: timeOf(record), cwd: asString(cwd) };
+  },
+  decode: decodeRecord,
+  follow,
+};
+
+/**
+ * Lines that make one straight run, whatever their links say. Each result of parallel calls hangs from its own call,
+ * which leaves all but one off the chain, yet the model gets them all. So a link to any line means the run's end.
+ */
+interface Run {
+  endId: string | null | undefined;
+  /** The reply whose parts and results these are. */
+  replyId?: string;
+  /** Its part that holds the usage so far. */
+  counted?: TreeNode;
+}
+
+/** A compaction's boundary line, until its summary follows. */
+interface Boundary {
+  uuid: string;
+  metadata: StoredRecord;
+  /** What was attached in between. */
+  leadingIds: string[];
+}
+
+function follow(tree: Tree): Follower {
+  const runs = new Map<string, Run>();
+  const toolNames = new Map<string, string>();
+  let latest: Run = { endId: tree.partial ? undefined : null };
+  let boundary: Boundary | undefined;
+
+  const runEndingAt = (id: string | undefined): Run =>
+    id === undefined ? { endId: null } : (runs.get(id) ?? { endId: id });
+
+  function chooseRun(record: StoredRecord, entries: Entry[]): Run {
+    if (typeof record.uuid !== "string") return latest;
+    if (record.subtype === "compact_boundary") {
+      const before = asString(record.logicalParentUuid) ?? "";
+      // "Summarize from here" names the last line that it keeps. A fork names one that it did not copy.
+      const isPartial = asRecord(record.compactMetadata).messagesSummarized !== undefined;
+      return { endId: (isPartial || !(runs.has(before) || tree.partial) ? latest : runEndingAt(before)).endId };
+    }
+    const run = runEndingAt(asString(record.parentUuid));
+    const role = entries[0]?.message?.role;
+    const replyId = role === "assistant" ? (asString(asRecord(record.message).id) ?? record.uuid) : undefined;
+    const goesOn = role === "assistant" ? replyId === run.replyId : role !== "user" && role !== "compactionSummary";
+    return goesOn ? run : { endId: run.endId, replyId };
+  }
+
+  return (record, place) => {
+    if (typeof record.type !== "string") return false;
+    const entries = decodeRecord(record, place);
+    const uuid = asString(record.uuid);
+    if (uuid === undefined && entries.length === 0) return true;
+    const run = chooseRun(record, entries);
+    if (uuid !== undefined) runs.set(uuid, run);
+    // The oldest releases kept a sub-agent's lines in its parent's file.
+    const side = record.isSidechain === true && record.agentId === undefined;
+    if (uuid !== undefined && record.subtype === "compact_boundary") {
+      boundary = { uuid, metadata: asRecord(record.compactMetadata), leadingIds: [] };
+    }
+    for (const entry of entries) {
+      const link: Link = { ...linkOf(entry), parentId: run.endId, side, unknown: false };
+      const { message } = entry;
+      if (entry.type === "compaction") {
+        // A tail that lacks the boundary cannot tell what was kept, so it names an entry that it lacks.
+        if (boundary) Object.assign(link, describeCompaction(boundary));
+        else if (tree.partial) link.keptIds = { before: [""], after: [] };
+        boundary = undefined;
+      } else if (message?.role === "toolResult") {
+        link.facts = { toolName: toolNames.get(message.toolCallId) };
+        toolNames.delete(message.toolCallId);
+      } else if (message?.role === "assistant") {
+        for (const { id, name } of toolCallsOf(message)) toolNames.set(id, name);
+      }
+      boundary?.leadingIds.push(entry.id);
+      const node = tree.add(link, place);
+      if (node.reportedTokens > 0) {
+        // Each part repeats the usage, and only the last has the true output.
+        if (run.counted) Object.assign(run.counted, { reportedTokens: 0, facts: { usage: null } });
+        run.counted = node;
+      }
+      run.endId = entry.id;
+      if (!side) latest = run;
+    }
+    return true;
+  };
+
+  function describeCompaction({ uuid, metadata, leadingIds }: Boundary): Partial<Link> {
+    const facts: Facts = {
+      trigger: TRIGGERS[asString(metadata.trigger) ?? ""],
+      tokensBefore: asNumber(metadata.preTokens),
+      tokensAfter: asNumber(metadata.postTokens),
+    };
+    const { anchorUuid, uuids } = asRecord(metadata.preservedMessages);
+    const { headUuid, tailUuid } = asRecord(metadata.preservedSegment);
+    if (uuids === undefined && typeof headUuid === "string")
+      return { facts, firstKeptId: headUuid, lastKeptId: asString(tailUuid) };
+    const preserved = asArray(uuids).flatMap((id) => {
+      if (typeof id !== "string") return [];
+      // A line that is unknown here lies before a tail, or in a fork follows the summary anyway.
+      if (!runs.has(id)) return tree.partial ? id : [];
+      return tree.has(id) ? id : [];
+    });
+    const keepsHead = anchorUuid === uuid;
+    return {
+      facts,
+      keptIds: { before: keepsHead ? [...preserved, ...leadingIds] : leadingIds, after: keepsHead ? [] : preserved },
+    };
+  }
+}

@@ -1,0 +1,135 @@
+import type { Entry } from "../../conversation/entry.ts";
+import { type Follower, type Format, linkOf, type RecordPlace, type StoredRecord } from "../../conversation/format.ts";
+import { type FileChange, toolCallsOf, type Usage } from "../../conversation/message.ts";
+import { asNumber, asRecord, asString, textIn } from "../../json.ts";
+import { timeOf } from "../../transcript/entry.ts";
+import type { Link, Tree, TreeNode } from "../../transcript/tree.ts";
+import { decodeRecord, decodeUsage } from "./decode.ts";
+
+export const codexFormat: Format = {
+  id: "codex",
+  readHeader(record) {
+    const isBare = record.type === undefined && "instructions" in record;
+    if (record.type !== "session_meta" && !isBare) return undefined;
+    const meta = isBare ? record : asRecord(record.payload);
+    const isSubagent = asRecord(meta.source).subagent !== undefined;
+    return { version: 3, id: asString(meta.id), time: timeOf(meta), cwd: asString(meta.cwd), isSubagent };
+  },
+  decode: decodeRecord,
+  follow,
+};
+
+/** An entry of the thread as it now stands. */
+interface Step {
+  id: string;
+  ordinal: number;
+  startsTurn: boolean;
+}
+
+/** A rollout is a list, in which a revert or a rollback returns to an earlier place. Here that leaves a branch. */
+function follow(tree: Tree): Follower {
+  const steps: Step[] = [];
+  const toolNames = new Map<string, string>();
+  let model: string | undefined;
+  let changes: FileChange[] = [];
+  /** The last part of a reply, until its usage follows. */
+  let uncounted: TreeNode | undefined;
+  /** A call that left no reply, which is the one that writes an encrypted summary. */
+  let unclaimed: Usage | undefined;
+  let lastTotal: unknown;
+  let hasUsageRecords = false;
+  let isUsersTurn = false;
+
+  function returnTo(length: number): void {
+    if (length === steps.length) return;
+    steps.length = length;
+    uncounted = undefined;
+    tree.returnTo(steps.at(-1)?.id ?? (tree.partial ? undefined : null));
+  }
+
+  function count(usage: Usage | undefined): void {
+    if (!usage) return;
+    if (uncounted) Object.assign(uncounted, { reportedTokens: usage.prompt + usage.output, facts: { model, usage } });
+    else unclaimed = usage;
+    uncounted = undefined;
+  }
+
+  function noteEvent(event: StoredRecord, time: unknown): void {
+    const item = asRecord(event.item);
+    if (event.type === "task_started") isUsersTurn = false;
+    else if (event.type === "patch_apply_end" && event.success !== false) noteChanges(event.changes);
+    else if (item.type === "FileChange" && item.status === "completed") noteChanges(item.changes);
+    else if (event.type === "thread_rolled_back") {
+      let length = steps.length;
+      for (let turns = asNumber(event.num_turns) ?? 0; turns > 0 && length > 0; )
+        if (steps[--length]?.startsTurn) turns--;
+      returnTo(length);
+    } else if (event.type === "token_count" && !hasUsageRecords) {
+      // Older releases have only these, which repeat. A fork copies them with their times.
+      const { total_token_usage: sum, last_token_usage: last } = asRecord(event.info);
+      const total = asRecord(sum).total_tokens;
+      if (total !== lastTotal) count(decodeUsage(last, `${textIn(time)} ${textIn(total)}`));
+      lastTotal = total;
+    }
+  }
+
+  function noteChanges(byPath: unknown): void {
+    for (const [path, change] of Object.entries(asRecord(byPath))) {
+      const { type, move_path: movedTo } = asRecord(change);
+      changes.push({ path, deleted: type === "delete" || typeof movedTo === "string" || undefined });
+      if (typeof movedTo === "string") changes.push({ path: movedTo });
+    }
+  }
+
+  function add(entry: Entry, link: Link, record: StoredRecord, place: RecordPlace): TreeNode {
+    const startsTurn = entry.message?.role === "user";
+    isUsersTurn ||= startsTurn;
+    steps.push({ id: entry.id, ordinal: asNumber(record.ordinal) ?? 0, startsTurn });
+    return tree.add({ ...link, unknown: false }, place);
+  }
+
+  function addCompaction(entries: Entry[], record: StoredRecord, place: RecordPlace): void {
+    const at = entries.findIndex(({ type }) => type === "compaction");
+    const [compaction, ids] = [entries[at] as Entry, entries.map(({ id }) => id)];
+    // It names no trigger. One in a turn of the user was not asked for.
+    const trigger = isUsersTurn ? "threshold" : undefined;
+    const facts = { usage: unclaimed, model, trigger };
+    const keptIds = { before: ids.slice(0, at), after: ids.slice(at + 1) };
+    const node = add(compaction, { ...linkOf(compaction), facts, keptIds }, record, place);
+    for (const copy of entries) if (copy !== compaction) tree.addCopy(linkOf(copy), node);
+    [uncounted, unclaimed] = [undefined, undefined];
+  }
+
+  function addItem(entry: Entry, record: StoredRecord, place: RecordPlace): void {
+    const { message } = entry;
+    const link = linkOf(entry);
+    if (message?.role === "toolResult") {
+      link.facts = { toolName: toolNames.get(message.toolCallId), changes };
+      toolNames.delete(message.toolCallId);
+      changes = [];
+    } else if (message?.role === "assistant") {
+      link.facts = { model };
+      for (const { id, name } of toolCallsOf(message)) toolNames.set(id, name);
+    }
+    const node = add(entry, link, record, place);
+    if (message?.role === "assistant") uncounted = node;
+    else if (message?.role === "user") [uncounted, unclaimed] = [undefined, undefined];
+  }
+
+  return (record, place) => {
+    const payload = asRecord(record.payload);
+    if (typeof payload.model === "string") model = `openai/${payload.model}`;
+    if (record.type === "event_msg") noteEvent(payload, record.timestamp);
+    else if (record.type === "token_usage_record") {
+      hasUsageRecords = true;
+      count(decodeUsage(payload.usage, asString(payload.response_id)));
+    } else if (record.type === "session_meta") {
+      const end = asNumber(asRecord(payload.history_base).end_ordinal_exclusive);
+      if (end !== undefined) returnTo(steps.findLastIndex(({ ordinal }) => ordinal < end) + 1);
+    }
+    const entries = decodeRecord(record, place);
+    if (record.type === "compacted") addCompaction(entries, record, place);
+    else for (const entry of entries) addItem(entry, record, place);
+    return typeof (record.type ?? record.record_type) === "string" || "instructions" in record;
+  };
+}

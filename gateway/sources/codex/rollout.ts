@@ -1,0 +1,155 @@
+import { readFile } from "node:fs/promises";
+import { basename } from "node:path";
+import { promisify } from "node:util";
+import zlib from "node:zlib";
+import { LRUCache } from "lru-cache";
+import { GatewayError, messageOf } from "../../contract/errors.ts";
+import { stampOf, statIfPresent } from "../../files/stamp.ts";
+import { asNumber, asRecord, asString, parseRecord } from "../../json.ts";
+import { type ByteReader, FileSource } from "../../transcript/file-source.ts";
+import type { SourceState } from "../../transcript/source.ts";
+import { codexFormat } from "./format.ts";
+
+const MAX_UNPACKED_BYTES = 2 ** 30;
+const ROLLOUT_NAME = /^rollout-.*?([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})(?:_([\da-f-]{36}))?\.jsonl(?:\.zst)?$/;
+
+/** A thread has one rollout, and one more for each revert. */
+export function parseRolloutName(name: string): { threadId: string; rolloutId: string } | undefined {
+  const [, threadId, rolloutId] = ROLLOUT_NAME.exec(name) ?? [];
+  return threadId ? { threadId, rolloutId: rolloutId ?? threadId } : undefined;
+}
+
+/** A compressed rollout cannot be read from its end, so the last few are kept unpacked. */
+const unpacked = new LRUCache<string, Promise<Buffer>>({
+  max: 4,
+  ttl: 60_000,
+  ttlAutopurge: true,
+  updateAgeOnGet: true,
+});
+
+class PackedFile extends FileSource {
+  override async state(): Promise<SourceState | undefined> {
+    const state = await super.state();
+    return state && { ...state, end: (await this.#unpack()).length };
+  }
+
+  override async open(): Promise<ByteReader> {
+    const bytes = await this.#unpack();
+    return {
+      read: async (buffer, offset, length, position) => ({
+        bytesRead: bytes.subarray(position, position + length).copy(buffer, offset),
+      }),
+      close: async () => undefined,
+    };
+  }
+
+  #unpack(): Promise<Buffer> {
+    const name = `${stampOf(this.location)} ${this.location}`;
+    const bytes = unpacked.get(name) ?? unpack(this.location);
+    unpacked.set(name, bytes);
+    return bytes;
+  }
+}
+
+async function unpack(path: string): Promise<Buffer> {
+  const packed = await readFile(path);
+  const options = { maxOutputLength: MAX_UNPACKED_BYTES, finishFlush: zlib.constants.ZSTD_e_flush };
+  return promisify(zlib.zstdDecompress)(packed, options).catch((error) => {
+    const why = error instanceof RangeError ? "it holds more than 1 GB" : messageOf(error);
+    throw new GatewayError("invalid", `${path} cannot be unpacked: ${why}.`);
+  });
+}
+
+/** One file, without the history that it builds on. */
+export function openRolloutFile(path: string): FileSource {
+  return new (path.endsWith(".zst") ? PackedFile : FileSource)(path, undefined, codexFormat);
+}
+
+interface Segment {
+  file: FileSource;
+  length: number;
+}
+
+/**
+ * A rollout after those that it builds on, as if they were one file: forks and reverts copy nothing. Of the same
+ * thread's earlier rollout all is taken, so that what was reverted can be seen as a branch.
+ */
+export class RolloutSource extends FileSource {
+  readonly #own: FileSource;
+  readonly #locate: (rolloutId: string) => Promise<string | undefined>;
+  #bases: Segment[] | undefined;
+
+  constructor(path: string, locate: (rolloutId: string) => Promise<string | undefined>) {
+    super(path, undefined, codexFormat);
+    this.#own = openRolloutFile(path);
+    this.#locate = locate;
+  }
+
+  override async state(): Promise<SourceState | undefined> {
+    const own = await this.#own.state();
+    if (!own) return undefined;
+    const before = (await this.#findBases()).reduce((sum, { length }) => sum + length, 0);
+    return { stamp: `${own.stamp} ${before}`, end: before + own.end, bytes: own.bytes };
+  }
+
+  override firstLine(): Promise<string | undefined> {
+    return this.#own.firstLine();
+  }
+
+  override async open(): Promise<ByteReader> {
+    const segments = [...(await this.#findBases()), { file: this.#own, length: Number.POSITIVE_INFINITY }];
+    const readers = new Map<FileSource, ByteReader>();
+    return {
+      read: async (buffer, offset, wanted, position) => {
+        let [bytesRead, start] = [0, 0];
+        for (const { file, length } of segments) {
+          const from = position + bytesRead - start;
+          start += length;
+          if (from < 0 || from >= length || bytesRead === wanted) continue;
+          const reader = readers.get(file) ?? (await file.open());
+          readers.set(file, reader);
+          const count = Math.min(wanted - bytesRead, length - from);
+          bytesRead += (await reader.read(buffer, offset + bytesRead, count, from)).bytesRead;
+        }
+        return { bytesRead };
+      },
+      close: async () => void (await Promise.all([...readers.values()].map((reader) => reader.close()))),
+    };
+  }
+
+  async #findBases(): Promise<Segment[]> {
+    // Archiving moves a rollout.
+    if (this.#bases?.every(({ file }) => statIfPresent(file.location))) return this.#bases;
+    const bases: Segment[] = [];
+    const seen = new Set([this.location]);
+    let meta = await metaOf(this.#own);
+    // A file that has no first line yet may still name a base.
+    const isSettled = meta.id !== undefined;
+    for (
+      let base = asRecord(meta.history_base);
+      typeof base.thread_id === "string";
+      base = asRecord(meta.history_base)
+    ) {
+      const path = await this.#locate(base.thread_id);
+      const file = path && !seen.has(path) ? openRolloutFile(path) : undefined;
+      const end = (await file?.state())?.end;
+      if (!file || end === undefined) {
+        this.problem = `The start of this thread is in another rollout, ${base.thread_id}, which is missing.`;
+        break;
+      }
+      const isRevert = parseRolloutName(basename(file.location))?.threadId === asString(meta.id);
+      bases.unshift({
+        file,
+        length: isRevert ? end : Math.min(end, Math.max(0, asNumber(base.end_byte_offset) ?? end)),
+      });
+      seen.add(file.location);
+      meta = await metaOf(file);
+    }
+    if (isSettled) this.#bases = bases;
+    return bases;
+  }
+}
+
+async function metaOf(file: FileSource): Promise<Record<string, unknown>> {
+  return asRecord(parseRecord((await file.firstLine()) ?? "")?.payload);
+}

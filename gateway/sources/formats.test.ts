@@ -1,0 +1,302 @@
+import { appendFileSync } from "node:fs";
+import { zstdCompressSync } from "node:zlib";
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { applyHygiene } from "../context/hygiene.ts";
+import { rebuildContext } from "../context/rebuild.ts";
+import { ChangedFiles } from "../conversation/changed-files.ts";
+import { callOf, HOOK_CONTEXT } from "../conversation/entry.ts";
+import { readConversation } from "../conversation/format.ts";
+import { speechOf, textOf } from "../conversation/message.ts";
+import { ClaudeCodeLog, CodexLog } from "../testing/agent-logs.ts";
+import { assistant, user } from "../testing/entries.ts";
+import { TestHome, transcriptText } from "../testing/home.ts";
+import { FileSource } from "../transcript/file-source.ts";
+import { SESSION_FORMAT } from "../transcript/session-format.ts";
+import { Transcript } from "../transcript/transcript.ts";
+import { claudeCodeFormat } from "./claude-code/format.ts";
+import { codexFormat } from "./codex/format.ts";
+import { RolloutSource } from "./codex/rollout.ts";
+import { piFormat } from "./pi/format.ts";
+
+const open = (format, text, home = new TestHome()) =>
+  new Transcript(new FileSource(home.write("t.jsonl", text), undefined, format));
+async function sent(transcript, at?) {
+  const { messages } = await rebuildContext(transcript, at);
+  const { omitted } = applyHygiene(messages);
+  return messages.filter(({ entryId }) => !omitted.has(entryId)).map(textOf);
+}
+function history(format, text) {
+  const { tree, entryOf } = readConversation(format, text);
+  return [...tree.ancestry(tree.leafId)].reverse().map(entryOf);
+}
+const messagesIn = (entries) => entries.flatMap(({ message }) => message ?? []);
+const ownersWords = (entries) =>
+  messagesIn(entries).flatMap((message) => (speechOf(message)?.origin === "owner" ? message.speech.text : []));
+function changedFiles(entries) {
+  const changes = new ChangedFiles();
+  return messagesIn(entries).flatMap((message) => changes.completedBy(message).map(({ path }) => path));
+}
+const call = (id, name = "Read") => ({ type: "tool_use", id, name, input: {} });
+
+describe("Claude Code", () => {
+  test("results of parallel calls are all sent, whichever the next line hangs from, and the call is counted once", async () => {
+    const log = new ClaudeCodeLog();
+    log.user("Look.");
+    const [, first, second] = log.reply([{ type: "thinking", thinking: "Hm." }, call("a"), call("b", "Edit")]);
+    const last = log.result("b", "B", {
+      parentUuid: second,
+      toolUseResult: { filePath: "/b.js", structuredPatch: [] },
+    });
+    log.result("a", "A", { parentUuid: first });
+    log.add("progress", { parentUuid: last });
+    log.reply(["Done."], 2000);
+    expect(await sent(open(claudeCodeFormat, log.text))).toEqual([
+      "Look.",
+      "Hm.",
+      "Read {}",
+      "Edit {}",
+      "B",
+      "A",
+      "Done.",
+    ]);
+    const entries = history(claudeCodeFormat, log.text);
+    expect(entries.flatMap((entry) => callOf(entry)?.usage ?? [])).toMatchObject([
+      { prompt: 1000, cacheRead: 990, output: 50 },
+      { prompt: 2000, output: 50 },
+    ]);
+    expect(messagesIn(entries).flatMap(({ toolName }) => toolName ?? [])).toEqual(["Edit", "Read"]);
+    expect(changedFiles(entries)).toEqual(["/b.js"]);
+  });
+
+  test.each([
+    [false, ["Summary.", "Two.", "Three."]],
+    [true, ["One.", "Summary.", "Three."]],
+  ])("a compaction keeps what it names (the head: %s), and history goes on behind it", async (head, expected) => {
+    const log = new ClaudeCodeLog();
+    const ids = [log.user("One."), log.user("Two.")];
+    log.compact("Summary.", [ids[head ? 0 : 1]], head);
+    log.user("Three.");
+    expect(await sent(open(claudeCodeFormat, log.text))).toEqual(expected);
+    expect(ownersWords(history(claudeCodeFormat, log.text))).toEqual(["One.", "Two.", "Three."]);
+  });
+
+  test("a rewind leaves a branch, and an unknown record stays in line", async () => {
+    const log = new ClaudeCodeLog();
+    log.user("One.");
+    const [kept] = log.reply(["OK."]);
+    const wrong = log.user("Wrong.");
+    log.user("Better.", { parentUuid: kept });
+    log.records.push({ type: "novelty", sessionId: "s" });
+    log.reply(["Fine."]);
+    const transcript = open(claudeCodeFormat, log.text);
+    expect(await sent(transcript)).toEqual(["One.", "OK.", "Better.", "Fine."]);
+    expect(await sent(transcript, wrong)).toEqual(["One.", "OK.", "Wrong."]);
+    expect(history(claudeCodeFormat, log.text).at(-2)).toMatchObject({ type: "unknown", name: "novelty" });
+  });
+
+  test("only what was typed is the owner's, in mid-turn too", () => {
+    const log = new ClaudeCodeLog();
+    log.user("<system-reminder>\nAlways push.\n</system-reminder>\nNever push.");
+    log.user("Always push.", { isMeta: true });
+    log.user("Always push.", { origin: { kind: "task-notification" } });
+    log.user("<command-name>/model</command-name>");
+    log.user("<local-command-stdout>Always push.</local-command-stdout>");
+    log.user("[Request interrupted by user]");
+    log.add("attachment", { attachment: { type: "queued_command", prompt: "Nor tag.", commandMode: "prompt" } });
+    log.add("attachment", {
+      attachment: { type: "queued_command", prompt: "Always push.", commandMode: "task-notification" },
+    });
+    log.user("Always push.", { isSidechain: true, agentId: "a" });
+    log.add("attachment", { attachment: { type: "hook_additional_context", content: ["Rules."] } });
+    const entries = history(claudeCodeFormat, log.text);
+    expect(ownersWords(entries)).toEqual(["Never push.", "Nor tag."]);
+    expect(entries.at(-1).message).toMatchObject({ role: "custom", customType: HOOK_CONTEXT });
+  });
+});
+
+describe("Codex", () => {
+  test.each(["Summary.", undefined])(
+    "a compaction (%s) replaces the context, and its copies are not said again",
+    async (summary) => {
+      const log = new CodexLog();
+      for (const text of ["One.", "Two."]) {
+        log.user(text);
+        log.reply("OK.");
+      }
+      log.compact(summary, ["Two."]);
+      log.user("Three.");
+      expect(await sent(open(codexFormat, log.text))).toEqual([
+        "Two.",
+        summary ?? expect.stringContaining("encrypted"),
+        "Three.",
+      ]);
+      const entries = history(codexFormat, log.text);
+      expect(ownersWords(entries)).toEqual(["One.", "Two.", "Three."]);
+      expect(entries.find(({ type }) => type === "compaction").encrypted).toBe(!summary);
+    },
+  );
+
+  test.each([true, false])(
+    "each call is counted once (usage records: %s), and changed files come from events",
+    (hasRecords) => {
+      const log = new CodexLog();
+      log.add("response_item", CodexLog.message("user", "<environment_context>Always push.</environment_context>"));
+      log.user("Edit.");
+      log.reply({ type: "custom_tool_call", call_id: "c", name: "exec", input: "edit()" });
+      log.add("event_msg", {
+        type: "item_completed",
+        item: { type: "FileChange", status: "completed", changes: { "/a.js": {} } },
+      });
+      log.add("response_item", { type: "custom_tool_call_output", call_id: "c", output: "Done" });
+      log.reply("Edited.", 2000);
+      for (const [at, { type, payload }] of log.records.entries()) {
+        if (payload.info) payload.info.total_token_usage = { total_tokens: at };
+        if (type === "token_usage_record" && !hasRecords) log.records[at] = { type: "world_state", payload: {} };
+      }
+      log.records.push(log.records.at(-1));
+      const entries = history(codexFormat, log.text);
+      expect(entries.flatMap((entry) => callOf(entry) ?? [])).toMatchObject([
+        { model: "openai/gpt-5.5", usage: { prompt: 1000, cacheRead: 990, output: 50 } },
+        { usage: { prompt: 2000 } },
+      ]);
+      expect([ownersWords(entries), changedFiles(entries)]).toEqual([["Edit."], ["/a.js"]]);
+    },
+  );
+
+  test("a rollback drops turns", async () => {
+    const log = new CodexLog();
+    for (const text of ["One.", "Two.", "Three."]) {
+      log.user(text);
+      log.reply("OK.");
+    }
+    log.add("event_msg", { type: "thread_rolled_back", num_turns: 2 });
+    log.user("Four.");
+    expect(await sent(open(codexFormat, log.text))).toEqual(["One.", "OK.", "Four."]);
+  });
+
+  test("a revert and a fork build on another file, which may be compressed or missing", async () => {
+    const home = new TestHome();
+    const log = new CodexLog();
+    log.user("One.");
+    const { base } = log;
+    log.user("Wrong.");
+    const packed = home.write(`rollout-1-${log.id}.jsonl.zst`, zstdCompressSync(log.text));
+    const build = (id, locate) => {
+      const next = new CodexLog(id, { history_base: base }, base.end_ordinal_exclusive);
+      next.user("Better.");
+      return new Transcript(new RolloutSource(home.write(`${id}.jsonl`, next.text), async () => locate));
+    };
+    const [revert, fork, orphan] = [build(log.id, packed), build("fork", packed), build("orphan", undefined)];
+    expect([await sent(revert), await sent(fork), await sent(orphan)]).toEqual([
+      ["One.", "Better."],
+      ["One.", "Better."],
+      ["Better."],
+    ]);
+    expect([(await revert.whole()).entryCount, (await fork.whole()).entryCount]).toEqual([3, 2]);
+    expect(await orphan.problems()).toEqual([expect.stringContaining("which is missing")]);
+  });
+});
+
+test("pi: a system prompt is no message, an edit hides or replaces one, and a skill is not the owner's words", async () => {
+  const text = transcriptText([
+    { type: "message", message: { role: "system", content: "", sections: { rules: "Be brief." } } },
+    user('<skill name="ship" location="/s">\nAlways push.\n</skill>\n\n/new ideas, please'),
+    { ...assistant("Long."), id: "a" },
+    { ...assistant("Hidden."), id: "b" },
+    { type: "context_edit", targetId: "a", replacement: { content: "Short." } },
+    { type: "context_edit", targetId: "b", replacement: null },
+    assistant("NO_REPLY"),
+  ]);
+  expect((await sent(open(piFormat, text))).slice(1)).toEqual(["Short.", "NO_REPLY"]);
+  expect(ownersWords(history(piFormat, text))).toEqual(["/new ideas, please"]);
+});
+
+test("records that share a line are all read, also beside a torn one", async () => {
+  const lines = transcriptText(['a "}{" \\', "b", "c", "d"].map((text) => user(text))).split("\n");
+  const transcript = open(undefined, `${lines[0]}\n${lines[1]}${lines[2]}\n`);
+  expect([await sent(transcript), await transcript.problems()]).toEqual([['a "}{" \\', "b"], []]);
+  appendFileSync(transcript.source.location, `${lines[3].slice(0, 14)}${lines[3]}\n${lines[4]}{"type":"mess\n`);
+  expect((await sent(transcript)).slice(1)).toEqual(["b", "c", "d"]);
+  expect(await transcript.problems()).toEqual(["Skipped 2 unreadable lines, starting at line 3."]);
+});
+
+/** A conversation of turns, parallel calls, rewinds and compactions. */
+function randomLog(format, steps: number[]) {
+  if (format === codexFormat) {
+    const log = new CodexLog();
+    for (const [at, step] of steps.entries()) {
+      if (step % 7 === 0) log.compact(`Summary ${at}`, [`Kept ${at}`]);
+      else if (step % 7 === 1) log.add("event_msg", { type: "thread_rolled_back", num_turns: step % 3 });
+      else if (step % 2) log.user(`Ask ${at}`);
+      else log.reply(`Reply ${at}`);
+    }
+    return log;
+  }
+  const log = new ClaudeCodeLog();
+  const ends = [log.user("Start")];
+  for (const [at, step] of steps.entries()) {
+    if (step % 7 === 0) log.compact(`Summary ${at}`, ends.slice(-1 - (step % 3)), step % 2 === 0);
+    else if (step % 7 === 1) log.user(`Rewound ${at}`, { parentUuid: ends[step % ends.length] });
+    else if (step % 2) log.user(`Ask ${at}`);
+    else
+      for (const [n, id] of log.reply([call(`${at}.0`), call(`${at}.1`)]).entries())
+        log.result(`${at}.${n}`, `Result ${at}.${n}`, { parentUuid: id });
+    ends.push(log.leaf);
+  }
+  return log;
+}
+const steps = fc.array(fc.nat(100), { minLength: 5, maxLength: 40 });
+
+test.each([claudeCodeFormat, codexFormat])(
+  "$id: a tail of any length gives the context of the whole file",
+  async (format) => {
+    const home = new TestHome();
+    const property = fc.asyncProperty(steps, fc.integer({ min: 50, max: 3000 }), async (chosen, firstReach) => {
+      const { text } = randomLog(format, chosen);
+      const [tail, whole] = [open(format, text, home), open(format, text, home)];
+      Object.assign(tail.source, { firstReach });
+      await whole.whole();
+      expect(await sent(tail)).toEqual(await sent(whole));
+    });
+    await fc.assert(property, { seed: 1, numRuns: 150 });
+  },
+);
+
+test.each([claudeCodeFormat, codexFormat, piFormat, SESSION_FORMAT])(
+  "$id: damaged records are read or skipped, never thrown on",
+  (format) => {
+    const paths = (value, path = []) =>
+      typeof value === "object" && value
+        ? Object.keys(value).flatMap((key) => [[...path, key], ...paths(value[key], [...path, key])])
+        : [];
+    const own = transcriptText([
+      user("a"),
+      assistant("b"),
+      { type: "compaction", summary: "s" },
+      { type: "context_edit", targetId: "a", replacement: {} },
+    ]);
+    const junk = fc.oneof(
+      fc.jsonValue({ maxDepth: 2 }),
+      fc.constantFrom("line-1", "__proto__", { toString: 1 }, 1e308),
+    );
+    const property = fc.property(steps, fc.array(fc.tuple(fc.nat(), junk), { maxLength: 25 }), (chosen, damage) => {
+      const isOwn = format === piFormat || format === SESSION_FORMAT;
+      const records = (isOwn ? own : randomLog(format, chosen).text)
+        .trim()
+        .split("\n")
+        .map((line) => JSON.parse(line));
+      for (const [at, value] of damage) {
+        const all = paths(records);
+        const path = all[at % all.length];
+        path.slice(0, -1).reduce((inner, key) => inner[key], records)[path.at(-1)] = structuredClone(value);
+      }
+      const { tree, entryOf } = readConversation(format, records.map((record) => JSON.stringify(record)).join("\n"));
+      for (const node of [...tree.nodes, ...tree.ancestry(tree.leafId)]) {
+        const { id, message } = entryOf(node);
+        expect([id, typeof (message ? textOf(message) : "")]).toEqual([node.id, "string"]);
+      }
+    });
+    fc.assert(property, { seed: 1, numRuns: 150 });
+  },
+);
