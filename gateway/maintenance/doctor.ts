@@ -55,15 +55,16 @@ export async function diagnose(keeper: Keeper, fixing: boolean): Promise<Diagnos
 
 function checkConfig(core: Core): Symptom[] {
   const { config, env } = core;
-  const symptoms: Symptom[] = [];
+  const messages = config.problem()?.split("\n") ?? [];
   try {
-    writeLockSettings(config.get(), env);
+    writeLockSettings(config.forBrowsing(), env);
   } catch (error) {
-    for (const message of messageOf(error).split("\n")) {
-      const path = message.startsWith(config.overlayPath) ? config.overlayPath : config.basePath;
-      symptoms.push({ kind: "config", severity: "error", path, message });
-    }
+    messages.push(messageOf(error));
   }
+  const symptoms = messages.map((message): Symptom => {
+    const path = message.startsWith(config.overlayPath) ? config.overlayPath : config.basePath;
+    return { kind: "config", severity: "error", path, message };
+  });
   const { base, overlay } = config.layers();
   const legacyIn = (raw: RawConfig): string[][] =>
     LEGACY_KEYS.filter((keys) => keys.reduce<unknown>((value, key) => asRecord(value)[key], raw) !== undefined);
