@@ -15,10 +15,20 @@ test("any of 50,000 sessions can be reached and pinned, with only a screenful dr
   await expect(window.session("Session 49999")).toBeInViewport();
   expect(await window.sessions.getByRole("treeitem").count()).toBeLessThan(60);
 
-  await window.sessions.press("p");
+  await window.sessions.press("ControlOrMeta+Shift+P");
   await window.sessions.press("Home");
   await expect(window.session("Session 49999", "pinned")).toBeInViewport();
   await expect(window.group("Recent")).toContainText("49,999");
+
+  await window.group("Recent").click();
+  await window.filter.fill("49999");
+  await window.page.keyboard.press("ControlOrMeta+K");
+  await window.page.getByRole("combobox", { name: /^Search/ }).fill("Session 31234");
+  await window.page
+    .getByRole("option", { name: /^Session 31234/ })
+    .first()
+    .click();
+  await expect(window.session("Session 31234")).toBeInViewport();
 });
 
 test("a chain 100,000 deep opens at its end, and scrolls both ways without skipping or jumping", async ({ app }) => {

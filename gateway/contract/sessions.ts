@@ -47,6 +47,8 @@ export interface SessionPage {
   sessions: SessionSummary[];
   /** Sessions that match the filter, by group. */
   counts: Record<SessionGroup, number>;
+  /** Where the session named by `locate` stands in its group. Absent if the filter leaves it out. */
+  located?: { group: SessionGroup; position: number };
 }
 
 /** A row in the shape that OpenClaw's `sessions --json` prints, with our pin and archive state. */
@@ -107,6 +109,7 @@ export const sessionMethods = {
         filter: z.string().max(500).default(""),
         offset: z.int().min(0).default(0),
         limit: z.int().min(0).default(100),
+        locate: identifier.optional(),
       }),
     returns<SessionPage>(),
   ),

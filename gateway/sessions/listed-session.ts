@@ -9,6 +9,8 @@ export class ListedSession {
   readonly pinnedAt: number;
   readonly updatedAt: number;
   title?: string;
+  /** What a filter is matched against, folded. */
+  searchText?: string;
   summary?: SessionSummary;
   readonly #mainKey: string;
   #parsed?: ParsedKey;

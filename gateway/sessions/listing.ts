@@ -1,6 +1,9 @@
+import pLimit from "p-limit";
 import type { HomeConfig } from "../config/config.ts";
 import type { SessionGroup, SessionPage, SessionSummary } from "../contract/sessions.ts";
+import { fold } from "../contract/text-match.ts";
 import { asNumber, asString } from "../json.ts";
+import { Pace } from "../pace.ts";
 import { modelOfRow, type SessionRow } from "../store/row.ts";
 import type { SessionDirectory } from "./directory.ts";
 import { isAutomated } from "./keys.ts";
@@ -13,6 +16,7 @@ export interface ListQuery {
   filter: string;
   offset: number;
   limit: number;
+  locate?: string;
 }
 
 /** All agents' sessions in the order shown. What is derived from a row is kept until that row is replaced. */
@@ -21,6 +25,7 @@ export class SessionListing {
   readonly #config: HomeConfig;
   readonly #byRow = new WeakMap<SessionRow, ListedSession>();
   readonly #requests = new Map<string, string>();
+  readonly #oneAtATime = pLimit(1);
   #sorted: { revisions: string; sessions: ListedSession[] } | undefined;
 
   constructor(directory: SessionDirectory, config: HomeConfig) {
@@ -42,20 +47,24 @@ export class SessionListing {
     return sessions;
   }
 
-  async page({ group, filter, offset, limit }: ListQuery): Promise<SessionPage> {
-    const words = filter.toLowerCase().split(/\s+/).filter(Boolean);
+  async page({ group, filter, offset, limit, locate }: ListQuery): Promise<SessionPage> {
+    const words = fold(filter).split(/\s+/).filter(Boolean);
     const counts = { pinned: 0, recent: 0, automated: 0, archived: 0 };
     const shown: ListedSession[] = [];
     let matched = 0;
-    for (const listed of await this.all()) {
+    let located: SessionPage["located"];
+    const all = await this.all();
+    if (words.length > 0) await this.#readTitles(all);
+    for (const listed of all) {
       if (words.length > 0 && !this.#matches(listed, words)) continue;
+      if (listed.session.key === locate) located = { group: listed.group, position: counts[listed.group] };
       counts[listed.group]++;
       if (group ? listed.group !== group : listed.group === "archived") continue;
       if (matched++ >= offset && shown.length < limit) shown.push(listed);
     }
     const sessions: SessionSummary[] = [];
     for (const listed of shown) sessions.push(listed.summary ?? (await this.#summarise(listed)));
-    return { sessions, counts };
+    return { sessions, counts, located };
   }
 
   summaryOf(session: Session): Promise<SessionSummary> {
@@ -77,8 +86,20 @@ export class SessionListing {
   }
 
   #matches(listed: ListedSession, words: string[]): boolean {
-    const text = `${this.#knownTitle(listed) ?? kindTitle(listed.parsed)} ${listed.session.key}`.toLowerCase();
-    return words.every((word) => text.includes(word));
+    return words.every((word) => listed.searchText?.includes(word));
+  }
+
+  /** A filter needs every title, and some are only in their transcripts. Keystrokes take turns, so each is read once. */
+  #readTitles(all: readonly ListedSession[]): Promise<void> {
+    return this.#oneAtATime(async () => {
+      const pace = new Pace();
+      for (const listed of all) {
+        if (listed.searchText !== undefined) continue;
+        const title = this.#knownTitle(listed) ?? (await this.#readTitle(listed));
+        listed.searchText = fold(`${title} ${listed.session.key}`);
+        await pace.rest();
+      }
+    });
   }
 
   async #summarise(listed: ListedSession): Promise<SessionSummary> {

@@ -38,10 +38,11 @@ export function useResults(typed: string, limit: number): Results {
     { text, limit, wait: false },
     { ...fresh, refreshOn: ["search.changed"], refetchInterval: indexing && WHILE_INDEXING_MS },
   );
+  // Archived sessions have room of their own, or enough live ones would always hide them.
   const sessions = [...(live.data?.sessions ?? []), ...((text && archived.data?.sessions) || [])];
   return {
     commands,
-    sessions: sessions.slice(0, MOST_SESSIONS),
+    sessions,
     found: search.data,
     pending: text !== typed.trim() || [live, archived, search].some((one) => one.isPending || one.isPlaceholderData),
     error: search.error,

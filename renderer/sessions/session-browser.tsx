@@ -10,6 +10,7 @@ import { ErrorState, LoadingState } from "../ui/states.tsx";
 import { SessionList } from "./session-list.tsx";
 import { useFirstSession } from "./use-first-session.ts";
 import { useListing, type Viewpoint } from "./use-listing.ts";
+import { useOpenedRow } from "./use-opened-row.ts";
 
 const ALL_OPEN = { pinned: true, recent: true, automated: true, archived: true };
 
@@ -24,6 +25,12 @@ export function SessionBrowser(): ReactNode {
   const field = useRef<HTMLInputElement>(null);
   const list = useRef<HTMLDivElement>(null);
   useFirstSession(filter ? undefined : query.data);
+  const openedRow = useOpenedRow({
+    sections,
+    settled: !query.isPlaceholderData,
+    filter: filter.trim(),
+    clearFilter: () => changeFilter(""),
+  });
 
   useCommand({
     id: "filterSessions",
@@ -75,7 +82,9 @@ export function SessionBrowser(): ReactNode {
           {filter ? `No session matches “${filter}”.` : "No sessions yet."}
         </p>
       )}
-      {!!sections?.length && <SessionList ref={list} sections={sections} onViewpoint={onViewpoint} />}
+      {!!sections?.length && (
+        <SessionList ref={list} sections={sections} openedRow={openedRow} onViewpoint={onViewpoint} />
+      )}
     </>
   );
 }

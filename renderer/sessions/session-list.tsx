@@ -1,17 +1,8 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import {
-  type KeyboardEvent,
-  type ReactNode,
-  type RefObject,
-  useCallback,
-  useEffect,
-  useEffectEvent,
-  useState,
-} from "react";
-import type { SessionGroup, SessionSummary } from "../../gateway/contract/sessions.ts";
+import { type KeyboardEvent, type ReactNode, type RefObject, useCallback, useEffect, useState } from "react";
+import type { SessionSummary } from "../../gateway/contract/sessions.ts";
 import { useActivities, useHomeStatus } from "../data/home.ts";
-import { countRows, indexOfKey, rowAt, type Section } from "../data/listing.ts";
-import { usePreferences } from "../state/preferences.ts";
+import { countRows, rowAt, type Section } from "../data/listing.ts";
 import { useView } from "../state/view.ts";
 import { handleKeys, movementKeys } from "../ui/keys.ts";
 import { lazyPart } from "../ui/lazy-part.tsx";
@@ -23,21 +14,19 @@ import { RenameField } from "./rename-field.tsx";
 import { SessionRow } from "./session-row.tsx";
 import { useCursor } from "./use-cursor.ts";
 import { type Viewpoint, viewpointAt } from "./use-listing.ts";
+import { setGroupOpen } from "./use-opened-row.ts";
 import { useOrganise } from "./use-organise.ts";
 
 const SessionMenu = lazyPart(async () => (await import("./session-menu.tsx")).SessionMenu);
 
-function setGroupOpen(group: SessionGroup, open: boolean): void {
-  usePreferences.setState(({ openGroups }) => ({ openGroups: { ...openGroups, [group]: open } }));
-}
-
 interface SessionListProps {
   ref: RefObject<HTMLDivElement | null>;
   sections: Section[];
+  openedRow?: { index: number };
   onViewpoint(viewpoint: Viewpoint): void;
 }
 
-export function SessionList({ ref, sections, onViewpoint }: SessionListProps): ReactNode {
+export function SessionList({ ref, sections, openedRow, onViewpoint }: SessionListProps): ReactNode {
   const openKey = useView((view) => (view.screen === "sessions" ? view.key : undefined));
   const [cursor, setCursor] = useCursor(sections);
   const [renaming, setRenaming] = useState<string>();
@@ -63,11 +52,7 @@ export function SessionList({ ref, sections, onViewpoint }: SessionListProps): R
   const [topGroup, topPosition] = [top?.section.group, top?.position ?? 0];
   useEffect(() => topGroup && onViewpoint(viewpointAt(topGroup, topPosition)), [topGroup, topPosition, onViewpoint]);
 
-  const scrollToSession = useEffectEvent((key: string | undefined) => {
-    const index = indexOfKey(sections, key);
-    if (index !== undefined) list.scrollToIndex(index);
-  });
-  useEffect(() => scrollToSession(openKey), [openKey]);
+  useEffect(() => openedRow && list.scrollToIndex(openedRow.index), [openedRow, list]);
 
   function startRenaming(session: SessionSummary): void {
     if (organise.unavailable) showToast(organise.unavailable);
