@@ -15,7 +15,7 @@ const build = [
   chainLines(200).replace('"parentId":null', '"parentId":"log"'),
 ].join("");
 const trip = [
-  messageLine("a", null, "user", "Which café opens first?"),
+  messageLine("a", null, "user", "Which café opens first? The wifi password is sunflower."),
   messageLine("left", "a", "assistant", "An answer that was abandoned."),
   messageLine("b", "a", "assistant", "The **Café Central**, at `seven`."),
 ].join("");
@@ -151,6 +151,7 @@ test("a session, and a branch that it left, are exported where the user says", a
   await app.answerFileDialogs(whole);
   await window.choose(window.session("Trip"), /^Export/);
   await page.getByRole("combobox", { name: "Format" }).selectOption("HTML");
+  await expect(page.getByRole("dialog").getByRole("status")).toContainText("1 key or password will be masked.");
   await expectAccessible(app);
   await page.getByRole("button", { name: "Export", exact: true }).click();
   await expect(window.notifications).toContainText("Exported trip.html.");

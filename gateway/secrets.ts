@@ -1,5 +1,7 @@
 export const MASK = "[secret]";
 
+export type Span = [start: number, end: number];
+
 /** Words and numbers joined by hyphens name a branch or a page. */
 const NOT_WORDS = "(?!(?:(?:[A-Z]?[a-z]{1,15}|[A-Z]{1,6}|v?\\d{1,8})[_-]){2,20}(?:[a-z]{1,15}|v?\\d{1,8})(?![\\w-]))";
 /** Keys that their issuers mark with a prefix. */
@@ -40,7 +42,7 @@ const CERTAIN = [
   new RegExp(`([?&](?:[Kk]ey|sig|[Ss]ignature|X-Amz-Signature)=)${NOT_WORDS}[\\w%+/=.-]{20,}`, "g"),
 ];
 
-const PASSWORD_NAMES =
+export const PASSWORD_NAMES =
   "passw(?:or)?[dt]|passphrase|(?<![a-z])(?:pwd|(?<=_)pass)|contraseña|senha|mot de passe|kata sandi|пароль|पासवर्ड|パスワード|密[码碼]|비밀번호";
 const KEY_NAMES =
   "(?:api|access|account|private|secret|signing|encryption|master|auth)[_ -]?key|(?:access|auth|api|bot|refresh)[_ -]?token|client[_ -]?secret";
@@ -57,9 +59,9 @@ const NAMED_VALUE = new RegExp(
 );
 
 /** A variable, a placeholder or a path, which stands for a secret and is none. */
-const STAND_IN = /^(?:[$%<{[*=]|~?\.{0,2}\/[\w.-]+\/|[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$)/;
+export const STAND_IN = /^(?:[$%<{[*=]|~?\.{0,2}\/[\w.-]+\/|[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$)/;
 /** `tokens[0]`, `config.s3Key`, `base64Token`, `base64-encoded`, `sha256`. */
-const CODE_OR_TERM =
+export const CODE_OR_TERM =
   /^(?:[a-z_]\w*\[|[a-z_]{1,20}\d?(?:\??\.[A-Za-z_]\w{0,24})+!?$|[a-z]+\d{1,3}(?:[A-Z][a-z]{2,}|[_-][a-z]{3,})+$|(?:sha|base|u?int|utf-?|oauth)\d+$|Uint\d+Array)/;
 
 /** `12-character`, `AES-256`, `argon2id`: said of a password, and not one. */
@@ -78,20 +80,49 @@ type NamedValue = Partial<Record<"password" | "key" | "quote" | "quoted" | "bare
  * someone's rule. What leaves the machine is masked more broadly, by `export/redact.ts`.
  */
 export function maskKeys(text: string): { text: string; count: number } {
-  let count = 0;
-  const hide = (_match: string, kept: string): string => {
-    count++;
-    return kept + MASK;
-  };
-  const rest = CERTAIN.reduce((sofar, pattern) => sofar.replace(pattern, hide), text);
-  const masked = rest.replace(NAMED_VALUE, (match, ...found) => {
-    const [offset, , named] = found.slice(-3) as [number, string, NamedValue];
+  const spans = mergeSpans(findKeys(text));
+  return { text: maskSpans(text, spans), count: spans.length };
+}
+
+/** In no order, and they may overlap. */
+export function findKeys(text: string): Span[] {
+  const spans: Span[] = [];
+  for (const pattern of CERTAIN) {
+    for (const { index, 0: match, 1: kept = "" } of findAll(pattern, text))
+      spans.push([index + kept.length, index + match.length]);
+  }
+  const starts = new Set(spans.map(([start]) => start));
+  for (const { index, groups } of findAll(NAMED_VALUE, text)) {
+    const named = groups as NamedValue;
     const value = named.quoted ?? (named.bare ?? "").replace(/[.:?\]}]{1,3}$/, "");
-    if (!isSecret(value, named, rest.slice(Math.max(0, offset - 40), offset))) return match;
-    const kept = named.lead + (named.quote ?? "");
-    return hide(match, kept) + match.slice(kept.length + value.length);
-  });
-  return { text: masked, count };
+    const start = index + named.lead.length + (named.quote?.length ?? 0);
+    if (!starts.has(start) && isSecret(value, named, text.slice(Math.max(0, index - 40), index)))
+      spans.push([start, start + value.length]);
+  }
+  return spans;
+}
+
+/** `matchAll` copies its pattern, which takes longer than searching a short text. */
+export function findAll(pattern: RegExp, text: string): RegExpExecArray[] {
+  const matches = [];
+  for (let match = pattern.exec(text); match; match = pattern.exec(text)) matches.push(match);
+  return matches;
+}
+
+export function mergeSpans(spans: Span[]): Span[] {
+  const merged: Span[] = [];
+  for (const [start, end] of spans.toSorted((a, b) => a[0] - b[0])) {
+    const last = merged.at(-1);
+    if (last && start < last[1]) last[1] = Math.max(last[1], end);
+    else merged.push([start, end]);
+  }
+  return merged;
+}
+
+/** The spans are in order, and apart. */
+export function maskSpans(text: string, spans: Span[]): string {
+  const pieces = spans.map(([start], at) => text.slice(spans[at - 1]?.[1] ?? 0, start) + MASK);
+  return pieces.join("") + text.slice(spans.at(-1)?.[1] ?? 0);
 }
 
 /** `maskKeys`, for those that report no count. */

@@ -56,10 +56,13 @@ export const searchMethods = {
   ),
   /** The text as typed, anywhere in one session. It needs no index. A call cancels the last with the same `seeker`. */
   "search.find": method(() => sessionParams.extend({ text, seeker: identifier.optional() }), returns<FindResult>()),
-  /** The whole session; or one of its transcripts; or, with `leafId`, the branch that ends at that entry. */
+  /**
+   * The whole session; or one of its transcripts; or, with `leafId`, the branch that ends at that entry.
+   * `secretCount` is how many different keys and passwords will be masked.
+   */
   "export.start": method(
     () => transcriptParams.extend({ format: z.enum(EXPORT_FORMATS), leafId: identifier.optional() }),
-    returns<{ exportId: string; fileName: string }>(),
+    returns<{ exportId: string; fileName: string; secretCount: number }>(),
   ),
   /** The next megabyte or so. */
   "export.read": method(() => exportParams, returns<{ text: string; done: boolean }>()),

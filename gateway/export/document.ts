@@ -1,10 +1,10 @@
 import { type Block, type Message, modelOfReply } from "../conversation/message.ts";
-import { maskSecrets } from "../secrets.ts";
 import { previewOf } from "../text.ts";
 import { type Entry, timeOf } from "../transcript/entry.ts";
 import { messageOfEntry } from "../transcript/message.ts";
 import { previewOfEntry } from "../transcript/view.ts";
 import { maskedJson } from "./masked-json.ts";
+import type { Redactor } from "./redact.ts";
 
 /** An entry as a reader sees it, whatever the format. Its text is masked, and still untrusted. */
 export interface Section {
@@ -28,21 +28,21 @@ const EVENTS = ["model_change", "thinking_level_change"];
 const PICTURE = /^image\/(?:png|jpeg|gif|webp|avif|bmp)$/i;
 
 /** Undefined for bookkeeping that tells a reader nothing. */
-export function sectionOf(entry: Entry): Section | undefined {
+export function sectionOf(entry: Entry, redactor: Redactor): Section | undefined {
   if (entry.type === "reset") return { kind: "event", title: "The session was reset", pieces: [] };
-  if (EVENTS.includes(entry.type)) return { kind: "event", title: previewOfEntry(entry), pieces: [] };
+  if (EVENTS.includes(entry.type)) return { kind: "event", title: redactor.mask(previewOfEntry(entry)), pieces: [] };
   const message = messageOfEntry(entry);
   if (!message) return undefined;
   const { role, blocks } = message;
   const [kind, title] = headingOf(message);
   const time = new Date(timeOf(entry) ?? Number.NaN).toJSON()?.replace(/T(\d+:\d+).*/, " $1 UTC");
   const pieces = [
-    ...codeOf(role === "bashExecution" ? message.command : undefined, "Command"),
-    ...blocks.flatMap((block) => piecesOf(block, kind === "output")),
-    ...codeOf(role === "assistant" ? message.error : undefined, "Error"),
+    ...codeOf(role === "bashExecution" ? message.command : undefined, redactor, "Command"),
+    ...blocks.flatMap((block) => piecesOf(block, kind === "output", redactor)),
+    ...codeOf(role === "assistant" ? message.error : undefined, redactor, "Error"),
   ];
   const details = previewOf([modelOfReply(message), time].filter(Boolean).join(" · "));
-  return { kind, title: previewOf(title), details, pieces };
+  return { kind, title: previewOf(redactor.mask(title)), details, pieces };
 }
 
 function headingOf(message: Message): [Section["kind"], string] {
@@ -67,23 +67,25 @@ function headingOf(message: Message): [Section["kind"], string] {
   }
 }
 
-function piecesOf(block: Block, isOutput: boolean): Piece[] {
+function piecesOf(block: Block, isOutput: boolean, redactor: Redactor): Piece[] {
   switch (block.type) {
     case "text":
-      return isOutput || !block.text ? codeOf(block.text) : [{ type: "prose", text: maskSecrets(block.text) }];
+      return isOutput || !block.text
+        ? codeOf(block.text, redactor)
+        : [{ type: "prose", text: redactor.mask(block.text) }];
     case "thinking":
-      return codeOf(block.thinking, "Thinking");
+      return codeOf(block.thinking, redactor, "Thinking");
     case "toolCall":
-      return [{ type: "code", label: previewOf(`Call ${block.name}`), text: maskedJson(block.arguments, 2) }];
+      return [{ type: "code", label: previewOf(`Call ${block.name}`), text: maskedJson(block.arguments, redactor, 2) }];
     case "image":
       return PICTURE.test(block.mimeType) && !/[^\w\s+/=-]/.test(block.data)
         ? [{ type: "image", dataUrl: `data:${block.mimeType};base64,${block.data.replace(/\s/g, "")}` }]
-        : codeOf(`An image of type ${block.mimeType} is left out.`);
+        : codeOf(`An image of type ${block.mimeType} is left out.`, redactor);
     case "unknown":
-      return [{ type: "code", label: "Other content", text: maskedJson(block.value, 2) }];
+      return [{ type: "code", label: "Other content", text: maskedJson(block.value, redactor, 2) }];
   }
 }
 
-function codeOf(text: string | undefined, label?: string): Piece[] {
-  return text ? [{ type: "code", text: maskSecrets(text), label }] : [];
+function codeOf(text: string | undefined, redactor: Redactor, label?: string): Piece[] {
+  return text ? [{ type: "code", text: redactor.mask(text), label }] : [];
 }

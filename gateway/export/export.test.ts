@@ -10,7 +10,8 @@ import { assistant, filler, toolCalls, toolResult, user, withId } from "../testi
 import { TestHome, transcriptText } from "../testing/home.ts";
 import { appendTo, KEY, SECRET } from "../testing/search.ts";
 import { createShell } from "../testing/shell.ts";
-import { isInert, renderProse } from "./prose.ts";
+import { markdown } from "./markdown.ts";
+import { makeInert, renderProse } from "./prose.ts";
 
 async function piecesOf(gateway: Gateway, request: Omit<Params<"export.start">, "key">): Promise<string[]> {
   const { exportId } = await gateway.call("export.start", { key: KEY, ...request });
@@ -66,7 +67,7 @@ test("untrusted text stays text in HTML and Markdown", async () => {
   expect(page).not.toContain("href=");
 });
 
-test("Markdown that is passed on as it is cannot act, or swallow what follows", () => {
+test("Markdown that is passed on cannot act, or swallow what follows", () => {
   const parts = [
     "```",
     "````",
@@ -86,14 +87,13 @@ test("Markdown that is passed on as it is cannot act, or swallow what follows", 
     "[a](",
   ];
   const texts = fc.sample(fc.string({ unit: fc.constantFrom(...parts), maxLength: 12 }), { seed: 1, numRuns: 1500 });
-  const passed = texts.filter(isInert);
+  const passed = texts.flatMap((text) => makeInert(text) ?? []);
   for (const text of passed) {
     expect(renderProse(`${text}\n\n# next`, true), text).toMatch(/^(?!.*(?:<b>|<img)).*<h1>next<\/h1>$/s);
   }
   expect(passed.length).toBeGreaterThan(300);
-  expect(["```ts\nlet a: { [b]: C<D> }\n```", "1. a\n   ```\n   <b>\n   ```", "a < b"].map(isInert)).not.toContain(
-    false,
-  );
+  const harmless = ["```ts\nlet a: { [b]: C<D> }\n```", "1. a\n   ```\n   <b>\n   ```", "a < b"];
+  expect(harmless.map(makeInert)).toEqual(harmless);
 });
 
 test("secrets are masked in every format, and JSON stays JSON", async () => {
@@ -172,4 +172,64 @@ test("the command line searches and exports", async () => {
   expect(readFileSync(join(shell.folder, "out.html"), "utf8")).toMatch(/^<!doctype html>.*4711.*<\/html>\n$/s);
   expect((await shell.run("export", "nobody", "-o", "none.md")).stderr).toContain("no session nobody");
   expect(existsSync(join(shell.folder, "none.md"))).toBe(false);
+});
+
+test("a reply with a tag in it is still Markdown, and its code is untouched", async () => {
+  const home = new TestHome();
+  home.addSession(KEY, [assistant("Use a **List<String>**, not `Set<T>`:\n\n```java\nList<String> a;\n```")]);
+  const rendered = renderProse(await exported(await home.open(), { format: "md" }), true);
+  expect(rendered).toMatch(
+    /<strong>List&lt;String&gt;<\/strong>, not <code>Set&lt;T&gt;<\/code>.*java">List&lt;String/s,
+  );
+});
+
+test("what a person typed is drawn as it was typed", () => {
+  const parts = [..."*_`#>-+=|~[]()!\\:& \n\na", "1. ", "amp;", "<b>", "---", "a_b"];
+  const squeeze = (text: string) => text.trim().replace(/\s*\n\s*/g, "\n");
+  const signs = { "&lt;": "<", "&gt;": ">", "&amp;": "&" };
+  for (const text of fc.sample(fc.string({ unit: fc.constantFrom(...parts) }), { seed: 1, numRuns: 500 })) {
+    const section = markdown.section({ kind: "user", title: "User", pieces: [{ type: "prose", text }] });
+    const drawn = (renderProse(section, true) ?? "")
+      .replace(/<h2>User<\/h2>|<\/?p>|<pre><code>|<\/code><\/pre>|<br \/>/g, "")
+      .replace(/&(?:lt|gt|amp);/g, (sign) => signs[sign as keyof typeof signs]);
+    expect(squeeze(drawn)).toBe(squeeze(text));
+  }
+});
+
+test("everyday secrets are counted first, and masked also where they are only repeated", async () => {
+  const home = new TestHome();
+  home.addSession(KEY, [
+    user("Try 7f3a9c2e51 there."),
+    user("The API key for the weather is 7f3a9c2e51.\nSHOP_KEY=abcdefgh"),
+    toolCalls(["c", "login", { Passwort: "blaue Tür 9" }]),
+  ]);
+  const gateway = await home.open();
+  for (const format of ["md", "html", "jsonl"] as const) {
+    const started = await gateway.call("export.start", { key: KEY, format });
+    expect(started).toMatchObject({ secretCount: 3 });
+    expect(await exported(gateway, { format })).not.toMatch(/7f3a9c|abcdefgh|blaue|Tür/);
+  }
+});
+
+test("what a rewind or an undo left behind is marked, and nothing else is", async () => {
+  const home = new TestHome({ agents: { defaults: { compaction: { truncateAfterCompaction: true } } } });
+  const turns = ["one", "two", "three"].map((word) => withId(word, user(word)));
+  const before = transcriptText(turns, "before");
+  home.write("agents/main/sessions/before.jsonl", before);
+  const rewound = `${before.replace("before", "after")}${JSON.stringify({ type: "leaf", id: "move", parentId: "three", targetId: "one" })}\n`;
+  const file = home.addSession(KEY, rewound, { sessionId: "after", usageFamilySessionIds: ["before", "after"] });
+  appendTo(file, "one", user("instead"), assistant(filler(4000, 1)));
+  const gateway = await home.open();
+  const typed = async () =>
+    Array.from(
+      (await exported(gateway, { format: "md" })).matchAll(/^## User(.*)\n\n.*\n\n(\w+)/gm),
+      ([, mark, word]) => `${word}${mark}`,
+    );
+  const afterRewind = ["one", "two (rolled back)", "three (rolled back)", "instead"];
+  expect(await typed()).toEqual(afterRewind);
+  await gateway.call("compaction.run", { key: KEY });
+  await gateway.core.writer.append(KEY, [user("later")]);
+  expect(await typed()).toEqual([...afterRewind, "later"]);
+  await gateway.call("compaction.undo", { key: KEY });
+  expect(await typed()).toEqual([...afterRewind, "later (rolled back)"]);
 });

@@ -14,10 +14,10 @@ export function exportHandlers(core: Core): Pick<Handlers, "export.start" | "exp
   const open = new LRUCache<string, AsyncIterator<string>>({ max: MAX_OPEN });
   return {
     async "export.start"(request) {
-      const { fileName, parts } = await (await import("./start.ts")).startExport(core, request);
+      const { fileName, secretCount, parts } = await (await import("./start.ts")).startExport(core, request);
       const exportId = randomUUID();
       open.set(exportId, parts);
-      return { exportId, fileName };
+      return { exportId, fileName, secretCount };
     },
     async "export.read"({ exportId }) {
       const parts = open.get(exportId);

@@ -1,20 +1,25 @@
 import { parseRecord } from "../json.ts";
-import { maskSecrets } from "../secrets.ts";
 import { linesToCopy } from "../transcript/copy.ts";
 import { type Entry, newEntryId, PIN, RETIRE, TRANSCRIPT_VERSION } from "../transcript/entry.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import type { TreeNode } from "../transcript/tree.ts";
 import { maskedJson } from "./masked-json.ts";
+import type { Redactor } from "./redact.ts";
 
 /** A transcript file in today's version: the whole tree, or one branch of it. */
-export async function* jsonlOf(transcript: Transcript, sessionId: string, branch?: TreeNode[]): AsyncGenerator<string> {
+export async function* jsonlOf(
+  transcript: Transcript,
+  sessionId: string,
+  redactor: Redactor,
+  branch?: TreeNode[],
+): AsyncGenerator<string> {
   const { id = sessionId, time, cwd } = (await transcript.header()) ?? {};
   const timestamp = new Date(time ?? Date.now()).toJSON();
-  yield `${maskedJson({ type: "session", version: TRANSCRIPT_VERSION, id, timestamp, cwd })}\n`;
+  yield `${maskedJson({ type: "session", version: TRANSCRIPT_VERSION, id, timestamp, cwd }, redactor)}\n`;
   if (!(await transcript.source.state())) return;
   for await (const line of branch ? branchEntries(transcript, branch) : linesToCopy(transcript)) {
     const record = typeof line === "string" ? parseRecord(line) : line;
-    yield `${record ? maskedJson(record) : maskSecrets(String(line))}\n`;
+    yield `${record ? maskedJson(record, redactor) : redactor.mask(String(line))}\n`;
   }
 }
 

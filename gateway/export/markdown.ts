@@ -1,21 +1,22 @@
-import type { Format, Piece } from "./document.ts";
-import { isInert } from "./prose.ts";
+import type { Format, Piece, Section } from "./document.ts";
+import { makeInert } from "./prose.ts";
 
 export const markdown: Format = {
   opening: (title, key) => `# ${escapeLine(title)}\n\n${escapeLine(key)}\n\n`,
   section({ kind, title, details, pieces }) {
     if (kind === "event") return `---\n\n*${escapeLine(title)}*\n\n`;
     const heading = `${kind === "output" ? "###" : "##"} ${escapeLine(title)}`;
-    return [heading, details && `*${escapeLine(details)}*`, ...pieces.map(pieceOf)]
+    return [heading, details && `*${escapeLine(details)}*`, ...pieces.map((piece) => pieceOf(piece, kind))]
       .map((block) => (block ? `${block}\n\n` : ""))
       .join("");
   },
   closing: "",
 };
 
-function pieceOf(piece: Piece): string {
+function pieceOf(piece: Piece, kind: Section["kind"]): string {
   if (piece.type === "image") return `![Image](${piece.dataUrl})`;
-  if (piece.type === "prose") return isInert(piece.text) ? piece.text : fenced(piece.text);
+  if (piece.type === "prose")
+    return (kind === "user" ? escapeTyped(piece.text) : makeInert(piece.text)) ?? fenced(piece.text);
   return `${piece.label ? `**${escapeLine(piece.label)}**\n\n` : ""}${fenced(piece.text)}`;
 }
 
@@ -25,6 +26,20 @@ function fenced(text: string): string {
   return `${fence}\n${text}\n${fence}`;
 }
 
+/** What a person typed is not Markdown. Undefined if it has indented lines, which only a code block keeps. */
+function escapeTyped(text: string): string | undefined {
+  if (/^[ \t]+\S/m.test(text)) return undefined;
+  const lines = text
+    .split(/\r\n?|\n/)
+    .map((line) => escapeSigns(line.trimEnd()).replace(/^[-+=:]|(?<=^\d{1,9})[.)]/, "\\$&"));
+  // Two spaces keep a line break.
+  return lines.map((line, at) => (line && lines[at + 1] ? `${line}  ` : line)).join("\n");
+}
+
 function escapeLine(text: string): string {
-  return text.replace(/\s+/g, " ").replace(/[\\`*_[\]<>&#~|]/g, "\\$&");
+  return escapeSigns(text.replace(/\s+/g, " "));
+}
+
+function escapeSigns(text: string): string {
+  return text.replace(/[\\`*[\]<>#~|$]|&(?=#|\w+;)|(?<![a-z\d])_|_(?![a-z\d])/gi, "\\$&");
 }

@@ -1,4 +1,4 @@
-import { useMutation } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useRef, useState } from "react";
 import { readExport } from "../../gateway/contract/export-stream.ts";
 import type { ExportFormat } from "../../gateway/contract/search.ts";
@@ -8,7 +8,7 @@ import type { Place } from "../state/view.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Field, Select } from "../ui/fields.tsx";
-import { baseName } from "../ui/format.ts";
+import { baseName, formatCount } from "../ui/format.ts";
 import { Progress } from "../ui/progress.tsx";
 import { showError, showToast } from "../ui/toast.tsx";
 import { chooseDestination } from "./destination.ts";
@@ -25,6 +25,15 @@ interface ExportDialogProps {
   place: Place;
   firstScope: Scope;
   onClose(): void;
+}
+
+function describeSecrets(count: number | undefined): string {
+  if (count === undefined) return "Looking for keys and passwords…";
+  const found =
+    count > 0
+      ? `${formatCount(count, "key or password", "keys and passwords")} will be masked.`
+      : "No key or password was found.";
+  return `${found} Not every secret can be recognised, so read the export before you share it.`;
 }
 
 export function ExportDialog({
@@ -49,11 +58,21 @@ export function ExportDialog({
   if (page?.active === false) scopes.push({ value: "branch", title: "The selected message's whole branch" });
   if (entryId) scopes.push({ value: "entry", title: "Up to the selected message" });
 
+  const leafId = { session: undefined, transcript: undefined, branch: page?.leafId ?? undefined, entry: entryId }[
+    scope
+  ];
+  const request = { key, format, leafId, transcriptId: scope === "session" ? undefined : transcriptId };
+  const secrets = useQuery({
+    queryKey: ["exportSecrets", request],
+    async queryFn() {
+      const { exportId, secretCount } = await gateway.call("export.start", request);
+      await gateway.call("export.cancel", { exportId });
+      return secretCount;
+    },
+    gcTime: 0,
+  });
+
   async function save(): Promise<void> {
-    const leafId = { session: undefined, transcript: undefined, branch: page?.leafId ?? undefined, entry: entryId }[
-      scope
-    ];
-    const request = { key, format, leafId, transcriptId: scope === "session" ? undefined : transcriptId };
     const { exportId, fileName } = await gateway.call("export.start", request);
     const destination = await chooseDestination(fileName, desktop);
     if (!destination) return gateway.call("export.cancel", { exportId });
@@ -82,18 +101,13 @@ export function ExportDialog({
   const footer = (
     <>
       <Button onClick={cancel}>Cancel</Button>
-      <Button variant="primary" busy={saving.isPending} onClick={() => saving.mutate()}>
+      <Button variant="primary" busy={saving.isPending} disabled={secrets.isPending} onClick={() => saving.mutate()}>
         Export
       </Button>
     </>
   );
   return (
-    <Dialog
-      title={session ? `Export “${session.title}”` : "Export"}
-      description="Recognisable keys and passwords are masked."
-      footer={footer}
-      onClose={cancel}
-    >
+    <Dialog title={session ? `Export “${session.title}”` : "Export"} footer={footer} onClose={cancel}>
       <div className="flex flex-col gap-3">
         <Field label="Format" hint={FORMATS.find(({ value }) => value === format)?.hint}>
           <Select<ExportFormat> options={FORMATS} value={format} onChange={setFormat} />
@@ -101,6 +115,9 @@ export function ExportDialog({
         <Field label="Include">
           <Select<Scope> options={scopes} value={scope} onChange={setScope} />
         </Field>
+        <p role="status" className="min-h-10 text-sm text-muted">
+          {secrets.error?.message ?? describeSecrets(secrets.data)}
+        </p>
         {saving.isPending && <Progress label="Exporting" />}
       </div>
     </Dialog>

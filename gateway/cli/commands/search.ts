@@ -6,7 +6,7 @@ import { readExport } from "../../contract/export-stream.ts";
 import { EXPORT_FORMATS, type ExportFormat, type SearchResult } from "../../contract/search.ts";
 import { hasCode } from "../../files/errors.ts";
 import { examples, wholeNumber } from "../arguments.ts";
-import { oneLine } from "../format.ts";
+import { formatCount, oneLine } from "../format.ts";
 import { warnOf, withGateway } from "../kit.ts";
 import { flushOutput, isOutputOpen, warn, writeDocument } from "../output.ts";
 
@@ -71,11 +71,13 @@ function exportSession(key: string, options: ExportOptions, command: Command): P
   const format =
     options.format ?? EXPORT_FORMATS.find((name) => extname(output ?? "").toLowerCase() === `.${name}`) ?? "md";
   return withGateway(command, {}, async ({ gateway, report }) => {
-    const { exportId } = await gateway.call("export.start", { key, format, leafId, transcriptId });
+    const { exportId, secretCount } = await gateway.call("export.start", { key, format, leafId, transcriptId });
+    if (secretCount > 0)
+      warn(`Masking ${formatCount(secretCount, "secret")}. Others may remain: read the export before you share it.`);
     if (output) {
       const path = resolve(output);
       await writeNewFile(path, readExport(gateway, exportId));
-      return report({ path, format }, () => `Wrote ${path}.`);
+      return report({ path, format, secretCount }, () => `Wrote ${path}.`);
     }
     for await (const text of readExport(gateway, exportId)) {
       if (!isOutputOpen()) break;
