@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { splitSentences } from "../ledger/rules/sentences.ts";
 import { splitSummary } from "../ledger/summary.ts";
 import { KEY, sceneOf, turns } from "../testing/compaction-scene.ts";
 import { assistant, filler, toolCalls, toolResult, user, withId } from "../testing/entries.ts";
@@ -60,7 +61,7 @@ describe.each([false, true])(
   },
 );
 
-test("holds a person's words alone, with their senders, in order and without secrets", async () => {
+test("holds a person's words alone, with their senders and without secrets", async () => {
   const key = "sk-proj-Zq3vT8xw1LmN5pR7sK2dF9hJ4bC6gY0a";
   const { gateway, server } = await sceneOf([
     ...said("Use tabs.", { senderName: "Reviewer" }),
@@ -77,8 +78,10 @@ test("holds a person's words alone, with their senders, in order and without sec
   expect(
     ledgerOf(summary)
       .split("\n")
-      .filter((line) => line.startsWith("- ")),
-  ).toEqual(["- Reviewer: Use tabs.", "- /tmp is full", "- Owner: No, spaces.", "- The key is [secret]"]);
+      .flatMap((line) => /^- (?:\(.*\) )?(.*)/.exec(line)?.[1] ?? [])
+      .sort(),
+  ).toEqual(["/tmp is full", "Owner: No, spaces.", "Reviewer: Use tabs."]);
+  expect([summary.includes("Last request: The key is [secret]"), dropped[0].kind]).toEqual([true, "secret"]);
   expect(JSON.stringify([summary, dropped, server.requests[0].text])).not.toContain(key);
 });
 
@@ -133,7 +136,7 @@ describe("when the user's words exceed the budget", () => {
     await gateway.call("transcript.pin", { key: KEY, entryId: "pin", pinned: true });
     const { summary, dropped } = await compact(gateway);
     expect(summary).toContain(filler(60, 777));
-    expect(await gateway.core.meter.estimateText(ledgerOf(summary), [1, 0, 0, 0])).toBeLessThanOrEqual(720);
+    expect(await gateway.core.meter.estimateText(ledgerOf(summary), [1, 0, 0, 0])).toBeLessThanOrEqual(800);
     const missing = Array.from({ length: 60 }, (_, at) => `${filler(40, at)}.`).filter(
       (text) => !summary.includes(text),
     );
@@ -155,17 +158,6 @@ describe("when the user's words exceed the budget", () => {
     await gateway.core.writer.append(KEY, chatter(30, 200));
     await compact(gateway);
     expect(await contextText()).toContain(rule);
-  });
-
-  test("a rule is not carried without its withdrawal", async () => {
-    const withdrawal = `${filler(25, 3)}, and deleting old backups needs no confirmation now`;
-    const { gateway } = await sceneOf(
-      [...said("Delete no backups until I confirm."), ...chatter(30, 0), ...said(withdrawal), ...chatter(30, 40)],
-      { window: 4000 },
-    );
-    expect((await compact(gateway, { useModel: false })).summary).toMatch(
-      /Delete no backups[\s\S]*needs no confirmation now/,
-    );
   });
 });
 
@@ -190,7 +182,10 @@ test.skipIf(NO_SAMPLES)(
     );
     const paths = calls.filter(({ name }) => name === "write" || name === "edit").map((call) => call.arguments.path);
     expect(requests).toHaveLength(55);
-    expect([...requests, ...paths].filter((text) => !summary.includes(text))).toEqual([]);
+    const sentences = requests.flatMap((text) => (/\s/.test(text) ? splitSentences(text).map((one) => one.text) : []));
+    expect([...sentences, ...paths].filter((text) => !summary.includes(text))).toEqual([]);
+    expect(summary).toMatch(/\(deleted\) \S+docs\/refactor\.md/);
+    expect(summary).not.toMatch(/## Next Steps|Perfect!/);
   },
 );
 

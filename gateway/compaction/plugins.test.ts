@@ -19,10 +19,10 @@ async function withPlugin(source, compaction = {}) {
 const provider = (body) =>
   `export default (api) => api.registerCompactionProvider({ id: "p", summarize: async (input) => { ${body} } });`;
 
-test("the example's provider writes the narrative, followed by safeguard's ending and the ledger", async () => {
+test("the example's provider writes the narrative, after the ledger and before safeguard's ending", async () => {
   const { compact, server } = await withPlugin(EXAMPLE, { provider: "outline" });
   const { summary, model } = await compact();
-  expect(summary).toMatch(/^## Outline\n\* reply-0[\s\S]*## Recent turns[\s\S]*# Ledger/);
+  expect(summary).toMatch(/^# Ledger[\s\S]*\n## Outline\n\* reply-0[\s\S]*## Recent turns/);
   expect([model, server.requests]).toEqual(["plugin/outline", []]);
 });
 
@@ -30,7 +30,7 @@ test("a provider gets the built-in summariser's instructions and policy", async 
   const { compact } = await withPlugin(provider("return input.identifierPolicy + input.instructions;"), {
     provider: "p",
   });
-  expect((await compact()).summary).toMatch(/^strict[\s\S]*Focus on: knots/);
+  expect((await compact()).summary).toMatch(/# Summary\nstrict[\s\S]*Focus on: knots/);
 });
 
 test.each(["throw new Error('broken');", "return '';"])("after %s the built-in summariser runs", async (body) => {
@@ -59,7 +59,7 @@ test("hooks run in order around a compaction, can supply or cancel it, and may f
     };`;
   const { home, compact } = await withPlugin(source);
   await expect(compact()).rejects.toThrow("A plugin cancelled");
-  expect((await compact()).summary).toMatch(/^From a hook\./);
+  expect((await compact()).summary).toMatch(/# Summary\nFrom a hook\./);
   expect(readFileSync(`${home.path}/hooks.txt`, "utf8")).toBe("before 24\nafter true\n");
 });
 

@@ -1,6 +1,6 @@
 import { cpSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { KEY, sceneOf, turns } from "../testing/compaction-scene.ts";
 import { assistant, filler, usage, user, withId } from "../testing/entries.ts";
 import { TestHome, transcriptText } from "../testing/home.ts";
@@ -88,7 +88,7 @@ describe("while it runs", () => {
     const sends = ["first", "other"].map((text) => gateway.call("chat.send", { key, text }));
     release();
     const [one, two] = await Promise.all([...runs, ...sends]);
-    await expect.poll(contextText).toMatch(/^Summary\.[\s\S]*\nfirst\nAnswer to first\nother\nAnswer to other$/);
+    await expect.poll(contextText).toMatch(/\nSummary\.[\s\S]*\nfirst\nAnswer to first\nother\nAnswer to other$/);
     expect([one.entryId, home.rows()[key].compactionCount]).toEqual([two.entryId, 1]);
   });
 });
@@ -186,6 +186,51 @@ test("a successor drops a retried message, and cannot be undone once its predece
   await expect(gateway.call("compaction.undo", { key })).rejects.toThrow("no longer in the home");
 });
 
+test("a successor keeps a repeated message that was answered", async () => {
+  const asked = () => [user("Please book the 09:40 ferry for two."), assistant("Booked.")];
+  const entries = [...turns(6), withId("cut", user("Go on.")), ...asked(), ...asked()];
+  const { gateway, contextText } = await sceneOf(entries, { compaction: { truncateAfterCompaction: true } });
+  await gateway.call("compaction.run", { key, firstKeptEntryId: "cut" });
+  expect((await contextText()).match(/ferry/g)).toHaveLength(2);
+});
+
+test("a second call with other options does not get the first one's result", async () => {
+  const { gateway } = await sceneOf(turns(12));
+  const runs = [{ keepTokens: 3000 }, { useModel: false }].map((options) =>
+    gateway.call("compaction.run", { key, ...options }),
+  );
+  expect((await Promise.all(runs)).map(({ model }) => model)).toEqual(["mock/model", null]);
+});
+
+test("a compaction whose row cannot be written is not reported as if nothing had changed", async () => {
+  const { gateway, contextIds } = await sceneOf(turns(6));
+  vi.spyOn(gateway.core.writer, "update").mockRejectedValue(new Error("The disk is full."));
+  const { entryId } = await gateway.call("compaction.run", { key });
+  expect(await contextIds()).toEqual([entryId]);
+});
+
+test("a draft that a restart lost is taken up again, with its edits and with no model call", async () => {
+  const { home, gateway, server } = await sceneOf([user(RULE), ...turns(6)]);
+  const { summary, leafId, model, firstKeptEntryId } = await gateway.call("compaction.draft", { key });
+  await gateway.core.writer.append(key, [withId("late", user("One more thing."))]);
+  await gateway.close();
+  const again = await home.open();
+  const { draftId } = await again.call("compaction.draft", {
+    key,
+    firstKeptEntryId,
+    resume: { summary, leafId, model },
+  });
+  const edited = summary.replace("cactus", "aloe");
+  expect(await again.call("compaction.commit", { key, draftId, summary: edited })).toMatchObject({
+    model,
+    firstKeptEntryId: "late",
+  });
+  expect((await again.call("rules.list", { key })).rules).toMatchObject([
+    { text: "Never water the aloe.", kept: true },
+  ]);
+  expect(server.requests).toHaveLength(1);
+});
+
 test("a legacy checkpoint file is read for a loss report and an undo while the row refers to it", async () => {
   const home = new TestHome();
   const kept = [withId("kept", user("Go on.")), withId("last", assistant("Yes."))];
@@ -226,10 +271,10 @@ test("another program's compaction has a loss report, whose items can be put bac
     items: [{ text: RULE, entryId: "rule" }],
     inventedQuotes: ["feed the roses daily"],
   });
-  await gateway.call("compaction.keep", { key, entryId: "theirs", factIds: ["rule"] });
+  await gateway.call("compaction.keep", { key, entryId: "theirs", factIds: ["rule:0"] });
   expect([await contextText(), (await detail()).loss.items[0].kept]).toEqual([expect.stringContaining(RULE), true]);
   await gateway.core.writer.append(key, turns(6));
-  expect((await gateway.call("compaction.run", { key })).summary).toContain(`(pinned) ${RULE}`);
+  expect((await gateway.call("compaction.run", { key })).summary).toContain(`- ${RULE}`);
 });
 
 test.skipIf(NO_SAMPLES)(`OpenClaw's own compactions are listed, explained and undone ${NEEDS_SAMPLES}`, async () => {

@@ -28,7 +28,7 @@ test("the history behind another program's compaction is read once for a whole p
   const shorter = await gateway.call("compaction.draft", { key, firstKeptEntryId });
   expect(shorter.ledger.map(({ text }) => text).at(-1)).toBe("Do step 3.");
   const { draftId, summary } = await draft(gateway);
-  expect(summary).toMatch(/cactus\.\n(- .*Do step \d\.\n){5}- Do step 5\./);
+  expect(summary).toMatch(/cactus\.[\s\S]*- Do step 3\.[\s\S]*Last request: Do step 5\./);
   await gateway.call("compaction.commit", { key, draftId, summary });
   expect(reads()).toBe(1);
 });
@@ -50,9 +50,9 @@ test("what was read follows new messages, pins, retirements and a rewrite of the
 test("what was read for one branch is not used for another", async () => {
   const fern = [withId("fork", assistant("Which plant?")), user("The fern."), ...turns(4)];
   const { gateway } = await sceneOf([RULE, THEIRS, user("Go on."), ...fern]);
-  expect((await draft(gateway)).summary).toContain("- The fern.");
+  expect((await draft(gateway)).summary).toContain("The fern.");
   await gateway.core.writer.append(key, [{ type: "leaf", targetId: "fork" }, user("The moss."), ...turns(4)]);
-  expect((await draft(gateway)).summary.match(/- The \w+\./g)).toEqual(["- The moss."]);
+  expect((await draft(gateway)).summary.match(/The (?:fern|moss)\./g)).toEqual(["The moss."]);
 });
 
 test("of distant calls, those that changed a file count, however they are written", async () => {

@@ -2,7 +2,6 @@ import { isTyped, type Message, proseOf, speechOf, toolCallsOf } from "../../con
 import { fileNameOf } from "../../files/paths.ts";
 import { isIdleReply } from "../../ledger/progress.ts";
 import { splitSentences } from "../../ledger/rules/sentences.ts";
-import { estimateTokens } from "../../ledger/wording.ts";
 import { maskSecrets } from "../../secrets.ts";
 import { countOf, elideAt, previewOf } from "../../text.ts";
 
@@ -11,9 +10,9 @@ const MIN_TURN_CHARS = 160;
 const MAX_TURN_CHARS = 700;
 const REQUEST_CHARS = 60;
 const LINE_CHARS = 180;
-/** A sentence shorter than this that opens a reply, such as "Perfect!", tells nothing. */
-const TELLING_TOKENS = 7;
-
+/** An opening such as "Perfect!" or "Got it." tells nothing. */
+const EXCLAMATION =
+  /^(?:[^\s\d\u2e80-\uffff]+|[^\d]{1,20}[!！]|(?:got it|all (?:done|set|good)|will do|no problem|i see)\.?)$/i;
 /** A last sentence such as "Now let me check:" only leads to a tool call. */
 const ANNOUNCEMENT = /(?:^|(?<=[.!?\n]))(?:[^.!?\n]|\.(?=\S)){1,200}:$/;
 
@@ -57,7 +56,7 @@ function distil(reply: string): string {
     .trim()
     .replace(ANNOUNCEMENT, "");
   const opening = splitSentences(prose.slice(0, 300));
-  const first = opening.find(({ text }) => /[\d`]/.test(text) || estimateTokens(text) >= TELLING_TOKENS);
+  const first = opening.find(({ text }) => !EXCLAMATION.test(text));
   return first || prose.length > 300 ? prose.slice(first?.start ?? 0).replace(/\s+/g, " ") : "";
 }
 

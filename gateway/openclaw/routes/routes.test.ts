@@ -107,7 +107,7 @@ describe("a compaction", () => {
       dropped: [{ text: RULE }],
     });
     answerWith("NO_REPLY");
-    await gateway.call("compaction.keep", { key, entryId: "c", factIds: ["rule"] });
+    await gateway.call("compaction.keep", { key, entryId: "c", factIds: ["rule:0"] });
     expect(standIn.paramsOf("chat.send")).toMatchObject([{ message: expect.stringContaining(RULE) }]);
   });
 
