@@ -3,7 +3,8 @@ import { describe, expect, test } from "vitest";
 import { gatewayLock } from "../../e2e/support/openclaw-stand-in.ts";
 import { budgetFor } from "../config/budget.ts";
 import { configSchema } from "../config/schema.ts";
-import { assistant, usage, user } from "../testing/entries.ts";
+import { KEY, openChat } from "../testing/chat.ts";
+import { assistant, filler, usage, user } from "../testing/entries.ts";
 import { TestHome } from "../testing/home.ts";
 import { openClawLimits, ownLimits } from "./limits.ts";
 
@@ -64,6 +65,18 @@ describe("our budget", () => {
     expect(ownLimits(settings({ memoryFlush: { enabled: false } }), 200_000)).toMatchObject(noFlush);
     expect(ownLimits(settings(), 200_000, { canWrite: false })).toMatchObject(noFlush);
   });
+});
+
+test.each([0, 1])("a turn that ends %i tokens above the gauge's threshold compacts that many times", async (over) => {
+  const defaults = { compaction: { reserveTokens: 137_000, keepRecentTokens: 500, memoryFlush: { enabled: false } } };
+  const { gateway, server, say, row } = await openChat({ defaults });
+  server.script({ text: [filler(44_000)] });
+  await say("Tell me all of it.");
+  const { compactAt } = (await gateway.call("context.gauge", { key: KEY })).budget;
+  expect(compactAt).toBe(63_000);
+  server.script({ text: "OK", usage: { input: compactAt - 1, output: 1 + over } });
+  await say("Thanks.");
+  expect(row().compactionCount ?? 0).toBe(over);
 });
 
 describe("OpenClaw's limits", () => {

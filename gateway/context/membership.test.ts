@@ -71,16 +71,19 @@ test("a summary that a later one replaced is summarised, even inside the kept ta
   ]);
 });
 
-test("a kept message in a successor still has its history: seen at it, and when edited", async () => {
+test("a kept message in a successor still has its history: seen at it, forked, and edited", async () => {
   const { gateway, home, server } = await openChat({ defaults: { compaction: { truncateAfterCompaction: true } } });
   const long = assistant(filler(3000));
   home.addSession(MAIN, [user("The gate code is plum."), long, withId("kept", user("And then?")), assistant("Home.")]);
   const call = (method, params) => gateway.call(method, { key: MAIN, ...params });
   const compactions = async () =>
-    (await gateway.call("sessions.records", { recount: true })).sessions[0].compactionCount;
+    (await gateway.call("sessions.records", { recount: true })).sessions.find(({ key }) => key === MAIN)
+      .compactionCount;
   await call("compaction.run", { firstKeptEntryId: "kept", useModel: false });
   expect(await compactions()).toBe(1);
   expect((await call("context.gauge", { at: "kept" })).messageCount).toBe(3);
+  const { key: fork } = await call("sessions.fork", { entryId: "kept" });
+  expect((await call("context.gauge", { key: fork })).messageCount).toBe(3);
 
   await call("chat.edit", { entryId: "kept", text: "And before?", wait: true });
   expect(server.requests.at(-1).messages.map(({ text }) => text)).toEqual([

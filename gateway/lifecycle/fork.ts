@@ -1,4 +1,5 @@
 import { contextSpan } from "../context/rebuild.ts";
+import { findTranscriptAt } from "../context/rotations.ts";
 import type { TranscriptAddress } from "../contract/method.ts";
 import { type Message, toolCallsOf } from "../conversation/message.ts";
 import type { Core } from "../core.ts";
@@ -16,7 +17,8 @@ const MAX_INHERITED_TOKENS = 100_000;
 
 /** A new session that holds one whole branch of a transcript. */
 export async function forkSession(core: Core, address: TranscriptAddress, entryId?: string): Promise<Session> {
-  const { session, transcript } = await core.sessions.open(address);
+  const { session, transcript: opened } = await core.sessions.open(address);
+  const transcript = await findTranscriptAt(core.sessions, session, opened, entryId);
   const tree = await transcript.whole();
   const at = entryId ?? tree.leafId;
   const branch = [...tree.ancestry(at)].reverse();

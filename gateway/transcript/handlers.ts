@@ -43,16 +43,17 @@ export function transcriptHandlers(
     },
 
     async "transcript.tokens"(params) {
-      const { transcript } = await sessions.open(params);
-      const nodes = await transcript.query((tree) => params.entryIds.flatMap((id) => tree.find(id) ?? []));
-      const { calibration } = await meter.measure(transcript);
-      const counted: [entryId: string, tokens: number][] = [];
+      const { session, transcript } = await sessions.open(params);
+      const { calibration, messages: inContext } = await contexts.view(session, transcript);
+      const sizes = new Map(inContext.map(({ entryId, tokens }) => [entryId, tokens]));
+      const others = params.entryIds.filter((id) => !sizes.has(id));
+      const nodes = await transcript.query((tree) => others.flatMap((id) => tree.find(id) ?? []));
       for (const batch of inBatches(nodes)) {
         const messages = (await transcript.entries(batch)).flatMap((entry) => messageOfEntry(entry) ?? []);
         const tokens = await meter.estimateMessages(messages, calibration);
-        for (const [at, { entryId }] of messages.entries()) counted.push([entryId, tokens[at] ?? 0]);
+        for (const [at, { entryId }] of messages.entries()) sizes.set(entryId, tokens[at] ?? 0);
       }
-      return Object.fromEntries(counted);
+      return Object.fromEntries(params.entryIds.flatMap((id) => (sizes.has(id) ? [[id, sizes.get(id) ?? 0]] : [])));
     },
 
     async "transcript.entry"(params) {
