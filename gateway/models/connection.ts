@@ -6,7 +6,7 @@ import { asRecord, asString } from "../json.ts";
 import { originOf } from "./address.ts";
 import { LOCAL_PROVIDERS, PROTOCOLS } from "./catalogue.ts";
 import { type Credential, type Environment, findCredential, readSecret, usualVariables } from "./credentials.ts";
-import type { Endpoint } from "./endpoint.ts";
+import { type Endpoint, providerSettings } from "./endpoint.ts";
 import type { Callee } from "./explain-failure.ts";
 import type { KeyStore } from "./key-store.ts";
 import { ModelError } from "./model-error.ts";
@@ -24,7 +24,7 @@ export interface Connection extends Endpoint {
 
 export interface ConnectionSources {
   keys: KeyStore;
-  config: Pick<HomeConfig, "forBrowsing" | "variables" | "borrowedVariables">;
+  config: Pick<HomeConfig, "forBrowsing" | "forShowing" | "variables" | "borrowedVariables">;
   /** The process's own. A home's variables may give keys, but must not steer the clients. */
   env: Environment;
   network: Network;
@@ -57,6 +57,8 @@ export async function connect(endpoint: Endpoint, sources: ConnectionSources, pr
   const name = builtIn?.name ?? LOCAL_PROVIDERS.get(info.provider)?.name ?? info.provider;
   const setKey: Remedy = { kind: "set-key", name: info.provider };
   const variables = sources.config.variables();
+  const written = providerSettings(sources.config.forShowing(), info.provider);
+  const writtenUrl = written?.models.find(({ id }) => id === info.id)?.baseUrl ?? written?.baseUrl;
   const unsetInAddress = redirected && /\$\{(\w+)\}/.exec(model.baseUrl)?.[1];
   if (unsetInAddress) {
     const happened = `The address of ${name} needs ${unsetInAddress}, which is not set.`;
@@ -64,7 +66,7 @@ export async function connect(endpoint: Endpoint, sources: ConnectionSources, pr
     throw setupError(info.ref, happened, step, { kind: "edit-server", provider: info.provider });
   }
   if (redirected && !/^https?:/.test(originOf(model.baseUrl) ?? "")) {
-    const happened = `The address of ${name}, "${model.baseUrl}", is not an http or https address.`;
+    const happened = `The address of ${name}, "${writtenUrl}", is not an http or https address.`;
     throw setupError(info.ref, happened, "Correct it.", { kind: "edit-server", provider: info.provider });
   }
   if (!PROTOCOLS.has(info.api) && !builtIn?.getModels().some(({ api }) => api === info.api)) {
@@ -121,6 +123,7 @@ export async function connect(endpoint: Endpoint, sources: ConnectionSources, pr
     name,
     modelId: info.id,
     baseUrl: model.baseUrl,
+    writtenUrl,
     local: info.local,
     ollama: endpoint.ollama,
     ownAddress: redirected || !builtIn,

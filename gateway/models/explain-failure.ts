@@ -14,6 +14,8 @@ export interface Callee {
   /** Absent when the server was only asked for its models. */
   modelId?: string;
   baseUrl: string;
+  /** The address as config has it, with a variable by its name, since its value may be a secret. */
+  writtenUrl?: string;
   local: boolean;
   ollama: boolean;
   /** The address is one that the user can get wrong: not a catalogue provider's own. */
@@ -44,7 +46,8 @@ const UNRESOLVED = /\b(?:ENOTFOUND|EAI_AGAIN)\b/;
 const advise = (happened: string, step: string, ...remedies: Remedy[]): Advice => ({ happened, step, remedies });
 
 /** Without the user name, password and query that an address can carry. */
-const showAddress = (url: string): string => url.replace(/(?<=\/\/)[^/]*@|\?.*/g, "");
+const showAddress = ({ writtenUrl, baseUrl }: Callee): string =>
+  (writtenUrl ?? baseUrl).replace(/(?<=\/\/)[^/]*@|\?.*/g, "");
 
 function editServer({ provider, ownAddress }: Callee): Remedy[] {
   return provider && ownAddress ? [{ kind: "edit-server", provider }] : [];
@@ -84,7 +87,7 @@ function explainProxy({ proxy }: Callee): Advice {
 
 function explainUnavailable({ message, status = 0, silentSeconds }: ModelFailure, callee: Callee): Advice {
   const { name, local, ollama, proxy } = callee;
-  const address = showAddress(callee.baseUrl);
+  const address = showAddress(callee);
   if (silentSeconds) {
     const step =
       "Try again, or choose another model. If it is only slow, raise the provider's timeoutSeconds in config.";
@@ -118,13 +121,13 @@ function explainMissing({ message }: ModelFailure, callee: Callee): Advice {
 }
 
 function explainWrongAddress(callee: Callee): Advice {
-  const happened = `No model server was found at ${showAddress(callee.baseUrl)}, though something answers there.`;
+  const happened = `No model server was found at ${showAddress(callee)}, though something answers there.`;
   return advise(happened, "Correct the address, which usually ends in /v1.", ...editServer(callee));
 }
 
 function chooseAdvice(failure: ModelFailure, callee: Callee): Advice {
   const { name, modelId: model = "The model" } = callee;
-  const address = showAddress(callee.baseUrl);
+  const address = showAddress(callee);
   switch (failure.kind) {
     case "auth":
       return explainAuth(failure, callee);

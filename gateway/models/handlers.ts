@@ -62,12 +62,13 @@ export function modelHandlers({
       { id, settings, builtIn },
       { keys: secrets.keys, env: secrets.config.variables() },
     );
+    const writtenUrl = providerSettings(secrets.config.forShowing(), id)?.baseUrl;
     const ownKind = local ? "local" : "custom";
     return {
       id,
       name: (builtIn ?? local)?.name ?? id,
       kind: builtIn ? "catalogue" : ownKind,
-      baseUrl: settings?.baseUrl ? maskSecrets(settings.baseUrl) : (builtIn ?? local)?.baseUrl,
+      baseUrl: writtenUrl ? maskSecrets(writtenUrl) : (builtIn ?? local)?.baseUrl,
       key: source,
       keyVariable: variable,
       needsKey: builtIn !== undefined && !settings?.baseUrl,

@@ -296,8 +296,11 @@ describe("keys", () => {
     const env = { PART: "v1" };
     await expect(open(config).prepare("mock/model")).rejects.toThrow("needs PART, which is not set");
     await expect(open(config, { env }).prepare("mock/model")).rejects.toMatchObject({ code: "needs-trust" });
-    await open(config, { env, trusted: [server.url] }).complete(["mock/model"], ask());
-    expect(server.requests).toHaveLength(1);
+    const models = open(config, { env, trusted: [server.url] });
+    await models.complete(["mock/model"], ask());
+    expect((await models.handlers["models.providers"]({}))[0].baseUrl).toBe(`${server.url}/\${PART}`);
+    server.script({ error: { status: 404, message: "Not Found" } });
+    await expect(models.complete(["mock/model"], ask())).rejects.toThrow("/${PART}");
   });
 
   test("someone who signed in to OpenClaw by subscription is told why that is no key", async () => {
