@@ -36,7 +36,7 @@ test("the keyboard alone finds, pins, renames, reads and archives a session", as
   await keyboard.press("ArrowUp");
   await keyboard.press("Enter");
   await expect(window.selectedEntry).toContainText("NO_REPLY");
-  await keyboard.press("ControlOrMeta+4");
+  await keyboard.press("ControlOrMeta+5");
   await expect(window.inspector.getByRole("region", { name: "Agent message" })).toBeVisible();
 
   await keyboard.press("ControlOrMeta+Shift+A");

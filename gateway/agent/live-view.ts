@@ -48,10 +48,10 @@ export class LiveView {
     for (const part of PARTS) this.#show(part, this.#masks[part].end());
   }
 
-  notify(level: Notice["level"], words: string): void {
+  notify(level: Notice["level"], words: string, stateful?: boolean): void {
     const text = maskSecrets(words);
     if (!this.turn.notices.some((notice) => notice.text === text))
-      this.update({ notices: [...this.turn.notices, { level, text }] });
+      this.update({ notices: [...this.turn.notices, { level, text, stateful }] });
   }
 
   #show(part: Part, delta: string): void {

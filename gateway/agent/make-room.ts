@@ -71,7 +71,7 @@ async function compact(
       lessons.failures = { count: failures + 1, cycle };
       const paused =
         failures + 1 >= MAX_FAILURES ? " It will not be tried again until the window is full, or you /compact." : "";
-      live.notify("warning", `Automatic compaction failed, and nothing was changed. ${error.message}${paused}`);
+      live.notify("warning", `Automatic compaction failed, and nothing was changed. ${error.message}${paused}`, true);
     }
     return error;
   }

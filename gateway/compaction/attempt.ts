@@ -1,14 +1,20 @@
+import { contextSpan } from "../context/rebuild.ts";
 import type { CompactionTrigger } from "../contract/compaction.ts";
 import { toWireError } from "../contract/errors.ts";
+import type { Result } from "../contract/gateway.ts";
 import type { Core } from "../core.ts";
+import { asRecord, textIn } from "../json.ts";
 import type { Session } from "../sessions/sources.ts";
 import { previewOf } from "../text.ts";
 import { ATTEMPT, customEntry } from "../transcript/entry.ts";
+import type { Transcript } from "../transcript/transcript.ts";
 import type { Job } from "./prepare.ts";
 
 const OUTCOMES: Record<string, string> = { cancelled: "cancelled", "nothing-to-do": "skipped" };
 /** After these, nothing was tried yet or nothing can be written. */
 const UNLISTED = ["needs-trust", "busy", "storage"];
+
+const MAX_ATTEMPTS = 20;
 
 interface Attempt {
   session: Session;
@@ -32,4 +38,13 @@ export async function recordAttempt(
   if (isIdleClick || UNLISTED.includes(code)) return;
   const entry = customEntry(ATTEMPT, { outcome, trigger, reason: previewOf(message, 500), model, durationMs });
   await writer.append(session.key, [entry], { sessionId: session.row.sessionId }).catch(() => undefined);
+}
+
+export async function findFailure(transcript: Transcript): Promise<Result<"compaction.failure">> {
+  const attempts = await transcript.query((tree) => contextSpan(tree).later.filter(({ detail }) => detail === ATTEMPT));
+  for (const { id, data } of (await transcript.entries(attempts.slice(-MAX_ATTEMPTS))).reverse()) {
+    const { outcome, trigger, reason } = asRecord(data);
+    if (outcome === "failed" && trigger !== "manual") return { entryId: id, reason: previewOf(textIn(reason), 500) };
+  }
+  return null;
 }

@@ -6,6 +6,7 @@ import type { Core, Feature } from "../core.ts";
 import type { Choice } from "../ledger/choices.ts";
 import type { Keeper } from "../rules/keeper.ts";
 import { previewOfMessage } from "../transcript/view.ts";
+import { findFailure } from "./attempt.ts";
 import { type Draft, reviseDraft, viewOfDraft } from "./draft.ts";
 import { historyOf } from "./history.ts";
 import { describeCompaction, findDropped } from "./losses.ts";
@@ -92,6 +93,7 @@ export function createCompaction(core: Core, keeper: Keeper): Compaction {
       return result;
     },
     "compaction.history": async ({ key }) => historyOf(core, await sessions.get(key)),
+    "compaction.failure": async ({ key }) => findFailure((await sessions.open({ key })).transcript),
     "compaction.detail": async (params) =>
       describeCompaction(sessions, keeper, await findCompaction(sessions, params, params.entryId)),
     async "compaction.keep"(params) {

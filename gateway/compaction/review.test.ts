@@ -209,6 +209,17 @@ test("a compaction whose row cannot be written is not reported as if nothing had
   expect(await contextIds()).toEqual([entryId]);
 });
 
+test("a failed automatic compaction is the session's state until one succeeds", async () => {
+  const { gateway, server } = await sceneOf(turns(14), { window: 8000 });
+  server.respond(({ text }) => (text.includes("<conversation>") ? "I cannot do that." : "Fine."));
+  await gateway.call("chat.send", { key, text: "Go on.", wait: true });
+  await expect
+    .poll(() => gateway.call("compaction.failure", { key }))
+    .toMatchObject({ reason: expect.stringContaining("refused") });
+  await gateway.call("compaction.run", { key, useModel: false });
+  expect(await gateway.call("compaction.failure", { key })).toBeNull();
+});
+
 test("a draft that a restart lost is taken up again, with its edits and with no model call", async () => {
   const { home, gateway, server } = await sceneOf([user(RULE), ...turns(6)]);
   const { summary, leafId, model, firstKeptEntryId } = await gateway.call("compaction.draft", { key });

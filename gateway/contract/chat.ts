@@ -24,6 +24,8 @@ export type MessageOrigin = z.output<typeof messageOrigin>;
 export interface Notice {
   level: "info" | "warning";
   text: string;
+  /** The window shows this from the session's state, for as long as it is true. */
+  stateful?: boolean;
 }
 
 export interface TurnOutcome {

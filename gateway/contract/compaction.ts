@@ -145,6 +145,8 @@ export const compactionMethods = {
   "compaction.commit": method(() => editedDraft, returns<CompactionResult>()),
   /** Newest first, across successor files and resets. */
   "compaction.history": method(() => sessionParams, returns<HistoryItem[]>()),
+  /** The automatic compaction that failed last, unless one has succeeded since. */
+  "compaction.failure": method(() => sessionParams, returns<{ entryId: string; reason: string } | null>()),
   "compaction.detail": method(
     () => compactionParams,
     returns<{ summary: string; ledger: (Fact & { retired?: boolean })[]; loss: LossReport }>(),

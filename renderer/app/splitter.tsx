@@ -5,7 +5,7 @@ import { handleKeys } from "../ui/keys.ts";
 
 export const PANES = {
   sidebarWidth: { label: "Resize the session list", least: 208, most: 440, direction: 1 },
-  inspectorWidth: { label: "Resize the inspector", least: 288, most: 720, direction: -1 },
+  inspectorWidth: { label: "Resize the inspector", least: 320, most: 720, direction: -1 },
 };
 const KEY_STEP = 16;
 

@@ -11,11 +11,13 @@ import { Spinner } from "../ui/progress.tsx";
 const THINKING_TAIL = 2000;
 
 function Notices({ notices }: { notices: GatewayNotice[] }): ReactNode {
-  return notices.map(({ level, text }, index) => (
-    <Notice key={index} tone={level === "warning" ? "warning" : "neutral"}>
-      {text}
-    </Notice>
-  ));
+  return notices
+    .filter(({ stateful }) => !stateful)
+    .map(({ level, text }, index) => (
+      <Notice key={index} tone={level === "warning" ? "warning" : "neutral"}>
+        {text}
+      </Notice>
+    ));
 }
 
 function Retry({ at, reason }: NonNullable<Turn["retry"]>): ReactNode {

@@ -62,7 +62,7 @@ export function CompactButton({ session }: { session: SessionSummary }): ReactNo
     detail: "Messages since then move to a side branch",
     icon: Undo2,
     unavailable: useUnavailable("undo") ?? blocked,
-    run: compaction.undoLast,
+    run: () => compaction.undo(),
   };
   const settings = { title: "Compaction settings", icon: Settings2, run: () => showSettings("Compaction") };
   const compact = (): void => run.mutate({ useModel });

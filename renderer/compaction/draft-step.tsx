@@ -1,7 +1,7 @@
+import { useMutation } from "@tanstack/react-query";
 import { ArrowLeft, Maximize2 } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { useUnavailable } from "../data/home.ts";
-import { useGatewayMutation } from "../data/queries.ts";
 import { setPreview } from "../state/view.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
@@ -23,16 +23,16 @@ interface DraftStepProps {
 }
 
 export function DraftStep({ sessionKey: key, draft, update }: DraftStepProps): ReactNode {
-  const { draftId, summary, firstKeptEntryId, tokensAfter, loss } = draft;
+  const { summary, firstKeptEntryId, tokensAfter, loss } = draft;
   const [enlarged, setEnlarged] = useState(false);
   const { announce } = useCompaction(key);
   const revision = useRevision(key, draft, update);
-  const commit = useGatewayMutation("compaction.commit", {
+  const commit = useMutation({
+    mutationFn: revision.commit,
     onSuccess(result) {
       announce(result);
-      update(() => ({ draft: undefined, firstKeptEntryId: undefined }));
+      update(() => undefined);
     },
-    onError: undefined,
   });
   const unavailable = useUnavailable("compact") ?? (summary.trim() ? undefined : "The summary is empty.");
   const error = commit.error ?? revision.error;
@@ -94,7 +94,7 @@ export function DraftStep({ sessionKey: key, draft, update }: DraftStepProps): R
           variant="primary"
           busy={commit.isPending || revision.rewriting}
           unavailable={unavailable}
-          onClick={() => commit.mutate({ key, draftId, summary })}
+          onClick={() => commit.mutate()}
         >
           Commit
         </Button>

@@ -1,3 +1,4 @@
+import { useMutation } from "@tanstack/react-query";
 import { clsx } from "clsx";
 import { ChevronRight, Locate } from "lucide-react";
 import type { ReactNode } from "react";
@@ -34,11 +35,12 @@ function titleOf(item: HistoryItem): string {
 function Unfolded({ session: { key, archived }, item }: HistoryRowProps): ReactNode {
   const { undo, branch, restore } = useCompaction(key);
   const { transcriptId, entryId } = item;
-  const showEntry = useShowEntry({ key, transcriptId });
+  const showEntry = useShowEntry(key);
   const blocked = archived ? "This session is archived." : undefined;
   const cannotReturn = useUnavailable("undo") ?? blocked;
   const cannotBranch = useUnavailable("branch");
   const compaction = { transcriptId, entryId };
+  const branching = useMutation({ mutationFn: branch });
   return (
     <div className="flex flex-col gap-3 px-4 pt-1 pb-3 [&>dl:empty]:hidden">
       <Facts
@@ -74,7 +76,8 @@ function Unfolded({ session: { key, archived }, item }: HistoryRowProps): ReactN
               size="small"
               unavailable={cannotBranch}
               tooltip="Start a new session from the moment right after it"
-              onClick={() => branch(compaction)}
+              busy={branching.isPending}
+              onClick={(event) => event.detail < 2 && branching.mutate(compaction)}
             >
               Branch
             </Button>
@@ -83,7 +86,7 @@ function Unfolded({ session: { key, archived }, item }: HistoryRowProps): ReactN
               icon={Locate}
               label="Show in the transcript"
               className="-me-1 ms-auto"
-              onClick={() => showEntry(entryId)}
+              onClick={() => showEntry(compaction)}
             />
           </div>
           <CompactionDetail address={{ key, ...compaction }} blocked={blocked} />

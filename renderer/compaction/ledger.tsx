@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import type { Fact } from "../../gateway/contract/compaction.ts";
 import { formatNumber } from "../../gateway/contract/format-number.ts";
 import { Button } from "../ui/button.tsx";
-import { FACT_KINDS, FactList, type FactSource } from "./facts.tsx";
+import { FACT_KINDS, FACT_TITLES, FactList, type FactSource } from "./facts.tsx";
 
 interface LedgerProps {
   source: FactSource;
@@ -23,21 +23,25 @@ export function Ledger({ source, facts, unavailable, onRetire }: LedgerProps): R
         .map((group) => (
           <FactList
             key={group.kind}
-            {...group}
+            title={FACT_TITLES[group.kind]}
+            facts={group.facts}
+            folded={group.kind === "identifier"}
             source={source}
             figure={formatNumber(group.facts.length)}
-            action={({ id, retired }) => (
-              <Button
-                size="small"
-                variant="ghost"
-                className="-me-2"
-                unavailable={unavailable}
-                tooltip={retired ? "Carry it again" : "Stop carrying it. Its message stays in the transcript."}
-                onClick={() => onRetire(id, !retired)}
-              >
-                {retired ? "Bring back" : "Retire"}
-              </Button>
-            )}
+            action={({ id, retired, open }) =>
+              !open && (
+                <Button
+                  size="small"
+                  variant="ghost"
+                  className="-me-2"
+                  unavailable={unavailable}
+                  tooltip={retired ? "Carry it again" : "Stop carrying it. Its message stays in the transcript."}
+                  onClick={() => onRetire(id, !retired)}
+                >
+                  {retired ? "Bring back" : "Retire"}
+                </Button>
+              )
+            }
           />
         ))}
     </section>

@@ -1,15 +1,19 @@
 import { Check } from "lucide-react";
 import type { ReactNode } from "react";
-import type { LossReport } from "../../gateway/contract/compaction.ts";
+import type { FactKind, LossReport, LostFact } from "../../gateway/contract/compaction.ts";
 import { formatNumber } from "../../gateway/contract/format-number.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { formatCount } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
-import { FACT_KINDS, FactList } from "./facts.tsx";
+import { FACT_KINDS, FACT_TITLES, FactList } from "./facts.tsx";
 
-/** What is still missing: an item that was put back since no longer counts. */
-export function countLost({ counts, items }: LossReport, kinds = FACT_KINDS): number {
+/** The kinds whose loss is worth an alarm. The rest is mostly chatter, and is shown folded. */
+const SERIOUS: FactKind[] = ["rule", "pin"];
+const FOLDED: FactKind[] = ["request", "identifier"];
+
+/** What is still missing, by default of rules and kept messages. What the model has again no longer counts. */
+export function countLost({ counts, items }: LossReport, kinds = SERIOUS): number {
   const putBack = items.filter(({ kind, kept }) => kept && kinds.includes(kind)).length;
   return kinds.reduce((sum, kind) => sum + counts[kind].lost, 0) - putBack;
 }
@@ -47,41 +51,50 @@ export function LossReportView({
   onKeep,
 }: LossReportViewProps): ReactNode {
   const lost = countLost(report);
-  const unlisted = lost - report.items.filter(({ kept }) => !kept).length;
-  const kinds = FACT_KINDS.filter((kind) => report.counts[kind].total > 0);
-  const action = ({ id, kept }: LossReport["items"][number]): ReactNode =>
-    kept ? (
-      <Badge tone="success" className="mt-0.75">
-        <Check />
-        Kept
-      </Badge>
-    ) : (
-      onKeep && (
-        <Button size="small" unavailable={unavailable} tooltip={keepHint} onClick={() => onKeep([id])}>
-          Keep
-        </Button>
-      )
+  const unlisted = countLost(report, FACT_KINDS) - report.items.filter(({ kept }) => !kept).length;
+  const ofKind = (kind: FactKind): LostFact[] => report.items.filter((item) => item.kind === kind);
+  const groups = [
+    { title: "Rules lost", facts: ofKind("rule").filter(({ rewordedAs }) => !rewordedAs) },
+    { title: "Rules that seem reworded", facts: ofKind("rule").filter(({ rewordedAs }) => rewordedAs) },
+    ...FACT_KINDS.slice(1).map((kind) => ({ title: FACT_TITLES[kind], facts: ofKind(kind) })),
+  ];
+  function action({ id, kind, kept }: LostFact): ReactNode {
+    if (kept) {
+      return (
+        <Badge tone="success" className="mt-0.75">
+          <Check />
+          Back
+        </Badge>
+      );
+    }
+    if (!onKeep || kind === "attachment" || kind === "secret") return null;
+    return (
+      <Button size="small" unavailable={unavailable} tooltip={keepHint} onClick={() => onKeep([id])}>
+        Keep
+      </Button>
     );
+  }
   return (
     <section aria-label="Loss report" className="flex flex-col gap-2">
       <InventedQuotes quotes={report.inventedQuotes} />
       <p className="text-sm text-faint">
-        {lost === 0
-          ? "No pin, request, changed file or identifier is missing. Replies and tool results live on only as the summary tells them."
-          : "In the summarised messages, and missing from the new context. All of it stays in the transcript."}
+        <span className="font-medium text-ink">{describeRules(report, lost)}</span>{" "}
+        {report.items.length > 0
+          ? "What is listed here is not in the context word for word, and stays in the transcript."
+          : "Replies and tool results live on only as the summary tells them."}
       </p>
-      {kinds.map((kind) => {
-        const { total } = report.counts[kind];
-        const missing = countLost(report, [kind]);
+      {groups.map(({ title, facts }) => {
+        const [{ kind } = { kind: undefined }] = facts;
+        if (!kind) return null;
+        const missing = kind === "rule" ? facts.filter(({ kept }) => !kept).length : countLost(report, [kind]);
         return (
           <FactList
-            key={kind}
+            key={title}
             source={{ key: sessionKey, transcriptId: report.transcriptId }}
-            kind={kind}
-            facts={report.items.filter((item) => item.kind === kind)}
-            figure={
-              missing ? `${formatNumber(missing)} of ${formatNumber(total)} lost` : `all ${formatNumber(total)} kept`
-            }
+            title={title}
+            facts={facts}
+            folded={FOLDED.includes(kind)}
+            figure={`${formatNumber(missing)} of ${formatNumber(report.counts[kind].total)}`}
             action={action}
           />
         );
@@ -89,4 +102,10 @@ export function LossReportView({
       {unlisted > 0 && <p className="text-sm text-faint">And {formatCount(unlisted, "more item")}, not listed.</p>}
     </section>
   );
+}
+
+function describeRules({ counts }: LossReport, lost: number): string {
+  const total = counts.rule.total + counts.pin.total;
+  if (total === 0) return "No rule had been stated.";
+  return lost === 0 ? "No rule is missing." : `The model lacks ${formatNumber(lost)} of ${formatCount(total, "rule")}.`;
 }

@@ -16,7 +16,7 @@ export function PartTabs({ first, ledgerCount, lostCount, ...parts }: PartTabsPr
   const tabs = [
     { id: "summary", title: "Summary" },
     { id: "ledger", title: `Ledger ${formatNumber(ledgerCount)}` },
-    { id: "loss", title: `Lost ${formatNumber(lostCount)}` },
+    { id: "loss", title: lostCount > 0 ? `Lost ${formatNumber(lostCount)}` : "Losses" },
   ] as const;
   return (
     <Tabs<Part> label="Parts of the compaction" variant="segments" tabs={tabs} value={part} onChange={setPart}>

@@ -9,6 +9,7 @@ import { useGatewayMutation, useGatewayQuery } from "../data/queries.ts";
 import { useSettings } from "../settings/use-setting.ts";
 import { setPreview } from "../state/view.ts";
 import { Button } from "../ui/button.tsx";
+import { confirm } from "../ui/dialog-host.tsx";
 import { ErrorNotice } from "../ui/error-notice.tsx";
 import { Field, Select } from "../ui/fields.tsx";
 import { PaneSection } from "../ui/layout.tsx";
@@ -69,7 +70,8 @@ export function PlanStep({ sessionKey: key, work, update }: PlanStepProps): Reac
   const { cancel } = useCompaction(key);
   const activity = useActivity({ key, kind: "compaction" });
   const drafting = useGatewayMutation("compaction.draft", {
-    onSuccess: (draft) => update(() => ({ draft: { ...draft, measured: draft.summary }, showsDraft: true })),
+    onSuccess: (draft) =>
+      update(() => ({ draft: { ...draft, measured: draft.summary, original: draft.summary }, showsDraft: true })),
     onError: undefined,
   });
   const cutId = work.firstKeptEntryId === undefined ? plan?.firstKeptEntryId : work.firstKeptEntryId;
@@ -97,7 +99,16 @@ export function PlanStep({ sessionKey: key, work, update }: PlanStepProps): Reac
   const working = drafting.isPending || activity !== undefined;
   const failure = drafting.error && toWireError(drafting.error);
 
-  function draft(useModel: boolean): void {
+  const hasMovedCut = work.draft !== undefined && work.draft.firstKeptEntryId !== cutId;
+
+  async function draft(useModel: boolean): Promise<void> {
+    const question = {
+      title: "Replace the draft that you edited?",
+      description: "Your edits go when the new draft arrives.",
+      action: "Replace",
+      danger: true,
+    };
+    if (work.draft && work.draft.summary !== work.draft.original && !(await confirm(question))) return;
     const focus = work.focus?.trim() || undefined;
     drafting.mutate({ key, firstKeptEntryId: cutId, summaryTokens: work.summaryTokens, useModel, focus });
   }
@@ -153,7 +164,14 @@ export function PlanStep({ sessionKey: key, work, update }: PlanStepProps): Reac
       <PreviewFooter notice={notice}>
         {working && <CompactionProgress activity={activity} className="flex-1" />}
         {!working && work.draft && (
-          <Button onClick={() => update(() => ({ showsDraft: true }))}>Back to the draft</Button>
+          <Button
+            tooltip={
+              hasMovedCut ? "The draft was written for the cut as it was. Draft again to use the new one." : undefined
+            }
+            onClick={() => update(({ draft }) => ({ showsDraft: true, firstKeptEntryId: draft?.firstKeptEntryId }))}
+          >
+            {hasMovedCut ? "Back to the old cut" : "Back to the draft"}
+          </Button>
         )}
         <Button
           variant={working ? "secondary" : "primary"}

@@ -1,6 +1,7 @@
-import { create } from "zustand";
 import type { CompactionDraft } from "../../gateway/contract/compaction.ts";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
+import { useDraftId } from "../data/home.ts";
+import { saveDrafts, useDrafts } from "../state/drafts.ts";
 
 /** What the user has chosen and written in one preview. */
 export interface PreviewWork {
@@ -8,21 +9,24 @@ export interface PreviewWork {
   summaryTokens?: number;
   focus?: string;
   localDigest?: boolean;
-  /** `summary` is the text in the editor; `measured` is the text that the sizes and losses are for. */
-  draft?: CompactionDraft & { measured: string };
+  /** `summary` is the text in the editor, `measured` the one that the sizes and losses are for, and `original` the first. */
+  draft?: CompactionDraft & { measured: string; original: string };
   showsDraft?: boolean;
 }
 
-export type UpdateWork = (change: (work: PreviewWork) => PreviewWork) => void;
+/** A change that returns undefined discards the work. */
+export type UpdateWork = (change: (work: PreviewWork) => PreviewWork | undefined) => void;
 
 const NO_WORK: PreviewWork = {};
-const useWorks = create<Record<string, PreviewWork>>(() => ({}));
 
-/** A draft was paid for and perhaps edited, so it outlives the pane until the session is next compacted. */
+/** A draft was paid for and perhaps edited, so it outlives the pane, a reload and a restart. */
 export function usePreviewWork({ key, sessionId, compactionCount }: SessionSummary): [PreviewWork, UpdateWork] {
-  const id = `${key} ${sessionId} ${compactionCount}`;
-  return [
-    useWorks((works) => works[id] ?? NO_WORK),
-    (change) => useWorks.setState(({ [id]: work = NO_WORK }) => ({ [id]: { ...work, ...change(work) } })),
-  ];
+  const id = useDraftId(`compaction ${key} ${sessionId} ${compactionCount}`);
+  const read = (drafts: Record<string, unknown>): PreviewWork => (drafts[id] as PreviewWork | undefined) ?? NO_WORK;
+  const update: UpdateWork = (change) => {
+    const work = read(useDrafts.getState());
+    const changed = change(work);
+    if (changed !== work) void saveDrafts({ [id]: changed && { ...work, ...changed } });
+  };
+  return [useDrafts(read), update];
 }

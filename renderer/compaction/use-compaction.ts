@@ -18,8 +18,8 @@ interface CompactionActions {
   compact(options: { useModel: boolean; focus?: string }): Promise<void>;
   announce(result: CompactionResult): void;
   cancel(): Promise<void>;
-  undoLast(): Promise<void>;
-  undo(compaction: CompactionAddress): Promise<void>;
+  /** By default, the last one. */
+  undo(compaction?: CompactionAddress): Promise<void>;
   restore(compaction: CompactionAddress): Promise<void>;
   branch(compaction: CompactionAddress): Promise<void>;
 }
@@ -68,10 +68,11 @@ export function useCompaction(key: string): CompactionActions {
     compact,
     announce,
     cancel: () => gateway.call("compaction.cancel", { key }).catch(showError),
-    undoLast: () => undoNow().catch(showError),
     async undo(compaction) {
       const description = `The session returns to the exact context that it had before. ${LATER_WORK}`;
-      if (await confirm({ title: "Undo this compaction?", description, action: "Undo" })) {
+      if (
+        await confirm({ title: `Undo ${compaction ? "this" : "the last"} compaction?`, description, action: "Undo" })
+      ) {
         await undoNow(compaction).catch(showError);
       }
     },

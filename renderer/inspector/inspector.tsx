@@ -10,6 +10,7 @@ import { EntryTab } from "./entry-tab.tsx";
 import { TreeTab } from "./tree-tab.tsx";
 
 const CompactionsTab = lazyPart(async () => (await import("../compaction/compactions-tab.tsx")).CompactionsTab);
+const RulesTab = lazyPart(async () => (await import("../rules/rules-tab.tsx")).RulesTab);
 const PreviewPane = lazyPart(async () => (await import("../compaction/preview-pane.tsx")).PreviewPane);
 
 export function Inspector(): ReactNode {
@@ -28,6 +29,7 @@ export function Inspector(): ReactNode {
           {session && address && (
             <Boundary key={`${key} ${transcriptId}`}>
               {tab === "context" && <ContextTab session={session} address={address} />}
+              {tab === "rules" && <RulesTab sessionKey={session.key} />}
               {tab === "tree" && <TreeTab key={session.sessionId} address={address} />}
               {tab === "compactions" && <CompactionsTab session={session} />}
               {tab === "entry" && <EntryTab address={address} />}

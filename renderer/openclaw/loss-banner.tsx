@@ -13,7 +13,7 @@ import { showError, showToast } from "../ui/toast.tsx";
 
 type Compacted = Pick<HistoryItem, "transcriptId" | "entryId"> & { key: string };
 
-/** After OpenClaw compacts a session: opens the loss report, and offers to send back what was dropped. */
+/** After OpenClaw compacts a session: opens the loss report, and offers to send back the rules that were dropped. */
 export function LossBanner(): ReactNode {
   const gateway = useGateway();
   const openKey = useView((view) => (view.screen === "sessions" ? view.key : undefined));
@@ -25,7 +25,7 @@ export function LossBanner(): ReactNode {
   const keep = useGatewayMutation("compaction.keep", {
     onSuccess(_result, { key }) {
       dismiss(key);
-      showToast("The details are back in the conversation.");
+      showToast("The rules are back in the conversation.");
     },
   });
 
@@ -38,7 +38,7 @@ export function LossBanner(): ReactNode {
   }
   useGatewayEvent("openclaw.compacted", ({ key }) => void noteCompaction(key).catch(showError));
 
-  const factIds = detail?.loss.items.flatMap(({ id, kept }) => (kept ? [] : id)) ?? [];
+  const factIds = detail?.loss.items.flatMap(({ id, kind, kept }) => (kind === "rule" && !kept ? id : [])) ?? [];
   if (!address || factIds.length === 0) return null;
   const actions = (
     <>
@@ -59,7 +59,7 @@ export function LossBanner(): ReactNode {
   );
   return (
     <Notice banner tone="warning" icon={FoldVertical} actions={actions}>
-      OpenClaw's summary of this session left out {formatCount(factIds.length, "detail")}.
+      OpenClaw's summary of this session left out {formatCount(factIds.length, "rule")}.
     </Notice>
   );
 }

@@ -3,6 +3,7 @@ import { type ReactNode, useEffect, useLayoutEffect, useMemo, useRef } from "rea
 import { toWireError } from "../../gateway/contract/errors.ts";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
 import { runCommand } from "../commands/registry.ts";
+import { FailureBanner } from "../compaction/failure-banner.tsx";
 import { useHomeStatus } from "../data/home.ts";
 import { useOpenSession } from "../data/use-open-session.ts";
 import { ContextStrip } from "../gauge/context-strip.tsx";
@@ -64,6 +65,7 @@ function SessionView({ session, earlierId }: { session: SessionSummary; earlierI
     <>
       <SessionHeader session={session} address={address} />
       <ContextStrip session={session} address={address} />
+      {!transcriptId && <FailureBanner sessionKey={session.key} />}
       <FindBar address={address} />
       <Boundary key={transcriptId ?? session.sessionId}>
         {earlierId === null ? <LoadingState /> : <Transcript session={session} address={address} />}

@@ -5,6 +5,7 @@ export type Screen = "sessions" | "storage" | "automation" | "settings";
 
 export const INSPECTOR_TABS = [
   { id: "context", title: "Context" },
+  { id: "rules", title: "Rules" },
   { id: "tree", title: "Tree" },
   { id: "compactions", title: "Compactions" },
   { id: "entry", title: "Entry" },

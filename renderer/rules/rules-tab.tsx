@@ -1,0 +1,78 @@
+import { ListChecks, Plus } from "lucide-react";
+import type { ReactNode } from "react";
+import { formatNumber } from "../../gateway/contract/format-number.ts";
+import type { Rule, RuleList } from "../../gateway/contract/rules.ts";
+import { useGatewayQuery } from "../data/queries.ts";
+import { Button } from "../ui/button.tsx";
+import { openDialog } from "../ui/dialog-host.tsx";
+import { formatCount } from "../ui/format.ts";
+import { Notice } from "../ui/notice.tsx";
+import { ShortList } from "../ui/short-list.tsx";
+import { EmptyState, Loaded } from "../ui/states.tsx";
+import { RuleDialog } from "./rule-dialog.tsx";
+import { RuleRow } from "./rule-row.tsx";
+
+const FIRST_SHOWN = 30;
+
+function describeState(rules: Rule[]): string {
+  const missing = rules.filter(({ inContext }) => !inContext).length;
+  if (rules.length === 0) return "No rule is in force.";
+  if (missing > 0) return `The model lacks ${formatNumber(missing)} of ${formatCount(rules.length, "rule")}.`;
+  return rules.length === 1 ? "The model has your rule." : `The model has all ${formatNumber(rules.length)} rules.`;
+}
+
+function Rules({ sessionKey, list }: { sessionKey: string; list: RuleList }): ReactNode {
+  const { rules, former, scopes, delivers } = list;
+  const add = (
+    <Button
+      size="small"
+      icon={Plus}
+      onClick={() => openDialog((close) => <RuleDialog sessionKey={sessionKey} scopes={scopes} onClose={close} />)}
+    >
+      Add a rule
+    </Button>
+  );
+  if (rules.length + former.length === 0) {
+    return (
+      <EmptyState icon={ListChecks} title="No rules yet" actions={add}>
+        What you say should hold from now on, such as “Invoices go to Dana first”, is listed here.
+      </EmptyState>
+    );
+  }
+  const found = rules.filter(({ kind }) => kind === "rule");
+  const groups = [
+    { title: "Not in the context", rules: found.filter(({ inContext }) => !inContext) },
+    { title: "In the context", rules: found.filter(({ inContext }) => inContext) },
+    { title: "Kept messages", rules: rules.filter(({ kind }) => kind === "message") },
+    { title: "No longer in force", rules: former.toReversed(), folded: true },
+  ];
+  return (
+    <section aria-label="Rules" className="flex flex-col gap-2 px-4 py-3">
+      <div className="flex items-center justify-between gap-2">
+        <p role="status" className="font-medium">
+          {describeState(found)}
+        </p>
+        {add}
+      </div>
+      {!delivers && rules.some(({ kept, inContext }) => kept && !inContext) && (
+        <Notice quiet>Another program runs this session, so what you keep has not reached its model.</Notice>
+      )}
+      {groups
+        .filter((group) => group.rules.length > 0)
+        .map(({ rules: items, ...group }) => (
+          <ShortList key={group.title} {...group} figure={formatNumber(items.length)} items={items} first={FIRST_SHOWN}>
+            {(rule) => <RuleRow key={rule.id} sessionKey={sessionKey} scopes={scopes} rule={rule} />}
+          </ShortList>
+        ))}
+    </section>
+  );
+}
+
+/** The rules in force in a session, in the user's own words, and whether the model has each. */
+export function RulesTab({ sessionKey }: { sessionKey: string }): ReactNode {
+  return (
+    <Loaded query={useGatewayQuery("rules.list", { key: sessionKey })} label="Finding the rules">
+      {(list) => <Rules sessionKey={sessionKey} list={list} />}
+    </Loaded>
+  );
+}
