@@ -40,7 +40,7 @@ for (const format of FORMATS) {
 
     await window.button("Draft the summary").click();
     const editor = preview.getByRole("textbox", { name: "Summary text" });
-    await expect(editor).toHaveValue(/one town at a time[\s\S]*Never book a night train/);
+    await expect(editor).toHaveValue(/Never book a night train[\s\S]*one town at a time/);
     expect(server.requests[0]?.text).toContain("the vineyards");
     const calls = server.requests.length;
     await editor.fill((await editor.inputValue()).replace("one town at a time", "slowly"));
@@ -53,6 +53,7 @@ for (const format of FORMATS) {
     await expectAccessible(app);
 
     await window.open("Garden");
+    await app.page.reload();
     await window.open("Trip");
     await window.chooseCompaction(/^Preview/);
     await expect(editor).toHaveValue(/by train, slowly/);
@@ -98,7 +99,7 @@ for (const format of FORMATS) {
   });
 }
 
-test("what was lost is linked to its message and kept with a click, before and after the commit", async ({
+test("a lost rule is linked to its message and kept with a click, then corrected and kept everywhere", async ({
   app,
   server,
 }) => {
@@ -108,31 +109,40 @@ test("what was lost is linked to its message and kept with a click, before and a
   await window.button("Draft the summary").click();
   const editor = window.preview.getByRole("textbox", { name: "Summary text" });
   await expect(window.preview.getByRole("note")).toContainText("always travel first class");
-  await editor.fill((await editor.inputValue()).replace(RULE, "").replace("What about day 1?", ""));
-  await window.preview.getByRole("tab", { name: "Lost 2" }).click();
-  const lost = (text: string) =>
-    app.page.getByRole("region", { name: "Loss report" }).getByRole("listitem").filter({ hasText: text });
-  await window.button(RULE, lost(RULE)).click();
+  await editor.fill((await editor.inputValue()).replace(RULE, ""));
+  await window.preview.getByRole("tab", { name: "Lost 1" }).click();
+  const lost = app.page.getByRole("region", { name: "Loss report" }).getByRole("listitem").filter({ hasText: RULE });
+  await window.button(RULE, lost).click();
   await expect(window.selectedEntry).toContainText(RULE);
   await expectAccessible(app);
-  await window.button("Keep", lost(RULE)).click();
-  await expect(window.preview.getByRole("tab", { name: "Lost 1" })).toBeVisible();
+  await window.button("Keep", lost).click();
+  await expect(window.preview.getByRole("tab", { name: "Losses" })).toBeVisible();
   await window.button("Commit").click();
 
   await window.button("What was lost").click();
-  await window.button("Keep", lost("What about day 1?")).click();
-  await expect(lost("What about day 1?")).toContainText("Kept");
-  await expect(window.history.getByRole("tab", { name: "Lost 0" })).toBeVisible();
-  await expectAccessible(app);
+  await expect(window.history).toContainText("No rule is missing.");
   await window.history.getByRole("tab", { name: /Ledger/ }).click();
   await window.button("Retire").last().click();
   await window.button("Bring back").click();
   await expect(window.button("Bring back")).toBeHidden();
+
+  await window.showTab("Rules");
+  const rule = (text: string) => window.inspector.getByRole("listitem").filter({ hasText: text });
+  await expect(rule(RULE)).toContainText(/The model has it.*Kept for this session/);
+  await window.button("More for this rule", rule(RULE)).click();
+  await app.page.getByRole("menuitem", { name: "Correct…" }).click();
+  await window.dialog.getByRole("textbox").fill("Book a night train only with a cabin.");
+  await window.dialog.getByRole("combobox").selectOption("everywhere");
+  await expectAccessible(app);
+  await window.button("Keep", window.dialog).click();
+  await expect(rule("with a cabin")).toContainText(/The model has it.*Kept everywhere/);
+  await expectAccessible(app);
   server.respond("Noted.");
   await window.send("Go on.");
   await expect(window.entry("Noted.")).toBeVisible();
-  expect(server.requests.at(-1)?.text).toContain(RULE);
-  expect(server.requests.at(-1)?.text).toContain("What about day 1?");
+  expect(server.requests.at(-1)?.text).toMatch(/no longer apply\.\n- Never book a night train[\s\S]*only with a cabin/);
+  const { rules } = JSON.parse((await app.cli("rules", "agent:main:s1", "--json")).stdout);
+  expect(rules).toMatchObject([{ text: "Book a night train only with a cabin.", scope: "everywhere" }]);
 });
 
 test("a history larger than the summariser's window shows its progress part by part", async ({ app, server }) => {
@@ -178,9 +188,10 @@ for (const truncateAfterCompaction of [false, true]) {
     await expect.poll(() => window.tokens()).toBe(full);
     await expect(window.history).toContainText("Undone");
 
-    await window.button("Branch", window.history).click();
+    await window.button("Branch", window.history).dblclick();
     await expect(window.title).not.toHaveText("Trip");
     await expect(window.entry("Compacted")).toBeVisible();
     await expect.poll(() => window.tokens()).toBeLessThan(full / 5);
+    await expect(window.session("Trip (branch)")).toHaveCount(1);
   });
 }

@@ -48,7 +48,7 @@ test("a forgotten rule is found, traced past the compaction that kept it, and pu
 
   await window.button("Put it back", note).click();
   await expect(note).toContainText("the model has it word for word");
-  await expect(window.inspector.getByText("Kept", { exact: true })).toBeVisible();
+  await expect(window.inspector.getByText("Back", { exact: true })).toBeVisible();
   expect((await app.cli("context", "agent:main:s0", "--json")).stdout).toContain(RULE);
 });
 

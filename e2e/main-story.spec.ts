@@ -18,6 +18,7 @@ test("pin, archive, compact and undo are all as they were left after a restart @
   await expect.poll(() => window.tokens()).toBeLessThan(full / 5);
   await expect(window.entries.and(window.page.locator("[data-state=summarised]")).first()).toBeAttached();
   await app.chooseMenu("undoCompaction");
+  await window.page.getByRole("dialog").getByRole("button", { name: "Undo" }).click();
   await expect.poll(() => window.tokens()).toBe(full);
   await expect(window.notifications).toContainText("Compaction undone");
   expect(await window.notifications.textContent()).not.toContain("Compacted");

@@ -55,7 +55,7 @@ export class MainWindow {
     await this.page.getByRole("menuitem", { name: item }).click();
   }
 
-  async showTab(name: "Context" | "Tree" | "Compactions" | "Entry"): Promise<void> {
+  async showTab(name: "Context" | "Rules" | "Tree" | "Compactions" | "Entry"): Promise<void> {
     await this.inspector.getByRole("tab", { name }).click();
   }
 

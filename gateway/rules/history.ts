@@ -66,10 +66,9 @@ async function chooseLineage(place: Place, { budget = 0, report }: HistoryReques
     stored.version === LEDGER_VERSION &&
     budget !== Number.POSITIVE_INFINITY &&
     (stored.leftOut === 0 || budget <= stored.budget * GROWTH);
-  const lineage = await traceLineage(place, suffices, async (transcript) => {
+  return traceLineage(place, suffices, async (transcript) => {
     if (((await transcript.source.state())?.bytes ?? 0) > NEAR_BYTES) report?.({ phase: PHASE });
   });
-  return lineage.broken && lineage.passed ? traceLineage(place, () => true) : lineage;
 }
 
 async function readNotes(lineage: Lineage, remembered: Remembered[], request: HistoryRequest): Promise<Notes> {
@@ -88,8 +87,23 @@ async function readNotes(lineage: Lineage, remembered: Remembered[], request: Hi
     const others = remembered.filter((each) => each !== known).slice(0, REMEMBERED - 1);
     remembered.splice(0, REMEMBERED, { trees, baseId, lastId, notes: notes.copy() }, ...others);
   }
-  for (const { id, quoted } of passed?.messages ?? []) if (quoted) notes.update(id, { quoted });
-  return notes;
+  return passed ? restoreFrom(passed, notes) : notes;
+}
+
+/** Adds what only a stored ledger knows: what summarisers quoted, and whatever stood in transcripts that are gone. */
+function restoreFrom(stored: StoredLedger, notes: Notes): Notes {
+  for (const { id, quoted } of stored.messages) if (quoted) notes.update(id, { quoted });
+  const gone = stored.messages.filter(({ id }) => !notes.messages.has(id));
+  if (gone.length === 0) return notes;
+  const { messages, files, identifiers, progress } = notes.toJSON();
+  const turns = gone.at(-1)?.turn ?? 0;
+  return new Notes({
+    messages: [...gone, ...messages.map((message) => ({ ...message, turn: message.turn + turns }))],
+    files: [...stored.files, ...files],
+    identifiers: [...stored.identifiers, ...identifiers],
+    progress: progress.requests.length > 0 ? progress : stored.progress,
+    leftOut: stored.leftOut,
+  });
 }
 
 /** What follows an entry. Undefined if it is not among these. */

@@ -30,8 +30,6 @@ export interface Lineage {
   baseId?: string;
   /** The newest stored ledger, where it was passed over to reach the original entries. */
   passed?: StoredLedger;
-  /** A transcript that held the conversation's start is gone. */
-  broken?: boolean;
 }
 
 /** Walks back, through other programs' compactions and into earlier transcripts, to a stored ledger that `suffices`. */
@@ -50,7 +48,7 @@ export async function traceLineage(
     const isDerived = walk.goesOn && Boolean((await transcript.header())?.parentSession);
     const parent = isDerived ? await place.parentOf(transcript) : undefined;
     if (!parent || stretches.some((stretch) => stretch.transcript === parent)) {
-      return { stretches: [{ transcript, nodes }, ...stretches], base, baseId, passed, broken: isDerived };
+      return { stretches: [{ transcript, nodes }, ...stretches], base, baseId, passed };
     }
     // A successor holds copies of the entries that it kept; up to the newest of those, its parent has the full story.
     await beforeScan?.(parent);
