@@ -8,6 +8,8 @@ export interface Bench {
   model: ModelServer;
   /** Empty when Tidemark runs alone. */
   peers: readonly PeerVersion[];
+  /** Paths of data and of a model that the repository does not hold. */
+  inputs: { memorycode?: string; "real-chat"?: string; gguf?: string };
   /** Removed after the run. */
   scratch: string;
   /** Each peer's time from start to first list, once the store section has taken it. */

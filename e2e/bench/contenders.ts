@@ -40,7 +40,6 @@ export interface Contender {
   pin(key: string, pinned: boolean): Promise<boolean>;
   history(key: string): Promise<unknown[]>;
   compact(key: string): Promise<void>;
-  pinMessage?(key: string, entryId: string): Promise<void>;
   /** Starts a turn. */
   send(key: string, text: string): Promise<unknown>;
 }
@@ -129,10 +128,6 @@ export class Tidemark implements Contender {
 
   async compact(key: string): Promise<void> {
     await this.gateway.call("compaction.run", { key });
-  }
-
-  pinMessage(key: string, entryId: string): Promise<void> {
-    return this.gateway.call("transcript.pin", { key, entryId, pinned: true });
   }
 
   send(key: string, text: string): Promise<unknown> {

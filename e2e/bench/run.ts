@@ -1,5 +1,5 @@
 // Times the built Tidemark beside OpenClaw, and says whether each target holds. See docs/performance.md.
-// Usage: npm run bench -- [SECTION…] [--alone]
+// Usage: npm run bench -- [SECTION…] [--alone] [--memorycode CHECKOUT] [--real-chat FOLDER] [--gguf FILE]
 import { mkdtempSync, rmSync } from "node:fs";
 import { availableParallelism, cpus, loadavg, tmpdir, totalmem } from "node:os";
 import { join } from "node:path";
@@ -8,6 +8,7 @@ import { PEER_VERSIONS } from "../interop/install.ts";
 import { startModelServer } from "../support/model-server.ts";
 import type { Bench } from "./bench.ts";
 import { Report } from "./report.ts";
+import { benchRealModel } from "./retention/real-model.ts";
 import { benchRetention } from "./retention/retention.ts";
 import { benchScaling } from "./scaling/scaling.ts";
 import { benchTurns } from "./scaling/turns.ts";
@@ -29,9 +30,14 @@ const SECTIONS: Record<string, (bench: Bench) => Promise<void>> = {
   scaling: benchScaling,
   turns: benchTurns,
   retention: benchRetention,
+  "real-model": benchRealModel,
 };
 
-const { values, positionals } = parseArgs({ options: { alone: { type: "boolean" } }, allowPositionals: true });
+const PATH = { type: "string" } as const;
+const { values, positionals } = parseArgs({
+  options: { alone: { type: "boolean" }, memorycode: PATH, "real-chat": PATH, gguf: PATH },
+  allowPositionals: true,
+});
 const unknown = positionals.find((name) => !Object.hasOwn(SECTIONS, name));
 if (unknown) {
   console.error(`There is no section "${unknown}". The sections are: ${Object.keys(SECTIONS).join(", ")}.`);
@@ -43,6 +49,7 @@ const bench: Bench = {
   report,
   model: await startModelServer(),
   peers: values.alone ? [] : PEER_VERSIONS,
+  inputs: values,
   scratch: mkdtempSync(join(tmpdir(), "tidemark-bench-")),
 };
 const machine = `${availableParallelism()} × ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GB`;

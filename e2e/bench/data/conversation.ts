@@ -53,7 +53,7 @@ export function tokensOf(message: Message): number {
   return countServerTokens(textOf(message)) + 4;
 }
 
-export function toolUse(
+function toolUse(
   writer: Writer,
   name: string,
   args: Record<string, unknown>,
@@ -64,7 +64,7 @@ export function toolUse(
   return [toolCalls([id, name, args]), toolResult(id, result, { toolName: name, isError })];
 }
 
-function* turn(writer: Writer, index: number): Generator<NewEntry> {
+export function* writeTurn(writer: Writer, index: number): Generator<NewEntry> {
   const say = (sentences: number): string => (index % 6 === 5 ? writer.cjk(sentences) : writer.prose(sentences));
   const needles = index % NEEDLE_EVERY === NEEDLE_EVERY / 2 ? ` ${NEEDLES.join(" ")}` : "";
   yield user(say(writer.between(1, 3)) + needles);
@@ -86,7 +86,7 @@ export function writeTranscript(writer: Writer, path: string, sessionId: string,
   let written = write([{ type: "session", version: 3, id: sessionId, timestamp: new Date(EPOCH), cwd: "/workspace" }]);
   for (let index = 0; written < bytes; index++) {
     const before = chain.tokens;
-    const entries = Array.from(turn(writer, index), (entry) => chain.add(entry));
+    const entries = Array.from(writeTurn(writer, index), (entry) => chain.add(entry));
     const tokensBefore = chain.tokens;
     if (tokensBefore > COMPACT_AT) {
       chain.restartAt(tokensBefore - before);

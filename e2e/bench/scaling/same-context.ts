@@ -2,10 +2,10 @@ import { appendFileSync } from "node:fs";
 import { assistant } from "../../../gateway/testing/entries.ts";
 import { FileSource } from "../../../gateway/transcript/file-source.ts";
 import { Transcript } from "../../../gateway/transcript/transcript.ts";
-import { Chain } from "../data/conversation.ts";
-import { Writer } from "../data/writer.ts";
-import { tellStory } from "../retention/story.ts";
+import { Chain, writeTurn } from "../data/conversation.ts";
+import { times, Writer } from "../data/writer.ts";
 
+const TURNS = 20;
 const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 
 /**
@@ -13,11 +13,12 @@ const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QD
  * Returns the id of a message with a picture.
  */
 export async function endWithSameContext(file: string): Promise<string> {
-  const chain = new Chain(new Writer("same context"));
+  const writer = new Writer("same context");
+  const chain = new Chain(writer);
   chain.leafId = (await new Transcript(new FileSource(file)).whole()).leafId;
-  const stretch = tellStory({ chatter: 10, asides: 1 }).stretches.slice(0, 3).flat();
+  const stretch = times(TURNS, (index) => [...writeTurn(writer, index)]).flat();
   const content = [{ type: "image", mimeType: "image/png", data: PIXEL }];
-  const picture = [{ type: "message", message: { role: "user", content } }, assistant("A dot.")];
+  const picture = [{ type: "message", message: { role: "user", content } }, assistant("A plan of the warehouse.")];
   const entries = [{ type: "compaction", summary: "Earlier work.", firstKeptEntryId: "none" }, ...picture, ...stretch];
   const chained = entries.map((entry) => chain.add(entry));
   appendFileSync(file, chained.map((entry) => `${JSON.stringify(entry)}\n`).join(""));
