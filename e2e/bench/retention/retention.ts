@@ -30,12 +30,19 @@ export async function benchRetention({ report, scratch, inputs }: Bench): Promis
   if (!inputs["real-chat"]) console.log("Preferences among real chat are left out: give --real-chat FOLDER.");
   for (const { title, window, conversations, target, groupBy } of listCases(inputs)) {
     const outcomes = await playAll(conversations, { scratch, window });
-    const groups = groupBy ? [...Map.groupBy(outcomes, ({ conversation }) => groupBy(conversation.name))] : [];
+    const groups = outcomes.map(({ conversation }) => groupBy?.(conversation.name));
+    const formatGroup = (name: string): string[] => [
+      name,
+      ...formatCells(
+        outcomes.filter((_, index) => groups[index] === name),
+        window,
+      ),
+    ];
     const label = `${title}, window ${round(window)}`;
     console.log(`\n${label}`);
     report.table([
       ["", "KEPT", "ONLY OUTDATED", "WITHDRAWN YET STANDING", "USER'S WORDS / LEDGER", "LARGEST SUMMARY / WINDOW"],
-      ...groups.map(([name, group]) => [name, ...formatCells(group, window)]),
+      ...[...new Set(groups)].filter((name) => name !== undefined).map(formatGroup),
       ["all", ...formatCells(outcomes, window)],
     ]);
     if (target === undefined) continue;
