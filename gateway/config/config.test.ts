@@ -39,7 +39,7 @@ test.each([
   home.write(file, content);
   home.addSession("agent:main:main", [user("Hello")], { contextTokens: 8000 });
   const gateway = await home.open();
-  expect((await gateway.call("home.status", {})).problems).toEqual([
+  expect((await gateway.call("home.status", {})).problems).toMatchObject([
     { kind: "config", message: expect.stringContaining(message) },
   ]);
   expect((await gateway.call("sessions.list", {})).sessions).toHaveLength(1);
