@@ -41,6 +41,12 @@ async function run(app: App, ...args: string[]): Promise<string> {
   return stdout;
 }
 
+/** 2026.9.5 would name it after its first message. */
+async function startChores(app: App): Promise<void> {
+  await run(app, "send", "chores", "Water the plants.");
+  await run(app, "sessions", "rename", "chores", "Chores");
+}
+
 async function send(page: Page, text: string): Promise<void> {
   const box = page.getByRole("textbox", { name: "Message" });
   await box.fill(text);
@@ -67,7 +73,7 @@ for (const version of INTEROP_VERSIONS) {
       expect(await run(app, "send", "trip", `The booking is ${BOOKING}. Never book a hostel. ${PADDING}`)).toBe(
         "Noted.\n",
       );
-      await run(app, "send", "chores", "Water the plants.");
+      await startChores(app);
       await run(app, "sessions", "pin", "chores");
       await run(app, "sessions", "unpin", "chores");
     });
@@ -194,7 +200,7 @@ for (const version of INTEROP_VERSIONS) {
     });
 
     await test.step("what others do arrives live", async () => {
-      await run(app, "send", "chores", "Water the plants.");
+      await startChores(app);
       await expect(window.session("Chores")).toBeVisible();
       await window.choose(window.session("Chores"), /^Archive/);
       await expect(window.session("Chores")).toBeHidden();

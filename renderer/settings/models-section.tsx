@@ -35,7 +35,7 @@ function AgentModel(): ReactNode {
           label="Model"
           hint={
             ownModel.length > 0
-              ? `These agents have their own in agents.list: ${ownModel.join(", ")}.`
+              ? `These agents have their own: ${ownModel.join(", ")}.`
               : "Answers messages and writes summaries. A session can choose another."
           }
           none="None"
