@@ -135,6 +135,7 @@ export class Pipeline {
     } catch (error) {
       if (!(error instanceof GatewayError) || (error.code !== "model" && error.code !== "no-model")) throw error;
       throw new GatewayError(error.code, `${error.message.replace(/[^.!?]$/, "$&.")} Nothing was compacted.`, {
+        ...error.details,
         offerDigest: true,
       });
     }
