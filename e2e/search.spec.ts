@@ -9,7 +9,7 @@ import { chainLines, messageLine, sessionsFolder, writePlainHome } from "./suppo
 const call = [{ type: "toolCall", id: "call", name: "read", arguments: { path: "build.log" } }];
 const log = `${"compiling\n".repeat(3000)}error: the Zeppelin module is missing\n${"linking\n".repeat(100)}`;
 const build = [
-  messageLine("ask", null, "user", "Why does the build fail?"),
+  messageLine("ask", null, "user", "Why does the build fail in the archive step?"),
   messageLine("call", "ask", "assistant", call),
   messageLine("log", "call", "toolResult", log).replace('"role"', '"toolCallId":"call","toolName":"read","role"'),
   chainLines(200).replace('"parentId":null', '"parentId":"log"'),
@@ -88,6 +88,10 @@ test("the palette opens sessions, runs commands, shows more and says when nothin
   await palette.getByRole("combobox").fill("xylophone");
   await expect(palette).toContainText("Nothing matches “xylophone”.");
   await expectAccessible(app);
+  await palette.getByRole("combobox").fill("archive");
+  await expect(palette.getByRole("option")).toHaveText([/in the archive/, /Archive the session/]);
+  await palette.getByRole("combobox").fill("archive the");
+  await expect(palette.getByRole("option")).toHaveText([/Archive the session/, /in the archive/]);
   await palette.getByRole("combobox").fill("rchive");
   await expect(palette).toContainText("Nothing matches “rchive”.");
   await palette.getByRole("combobox").fill("inspector");

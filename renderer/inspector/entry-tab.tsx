@@ -57,7 +57,7 @@ function EntryDetails({
               [
                 entry.omitted ? `Not sent: ${entry.omitted}` : STATES[entry.state],
                 entry.firstKept && "first kept",
-                entry.pinned && "pinned",
+                entry.pinned && "kept",
               ]
                 .filter(Boolean)
                 .join(", "),

@@ -147,8 +147,10 @@ function Group({ title, members }: { title: string; members: Choice[] }): ReactN
 }
 
 function groupsOf(results: Results, text: string, leave: (action: () => unknown) => void): Map<string, Choice[]> {
+  // One word is most often a search, and "start" and Enter must not start the session afresh.
+  const isOneWord = /^\S+$/.test(text.trim());
   const commands = results.commands.map((command) => ({
-    id: `command ${command.id}`,
+    id: `${isOneWord && command.group === "Session" ? "later" : "command"} ${command.id}`,
     row: <CommandRow command={command} />,
     choose: () => leave(() => runCommand(command.id)),
   }));
@@ -163,6 +165,11 @@ function groupsOf(results: Results, text: string, leave: (action: () => unknown)
     // In quotes, so that common words are not marked all around it.
     choose: () => leave(() => openPlace({ ...hit, highlight: holdsPhrase(hit, text) ? `"${text}"` : text })),
   }));
-  const typing = { Commands: commands, Sessions: sessions, Messages: hits };
+  const typing = {
+    Commands: commands.filter(({ id }) => id.startsWith("command")),
+    Sessions: sessions,
+    Messages: hits,
+    "Session commands": commands.filter(({ id }) => id.startsWith("later")),
+  };
   return new Map(Object.entries(text.trim() ? typing : { Sessions: sessions, Commands: commands }));
 }
