@@ -74,7 +74,7 @@ test("two deeply nested configs are named, and sessions still list", async () =>
   for (const name of ["openclaw.json", "tidemark.json"])
     home.write(name, `${"{a:".repeat(20_000)}1${"}".repeat(20_000)}`);
   const { problems } = await (await home.open()).call("home.status", {});
-  expect(problems).toEqual([{ kind: "config", message: expect.stringContaining("more than 100 levels") }]);
+  expect(problems).toMatchObject([{ kind: "config", message: expect.stringContaining("more than 100 levels") }]);
 });
 
 test("send stops reading a pipe that has given too much", async () => {

@@ -40,7 +40,7 @@ test.each([
   home.addSession("agent:main:main", [user("Hello")], { contextTokens: 8000 });
   const gateway = await home.open();
   expect((await gateway.call("home.status", {})).problems).toMatchObject([
-    { kind: "config", message: expect.stringContaining(message) },
+    { kind: "config", message: expect.stringContaining(message), path: expect.stringContaining(file) },
   ]);
   expect((await gateway.call("sessions.list", {})).sessions).toHaveLength(1);
   expect(await gateway.call("context.gauge", { key: "main" })).toMatchObject({
