@@ -88,7 +88,7 @@ function addedSince(tree: Tree, plannedLeafId: string | null): TreeNode[] {
 
 /** Messages that came since the plan are kept, even after a hard checkpoint. */
 async function place(
-  { meter }: Core,
+  { contexts }: Core,
   draft: Draft,
   { transcript, leafId }: LockedTranscript,
   added: TreeNode[],
@@ -96,7 +96,7 @@ async function place(
   const { plan } = draft.job;
   const entryId = newEntryId();
   const firstAdded = added.find(givesMessage);
-  const growth = firstAdded ? (await meter.measure(transcript)).tokens - plan.context.tokens : 0;
+  const growth = firstAdded ? (await contexts.view(draft.job.session, transcript)).tokens - plan.context.tokens : 0;
   return {
     entryId,
     leafId,

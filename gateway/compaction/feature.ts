@@ -101,7 +101,12 @@ export function createCompaction(core: Core, keeper: Keeper): Compaction {
       const choices = chosen.map((item): Choice => ({ id: item.id, action: "keep", item }));
       await keeper.choose((await sessions.get(params.key)).key, choices, [...chosen, ...revisions]);
     },
-    "compaction.undo": (params) => inLane(params, undoCompaction),
+    async "compaction.undo"(params) {
+      const undone = await inLane(params, undoCompaction);
+      // What the user keeps has been put back since.
+      const { session, transcript } = await sessions.open({ key: params.key });
+      return { ...undone, tokens: (await core.contexts.view(session, transcript)).tokens };
+    },
     "compaction.restore": (params) => inLane(params, restoreCompaction),
     async "compaction.branch"(params) {
       const past = await findCompaction(sessions, params, params.entryId);

@@ -49,8 +49,11 @@ export async function prepareJob(preparation: Preparation, request: CompactionRe
   const { session, transcript } = await sessions.open({ key: request.key });
   const at = request.resume?.leafId ?? undefined;
   // The sizes are those that the gauge shows, and the messages are whole where a request shortens them.
-  const { tokens, fixedTokens, window } = await core.contexts.view(session, transcript, at);
-  const context = { ...(await meter.measure(transcript, at)), tokens, fixedTokens };
+  const { tokens, fixedTokens, window, messages: sent } = await core.contexts.view(session, transcript, at);
+  const measured = await meter.measure(transcript, at);
+  const sizes = new Map(sent.map(({ entryId, tokens }) => [entryId, tokens]));
+  const messages = measured.messages.map((whole) => ({ ...whole, tokens: sizes.get(whole.entryId) ?? whole.tokens }));
+  const context = { ...measured, messages, tokens, fixedTokens };
   const knownWindow = request.window ?? window;
   const plan = planCompaction(context, settings, knownWindow ?? ASSUMED_WINDOW, request);
   const chosen = settings.model ? [settings.model] : models.chainFor(session.agentId, session.row);

@@ -140,7 +140,8 @@ export class ContextMeter {
     const inherited = baseline && baseline.model === model ? baseline.calibration : undefined;
     // Another session's fit is only a stand-in, so that a session's own figures don't depend on what was opened before.
     const prior = inherited ?? (steps.length > 0 ? UNCALIBRATED : this.calibrationOf(model));
-    const calibration = given.calibration ?? calibrate(steps, prior);
+    // Until a call is counted, the sizes stay those that the compaction promised.
+    const calibration = given.calibration ?? (inherited && !hasReport ? inherited : calibrate(steps, prior));
     if (model && steps.length > 0 && !given.calibration) this.#byModel.set(model, calibration);
     const messages = context.messages.map((message, index) => ({
       ...message,

@@ -48,7 +48,7 @@ export async function branchSession(core: Core, key: string, point: BranchPoint)
     },
     { sessionId: session.row.sessionId },
   );
-  const { tokens } = await core.meter.measure(transcript);
+  const { tokens } = await core.contexts.view(session, transcript);
   const now = core.now();
   // Whoever picks a place to go on from does not want their next message to start afresh.
   const renewed = isDue((await freshnessOf(core, session)).next, now) ? { sessionStartedAt: now } : {};

@@ -32,7 +32,7 @@ export async function continueTranscript(core: Core, key: string, transcriptId: 
   const seed = { resetReason: "continue", parentSession: transcript.source.location, entries: linesToCopy(transcript) };
   const { marks } = await transcript.whole();
   return replaceTranscript(core, session, seed, {
-    ...estimatedUsage((await core.meter.measure(transcript)).tokens || undefined),
+    ...estimatedUsage((await core.contexts.view(session, transcript)).tokens || undefined),
     compactionCount: marks.filter(({ type }) => type === "compaction").length,
   });
 }

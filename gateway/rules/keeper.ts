@@ -52,6 +52,7 @@ export type KeeperParts = Pick<
   | "events"
   | "sessions"
   | "meter"
+  | "contexts"
   | "models"
   | "writer"
   | "ownership"
@@ -266,11 +267,12 @@ function tell(customType: string, items: LedgerItem[], render: (items: LedgerIte
 
 /** Brings the list's figure in line with a context that changed without a model call. Returns it. */
 export async function refreshRowTokens(
-  { sessions, meter, writer }: Pick<Core, "sessions" | "meter" | "writer">,
+  { sessions, contexts, writer }: Pick<Core, "sessions" | "contexts" | "writer">,
   key: string,
   fields: Record<string, unknown> = {},
 ): Promise<number> {
-  const { tokens } = await meter.measure((await sessions.open({ key })).transcript);
+  const { session, transcript } = await sessions.open({ key });
+  const { tokens } = await contexts.view(session, transcript);
   await writer.update(key, () => ({ ...estimatedUsage(tokens), ...fields }));
   return tokens;
 }
