@@ -1,28 +1,52 @@
 import type { Resolved } from "./resolve-rules.ts";
 
+/** After so many in a row that don't fit, the room is as good as full. Costing the rest would only take time. */
+const MAX_MISFITS = 200;
+/** A withdrawal whose rule is gone still tells the model to drop a habit that it can see in its own replies. */
+const LONE_WITHDRAWAL = 0.4;
+
 /** The best statements that fit the budget, oldest first. None comes without those that may revise it. */
 export function chooseRules<R extends Resolved>(resolved: R[], budget: number, costOf: (statement: R) => number): R[] {
   const byId = new Map(resolved.map((statement) => [statement.id, statement]));
-  const chosen = new Set<R>();
+  const costs = new Map<R, number>();
+  const taken = new Set<R>();
   let room = budget;
-  const ranked = resolved
-    .filter(({ status }) => status === "in-force")
-    .sort((a, b) => b.score - a.score || b.turn - a.turn);
-  for (const candidate of ranked) {
-    if (chosen.has(candidate)) continue;
+  let misfits = 0;
+  for (const candidate of rankCandidates(resolved)) {
+    if (taken.has(candidate)) continue;
     const group = new Set([candidate]);
     let cost = 0;
     for (const member of group) {
-      cost += costOf(member);
+      // A repeat speaks for the statement that it replaced.
+      if (!costs.has(member)) costs.set(member, member.status === "replaced" ? 0 : costOf(member));
+      cost += costs.get(member) ?? 0;
       if (cost > room) break;
       for (const id of member.revisedBy) {
         const reviser = byId.get(id);
-        if (reviser && !chosen.has(reviser)) group.add(reviser);
+        if (reviser && !taken.has(reviser)) group.add(reviser);
       }
     }
-    if (cost > room) continue;
-    room -= cost;
-    for (const member of group) chosen.add(member);
+    if (cost <= room) {
+      room -= cost;
+      misfits = 0;
+      for (const member of group) taken.add(member);
+    } else if (++misfits > MAX_MISFITS) break;
   }
-  return resolved.filter((statement) => chosen.has(statement));
+  return resolved.filter((statement) => taken.has(statement) && statement.status !== "replaced");
+}
+
+/** Best first, and the newer of two equals. */
+function rankCandidates<R extends Resolved>(resolved: R[]): R[] {
+  return resolved
+    .filter(({ status }) => status === "in-force" || status === "withdrawal")
+    .map((statement) => ({ statement, worth: rateWorth(statement) }))
+    .reverse()
+    .sort((a, b) => b.worth - a.worth)
+    .map(({ statement }) => statement);
+}
+
+/** Between equals, a short statement leaves room for more. */
+function rateWorth({ text, score, revises = 0, doubt = 0 }: Resolved): number {
+  const likelihood = Math.max(score, revises * LONE_WITHDRAWAL) * (1 - 0.15 * doubt);
+  return likelihood / (text.length + 60) ** (1.05 - score);
 }

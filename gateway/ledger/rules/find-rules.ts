@@ -1,4 +1,20 @@
-import { splitSentences } from "./sentences.ts";
+import { classifySentence, type Likelihoods } from "./classifier.ts";
+import { findCues } from "./cues.ts";
+import { hasLiteral } from "./features.ts";
+import { findProse, type ProseSentence } from "./prose.ts";
+import { extractTerms } from "./terms.ts";
+import { splitWords } from "./words.ts";
+
+/** Below this, a sentence is not worth storing even as a faint candidate. */
+const FAINT = 0.01;
+/** From here on, a sentence is worth widening to its neighbours. */
+const PLAUSIBLE = 0.35;
+const WITHDRAWS = 0.5;
+const MAX_WIDENED_CHARS = 800;
+/** The least that an item under a heading such as "Rules:" scores. */
+const LISTED_RULE = 0.8;
+const LIST_MARK = /^(?:[-*•–]\s|・|\d{1,2}[.)、])/;
+const OPENS_WITH_PRONOUN = /^(?:(?:and|but|so),? )?(?:it|they|those|these|he|she)\b/i;
 
 /** A sentence of the owner's that may set a rule or take one back. Plain data, so it can be stored. */
 export interface Statement {
@@ -9,17 +25,82 @@ export interface Statement {
   score: number;
   /** It takes something back. */
   withdraws: boolean;
+  /** From 0 to 1: how surely it changes or withdraws an earlier rule. */
+  revises?: number;
 }
 
-const STANDING =
-  /\b(always|never|from now on|going forward|prefer|avoid|allergic|can't|don't|do not|must|make sure|whenever|every|selalu|jangan|siempre|nunca|immer|nie|toujours|jamais)\b|以后|不要|必ず|ないで/i;
-const WITHDRAWAL = /\b(any ?more|no longer|scratch that|forget (what|that)|take that back|never mind)\b/i;
+interface Passage extends Likelihoods {
+  start: number;
+  end: number;
+}
 
 /** The statements of one message, faint ones included. They depend on no other message. */
-export function findStatements(text: string): Statement[] {
-  return splitSentences(text).map((sentence) => ({
-    ...sentence,
-    score: STANDING.test(sentence.text) ? 0.7 : 0.05,
-    withdraws: WITHDRAWAL.test(sentence.text),
-  }));
+export function findStatements(message: string): Statement[] {
+  return joinPassages(message, findProse(message))
+    .filter(({ sets, revises }) => Math.max(sets, revises) >= FAINT)
+    .map(({ start, end, sets, revises }) => {
+      const text = message.slice(start, end);
+      return {
+        text,
+        start,
+        score: round(sets * rateSpecificity(text)),
+        withdraws: revises >= WITHDRAWS,
+        revises: round(revises),
+      };
+    });
+}
+
+/** One passage for each sentence, but for those that would mean nothing apart. */
+function joinPassages(message: string, sentences: ProseSentence[]): Passage[] {
+  const passages: Passage[] = [];
+  let list: "of-rules" | "of-parts" | undefined;
+  for (const { text, start, ownWords } of sentences) {
+    const passage = { start, end: start + text.length, ...classifySentence(ownWords) };
+    const previous = passages.at(-1);
+    const gap = message.slice(previous?.end ?? start, start);
+    const isItem = list !== undefined && (LIST_MARK.test(text) || !gap.includes("\n"));
+    if (!isItem) list = undefined;
+    if (list === "of-rules" && LIST_MARK.test(text)) passage.sets = Math.max(passage.sets, LISTED_RULE);
+
+    const isNear = previous && gap.trim() === "" && passage.end - previous.start <= MAX_WIDENED_CHARS;
+    if (isNear && (list === "of-parts" || leansOn(previous, passage, ownWords))) {
+      previous.end = passage.end;
+      previous.sets = Math.max(previous.sets, passage.sets);
+      previous.revises = Math.max(previous.revises, passage.revises);
+    } else passages.push(passage);
+
+    if (/[:：]\**$|^#+ /.test(text) && !isItem) list = classifyHeading(text, passage);
+  }
+  return passages;
+}
+
+/** "Rules:" heads rules that stand alone; "Never touch these:" heads the parts of one rule. */
+function classifyHeading(text: string, { sets }: Passage): "of-rules" | "of-parts" | undefined {
+  const cues = findCues(splitWords(text)).map(({ cue }) => cue);
+  if (cues.includes("norm") || cues.includes("remember")) return "of-rules";
+  return sets >= PLAUSIBLE ? "of-parts" : undefined;
+}
+
+function leansOn(previous: Passage, passage: Passage, text: string): boolean {
+  if (Math.max(previous.sets, passage.sets, passage.revises) < PLAUSIBLE) return false;
+  const cues = findCues(splitWords(text));
+  if (cues.some(({ cue, from }) => cue === "extends" && from <= 1))
+    return Math.max(previous.sets, passage.sets) >= PLAUSIBLE;
+  if (Math.max(passage.sets, passage.revises) < PLAUSIBLE) return false;
+  const terms = extractTerms(text).length;
+  return (
+    terms === 0 ||
+    (terms <= 4 && OPENS_WITH_PRONOUN.test(text)) ||
+    (terms <= 2 && cues.some(({ cue }) => cue === "pointsBack"))
+  );
+}
+
+/** A sentence that names nothing, such as "Always do that", tells a later reader little. */
+function rateSpecificity(text: string): number {
+  if (extractTerms(text).length === 0) return 0.5;
+  return hasLiteral(text) ? 1 : 0.93;
+}
+
+function round(likelihood: number): number {
+  return Math.round(likelihood * 1000) / 1000;
 }

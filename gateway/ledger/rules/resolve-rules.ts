@@ -1,7 +1,21 @@
+import { findCues } from "./cues.ts";
 import type { Statement } from "./find-rules.ts";
+import { type Overlap, SubjectIndex } from "./subject-index.ts";
+import { extractTerms } from "./terms.ts";
 import { splitWords } from "./words.ts";
 
 const RULE_SCORE = 0.6;
+/** A statement below this is too faint to be what "that" refers to. */
+const PLAUSIBLE_SCORE = 0.25;
+const FAINT_SCORE = 0.1;
+const RARE_COUNT = 4;
+const SURELY_REVISES = 0.8;
+const MAX_REVISED = 4;
+/** A statement revises its best match, and others that match nearly as well. */
+const RIVAL_SHARE = 0.7;
+/** A repeat may differ in these and still say the same. */
+const FILLERS =
+  /\b(?:please|pls|again|also|and|so|oh|ok|okay|btw|remember|reminder|just|the|tolong|ya|bitte|por favor|stp)\b/g;
 
 /** `turn` counts the owner's messages. */
 export type PlacedStatement = Statement & { id: string; turn: number };
@@ -10,6 +24,8 @@ export type Resolved<T extends PlacedStatement = PlacedStatement> = T & {
   status: "in-force" | "replaced" | "withdrawn" | "withdrawal";
   /** Later statements that may change it, and so must travel with it. */
   revisedBy: string[];
+  /** From 0 to 1: how likely it is that one of those has made it needless. */
+  doubt?: number;
 };
 
 /** Sure enough to be listed as a rule, and to raise an alarm when it is lost. */
@@ -19,20 +35,112 @@ export function isRule(statement: Pick<Statement, "score">): boolean {
 
 /** Says which statements still hold. They come, and are returned, oldest first. */
 export function resolveRules<T extends PlacedStatement>(statements: T[]): Resolved<T>[] {
-  const latest = new Map<string, Resolved<T>>();
-  let lastRule: Resolved<T> | undefined;
-  return statements.map((statement) => {
-    const status = statement.withdraws && !isRule(statement) ? "withdrawal" : "in-force";
-    const resolved: Resolved<T> = { ...statement, status, revisedBy: [] };
-    const wording = splitWords(statement.text).join(" ");
-    const repeated = latest.get(wording);
-    if (repeated) {
-      repeated.status = "replaced";
-      repeated.revisedBy.push(statement.id);
+  const resolved = statements.map(
+    (statement): Resolved<T> => ({
+      ...statement,
+      status: statement.withdraws && !isRule(statement) ? "withdrawal" : "in-force",
+      revisedBy: [],
+    }),
+  );
+  const terms = statements.map(({ text }) => extractTerms(text));
+  const subjects = new SubjectIndex(terms);
+  const byWording = new Map<string, Resolved>();
+  const recent: Resolved[] = [];
+  for (const [index, later] of resolved.entries()) {
+    const hasSubject = (terms[index]?.length ?? 0) > 0;
+    const wording = normaliseWording(later.text);
+    const refersBack = later.withdraws && (!hasSubject || pointsBack(later.text));
+    // The same words can refer to something else each time.
+    const repeated = hasSubject && !refersBack ? byWording.get(wording) : undefined;
+    if (repeated && repeated.status !== "withdrawn") revise(repeated, later, "replaced");
+    byWording.set(wording, later);
+
+    const matches = subjects
+      .findOverlaps(index)
+      .flatMap((overlap) => {
+        const earlier = resolved[overlap.index];
+        return earlier && isLive(earlier) && mayRevise(earlier, later, overlap) ? { earlier, ...overlap } : [];
+      })
+      .sort((a, b) => rankMatch(b) - rankMatch(a) || b.index - a.index)
+      .slice(0, MAX_REVISED);
+    const [best] = matches;
+    for (const match of matches) {
+      if (best && rankMatch(match) < RIVAL_SHARE * rankMatch(best)) break;
+      revise(match.earlier, later, isSurelyWithdrawn(match, later) ? "withdrawn" : undefined);
+      match.earlier.doubt = Math.max(match.earlier.doubt ?? 0, rateDoubt(match, later));
     }
-    latest.set(wording, resolved);
-    if (statement.withdraws) lastRule?.revisedBy.push(statement.id);
-    if (isRule(statement)) lastRule = resolved;
-    return resolved;
-  });
+    if (refersBack || (later.status === "withdrawal" && matches.length === 0)) {
+      for (const earlier of findReferents(recent)) revise(earlier, later);
+    }
+
+    subjects.add(index);
+    if (later.status === "in-force" && later.score >= PLAUSIBLE_SCORE) recent.push(later);
+  }
+  return resolved;
+}
+
+type Match = Overlap & { earlier: Resolved };
+
+function revise(earlier: Resolved, later: Resolved, status = earlier.status): void {
+  earlier.status = status;
+  if (earlier.revisedBy.at(-1) !== later.id) earlier.revisedBy.push(later.id);
+}
+
+function isLive({ status }: Resolved): boolean {
+  return status === "in-force" || status === "withdrawal";
+}
+
+function measureSimilarity({ ofEarlier, ofLater }: Overlap): number {
+  return Math.sqrt(ofEarlier * ofLater);
+}
+
+function rateRevising({ revises, withdraws }: Statement): number {
+  return revises ?? Number(withdraws);
+}
+
+/** The more a statement sounds like a revision or a rule, the less of the subject it has to repeat. */
+function mayRevise(earlier: Resolved, later: Resolved, overlap: Overlap): boolean {
+  if (earlier.turn === later.turn && !later.withdraws) return false;
+  if (earlier.score < FAINT_SCORE && !earlier.withdraws) return false;
+  const revising = rateRevising(later);
+  const needed = Math.min(0.75 - 0.3 * later.score, 0.62 - 0.5 * Math.sqrt(revising));
+  // A name that hardly occurs elsewhere ties two statements together, however long they are.
+  const sharesName = overlap.rarest <= RARE_COUNT && isRule(earlier) && revising >= FAINT_SCORE;
+  return measureSimilarity(overlap) >= (sharesName ? needed / 2 : needed);
+}
+
+function rankMatch(match: Match): number {
+  return measureSimilarity(match) * (0.3 + match.earlier.score);
+}
+
+/** Each must name the whole of the other's subject, or the withdrawal may be of a part, or an exception. */
+function isSurelyWithdrawn({ earlier, ofEarlier, ofLater }: Match, later: Resolved): boolean {
+  const isPlainWithdrawal =
+    later.status === "withdrawal" && rateRevising(later) >= SURELY_REVISES && later.score < PLAUSIBLE_SCORE;
+  return isPlainWithdrawal && earlier.status === "in-force" && Math.min(ofEarlier, ofLater) >= 0.85;
+}
+
+function rateDoubt(match: Match, later: Resolved): number {
+  return measureSimilarity(match) * Math.max(later.score, rateRevising(later));
+}
+
+/** What "that" may mean: the last plausible rule, its neighbours in the same message, and the last sure rule. */
+function findReferents(recent: Resolved[]): Resolved[] {
+  const latest = recent.slice(-12).filter(isLive);
+  const lastRule = latest.findLast(isRule);
+  return latest.filter((earlier) => earlier === lastRule || earlier.turn === latest.at(-1)?.turn);
+}
+
+function pointsBack(text: string): boolean {
+  return findCues(splitWords(text)).some(({ cue }) => cue === "pointsBack");
+}
+
+/** Keeps signs, since "C" is not "C++" and "_id" is not "id_". */
+function normaliseWording(text: string): string {
+  return text
+    .toLowerCase()
+    .replace(/[.,:!。，！]+(?=\s|$)|['’]/g, "")
+    .replace(FILLERS, "")
+    .replace(/\s+/g, " ")
+    .trim();
 }

@@ -1,0 +1,44 @@
+import { extractFeatures, FEATURE_COUNT, type Features, readWords } from "./features.ts";
+import { COMMON_WORDS, WEIGHTS } from "./weights.ts";
+
+/** Weights are stored as signed bytes, in steps of this size. */
+export const WEIGHT_STEP = 1 / 32;
+
+export interface Likelihoods {
+  /** That the sentence sets a rule. */
+  sets: number;
+  /** That it changes or withdraws an earlier one. */
+  revises: number;
+}
+
+let model: (Record<keyof Likelihoods, Int8Array> & { common: Set<string> }) | undefined;
+
+/** Two logistic regressions over the same features. */
+export function classifySentence(sentence: string): Likelihoods {
+  model ??= decodeModel();
+  const { sets, revises, common } = model;
+  const features = extractFeatures(readWords(sentence), (word) => common.has(word));
+  return { sets: predict(sets, features, WEIGHT_STEP), revises: predict(revises, features, WEIGHT_STEP) };
+}
+
+export function predict(weights: ArrayLike<number>, features: Features, step = 1): number {
+  const sum = (indexes: number[]): number => indexes.reduce((total, index) => total + (weights[index] ?? 0), 0);
+  return 1 / (1 + Math.exp(-step * (sum(features.shape) + sum(features.wording) * scaleWording(features))));
+}
+
+/** A long sentence is no surer for having more words. */
+export function scaleWording({ wording }: Features): number {
+  return 4 / Math.sqrt(wording.length + 8);
+}
+
+/** A stored feature is its index in three bytes, then its two weights. */
+function decodeModel(): NonNullable<typeof model> {
+  const [sets, revises] = [new Int8Array(FEATURE_COUNT), new Int8Array(FEATURE_COUNT)];
+  const bytes = Buffer.from(WEIGHTS, "base64");
+  for (let at = 0; at < bytes.length; at += 5) {
+    const index = (bytes[at] ?? 0) | ((bytes[at + 1] ?? 0) << 8) | ((bytes[at + 2] ?? 0) << 16);
+    sets[index] = bytes[at + 3] ?? 0;
+    revises[index] = bytes[at + 4] ?? 0;
+  }
+  return { sets, revises, common: new Set(COMMON_WORDS.split(" ")) };
+}

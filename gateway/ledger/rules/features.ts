@@ -1,0 +1,77 @@
+import { findCues } from "./cues.ts";
+import { isUnspaced, splitWords } from "./words.ts";
+
+/** Far more than training fills, so that a new phrase seldom takes another's weight. */
+export const FEATURE_COUNT = 2 ** 20;
+/** Something to be written exactly so: a short quotation, code, or a name with an underscore or an at sign. */
+const LITERAL =
+  /`[^`\n]{1,60}`|["“„«「][^"“”„«»「」\n]{1,40}["”“»」]|(?<!\w)['‘][^'‘’\n]{1,30}['’](?!\w)|(?<![\w@])(?:@\w+|[^\W_]*_\w*)/g;
+const LITERAL_WORD = "0literal";
+
+/** Hashed features of a sentence. Those of its shape carry over to wording and languages that training never saw. */
+export interface Features {
+  wording: number[];
+  shape: number[];
+}
+
+export function hasLiteral(sentence: string): boolean {
+  return sentence.search(LITERAL) >= 0;
+}
+
+/** The words that the classifier sees: all literals are one word, and so are all numbers. */
+export function readWords(sentence: string): string[] {
+  return splitWords(sentence.replace(LITERAL, ` ${LITERAL_WORD} `)).map((word) => (/^\d+$/.test(word) ? "0" : word));
+}
+
+/** A word that is not common stands for its ending alone, so "Invoices go to Dana" is like "Parcels go to Omar". */
+export function extractFeatures(words: string[], isCommon: (word: string) => boolean): Features {
+  return {
+    wording: hashWording(words.map((word) => (isCommon(word) ? word : outlineWord(word)))),
+    shape: describeShape(words).map((name) => toIndex(hash(name))),
+  };
+}
+
+function outlineWord(word: string): string {
+  return isUnspaced(word) ? "*字" : `*${/(?:ing|ed|ly|(?<!s)s)$/.exec(word)?.[0] ?? ""}`;
+}
+
+/** Runs of one, two and three words. */
+function hashWording(words: string[]): number[] {
+  const features = new Set<number>();
+  let [beforeLast, last] = [0, hash("^")];
+  for (const word of [...words, "$"]) {
+    const current = hash(word);
+    const pair = combine(last, current);
+    features
+      .add(toIndex(current))
+      .add(toIndex(pair))
+      .add(toIndex(combine(pair, beforeLast)));
+    [beforeLast, last] = [last, current];
+  }
+  return [...features];
+}
+
+function describeShape(words: string[]): string[] {
+  const matches = findCues(words);
+  const kinds = new Set<string>(matches.map(({ cue }) => cue));
+  if (words.at(-1) === "?") kinds.add("question");
+  if (words.includes(LITERAL_WORD)) kinds.add("literal");
+  if (words.includes("0")) kinds.add("number");
+  for (const { cue, from } of matches) if (from <= 1 || words[from - 1] === ",") kinds.add(`opens ${cue}`);
+  return ["bias", ...kinds].map((kind) => `#${kind}`);
+}
+
+/** FNV-1a. */
+function hash(text: string): number {
+  let value = 0x811c9dc5;
+  for (let at = 0; at < text.length; at++) value = Math.imul(value ^ text.charCodeAt(at), 0x01000193);
+  return value;
+}
+
+function combine(first: number, second: number): number {
+  return Math.imul(first ^ (first >>> 15), 0x85ebca6b) ^ second;
+}
+
+function toIndex(value: number): number {
+  return (value ^ (value >>> 16)) & (FEATURE_COUNT - 1);
+}
