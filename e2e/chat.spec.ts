@@ -197,10 +197,11 @@ test("no stray click, key or reload empties a dialog", async ({ app }) => {
 
   await window.home.click();
   await app.page.getByRole("menuitem", { name: /^Connect to a gateway/ }).click();
-  await window.dialog.getByRole("textbox").first().fill("desk:8437");
+  await window.dialog.getByRole("textbox").first().fill("half an address");
   await app.page.keyboard.press("Escape");
   await window.button("Keep editing").click();
-  await expect(window.dialog.getByRole("textbox").first()).toHaveValue("desk:8437");
+  await expect(window.dialog.getByRole("textbox").first()).toHaveValue("half an address");
+  await expect(window.dialog).not.toContainText("Give the whole address");
   await app.page.keyboard.press("Escape");
   await window.button("Discard").click();
   await expect(window.dialog).toBeHidden();

@@ -1,5 +1,7 @@
 import type { ReactNode } from "react";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
+import { showAnswer } from "../chat/answers.ts";
+import { useDraftId } from "../data/home.ts";
 import { useGatewayMutation } from "../data/queries.ts";
 import { openPlace } from "../state/view.ts";
 import { Button } from "../ui/button.tsx";
@@ -13,7 +15,14 @@ interface ContinueButtonProps {
 }
 
 export function ContinueButton({ session, transcriptId, children }: ContinueButtonProps): ReactNode {
-  const { mutate, isPending } = useGatewayMutation("sessions.continue", { onSuccess: ({ key }) => openPlace({ key }) });
+  const draftId = useDraftId(session.key);
+  const { mutate, isPending } = useGatewayMutation("sessions.continue", {
+    onSuccess({ key }) {
+      // It would still say that a new conversation was started.
+      showAnswer(draftId, undefined);
+      openPlace({ key });
+    },
+  });
   return (
     <Button
       size="small"

@@ -1,7 +1,7 @@
 import { clsx } from "clsx";
 import { X } from "lucide-react";
 import { Dialog as Primitive } from "radix-ui";
-import { type ReactNode, useState } from "react";
+import { Fragment, type ReactNode, useState } from "react";
 import { Button } from "./button.tsx";
 
 interface DialogProps {
@@ -23,8 +23,9 @@ export function Dialog({ title, description, footer, wide, keepsDraft, onClose, 
   const [opener] = useState(() => document.activeElement);
   const [typed, setTyped] = useState(false);
   const [asking, setAsking] = useState(false);
+  // The key keeps React from turning the clicked button into the footer's, which would then submit its form.
   const question = (
-    <>
+    <Fragment key="question">
       <p role="alert" className="me-auto self-center font-medium">
         Discard what you typed?
       </p>
@@ -32,7 +33,7 @@ export function Dialog({ title, description, footer, wide, keepsDraft, onClose, 
       <Button variant="danger" onClick={onClose}>
         Discard
       </Button>
-    </>
+    </Fragment>
   );
   return (
     <Primitive.Root open onOpenChange={() => (typed && !keepsDraft ? setAsking(!asking) : onClose())}>
