@@ -1,3 +1,4 @@
+import { splitSummary } from "../../../gateway/ledger/summary.ts";
 import { countServerTokens } from "../../support/model-server.ts";
 import type { Bench } from "../bench.ts";
 import { round } from "../report.ts";
@@ -41,10 +42,11 @@ export async function benchRetention({ report, scratch, inputs }: Bench): Promis
     const label = `${title}, window ${round(window)}`;
     console.log(`\n${label}`);
     report.table([
-      ["", "KEPT", "ONLY OUTDATED", "WITHDRAWN YET STANDING", "USER'S WORDS / LEDGER", "LARGEST SUMMARY / WINDOW"],
+      ["", "KEPT", "ONLY OUTDATED", "WITHDRAWN YET STANDING", "USER'S WORDS / LEDGER", "LEDGER", "SUMMARY"],
       ...[...new Set(groups)].filter((name) => name !== undefined).map(formatGroup),
       ["all", ...formatCells(outcomes, window)],
     ]);
+    report.limit(`Largest ledger (${label})`, measureLargest(outcomes, readLedger), window / 10, "tokens");
     if (target === undefined) continue;
     const { inForce, kept, outdated } = scoreOutcomes(outcomes);
     report.limit(`Not kept (${label})`, inForce - kept, inForce - Math.ceil(inForce * target), "rules");
@@ -66,6 +68,7 @@ function* listCases({ memorycode, "real-chat": realChat }: Bench["inputs"]): Gen
   const uncovered = chats.filter(({ name }) => name === UNCOVERED);
   yield { ...byLanguage, title: "Development chats", conversations: readChats("development") };
   yield { ...byLanguage, title: "Test chats", conversations: covered, target: 0.85 };
+  yield { title: "Test chats", window: CHAT_WINDOW / 2, conversations: covered };
   yield { title: `Test chat in an uncovered language (${UNCOVERED})`, window: CHAT_WINDOW, conversations: uncovered };
 }
 
@@ -78,12 +81,20 @@ export function scoreOutcomes(outcomes: Outcome[]): Score {
 function formatCells(outcomes: Outcome[], window: number): string[] {
   const { inForce, kept, outdated, withdrawn, revived } = scoreOutcomes(outcomes);
   const typed = outcomes.flatMap(({ conversation }) => conversation.exchanges.map(({ user }) => user)).join("\n");
-  const largest = Math.max(...outcomes.flatMap(({ summaries }) => summaries.map(countServerTokens)));
   return [
     `${kept}/${inForce} (${Math.round((100 * kept) / inForce)}%)`,
     String(outdated),
     `${revived}/${withdrawn}`,
     `${round(countServerTokens(typed) / outcomes.length / (window / 10))}×`,
-    `${round((100 * largest) / window)}%`,
+    `${round((100 * measureLargest(outcomes, readLedger)) / window)}%`,
+    `${round((100 * measureLargest(outcomes, (summary) => summary)) / window)}%`,
   ];
+}
+
+function measureLargest(outcomes: Outcome[], readPart: (summary: string) => string): number {
+  return Math.max(...outcomes.flatMap(({ summaries }) => summaries.map(readPart).map(countServerTokens)));
+}
+
+function readLedger(summary: string): string {
+  return splitSummary(summary).ledger;
 }
