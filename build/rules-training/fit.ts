@@ -1,4 +1,4 @@
-import { type Likelihoods, predict, scaleWording } from "../../gateway/ledger/rules/classifier.ts";
+import { type Likelihoods, predict, scaleWording, WEIGHT_STEP } from "../../gateway/ledger/rules/classifier.ts";
 import { extractFeatures, FEATURE_COUNT, type Features, readWords } from "../../gateway/ledger/rules/features.ts";
 import type { Example } from "./examples.ts";
 
@@ -12,8 +12,11 @@ const WORD_DROPOUT = 0.3;
 const FEATURE_DROPOUT = 0.3;
 /** People run a rule and an aside together in one sentence. */
 const JOINED_SHARE = 0.15;
-/** Rules are far rarer in conversation than among the examples. */
+/** Rules are far rarer in conversation than among the examples. Advice, which is worded like a rule, counts once. */
 const NEGATIVE_WEIGHT = { sets: 2.5, revises: 1 };
+
+/** Smaller weights than this many steps hardly count, and would double the file. */
+const LEAST_STEPS = 3;
 
 const POSITIVE_LABELS: Record<keyof Likelihoods, Example["label"][]> = {
   sets: ["rule", "change"],
@@ -28,7 +31,7 @@ export function findCommonWords(examples: Example[]): Set<string> {
 }
 
 /** Logistic regression by AdaGrad. The same examples always give the same weights. */
-export function fitWeights(examples: Example[], target: keyof Likelihoods): Float64Array {
+function fitWeights(examples: Example[], target: keyof Likelihoods): Float64Array {
   const random = seedRandom();
   const common = findCommonWords(examples);
   const rows = examples.map((example) => ({ ...example, words: readWords(example.text) }));
@@ -58,12 +61,27 @@ export function fitWeights(examples: Example[], target: keyof Likelihoods): Floa
       );
       const features: Features = { wording: wording.filter(() => random() >= FEATURE_DROPOUT), shape };
       const likelihood = predict(weights, features);
-      const error = POSITIVE_LABELS[target].includes(label) ? likelihood - 1 : likelihood * NEGATIVE_WEIGHT[target];
+      const error = POSITIVE_LABELS[target].includes(label)
+        ? likelihood - 1
+        : likelihood * (label === "advice" ? 1 : NEGATIVE_WEIGHT[target]);
       step(features.shape, error);
       step(features.wording, error * scaleWording(features));
     }
   }
   return weights;
+}
+
+/** Both regressions, as the classifier decodes them. */
+export function encodeWeights(examples: Example[]): string {
+  const [sets, revises] = [fitWeights(examples, "sets"), fitWeights(examples, "revises")];
+  const bytes: number[] = [];
+  for (const [index, weight] of sets.entries()) {
+    const steps = [weight, revises[index] ?? 0].map((value) =>
+      Math.max(-127, Math.min(127, Math.round(value / WEIGHT_STEP))),
+    );
+    if (steps.some((count) => Math.abs(count) >= LEAST_STEPS)) bytes.push(index, index >> 8, index >> 16, ...steps);
+  }
+  return Buffer.from(bytes).toString("base64");
 }
 
 function seedRandom(): () => number {

@@ -4,6 +4,7 @@ import type { Resolved } from "./resolve-rules.ts";
 const MAX_MISFITS = 200;
 /** A withdrawal whose rule is gone still tells the model to drop a habit that it can see in its own replies. */
 const LONE_WITHDRAWAL = 0.4;
+const OVERTAKEN = 0.4;
 
 /** The best statements that fit the budget, oldest first. None comes without those that may revise it. */
 export function chooseRules<R extends Resolved>(resolved: R[], budget: number, costOf: (statement: R) => number): R[] {
@@ -46,7 +47,7 @@ function rankCandidates<R extends Resolved>(resolved: R[]): R[] {
 }
 
 /** Between equals, a short statement leaves room for more. */
-function rateWorth({ text, score, revises = 0, doubt = 0 }: Resolved): number {
-  const likelihood = Math.max(score, revises * LONE_WITHDRAWAL) * (1 - 0.15 * doubt);
+function rateWorth({ text, score, revises = 0, overtaken }: Resolved): number {
+  const likelihood = Math.max(score, revises * LONE_WITHDRAWAL) * (overtaken ? OVERTAKEN : 1);
   return likelihood / (text.length + 60) ** (1.05 - score);
 }

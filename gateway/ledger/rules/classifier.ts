@@ -4,6 +4,9 @@ import { COMMON_WORDS, WEIGHTS } from "./weights.ts";
 /** Weights are stored as signed bytes, in steps of this size. */
 export const WEIGHT_STEP = 1 / 32;
 
+/** The least that a plain order scores. Proverbs and pep talk open in the same way, which makes the model too wary. */
+const PLAIN_ORDER = 0.68;
+
 export interface Likelihoods {
   /** That the sentence sets a rule. */
   sets: number;
@@ -17,8 +20,13 @@ let model: (Record<keyof Likelihoods, Int8Array> & { common: Set<string> }) | un
 export function classifySentence(sentence: string): Likelihoods {
   model ??= decodeModel();
   const { sets, revises, common } = model;
-  const features = extractFeatures(readWords(sentence), (word) => common.has(word));
-  return { sets: predict(sets, features, WEIGHT_STEP), revises: predict(revises, features, WEIGHT_STEP) };
+  const words = readWords(sentence);
+  const features = extractFeatures(words, (word) => common.has(word));
+  const likelihood = predict(sets, features, WEIGHT_STEP);
+  return {
+    sets: features.isPlainOrder ? PLAIN_ORDER + (1 - PLAIN_ORDER) * likelihood : likelihood,
+    revises: predict(revises, features, WEIGHT_STEP),
+  };
 }
 
 export function predict(weights: ArrayLike<number>, features: Features, step = 1): number {

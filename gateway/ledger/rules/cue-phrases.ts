@@ -56,6 +56,7 @@ export const CUE_PHRASES = {
     apa pun, pokoknya, sama sekali, sea quien sea, pase lo que pase, aunque sea, bajo ningun, egal, ausnahmslos, peu importe, quoi qu'il, 不管, 无论, 哪怕, どんな, 一切`,
   we: `we, our, kami, kita, nuestro, nuestra, nosotros, wir, unser, unsere, bei uns, nous, notre, nos, 我们, 咱, うち, 当店, 弊社`,
   negation: `not, no, isn't, aren't, doesn't, nothing, nobody, tidak, gak, nggak, ga, ni, nada, nadie, nicht, nichts, pas, rien, 不, ない, ません`,
+  adds: `add, adding, include, including, import, importing, attach, install, invite, cc, allow, tambahkan, sertakan, anade, incluye, fuge, ajoute, inclus, 加上, 添加, 追加`,
   cannot: `can't, cannot, can not, unable, can't do, can't have, tidak bisa, gak bisa, nggak bisa, ga bisa, tidak kuat, gak kuat, no puedo, no puede, kann nicht, kann kein, kann keine, darf kein, darf keine, peux pas, peut pas, 不能, 不了, 不会, 没法, 無理, できない, できません, られない, られません`,
   abstain: `don't eat, do not eat, doesn't eat, won't eat, can't eat, cannot eat, never eat, don't drink, do not drink, can't drink, don't drive, don't fly, don't do, don't use, don't wear, don't buy, don't own, don't take, don't work, given up, gave up, cut out
     tidak makan, gak makan, nggak makan, ga makan, tidak minum, gak minum, ga minum, bisa makan, pantang, no como, no come, no tomo, no bebo, puedo comer, no conduzco, no manejo

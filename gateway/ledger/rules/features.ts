@@ -4,14 +4,18 @@ import { isUnspaced, splitWords } from "./words.ts";
 /** Far more than training fills, so that a new phrase seldom takes another's weight. */
 export const FEATURE_COUNT = 2 ** 20;
 /** Something to be written exactly so: a short quotation, code, or a name with an underscore or an at sign. */
-const LITERAL =
+export const LITERAL =
   /`[^`\n]{1,60}`|["“„«「][^"“”„«»「」\n]{1,40}["”“»」]|(?<!\w)['‘][^'‘’\n]{1,30}['’](?!\w)|(?<![\w@])(?:@\w+|[^\W_]*_\w*)/g;
 const LITERAL_WORD = "0literal";
+const BEFORE_ORDER = new Set([",", ":", "please", "to"]);
+const SMALL_TALK = ["question", "past", "hedge", "courtesy", "retract"];
 
 /** Hashed features of a sentence. Those of its shape carry over to wording and languages that training never saw. */
 export interface Features {
   wording: number[];
   shape: number[];
+  /** It opens with "Always", "Never" or "From now on", and nothing in it suggests small talk. */
+  isPlainOrder?: boolean;
 }
 
 export function hasLiteral(sentence: string): boolean {
@@ -25,9 +29,11 @@ export function readWords(sentence: string): string[] {
 
 /** A word that is not common stands for its ending alone, so "Invoices go to Dana" is like "Parcels go to Omar". */
 export function extractFeatures(words: string[], isCommon: (word: string) => boolean): Features {
+  const shape = describeShape(words);
   return {
     wording: hashWording(words.map((word) => (isCommon(word) ? word : outlineWord(word)))),
-    shape: describeShape(words).map((name) => toIndex(hash(name))),
+    shape: [...shape].map((name) => toIndex(hash(`#${name}`))),
+    isPlainOrder: shape.has("order") && !SMALL_TALK.some((kind) => shape.has(kind)),
   };
 }
 
@@ -51,14 +57,19 @@ function hashWording(words: string[]): number[] {
   return [...features];
 }
 
-function describeShape(words: string[]): string[] {
+function describeShape(words: string[]): Set<string> {
   const matches = findCues(words);
-  const kinds = new Set<string>(matches.map(({ cue }) => cue));
+  const kinds = new Set<string>(["bias", ...matches.map(({ cue }) => cue)]);
   if (words.at(-1) === "?") kinds.add("question");
   if (words.includes(LITERAL_WORD)) kinds.add("literal");
   if (words.includes("0")) kinds.add("number");
   for (const { cue, from } of matches) if (from <= 1 || words[from - 1] === ",") kinds.add(`opens ${cue}`);
-  return ["bias", ...kinds].map((kind) => `#${kind}`);
+  const opensClause = (word: string, at: number): boolean =>
+    (word === "always" || word === "never") && (at === 0 || BEFORE_ORDER.has(words[at - 1] ?? ""));
+  if (words.length > 2 && (words.some(opensClause) || matches.some(({ cue, from }) => cue === "fromNow" && from === 0)))
+    kinds.add("order");
+  if (matches.length === 0 && words.length <= 3) kinds.add("fragment");
+  return kinds;
 }
 
 /** FNV-1a. */

@@ -9,11 +9,14 @@ import { splitWords } from "./words.ts";
 const FAINT = 0.01;
 /** From here on, a sentence is worth widening to its neighbours. */
 const PLAUSIBLE = 0.35;
+const MAY_REVISE = 0.15;
 const WITHDRAWS = 0.5;
 const MAX_WIDENED_CHARS = 800;
 /** The least that an item under a heading such as "Rules:" scores. */
 const LISTED_RULE = 0.8;
 const LIST_MARK = /^(?:[-*•–]\s|・|\d{1,2}[.)、])/;
+const OPENS_WITH_SEQUEL =
+  /^(?:so|that|which|he|she|they|así que|entonces|also ist|donc|du coup|jadi)\b|^(?:所以|那就|だから|なので)/i;
 const OPENS_WITH_PRONOUN = /^(?:(?:and|but|so),? )?(?:it|they|those|these|he|she)\b/i;
 
 /** A sentence of the owner's that may set a rule or take one back. Plain data, so it can be stored. */
@@ -82,6 +85,8 @@ function classifyHeading(text: string, { sets }: Passage): "of-rules" | "of-part
 }
 
 function leansOn(previous: Passage, passage: Passage, text: string): boolean {
+  // What is being revised is often named only in the sentence before.
+  if (passage.revises >= MAY_REVISE && OPENS_WITH_SEQUEL.test(text)) return true;
   if (Math.max(previous.sets, passage.sets, passage.revises) < PLAUSIBLE) return false;
   const cues = findCues(splitWords(text));
   if (cues.some(({ cue, from }) => cue === "extends" && from <= 1))

@@ -19,7 +19,9 @@ export interface ProseSentence extends Sentence {
 /** The sentences that the writer says, as opposed to code, logs and other people's words that they pasted. */
 export function findProse(message: string): ProseSentence[] {
   const typed = blankPastedLines(message);
-  const unquoted = typed.replace(LONG_QUOTATION, (quotation) => blank(quotation));
+  // Quotation marks around a whole message attribute it to nobody else.
+  const isWrapped = /^["“]/.test(message.trimStart()) && /["”]$/.test(message.trimEnd().slice(-1));
+  const unquoted = isWrapped ? typed : typed.replace(LONG_QUOTATION, (quotation) => blank(quotation));
   return splitSentences(typed)
     .map((sentence) => ({
       ...sentence,

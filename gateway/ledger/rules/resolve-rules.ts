@@ -1,5 +1,6 @@
 import { findCues } from "./cues.ts";
 import type { Statement } from "./find-rules.ts";
+import { listSettings } from "./settings.ts";
 import { type Overlap, SubjectIndex } from "./subject-index.ts";
 import { extractTerms } from "./terms.ts";
 import { splitWords } from "./words.ts";
@@ -24,8 +25,8 @@ export type Resolved<T extends PlacedStatement = PlacedStatement> = T & {
   status: "in-force" | "replaced" | "withdrawn" | "withdrawal";
   /** Later statements that may change it, and so must travel with it. */
   revisedBy: string[];
-  /** From 0 to 1: how likely it is that one of those has made it needless. */
-  doubt?: number;
+  /** One of those seems to set the same thing anew, so this one is among the first to give way. */
+  overtaken?: boolean;
 };
 
 /** Sure enough to be listed as a rule, and to raise an alarm when it is lost. */
@@ -67,7 +68,6 @@ export function resolveRules<T extends PlacedStatement>(statements: T[]): Resolv
     for (const match of matches) {
       if (best && rankMatch(match) < RIVAL_SHARE * rankMatch(best)) break;
       revise(match.earlier, later, isSurelyWithdrawn(match, later) ? "withdrawn" : undefined);
-      match.earlier.doubt = Math.max(match.earlier.doubt ?? 0, rateDoubt(match, later));
     }
     if (refersBack || (later.status === "withdrawal" && matches.length === 0)) {
       for (const earlier of findReferents(recent)) revise(earlier, later);
@@ -76,7 +76,26 @@ export function resolveRules<T extends PlacedStatement>(statements: T[]): Resolv
     subjects.add(index);
     if (later.status === "in-force" && later.score >= PLAUSIBLE_SCORE) recent.push(later);
   }
+  markOvertaken(resolved);
   return resolved;
+}
+
+/** A rule is overtaken when later ones set everything that it sets. What it revised is then revised by those. */
+function markOvertaken(resolved: Resolved[]): void {
+  const latest = new Map<string, Resolved>();
+  const successors = new Map<string, string[]>();
+  for (const statement of resolved.toReversed()) {
+    statement.revisedBy = [...new Set(statement.revisedBy.flatMap((id) => successors.get(id) ?? id))];
+    if (statement.status !== "in-force" || statement.score < PLAUSIBLE_SCORE) continue;
+    const settings = listSettings(statement.text).filter((key) => key.includes(" "));
+    const later = settings.flatMap((key) => latest.get(key)?.id ?? []);
+    statement.revisedBy = [...new Set([...statement.revisedBy, ...later])];
+    if (later.length > 0 && later.length === settings.length) {
+      statement.overtaken = true;
+      successors.set(statement.id, later);
+    }
+    if (isRule(statement)) for (const key of settings) if (!latest.has(key)) latest.set(key, statement);
+  }
 }
 
 type Match = Overlap & { earlier: Resolved };
@@ -103,6 +122,7 @@ function mayRevise(earlier: Resolved, later: Resolved, overlap: Overlap): boolea
   if (earlier.turn === later.turn && !later.withdraws) return false;
   if (earlier.score < FAINT_SCORE && !earlier.withdraws) return false;
   const revising = rateRevising(later);
+  if (!later.withdraws && !isRule(earlier) && !isRule(later) && revising < PLAUSIBLE_SCORE) return false;
   const needed = Math.min(0.75 - 0.3 * later.score, 0.62 - 0.5 * Math.sqrt(revising));
   // A name that hardly occurs elsewhere ties two statements together, however long they are.
   const sharesName = overlap.rarest <= RARE_COUNT && isRule(earlier) && revising >= FAINT_SCORE;
@@ -118,10 +138,6 @@ function isSurelyWithdrawn({ earlier, ofEarlier, ofLater }: Match, later: Resolv
   const isPlainWithdrawal =
     later.status === "withdrawal" && rateRevising(later) >= SURELY_REVISES && later.score < PLAUSIBLE_SCORE;
   return isPlainWithdrawal && earlier.status === "in-force" && Math.min(ofEarlier, ofLater) >= 0.85;
-}
-
-function rateDoubt(match: Match, later: Resolved): number {
-  return measureSimilarity(match) * Math.max(later.score, rateRevising(later));
 }
 
 /** What "that" may mean: the last plausible rule, its neighbours in the same message, and the last sure rule. */

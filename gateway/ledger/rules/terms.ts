@@ -19,7 +19,7 @@ const FRAMING: ReadonlySet<Cue> = new Set([
   "change",
   "pointsBack",
 ]);
-const FUNCTION_WORDS = `a about after again all also am an and any anything are as at back be because been before being both but by can cant could
+const FUNCTION_WORDS = `additionally another first firstly second secondly finally lastly next similarly specifically important ensure a about after again all also am an and any anything are as at back be because been before being both but by can cant could
   did do does doing each even every fine for from get go goes going got had has have he her here him his how i id if ill im in into is isnt it
   its ive just keep let lets like make may me mind more much my need new no not now of off oh ok okay on one only or our out over please really
   said say she so some still sure take than that thats the their them then there these they thing things this those to too up us use using
@@ -36,11 +36,14 @@ let functionWords: Set<string> | undefined;
 /** What a sentence is about: word stems, or characters and their pairs in scripts without spaces. */
 export function extractTerms(text: string): string[] {
   functionWords ??= new Set(FUNCTION_WORDS.split(/\s+/).concat("?", ",", ":"));
-  const words = splitWords(text);
-  for (const { cue, from, to } of findCues(words)) if (FRAMING.has(cue)) words.fill("", from, to);
+  const typed = splitWords(text);
+  const words = [...typed];
+  for (const { cue, from, to } of findCues(typed)) if (FRAMING.has(cue)) words.fill("", from, to);
   const terms = new Set<string>();
   let previous = "";
-  for (const word of words) {
+  for (const [at, word] of words.entries()) {
+    // In "start signing them" the first word only says when.
+    if (word === "start" && typed[at + 1]?.endsWith("ing")) continue;
     const isContent = word !== "" && !functionWords.has(word) && !HIRAGANA.test(word);
     const unspaced = isContent && isUnspaced(word);
     if (unspaced && previous) terms.add(previous + word);
