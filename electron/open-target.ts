@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import type { RemoteAddress } from "../gateway/contract/desktop.ts";
 import { GatewayError, toWireError } from "../gateway/contract/errors.ts";
 import { openGateway } from "../gateway/gateway.ts";
@@ -6,6 +6,7 @@ import { chooseHome, rememberHome } from "../gateway/home/choose.ts";
 import { ownHome } from "../gateway/home/user-folders.ts";
 import { ensureSample } from "../gateway/sample/ensure-sample.ts";
 import { joinHome, type OwnGateway } from "../gateway/server/join-home.ts";
+import { hasProgramSessions } from "../gateway/sources/programs.ts";
 import type { Opening, OpenState, Target } from "./gateway-thread.ts";
 
 interface Opened {
@@ -22,11 +23,15 @@ export async function openTarget(target: Target, onState: (state: OpenState) => 
     if (!found) return { opening: { status: "no-home" } };
     home = found;
     const create = target.kind === "own";
-    if (!create) requireFolder(home);
+    // With no home yet, the window can still show other programs' sessions. The first write makes one.
+    if (!create && (home !== ownHome() || existsSync(home))) requireFolder(home);
+    const withPrograms =
+      target.kind !== "sample" &&
+      (target.kind === "own" || chooseHome(target.kind === "home" ? target.path : undefined).source !== "given");
     const gateway = await joinHome({
       home,
       listen: true,
-      open: (yieldTo) => openGateway({ home, create, resident: true, yieldTo }),
+      open: (yieldTo) => openGateway({ home, create, withPrograms, resident: true, yieldTo }),
     });
     await rememberHome(home).catch((error) => console.error("Could not save the recent homes:", error));
     return { opening: { status: "local", home }, gateway };
@@ -39,7 +44,7 @@ async function findHome(target: Exclude<Target, { kind: "remote" }>): Promise<st
   if (target.kind === "own") return ownHome();
   if (target.kind === "sample") return ensureSample();
   const { path, exists, source } = chooseHome(target.kind === "home" ? target.path : undefined);
-  return exists || source === "given" ? path : undefined;
+  return exists || source === "given" || hasProgramSessions(process.env) ? path : undefined;
 }
 
 function requireFolder(path: string): void {

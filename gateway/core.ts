@@ -24,6 +24,8 @@ export interface GatewayOptions {
   store?: string;
   /** Stays open, and so watches the home and runs its schedules. */
   resident?: boolean;
+  /** Shows other programs' sessions beside the home's. */
+  withPrograms?: boolean;
   /** Loads the features only when a call needs them. */
   lazy?: boolean;
   /** Asked while another process owns the home; true ends the wait with `busy`. */

@@ -13,7 +13,9 @@ import type { OpenClawSources } from "./openclaw/sources.ts";
 import { createRules } from "./rules/feature.ts";
 import { createSearch } from "./search/feature.ts";
 import { createUploads } from "./server/uploads.ts";
-import { openTranscriptFile } from "./sessions/import.ts";
+import { openTranscriptFile } from "./sources/open-file.ts";
+import { programActor } from "./sources/program-actor.ts";
+import { routeBySource } from "./sources/routing.ts";
 import { transcriptHandlers } from "./transcript/handlers.ts";
 
 interface FeatureParts {
@@ -48,6 +50,17 @@ export function createFeatures(
     createMaintenance(core),
   ];
   const own: Handlers = Object.assign({}, ...features.map(({ handlers }) => handlers));
-  const openclaw = createOpenClaw(core, { sources, own, chats: agent.chats, receipts: agent.receipts, open });
-  return { features, methods, handlers: { ...own, ...openclaw.handlers } };
+  const openclaw = createOpenClaw(core, {
+    sources,
+    own,
+    statusNow: () => own["openclaw.status"]({}),
+    chats: agent.chats,
+    receipts: agent.receipts,
+    open,
+  });
+  return {
+    features,
+    methods,
+    handlers: routeBySource({ ...own, ...openclaw.handlers }, [programActor(core), openclaw.actor]),
+  };
 }

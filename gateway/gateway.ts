@@ -3,6 +3,7 @@ import type { GatewayClient, Handlers, MethodName } from "./contract/gateway.ts"
 import { homeMethods } from "./contract/home.ts";
 import { describeIssues, type MethodDeclaration } from "./contract/method.ts";
 import { sessionMethods } from "./contract/sessions.ts";
+import { sourceMethods } from "./contract/sources.ts";
 import type { Core, Feature, GatewayOptions } from "./core.ts";
 import { homeHandlers } from "./home/handlers.ts";
 import type { Log } from "./home/log.ts";
@@ -10,6 +11,7 @@ import { openCore } from "./open-core.ts";
 import { attachToOpenClaw } from "./openclaw/attachment.ts";
 import type { OpenClawOptions } from "./openclaw/sources.ts";
 import { sessionHandlers } from "./sessions/handlers.ts";
+import { createSources } from "./sources/feature.ts";
 
 export interface Gateway extends GatewayClient {
   readonly home: string;
@@ -29,7 +31,7 @@ interface Served {
 type AnyHandler = (params: unknown) => Promise<unknown>;
 
 /** A command that calls only these is spared loading the features, which would be much of its time. */
-const LISTING = new Set<MethodName>(["home.status", "sessions.list", "sessions.records"]);
+const LISTING = new Set<MethodName>(["home.status", "sessions.list", "sessions.records", "sources.list"]);
 
 /** Opens a home and serves the contract on it. Nothing in the home changes until a method asks for that. */
 export async function openGateway(options: GatewayOptions & OpenClawOptions): Promise<Gateway> {
@@ -37,9 +39,10 @@ export async function openGateway(options: GatewayOptions & OpenClawOptions): Pr
   const { core, sources, ...base } = openCore(options, closing.signal);
   const home = homeHandlers(core);
   const attachment = attachToOpenClaw(core, sources, { remote: options.remote, ownStatus: home["home.status"] });
-  const basic = { ...base.handlers, ...home, ...sessionHandlers(core), ...attachment.handlers };
-  const features: Feature[] = [attachment];
-  const listing: Served = { methods: { ...homeMethods, ...sessionMethods }, handlers: basic };
+  const allSources = createSources(core);
+  const basic = { ...base.handlers, ...allSources.handlers, ...home, ...sessionHandlers(core), ...attachment.handlers };
+  const features: Feature[] = [attachment, allSources];
+  const listing: Served = { methods: { ...homeMethods, ...sessionMethods, ...sourceMethods }, handlers: basic };
   let loading: Promise<Served> | undefined;
   const running = new Set<Promise<unknown>>();
 

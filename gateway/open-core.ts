@@ -22,6 +22,8 @@ import { FileSources } from "./sessions/file-sources.ts";
 import { Lanes } from "./sessions/lanes.ts";
 import { SessionListing } from "./sessions/listing.ts";
 import { SessionWriter } from "./sessions/writer.ts";
+import { ProgramSessions } from "./sources/program-sessions.ts";
+import { PROGRAMS } from "./sources/programs.ts";
 import { TokenCounter } from "./tokens/counter.ts";
 
 export interface OpenedCore extends Required<Pick<Feature, "handlers" | "close">> {
@@ -57,7 +59,10 @@ export function openCore(options: GatewayOptions & OpenClawOptions, closing: Abo
     onChange: (keys) => events.emit({ type: "sessions.changed", keys }),
   });
   const sources = openClawSources({ home, files, events, options });
-  const sessions = new SessionDirectory(sources, config);
+  const programs = (options.withPrograms ? PROGRAMS : []).map(
+    (program) => new ProgramSessions(program, { env, folders, events, log, now, closing, resident }),
+  );
+  const sessions = new SessionDirectory(sources, config, programs);
   const counter = new TokenCounter();
   const meter = new ContextMeter(counter);
   const models = createModels({ home, config, folders, env, trust, emit: (event) => events.emit(event) });

@@ -5,7 +5,7 @@ import { expect, test } from "@playwright/test";
 import fc from "fast-check";
 import { rebuildContext } from "../../gateway/context/rebuild.ts";
 import { openGateway } from "../../gateway/gateway.ts";
-import { openTranscriptFile } from "../../gateway/sessions/import.ts";
+import { openTranscriptFile } from "../../gateway/sources/open-file.ts";
 import { randomTranscript } from "../../gateway/testing/random-transcript.ts";
 import { SAMPLES } from "../../gateway/testing/samples.ts";
 import { ensurePeer, ensurePeerNode } from "./install.ts";

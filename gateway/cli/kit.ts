@@ -27,6 +27,8 @@ export interface Needs {
   store?: string;
   /** Bad config and damaged stores are the command's own subject, so they neither stop it nor go to stderr. */
   diagnoses?: boolean;
+  /** The command names another program's source, so it gets those even with `--home`. */
+  programs?: boolean;
   /** Watch files and run schedules, as the app does. */
   resident?: boolean;
 }
@@ -68,14 +70,19 @@ export async function withGateway(
     throw new GatewayError("not-found", `There is no home at ${home}. Name another folder with --home.`);
   }
 
+  const withPrograms = !store && (choice.source !== "given" || needs.programs === true);
   let started = false;
   const joined = await joinHome({
     home: store || home,
     listen: resident,
     async open(yieldTo) {
-      if (!started && (needs.modernNode || resident || hasDatabase(home))) await ensureModernNode();
+      if (
+        !started &&
+        (needs.modernNode || resident || hasDatabase(home) || (withPrograms && mayUnpack(command, needs)))
+      )
+        await ensureModernNode();
       const { openGateway } = await import("../gateway.ts");
-      return openGateway({ home, create, store, resident, lazy: !resident, yieldTo });
+      return openGateway({ home, create, store, resident, withPrograms, lazy: !resident, yieldTo });
     },
   });
   try {
@@ -108,6 +115,11 @@ function reportProblems({ problems }: HomeStatus): void {
 
 export function warnOf(problems: string[]): void {
   for (const problem of problems) warn(`Warning: ${problem}`);
+}
+
+/** Another program's transcript may be compressed, which an older Node cannot read. */
+function mayUnpack(command: Command, needs: Needs): boolean {
+  return needs.programs === true || command.args.some((word) => /^(?!agent:)[\w-]+:./.test(word));
 }
 
 function hasDatabase(home: string): boolean {

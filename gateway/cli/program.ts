@@ -14,6 +14,7 @@ import { addSearchCommands } from "./commands/search.ts";
 import { addSendCommands } from "./commands/send.ts";
 import { addServeCommand } from "./commands/serve.ts";
 import { addSessionsCommand } from "./commands/sessions.ts";
+import { addSourcesCommands } from "./commands/sources.ts";
 import { addStatusCommand } from "./commands/status.ts";
 import { inert } from "./output.ts";
 
@@ -43,6 +44,7 @@ export function createProgram(): Command {
 
   program.commandsGroup("Sessions:");
   const sessions = addSessionsCommand(program);
+  addSourcesCommands(program);
   addContextCommand(program);
   addRulesCommands(program);
   addCompactCommands(program);

@@ -2,8 +2,8 @@ import type { ContextListing, contextMethods } from "../contract/context.ts";
 import type { HandlersOf } from "../contract/method.ts";
 import { textOf } from "../conversation/message.ts";
 import type { Core } from "../core.ts";
-import { openTranscriptFile } from "../sessions/import.ts";
 import type { Session } from "../sessions/sources.ts";
+import { openTranscriptFile } from "../sources/open-file.ts";
 import { excerptOf } from "../text.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import { compositionOf } from "./gauge.ts";
@@ -20,13 +20,14 @@ export function contextHandlers({ sessions, contexts }: Core): HandlersOf<typeof
     session: Session | undefined,
     { at, only, maxChars = Number.POSITIVE_INFINITY }: { at?: string; only?: string; maxChars?: number },
   ): Promise<ContextListing> {
-    const { leafId, tokens, tokensSource, messages, window } = await viewAt(session, transcript, at);
+    const { leafId, tokens, tokensSource, messages, window, windowNote } = await viewAt(session, transcript, at);
     const tree = session ? undefined : await transcript.whole();
     return {
       leafId,
       tokens,
       tokensSource,
       window: window ?? null,
+      windowNote,
       messages: messages
         .filter(({ entryId }) => only === undefined || entryId === only)
         .map((message) => ({
@@ -52,6 +53,7 @@ export function contextHandlers({ sessions, contexts }: Core): HandlersOf<typeof
         tokensSource: view.tokensSource,
         model: view.model,
         window: view.window ?? null,
+        windowNote: view.windowNote,
         budget: view.limits,
         messageCount: view.messages.filter(({ omitted }) => !omitted).length,
         ...compositionOf(view),

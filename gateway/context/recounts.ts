@@ -94,10 +94,10 @@ export class Recounts {
     const { sessions, contexts, closing } = this.#parts;
     closing.throwIfAborted();
     const session = await sessions.get(key);
-    if (!isOpen && session.agent.storage === "remote") return {};
+    if (!isOpen && !session.agent.capabilities.local) return {};
     const source = session.agent.currentTranscript(session.storeKey, session.row);
     // Shared readers are few, and a long list would push out those of the sessions on screen.
-    const transcript = isOpen ? sessions.reader(source) : new Transcript(source);
+    const transcript = isOpen ? sessions.reader(source, session) : new Transcript(source);
     // With no entries the file may be missing, and then the row knows more.
     if ((await transcript.query((tree) => tree.leafId)) === null) return {};
     const reported = await contexts.reportedSize(session, transcript);

@@ -3,14 +3,13 @@ import { budgetFor } from "../config/budget.ts";
 import { checkConfig } from "../config/check.ts";
 import type { HomeConfig } from "../config/config.ts";
 import type { Limits } from "../contract/context.ts";
-import { modelOfReply } from "../conversation/message.ts";
+import { modelOfReply, usageOf } from "../conversation/message.ts";
 import type { Ownership } from "../home/ownership.ts";
 import { asRecord } from "../json.ts";
 import type { Models } from "../models/types.ts";
 import type { Session } from "../sessions/sources.ts";
-import { windowOf } from "../sessions/window.ts";
+import { findForeignWindow, windowOf } from "../sessions/window.ts";
 import { estimate, isSize } from "../tokens/calibration.ts";
-import { messageOfEntry } from "../transcript/message.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import { givesMessage, isBoundary, type Tree, type TreeNode } from "../transcript/tree.ts";
 import { applyHygiene } from "./hygiene.ts";
@@ -42,6 +41,7 @@ export interface ContextView extends MeasuredContext {
   messages: ViewedMessage[];
   /** Of the model that answers next, which `model` then names. */
   window?: number;
+  windowNote?: string;
   limits: Limits | null;
 }
 
@@ -58,6 +58,11 @@ export class ContextViews {
   /** At an entry, by default the leaf. A file that belongs to no session is shown as it is stored. */
   async view(session: Session | undefined, transcript: Transcript, at?: string): Promise<ContextView> {
     const measured = await this.#parts.meter.measure(transcript, at);
+    if (!(session?.agent.capabilities.ofHome ?? !transcript.source.format)) {
+      const stored = measured.messages.map(usageOf).findLast(Boolean)?.window ?? session?.row.contextTokens;
+      const found = await findForeignWindow(this.#parts.models, measured.model, stored, measured.tokens);
+      return { ...measured, ...found, limits: null };
+    }
     const { model, window } = await windowOf(this.#parts, session, measured.model);
     const size = session?.row[FIXED_SIZE];
     const ownFixed = isSize(size) ? estimate(measured.calibration, size) : undefined;
@@ -74,8 +79,11 @@ export class ContextViews {
   async reportedSize(session: Session, transcript: Transcript): Promise<ContextSize | undefined> {
     const last = await transcript.query(findLastInContext);
     if (!last?.reportedTokens) return undefined;
-    const reply = messageOfEntry(await transcript.entry(last.id));
-    const { window } = await windowOf(this.#parts, session, reply && modelOfReply(reply));
+    const reply = (await transcript.get(last.id)).message;
+    const model = reply && modelOfReply(reply);
+    const { window } = await (session.agent.capabilities.ofHome
+      ? windowOf(this.#parts, session, model)
+      : findForeignWindow(this.#parts.models, model, session.row.contextTokens, last.reportedTokens));
     return { tokens: last.reportedTokens, tokensSource: "reported", window };
   }
 

@@ -41,6 +41,8 @@ export interface ContextGauge {
   model?: string;
   /** Null when no catalogue, config or store knows it. */
   window: number | null;
+  /** Where the window is a guess, or unknown: a sentence that says so. */
+  windowNote?: string;
   budget: Limits | null;
   /** Those that are sent. */
   messageCount: number;
@@ -69,6 +71,8 @@ export interface ContextListing {
   tokens: number;
   tokensSource: TokenSource;
   window: number | null;
+  /** Where the window is a guess, or unknown: a sentence that says so. */
+  windowNote?: string;
   messages: ContextMessageView[];
   problems: string[];
 }

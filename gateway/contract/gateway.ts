@@ -12,12 +12,14 @@ import { type OpenClawEvent, openclawMethods } from "./openclaw.ts";
 import { type RuleEvent, ruleMethods } from "./rules.ts";
 import { type SearchEvent, searchMethods } from "./search.ts";
 import { type SessionEvent, sessionMethods } from "./sessions.ts";
+import { sourceMethods } from "./sources.ts";
 import { type TranscriptEvent, transcriptMethods } from "./transcript.ts";
 import { uploadMethods } from "./uploads.ts";
 
 export const methods = {
   ...homeMethods,
   ...sessionMethods,
+  ...sourceMethods,
   ...transcriptMethods,
   ...contextMethods,
   ...compactionMethods,

@@ -29,6 +29,9 @@ export interface HomeProblem {
   path?: string;
 }
 
+/** For display. What can be done is said by `unavailable`. */
+export type Storage = "files" | "database" | "remote" | "program";
+
 export interface HomeStatus {
   path: string;
   host: string;
@@ -39,7 +42,7 @@ export interface HomeStatus {
   writer: "tidemark" | "openclaw" | "none";
   unavailable: Unavailable;
   defaultAgentId: string;
-  agents: { id: string; storePath: string; storage: "files" | "database" | "remote"; sessionCount: number }[];
+  agents: { id: string; storePath: string; storage: Storage; sessionCount: number }[];
   problems: HomeProblem[];
 }
 

@@ -51,6 +51,8 @@ export const searchMethods = {
         limit: z.int().min(1).max(1000).default(50),
         /** False answers at once from what is indexed, for a caller that asks at each keystroke. */
         wait: z.boolean().default(true),
+        /** By default, all sources that are switched on. */
+        source: identifier.optional(),
       }),
     returns<SearchResult>(),
   ),

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { TokenSource } from "./context.ts";
+import type { Unavailable } from "./home.ts";
 import { identifier, method, returns, sessionParams } from "./method.ts";
 
 const SESSION_GROUPS = ["pinned", "recent", "automated", "archived"] as const;
@@ -22,6 +23,8 @@ export type SessionKind =
 
 export interface SessionSummary {
   key: string;
+  /** The id of its source. */
+  source: string;
   agentId: string;
   sessionId: string;
   title: string;
@@ -41,6 +44,16 @@ export interface SessionSummary {
   /** Since the last reset, without those that were undone. */
   compactionCount: number;
   parentKey?: string;
+  /** The folder that it worked in. */
+  project?: string;
+  /** How many sub-agents `sessions.list` gives for its key as `parentKey`. */
+  childCount?: number;
+  /** For a session of another program: what cannot be done with it, in place of what the home says. */
+  unavailable?: Unavailable;
+  /** The shell command that goes on with it in its own program. */
+  resumeCommand?: string;
+  /** Its program has deleted it, and this is the copy that pinning it kept. */
+  isCopy?: boolean;
 }
 
 export interface SessionPage {
@@ -54,6 +67,7 @@ export interface SessionPage {
 /** A row in the shape that OpenClaw's `sessions --json` prints, with our pin and archive state. */
 export interface SessionRecord {
   key: string;
+  source: string;
   agentId: string;
   kind: "direct" | "group" | "cron" | "spawn-child" | "global" | "unknown";
   updatedAt: number;
@@ -110,6 +124,11 @@ export const sessionMethods = {
         offset: z.int().min(0).default(0),
         limit: z.int().min(0).default(100),
         locate: identifier.optional(),
+        /** By default, all that are switched on. */
+        source: identifier.optional(),
+        project: z.string().max(4096).optional(),
+        /** Other programs' sub-agents are listed only so, or when pinned or matched by a filter. */
+        parentKey: identifier.optional(),
       }),
     returns<SessionPage>(),
   ),
@@ -118,6 +137,8 @@ export const sessionMethods = {
     () =>
       z.strictObject({
         agentId: identifier.optional(),
+        /** A source's id, or "all". By default, the home's sessions alone. */
+        source: identifier.optional(),
         activeMinutes: z.number().positive().optional(),
         limit: z.int().min(0).optional(),
         /** Gives the size, window and compactions that the list shows, in place of the stored ones. */

@@ -34,6 +34,8 @@ export type EntryBody =
       trigger?: CompactionTrigger;
       tokensBefore?: number;
       tokensAfter?: number;
+      /** Only the provider can read its summary. */
+      encrypted?: boolean;
     }
   | { kind: "branchSummary"; blocks: BlockView[] }
   | { kind: "reset"; reason?: string }

@@ -42,6 +42,8 @@ export interface Usage {
   cost?: number;
   /** The same in every copy of the reply, so that a call is counted once. */
   callId?: string;
+  /** The model's window, where the program stores it. */
+  window?: number;
   /** Where the counts are summed over several calls: those of the last one, or null if they are not known. */
   lastCall?: CallSize | null;
 }

@@ -1,7 +1,6 @@
+import type { Entry } from "../conversation/entry.ts";
 import { type Block, type Message, modelOfReply } from "../conversation/message.ts";
 import { previewOf } from "../text.ts";
-import { type Entry, timeOf } from "../transcript/entry.ts";
-import { messageOfEntry } from "../transcript/message.ts";
 import { previewOfEntry } from "../transcript/view.ts";
 import { maskedJson } from "./masked-json.ts";
 import type { Redactor } from "./redact.ts";
@@ -30,12 +29,13 @@ const PICTURE = /^image\/(?:png|jpeg|gif|webp|avif|bmp)$/i;
 /** Undefined for bookkeeping that tells a reader nothing. */
 export function sectionOf(entry: Entry, redactor: Redactor): Section | undefined {
   if (entry.type === "reset") return { kind: "event", title: "The session was reset", pieces: [] };
-  if (EVENTS.includes(entry.type)) return { kind: "event", title: redactor.mask(previewOfEntry(entry)), pieces: [] };
-  const message = messageOfEntry(entry);
+  if (entry.type === "event" && EVENTS.includes(entry.name))
+    return { kind: "event", title: redactor.mask(previewOfEntry(entry)), pieces: [] };
+  const { message } = entry;
   if (!message) return undefined;
   const { role, blocks } = message;
   const [kind, title] = headingOf(message);
-  const time = new Date(timeOf(entry) ?? Number.NaN).toJSON()?.replace(/T(\d+:\d+).*/, " $1 UTC");
+  const time = new Date(entry.time ?? Number.NaN).toJSON()?.replace(/T(\d+:\d+).*/, " $1 UTC");
   const pieces = [
     ...codeOf(role === "bashExecution" ? message.command : undefined, redactor, "Command"),
     ...blocks.flatMap((block) => piecesOf(block, kind === "output", redactor)),

@@ -1,5 +1,5 @@
 import { parseRecord } from "../json.ts";
-import { linesToCopy } from "../transcript/copy.ts";
+import { encodeNodes, linesToCopy } from "../transcript/copy.ts";
 import { type Entry, newEntryId, PIN, RETIRE, TRANSCRIPT_VERSION } from "../transcript/entry.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import type { TreeNode } from "../transcript/tree.ts";
@@ -24,6 +24,7 @@ export async function* jsonlOf(
 }
 
 async function* branchEntries(transcript: Transcript, branch: TreeNode[]): AsyncGenerator<Entry> {
+  if (!transcript.isInOurFormat) return yield* encodeNodes(transcript, branch);
   let at = 0;
   // The stored links may lead through `leaf` rows and side entries, which a single branch does without.
   for await (const { appendMode: _side, ...entry } of transcript.stream(branch)) {

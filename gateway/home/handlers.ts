@@ -41,7 +41,7 @@ async function statusOf({ home, config, ownership, sessions }: Core): Promise<Ho
       sessionCount: (await agent.rows()).size,
     });
     const message = agent.problem();
-    if (message) problems.push({ kind: "store", message, path: agent.storage === "remote" ? undefined : agent.path });
+    if (message) problems.push({ kind: "store", message, path: agent.capabilities.local ? agent.path : undefined });
   }
   const obstacle = ownership.obstacle();
   const unavailable: Unavailable = obstacle ? Object.fromEntries(ACTIONS.map((action) => [action, obstacle])) : {};

@@ -35,7 +35,7 @@ export function watchHome({ config, sessions, ownership, events, log }: Core): F
     const found = new Map<string, string>();
     for (const key of [...keysOnScreen.keys()]) {
       const session = await sessions.find(key);
-      if (session?.agent.storage !== "files") keysOnScreen.delete(key);
+      if (!session?.agent.capabilities.ownFiles) keysOnScreen.delete(key);
       else found.set(session.agent.currentTranscript(session.storeKey, session.row).location, session.key);
     }
     return found;

@@ -2,6 +2,7 @@ import type { SessionLineage } from "../contract/lifecycle.ts";
 import type { Core } from "../core.ts";
 import { asString } from "../json.ts";
 import { isAutomated, parseKey } from "../sessions/keys.ts";
+import type { Session } from "../sessions/sources.ts";
 import { timelineOf } from "../sessions/timeline.ts";
 import { isArchived, type SessionRow } from "../store/row.ts";
 import { freshnessOf } from "./freshness.ts";
@@ -12,16 +13,21 @@ const MAX_FORKS = 20;
 export async function lineageOf(core: Core, key: string): Promise<SessionLineage> {
   const session = await core.sessions.get(key);
   const { policy, next } = await freshnessOf(core, session);
-  const parentKey = parentKeyOf(session.row);
-  const parent = parentKey ? await core.sessions.find(parentKey) : undefined;
-  const forks = (await core.listing.all()).filter((listed) => parentKeyOf(listed.session.row) === session.key);
   const rollsOver =
     !isArchived(session.row) &&
     !isAutomated(parseKey(session.key).kind) &&
     (await hasMessages(core.sessions.transcriptOf(session)));
+  return { policy, next: rollsOver ? next : undefined, ...(await findRelatives(core, session)) };
+}
+
+export async function findRelatives(
+  core: Pick<Core, "sessions" | "listing">,
+  session: Session,
+): Promise<Pick<SessionLineage, "parent" | "forks" | "forkCount">> {
+  const parentKey = parentKeyOf(session.row);
+  const parent = parentKey ? await core.sessions.find(parentKey) : undefined;
+  const forks = (await core.listing.all()).filter((listed) => parentKeyOf(listed.session.row) === session.key);
   return {
-    policy,
-    next: rollsOver ? next : undefined,
     parent: parent && (await core.listing.summaryOf(parent)),
     forks: await Promise.all(forks.slice(0, MAX_FORKS).map((listed) => core.listing.summaryOf(listed.session))),
     forkCount: forks.length,

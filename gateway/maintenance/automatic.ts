@@ -45,7 +45,7 @@ export function cleanUpAfterWrites(core: Core, run: AutomaticRun): () => Promise
     const isRunning = (key: string): boolean => key === activeKey || core.lanes.isBusy(key);
     const circumstances = { policy, now, isRunning, afterWrites: { touched } };
     for (const agent of await core.sessions.agents()) {
-      if (agent.storage !== "files") continue;
+      if (!agent.capabilities.writable) continue;
       if (planRows(candidatesOf(await agent.rows(), circumstances), circumstances).size > 0) return true;
     }
     return false;

@@ -35,7 +35,7 @@ export async function planHome(
   const active = request.activeKey && (await core.sessions.find(request.activeKey));
   const inTrash = await listTrash(keeper);
   const notes = (await core.sessions.agents())
-    .filter(({ storage }) => !agentId && storage !== "files")
+    .filter(({ capabilities }) => !agentId && !capabilities.writable)
     .map(
       (agent) => `OpenClaw keeps the sessions of agent ${agent.agentId} in its database, and maintains them itself.`,
     );

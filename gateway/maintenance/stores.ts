@@ -22,7 +22,7 @@ export interface Survey {
 /** The agents whose sessions are files. Those in OpenClaw's database are never maintained, nor are the files beside it. */
 export async function fileAgents({ sessions, files }: Core): Promise<FileSessions[]> {
   const ids = new Set(
-    (await sessions.agents()).flatMap(({ storage, agentId }) => (storage === "files" ? [agentId] : [])),
+    (await sessions.agents()).flatMap(({ capabilities, agentId }) => (capabilities.writable ? [agentId] : [])),
   );
   return (await files.agents()).filter(({ agentId }) => ids.has(agentId));
 }

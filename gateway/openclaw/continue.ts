@@ -8,6 +8,7 @@ import { realPathOf } from "../files/paths.ts";
 import { ownHome } from "../home/user-folders.ts";
 import { parseRecord } from "../json.ts";
 import type { OwnGateway } from "../server/join-home.ts";
+import { importTranscript, keyForFile } from "../sessions/import.ts";
 import { linesToCopy } from "../transcript/copy.ts";
 import { TRANSCRIPT_VERSION } from "../transcript/entry.ts";
 import type { Transcript } from "../transcript/transcript.ts";
@@ -21,24 +22,27 @@ export function continueInOwnHome(core: Core, open: OpenHome): Handlers["opencla
   const { sessions, listing, folders, env, now } = core;
   return async ({ newKey, ...address }) => {
     const home = ownHome(env);
-    if (realPathOf(home) === core.home) throw new GatewayError("invalid", "This is already Tidemark's own home.");
     const { session, transcript } = await sessions.open(address);
+    const isOpen = realPathOf(home) === core.home;
+    if (isOpen && session.agent.capabilities.ofHome)
+      throw new GatewayError("invalid", "This is already Tidemark's own home.");
     if (!(await transcript.source.state())) throw new GatewayError("not-found", `${session.key} has no transcript.`);
     const title = (await listing.summaryOf(session)).title.replace(/ \(deleted\)$/, "");
 
+    if (isOpen) {
+      await core.ownership.claim();
+      const key = newKey ?? (await keyForFile(core, `${nameOf(title)}.jsonl`));
+      const copy = await importTranscript(core, transcript, key);
+      await core.writer.update(copy.key, () => ({ displayName: title }));
+      return { home, key: copy.key };
+    }
     await makeFolder(folders.cache);
     const folder = await mkdtemp(join(folders.cache, "copy-"));
     const { joinHome } = await import("../server/join-home.ts");
     let target: OwnGateway | undefined;
     try {
       // The new key is made from this name.
-      const file = join(
-        folder,
-        `${title
-          .replace(/[^\p{L}\p{N}]+/gu, " ")
-          .slice(0, MAX_NAME_CHARS)
-          .trim()}.jsonl`,
-      );
+      const file = join(folder, `${nameOf(title)}.jsonl`);
       await replaceFile(file, textOf(transcript));
       target = await joinHome({ home, env, open: (yieldTo) => open({ home, env, now, create: true, yieldTo }) });
       const { key } = (await target.call("sessions.import", { file, key: newKey })).session;
@@ -48,6 +52,13 @@ export function continueInOwnHome(core: Core, open: OpenHome): Handlers["opencla
       await Promise.all([target?.close(), rm(folder, { recursive: true, force: true })]);
     }
   };
+}
+
+function nameOf(title: string): string {
+  return title
+    .replace(/[^\p{L}\p{N}]+/gu, " ")
+    .slice(0, MAX_NAME_CHARS)
+    .trim();
 }
 
 async function* textOf(transcript: Transcript): AsyncGenerator<string> {

@@ -1,31 +1,34 @@
 import type { Chats } from "../agent/chats.ts";
 import type { Receipts } from "../agent/receipts.ts";
 import type { Handlers } from "../contract/gateway.ts";
-import type { Core, Feature } from "../core.ts";
-import { keyForFile, openTranscriptFile } from "../sessions/import.ts";
+import type { OpenClawStatus } from "../contract/openclaw.ts";
+import type { Core } from "../core.ts";
+import { keyForFile } from "../sessions/import.ts";
+import { openTranscriptFile } from "../sources/open-file.ts";
+import type { Actor } from "../sources/routing.ts";
+import { isOpenClaws, requirePossible } from "./authority.ts";
 import { continueInOwnHome, type OpenHome } from "./continue.ts";
 import { DatabaseSessions } from "./database/database-sessions.ts";
 import { importAcrossResets, resetsIn } from "./resets.ts";
 import { chatRoutes } from "./routes/chat.ts";
 import { compactionRoutes } from "./routes/compaction.ts";
 import { listJobs } from "./routes/jobs.ts";
-import { chooseRoutes } from "./routes/routes.ts";
 import { sessionRoutes } from "./routes/sessions.ts";
 import type { OpenClawSources } from "./sources.ts";
 
 interface OpenClawParts {
   sources: OpenClawSources;
   own: Handlers;
+  statusNow(): Promise<OpenClawStatus>;
   /** The agent's, so that a session's revisions keep rising when OpenClaw starts or stops. */
   chats: Chats;
   receipts: Receipts;
   open: OpenHome;
 }
 
-/** Sends some methods to OpenClaw's gateway, and passes the rest on to our own handlers. */
-export function createOpenClaw(core: Core, parts: OpenClawParts): Feature {
-  const { sources, chats, receipts } = parts;
-  const own: Handlers = { ...parts.own, "sessions.import": importKeepingResets(core, parts.own) };
+/** OpenClaw's own methods, and its way of acting: through its gateway. */
+export function createOpenClaw(core: Core, parts: OpenClawParts): { handlers: Partial<Handlers>; actor: Actor } {
+  const { sources, chats, receipts, own, statusNow } = parts;
   const chat = chatRoutes(core, sources, chats, receipts);
   const routes = {
     ...chat.handlers,
@@ -33,15 +36,26 @@ export function createOpenClaw(core: Core, parts: OpenClawParts): Feature {
     ...compactionRoutes(core, sources, { own, send: chat.handlers["chat.send"] }),
   };
   if (core.resident) sources.link.events.subscribe(chat.followOthers);
+  const copyToOwnHome = continueInOwnHome(core, parts.open);
   return {
+    actor: {
+      routes,
+      /** Decided at each call, since OpenClaw starts and stops while we run. */
+      async takesOver({ action }) {
+        const status = await statusNow();
+        if (action && isOpenClaws(status)) requirePossible(action, status);
+        return isOpenClaws(status);
+      },
+    },
     handlers: {
-      ...chooseRoutes(own, routes, () => own["openclaw.status"]({})),
+      "sessions.import": importKeepingResets(core, own),
       async "openclaw.deleted"() {
         const databases = (await core.sessions.agents()).filter((agent) => agent instanceof DatabaseSessions);
         return databases.flatMap((agent) => agent.deleted()).sort((a, b) => b.deletedAt - a.deletedAt);
       },
-      "openclaw.jobs": async () => listJobs(core, sources.link, await own["openclaw.status"]({})),
-      "openclaw.continue": continueInOwnHome(core, parts.open),
+      "openclaw.jobs": async () => listJobs(core, sources.link, await statusNow()),
+      "openclaw.continue": copyToOwnHome,
+      "sources.continue": copyToOwnHome,
     },
   };
 }

@@ -1,7 +1,7 @@
 import { crc32 } from "node:zlib";
 import { advance, fold, type Mark, marksOf } from "../contract/text-match.ts";
 import { headOf } from "../text.ts";
-import { type Passage, passageOfLine, type StoredLine } from "./passage.ts";
+import { entriesOfLine, type Passage, passageOf, type StoredLine } from "./passage.ts";
 import { matcherOf, type Query } from "./query.ts";
 
 /** A matching entry. */
@@ -16,15 +16,16 @@ export interface Excerpt extends Omit<Passage, "text"> {
 
 const WORD_START_TRIES = 50;
 
-/** One result for each line, undefined where it does not match. A `width` of 0 leaves out the snippet. */
-export function excerptsOf(lines: StoredLine[], query: Query, width: number): (Excerpt | undefined)[] {
+/** The entries of these lines that match. A `width` of 0 leaves out the snippet. */
+export function excerptsOf(lines: StoredLine[], query: Query, width: number): Excerpt[] {
   const { patterns, mayMatch, matches } = matcherOf(query);
-  return lines.map((line) => {
-    const passage = patterns[0] && mayMatch(line.text) ? passageOfLine(line) : undefined;
-    if (!passage) return undefined;
+  const entries = patterns[0] ? lines.filter(({ text }) => mayMatch(text)).flatMap(entriesOfLine) : [];
+  return entries.flatMap((entry) => {
+    const passage = passageOf(entry);
+    if (!passage) return [];
     const { text, ...about } = passage;
     const folded = fold(text);
-    if (!matches(folded)) return undefined;
+    if (!matches(folded)) return [];
     const identity = `${about.entryId} ${crc32(text)}`;
     if (width === 0) return { ...about, identity, offset: 0, snippet: "", marks: [] };
     const { offset, snippet } = cutAround(text, advance(text, 0, bestMatch(folded, patterns[0] as RegExp)), width);

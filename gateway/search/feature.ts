@@ -8,16 +8,20 @@ import type { SearchService } from "./service.ts";
 import { SearchThread } from "./thread.ts";
 
 /** Raise it with any change to the tables, or to how text becomes words. */
-const INDEX_VERSION = 2;
+const INDEX_VERSION = 3;
 
 export interface Search extends Feature {
   historyTool(key: string): AgentTool;
 }
 
-/** A `store` opened in place of the home's has an index of its own. */
+/** A `store` opened in place of the home's has an index of its own, and so has a home that is opened alone. */
 export function createSearch(core: Core, store = ""): Search {
   const thread = new SearchThread(
-    join(core.folders.cache, "search", `${homeId(core.home + store)}-${INDEX_VERSION}.sqlite`),
+    join(
+      core.folders.cache,
+      "search",
+      `${homeId(core.home + store + (core.sessions.programs.length > 0 ? "+" : ""))}-${INDEX_VERSION}.sqlite`,
+    ),
   );
   let loading: Promise<SearchService> | undefined;
   const service = (): Promise<SearchService> => {
@@ -27,7 +31,7 @@ export function createSearch(core: Core, store = ""): Search {
   return {
     historyTool: (key) => historyTool(core.sessions, thread, key),
     handlers: {
-      "search.query": async ({ text, limit, wait }) => (await service()).query(text, limit, wait),
+      "search.query": async ({ text, limit, wait, source }) => (await service()).query(text, limit, wait, source),
       "search.find": async ({ key, text, seeker }) => (await service()).find(key, text, seeker),
       ...exportHandlers(core),
     },

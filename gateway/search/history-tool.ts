@@ -72,8 +72,7 @@ async function readMessage(stops: TimelineStop[], id: string, from: number, cont
       return { node, links: [node.parentId && `previous id=${node.parentId}`, next && `next id=${next.id}`] };
     });
     if (!around) continue;
-    const [entry] = await transcript.entries([around.node]);
-    const passage = (entry && passageOf(entry)) ?? { entryId: id, role: around.node.type, text: "(no text)" };
+    const passage = passageOf(await transcript.get(id)) ?? { entryId: id, role: around.node.type, text: "(no text)" };
     const text = headOf(passage.text.slice(from), Math.max(1, context.maxChars - FRAME_CHARS));
     const rest = from + text.length < passage.text.length && `continues at offset=${from + text.length}`;
     return `${headingOf(passage)}\n${text}\n[${[rest, ...around.links].filter(Boolean).join("; ")}]`;

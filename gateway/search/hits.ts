@@ -11,12 +11,18 @@ import { SUMMARY_WORD } from "./words.ts";
 const SNIPPET_CHARS = 200;
 
 /** Up to `limit` hits. Summaries get the room that messages leave. */
-export async function findHits(core: Core, thread: SearchThread, text: string, limit: number): Promise<SearchHit[]> {
+export async function findHits(
+  core: Core,
+  thread: SearchThread,
+  text: string,
+  limit: number,
+  source?: string,
+): Promise<SearchHit[]> {
   const [first, ...rest] = expressionsOf(text);
   if (!first) return [];
-  const messages = await collectHits(core, thread, text, [`(${first} NOT "${SUMMARY_WORD}")`, ...rest], limit);
+  const messages = await collectHits(core, thread, text, [`(${first} NOT "${SUMMARY_WORD}")`, ...rest], limit, source);
   const room = limit - messages.length;
-  return [...messages, ...(await collectHits(core, thread, text, [`"${SUMMARY_WORD}"`, first, ...rest], room))];
+  return [...messages, ...(await collectHits(core, thread, text, [`"${SUMMARY_WORD}"`, first, ...rest], room, source))];
 }
 
 /** The index only proposes lines: each is read from its transcript and matched there. */
@@ -26,12 +32,13 @@ async function collectHits(
   text: string,
   expressions: string[],
   limit: number,
+  source?: string,
 ): Promise<SearchHit[]> {
   const hits = new Map<string, SearchHit>();
   for (let last: number | undefined, page = limit; hits.size < limit; page = Math.min(page * 2, 2000)) {
     core.closing.throwIfAborted();
     const candidates = await thread.call("candidates", expressions, page, last);
-    const confirmed = await Promise.all(runsOf(candidates).map((run) => confirm(core, thread, run, text)));
+    const confirmed = await Promise.all(runsOf(candidates).map((run) => confirm(core, thread, run, text, source)));
     for (const [identity, hit] of confirmed.flat()) {
       // Of an entry's copies, that in the current transcript is the one to open.
       if (hits.has(identity) ? !hit.transcriptId : hits.size < limit) hits.set(identity, hit);
@@ -58,18 +65,24 @@ async function confirm(
   thread: SearchThread,
   run: Candidate[],
   text: string,
+  source?: string,
 ): Promise<[string, SearchHit][]> {
   const { key, location } = run[0] as Candidate;
   const session = await core.sessions.find(key);
   const place = session && (await placeOf(session, location));
-  if (!place) return [];
+  if (!place || (source && session.agent.source.id !== source)) return [];
   const { title, archived } = await core.listing.summaryOf(session);
   const hits: [string, SearchHit][] = [];
   for (const batch of inBatches(run.toReversed())) {
     const texts = (await place.source.read(batch).catch(ignoreMissing)) ?? [];
-    const lines = batch.map(({ version, ordinal }, at) => ({ text: texts[at] ?? "", version, ordinal }));
+    const lines = batch.map(({ format, version, ordinal, position }, at) => ({
+      text: texts[at] ?? "",
+      format,
+      version,
+      ordinal,
+      position,
+    }));
     for (const excerpt of await thread.call("excerpts", lines, { text, mode: "words" }, SNIPPET_CHARS)) {
-      if (!excerpt) continue;
       const { identity, offset: _offset, ...found } = excerpt;
       hits.push([`${key} ${identity}`, { key, ...found, transcriptId: place.transcriptId, title, archived }]);
     }

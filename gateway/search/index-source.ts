@@ -1,6 +1,6 @@
 import { crc32 } from "node:zlib";
 import { inBatches, type TranscriptSource } from "../transcript/source.ts";
-import { readLines, type TextLine, versionOf } from "./lines.ts";
+import { formatOf, readLines, type TextLine, versionOf } from "./lines.ts";
 import type { Wanted } from "./survey.ts";
 import { pagesOf, type SearchThread } from "./thread.ts";
 import type { IndexedSource } from "./word-index.ts";
@@ -18,7 +18,7 @@ export async function indexSource(
   const { source, key, stamp, end } = wanted;
   const version = await versionOf(source);
   for (;;) {
-    const indexed = await thread.call("enrol", source.location, key, version);
+    const indexed = await thread.call("enrol", source.location, key, formatOf(source), version);
     if (indexed.key !== key && wanted.claim > 0) await thread.call("move", indexed.id, source.location, key);
     if (indexed.stamp === stamp) return;
     // A change that added nothing was a rewrite.

@@ -74,6 +74,11 @@ export class Indexer {
   async catchUpFully(): Promise<void> {
     await this.#running;
     this.#surveyDue = 0;
+    for (const agent of await this.#core.sessions.allAgents()) {
+      if (!agent.refresh) continue;
+      await agent.refresh();
+      this.noteChange();
+    }
     await this.catchUp();
   }
 
@@ -91,12 +96,16 @@ export class Indexer {
 
   async #sync(): Promise<void> {
     const birth = await this.#thread.call("birth");
-    const agents = (await this.#core.sessions.agents()).filter(({ storage }) => storage !== "remote");
+    const agents = (await this.#core.sessions.agents()).filter(({ capabilities }) => capabilities.local);
+    const programs = this.#core.sessions.programs.filter(({ enabled }) => enabled);
     // Reading the rows is what announces an outside edit.
     for (const agent of agents) await agent.rows();
-    const inFiles = agents.every(({ storage }) => storage === "files");
+    const inFiles = agents.every(({ capabilities }) => capabilities.ownFiles);
     const touched = inFiles ? await this.#watch.take(agents.map(({ path }) => dirname(path))) : undefined;
-    const outline = JSON.stringify([this.#core.sessions.defaultAgentId(), agents.map(({ path }) => path)]);
+    const outline = JSON.stringify([
+      this.#core.sessions.defaultAgentId(),
+      [...agents, ...programs].map(({ path }) => path),
+    ]);
     this.#behind ||= birth !== this.#birth;
     this.#mustSurvey ||= birth !== this.#birth || outline !== this.#outline || this.#changed.size > MANY_SESSIONS;
     this.#mustSurvey ||= touched ? this.#owesSurvey : performance.now() >= this.#surveyDue;
@@ -145,8 +154,8 @@ export class Indexer {
     const { sessions } = this.#core;
     const all = keys
       ? await Promise.all(keys.map((key) => sessions.find(key)))
-      : (await Promise.all((await sessions.agents()).map((agent) => sessions.sessionsOf(agent)))).flat();
-    return all.flatMap((session) => (session && session.agent.storage !== "remote" ? [session] : []));
+      : (await Promise.all((await sessions.allAgents()).map((agent) => sessions.sessionsOf(agent)))).flat();
+    return all.flatMap((session) => (session?.agent.capabilities.local ? [session] : []));
   }
 
   async #reconcile(known: IndexedSource[], wanted: Map<string, Wanted>, pace: Pace): Promise<void> {

@@ -1,5 +1,7 @@
+import { recordsIn } from "../conversation/format.ts";
 import { parseRecord } from "../json.ts";
 import { readHeader, TRANSCRIPT_VERSION } from "../transcript/entry.ts";
+import { SESSION_FORMAT } from "../transcript/session-format.ts";
 import type { Span, TranscriptSource } from "../transcript/source.ts";
 
 export interface TextLine extends Span {
@@ -9,6 +11,10 @@ export interface TextLine extends Span {
 /** About a megabyte of a file. */
 export function strideOf(source: TranscriptSource): number {
   return source.firstReach * 4;
+}
+
+export function formatOf(source: TranscriptSource): string {
+  return (source.format ?? SESSION_FORMAT).id;
 }
 
 export async function versionOf(source: TranscriptSource): Promise<number> {
@@ -23,7 +29,7 @@ export async function* readLines(source: TranscriptSource, from: number, end: nu
     const lines: TextLine[] = [];
     await cursor.advance(reached, ({ text, position, length, unfinished }) => {
       // A last line may lack its line break and still be whole.
-      if (unfinished && !(reached === end && parseRecord(text?.trim() ?? ""))) return false;
+      if (unfinished && !(reached === end && text?.trim() && recordsIn(text).whole)) return false;
       if (text) lines.push({ text, position, length });
       return true;
     });

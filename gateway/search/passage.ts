@@ -1,8 +1,9 @@
+import type { Entry } from "../conversation/entry.ts";
+import { recordsIn } from "../conversation/format.ts";
 import type { Block } from "../conversation/message.ts";
 import { maskSecrets } from "../secrets.ts";
-import { type Entry, timeOf } from "../transcript/entry.ts";
-import { messageOfEntry } from "../transcript/message.ts";
-import { limitNesting, parseEntry } from "../transcript/scan.ts";
+import { formatById } from "../sources/open-file.ts";
+import { limitNesting } from "../transcript/scan.ts";
 
 /** What can be searched of an entry. */
 export interface Passage {
@@ -15,11 +16,13 @@ export interface Passage {
   text: string;
 }
 
-/** A line, with what it takes to name its entry: the oldest transcripts have no ids, only an order. */
+/** A line, with what it takes to name its entry: some transcripts have no ids, only an order or a place. */
 export interface StoredLine {
   text: string;
+  format: string;
   version: number;
   ordinal: number;
+  position: number;
 }
 
 /** A summary repeats what was said, once for each compaction, so it must not crowd out the message itself. */
@@ -27,13 +30,18 @@ export function isSummary({ role }: Pick<Passage, "role">): boolean {
   return role === "compactionSummary" || role === "branchSummary";
 }
 
-export function passageOfLine({ text, version, ordinal }: StoredLine): Passage | undefined {
-  const entry = parseEntry(text, version, ordinal);
-  return entry && passageOf(entry);
+export function entriesOfLine({ text, format, version, ordinal, position }: StoredLine): Entry[] {
+  return recordsIn(text).records.flatMap((record, part) => {
+    const place = { position, length: text.length, part, index: ordinal + part, header: { version } };
+    const entries = formatById(format).decode(record, place);
+    // The other entries of a compaction's line are copies of earlier messages.
+    const compactions = entries.filter(({ type }) => type === "compaction");
+    return compactions.length > 0 ? compactions : entries;
+  });
 }
 
 export function passageOf(entry: Entry): Passage | undefined {
-  const message = messageOfEntry(entry);
+  const { message } = entry;
   if (!message) return undefined;
   const { role, blocks } = message;
   const parts = [
@@ -44,7 +52,7 @@ export function passageOf(entry: Entry): Passage | undefined {
   const text = maskSecrets(parts.filter(Boolean).join("\n"));
   const toolName = role === "toolResult" ? message.toolName : blocks.find((block) => block.type === "toolCall")?.name;
   const name = toolName && maskSecrets(toolName).slice(0, 80);
-  return text ? { entryId: entry.id, role, toolName: name, time: timeOf(entry), text } : undefined;
+  return text ? { entryId: entry.id, role, toolName: name, time: entry.time, text } : undefined;
 }
 
 function textOfBlock(block: Block): string {

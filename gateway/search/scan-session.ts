@@ -1,8 +1,8 @@
 import type { TimelineStop } from "../sessions/timeline.ts";
-import { parseEntry } from "../transcript/scan.ts";
 import type { TranscriptSource } from "../transcript/source.ts";
 import type { Excerpt } from "./excerpt.ts";
-import { readLines, strideOf, versionOf } from "./lines.ts";
+import { formatOf, readLines, strideOf, versionOf } from "./lines.ts";
+import { entriesOfLine } from "./passage.ts";
 import type { Query } from "./query.ts";
 import type { SearchThread } from "./thread.ts";
 
@@ -38,7 +38,7 @@ async function* scanBackwards(
 ): AsyncGenerator<Excerpt> {
   const end = (await source.state())?.end;
   if (!end) return;
-  const version = await versionOf(source);
+  const [format, version] = [formatOf(source), await versionOf(source)];
   // Version 1 numbers its entries from the top.
   const stretch = version === 1 ? end : strideOf(source) * STRIDES_PER_STRETCH;
   for (let until = end; until > 0; until -= stretch) {
@@ -47,12 +47,12 @@ async function* scanBackwards(
     for await (const batch of readLines(source, Math.max(0, until - stretch), end)) {
       signal.throwIfAborted();
       const inside = batch.filter(({ position }) => position < until);
-      const lines = inside.map(({ text }) => ({
-        text,
-        version,
-        ordinal: version === 1 && parseEntry(text, 1, 0)?.id ? ordinal++ : 0,
-      }));
-      for (const excerpt of await thread.call("excerpts", lines, query, width)) if (excerpt) found.push(excerpt);
+      const lines = inside.map(({ text, position }) => {
+        const line = { text, position, format, version, ordinal };
+        if (version === 1) ordinal += entriesOfLine(line).length;
+        return line;
+      });
+      for (const excerpt of await thread.call("excerpts", lines, query, width)) found.push(excerpt);
       if (inside.length < batch.length) break;
     }
     yield* found.reverse();

@@ -28,13 +28,13 @@ export class SearchService {
     this.#indexer = new Indexer(core, thread);
   }
 
-  async query(text: string, limit: number, wait: boolean): Promise<SearchResult> {
+  async query(text: string, limit: number, wait: boolean, source?: string): Promise<SearchResult> {
     const attempt = async (): ReturnType<typeof findHits> => {
       await (wait ? this.#indexer.catchUpFully() : Promise.race([this.#catchUpUnwatched(), sleep(PATIENCE_MS)]));
-      return findHits(this.#core, this.#thread, text, limit + 1);
+      return findHits(this.#core, this.#thread, text, limit + 1, source);
     };
     const hits = await attempt().catch((error) => (error instanceof IndexLost ? attempt() : Promise.reject(error)));
-    const remote = (await this.#core.sessions.agents()).some(({ storage }) => storage === "remote");
+    const remote = (await this.#core.sessions.agents()).some(({ capabilities }) => !capabilities.local);
     const problems = [!wait && this.#failure, remote && REMOTE, ...this.#indexer.problems.values()];
     return {
       hits: hits

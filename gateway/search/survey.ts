@@ -41,10 +41,12 @@ export async function survey(
   const wanted = new Map<string, Wanted>();
 
   async function want(session: Session, source: TranscriptSource, claim: number): Promise<boolean> {
-    onLocation(session.key, source.location);
+    // A source that follows its own files announces their changes.
+    if (!session.agent.refresh) onLocation(session.key, source.location);
     const indexed = byLocation.get(source.location);
     // An archive never changes, and asking for its state would unpack it.
-    const sealed = source instanceof LinesSource && indexed?.stamp && { stamp: indexed.stamp, end: indexed.end };
+    const sealed = (source.sealed || source instanceof LinesSource) &&
+      indexed?.stamp && { stamp: indexed.stamp, end: indexed.end };
     const state = sealed || (await source.state());
     if (state && claim > (wanted.get(source.location)?.claim ?? -1)) {
       wanted.set(source.location, { key: session.key, source, stamp: state.stamp, end: state.end, claim });
@@ -59,7 +61,7 @@ export async function survey(
     const unchanged = await want(session, current, 2).catch(note);
     // Looking for other transcripts opens files, and most sessions have none.
     const alone = counts.get(key) === 1 && sessionIdsOf(row).length === 1 && checkpointsOf(row).length === 0;
-    if (unchanged && alone && agent.storage === "files") return;
+    if (unchanged && alone && agent.capabilities.ownFiles) return;
     const ids = recordedIds(session);
     const rank = ({ transcriptId }: TranscriptSource): number =>
       ids.indexOf(parseTranscriptName(transcriptId)?.sessionId ?? transcriptId);

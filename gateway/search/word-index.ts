@@ -1,9 +1,8 @@
 import type { DatabaseSync, SQLInputValue, StatementSync } from "node:sqlite";
 import { crc32 } from "node:zlib";
-import { parseEntry } from "../transcript/scan.ts";
 import type { Span } from "../transcript/source.ts";
 import type { TextLine } from "./lines.ts";
-import { isSummary, passageOf } from "./passage.ts";
+import { entriesOfLine, isSummary, passageOf } from "./passage.ts";
 import { innerWords, SUMMARY_WORD, spaceWords } from "./words.ts";
 
 /** How far a transcript has been indexed. */
@@ -11,6 +10,7 @@ export interface IndexedSource {
   id: number;
   location: string;
   key: string;
+  format: string;
   version: number;
   /** The position to go on from. */
   next: number;
@@ -26,7 +26,7 @@ export interface IndexedLine extends Span {
   checksum: number;
 }
 
-export type Candidate = IndexedLine & Pick<IndexedSource, "location" | "key" | "version">;
+export type Candidate = IndexedLine & Pick<IndexedSource, "location" | "key" | "format" | "version">;
 
 /**
  * FTS5 reads every occurrence of a prefix before it gives the first. So the words are kept in a series of tables of
@@ -39,7 +39,7 @@ const PAGE_ROWS = 2000;
 /** It holds words and where their lines lie. Text is read from the transcripts, so no stale text is ever shown. */
 const SCHEMA = `
   CREATE TABLE IF NOT EXISTS birth AS SELECT hex(randomblob(8)) AS id;
-  CREATE TABLE IF NOT EXISTS sources (id INTEGER PRIMARY KEY AUTOINCREMENT, location TEXT UNIQUE, key TEXT, version INT,
+  CREATE TABLE IF NOT EXISTS sources (id INTEGER PRIMARY KEY AUTOINCREMENT, location TEXT UNIQUE, key TEXT, format TEXT, version INT,
     next INT DEFAULT 0, entryCount INT DEFAULT 0, stamp TEXT, end INT DEFAULT 0);
   CREATE INDEX IF NOT EXISTS sourcesByKey ON sources (key);
   CREATE TABLE IF NOT EXISTS lines (id INTEGER PRIMARY KEY AUTOINCREMENT, source INT, shard INT, position INT, length INT,
@@ -75,9 +75,15 @@ export class WordIndex {
   }
 
   /** The record of this location, made if there is none. */
-  enrol(location: string, key: string, version: number): IndexedSource {
+  enrol(location: string, key: string, format: string, version: number): IndexedSource {
     return this.#change(() => {
-      this.#run("INSERT OR IGNORE INTO sources (location, key, version) VALUES (?, ?, ?)", location, key, version);
+      this.#run(
+        "INSERT OR IGNORE INTO sources (location, key, format, version) VALUES (?, ?, ?, ?)",
+        location,
+        key,
+        format,
+        version,
+      );
       return this.#all<IndexedSource>("SELECT * FROM sources WHERE location = ?", location)[0] as IndexedSource;
     });
   }
@@ -144,7 +150,7 @@ export class WordIndex {
     for (const { id } of this.#all<{ id: number }>(shards, last)) {
       const lacks = (expression: string): boolean => !this.#all(`SELECT 1 FROM words${id}(?) LIMIT 1`, expression)[0];
       if (rare && lacks(rare)) continue;
-      const sql = `SELECT lines.*, location, key, version
+      const sql = `SELECT lines.*, location, key, format, version
         FROM (SELECT rowid FROM words${id}(?) WHERE rowid < CAST(? AS INT) ORDER BY rowid DESC LIMIT ?) AS hit
         JOIN lines ON lines.id = hit.rowid JOIN sources ON sources.id = source ORDER BY lines.id DESC`;
       const rows = this.#all<Candidate>(sql, expressions.join(" AND "), last, limit - found.length);
@@ -158,19 +164,20 @@ export class WordIndex {
     const shard = this.#openShard();
     let [ordinal, chars] = [source.entryCount, 0];
     for (const line of lines) {
-      const entry = parseEntry(line.text, source.version, ordinal);
-      const passage = entry && passageOf(entry);
+      const entries = entriesOfLine({ ...line, format: source.format, version: source.version, ordinal });
+      const passages = entries.flatMap((entry) => passageOf(entry) ?? []);
       const sql = "INSERT INTO lines (source, shard, position, length, ordinal, checksum) VALUES (?, ?, ?, ?, ?, ?)";
       const id = this.#run(sql, source.id, shard, line.position, line.length, ordinal, crc32(line.text));
-      if (entry?.id) ordinal++;
-      if (!passage) continue;
-      const spaced = spaceWords(passage.text);
+      ordinal += entries.length;
+      if (passages.length === 0) continue;
+      const text = passages.map((passage) => passage.text).join("\n");
+      const spaced = spaceWords(text);
       const words = `INSERT INTO words${shard} (rowid, plain, inside) VALUES (?, ?, ?)`;
       this.#run(
         words,
         BigInt(id),
         spaced,
-        `${innerWords(passage.text, spaced)} ${isSummary(passage) ? SUMMARY_WORD : ""}`,
+        `${innerWords(text, spaced)} ${passages.every(isSummary) ? SUMMARY_WORD : ""}`,
       );
       chars += spaced.length;
     }

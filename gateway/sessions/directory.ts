@@ -2,11 +2,15 @@ import { defaultAgentId } from "../config/agents.ts";
 import type { HomeConfig } from "../config/config.ts";
 import { GatewayError } from "../contract/errors.ts";
 import type { TranscriptAddress } from "../contract/method.ts";
+import type { ProgramSessions } from "../sources/program-sessions.ts";
 import { TranscriptCache } from "../transcript/cache.ts";
 import type { TranscriptSource } from "../transcript/source.ts";
+import type { Audience } from "../transcript/speech.ts";
 import type { Transcript } from "../transcript/transcript.ts";
+import { findAudience } from "./audience.ts";
 import { canonicalKey, parseKey } from "./keys.ts";
 import type { AgentSessions, Session, SessionSources } from "./sources.ts";
+import { HOME } from "./sources.ts";
 
 export interface OpenedTranscript {
   session: Session;
@@ -19,17 +23,41 @@ export interface OpenedTranscript {
 export class SessionDirectory {
   /** Told of each current transcript that is opened, so that it can be watched. */
   onOpen: ((key: string, source: TranscriptSource) => void) | undefined;
+  /** Those that are switched off too. */
+  readonly programs: readonly ProgramSessions[];
   readonly #sources: SessionSources;
   readonly #config: HomeConfig;
   readonly #cache = new TranscriptCache();
 
-  constructor(sources: SessionSources, config: HomeConfig) {
+  constructor(sources: SessionSources, config: HomeConfig, programs: readonly ProgramSessions[] = []) {
+    this.programs = programs;
     this.#sources = sources;
     this.#config = config;
   }
 
+  /** The home's own. */
   agents(): Promise<AgentSessions[]> {
     return this.#sources.agents();
+  }
+
+  /** The home's, then the programs that are switched on. */
+  async allAgents(): Promise<AgentSessions[]> {
+    return [...(await this.agents()), ...this.programs.filter(({ enabled }) => enabled)];
+  }
+
+  program(id: string): ProgramSessions {
+    const program = this.programs.find(({ agentId }) => agentId === id.toLowerCase());
+    if (program) return program;
+    const ids = [HOME.id, ...this.programs.map(({ agentId }) => agentId)].join(", ");
+    const alone = this.programs.length === 0 ? " This home was opened alone, with --home or TIDEMARK_HOME." : "";
+    throw new GatewayError("not-found", `There is no source ${id}. Choices: ${ids}.${alone}`);
+  }
+
+  async findOfProgram(typed: string): Promise<Session | undefined> {
+    const key = typed.trim();
+    const agent = this.programs.find((program) => key.startsWith(`${program.agentId}:`) && program.enabled);
+    const row = await agent?.find(key);
+    return agent && row && sessionIn(agent, key, row, "");
   }
 
   defaultAgentId(): string {
@@ -45,6 +73,8 @@ export class SessionDirectory {
 
   /** Accepts any letter case, and a key without its `agent:<id>:` for the default agent. */
   async find(key: string): Promise<Session | undefined> {
+    const ofProgram = await this.findOfProgram(key);
+    if (ofProgram) return ofProgram;
     const defaultId = this.defaultAgentId();
     const { agentId = defaultId, rest } = parseKey(key.trim());
     const all = await this.agents();
@@ -72,14 +102,20 @@ export class SessionDirectory {
   }
 
   /** The shared reader of any source. */
-  reader(source: TranscriptSource): Transcript {
-    return this.#cache.open(source);
+  reader(source: TranscriptSource, session?: Session): Transcript {
+    const reader = this.#cache.open(source);
+    if (session) reader.audience = this.audienceOf(session);
+    return reader;
+  }
+
+  audienceOf(session: Session): Audience {
+    return findAudience(session, this.#config);
   }
 
   transcriptOf(session: Session): Transcript {
     const source = session.agent.currentTranscript(session.storeKey, session.row);
-    if (session.agent.storage === "files") this.onOpen?.(session.key, source);
-    return this.reader(source);
+    if (session.agent.capabilities.ownFiles) this.onOpen?.(session.key, source);
+    return this.reader(source, session);
   }
 
   async open({ key, transcriptId }: TranscriptAddress): Promise<OpenedTranscript> {
@@ -92,13 +128,14 @@ export class SessionDirectory {
       others.find((other) => other.transcriptId === transcriptId) ??
       others.find((other) => other.transcriptId.startsWith(`${transcriptId}.`));
     if (!source) throw new GatewayError("not-found", `Session ${key} has no transcript ${transcriptId}.`);
-    return { session, transcript: this.reader(source), current: false };
+    return { session, transcript: this.reader(source, session), current: false };
   }
 }
 
 function sessionIn(agent: AgentSessions, storeKey: string, row: Session["row"], defaultId: string): Session {
   const { agentId } = agent;
-  const key = agentId === defaultId || storeKey.startsWith("agent:") ? storeKey : `agent:${agentId}:${storeKey}`;
+  const isWhole = agentId === defaultId || storeKey.startsWith("agent:") || !agent.capabilities.ofHome;
+  const key = isWhole ? storeKey : `agent:${agentId}:${storeKey}`;
   return { key, storeKey, agentId, row, agent };
 }
 

@@ -12,12 +12,15 @@ import { readHeader } from "../transcript/entry.ts";
 import { FileSource } from "../transcript/file-source.ts";
 import { parseKey } from "./keys.ts";
 import type { AgentSessions } from "./sources.ts";
+import { HOME } from "./sources.ts";
 
 const IN_SOME_HOME = /[\\/]agents[\\/][^\\/]+[\\/]sessions[\\/][^\\/]+$/;
 
 /** An agent's `sessions.json` and the transcripts beside it. */
 export class FileSessions implements AgentSessions {
+  readonly source = HOME;
   readonly storage = "files";
+  readonly capabilities = { ofHome: true, writable: true, ownFiles: true, local: true };
   readonly agentId: string;
   readonly path: string;
   readonly folder: string;

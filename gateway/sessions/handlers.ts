@@ -3,30 +3,46 @@ import { GatewayError } from "../contract/errors.ts";
 import type { HandlersOf } from "../contract/method.ts";
 import type { SessionRecord, sessionMethods } from "../contract/sessions.ts";
 import type { Core } from "../core.ts";
-import { importTranscript, keyForFile, openTranscriptFile } from "./import.ts";
+import { openTranscriptFile } from "../sources/open-file.ts";
+import { importTranscript, keyForFile } from "./import.ts";
 import { parseKey } from "./keys.ts";
 import { planPatch } from "./patch.ts";
 import { recordOf } from "./records.ts";
+import { type AgentSessions, HOME } from "./sources.ts";
 import { timelineOf } from "./timeline.ts";
 
 export function sessionHandlers(core: Core): HandlersOf<typeof sessionMethods> {
-  const { sessions, listing, recounts, writer, config, now } = core;
+  const { sessions, listing, recounts, writer, config, now, resident } = core;
+
+  async function agentsOf(source: string): Promise<AgentSessions[]> {
+    if (source === "all") return sessions.allAgents();
+    if (source === HOME.id) return sessions.agents();
+    const program = sessions.program(source);
+    if (program.enabled) return [program];
+    throw new GatewayError(
+      "invalid",
+      `${program.source.name} is switched off. Turn it on with: tidemark sources on ${source}`,
+    );
+  }
+
   return {
     async "sessions.list"(query) {
       const page = await listing.page(query);
       return { ...page, sessions: page.sessions.map((summary) => recounts.applyKnown(summary)) };
     },
-    async "sessions.records"({ agentId, activeMinutes, limit, recount }) {
-      const agents = (await sessions.agents()).filter((agent) => !agentId || agent.agentId === agentId.toLowerCase());
+    async "sessions.records"({ agentId, source = HOME.id, activeMinutes, limit, recount }) {
+      const agents = (await agentsOf(source.toLowerCase())).filter(
+        (agent) => !agentId || agent.agentId === agentId.toLowerCase(),
+      );
+      // A gateway that stays open follows other programs only every so often.
+      if (resident) for (const agent of agents) await agent.refresh?.();
       if (agents.length === 0) throw new GatewayError("not-found", `There is no agent ${agentId}.`);
       const folders = new Map(
-        agents.map((agent) => [agent, agent.storage === "files" ? dirname(agent.path) : undefined]),
+        agents.map((agent) => [agent, agent.capabilities.ownFiles ? dirname(agent.path) : undefined]),
       );
       const time = now();
       const since = activeMinutes ? time - activeMinutes * 60_000 : Number.NEGATIVE_INFINITY;
-      const matching = (await listing.all()).filter(
-        ({ session, updatedAt }) => folders.has(session.agent) && updatedAt >= since,
-      );
+      const matching = (await listing.all(agents)).filter(({ updatedAt }) => updatedAt >= since);
       const records: SessionRecord[] = [];
       for (const listed of matching.slice(0, limit)) {
         const record = recordOf(listed, folders.get(listed.session.agent), time);

@@ -1,27 +1,11 @@
-import { basename, resolve } from "node:path";
-import { GatewayError } from "../contract/errors.ts";
+import { basename } from "node:path";
 import type { Core } from "../core.ts";
 import { estimatedUsage } from "../store/row.ts";
 import { linesToCopy } from "../transcript/copy.ts";
-import { FileSource } from "../transcript/file-source.ts";
-import { Transcript } from "../transcript/transcript.ts";
+import type { Transcript } from "../transcript/transcript.ts";
 import { onActiveBranch } from "../transcript/tree.ts";
 import type { Session } from "./sources.ts";
 import { windowOf } from "./window.ts";
-
-/** A transcript that belongs to no session. */
-export async function openTranscriptFile(file: string): Promise<Transcript> {
-  const transcript = new Transcript(new FileSource(resolve(file)));
-  const { location } = transcript.source;
-  if (!(await transcript.source.state())) throw new GatewayError("not-found", `There is no file ${location}.`);
-  if (!(await transcript.header()) && (await transcript.whole()).nodes.length === 0) {
-    throw new GatewayError(
-      "invalid",
-      `${location} is not a transcript: it should be UTF-8 text with one JSON entry on each line.`,
-    );
-  }
-  return transcript;
-}
 
 /** Copies a transcript of any version, from any source, into the home as a new session. */
 export async function importTranscript(

@@ -1,13 +1,14 @@
 import type { SessionGroup, SessionSummary } from "../contract/sessions.ts";
 import { isArchived, isPinned, timeIn } from "../store/row.ts";
 import { isAutomated, type ParsedKey, parseKey } from "./keys.ts";
-import type { Session } from "./sources.ts";
+import type { Session, SessionTraits } from "./sources.ts";
 
 /** A session in the list. Only what sorts it is worked out at once, since a command shows few of many. */
 export class ListedSession {
   readonly session: Session;
   readonly pinnedAt: number;
   readonly updatedAt: number;
+  readonly traits: SessionTraits | undefined;
   title?: string;
   /** What a filter is matched against, folded. */
   searchText?: string;
@@ -19,13 +20,16 @@ export class ListedSession {
   constructor(session: Session, mainKey: string) {
     const { row } = session;
     this.session = session;
+    this.traits = session.agent.describe?.(row);
+    this.title = this.traits?.title;
     this.pinnedAt = isPinned(row) ? timeIn(row.pinnedAt) || 1 : 0;
     this.updatedAt = timeIn(row.updatedAt) ?? 0;
     this.#mainKey = mainKey;
   }
 
   get parsed(): ParsedKey {
-    this.#parsed ??= parseKey(this.session.key, this.#mainKey);
+    const { traits, session } = this;
+    this.#parsed ??= traits ? { rest: session.key, kind: traits.kind } : parseKey(session.key, this.#mainKey);
     return this.#parsed;
   }
 

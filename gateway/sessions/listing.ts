@@ -8,7 +8,7 @@ import { modelOfRow, type SessionRow } from "../store/row.ts";
 import type { SessionDirectory } from "./directory.ts";
 import { isAutomated } from "./keys.ts";
 import { ListedSession } from "./listed-session.ts";
-import type { Session } from "./sources.ts";
+import type { AgentSessions, Session } from "./sources.ts";
 import { firstRequest, kindTitle, storedTitle } from "./title.ts";
 
 export interface ListQuery {
@@ -17,6 +17,9 @@ export interface ListQuery {
   offset: number;
   limit: number;
   locate?: string;
+  source?: string;
+  project?: string;
+  parentKey?: string;
 }
 
 /** All agents' sessions in the order shown. What is derived from a row is kept until that row is replaced. */
@@ -34,8 +37,11 @@ export class SessionListing {
   }
 
   /** Pinned first, then newest. */
-  async all(): Promise<readonly ListedSession[]> {
-    const agents = await this.#directory.agents();
+  async all(agents?: AgentSessions[]): Promise<readonly ListedSession[]> {
+    return this.#sort(agents ?? (await this.#directory.allAgents()));
+  }
+
+  async #sort(agents: AgentSessions[]): Promise<readonly ListedSession[]> {
     await Promise.all(agents.map((agent) => agent.rows()));
     const revisions = agents.map((agent) => `${agent.path} ${agent.revision}`).join("\n");
     if (this.#sorted?.revisions === revisions) return this.#sorted.sessions;
@@ -47,7 +53,7 @@ export class SessionListing {
     return sessions;
   }
 
-  async page({ group, filter, offset, limit, locate }: ListQuery): Promise<SessionPage> {
+  async page({ group, filter, offset, limit, locate, source, project, parentKey }: ListQuery): Promise<SessionPage> {
     const words = fold(filter).split(/\s+/).filter(Boolean);
     const counts = { pinned: 0, recent: 0, automated: 0, archived: 0 };
     const shown: ListedSession[] = [];
@@ -56,6 +62,11 @@ export class SessionListing {
     const all = await this.all();
     if (words.length > 0) await this.#readTitles(all);
     for (const listed of all) {
+      const { session, traits } = listed;
+      if ((source && session.agent.source.id !== source) || (project !== undefined && traits?.project !== project))
+        continue;
+      const isTucked = traits?.isNested && listed.group !== "pinned" && words.length === 0;
+      if (parentKey ? session.row.parentSessionKey !== parentKey : isTucked) continue;
       if (words.length > 0 && !this.#matches(listed, words)) continue;
       if (listed.session.key === locate) located = { group: listed.group, position: counts[listed.group] };
       counts[listed.group]++;
@@ -96,7 +107,7 @@ export class SessionListing {
       for (const listed of all) {
         if (listed.searchText !== undefined) continue;
         const title = this.#knownTitle(listed) ?? (await this.#readTitle(listed));
-        listed.searchText = fold(`${title} ${listed.session.key}`);
+        listed.searchText = fold(`${title} ${listed.session.key} ${listed.traits?.project ?? ""}`);
         await pace.rest();
       }
     });
@@ -104,13 +115,18 @@ export class SessionListing {
 
   async #summarise(listed: ListedSession): Promise<SessionSummary> {
     const { session, parsed, group, updatedAt } = listed;
-    const { key, agentId, row } = session;
+    const { key, agentId, row, agent } = session;
+    const { isNested: _isNested, ...traits } = listed.traits ?? {};
     const title = this.#knownTitle(listed) ?? (await this.#readTitle(listed));
     const tokens = asNumber(row.totalTokens) || undefined;
     // Compaction removes the last call's counters along with the context that they measured.
-    const source = row.totalTokensFresh !== false && row.inputTokens !== undefined ? "reported" : "estimated";
+    const isReported = row.tokensReported ?? (row.totalTokensFresh !== false && row.inputTokens !== undefined);
+    const source = isReported ? "reported" : "estimated";
     listed.summary = {
+      ...traits,
+      unavailable: agent.unavailable?.(row),
       key,
+      source: agent.source.id,
       agentId,
       sessionId: row.sessionId,
       title,
@@ -132,11 +148,12 @@ export class SessionListing {
   }
 
   async #readTitle({ session, parsed }: ListedSession): Promise<string> {
-    if (isAutomated(parsed.kind) || session.agent.storage === "remote") return kindTitle(parsed);
+    if (isAutomated(parsed.kind) || !session.agent.capabilities.local) return kindTitle(parsed);
     // One unreadable transcript must not fail the list; opening it says what is wrong.
-    const request = await firstRequest(session.agent.currentTranscript(session.storeKey, session.row)).catch(
-      () => undefined,
-    );
+    const request = await firstRequest(
+      session.agent.currentTranscript(session.storeKey, session.row),
+      this.#directory.audienceOf(session),
+    ).catch(() => undefined);
     if (request) this.#requests.set(session.row.sessionId, request);
     return request ?? kindTitle(parsed);
   }

@@ -12,7 +12,7 @@ export interface PatchSubject {
   storeKey: string;
   row: SessionRow;
   isMain: boolean;
-  store: StoreDraft;
+  store: Pick<StoreDraft, "entries">;
 }
 
 /** The fields that a pin, an archive or a rename changes. `updatedAt` stays, so the row keeps its place in Recent. */

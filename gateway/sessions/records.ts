@@ -32,17 +32,20 @@ const RUNTIME = { id: "auto", source: "implicit" };
 
 /** A session as OpenClaw's `sessions --json` prints it. `folder` is where its transcript file is, if it has one. */
 export function recordOf(listed: ListedSession, folder: string | undefined, now: number): SessionRecord {
-  const { session, group, updatedAt, parsed } = listed;
+  const { session, group, updatedAt, parsed, traits } = listed;
   const { row } = session;
   const totalTokens = asNumber(row.totalTokens) ?? null;
   const record: SessionRecord = {
     key: session.key,
+    source: session.agent.source.id,
     agentId: session.agentId,
     kind: recordKind(listed),
     updatedAt,
     ageMs: now - updatedAt,
     sessionId: row.sessionId,
-    sessionFile: folder && folder + sep + fileNameOf(asString(row.sessionFile) ?? `${row.sessionId}.jsonl`),
+    sessionFile: traits
+      ? row.sessionFile
+      : folder && folder + sep + fileNameOf(asString(row.sessionFile) ?? `${row.sessionId}.jsonl`),
     model: asString(row.modelOverride ?? row.model) ?? null,
     modelProvider: asString(row.providerOverride ?? row.modelProvider) ?? null,
     totalTokens,
@@ -56,14 +59,16 @@ export function recordOf(listed: ListedSession, folder: string | undefined, now:
     archived: group === "archived",
     archivedAt: timeIn(row.archivedAt),
   };
+  if (traits)
+    Object.assign(record, { title: traits.title, project: traits.project, resumeCommand: traits.resumeCommand });
   for (const field of PASSED_THROUGH) if (row[field] !== undefined) record[field] = row[field];
   return record;
 }
 
-function recordKind({ session: { key, row }, parsed }: ListedSession): SessionRecord["kind"] {
+function recordKind({ session: { key, row }, parsed, traits }: ListedSession): SessionRecord["kind"] {
   if (key === "global" || key === "unknown") return key;
   if (parsed.kind === "cron") return "cron";
-  if (row.spawnedBy) return "spawn-child";
+  if (row.spawnedBy || traits?.kind === "subagent") return "spawn-child";
   const chatType = parsed.chatType ?? chatTypeOf(row);
   return chatType === "direct" ? "direct" : "group";
 }

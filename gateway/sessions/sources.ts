@@ -1,10 +1,37 @@
+import type { Storage, Unavailable } from "../contract/home.ts";
+import type { SessionSummary } from "../contract/sessions.ts";
+import { HOME_SOURCE, type SourceView } from "../contract/sources.ts";
 import type { SessionRow } from "../store/row.ts";
 import type { TranscriptSource } from "../transcript/source.ts";
+
+/** The source of the open home's own sessions. */
+export const HOME = { id: HOME_SOURCE, name: "OpenClaw" };
+
+/** What holds for all of an agent's sessions. Code above a source asks these, never which kind of source it is. */
+export interface Capabilities {
+  /** The open home's config applies to them: its models, limits and resets. */
+  ofHome: boolean;
+  /** We may write them, whenever the home is ours to write. */
+  writable: boolean;
+  /** Each transcript is a file of its own, which can be watched. */
+  ownFiles: boolean;
+  /** Reading them costs no request, so all may be read unasked. */
+  local: boolean;
+}
+
+/** What a source knows of a session, where neither its key nor its row's usual fields would tell. */
+export interface SessionTraits
+  extends Pick<SessionSummary, "title" | "kind" | "project" | "childCount" | "resumeCommand" | "isCopy"> {
+  /** It is listed under its parent. */
+  isNested?: boolean;
+}
 
 /** Where one agent's rows and entries come from. Everything above this reads all kinds of home alike. */
 export interface AgentSessions {
   readonly agentId: string;
-  readonly storage: "files" | "database" | "remote";
+  readonly source: Pick<SourceView, "id" | "name">;
+  readonly storage: Storage;
+  readonly capabilities: Capabilities;
   readonly path: string;
   /** Rises whenever the rows change, as of the last call of `rows`. */
   readonly revision: number;
@@ -12,7 +39,12 @@ export interface AgentSessions {
   readonly watchPaths: readonly string[];
   /** Up to date, and cheap when nothing has changed. */
   rows(): Promise<ReadonlyMap<string, SessionRow>>;
+  /** Where `rows` may be behind: looks at everything now. */
+  refresh?(): Promise<void>;
   problem(): string | undefined;
+  describe?(row: SessionRow): SessionTraits;
+  /** Why each action is not possible, where the home's status does not apply. */
+  unavailable?(row: SessionRow): Unavailable;
   currentTranscript(key: string, row: SessionRow): TranscriptSource;
   /** The key's other transcripts, in any order: those before resets and rotations, and those left by an undo. */
   otherTranscripts(key: string, row: SessionRow): Promise<TranscriptSource[]>;

@@ -19,7 +19,7 @@ export async function timelineOf(sessions: SessionDirectory, session: Session): 
   const current = sessions.transcriptOf(session);
   const others = await session.agent.otherTranscripts(session.storeKey, session.row);
   const read = [];
-  for (const transcript of [...others.map((source) => sessions.reader(source)), current]) {
+  for (const transcript of [...others.map((source) => sessions.reader(source, session)), current]) {
     read.push({ transcript, header: await transcript.header(), bytes: (await transcript.source.state())?.bytes ?? 0 });
   }
   const ids = sessionIdsOf(session.row);

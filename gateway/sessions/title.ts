@@ -6,6 +6,7 @@ import { previewOf } from "../text.ts";
 import { messageOfEntry } from "../transcript/message.ts";
 import { parseEntry } from "../transcript/scan.ts";
 import type { TranscriptSource } from "../transcript/source.ts";
+import type { Audience } from "../transcript/speech.ts";
 import type { ParsedKey } from "./keys.ts";
 
 const TITLE_CHARS = 80;
@@ -40,13 +41,13 @@ export function kindTitle({ kind }: ParsedKey): string {
 }
 
 /** The first thing that a person asked, if it is near the top of the transcript. */
-export async function firstRequest(source: TranscriptSource): Promise<string | undefined> {
+export async function firstRequest(source: TranscriptSource, audience: Audience): Promise<string | undefined> {
   const end = Math.min((await source.state())?.end ?? 0, source.firstReach / 4);
   let request: string | undefined;
   if (end === 0) return undefined;
   await source.cursor(0).advance(end, ({ text }) => {
     const entry = !request && text ? parseEntry(text, 1, 0) : undefined;
-    const message = entry && messageOfEntry(entry);
+    const message = entry && messageOfEntry(entry, audience);
     const speech = message && speechOf(message);
     if (speech?.origin === "owner") request = previewOf(speech.text, TITLE_CHARS);
     return true;

@@ -73,7 +73,7 @@ export class SessionWriter {
   /** The store of an agent whose sessions are ours to write. */
   async storeOf(agentId: string): Promise<SessionStore> {
     const agent = (await this.#parts.sessions.agents()).find((candidate) => candidate.agentId === agentId);
-    if (agent && agent.storage !== "files") {
+    if (agent && !agent.capabilities.writable) {
       throw new GatewayError(
         "read-only",
         `Only OpenClaw writes ${agent.path}. Connect to its gateway, or continue the session in Tidemark.`,
@@ -83,9 +83,15 @@ export class SessionWriter {
     return this.#parts.files.agent(agentId).store;
   }
 
+  async #storeOfSession({ agent, agentId, row }: Session): Promise<SessionStore> {
+    const reason = agent.unavailable?.(row).send;
+    if (reason) throw new GatewayError("read-only", reason, { remedies: [{ kind: "continue-copy" }] });
+    return this.storeOf(agentId);
+  }
+
   async update(key: string, change: (row: SessionRow, store: StoreDraft) => Partial<SessionRow>): Promise<Session> {
     const session = await this.#parts.sessions.get(key);
-    const store = await this.storeOf(session.agentId);
+    const store = await this.#storeOfSession(session);
     return { ...session, row: await store.updateSessionStoreEntry(session.storeKey, change) };
   }
 
@@ -153,7 +159,7 @@ export class SessionWriter {
   ): Promise<Result> {
     const { sessions, ownership } = this.#parts;
     const found = await sessions.get(key);
-    await this.storeOf(found.agentId);
+    await this.#storeOfSession(found);
     return this.#appends.run(found.key, async () => {
       await ownership.claim();
       const session = await sessions.get(found.key);

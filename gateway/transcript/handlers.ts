@@ -2,13 +2,13 @@ import { findEntryStates } from "../context/membership.ts";
 import { GatewayError } from "../contract/errors.ts";
 import type { HandlersOf } from "../contract/method.ts";
 import type { EntryView, TreeRow, transcriptMethods, UsagePoint } from "../contract/transcript.ts";
+import type { Message } from "../conversation/message.ts";
 import type { Core } from "../core.ts";
 import { isKept } from "../ledger/choices.ts";
 import type { Keeper } from "../rules/keeper.ts";
 import type { OpenedTranscript } from "../sessions/directory.ts";
 import { excerptOf } from "../text.ts";
-import { TRANSCRIPT_VERSION, timeOf } from "./entry.ts";
-import { messageOfEntry } from "./message.ts";
+import { TRANSCRIPT_VERSION } from "./entry.ts";
 import { readPage } from "./page.ts";
 import { inBatches } from "./source.ts";
 import { type LaidRow, TreeLayouts } from "./tree-layout.ts";
@@ -26,9 +26,9 @@ export function transcriptHandlers(
 ): Omit<HandlersOf<typeof transcriptMethods>, "transcript.pin"> {
   const layouts = new TreeLayouts();
 
-  /** What is kept of an earlier transcript is recorded in the current one. */
+  /** What is kept of an earlier transcript is recorded in the current one, and of another program's in our own folder. */
   async function markKept({ session, current }: OpenedTranscript, entries: EntryView[]): Promise<EntryView[]> {
-    if (current) return entries;
+    if (current && session.agent.capabilities.ofHome) return entries;
     const choices = await keeper.readChoices(session);
     return entries.map((entry) => ({ ...entry, pinned: isKept(choices, entry.id) || undefined }));
   }
@@ -49,7 +49,8 @@ export function transcriptHandlers(
       const others = params.entryIds.filter((id) => !sizes.has(id));
       const nodes = await transcript.query((tree) => others.flatMap((id) => tree.find(id) ?? []));
       for (const batch of inBatches(nodes)) {
-        const messages = (await transcript.entries(batch)).flatMap((entry) => messageOfEntry(entry) ?? []);
+        const messages: Message[] = [];
+        for await (const { message } of transcript.read(batch)) if (message) messages.push(message);
         const tokens = await meter.estimateMessages(messages, calibration);
         for (const [at, { entryId }] of messages.entries()) sizes.set(entryId, tokens[at] ?? 0);
       }
@@ -61,16 +62,16 @@ export function transcriptHandlers(
       const { transcript } = opened;
       const query = { around: params.entryId, limit: 1 };
       const page = await readPage(transcript, query, (ids) => findEntryStates(sessions, opened, ids), ENTRY_CHARS);
-      const { length, parentId } = await transcript.query((tree) => {
+      const { node, parentId } = await transcript.query((tree) => {
         const node = tree.get(params.entryId);
-        return { length: node.length, parentId: tree.parentOf(node)?.id ?? node.parentId ?? null };
+        return { node, parentId: tree.parentOf(node)?.id ?? node.parentId ?? null };
       });
-      const stored = JSON.stringify(await transcript.entry(params.entryId), null, 2);
+      const stored = JSON.stringify(await transcript.record(node), null, 2);
       const { text: json, omittedChars = 0 } = excerptOf(stored, ENTRY_CHARS);
       return {
         entry: (await markKept(opened, page.entries))[0] as EntryView,
         parentId,
-        bytes: length,
+        bytes: node.length,
         json,
         omittedChars,
       };
@@ -78,7 +79,7 @@ export function transcriptHandlers(
 
     async "transcript.image"(params) {
       const { transcript } = await sessions.open(params);
-      const block = messageOfEntry(await transcript.entry(params.entryId))?.blocks[params.index];
+      const block = (await transcript.get(params.entryId)).message?.blocks[params.index];
       if (block?.type !== "image") throw new GatewayError("not-found", "The entry has no such image.");
       if (!SHOWN_IMAGE.test(block.mimeType)) throw new GatewayError("invalid", "Images of this type are not shown.");
       if (block.data.length > MAX_IMAGE_CHARS) throw new GatewayError("too-large", "An image over 30 MB is not shown.");
@@ -102,14 +103,14 @@ export function transcriptHandlers(
       const laid = layouts.of(await transcript.whole(), expanded, reveal);
       const shown = laid.slice(offset, offset + limit);
       const rows: TreeRow[] = [];
-      for await (const entry of transcript.stream(shown.map(({ node }) => node))) {
+      for await (const entry of transcript.read(shown.map(({ node }) => node))) {
         const { node: _node, ...place } = shown[rows.length] as LaidRow;
         rows.push({
           ...place,
           id: entry.id,
           kind: bodyOf(entry, 1).kind,
           preview: previewOfEntry(entry),
-          time: timeOf(entry),
+          time: entry.time,
         });
       }
       const rowWhere = (test: (row: LaidRow) => boolean): number | undefined => {
@@ -128,9 +129,9 @@ export function transcriptHandlers(
       const { session, transcript } = await sessions.open(params);
       const series = usageSeries(await transcript.whole());
       const points: UsagePoint[] = [];
-      for await (const entry of transcript.stream(series.map(({ node }) => node))) {
+      for await (const entry of transcript.read(series.map(({ node }) => node))) {
         const { node: _node, ...point } = series[points.length] as SeriesPoint;
-        points.push({ ...point, entryId: entry.id, time: timeOf(entry) });
+        points.push({ ...point, entryId: entry.id, time: entry.time });
       }
       const isMeasured = points.at(-1)?.source !== "estimated";
       return isMeasured ? points : endingAt(points, (await contexts.view(session, transcript)).tokens);

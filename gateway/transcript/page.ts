@@ -1,5 +1,4 @@
 import type { EntryState, EntryView, TranscriptPage } from "../contract/transcript.ts";
-import { type Entry, timeOf } from "./entry.ts";
 import type { Transcript } from "./transcript.ts";
 import type { Tree, TreeNode } from "./tree.ts";
 import { bodyOf } from "./view.ts";
@@ -31,15 +30,20 @@ export async function readPage(
   const { placed, ...plan } = await transcript.query((tree) => planPage(tree, query));
   const states = await findStates(placed.map(({ node }) => node.id));
   const entries: EntryView[] = [];
-  for await (const entry of transcript.stream(placed.map(({ node }) => node))) {
-    const { node: _node, ...placement } = placed[entries.length] as Placed;
-    entries.push(viewOf(entry, { ...placement, state: "outside", ...states.get(entry.id) }, maxChars));
+  for await (const entry of transcript.read(placed.map(({ node }) => node))) {
+    const { node, ...placement } = placed[entries.length] as Placed;
+    const { id, time } = entry;
+    entries.push({
+      ...bodyOf(entry, maxChars),
+      ...placement,
+      state: "outside",
+      ...states.get(id),
+      id,
+      type: node.type,
+      time,
+    });
   }
   return { transcriptId: transcript.source.transcriptId, ...plan, entries, problems: await transcript.problems() };
-}
-
-function viewOf(entry: Entry, placement: Placement & EntryState, maxChars: number): EntryView {
-  return { ...bodyOf(entry, maxChars), ...placement, id: entry.id, type: entry.type, time: timeOf(entry) };
 }
 
 function planPage(tree: Tree, query: PageQuery): PagePlan {

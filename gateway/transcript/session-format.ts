@@ -88,6 +88,7 @@ export function decodeEntry(stored: StoredEntry, audience?: Audience): Entry {
     case "branch_summary":
       if (asRecord(stored.message).role === "system")
         return event(describePrompt(asRecord(stored.message)), "system_prompt");
+      if (message?.role === "unknown") return { ...base, type: "unknown", name: stored.type, value: stored, message };
       return message ? { ...base, type: "message", message, usage } : event("Left another branch");
     case "compaction": {
       const { tidemark } = asRecord(stored.details);

@@ -13,6 +13,8 @@ export interface TranscriptSource {
   readonly firstReach: number;
   /** By default, that of our own transcripts. */
   readonly format?: Format;
+  /** It never changes, and asking for its state would unpack it. */
+  readonly sealed?: boolean;
   /** Something wrong with how the transcript was found. */
   readonly problem?: string;
   /** Undefined when the transcript does not exist. */

@@ -61,7 +61,7 @@ export function decodeSpeech(stored: Record<string, unknown>, blocks: readonly B
   const mark = asRecord(stored.tidemark);
   if (typeof mark.origin === "string") {
     const sender = asString(mark.sender);
-    const isBystander = audience.isGroup && sender !== undefined && !isListedOwner(sender, audience);
+    const isBystander = audience.isGroup && sender !== undefined;
     const person = isBystander ? "other" : "owner";
     const origin = mark.origin === "person" ? person : "system";
     return { origin, text: asString(mark.typed) ?? prose, sender, attachments: images, trigger: mark.origin };
@@ -114,6 +114,6 @@ function mediaIn({ media, MediaTypes }: Record<string, unknown>): string[] {
 }
 
 function senderIn({ senderName, senderLabel, senderUsername, senderId }: Record<string, unknown>): string | undefined {
-  if (senderId === OPERATOR_ID) return undefined;
+  if (senderId === OPERATOR_ID || senderId === "gateway-client") return undefined;
   return asString(senderName ?? senderLabel ?? senderUsername ?? senderId);
 }

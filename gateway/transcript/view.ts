@@ -1,5 +1,6 @@
 import type { CompactionTrigger } from "../contract/compaction.ts";
 import type { BlockView, EntryBody } from "../contract/transcript.ts";
+import type { Compaction, Entry } from "../conversation/entry.ts";
 import {
   type Block,
   isInjectedReply,
@@ -11,28 +12,27 @@ import {
   textOf,
   toolCallsOf,
 } from "../conversation/message.ts";
-import { asNumber, asRecord, asString } from "../json.ts";
+import { asString } from "../json.ts";
 import { excerptOf, previewOf } from "../text.ts";
-import { ATTEMPT, CARRIED, type Entry, FLUSH, PIN, RETIRE } from "./entry.ts";
-import { messageOfEntry } from "./message.ts";
+import { ATTEMPT, CARRIED, FLUSH, PIN, RETIRE } from "./entry.ts";
 
 const MAX_BLOCKS = 500;
 const FIELD_CHARS = 2000;
 
 /** An entry for display: masked, and with at most `maxChars` of each block. */
 export function bodyOf(entry: Entry, maxChars: number): EntryBody {
-  const message = messageOfEntry(entry);
-  const body = message && messageBody(message, entry, maxChars);
+  const body = entry.message && messageBody(entry.message, entry, maxChars);
   if (body) return body;
   if (entry.type === "reset") return { kind: "reset", reason: field(entry.reason) };
   const text = eventText(entry);
   if (text) return { kind: "event", text: previewOf(text, 300) };
-  return { kind: "unknown", blocks: [{ type: "unknown", ...excerptOf(JSON.stringify(entry, null, 2), maxChars) }] };
+  const shown = JSON.stringify(entry.type === "unknown" ? entry.value : entry.message, null, 2);
+  return { kind: "unknown", blocks: [{ type: "unknown", ...excerptOf(shown, maxChars) }] };
 }
 
 export function previewOfEntry(entry: Entry): string {
-  const message = messageOfEntry(entry);
-  return message ? previewOfMessage(message) : previewOf(eventText(entry) ?? entry.type);
+  if (entry.message) return previewOfMessage(entry.message);
+  return previewOf(entry.type === "unknown" ? entry.name : (eventText(entry) ?? entry.type));
 }
 
 export function previewOfMessage(message: Message): string {
@@ -73,10 +73,15 @@ function messageBody(message: Message, entry: Entry, maxChars: number): EntryBod
     case "branchSummary":
       return { kind: "branchSummary", blocks };
     case "compactionSummary": {
-      const ours = asRecord(asRecord(entry.details).tidemark);
-      const tokensAfter = asNumber(entry.tokensAfter ?? ours.tokensAfter);
-      const trigger = field(ours.trigger) as CompactionTrigger | undefined;
-      return { kind: "compaction", blocks, trigger, tokensBefore: asNumber(entry.tokensBefore), tokensAfter };
+      const { trigger, tokensBefore, tokensAfter, encrypted } = entry as Partial<Compaction>;
+      return {
+        kind: "compaction",
+        blocks,
+        trigger: field(trigger) as CompactionTrigger | undefined,
+        tokensBefore,
+        tokensAfter,
+        encrypted,
+      };
     }
     default:
       return undefined;
@@ -105,23 +110,9 @@ function blockView(block: Block, index: number, maxChars: number): BlockView {
 }
 
 function eventText(entry: Entry): string | undefined {
-  const stated = (name: string): string => asString(entry[name]) ?? "";
-  switch (entry.type) {
-    case "model_change":
-      return `Model: ${stated("provider")}/${stated("modelId")}`;
-    case "thinking_level_change":
-      return `Thinking: ${stated("thinkingLevel")}`;
-    case "label":
-      return entry.label ? `Label: ${stated("label")}` : "Label removed";
-    case "session_info":
-      return `Session named ${stated("name")}`;
-    case "branch_summary":
-      return "Left another branch";
-    case "custom":
-      return recordText(stated("customType"), asRecord(entry.data));
-    default:
-      return undefined;
-  }
+  if (entry.type === "custom") return recordText(entry.customType, entry.data);
+  if (entry.type === "edit") return `An earlier message was ${entry.blocks ? "replaced" : "hidden"} for the model`;
+  return entry.type === "event" ? entry.text : undefined;
 }
 
 function recordText(customType: string, data: Record<string, unknown>): string {

@@ -4,10 +4,11 @@ import { type Command, Option } from "commander";
 import { GatewayError } from "../../contract/errors.ts";
 import { readExport } from "../../contract/export-stream.ts";
 import { EXPORT_FORMATS, type ExportFormat, type SearchResult } from "../../contract/search.ts";
+import { HOME_SOURCE } from "../../contract/sources.ts";
 import { hasCode } from "../../files/errors.ts";
 import { examples, wholeNumber } from "../arguments.ts";
 import { formatCount, oneLine } from "../format.ts";
-import { warnOf, withGateway } from "../kit.ts";
+import { homeOf, warnOf, withGateway } from "../kit.ts";
 import { flushOutput, isOutputOpen, warn, writeDocument } from "../output.ts";
 
 interface ExportOptions {
@@ -43,6 +44,7 @@ function search(words: string[], { limit }: { limit: number }, command: Command)
   if (!text.trim()) throw new GatewayError("invalid", "There is no text to search for.");
   return withGateway(command, { modernNode: true }, async ({ gateway, report, share }) => {
     await share();
+    const source = homeOf(command).source === "given" ? HOME_SOURCE : undefined;
     let told = 0;
     gateway.subscribe((event) => {
       const { done, total } =
@@ -51,7 +53,7 @@ function search(words: string[], { limit }: { limit: number }, command: Command)
       if (percent > told && process.stderr.isTTY) warn(`Indexing: ${percent}%`);
       told = Math.max(told, percent);
     });
-    const { complete: _complete, ...result } = await gateway.call("search.query", { text, limit });
+    const { complete: _complete, ...result } = await gateway.call("search.query", { text, limit, source });
     warnOf(result.problems);
     report(result, describeHits);
   });

@@ -2,22 +2,24 @@ import { type Command, Help, InvalidArgumentError, Option } from "commander";
 import { formatNumber } from "../../contract/format-number.ts";
 import type { Params } from "../../contract/gateway.ts";
 import type { SessionRecord, SessionRecords } from "../../contract/sessions.ts";
+import { HOME_SOURCE } from "../../contract/sources.ts";
 import { examples, wholeNumber } from "../arguments.ts";
 import { formatAge, formatContextUse, formatCount, formatTable, oneLine } from "../format.ts";
-import { type Invocation, withGateway } from "../kit.ts";
+import { homeOf, type Invocation, withGateway } from "../kit.ts";
 import { print, printJson, warn } from "../output.ts";
 
 interface ListOptions {
   agent?: string;
   allAgents?: boolean;
   store?: string;
+  source?: string;
   active?: number;
   limit: number | "all";
   codex?: boolean;
   verbose?: boolean;
 }
 
-const LIST_ONLY = ["active", "limit", "codex"];
+const LIST_ONLY = ["active", "source", "limit", "codex"];
 
 type Change = Omit<Params<"sessions.patch">, "key">;
 
@@ -39,6 +41,12 @@ export function addSessionsCommand(program: Command): Command {
     .description("list sessions, pinned first and then newest, or change one")
     .option("--agent <id>", "this agent's sessions (default: the default agent's)")
     .addOption(new Option("--all-agents", "every agent's sessions").conflicts(["agent", "store"]))
+    .addOption(
+      new Option("--source <id>", 'this source\'s sessions, or "all": see tidemark sources').conflicts([
+        "agent",
+        "store",
+      ]),
+    )
     .option("--store <path>", "use this sessions.json")
     .option("--active <minutes>", "only those updated within this many minutes", wholeNumber(1))
     .option("--limit <count>", 'the most to list, or "all"', parseLimit, 100)
@@ -69,7 +77,12 @@ export function addSessionsCommand(program: Command): Command {
     .action((_options, command: Command) => {
       if (command.args.length > 0) command.error(`error: unknown command 'sessions ${command.args[0]}'`);
       const options = command.optsWithGlobals<ListOptions>();
-      return withGateway(command, { store: options.store }, (invocation) => list(invocation, options));
+      // With --home, all is that home alone.
+      const source = options.source === "all" && homeOf(command).source === "given" ? HOME_SOURCE : options.source;
+      const programs = source !== undefined && source !== HOME_SOURCE;
+      return withGateway(command, { store: options.store, programs, noHome: programs }, (invocation) =>
+        list(invocation, { ...options, source }),
+      );
     });
 
   for (const { name, description, change, done } of VERBS) {
@@ -100,11 +113,18 @@ function patch(command: Command, key: string, change: Change, done: string): Pro
 }
 
 async function list({ gateway, status, json }: Invocation, options: ListOptions): Promise<void> {
-  const { allAgents, store, codex } = options;
+  const { store, codex, source } = options;
+  const allAgents = options.allAgents || source !== undefined;
   const limit = options.limit === "all" ? undefined : options.limit;
   const agentId = options.agent ?? (allAgents || store ? undefined : status.defaultAgentId);
   const recount = !json && !codex;
-  const records = await gateway.call("sessions.records", { agentId, activeMinutes: options.active, limit, recount });
+  const records = await gateway.call("sessions.records", {
+    agentId,
+    source,
+    activeMinutes: options.active,
+    limit,
+    recount,
+  });
   const { stores, sessions, totalCount } = records;
   if (options.verbose) for (const { path } of stores) warn(`Read ${path}`);
 
@@ -149,7 +169,7 @@ function describe({ sessions, totalCount }: SessionRecords): string {
     formatContextUse(session.totalTokens, session.tokensSource ?? "estimated", session.contextTokens),
     String(session.compactionCount),
     (session.archived && "archived") || (session.pinned && "pinned") || "",
-    oneLine(session.label ?? "", 48),
+    oneLine(String(session.title ?? session.label ?? ""), 48),
   ]);
   const table = formatTable([["KEY", "UPDATED", "CONTEXT", "COMPACTIONS", "STATE", "LABEL"], ...rows], [2, 3]);
   if (sessions.length === totalCount) return table;

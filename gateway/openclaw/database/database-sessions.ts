@@ -3,6 +3,7 @@ import { messageOf } from "../../contract/errors.ts";
 import type { DeletedSession } from "../../contract/openclaw.ts";
 import type { Events } from "../../home/events.ts";
 import type { AgentSessions } from "../../sessions/sources.ts";
+import { HOME } from "../../sessions/sources.ts";
 import type { SessionRow } from "../../store/row.ts";
 import { countOf } from "../../text.ts";
 import type { TranscriptSource } from "../../transcript/source.ts";
@@ -18,7 +19,9 @@ export function databasePath(agentFolder: string): string {
 
 /** One agent's sessions in OpenClaw's database. */
 export class DatabaseSessions implements AgentSessions {
+  readonly source = HOME;
   readonly storage = "database";
+  readonly capabilities = { ofHome: true, writable: false, ownFiles: false, local: true };
   readonly agentId: string;
   readonly path: string;
   readonly watchPaths: readonly string[];

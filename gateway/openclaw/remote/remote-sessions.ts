@@ -3,6 +3,7 @@ import type { Events } from "../../home/events.ts";
 import { asArray, asNumber, asRecord, asString } from "../../json.ts";
 import { parseKey } from "../../sessions/keys.ts";
 import type { AgentSessions } from "../../sessions/sources.ts";
+import { HOME } from "../../sessions/sources.ts";
 import { isRow, type SessionRow } from "../../store/row.ts";
 import type { TranscriptSource } from "../../transcript/source.ts";
 import { LinesSource } from "../lines-source.ts";
@@ -103,7 +104,9 @@ function addRow(rows: Map<string, SessionRow>, row: unknown): void {
 
 /** One agent's share of a `RemoteStore`. */
 export class RemoteSessions implements AgentSessions {
+  readonly source = HOME;
   readonly storage = "remote";
+  readonly capabilities = { ofHome: true, writable: false, ownFiles: false, local: false };
   readonly watchPaths = [];
   readonly agentId: string;
   readonly path: string;

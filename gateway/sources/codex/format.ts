@@ -36,6 +36,7 @@ function follow(tree: Tree): Follower {
   let uncounted: TreeNode | undefined;
   /** A call that left no reply, which is the one that writes an encrypted summary. */
   let unclaimed: Usage | undefined;
+  let lastUsage: Usage | undefined;
   let lastTotal: unknown;
   let hasUsageRecords = false;
   let isUsersTurn = false;
@@ -49,6 +50,7 @@ function follow(tree: Tree): Follower {
 
   function count(usage: Usage | undefined): void {
     if (!usage) return;
+    lastUsage = usage;
     if (uncounted) Object.assign(uncounted, { reportedTokens: usage.prompt + usage.output, facts: { model, usage } });
     else unclaimed = usage;
     uncounted = undefined;
@@ -71,6 +73,7 @@ function follow(tree: Tree): Follower {
       if (total !== lastTotal) count(decodeUsage(last, `${textIn(time)} ${textIn(total)}`));
       lastTotal = total;
     }
+    if (lastUsage) lastUsage.window ??= asNumber(asRecord(event.info).model_context_window);
   }
 
   function noteChanges(byPath: unknown): void {

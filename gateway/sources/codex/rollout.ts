@@ -75,6 +75,7 @@ interface Segment {
  * thread's earlier rollout all is taken, so that what was reverted can be seen as a branch.
  */
 export class RolloutSource extends FileSource {
+  readonly sealed: boolean;
   readonly #own: FileSource;
   readonly #locate: (rolloutId: string) => Promise<string | undefined>;
   #bases: Segment[] | undefined;
@@ -83,6 +84,7 @@ export class RolloutSource extends FileSource {
     super(path, undefined, codexFormat);
     this.#own = openRolloutFile(path);
     this.#locate = locate;
+    this.sealed = this.#own instanceof PackedFile;
   }
 
   override async state(): Promise<SourceState | undefined> {

@@ -1,0 +1,48 @@
+import { GatewayError } from "../contract/errors.ts";
+import type { HandlersOf } from "../contract/method.ts";
+import { HOME_SOURCE, type SourceView, type sourceMethods } from "../contract/sources.ts";
+import type { Feature } from "../core.ts";
+import { statIfPresent } from "../files/stamp.ts";
+import type { SessionDirectory } from "../sessions/directory.ts";
+import { HOME } from "../sessions/sources.ts";
+import { sumOf } from "../units.ts";
+
+interface SourcesParts {
+  home: string;
+  sessions: SessionDirectory;
+}
+
+/** Lists the sources, switches them, and in a resident gateway follows them. */
+export function createSources({ home, sessions }: SourcesParts): Feature {
+  const { programs } = sessions;
+  async function list(): Promise<SourceView[]> {
+    const agents = await sessions.agents();
+    const own: SourceView = {
+      id: HOME_SOURCE,
+      name: HOME.name,
+      path: home,
+      found: statIfPresent(home) !== undefined,
+      enabled: true,
+      canSwitchOff: false,
+      sessionCount: sumOf(await Promise.all(agents.map(async (agent) => (await agent.rows()).size))),
+      projects: [],
+    };
+    return [own, ...(await Promise.all(programs.map((program) => program.view())))];
+  }
+
+  const handlers: Omit<HandlersOf<typeof sourceMethods>, "sources.continue"> = {
+    "sources.list": list,
+    async "sources.set"({ id, enabled }) {
+      if (id === HOME_SOURCE) throw new GatewayError("invalid", "The open home cannot be switched off.");
+      await sessions.program(id).setEnabled(enabled);
+      return list();
+    },
+  };
+  return {
+    handlers,
+    start: async () => {
+      for (const program of programs) program.start();
+    },
+    close: async () => void (await Promise.all(programs.map((program) => program.close()))),
+  };
+}

@@ -1,0 +1,37 @@
+import { GatewayError } from "../contract/errors.ts";
+import { findRelatives } from "../lifecycle/lineage.ts";
+import type { SessionDirectory } from "../sessions/directory.ts";
+import type { SessionListing } from "../sessions/listing.ts";
+import type { Actor } from "./routing.ts";
+
+interface ActorParts {
+  sessions: SessionDirectory;
+  listing: SessionListing;
+}
+
+/** Acts on other programs' sessions. Whatever is possible is recorded in our own folder. */
+export function programActor({ sessions, listing }: ActorParts): Actor {
+  return {
+    async takesOver({ method, action, key }) {
+      const session = key === undefined ? undefined : await sessions.findOfProgram(key);
+      // Keeping what a compaction dropped sends nothing here.
+      const reason = action && method !== "compaction.keep" && session?.agent.unavailable?.(session.row)[action];
+      if (reason)
+        throw new GatewayError("read-only", reason, {
+          remedies: action === "delete" ? [] : [{ kind: "continue-copy" }],
+        });
+      return session !== undefined;
+    },
+    routes: {
+      /** No reset of ours applies to them. */
+      async "sessions.lineage"({ key }) {
+        return { policy: {}, ...(await findRelatives({ sessions, listing }, await sessions.get(key))) };
+      },
+      async "sessions.patch"({ key: typed, ...patch }) {
+        const { key, row, agentId } = await sessions.get(typed);
+        await sessions.program(agentId).patch(key, row, patch);
+        return listing.summaryOf(await sessions.get(key));
+      },
+    },
+  };
+}

@@ -1,0 +1,335 @@
+import { createReadStream, readFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { homedir } from "node:os";
+import { basename, join, resolve } from "node:path";
+import { LRUCache } from "lru-cache";
+import { GatewayError, messageOf } from "../contract/errors.ts";
+import { ACTIONS, type Unavailable } from "../contract/home.ts";
+import type { SourceView } from "../contract/sources.ts";
+import { replaceFile } from "../files/durable.ts";
+import { shortHash } from "../files/short-hash.ts";
+import { MISSING, stampOf, statIfPresent } from "../files/stamp.ts";
+import type { Events } from "../home/events.ts";
+import type { Log } from "../home/log.ts";
+import type { UserFolders } from "../home/user-folders.ts";
+import { parseRecord } from "../json.ts";
+import { planPatch, type SessionPatch } from "../sessions/patch.ts";
+import type { AgentSessions, Capabilities, SessionTraits } from "../sessions/sources.ts";
+import { isArchived, type SessionRow } from "../store/row.ts";
+import { previewOf } from "../text.ts";
+import type { TranscriptSource } from "../transcript/source.ts";
+import { Catalogue, type Catalogued } from "./catalogue.ts";
+import { openProgramFile } from "./open-file.ts";
+import { Preferences } from "./preferences.ts";
+import type { Program } from "./program.ts";
+
+const GLANCE_MS = 1000;
+const SWEEP_MS = 30_000;
+/** A transcript that is being written is copied once it has been quiet for this long. */
+const QUIET_MS = 60_000;
+
+export interface ProgramParts {
+  env: NodeJS.ProcessEnv;
+  folders: UserFolders;
+  events: Events;
+  log: Log;
+  now: () => number;
+  closing: AbortSignal;
+  /** Lists what is known at once, and follows changes. Otherwise each answer waits for the files. */
+  resident: boolean;
+}
+
+/** The sessions of another program, read in place. Their keys are "<program>:<id>". */
+export class ProgramSessions implements AgentSessions {
+  readonly storage = "program";
+  readonly capabilities: Capabilities = { ofHome: false, writable: false, ownFiles: true, local: true };
+  readonly watchPaths = [];
+  readonly program: Program;
+  readonly agentId: string;
+  readonly path: string;
+  revision = 0;
+  readonly #parts: ProgramParts;
+  readonly #catalogue: Catalogue;
+  readonly #preferences: Preferences;
+  readonly #copies: string;
+  readonly #sources = new LRUCache<string, TranscriptSource>({ max: 20_000 });
+  readonly #built = new WeakMap<Catalogued, { from: string; row: SessionRow }>();
+  #rows = new Map<string, SessionRow>();
+  /** What the rows were made from. Undefined once the catalogue has changed. */
+  #rowsStamp: string | undefined;
+  #names = { stamp: MISSING, byId: new Map<string, string>() };
+  #swept: Promise<void> | undefined;
+  #timers: NodeJS.Timeout[] = [];
+
+  constructor(program: Program, parts: ProgramParts) {
+    const { env, folders, events, closing } = parts;
+    this.program = program;
+    this.agentId = program.id;
+    this.path = resolve(program.locate(env, env.HOME || homedir()));
+    this.#parts = parts;
+    this.#preferences = new Preferences(join(folders.config, "sources", `${program.id}.json`));
+    this.#copies = join(folders.config, "sources", `${program.id}-copies`);
+    this.#catalogue = new Catalogue({
+      program,
+      listRoots: () => program.listRoots(this.path, env),
+      copies: this.#copies,
+      cacheFile: join(folders.cache, "sources", `${program.id}-${shortHash(this.path, 16)}.json`),
+      closing,
+      onChange: (ids) => {
+        this.#rowsStamp = undefined;
+        if (!parts.resident) return;
+        events.emit({ type: "sessions.changed" });
+        if (!this.#catalogue.reading && ids.length <= 20)
+          for (const id of ids) events.emit({ type: "transcript.changed", key: this.#keyOf(id) });
+      },
+    });
+  }
+
+  get source(): Pick<SourceView, "id" | "name"> {
+    return this.program;
+  }
+
+  get enabled(): boolean {
+    return this.#preferences.enabled;
+  }
+
+  async rows(): Promise<ReadonlyMap<string, SessionRow>> {
+    if (!this.#parts.resident) await (this.#swept ?? this.refresh());
+    return this.#knownRows();
+  }
+
+  async find(key: string): Promise<SessionRow | undefined> {
+    const isFollowed = this.#swept !== undefined && this.#knownRows().has(key);
+    if (!isFollowed) await this.#catalogue.update(this.#idOf(key));
+    return this.#knownRows().get(key);
+  }
+
+  /** Looks at every file. */
+  refresh(): Promise<void> {
+    this.#swept = this.#catalogue.sweep().then(async () => {
+      await this.#catalogue.save();
+      await this.#refreshCopies();
+    });
+    return this.#swept;
+  }
+
+  problem(): string | undefined {
+    return this.#preferences.problem ?? this.#catalogue.problem;
+  }
+
+  currentTranscript(_key: string, { sessionFile = "" }: SessionRow): TranscriptSource {
+    const source = this.#sources.get(sessionFile) ?? openProgramFile(this.program, sessionFile);
+    this.#sources.set(sessionFile, source);
+    return source;
+  }
+
+  async otherTranscripts(): Promise<TranscriptSource[]> {
+    return [];
+  }
+
+  describe(row: SessionRow): SessionTraits {
+    return row.traits as SessionTraits;
+  }
+
+  /** Why each action that would write its files is not possible, and what can be done instead. */
+  unavailable(row: SessionRow): Unavailable {
+    const { name } = this.program;
+    const { resumeCommand } = this.describe(row);
+    const resume = resumeCommand ? `Resume it there with \`${resumeCommand}\`, or choose` : "Choose";
+    const reason = `This session is ${name}'s, and Tidemark never writes its files. ${resume} Continue in Tidemark to work on a copy.`;
+    const possible = new Set(["organise", "pinMessage", "import", "maintain", "automate", "configure"]);
+    const refused = ACTIONS.filter((action) => !possible.has(action)).map((action) => [action, reason]);
+    return {
+      ...Object.fromEntries(refused),
+      delete: `Tidemark never deletes ${name}'s files. Archive the session to put it away.`,
+    };
+  }
+
+  async patch(key: string, row: SessionRow, patch: SessionPatch): Promise<void> {
+    const { program } = this;
+    const { env, now, events } = this.#parts;
+    const id = this.#idOf(key);
+    const { pinnedAt, archivedAt, label } = planPatch(
+      { storeKey: key, row, isMain: false, store: this.#knownRows() },
+      patch,
+      now(),
+    );
+    const isArchivedThere = this.#catalogue.sessions.get(id)?.archived === true;
+    if (patch.archived !== undefined && patch.archived !== isArchivedThere && program.setArchived) {
+      await program.setArchived(id, patch.archived, { folder: this.path, env });
+      await this.#catalogue.update(id);
+    } else if (patch.archived === false && isArchivedThere) {
+      throw new GatewayError("read-only", `${program.name} archived this session. Unarchive it there.`);
+    }
+    const session = this.#catalogue.sessions.get(id);
+    if (pinnedAt && session) await this.#keepCopy(session);
+    await this.#preferences.setMarks(id, { pinnedAt, archivedAt: session?.archived ? undefined : archivedAt, label });
+    // A copy whose original is gone is all that is left of the session, so it stays.
+    if (!pinnedAt && session && !session.isCopy && statIfPresent(session.path))
+      await rm(this.#copyOf(session), { force: true });
+    events.emit({ type: "sessions.changed" });
+  }
+
+  async setEnabled(enabled: boolean): Promise<void> {
+    await this.#preferences.setEnabled(enabled);
+    if (enabled && this.#parts.resident) this.#inBackground(() => this.refresh());
+    this.#parts.events.emit({ type: "sessions.changed" });
+  }
+
+  async view(): Promise<SourceView> {
+    const { enabled, path } = this;
+    const rows = enabled ? [...(await this.rows()).values()] : [];
+    const counts = new Map<string, number>();
+    for (const row of rows.sort((a, b) => Number(b.updatedAt) - Number(a.updatedAt))) {
+      const { project, kind } = this.describe(row);
+      if (project && kind !== "subagent" && !isArchived(row)) counts.set(project, (counts.get(project) ?? 0) + 1);
+    }
+    return {
+      id: this.program.id,
+      name: this.program.name,
+      path,
+      found: rows.length > 0 || statIfPresent(path) !== undefined,
+      enabled,
+      canSwitchOff: true,
+      sessionCount: rows.length,
+      reading: this.#catalogue.reading,
+      projects: Array.from(counts, ([path, sessionCount]) => ({ path, sessionCount })),
+      problem: this.problem(),
+    };
+  }
+
+  start(): void {
+    const glance = async (): Promise<void> => {
+      await this.#catalogue.glance();
+      // Another process may have changed a pin, and the program a name.
+      if (this.#rowsStamp && this.#rowsStamp !== this.#stampOfMarks())
+        this.#parts.events.emit({ type: "sessions.changed" });
+    };
+    this.#timers = [
+      setInterval(() => this.#inBackground(glance), GLANCE_MS).unref(),
+      setInterval(() => this.#inBackground(() => this.refresh()), SWEEP_MS).unref(),
+    ];
+    this.#inBackground(() => this.refresh());
+  }
+
+  async close(): Promise<void> {
+    for (const timer of this.#timers) clearInterval(timer);
+    await this.#swept?.catch(() => undefined);
+    await this.#catalogue.save();
+  }
+
+  #inBackground(work: () => Promise<void>): void {
+    const { log, closing } = this.#parts;
+    const run = async (): Promise<void> => (this.enabled ? work() : undefined);
+    run().catch(
+      (error) =>
+        closing.aborted || log.warn("following a source failed", { source: this.agentId, error: messageOf(error) }),
+    );
+  }
+
+  #keyOf(id: string): string {
+    return `${this.agentId}:${id}`;
+  }
+
+  #idOf(key: string): string {
+    return key.slice(this.agentId.length + 1);
+  }
+
+  #stampOfMarks(): string {
+    const { namesFile } = this.program;
+    const path = namesFile && join(this.path, namesFile.name);
+    const stamp = path ? stampOf(path) : MISSING;
+    if (path && stamp !== this.#names.stamp) {
+      const lines = stamp === MISSING ? [] : readFileSync(path, "utf8").split("\n");
+      const names = lines.map((line) => namesFile.read(parseRecord(line.trim()) ?? {}));
+      this.#names = { stamp, byId: new Map(names.filter((name) => name !== undefined)) };
+    }
+    return `${this.#preferences.refresh()} ${stamp}`;
+  }
+
+  /** A row that has not changed stays the same object, so that nothing derived from it is worked out again. */
+  #knownRows(): ReadonlyMap<string, SessionRow> {
+    const stamp = this.#stampOfMarks();
+    if (stamp === this.#rowsStamp) return this.#rows;
+    const sessions = [...this.#catalogue.sessions.values()].filter(({ description }) => !description.isEmpty);
+    const childCounts = new Map<string | undefined, number>();
+    for (const { description } of sessions)
+      childCounts.set(description.parentId, (childCounts.get(description.parentId) ?? 0) + 1);
+    this.#rows = new Map();
+    for (const session of sessions) {
+      const childCount = childCounts.get(session.id);
+      const isNested = this.#catalogue.sessions.has(session.description.parentId ?? "");
+      const from = `${stamp} ${childCount} ${isNested}`;
+      let built = this.#built.get(session);
+      if (built?.from !== from) built = { from, row: this.#buildRow(session, { childCount, isNested }) };
+      this.#built.set(session, built);
+      this.#rows.set(this.#keyOf(session.id), built.row);
+    }
+    this.#rowsStamp = stamp;
+    this.revision++;
+    return this.#rows;
+  }
+
+  #buildRow(session: Catalogued, family: Pick<SessionTraits, "childCount" | "isNested">): SessionRow {
+    const { id, path, description, isCopy, modifiedAt } = session;
+    const { name, title, request, cwd, parentId, model = "", tokens, updatedAt = Math.round(modifiedAt) } = description;
+    const marks = this.#preferences.marksOf(id);
+    const named = previewOf(this.#names.byId.get(id) ?? "") || name || title;
+    const traits: SessionTraits = {
+      ...family,
+      title: marks.label ?? (named || (parentId ? "Sub-agent" : request) || `${this.program.name} session`),
+      kind: parentId ? "subagent" : "direct",
+      project: cwd,
+      resumeCommand: isCopy ? undefined : writeCommand(cwd, this.program.resumeCommand({ id, path, parentId })),
+      isCopy,
+    };
+    const slash = model.indexOf("/");
+    return {
+      sessionId: id,
+      sessionFile: path,
+      updatedAt,
+      sessionStartedAt: description.startedAt,
+      label: marks.label,
+      pinnedAt: session.archived ? undefined : marks.pinnedAt,
+      archivedAt: marks.archivedAt ?? (session.archived ? updatedAt : undefined),
+      modelProvider: slash > 0 ? model.slice(0, slash) : undefined,
+      model: model.slice(slash + 1) || undefined,
+      totalTokens: tokens,
+      tokensReported: tokens !== undefined,
+      contextTokens: description.window,
+      compactionCount: description.compactionCount,
+      parentSessionKey: parentId && this.#keyOf(parentId),
+      traits,
+    };
+  }
+
+  #copyOf({ path }: Catalogued): string {
+    return join(this.#copies, basename(path));
+  }
+
+  async #keepCopy(session: Catalogued): Promise<void> {
+    if (!this.program.deletesOldSessions || session.isCopy) return;
+    const [original, copy] = [session.path, this.#copyOf(session)].map(statIfPresent);
+    if (original && original.size !== copy?.size)
+      await replaceFile(this.#copyOf(session), createReadStream(session.path));
+  }
+
+  async #refreshCopies(): Promise<void> {
+    this.#preferences.refresh();
+    for (const session of this.program.deletesOldSessions ? [...this.#catalogue.sessions.values()] : []) {
+      const isQuiet = this.#parts.now() - session.modifiedAt > QUIET_MS;
+      if (!isQuiet || !this.#preferences.marksOf(session.id).pinnedAt) continue;
+      await this.#keepCopy(session).catch((error) => {
+        this.#catalogue.problem = `The copy of pinned session ${session.id} could not be brought up to date: ${messageOf(error)}`;
+      });
+    }
+  }
+}
+
+/** For a shell. A folder's name comes from a transcript, so whatever is not plainly a word is quoted. */
+function writeCommand(cwd: string | undefined, words: string[]): string {
+  const [quote, then] = process.platform === "win32" ? ["''", ";"] : ["'\\''", " &&"];
+  const join = (parts: string[]): string =>
+    parts.map((part) => (/^[\w@./:=-]+$/.test(part) ? part : `'${part.replaceAll("'", quote)}'`)).join(" ");
+  return cwd && !/[\p{Cc}‘-‛]/u.test(cwd) ? `${join(["cd", cwd])}${then} ${join(words)}` : join(words);
+}
