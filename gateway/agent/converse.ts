@@ -4,7 +4,6 @@ import { asRecord } from "../json.ts";
 import type { Session } from "../sessions/sources.ts";
 import { requireOpen } from "../sessions/writer.ts";
 import { type NewEntry, newEntryId } from "../transcript/entry.ts";
-import { messageOfEntry } from "../transcript/message.ts";
 import type { SpeechMark } from "../transcript/speech.ts";
 import type { KeptMessage } from "./inbox.ts";
 import { answer } from "./loop.ts";
@@ -26,7 +25,7 @@ export interface Conversation extends Omit<TurnRequest, "key" | "turnId" | "sign
 }
 
 async function imagesOf({ sessions }: Core, session: Session, entryId: string): Promise<TurnRequest["images"]> {
-  const message = messageOfEntry(await sessions.transcriptOf(session).entry(entryId));
+  const { message } = await sessions.transcriptOf(session).get(entryId);
   if (message?.role !== "user")
     throw new GatewayError("invalid", "Only a message of the user's can be edited and sent again.");
   return message.blocks.filter((block) => block.type === "image");

@@ -1,5 +1,4 @@
 import type { Core } from "../core.ts";
-import { asRecord, textIn } from "../json.ts";
 import { parseKey } from "../sessions/keys.ts";
 import type { Session } from "../sessions/sources.ts";
 import type { Standing } from "./chats.ts";
@@ -11,19 +10,20 @@ export async function unfinishedTurn(
   session: Session | undefined,
 ): Promise<Standing["resumable"]> {
   // While OpenClaw's gateway has the home, "running" is simply true.
-  if (!session || ownership.findOpenClaw()) return null;
+  if (!session?.agent.capabilities.ofHome || ownership.findOpenClaw()) return null;
   const transcript = sessions.transcriptOf(session);
-  const tail = await transcript.query((tree) => {
-    for (const node of tree.ancestry(tree.leafId)) if (node.type === "message") return [node];
-    return [];
+  const lastId = await transcript.query((tree) => {
+    for (const node of tree.ancestry(tree.leafId)) if (node.type === "message") return node.id;
+    return undefined;
   });
-  const [last] = (await transcript.entries(tail)).map((entry) => asRecord(entry.message));
-  if (!last || ["stop", "length"].includes(textIn(last.stopReason))) return null;
+  const last = lastId === undefined ? undefined : (await transcript.get(lastId)).message;
+  const outcome = last?.role === "assistant" ? last.outcome : undefined;
+  if (!last || outcome === "finished" || outcome === "length" || outcome === "injected") return null;
   const { status } = session.row;
   if (status === "running") return "interrupted";
   if (status === "failed") return "failed";
   // A fork, a branch or an import can end anywhere.
-  return last.role === "user" || last.role === "toolResult" || last.stopReason === "toolUse" ? "unanswered" : null;
+  return last.role === "user" || last.role === "toolResult" || outcome === "toolUse" ? "unanswered" : null;
 }
 
 export function chosenModel({ models, sessions }: Core, key: string, session: Session | undefined): string | null {

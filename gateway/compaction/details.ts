@@ -1,9 +1,9 @@
 import type { CompactionTrigger } from "../contract/compaction.ts";
-import { asNumber, asRecord, asString, isRecord } from "../json.ts";
+import type { Compaction } from "../conversation/entry.ts";
+import { asNumber, asRecord, asString } from "../json.ts";
 import type { LedgerItem } from "../ledger/item.ts";
 import { readItems, type StoredLedger } from "../ledger/stored.ts";
 import type { Calibration } from "../tokens/calibration.ts";
-import type { Entry } from "../transcript/entry.ts";
 
 /** What we store under `details.tidemark` in a compaction entry. */
 export interface OurDetails {
@@ -27,9 +27,9 @@ export interface OurDetails {
 }
 
 /** Undefined for another program's compaction. */
-export function ourDetails(compaction: Entry | undefined): OurDetails | undefined {
-  const stored = asRecord(compaction?.details).tidemark;
-  if (!isRecord(stored)) return undefined;
+export function ourDetails(compaction: Compaction | undefined): OurDetails | undefined {
+  const stored = compaction?.ours;
+  if (!stored) return undefined;
   const { sessionId, leafId } = asRecord(stored.predecessor);
   return {
     ledger: readItems(stored.ledger),

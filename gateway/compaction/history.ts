@@ -1,12 +1,14 @@
 import type { CompactionTrigger, HistoryItem } from "../contract/compaction.ts";
+import type { Compaction, CustomEntry } from "../conversation/entry.ts";
 import type { Core } from "../core.ts";
-import { asNumber, asRecord, asString } from "../json.ts";
+import { asNumber, asString } from "../json.ts";
 import type { Session } from "../sessions/sources.ts";
 import { type TimelineStop, timelineOf } from "../sessions/timeline.ts";
 import { parseTranscriptName } from "../store/file-names.ts";
 import { previewOf } from "../text.ts";
-import { ATTEMPT, type Entry, FLUSH, timeOf } from "../transcript/entry.ts";
+import { ATTEMPT, FLUSH } from "../transcript/entry.ts";
 import type { Transcript } from "../transcript/transcript.ts";
+import type { TreeNode } from "../transcript/tree.ts";
 import { checkpointOf, triggerOf } from "./checkpoint.ts";
 import { ourDetails } from "./details.ts";
 
@@ -55,12 +57,12 @@ async function* itemsIn(
   if (live && marks.length > 0) {
     for (const node of tree.ancestry(tree.leafId, true)) if (node.type === "compaction") active.add(node.id);
   }
-  for await (const entry of transcript.stream(marks.slice(-MAX_ITEMS).reverse())) {
-    const place = { transcriptId, entryId: entry.id, time: timeOf(entry) };
+  for await (const entry of transcript.read(marks.slice(-MAX_ITEMS).reverse())) {
+    const place = { transcriptId, entryId: entry.id, time: entry.time };
     const outcome = active.has(entry.id) ? "done" : "undone";
     yield entry.type === "compaction"
-      ? { ...place, ...compactionItem(session, entry), outcome }
-      : { ...place, ...recordItem(entry) };
+      ? { ...place, ...compactionItem(session, entry, tree.get(entry.id)), outcome }
+      : { ...place, ...recordItem(entry as CustomEntry) };
   }
 }
 
@@ -70,7 +72,8 @@ async function measure({ meter }: Core, { item, transcript }: Found): Promise<vo
   item.tokensAfter = (await meter.measure(transcript, item.entryId)).tokens;
   if (!parent) return;
   item.tokensBefore ||= (await meter.measure(transcript, parent.id)).tokens;
-  if (asRecord((await transcript.entry(parent.id)).message).stopReason === "error") item.trigger ??= "overflow";
+  const { message } = await transcript.get(parent.id);
+  if (message?.role === "assistant" && message.outcome === "error") item.trigger ??= "overflow";
 }
 
 /** The transcripts that lead to the current one or to a reset. The others are successors that an undo has left. */
@@ -85,8 +88,12 @@ function liveStops(stops: TimelineStop[]): Set<TimelineStop> {
   return live;
 }
 
-function compactionItem(session: Session, entry: Entry): Omit<HistoryItem, "transcriptId" | "entryId" | "outcome"> {
-  const tokensBefore = asNumber(entry.tokensBefore);
+function compactionItem(
+  session: Session,
+  entry: Compaction,
+  node: TreeNode,
+): Omit<HistoryItem, "transcriptId" | "entryId" | "outcome"> {
+  const { tokensBefore } = entry;
   const ours = ourDetails(entry);
   if (ours) {
     const { trigger, model, durationMs, cost, tokensAfter, focus } = ours;
@@ -104,18 +111,19 @@ function compactionItem(session: Session, entry: Entry): Omit<HistoryItem, "tran
   }
   const checkpoint = checkpointOf(session, entry.id);
   // Only a manual compaction keeps nothing.
-  const trigger = triggerOf(checkpoint) ?? (entry.firstKeptEntryId === entry.id ? "manual" : undefined);
+  const stated = (entry.trigger as CompactionTrigger | undefined) ?? triggerOf(checkpoint);
+  const trigger = stated ?? (node.firstKeptId === entry.id ? "manual" : undefined);
   return {
     kind: "compaction",
-    by: "openclaw",
+    by: session.agent.source.id,
     trigger,
     tokensBefore,
     tokensAfter: asNumber(entry.tokensAfter ?? checkpoint?.tokensAfter),
   };
 }
 
-function recordItem(entry: Entry): Omit<HistoryItem, "transcriptId" | "entryId"> {
-  const data = asRecord(entry.data);
+function recordItem(entry: CustomEntry): Omit<HistoryItem, "transcriptId" | "entryId"> {
+  const { data } = entry;
   return {
     kind: entry.customType === FLUSH ? "flush" : "attempt",
     by: "tidemark",

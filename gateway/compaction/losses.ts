@@ -3,7 +3,7 @@ import { rebuildContext } from "../context/rebuild.ts";
 import type { LossReport } from "../contract/compaction.ts";
 import { GatewayError } from "../contract/errors.ts";
 import type { Params, Result } from "../contract/gateway.ts";
-import { type Message, proseOf, textOf } from "../conversation/message.ts";
+import { type Message, proseOf, speechOf, textOf } from "../conversation/message.ts";
 import { isRetired } from "../ledger/choices.ts";
 import type { LedgerItem } from "../ledger/item.ts";
 import { type Holdings, LossCheck, listFacts, MIN_FOUND_CHARS, showFact } from "../ledger/losses.ts";
@@ -64,13 +64,21 @@ async function readPastLoss(sessions: SessionDirectory, keeper: Keeper, past: Pa
   // A rule that has been withdrawn since is no loss any more.
   const ended = new Set(listRules(now.notes, now.choices).flatMap((rule) => (isInForce(rule) ? [] : rule.id)));
   const wasSaid = ({ entryId, time = 0 }: LedgerItem): boolean => notes.messages.has(entryId ?? "") || time < madeAt;
-  const [first, ...tail] = await listSent(after.transcript, after.leafId);
-  const madeAt = first?.time ?? 0;
-  const summary = maskSecrets(first ? proseOf(first) : "");
+  const tail = (await listSent(after.transcript, after.leafId)).filter(({ entryId }) => entryId !== entry.id);
+  const madeAt = entry.time ?? 0;
+  const summary = maskSecrets(proseOf(entry.message));
   const facts = listFacts(notes, listRules(notes, now.choices), now.choices).filter(
     (fact) => (fact.kind !== "rule" || !ended.has(fact.id)) && (!fact.kept || wasSaid(fact)),
   );
   const holdings = describeHoldings(summary, tail, ourDetails(entry)?.ledger ?? []);
+  // A compaction may keep copies of messages, which have ids of their own.
+  const copied = new Set(
+    tail.flatMap((message) =>
+      notes.messages.has(message.entryId) ? [] : maskSecrets(speechOf(message)?.text ?? "").trim() || [],
+    ),
+  );
+  const originals = [...notes.messages.values()].filter(({ text }) => copied.has(text)).map(({ id }) => id);
+  holdings.entryIds = new Set([...holdings.entryIds, ...originals]);
   return { notes, choices: now.choices, transcript: before.transcript, check: new LossCheck(facts), holdings, summary };
 }
 
@@ -99,7 +107,11 @@ export async function describeCompaction(
   return {
     summary,
     ledger: holdings.ledger.map((item) => ({ ...showFact(item), retired: isRetired(choices, item.id) || undefined })),
-    loss: { ...report, items: report.items.map((item) => ({ ...item, kept: back.has(item.id) || undefined })) },
+    loss: {
+      ...report,
+      encrypted: past.entry.encrypted || undefined,
+      items: report.items.map((item) => ({ ...item, kept: back.has(item.id) || undefined })),
+    },
   };
 }
 

@@ -1,10 +1,10 @@
 import { contextSpan } from "../context/rebuild.ts";
 import { GatewayError } from "../contract/errors.ts";
 import type { TranscriptAddress } from "../contract/method.ts";
+import type { Compaction } from "../conversation/entry.ts";
 import type { SessionDirectory } from "../sessions/directory.ts";
 import type { Session } from "../sessions/sources.ts";
 import { timelineOf } from "../sessions/timeline.ts";
-import type { Entry } from "../transcript/entry.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import { givesMessage, type Tree, type TreeNode } from "../transcript/tree.ts";
 import { checkpointOf } from "./checkpoint.ts";
@@ -18,7 +18,7 @@ export interface Place {
 
 export interface PastCompaction {
   session: Session;
-  entry: Entry;
+  entry: Compaction;
   /** Right after it. */
   after: Place;
 }
@@ -36,7 +36,7 @@ export async function findCompaction(
       ? new GatewayError("invalid", `Entry ${entryId} is not a compaction.`)
       : new GatewayError("nothing-to-do", `Session ${session.key} has no compaction to undo.`);
   }
-  return { session, entry: await transcript.entry(node.id), after: { transcript, leafId: node.id } };
+  return { session, entry: (await transcript.get(node.id)) as Compaction, after: { transcript, leafId: node.id } };
 }
 
 /**

@@ -53,14 +53,15 @@ export async function restoreCompaction(core: Core, { session, after }: PastComp
 /** A new session that starts from the summary and the tail that it kept. */
 export async function branchFromCompaction(core: Core, { session, entry, after }: PastCompaction): Promise<Session> {
   const { transcript } = after;
-  const kept = await compactedEntries(transcript, entry.id, asString(entry.firstKeptEntryId));
+  const stored = await transcript.entry(entry.id);
+  const kept = await compactedEntries(transcript, entry.id, asString(stored.firstKeptEntryId));
   const { tokens } = await core.meter.measure(transcript, entry.id);
   const { model, modelProvider } = session.row;
   const { title } = await core.listing.summaryOf(session);
   return core.writer.create(
     newSessionKey(session.agentId),
     {
-      entries: relinked([...kept, entry]),
+      entries: relinked([...kept, stored]),
       cwd: (await transcript.header())?.cwd,
       parentSession: transcript.source.location,
     },

@@ -1,5 +1,6 @@
 import type { EntryState } from "../contract/transcript.ts";
 import type { Message } from "../conversation/message.ts";
+import { proseOf } from "../conversation/message.ts";
 import type { OpenedTranscript, SessionDirectory } from "../sessions/directory.ts";
 import type { Session } from "../sessions/sources.ts";
 import type { Transcript } from "../transcript/transcript.ts";
@@ -48,6 +49,7 @@ export async function findStatesIn(transcript: Transcript, ids: readonly string[
   });
   const omissions = await omissionsAmong(transcript, span, wanted, at);
   const states: EntryStates = new Map(summarised);
+  for (const id of await findCopied(transcript, span, [...states.keys()])) states.set(id, { state: "context" });
   const { boundary, kept, later } = span;
   for (const node of [...kept, ...(boundary ? [boundary] : []), ...later].filter(({ id }) => wanted.has(id))) {
     const firstKept = node === kept[0] || undefined;
@@ -88,6 +90,18 @@ function summarisedAmong(tree: Tree, endId: string | null, ids: Iterable<string>
     if (unseen.delete(node.id)) found.push([node.id, { state: "summarised" }]);
     if (unseen.size === 0) break;
   }
+  return found;
+}
+
+/** Those of the user's messages that the last compaction holds a whole copy of. */
+async function findCopied(transcript: Transcript, { boundary, kept }: ContextSpan, ids: string[]): Promise<string[]> {
+  const isUsers = ({ detail }: TreeNode): boolean => detail === "user";
+  const copies = kept.filter((node) => node.parentId === boundary?.id && isUsers(node));
+  if (copies.length === 0 || ids.length === 0) return [];
+  const [texts, found] = [new Set<string>(), [] as string[]];
+  for await (const { message } of transcript.read(copies)) if (message) texts.add(proseOf(message));
+  const said = await transcript.query((tree) => ids.map((id) => tree.get(id)).filter(isUsers));
+  for await (const { id, message } of transcript.read(said)) if (message && texts.has(proseOf(message))) found.push(id);
   return found;
 }
 

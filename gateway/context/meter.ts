@@ -1,6 +1,6 @@
 import type { TokenSource } from "../contract/context.ts";
 import { type CallSize, lastCallOf, type Message, modelOfReply, textOf, usageOf } from "../conversation/message.ts";
-import { asNumber, asRecord, asString } from "../json.ts";
+import { asNumber, asString } from "../json.ts";
 import {
   addSizes,
   type Calibration,
@@ -157,7 +157,7 @@ export class ContextMeter {
     { compaction, span }: Context,
     mayMeasure: boolean,
   ): Promise<Baseline | undefined> {
-    const { calibration, fixedTokens, measuredModel } = asRecord(asRecord(compaction?.details).tidemark);
+    const { calibration, fixedTokens, measuredModel } = compaction?.ours ?? {};
     if (isCalibration(calibration))
       return { calibration, fixedTokens: asNumber(fixedTokens) ?? 0, model: asString(measuredModel) };
     const nearest = mayMeasure && (await transcript.query((tree) => findNearestReport(tree, span)));

@@ -1,7 +1,6 @@
 import { GatewayError } from "../contract/errors.ts";
-import type { Entry } from "../conversation/entry.ts";
+import type { Compaction, Entry } from "../conversation/entry.ts";
 import type { Message } from "../conversation/message.ts";
-import type { Entry as StoredEntry } from "../transcript/entry.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import { givesMessage, isBoundary, knownLeafId, type Tree, type TreeNode } from "../transcript/tree.ts";
 import { sumOf } from "../units.ts";
@@ -30,7 +29,7 @@ export interface Context {
   span: ContextSpan;
   leafId: string | null;
   /** The last compaction, whose summary is the first message in all but some other programs' contexts. */
-  compaction?: StoredEntry;
+  compaction?: Compaction;
   messages: ContextMessage[];
 }
 
@@ -88,9 +87,9 @@ export async function rebuildContext(transcript: Transcript, at?: string | null)
       "This context takes over 1,200 MB, which is too much to load. It can still be read, searched and exported, and /new starts afresh.",
     );
   }
-  const [compaction] = await transcript.entries(span.boundary?.type === "compaction" ? [span.boundary] : []);
   const entries: Entry[] = [];
   for await (const entry of transcript.read(nodes)) entries.push(entry);
+  const compaction = entries.filter((entry) => entry.type === "compaction").find(({ id }) => id === span.boundary?.id);
   return { span, leafId: span.leafId, compaction, messages: messagesOf(span, entries) };
 }
 

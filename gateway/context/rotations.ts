@@ -1,3 +1,4 @@
+import type { Compaction } from "../conversation/entry.ts";
 import { asRecord, asString } from "../json.ts";
 import type { SessionDirectory } from "../sessions/directory.ts";
 import type { Session } from "../sessions/sources.ts";
@@ -42,7 +43,7 @@ export async function findEarlierStretches(
     isOnLine(await stop.transcript.whole(), leafId, opening) &&
     stretches.length < stops.length
   ) {
-    const { predecessor } = asRecord(asRecord((await stop.transcript.entry(opening.id)).details).tidemark);
+    const { predecessor } = asRecord(((await stop.transcript.get(opening.id)) as Partial<Compaction>).ours);
     const { parentSessionId } = stop;
     stop = stops.find(({ sessionId }) => sessionId === parentSessionId);
     if (!stop) break;

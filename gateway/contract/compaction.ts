@@ -38,6 +38,8 @@ export interface LossReport {
   counts: Record<FactKind, { total: number; lost: number }>;
   /** Words that the summary attributes to the user and nobody typed. */
   inventedQuotes: string[];
+  /** The summary cannot be read, so the items are only known not to be kept word for word beside it. */
+  encrypted?: boolean;
 }
 
 export interface CompactionPlan {
@@ -93,7 +95,8 @@ export interface HistoryItem {
   time?: number;
   /** "undone": no longer on the session's active branch. */
   outcome: "done" | "undone" | "failed" | "skipped" | "cancelled";
-  by: "tidemark" | "openclaw";
+  /** "tidemark", or the id of the source whose program did it. */
+  by: string;
   trigger?: CompactionTrigger;
   reason?: string;
   /** Null: made without a model. Absent: not recorded. */

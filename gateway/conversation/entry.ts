@@ -28,6 +28,13 @@ export interface Compaction extends Base, Call {
   ours?: Record<string, unknown>;
 }
 
+/** Data that a program or we keep in the transcript. */
+export interface CustomEntry extends Base {
+  type: "custom";
+  customType: string;
+  data: Record<string, unknown>;
+}
+
 /** One step of a conversation, in one shape whichever program stored it. */
 export type Entry =
   | (Base & Call & { type: "message"; message: Message })
@@ -35,8 +42,7 @@ export type Entry =
   | (Base & { type: "reset"; reason?: string })
   /** From here on the model gets these blocks in place of an earlier message's, or with null, not that message. */
   | (Base & { type: "edit"; targetId: string; blocks: Block[] | null })
-  /** Data that a program or we keep in the transcript. */
-  | (Base & { type: "custom"; customType: string; data: Record<string, unknown> })
+  | CustomEntry
   /** Bookkeeping that can be told in a line, such as a change of model. */
   | (Base & Call & { type: "event"; name: string; text: string })
   | (Base & { type: "unknown"; name: string; value: unknown });
@@ -66,7 +72,10 @@ export function withFacts(entry: Entry, facts: Facts | undefined): Entry {
   const { message } = entry;
   if (message.role === "assistant") {
     const counted = usage === null ? undefined : (usage ?? message.usage);
-    return { ...entry, message: { ...message, usage: counted, model: model ?? message.model } };
+    return {
+      ...entry,
+      message: { ...message, usage: counted, model: model ?? message.model, changes: changes ?? message.changes },
+    };
   }
   if (message.role !== "toolResult") return entry;
   return {

@@ -1,6 +1,5 @@
 import { Pace } from "../pace.ts";
 import type { TimelineStop } from "../sessions/timeline.ts";
-import { timeOf } from "../transcript/entry.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import type { TreeNode } from "../transcript/tree.ts";
 import { type Section, sectionOf } from "./document.ts";
@@ -62,8 +61,9 @@ async function findAbandoned<Read extends Chapter & { stop: TimelineStop }>(chap
     const { began, parentSessionId = "", startedAt = Infinity } = chapter.stop;
     const parent = byId.get(parentSessionId);
     if (!parent || began !== "successor" || inUse.has(chapter)) continue;
-    const [last] = await parent.transcript.entries(parent.branch.slice(-1));
-    const wentOn = ((last && timeOf(last)) ?? 0) > startedAt || lastChildren.get(parentSessionId) !== chapter;
+    const lastId = parent.branch.at(-1)?.id;
+    const last = lastId === undefined ? undefined : await parent.transcript.get(lastId);
+    const wentOn = (last?.time ?? 0) > startedAt || lastChildren.get(parentSessionId) !== chapter;
     if (wentOn || inUse.has(parent) || abandoned.has(parent)) abandoned.add(chapter);
   }
   return abandoned;
@@ -74,9 +74,9 @@ export async function* readSections(chapters: Chapter[], redactor: Redactor): As
   const earlier = new Set<string>();
   for (const [index, { transcript, branch, opening, rolledBackFrom = Infinity }] of chapters.entries()) {
     let [at, isOpened] = [0, false];
-    for await (const entry of transcript.stream(branch)) {
+    for await (const entry of transcript.read(branch)) {
       const isRolledBack = at++ >= rolledBackFrom;
-      const identity = `${entry.id} ${entry.timestamp}`;
+      const identity = `${entry.id} ${entry.time}`;
       const section = earlier.has(identity) ? undefined : sectionOf(entry, redactor);
       if (index < chapters.length - 1) earlier.add(identity);
       if (!section) continue;

@@ -11,6 +11,11 @@ export type ScopeNames = Partial<Record<RuleScope, string>>;
 /** The choices that stand in each scope. */
 export type ScopedChoices = Partial<Record<RuleScope, Choices>>;
 
+/** For a session of a program other than OpenClaw. They hold whichever home is open, and a project's for every program. */
+export function nameProgramScopes(programId: string, sessionId: string, project: string | undefined): ScopeNames {
+  return { session: `${programId}\n${sessionId}`, agent: programId, ...(project && { project }), everywhere: "" };
+}
+
 /** Where a scope's choices are listed, one on a line, in the user's own folder. */
 export function locateScopeFile(configFolder: string, scope: RuleScope, name: string): string {
   return join(configFolder, "rules", `${scope}-${createHash("sha256").update(name).digest("hex").slice(0, 16)}.jsonl`);

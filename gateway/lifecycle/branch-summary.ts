@@ -1,8 +1,7 @@
 import { ChangedFiles } from "../conversation/changed-files.ts";
+import type { Entry } from "../conversation/entry.ts";
 import { isFailedReply, isTyped, proseOf, speechOf } from "../conversation/message.ts";
 import { countOf, previewOf } from "../text.ts";
-import type { Entry } from "../transcript/entry.ts";
-import { messageOfEntry } from "../transcript/message.ts";
 
 const MAX_REQUESTS = 5;
 const MAX_FILES = 20;
@@ -19,8 +18,8 @@ export async function summariseBranch(entries: AsyncIterable<Entry>, edited: boo
   let count = 0;
   let lastReply = "";
   for await (const entry of entries) {
-    const message = entry.type === "message" ? messageOfEntry(entry) : undefined;
-    if (!message) continue;
+    const message = entry.message;
+    if (!message || ["custom", "branchSummary", "compactionSummary"].includes(message.role)) continue;
     count++;
     const speech = speechOf(message);
     if (isTyped(speech)) requests.push(previewOf(speech.text, LINE_CHARS));

@@ -33,7 +33,7 @@ export async function branchSession(core: Core, key: string, point: BranchPoint)
   const { fromId, left } = move;
   if (fromId === move.targetId)
     throw new GatewayError("nothing-to-do", "The conversation already continues from there.");
-  const summary = await summariseBranch(before.stream(left), "before" in point);
+  const summary = await summariseBranch(before.read(left), "before" in point);
   const entryId = "at" in point ? point.at : point.before;
   const { session, transcript: whole } = await leaveCopiedTail(core, key, entryId);
   // A record that only the successor holds stands for the place right before its compaction.

@@ -79,7 +79,7 @@ async function replaceTranscript(
 /** A session that is known by its first request would otherwise lose its name with its transcript. */
 async function lastingTitle(core: Core, session: Session): Promise<Partial<SessionRow>> {
   if (storedTitle(session.row, parseKey(session.key))) return {};
-  const displayName = await firstRequest(core.sessions.transcriptOf(session).source);
+  const displayName = await firstRequest(core.sessions.transcriptOf(session).source, core.sessions.audienceOf(session));
   return displayName ? { displayName } : {};
 }
 

@@ -14,7 +14,6 @@ import { asKept } from "../ledger/stored.ts";
 import { splitSummary } from "../ledger/summary.ts";
 import { cutSentences, normalised } from "../ledger/wording.ts";
 import { maskSecrets } from "../secrets.ts";
-import { messageOfEntry } from "../transcript/message.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import { readHistory } from "./history.ts";
 import { Keeper, type KeeperParts, type Known } from "./keeper.ts";
@@ -93,7 +92,7 @@ export function createRules(parts: KeeperParts, openFile: (file: string) => Prom
     },
     async "transcript.pin"({ entryId: id, pinned, ...address }) {
       const { session, transcript } = await sessions.open(address);
-      const message = messageOfEntry(await transcript.entry(id));
+      const { message } = await transcript.get(id);
       if (!pinned) return keeper.choose(session.key, [{ id, action: "release" }]);
       const item = message && itemOfMessage(message, transcript.source.transcriptId);
       if (!item?.text || message?.role === "compactionSummary")

@@ -147,6 +147,7 @@ async function readInto(notes: Notes, stretches: Stretch[], { signal, report }: 
  */
 function mayChangeFiles(node: TreeNode, line: string, files: FileList): boolean {
   if (node.type !== "message" || (node.detail !== "assistant" && node.detail !== "toolResult")) return true;
+  if (node.facts?.changes?.length || isChangingTool(node.facts?.toolName ?? "")) return true;
   if (node.detail === "assistant" && (hasField(line, NAMES, isChangingTool) || REMOVES_FILES.test(line))) return true;
   return files.awaitsResults && (files.awaits("") || hasField(line, CALL_IDS, (id) => files.awaits(id)));
 }

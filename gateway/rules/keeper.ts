@@ -18,6 +18,7 @@ import {
   decodeChoices,
   encodeChoices,
   locateScopeFile,
+  nameProgramScopes,
   type ScopedChoices,
   type ScopeNames,
 } from "../ledger/rule-store.ts";
@@ -85,10 +86,12 @@ export class Keeper {
 
   /** Whether we write this session's transcript, and so can put things into its context. */
   delivers(session: Session): boolean {
-    return session.agent.storage === "files" && !this.#parts.ownership.obstacle();
+    return session.agent.capabilities.writable && !this.#parts.ownership.obstacle();
   }
 
-  nameScopes({ key, agentId, row }: Session): ScopeNames {
+  nameScopes({ key, agentId, row, agent }: Session): ScopeNames {
+    if (!agent.capabilities.ofHome)
+      return nameProgramScopes(agent.source.id, row.sessionId, agent.describe?.(row).project);
     const { home } = this.#parts;
     return { session: `${home}\n${key}\n${row.sessionStartedAt ?? ""}`, agent: `${home}\n${agentId}`, everywhere: "" };
   }

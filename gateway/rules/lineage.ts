@@ -106,8 +106,9 @@ async function walkBack(
 
 /** Where a compaction of ours left the transcript before this one. That one may have gone on since. */
 async function findPredecessorLeaf(transcript: Transcript, nodes: TreeNode[]): Promise<string | undefined> {
-  const [entry] = await transcript.entries(nodes.filter(({ type }) => type === "compaction").slice(0, 1));
-  return asString(asRecord(asRecord(asRecord(entry?.details).tidemark).predecessor).leafId);
+  const first = nodes.find(({ type }) => type === "compaction");
+  const entry = first && (await transcript.get(first.id));
+  return entry?.type === "compaction" ? asString(asRecord(entry.ours?.predecessor).leafId) : undefined;
 }
 
 /** The choices that the user made along a lineage, oldest first. */

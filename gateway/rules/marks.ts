@@ -1,9 +1,9 @@
-import { asNumber, asRecord, textIn } from "../json.ts";
+import { proseOf } from "../conversation/message.ts";
+import { asNumber, textIn } from "../json.ts";
 import { type Choice, settleChoices } from "../ledger/choices.ts";
 import { itemOfMessage } from "../ledger/item.ts";
 import { asKept, readItems, readStoredLedger, type StoredLedger } from "../ledger/stored.ts";
-import { CARRIED, customEntry, type NewEntry, PIN, RETIRE, timeOf } from "../transcript/entry.ts";
-import { messageOfEntry } from "../transcript/message.ts";
+import { CARRIED, customEntry, type NewEntry, PIN, RETIRE } from "../transcript/entry.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import type { TreeNode } from "../transcript/tree.ts";
 
@@ -20,10 +20,11 @@ export async function readMarks(transcript: Transcript): Promise<Choice[]> {
     tree.marks.filter(({ detail }) => detail === PIN || detail === RETIRE),
   );
   const choices: Choice[] = [];
-  for await (const entry of transcript.stream(marks)) {
-    const { targetId, pinned, factId, retired, fact, time } = asRecord(entry.data);
+  for await (const entry of transcript.read(marks)) {
+    if (entry.type !== "custom") continue;
+    const { targetId, pinned, factId, retired, fact, time } = entry.data;
     const [item] = readItems([fact]);
-    const made = { time: asNumber(time) ?? timeOf(entry) };
+    const made = { time: asNumber(time) ?? entry.time };
     if (entry.customType === RETIRE)
       choices.push({ ...made, id: textIn(factId), action: retired ? "retire" : "revive", item });
     else
@@ -32,7 +33,7 @@ export async function readMarks(transcript: Transcript): Promise<Choice[]> {
   // Format 1 stored no copy of a message that was still in the context.
   for (const { id, action, item } of settleChoices(choices).values()) {
     const node = action === "keep" && !item ? await transcript.query((tree) => tree.find(id)) : undefined;
-    const message = node && messageOfEntry(await transcript.entry(id));
+    const message = node && (await transcript.get(id)).message;
     const choice = message && choices.findLast((each) => each.id === id);
     if (choice) choice.item = itemOfMessage(message, transcript.source.transcriptId);
   }
@@ -45,7 +46,7 @@ export async function readLedgerAt(
   node: TreeNode | undefined,
 ): Promise<StoredLedger | undefined> {
   if (node?.type !== "compaction" && node?.detail !== CARRIED) return undefined;
-  const [entry] = await transcript.entries([node]);
-  const details = node.type === "compaction" ? asRecord(entry?.details).tidemark : entry?.data;
-  return details ? readStoredLedger(asRecord(details), textIn(entry?.summary)) : undefined;
+  const entry = await transcript.get(node.id);
+  if (entry.type === "custom") return readStoredLedger(entry.data, "");
+  return entry.type === "compaction" && entry.ours ? readStoredLedger(entry.ours, proseOf(entry.message)) : undefined;
 }

@@ -1,10 +1,10 @@
 import type { SessionKind } from "../contract/sessions.ts";
+import { recordsIn } from "../conversation/format.ts";
 import { speechOf } from "../conversation/message.ts";
 import { asString } from "../json.ts";
 import type { SessionRow } from "../store/row.ts";
 import { previewOf } from "../text.ts";
-import { messageOfEntry } from "../transcript/message.ts";
-import { parseEntry } from "../transcript/scan.ts";
+import { sessionFormat } from "../transcript/session-format.ts";
 import type { TranscriptSource } from "../transcript/source.ts";
 import type { Audience } from "../transcript/speech.ts";
 import type { ParsedKey } from "./keys.ts";
@@ -46,8 +46,9 @@ export async function firstRequest(source: TranscriptSource, audience: Audience)
   let request: string | undefined;
   if (end === 0) return undefined;
   await source.cursor(0).advance(end, ({ text }) => {
-    const entry = !request && text ? parseEntry(text, 1, 0) : undefined;
-    const message = entry && messageOfEntry(entry, audience);
+    const [record] = request ? [] : recordsIn(text ?? "").records;
+    const place = { position: 0, length: 0, index: 0, header: { version: 1 } };
+    const message = record && sessionFormat(audience).decode(record, place)[0]?.message;
     const speech = message && speechOf(message);
     if (speech?.origin === "owner") request = previewOf(speech.text, TITLE_CHARS);
     return true;

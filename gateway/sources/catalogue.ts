@@ -77,8 +77,7 @@ export class Catalogue {
 
   /** Brings one session up to date, without reading the others. */
   async update(id: string): Promise<void> {
-    const known = this.#load().get(id);
-    const file = (known && !this.#parts.program.open && !known.isCopy && restat(known)) || (await this.#walk()).get(id);
+    const file = (await this.#walk()).get(id);
     if (file) await this.#describe([file]);
     else if (this.#load().delete(id)) this.#announce([id]);
   }

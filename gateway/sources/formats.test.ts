@@ -43,10 +43,13 @@ describe("Claude Code", () => {
   test("results of parallel calls are all sent, whichever the next line hangs from, and the call is counted once", async () => {
     const log = new ClaudeCodeLog();
     log.user("Look.");
-    const [, first, second] = log.reply([{ type: "thinking", thinking: "Hm." }, call("a"), call("b", "Edit")]);
+    const [, first, second] = log.reply([
+      { type: "thinking", thinking: "Hm." },
+      call("a"),
+      { ...call("b", "Edit"), input: { file_path: "/b.js" } },
+    ]);
     const last = log.result("b", "B", {
       parentUuid: second,
-      toolUseResult: { filePath: "/b.js", structuredPatch: [] },
     });
     log.result("a", "A", { parentUuid: first });
     log.add("progress", { parentUuid: last });
@@ -55,7 +58,7 @@ describe("Claude Code", () => {
       "Look.",
       "Hm.",
       "Read {}",
-      "Edit {}",
+      'Edit {"file_path":"/b.js"}',
       "B",
       "A",
       "Done.",

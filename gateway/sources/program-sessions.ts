@@ -54,6 +54,8 @@ export class ProgramSessions implements AgentSessions {
   readonly #copies: string;
   readonly #sources = new LRUCache<string, TranscriptSource>({ max: 20_000 });
   readonly #built = new WeakMap<Catalogued, { from: string; row: SessionRow }>();
+  /** Looked up one by one, before any sweep. */
+  readonly #updated = new Set<string>();
   #rows = new Map<string, SessionRow>();
   /** What the rows were made from. Undefined once the catalogue has changed. */
   #rowsStamp: string | undefined;
@@ -99,8 +101,12 @@ export class ProgramSessions implements AgentSessions {
   }
 
   async find(key: string): Promise<SessionRow | undefined> {
-    const isFollowed = this.#swept !== undefined && this.#knownRows().has(key);
-    if (!isFollowed) await this.#catalogue.update(this.#idOf(key));
+    const id = this.#idOf(key);
+    const row = this.#knownRows().get(key);
+    // A file that has gone may have been archived, or be left only as our copy.
+    const isCurrent = (this.#swept !== undefined || this.#updated.has(id)) && statIfPresent(row?.sessionFile ?? "");
+    if (!isCurrent) await this.#catalogue.update(id);
+    this.#updated.add(id);
     return this.#knownRows().get(key);
   }
 

@@ -1,7 +1,7 @@
 import { formatNumber } from "../contract/format-number.ts";
 import { type Follower, type Format, recordsIn } from "../conversation/format.ts";
-import { hasMoreValues, MAX_VALUES, parseRecord } from "../json.ts";
-import { type Entry, type Header, upgradeEntry } from "./entry.ts";
+import { hasMoreValues, MAX_VALUES } from "../json.ts";
+import type { Header } from "./entry.ts";
 import type { Cursor, Line, SourceState, TranscriptSource } from "./source.ts";
 import { Tree } from "./tree.ts";
 
@@ -77,15 +77,6 @@ export class Scan {
     }
     return true;
   }
-}
-
-export function parseEntry(line: string, version: number, index: number): Entry | undefined {
-  // Trimming also drops a byte order mark.
-  const raw = parseRecord(line.trim());
-  if (typeof raw?.type !== "string") return undefined;
-  if (raw.type === "session") return { ...raw, type: raw.type, id: "" };
-  const entry = upgradeEntry(raw, version, index);
-  return typeof entry.id === "string" ? (entry as Entry) : undefined;
 }
 
 /** Replaces whatever lies deeper than the limit by a note, in place. The line on disk stays whole. */

@@ -1,6 +1,7 @@
+import { changesOfCalls } from "../../conversation/changed-files.ts";
 import { type Entry, entryOfMessage, HOOK_CONTEXT } from "../../conversation/entry.ts";
 import { idAt, type RecordPlace, type StoredRecord } from "../../conversation/format.ts";
-import type { Block, FileChange, Message, Outcome, Usage } from "../../conversation/message.ts";
+import type { Block, Message, Outcome, Usage } from "../../conversation/message.ts";
 import { asArray, asNumber, asRecord, asString, textIn } from "../../json.ts";
 import { timeOf } from "../../transcript/entry.ts";
 import { decodeSpeech } from "./speech.ts";
@@ -43,10 +44,9 @@ function decodeUser(record: StoredRecord, base: Base): Entry[] {
     const message: Message = { ...base, role: "compactionSummary", blocks, changes: [] };
     return [{ type: "compaction", id: base.entryId, time: base.time, message }];
   }
-  const messages = parts.filter(isResult).map((part, at): Message => {
+  const messages = parts.filter(isResult).map((part): Message => {
     const { tool_use_id: callId, is_error: isError, content: output } = asRecord(part);
-    const changes = at === 0 ? changesOf(asRecord(record.toolUseResult)) : [];
-    const result = { toolCallId: textIn(callId), toolName: "", isError: isError === true, changes };
+    const result = { toolCallId: textIn(callId), toolName: "", isError: isError === true, changes: [] };
     return { ...base, ...result, role: "toolResult", blocks: blocksOf(output) };
   });
   if (messages.length === 0 || blocks.length > 0) {
@@ -63,12 +63,6 @@ function decodeUser(record: StoredRecord, base: Base): Entry[] {
   );
 }
 
-/** Only the result of an edit names a file at its top. */
-function changesOf({ filePath, notebook_path: notebook, structuredPatch }: StoredRecord): FileChange[] {
-  const path = asString(structuredPatch ? filePath : notebook);
-  return path ? [{ path }] : [];
-}
-
 function decodeReply(record: StoredRecord, base: Base): Message {
   const stored = asRecord(record.message);
   const blocks = blocksOf(stored.content);
@@ -83,7 +77,7 @@ function decodeReply(record: StoredRecord, base: Base): Message {
     sentAsIs: outcome !== "error",
     model: isModels && typeof stored.model === "string" ? `anthropic/${stored.model}` : undefined,
     usage: isModels ? usageOf(stored, record.costUSD) : undefined,
-    changes: [],
+    changes: changesOfCalls(blocks),
   };
 }
 

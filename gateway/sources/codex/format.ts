@@ -29,7 +29,7 @@ interface Step {
 /** A rollout is a list, in which a revert or a rollback returns to an earlier place. Here that leaves a branch. */
 function follow(tree: Tree): Follower {
   const steps: Step[] = [];
-  const toolNames = new Map<string, string>();
+  const calls = new Map<string, { name: string; node: TreeNode }>();
   let model: string | undefined;
   let changes: FileChange[] = [];
   /** The last part of a reply, until its usage follows. */
@@ -51,7 +51,11 @@ function follow(tree: Tree): Follower {
   function count(usage: Usage | undefined): void {
     if (!usage) return;
     lastUsage = usage;
-    if (uncounted) Object.assign(uncounted, { reportedTokens: usage.prompt + usage.output, facts: { model, usage } });
+    if (uncounted)
+      Object.assign(uncounted, {
+        reportedTokens: usage.prompt + usage.output,
+        facts: { ...uncounted.facts, model, usage },
+      });
     else unclaimed = usage;
     uncounted = undefined;
   }
@@ -107,14 +111,17 @@ function follow(tree: Tree): Follower {
     const { message } = entry;
     const link = linkOf(entry);
     if (message?.role === "toolResult") {
-      link.facts = { toolName: toolNames.get(message.toolCallId), changes };
-      toolNames.delete(message.toolCallId);
+      const call = calls.get(message.toolCallId);
+      link.facts = { toolName: call?.name, changes };
+      // What was reported, with whole paths, takes the place of what the call asked for.
+      if (call && changes.length > 0) call.node.facts = { ...call.node.facts, changes: [] };
+      calls.delete(message.toolCallId);
       changes = [];
     } else if (message?.role === "assistant") {
       link.facts = { model };
-      for (const { id, name } of toolCallsOf(message)) toolNames.set(id, name);
     }
     const node = add(entry, link, record, place);
+    for (const { id, name } of message ? toolCallsOf(message) : []) calls.set(id, { name, node });
     if (message?.role === "assistant") uncounted = node;
     else if (message?.role === "user") [uncounted, unclaimed] = [undefined, undefined];
   }
