@@ -10,26 +10,43 @@ export const PEER_VERSIONS = ["2026.7.1", "2026.9.6"] as const;
 export const INTEROP_VERSIONS = [...PEER_VERSIONS, "2026.8.2", "2026.9.5"] as const;
 export type PeerVersion = (typeof INTEROP_VERSIONS)[number];
 
-/** Holds `<version>/node_modules/openclaw` and, where the machine's Node will not do, `node24/`. */
+const AGENT_PACKAGES = {
+  "claude-code": ["@anthropic-ai/claude-code", "2.1.358"],
+  codex: ["@openai/codex", "0.177.4"],
+  pi: ["@earendil-works/pi-coding-agent", "1.11.0"],
+} as const;
+export type AgentId = keyof typeof AGENT_PACKAGES;
+
+/** Holds a folder for each installed program and, where the machine's Node will not do, `node24/`. */
 function peersFolder(): string {
   return process.env.TIDEMARK_PEERS ?? fileURLToPath(new URL("../../.cache/peers", import.meta.url));
 }
 
 /** The folder of OpenClaw's package, installed on first use. */
 export function ensurePeer(version: PeerVersion): string {
-  const folder = join(peersFolder(), version);
+  return ensurePackage("openclaw", version, version);
+}
+
+/** The folder of a coding agent's package, installed on first use. Claude Code's licence forbids bundling it. */
+export function ensureAgent(id: AgentId): string {
+  const [name, version] = AGENT_PACKAGES[id];
+  return ensurePackage(name, version, `${id}-${version}`);
+}
+
+function ensurePackage(name: string, version: string, folderName: string): string {
+  const folder = join(peersFolder(), folderName);
   if (!existsSync(folder)) {
-    console.error(`Installing OpenClaw ${version} (first run only)…`);
+    console.error(`Installing ${name} ${version} (first run only)…`);
     // Staged, so that an interrupted install never looks like a finished one.
     const staging = `${folder}.partial`;
     mkdirSync(staging, { recursive: true });
     writeFileSync(join(staging, "package.json"), JSON.stringify({ private: true }));
-    const command = `npm install openclaw@${version} --ignore-scripts --no-audit --no-fund --loglevel=error --prefix=.`;
+    const command = `npm install ${name}@${version} --ignore-scripts --no-audit --no-fund --loglevel=error --prefix=.`;
     const { status } = spawnSync(command, { cwd: staging, shell: true, stdio: ["ignore", 2, 2] });
-    if (status !== 0) throw new Error(`npm could not install OpenClaw ${version}.`);
+    if (status !== 0) throw new Error(`npm could not install ${name} ${version}.`);
     renameSync(staging, folder);
   }
-  return join(folder, "node_modules", "openclaw");
+  return join(folder, "node_modules", name);
 }
 
 /** The path of a Node that every peer accepts. Electron's own may be too old for them. */

@@ -5,14 +5,19 @@ import { text as readText } from "node:stream/consumers";
 import { anthropic } from "./model-server/anthropic.ts";
 import { openai } from "./model-server/openai.ts";
 import { play, sendJson } from "./model-server/play.ts";
+import { responses } from "./model-server/responses.ts";
 import { countServerTokens, findHistoryFault } from "./model-server/rules.ts";
 import type { Reply, SentRequest, Step, WireFormat } from "./model-server/types.ts";
 
 export { countServerTokens, signThinking } from "./model-server/rules.ts";
 export type { Reply, Responder, SentMessage, SentRequest, Step, WireFormat } from "./model-server/types.ts";
 
-const WIRES = { openai, anthropic };
-const FORMATS: Record<string, WireFormat> = { "/v1/chat/completions": "openai", "/v1/messages": "anthropic" };
+const WIRES = { openai, anthropic, responses };
+const FORMATS: Record<string, WireFormat> = {
+  "/v1/chat/completions": "openai",
+  "/v1/messages": "anthropic",
+  "/v1/responses": "responses",
+};
 const IMAGE_TOKENS = 1000;
 const MESSAGE_TOKENS = 4;
 
@@ -32,7 +37,7 @@ export interface ModelServerOptions {
 }
 
 export interface ProviderOptions {
-  format?: WireFormat;
+  format?: Exclude<WireFormat, "responses">;
   /** Model ids. Default: "model". */
   ids?: string[];
   /** The window that config claims. Default: the real one. */
@@ -85,8 +90,9 @@ function readRequest(format: WireFormat, incoming: IncomingMessage, json: string
 }
 
 /**
- * Starts a scripted model on loopback. It streams OpenAI's format at /v1/chat/completions and Anthropic's at
- * /v1/messages, and refuses what providers refuse: unpaired tool calls, bad turn order, altered thinking, oversized prompts.
+ * Starts a scripted model on loopback. It streams OpenAI's formats at /v1/chat/completions and /v1/responses and
+ * Anthropic's at /v1/messages, and refuses what providers refuse: unpaired tool calls, bad turn order, altered
+ * thinking, oversized prompts.
  */
 export async function startModelServer(options: ModelServerOptions = {}): Promise<ModelServer> {
   const requests: SentRequest[] = [];

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import type { SentMessage, Wire } from "./types.ts";
 
 type Block =
@@ -28,7 +29,7 @@ function toMessage(role: SentMessage["role"], blocks: Block[]): SentMessage {
 }
 
 /** Tool results travel inside a user message here; they become messages of their own. */
-function parseMessage({ role, content }: { role: "user" | "assistant"; content: Content }): SentMessage[] {
+function parseMessage({ role, content }: { role: SentMessage["role"]; content: Content }): SentMessage[] {
   const blocks = blocksOf(content);
   if (blocks.some((block) => block.type === "text" && !block.text.trim())) {
     throw new Error("messages: text content blocks must contain non-whitespace text");
@@ -75,7 +76,7 @@ export const anthropic: Wire = {
       start: ({ input, cached } = { input: 0, output: 0, cached: 0 }) =>
         send("message_start", {
           message: {
-            id: "msg_1",
+            id: `msg_${randomUUID()}`,
             type: "message",
             role: "assistant",
             model,

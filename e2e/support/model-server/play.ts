@@ -45,6 +45,7 @@ export async function play(reply: Reply, request: SentRequest, wire: Wire, respo
   for (const tool of tools) {
     writer.toolCall(tool.id ?? `call_${randomUUID().slice(0, 8)}`, tool.name, JSON.stringify(tool.arguments ?? {}));
   }
+  if (reply.compaction) writer.compaction?.(reply.compaction);
   await reply.hold;
   if (reply.hang) return;
   if (reply.disconnect) return void response.write("\n", () => response.destroy());

@@ -12,7 +12,10 @@ export function countServerTokens(text: string): number {
 }
 
 /** Says why a provider would refuse this history, if it would. */
-export function findHistoryFault({ format, messages }: SentRequest, alternate: boolean): string | undefined {
+export function findHistoryFault({ format, messages: all }: SentRequest, alternate: boolean): string | undefined {
+  // The Responses API takes items in any order.
+  if (format === "responses") return undefined;
+  const messages = all.filter(({ role }) => role !== "system");
   if (messages[0]?.role !== "user") return "messages: the first message must use the user role";
   if (messages.at(-1)?.role === "assistant") return "messages: the conversation must end with a user message";
   const seen = new Set<string>();

@@ -1,7 +1,8 @@
-export type WireFormat = "openai" | "anthropic";
+export type WireFormat = "openai" | "anthropic" | "responses";
 
 export interface SentMessage {
-  role: "user" | "assistant" | "tool";
+  /** "system" is for instructions that stand among the messages. */
+  role: "user" | "assistant" | "tool" | "system";
   text: string;
   images: number;
   thinking: { text: string; signature: string }[];
@@ -10,7 +11,7 @@ export interface SentMessage {
   toolCallId?: string;
 }
 
-/** One request, in the same shape for both wire formats. */
+/** One request, in the same shape for every wire format. */
 export interface SentRequest {
   format: WireFormat;
   model: string;
@@ -37,7 +38,10 @@ export interface Reply {
   /** An array is streamed piece by piece exactly; a string is streamed word by word. */
   text?: string | string[];
   thinking?: string;
+  /** In the Responses API, a string of `arguments` calls a free-form tool, and a `name` may be "namespace.tool". */
   tools?: { name: string; arguments?: unknown; id?: string }[];
+  /** A summary that the Responses API hands over encrypted. */
+  compaction?: string;
   stop?: "length" | "refusal";
   /** With `inStream`, the error follows any text inside an HTTP 200 stream. */
   error?: { status?: number; message: string; code?: string; headers?: Record<string, string>; inStream?: boolean };
@@ -72,6 +76,7 @@ export interface StreamWriter {
   sign(signature: string): void;
   text(piece: string): void;
   toolCall(id: string, name: string, json: string): void;
+  compaction?(summary: string): void;
   finish(stop: "stop" | "tools" | "length" | "refusal", usage: Usage | undefined): void;
   error(body: object): void;
 }

@@ -1,0 +1,44 @@
+import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { test as base } from "@playwright/test";
+import { startModelServer } from "../../support/model-server.ts";
+import type { AgentId } from "../install.ts";
+import type { Agent, AgentOptions } from "./agent.ts";
+import { ClaudeCode } from "./claude-code.ts";
+import { Codex } from "./codex.ts";
+import { Pi } from "./pi.ts";
+
+export { expect } from "@playwright/test";
+
+const DRIVERS = { "claude-code": ClaudeCode, codex: Codex, pi: Pi };
+export const AGENT_IDS = Object.keys(DRIVERS) as AgentId[];
+
+interface Fixtures {
+  /** The scratch HOME of this story's agents. */
+  userDir: string;
+  /** An agent with a model server of its own, configured and not yet started. */
+  createAgent<Id extends AgentId>(id: Id, options?: Partial<AgentOptions>): Promise<InstanceType<(typeof DRIVERS)[Id]>>;
+}
+
+/** A story with real coding agents, and no window. Whatever it starts is stopped after it. */
+export const test = base.extend<Fixtures>({
+  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
+  async userDir({}, use) {
+    const folder = realpathSync(mkdtempSync(join(tmpdir(), "agent-user-")));
+    await use(folder);
+    rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+  },
+  async createAgent({ userDir }, use) {
+    const agents: Agent[] = [];
+    await use(async (id, options) => {
+      const agent = new DRIVERS[id]({ userDir, model: await startModelServer({ window: 1_000_000 }), ...options });
+      agents.push(agent);
+      return agent as InstanceType<(typeof DRIVERS)[typeof id]>;
+    });
+    for (const agent of agents) {
+      await agent.stop();
+      await agent.model.close();
+    }
+  },
+});
