@@ -67,6 +67,18 @@ const common = {
   },
 } satisfies BuildOptions;
 
+/** What runs inside another program is one file for each, `<id>.cjs`, which needs nothing but Node. */
+export async function bundleProtection(ids: string[], folder: string): Promise<void> {
+  const bundle = (id: string): Promise<unknown> =>
+    build({
+      ...common,
+      input: `gateway/protect/${id}/inside.ts`,
+      plugins: [lazyBuiltIns, cacheWithoutTiming],
+      output: { ...common.output, dir: folder, entryFileNames: `${id}.cjs`, codeSplitting: false, exports: "named" },
+    });
+  await Promise.all(ids.map(bundle));
+}
+
 /** Bundles everything that runs on Node, libraries included: `dist` needs no node_modules. */
 export async function bundleNode(sources: string[]): Promise<void> {
   const workers = sources.filter((path) => path.endsWith(".worker.ts")).map((path) => [workerName(path), path]);
@@ -81,6 +93,10 @@ export async function bundleNode(sources: string[]): Promise<void> {
       output: { ...common.output, codeSplitting },
     }),
     build({ ...common, input: "electron/preload.ts" }),
+    bundleProtection(
+      sources.flatMap((path) => /protect[\\/]([\w-]+)[\\/]inside\.ts$/.exec(path)?.[1] ?? []),
+      join(nodeOutput, "protect"),
+    ),
   ]);
   for (const asset of ["node_modules/tiktoken/tiktoken_bg.wasm", "build/window-icon.png"]) {
     await copyFile(asset, join(nodeOutput, basename(asset)));
