@@ -223,12 +223,13 @@ test("a first conversation starts from the welcome screen in one click", async (
   await expect(window.button("Add a model")).toBeVisible();
 });
 
-test("a model that lacks its key says so, and leads to the settings", async ({ app }) => {
+test("a model that lacks its key says so, and asks for it", async ({ app }) => {
   const window = await openTrip(app, { configs: [{ agents: { defaults: { model: "anthropic/claude-x" } } }] });
   await window.send("Anyone there?");
   await expect(window.composer.getByRole("alert")).toContainText(/key/);
-  await window.button("Model settings").click();
-  await expect(window.button("Add the key")).toBeVisible();
+  await expect(window.message).toHaveValue("Anyone there?");
+  await window.button("Enter a key").click();
+  await expect(window.dialog).toContainText("Key for Anthropic");
 });
 
 test("an attached image reaches the model, and another kind of file is refused", async ({ app, server }) => {
