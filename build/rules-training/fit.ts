@@ -13,7 +13,7 @@ const FEATURE_DROPOUT = 0.3;
 /** People run a rule and an aside together in one sentence. */
 const JOINED_SHARE = 0.15;
 /** Rules are far rarer in conversation than among the examples. Advice, which is worded like a rule, counts once. */
-const NEGATIVE_WEIGHT = { sets: 2.5, revises: 1 };
+const NEGATIVE_WEIGHT = { sets: 2.5, revises: 0.6 };
 
 /** Smaller weights than this many steps hardly count, and would double the file. */
 const LEAST_STEPS = 3;
@@ -63,7 +63,7 @@ function fitWeights(examples: Example[], target: keyof Likelihoods): Float64Arra
       const likelihood = predict(weights, features);
       const error = POSITIVE_LABELS[target].includes(label)
         ? likelihood - 1
-        : likelihood * (label === "advice" ? 1 : NEGATIVE_WEIGHT[target]);
+        : likelihood * Math.min(label === "advice" ? 1 : Number.POSITIVE_INFINITY, NEGATIVE_WEIGHT[target]);
       step(features.shape, error);
       step(features.wording, error * scaleWording(features));
     }

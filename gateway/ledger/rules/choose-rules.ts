@@ -2,8 +2,8 @@ import type { Resolved } from "./resolve-rules.ts";
 
 /** After so many in a row that don't fit, the room is as good as full. Costing the rest would only take time. */
 const MAX_MISFITS = 200;
-/** A withdrawal whose rule is gone still tells the model to drop a habit that it can see in its own replies. */
-const LONE_WITHDRAWAL = 0.4;
+/** A revision often shares no word with its rule, so whatever sounds like one is worth keeping by itself. */
+const LONE_REVISION = 0.7;
 const OVERTAKEN = 0.4;
 
 /** The best statements that fit the budget, oldest first. None comes without those that may revise it. */
@@ -48,6 +48,7 @@ function rankCandidates<R extends Resolved>(resolved: R[]): R[] {
 
 /** Between equals, a short statement leaves room for more. */
 function rateWorth({ text, score, revises = 0, overtaken }: Resolved): number {
-  const likelihood = Math.max(score, revises * LONE_WITHDRAWAL) * (overtaken ? OVERTAKEN : 1);
-  return likelihood / (text.length + 60) ** (1.05 - score);
+  const likelihood =
+    Math.max(score, Math.max(0, Math.sqrt(revises) - 0.15) * LONE_REVISION) * (overtaken ? OVERTAKEN : 1);
+  return likelihood / (text.length + 60) ** (1.05 - likelihood);
 }

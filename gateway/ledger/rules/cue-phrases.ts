@@ -84,10 +84,12 @@ export const CUE_PHRASES = {
     vergiss das, vergiss was, vergiss die, vergiss den, nehme ich zuruck, aufgehoben, hinfallig, streich, ignorier, ignoriere, sich erledigt, anders uberlegt, entfallt
     oublie, je retire, laisse tomber, levee, change d'avis
     作废, 取消, 收回, 撤销, 撤回, 忘掉, 忘了我, 算了, 当我没说, 不算, 改主意, 解除, 忘れて, 取り消, 無視して, なしで, なしに, 廃止, 気が変わ
+    abgeschafft, fallt weg, dir sparen, vergessen, gestrichen, supprime, abandonne, hemos quitado, se acabo, dihapus, scrapped, abolished, done away, なくし, なくなり, やめに
     esquece, esqueça, dimentica, vergeet, забудь, отменяю`,
   allowedAgain: `fine again, okay again, ok again, fine now, okay now, ok now, allowed again, free again, back on, back to normal, healed, cleared me, recovered, don't mind
     sudah boleh, udah boleh, boleh lagi, sudah bisa, udah bisa, sembuh, ya puedo, ya puedes, volver a, vuelto a, darf wieder, kannst wieder, wieder okay, wieder ok, wieder erlaubt, geht wieder, a nouveau, de nouveau, gueri
     又可以, 现在可以, 现在能, 没问题了, 恢复, もう大丈夫, 治った, 解禁`,
+  nowadays: `now, these days, again, sekarang, sudah, udah, lagi, ahora, ya, al final, jetzt, wieder, doch, mehr, neuerdings, maintenant, plus, 现在, 已经, 再, もう, 今は, また`,
   earlier: `i said, i told you, i asked, earlier, previously, previous, used to, the old, tadi, sebelumnya, saya bilang, aku bilang, te dije, lo de, anterior, gesagt, das mit, fruhere, bisher, j'ai dit, precedente, 之前说, 刚才, 以前, 那条, 前に言った, さっき, の件`,
   change: `instead, rather than, switch, switched, switching, change, changed, changing, update, updated, correction, replace, replaces, replacing, moved to, make that, is now, are now, actually, new limit, new rule
     ganti, diganti, ubah, diubah, ralat, pindah, bukan, en vez de, en lugar de, cambio, cambia, corrijo, ahora, statt, anstatt, stattdessen, anderung, korrektur, inzwischen, nur noch, au lieu, plutot, changement, finalement, passe a
@@ -95,7 +97,7 @@ export const CUE_PHRASES = {
   pointsBack: `do that, doing that, do this, doing this, do it, doing it, do so, that way, this way, like that, like this, that rule, this rule, that one, that permission, that instruction, scratch that, forget that, cancel that, ignore that, that back, it back, said that, stop that, make that, that's the, that's how
     begitu, gitu, begini, seperti itu, kayak gitu, yang tadi, yang itu, lakukan itu, aturan itu, eso, asi, hazlo, lo hagas, olvidalo, lo dicho, esa regla
     mach das, das nicht, vergiss das, immer so, die regel, das nehme, ca, cela, cette regle
-    这样, 这么, 那样, 那么做, 那条, 刚才, それ, そうして, そのルール, 今の, さっきの`,
+    这样, 这么, 那些, 那样, 那么做, 那条, 刚才, それ, そうして, そのルール, 今の, さっきの`,
   extends: `that goes for, same goes, same for, same with, that applies, this applies, that includes, this includes, except, unless, the only exception, specifically, that means, by that i mean
     itu berlaku, kecuali, termasuk, lo mismo, eso incluye, excepto, salvo, das gilt, dasselbe gilt, außer, ca vaut, pareil pour, sauf, 除非, 除了, 包括, ただし`,
   once: `today, tonight, tomorrow, yesterday, this time, this once, this one, for now, right now, yet, this morning, this afternoon, this evening, this week, this weekend, next week, last night, last week, last year, ago, asap

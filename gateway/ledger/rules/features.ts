@@ -8,6 +8,9 @@ export const LITERAL =
   /`[^`\n]{1,60}`|["“„«「][^"“”„«»「」\n]{1,40}["”“»」]|(?<!\w)['‘][^'‘’\n]{1,30}['’](?!\w)|(?<![\w@])(?:@\w+|[^\W_]*_\w*)/g;
 const LITERAL_WORD = "0literal";
 const BEFORE_ORDER = new Set([",", ":", "please", "to"]);
+/** Marks of tense, mood or number in the languages of the training sentences. */
+const TELLING_AFFIX =
+  /^(?:di(?=.*(?:kan|i)$)|ge(?=.{3,}(?:t|en)$))|(?:ing|ed|ly|ado|ido|aba|mos|ait|ent|kan|nya|en|st|[aei]r|(?<!s)s)$/;
 const SMALL_TALK = ["question", "past", "hedge", "courtesy", "retract"];
 
 /** Hashed features of a sentence. Those of its shape carry over to wording and languages that training never saw. */
@@ -38,7 +41,7 @@ export function extractFeatures(words: string[], isCommon: (word: string) => boo
 }
 
 function outlineWord(word: string): string {
-  return isUnspaced(word) ? "*字" : `*${/(?:ing|ed|ly|(?<!s)s)$/.exec(word)?.[0] ?? ""}`;
+  return isUnspaced(word) ? "*字" : `*${TELLING_AFFIX.exec(word)?.[0] ?? ""}`;
 }
 
 /** Runs of one, two and three words. */

@@ -16,7 +16,7 @@ const MAX_WIDENED_CHARS = 800;
 const LISTED_RULE = 0.8;
 const LIST_MARK = /^(?:[-*•–]\s|・|\d{1,2}[.)、])/;
 const OPENS_WITH_SEQUEL =
-  /^(?:so|that|which|he|she|they|así que|entonces|also ist|donc|du coup|jadi)\b|^(?:所以|那就|だから|なので)/i;
+  /^(?:so|that|which|he|she|they|así que|entonces|also ist|donc|du coup|jadi|dia|er|elle|ella)\b|^(?:她|他|彼|所以|那就|だから|なので)/i;
 const OPENS_WITH_PRONOUN = /^(?:(?:and|but|so),? )?(?:it|they|those|these|he|she)\b/i;
 
 /** A sentence of the owner's that may set a rule or take one back. Plain data, so it can be stored. */

@@ -9,6 +9,7 @@ const RULE_SCORE = 0.6;
 /** A statement below this is too faint to be what "that" refers to. */
 const PLAUSIBLE_SCORE = 0.25;
 const FAINT_SCORE = 0.1;
+const NEAR_TURNS = 3;
 const RARE_COUNT = 4;
 const SURELY_REVISES = 0.8;
 const MAX_REVISED = 4;
@@ -50,7 +51,8 @@ export function resolveRules<T extends PlacedStatement>(statements: T[]): Resolv
   for (const [index, later] of resolved.entries()) {
     const hasSubject = (terms[index]?.length ?? 0) > 0;
     const wording = normaliseWording(later.text);
-    const refersBack = later.withdraws && (!hasSubject || pointsBack(later.text));
+    const refersBack =
+      (later.withdraws && !hasSubject) || (rateRevising(later) >= PLAUSIBLE_SCORE && pointsBack(later.text));
     // The same words can refer to something else each time.
     const repeated = hasSubject && !refersBack ? byWording.get(wording) : undefined;
     if (repeated && repeated.status !== "withdrawn") revise(repeated, later, "replaced");
@@ -70,7 +72,7 @@ export function resolveRules<T extends PlacedStatement>(statements: T[]): Resolv
       revise(match.earlier, later, isSurelyWithdrawn(match, later) ? "withdrawn" : undefined);
     }
     if (refersBack || (later.status === "withdrawal" && matches.length === 0)) {
-      for (const earlier of findReferents(recent)) revise(earlier, later);
+      for (const earlier of findReferents(recent, later)) revise(earlier, later);
     }
 
     subjects.add(index);
@@ -123,10 +125,11 @@ function mayRevise(earlier: Resolved, later: Resolved, overlap: Overlap): boolea
   if (earlier.score < FAINT_SCORE && !earlier.withdraws) return false;
   const revising = rateRevising(later);
   if (!later.withdraws && !isRule(earlier) && !isRule(later) && revising < PLAUSIBLE_SCORE) return false;
-  const needed = Math.min(0.75 - 0.3 * later.score, 0.62 - 0.5 * Math.sqrt(revising));
+  const needed = Math.min(0.75 - 0.42 * later.score, 0.62 - 0.5 * Math.sqrt(revising));
   // A name that hardly occurs elsewhere ties two statements together, however long they are.
-  const sharesName = overlap.rarest <= RARE_COUNT && isRule(earlier) && revising >= FAINT_SCORE;
-  return measureSimilarity(overlap) >= (sharesName ? needed / 2 : needed);
+  const sharesName = overlap.rarest <= RARE_COUNT && earlier.score >= PLAUSIBLE_SCORE;
+  if (sharesName && isRule(earlier) && revising >= PLAUSIBLE_SCORE) return true;
+  return measureSimilarity(overlap) >= (sharesName && revising >= FAINT_SCORE ? needed / 2 : needed);
 }
 
 function rankMatch(match: Match): number {
@@ -140,11 +143,12 @@ function isSurelyWithdrawn({ earlier, ofEarlier, ofLater }: Match, later: Resolv
   return isPlainWithdrawal && earlier.status === "in-force" && Math.min(ofEarlier, ofLater) >= 0.85;
 }
 
-/** What "that" may mean: the last plausible rule, its neighbours in the same message, and the last sure rule. */
-function findReferents(recent: Resolved[]): Resolved[] {
+/** What "that" may mean: the last sure rule, and the last few plausible ones. */
+function findReferents(recent: Resolved[], later: Resolved): Resolved[] {
   const latest = recent.slice(-12).filter(isLive);
-  const lastRule = latest.findLast(isRule);
-  return latest.filter((earlier) => earlier === lastRule || earlier.turn === latest.at(-1)?.turn);
+  const since = Math.min(later.turn - NEAR_TURNS, latest.at(-1)?.turn ?? 0);
+  const near = latest.filter(({ turn }) => turn >= since).slice(-MAX_REVISED);
+  return [...latest.filter(isRule).slice(-1), ...near];
 }
 
 function pointsBack(text: string): boolean {
