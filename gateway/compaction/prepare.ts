@@ -7,6 +7,7 @@ import { splitSummary } from "../ledger/summary.ts";
 import type { Keeper, Known } from "../rules/keeper.ts";
 import type { Session } from "../sessions/sources.ts";
 import { ASSUMED_WINDOW } from "../sessions/window.ts";
+import { UNCALIBRATED } from "../tokens/calibration.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import { type Plan, planCompaction } from "./plan.ts";
 import type { CompactionRequest } from "./request.ts";
@@ -33,6 +34,8 @@ export interface Job extends Known {
   refs: string[];
   /** In the session's tokens. */
   count: CountTexts;
+  /** The larger of that and the tokenizer's own count, since the session's is only fitted. */
+  countWarily(text: string): Promise<number>;
 }
 
 export interface Preparation {
@@ -70,6 +73,8 @@ export async function prepareJob(preparation: Preparation, request: CompactionRe
     previousNarrative: plan.previous && splitSummary(proseOf(plan.previous)).narrative,
     refs: request.useModel && !request.resume ? chosen : [],
     count,
+    countWarily: async (text: string) =>
+      Math.max(...(await Promise.all([context.calibration, UNCALIBRATED].map((fit) => meter.estimateText(text, fit))))),
   };
   return { ...job, ledger: await writeLedger(job) };
 }
@@ -81,7 +86,7 @@ export function listTail({ plan }: Pick<Job, "plan">): Set<string> {
 
 /** The ledger of a job's notes, within its budget. */
 export function writeLedger(job: Omit<Job, "ledger">): Promise<Ledger> {
-  const { notes, choices, plan, settings, count } = job;
+  const { notes, choices, plan, settings } = job;
   return buildLedger(
     {
       notes,
@@ -91,7 +96,7 @@ export function writeLedger(job: Omit<Job, "ledger">): Promise<Ledger> {
       budget: Math.floor(plan.ledgerTokens * LEDGER_FILL),
       stateBudget: Math.floor(plan.narrativeTokens * STATE_SHARE),
     },
-    async (text) => (await count([text]))[0] ?? 0,
+    job.countWarily,
   );
 }
 

@@ -112,7 +112,7 @@ async function ask(job: StagesJob, prompt: string, { maxOutput, room }: Sizes, r
       );
       throw new TooLarge(cause, (sent * truncation.counted) / truncation.sent);
     }
-    const fault = faultOfAnswer(message);
+    const fault = faultOfAnswer(message, maxOutput);
     if (!fault) return textOfAnswer(message);
     if (attempt >= job.retries) throw new GatewayError("model", `${model.ref} ${fault}.`);
   }

@@ -2,8 +2,9 @@ import type { AssistantMessage } from "@earendil-works/pi-ai";
 import { isSilentText } from "../../conversation/message.ts";
 import type { ListedRule } from "../../ledger/rule-list.ts";
 import { isRule } from "../../ledger/rules/resolve-rules.ts";
+import { splitSentences } from "../../ledger/rules/sentences.ts";
 import { TextFinder } from "../../ledger/text-finder.ts";
-import { wordsOnly } from "../../ledger/wording.ts";
+import { estimateTokens, wordsOnly } from "../../ledger/wording.ts";
 import { HEADINGS, RULES_HEADING, RULES_INSTRUCTION } from "./prompts.ts";
 
 /** Some providers report a refusal as an ordinary answer. A summary does not start by speaking of itself like this. */
@@ -11,6 +12,10 @@ const REFUSAL =
   /^\W{0,3}(?:(?:i[' ’]a?m )?(?:sorry|afraid)|i apologi[sz]e|unfortunately|as an ai|i(?:[' ’]a?m)? (?:can[' ’]?(?:no)?t|won[’']t|will not|unable|not able|must decline|refuse))\b/i;
 const REFUSAL_CHARS = 600;
 
+const TRANSCRIBED_LINE = /^\[(?:User|Agent)\b[^\]\n]{0,40}\]/gm;
+const MIN_COPIED_LINES = 4;
+/** The size that a summariser is asked for is at most this share of what it may write. */
+const OVERSHOOT = 0.7;
 const REPEAT_CHARS = 20;
 /** Small models write a heading their own way. */
 const RULES_TITLE = /^[#* ]*standing rules[*: ]*$/im;
@@ -21,23 +26,29 @@ const ELLIPSIS = /…|\.{3}/;
 const ATTRIBUTION = /\b(?:user|human|you (?:said|asked|told))\b[^.\n]{0,60}$/i;
 const SPOKEN_LINE = /^[-*> ]{0,6}\[?(?:user|human)(?:\]:?|:)\** +(.{8,})$/i;
 
-export function textOfAnswer({ content }: AssistantMessage): string {
+/** Of an answer that was cut off, only the whole sentences. */
+export function textOfAnswer({ content, stopReason }: AssistantMessage): string {
   const text = content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
   // Local servers leave reasoning in the text.
-  return text.replace(/^\s*<think>[\s\S]*?(?:<\/think>|$)/, "").trim();
+  const said = text.replace(/^\s*<think>[\s\S]*?(?:<\/think>|$)/, "").trim();
+  return stopReason === "length" ? said.slice(0, splitSentences(said).at(-1)?.start).trim() : said;
 }
 
-/** Why an answer cannot stand in for history, if it cannot. */
-export function faultOfAnswer(answer: AssistantMessage): string | undefined {
+/** Why an answer cannot stand in for history, if it cannot. It was allowed `maxOutput` tokens. */
+export function faultOfAnswer(answer: AssistantMessage, maxOutput: number): string | undefined {
   const text = textOfAnswer(answer);
   if (answer.content.some(({ type }) => type === "toolCall")) return "called a tool instead of writing a summary";
-  if (answer.stopReason === "length") return "ran out of room, so its summary is cut off";
+  if (text.includes(RULES_INSTRUCTION)) return "repeated its prompt instead of writing a summary";
+  if (text.startsWith("<conversation>") || (text.match(TRANSCRIBED_LINE)?.length ?? 0) >= MIN_COPIED_LINES)
+    return "copied the conversation instead of summarising it";
+  // A small model never stops by itself. What it wrote past the size asked for would be trimmed anyway.
+  if (answer.stopReason === "length" && estimateTokens(text) < maxOutput * OVERSHOOT)
+    return "ran out of room, so its summary is cut off";
   if (!/[\p{L}\p{N}]/u.test(text) || isSilentText(text)) {
     return answer.content.some(({ type }) => type === "thinking")
       ? "returned only reasoning"
       : "returned an empty summary";
   }
-  if (text.includes(RULES_INSTRUCTION)) return "repeated its prompt instead of writing a summary";
   return text.length < REFUSAL_CHARS && REFUSAL.test(text) ? "refused to summarise" : undefined;
 }
 

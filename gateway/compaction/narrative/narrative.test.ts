@@ -16,6 +16,7 @@ test.each([
   ["a tool call", { tools: [{ name: "read" }] }, "called a tool"],
   ["a 401", { error: { status: 401, message: "Incorrect API key provided" } }, "401"],
   ["its own prompt", ({ text }) => text.slice(-600), "repeated its prompt"],
+  ["a copy of the conversation", "<conversation>\n[User] Do step 0.", "copied the conversation"],
   ["more than it replaces", filler(4000), "no smaller"],
 ])("%s is not committed; the user is told why and offered the digest", async (_name, respond, reason) => {
   const { home, gateway, contextIds } = await sceneOf(turns(6), { respond });
@@ -39,6 +40,13 @@ test("a narrative over its size is trimmed, and the ledger is not", async () => 
   const { summary, tokensAfter } = await compact(gateway, { summaryTokens: 300 });
   expect(summary).toContain("Ship build 9fceb02d0ae5.");
   expect(tokensAfter).toBeLessThan(600);
+});
+
+test("a model that rambles on past the size asked for gives its whole sentences", async () => {
+  const rambling = Array.from({ length: 80 }, (_, at) => `${filler(10, at)}.`).join(" ");
+  const { gateway } = await sceneOf(turns(20), { respond: { text: `${rambling} And the us`, stop: "length" } });
+  const { narrative } = splitSummary((await compact(gateway, { summaryTokens: 300 })).summary);
+  expect([narrative.startsWith(filler(10, 0)), narrative.endsWith(`${filler(10, 79)}.`)]).toEqual([true, true]);
 });
 
 test("an order that nobody typed is flagged where it stands", async () => {

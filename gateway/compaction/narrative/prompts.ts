@@ -9,6 +9,9 @@ export const HEADINGS = ["## Goal", "## Progress", "## Decisions", RULES_HEADING
 export const RULES_INSTRUCTION =
   "Under Standing rules, quote word for word each sentence in which the user set or withdrew a lasting rule.";
 
+/** Without this last line, a small model goes on with the conversation or copies it. */
+const CLOSING = 'Do not copy the conversation. Write the summary now, starting with "## Goal".';
+
 /** What tools printed is most of a conversation and the least of its meaning, so the summariser reads only the ends. */
 const RESULT_CHARS = 900;
 const ARGUMENT_CHARS = 400;
@@ -38,7 +41,7 @@ export function instructionsFor(settings: CompactionConfig, focus: string | unde
 
 export function promptFor(material: string, instructions: string, words: number, merging: boolean): string {
   const task = merging ? "These are summaries of one conversation's parts, oldest first. Make one of them.\n" : "";
-  return `<conversation>\n${material}\n</conversation>\n${task}${instructions}\nAt most ${words} words.`;
+  return `<conversation>\n${material}\n</conversation>\n${task}${instructions}\nAt most ${words} words.\n${CLOSING}`;
 }
 
 export function previousBlock(narrative: string): string {

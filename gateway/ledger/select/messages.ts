@@ -10,7 +10,7 @@ import type { Candidates, Purse } from "./candidates.ts";
 import type { RuleChooser } from "./rules.ts";
 
 /** Of the room that is left, when not everything fits. */
-const SHARES = { faintRules: 0.7, oneMessage: 0.5 };
+const SHARES = { faintRules: 0.9, oneMessage: 0.5 };
 const MIN_EXCERPT_TOKENS = 40;
 const UNANSWERED: Record<Unanswered, string> = {
   waiting: "no reply",
