@@ -16,11 +16,14 @@ import { Writer } from "../data/writer.ts";
 import type { Conversation } from "./conversation.ts";
 
 export const COMPACTIONS = 5;
+const PATIENCE_MS = 180_000;
 const LAST_MESSAGE = "Carry on, please.";
 
 export interface Setup {
   scratch: string;
   window: number;
+  /** Unset, a compaction keeps no tail. */
+  keepRecentTokens?: number;
   /** Without one, Tidemark compacts with no model. */
   summarise?: Responder;
   /** Runs OpenClaw 2026.7.1 in Tidemark's place. */
@@ -49,7 +52,12 @@ export async function playAll(conversations: Conversation[], setup: Setup): Prom
   const home = mkdtempSync(join(setup.scratch, "retention-"));
   writeHome(home, { name: "retention", sessions: conversations.length, rows: "small", transcripts: [] });
   const model = await startModelServer({ window: setup.window });
-  const setting = { home, model, compaction: { memoryFlush: { enabled: false }, timeoutSeconds: 1800 } };
+  const compaction = {
+    keepRecentTokens: setup.keepRecentTokens,
+    memoryFlush: { enabled: false },
+    timeoutSeconds: 1800,
+  };
+  const setting = { home, model, compaction };
   const contender = setup.onOpenClaw
     ? await OpenClaw.create("2026.7.1", setting)
     : new Tidemark(setting, join(setup.scratch, "user"));
@@ -103,6 +111,7 @@ async function readNextContext({ contender, model, key }: Stage): Promise<string
       resolve(request);
       return "OK";
     });
+    setTimeout(() => reject(new Error(`${contender.name} sent no request.`)), PATIENCE_MS).unref();
     contender.send(key, LAST_MESSAGE).catch(reject);
   });
   const text = sent.messages.map((message) => message.text).join("\n\n");

@@ -13,6 +13,10 @@ import { CHAT_WINDOW, scoreOutcomes } from "./retention.ts";
 
 /** A small model often loops until it is stopped, so both programs' summaries end here. */
 const SUMMARY_TOKENS = 500;
+/** With its default tail, OpenClaw would show its summariser none of so short a chat. */
+const TAIL_TOKENS = 100;
+/** On the chats' own window, OpenClaw cannot run a turn. */
+const OPENCLAW_WINDOW = 64_000;
 const ANSWER_TOKENS = 32;
 const LOG = join(CACHE, "real-model.json");
 
@@ -23,14 +27,14 @@ export async function benchRealModel({ report, scratch, peers, inputs }: Bench):
   assert.ok(chat);
   const inForce = chat.rules.filter(({ withdrawal }) => !withdrawal);
   await using(logCalls(await startLlama(inputs.gguf)), async (llama) => {
-    const setup = { scratch, window: CHAT_WINDOW };
+    const setup = { scratch, window: CHAT_WINDOW, keepRecentTokens: TAIL_TOKENS };
     const summarise = summariseWith(llama);
     const runs = new Map([
       [`${OURS}, no model`, await playAll([chat], setup)],
       [OURS, await playAll([chat], { ...setup, summarise })],
     ]);
     if (peers.includes("2026.7.1"))
-      runs.set("2026.7.1", await playAll([chat], { ...setup, summarise, onOpenClaw: true }));
+      runs.set("2026.7.1", await playAll([chat], { ...setup, summarise, window: OPENCLAW_WINDOW, onOpenClaw: true }));
 
     const rows = [["CONTEXT", "ANSWERED", "KEPT", "ONLY OUTDATED", "WITHDRAWN YET STANDING", "FAILED COMPACTIONS"]];
     const quiz = async (context: string): Promise<string> =>
