@@ -34,8 +34,8 @@ export interface GatewayOptions {
   now?: () => number;
 }
 
-/** An open home: what every feature builds on. */
-export interface Core {
+/** What views build on. Nothing here writes a session. */
+export interface Reading {
   /** Its real path. */
   home: string;
   env: NodeJS.ProcessEnv;
@@ -48,17 +48,21 @@ export interface Core {
   log: Log;
   events: Events;
   activities: Activities;
-  trust: Trust;
-  ownership: Ownership;
-  files: FileSources;
   sessions: SessionDirectory;
   listing: SessionListing;
-  writer: SessionWriter;
-  lanes: Lanes;
   meter: ContextMeter;
   contexts: ContextViews;
   recounts: Recounts;
   models: Models;
+}
+
+/** With what it takes to write the open home. */
+export interface Core extends Reading {
+  trust: Trust;
+  ownership: Ownership;
+  files: FileSources;
+  writer: SessionWriter;
+  lanes: Lanes;
 }
 
 export interface Feature {

@@ -52,7 +52,7 @@ export function createFeatures(
   const own: Handlers = Object.assign({}, ...features.map(({ handlers }) => handlers));
   const openclaw = createOpenClaw(core, {
     sources,
-    own,
+    keeper,
     statusNow: () => own["openclaw.status"]({}),
     chats: agent.chats,
     receipts: agent.receipts,

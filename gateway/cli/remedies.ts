@@ -18,7 +18,7 @@ export function describeRemedy(remedy: Remedy): string | undefined {
     case "unarchive":
       return `To unarchive it: tidemark sessions unarchive ${quote(remedy.key)}`;
     case "continue-copy":
-      return "To work on a copy: tidemark openclaw continue KEY";
+      return "To work on a copy: tidemark sources continue KEY";
     case "free-space":
       return "To see what takes the space: tidemark storage";
     case "list":

@@ -1,6 +1,6 @@
 import type { CompactionTrigger, HistoryItem } from "../contract/compaction.ts";
 import type { Compaction, CustomEntry } from "../conversation/entry.ts";
-import type { Core } from "../core.ts";
+import type { Reading } from "../core.ts";
 import { asNumber, asString } from "../json.ts";
 import type { Session } from "../sessions/sources.ts";
 import { type TimelineStop, timelineOf } from "../sessions/timeline.ts";
@@ -23,7 +23,7 @@ interface Found {
 }
 
 /** A session's compactions, failed attempts and memory flushes in all its transcripts, newest first. */
-export async function historyOf(core: Core, session: Session): Promise<HistoryItem[]> {
+export async function historyOf(core: Reading, session: Session): Promise<HistoryItem[]> {
   const stops = await timelineOf(core.sessions, session);
   const live = liveStops(stops);
   const fork = stops.findLastIndex(({ began }) => began === "fork");
@@ -67,7 +67,7 @@ async function* itemsIn(
 }
 
 /** OpenClaw's own figure for afterwards leaves out the system prompt, and so would disagree with the gauge. */
-async function measure({ meter }: Core, { item, transcript }: Found): Promise<void> {
+async function measure({ meter }: Reading, { item, transcript }: Found): Promise<void> {
   const parent = await transcript.query((tree) => tree.parentOf(tree.get(item.entryId)));
   item.tokensAfter = (await meter.measure(transcript, item.entryId)).tokens;
   if (!parent) return;

@@ -1,7 +1,7 @@
 import type { ContextListing, contextMethods } from "../contract/context.ts";
 import type { HandlersOf } from "../contract/method.ts";
 import { textOf } from "../conversation/message.ts";
-import type { Core } from "../core.ts";
+import type { Reading } from "../core.ts";
 import type { Session } from "../sessions/sources.ts";
 import { openTranscriptFile } from "../sources/open-file.ts";
 import { excerptOf } from "../text.ts";
@@ -10,7 +10,7 @@ import { compositionOf } from "./gauge.ts";
 import { findTranscriptAt } from "./rotations.ts";
 import type { ContextView } from "./views.ts";
 
-export function contextHandlers({ sessions, contexts }: Core): HandlersOf<typeof contextMethods> {
+export function contextHandlers({ sessions, contexts }: Reading): HandlersOf<typeof contextMethods> {
   async function viewAt(session: Session | undefined, transcript: Transcript, at?: string): Promise<ContextView> {
     return contexts.view(session, session ? await findTranscriptAt(sessions, session, transcript, at) : transcript, at);
   }

@@ -19,7 +19,7 @@ interface RecountParts {
   closing: AbortSignal;
 }
 
-type Figures = Partial<Pick<SessionSummary, "tokens" | "tokensSource" | "window" | "compactionCount">>;
+type Figures = Partial<Pick<SessionSummary, "tokens" | "tokensSource" | "window" | "windowNote" | "compactionCount">>;
 
 interface Recount {
   /** The row's own figures, and the config, that it was started for. */
@@ -102,13 +102,14 @@ export class Recounts {
     if ((await transcript.query((tree) => tree.leafId)) === null) return {};
     const reported = await contexts.reportedSize(session, transcript);
     if (!isOpen && ((await source.state())?.bytes ?? 0) > MAX_UNOPENED_BYTES) return reported ?? {};
-    const { tokens, tokensSource, window } = reported ?? (await contexts.view(session, transcript));
+    const { tokens, tokensSource, window, windowNote } = reported ?? (await contexts.view(session, transcript));
     // Counting reads the whole file. A copy may bring compactions that its row has not counted.
     const mayBeCompacted = isOpen || compactionCount > 0 || (await transcript.header())?.parentSession;
     return {
       tokens: tokens || undefined,
       tokensSource: tokens ? tokensSource : undefined,
       window,
+      windowNote,
       compactionCount: mayBeCompacted ? await countCompactions(sessions, session, transcript) : 0,
     };
   }

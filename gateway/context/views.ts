@@ -45,7 +45,7 @@ export interface ContextView extends MeasuredContext {
   limits: Limits | null;
 }
 
-export type ContextSize = Pick<ContextView, "tokens" | "tokensSource" | "window">;
+export type ContextSize = Pick<ContextView, "tokens" | "tokensSource" | "window" | "windowNote">;
 
 /** A context as every view and command shows it: its messages as they are sent, its size, and the limits in effect. */
 export class ContextViews {
@@ -81,10 +81,10 @@ export class ContextViews {
     if (!last?.reportedTokens) return undefined;
     const reply = (await transcript.get(last.id)).message;
     const model = reply && modelOfReply(reply);
-    const { window } = await (session.agent.capabilities.ofHome
+    const { window, windowNote } = await (session.agent.capabilities.ofHome
       ? windowOf(this.#parts, session, model)
       : findForeignWindow(this.#parts.models, model, session.row.contextTokens, last.reportedTokens));
-    return { tokens: last.reportedTokens, tokensSource: "reported", window };
+    return { tokens: last.reportedTokens, tokensSource: "reported", window, windowNote };
   }
 
   /** By the rules of the program that runs the sessions. Null while our own settings for compaction have a fault. */

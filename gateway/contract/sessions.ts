@@ -41,6 +41,8 @@ export interface SessionSummary {
   tokens?: number;
   tokensSource?: TokenSource;
   window?: number;
+  /** Where the window is a guess, or unknown: a sentence that says so. */
+  windowNote?: string;
   /** Since the last reset, without those that were undone. */
   compactionCount: number;
   parentKey?: string;

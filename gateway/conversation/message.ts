@@ -99,7 +99,8 @@ export type Message =
   | Reply
   | ToolResult
   | (Base & { role: "bashExecution"; command: string; exitCode?: number })
-  | (Base & { role: "custom"; customType: string; hidden: boolean })
+  /** `aboutProgram`: it tells the model of its program's own tools and ways, so it would mislead in any other. */
+  | (Base & { role: "custom"; customType: string; hidden: boolean; aboutProgram?: boolean })
   | (Base & { role: "branchSummary" })
   /** `changes` are the files that a program lists beside its summary. */
   | (Base & { role: "compactionSummary"; changes: FileChange[] })

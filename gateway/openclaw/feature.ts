@@ -3,13 +3,11 @@ import type { Receipts } from "../agent/receipts.ts";
 import type { Handlers } from "../contract/gateway.ts";
 import type { OpenClawStatus } from "../contract/openclaw.ts";
 import type { Core } from "../core.ts";
-import { keyForFile } from "../sessions/import.ts";
-import { openTranscriptFile } from "../sources/open-file.ts";
+import type { Keeper } from "../rules/keeper.ts";
 import type { Actor } from "../sources/routing.ts";
 import { isOpenClaws, requirePossible } from "./authority.ts";
 import { continueInOwnHome, type OpenHome } from "./continue.ts";
 import { DatabaseSessions } from "./database/database-sessions.ts";
-import { importAcrossResets, resetsIn } from "./resets.ts";
 import { chatRoutes } from "./routes/chat.ts";
 import { compactionRoutes } from "./routes/compaction.ts";
 import { listJobs } from "./routes/jobs.ts";
@@ -18,7 +16,7 @@ import type { OpenClawSources } from "./sources.ts";
 
 interface OpenClawParts {
   sources: OpenClawSources;
-  own: Handlers;
+  keeper: Keeper;
   statusNow(): Promise<OpenClawStatus>;
   /** The agent's, so that a session's revisions keep rising when OpenClaw starts or stops. */
   chats: Chats;
@@ -28,12 +26,12 @@ interface OpenClawParts {
 
 /** OpenClaw's own methods, and its way of acting: through its gateway. */
 export function createOpenClaw(core: Core, parts: OpenClawParts): { handlers: Partial<Handlers>; actor: Actor } {
-  const { sources, chats, receipts, own, statusNow } = parts;
+  const { sources, chats, receipts, keeper, statusNow } = parts;
   const chat = chatRoutes(core, sources, chats, receipts);
   const routes = {
     ...chat.handlers,
-    ...sessionRoutes(core, sources, own),
-    ...compactionRoutes(core, sources, { own, send: chat.handlers["chat.send"] }),
+    ...sessionRoutes(core, sources),
+    ...compactionRoutes(core, sources, { keeper, stop: chat.handlers["chat.stop"], send: chat.handlers["chat.send"] }),
   };
   if (core.resident) sources.link.events.subscribe(chat.followOthers);
   const copyToOwnHome = continueInOwnHome(core, parts.open);
@@ -48,7 +46,6 @@ export function createOpenClaw(core: Core, parts: OpenClawParts): { handlers: Pa
       },
     },
     handlers: {
-      "sessions.import": importKeepingResets(core, own),
       async "openclaw.deleted"() {
         const databases = (await core.sessions.agents()).filter((agent) => agent instanceof DatabaseSessions);
         return databases.flatMap((agent) => agent.deleted()).sort((a, b) => b.deletedAt - a.deletedAt);
@@ -57,16 +54,5 @@ export function createOpenClaw(core: Core, parts: OpenClawParts): { handlers: Pa
       "openclaw.continue": copyToOwnHome,
       "sources.continue": copyToOwnHome,
     },
-  };
-}
-
-function importKeepingResets(core: Core, own: Handlers): Handlers["sessions.import"] {
-  return async ({ file, key }) => {
-    const transcript = await openTranscriptFile(file);
-    const tree = await transcript.whole();
-    if (resetsIn(tree).length === 0) return own["sessions.import"]({ file, key });
-    const session = await importAcrossResets(core, transcript, key ?? (await keyForFile(core, file)));
-    const problems = await transcript.problems();
-    return { session: await core.listing.summaryOf(session), entryCount: tree.entryCount, problems };
   };
 }

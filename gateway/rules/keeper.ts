@@ -184,6 +184,7 @@ export class Keeper {
 
   /** Those in the session's transcripts, oldest first. */
   async readOwnChoices(session: Session): Promise<Choice[]> {
+    if (!session.agent.capabilities.ofHome) return [];
     return readLineageChoices(await traceLineage(placeIn(this.#parts.sessions, session), () => true));
   }
 

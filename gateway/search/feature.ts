@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { AgentTool } from "../agent/tools/tool.ts";
-import type { Core, Feature } from "../core.ts";
+import type { Feature, Reading } from "../core.ts";
 import { exportHandlers } from "../export/handlers.ts";
 import { homeId } from "../home/user-folders.ts";
 import { historyTool } from "./history-tool.ts";
@@ -15,7 +15,7 @@ export interface Search extends Feature {
 }
 
 /** A `store` opened in place of the home's has an index of its own, and so has a home that is opened alone. */
-export function createSearch(core: Core, store = ""): Search {
+export function createSearch(core: Reading, store = ""): Search {
   const thread = new SearchThread(
     join(
       core.folders.cache,

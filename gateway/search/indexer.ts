@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { LRUCache } from "lru-cache";
 import { messageOf } from "../contract/errors.ts";
-import type { Core } from "../core.ts";
+import type { Reading } from "../core.ts";
 import { ignoreMissing } from "../files/errors.ts";
 import type { ReportProgress } from "../home/activities.ts";
 import { Pace } from "../pace.ts";
@@ -25,7 +25,7 @@ const SURVEY_MS = 15_000;
 export class Indexer {
   /** By session key. */
   readonly problems = new Map<string, string>();
-  readonly #core: Core;
+  readonly #core: Reading;
   readonly #thread: SearchThread;
   readonly #changed = new Set<string>();
   readonly #watch: FolderWatch;
@@ -41,7 +41,7 @@ export class Indexer {
   #running: Promise<void> | undefined;
   #behind = true;
 
-  constructor(core: Core, thread: SearchThread) {
+  constructor(core: Reading, thread: SearchThread) {
     this.#core = core;
     this.#thread = thread;
     this.#watch = new FolderWatch(core.closing);

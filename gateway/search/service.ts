@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { GatewayError, messageOf } from "../contract/errors.ts";
 import type { FindResult, SearchResult } from "../contract/search.ts";
-import type { Core } from "../core.ts";
+import type { Reading } from "../core.ts";
 import { timelineOf } from "../sessions/timeline.ts";
 import { findHits } from "./hits.ts";
 import { Indexer } from "./indexer.ts";
@@ -16,13 +16,13 @@ const MAX_PROBLEMS = 20;
 const REMOTE = "Sessions that are read through OpenClaw's gateway are not indexed. Find works within each of them.";
 
 export class SearchService {
-  readonly #core: Core;
+  readonly #core: Reading;
   readonly #thread: SearchThread;
   readonly #indexer: Indexer;
   readonly #finding = new Map<string, AbortController>();
   #failure: string | undefined;
 
-  constructor(core: Core, thread: SearchThread) {
+  constructor(core: Reading, thread: SearchThread) {
     this.#core = core;
     this.#thread = thread;
     this.#indexer = new Indexer(core, thread);

@@ -3,6 +3,7 @@ import { GatewayError } from "../contract/errors.ts";
 import type { HandlersOf } from "../contract/method.ts";
 import type { SessionRecord, sessionMethods } from "../contract/sessions.ts";
 import type { Core } from "../core.ts";
+import { importAcrossResets, resetsIn } from "../openclaw/resets.ts";
 import { openTranscriptFile } from "../sources/open-file.ts";
 import { importTranscript, keyForFile } from "./import.ts";
 import { parseKey } from "./keys.ts";
@@ -50,6 +51,7 @@ export function sessionHandlers(core: Core): HandlersOf<typeof sessionMethods> {
           const shown = await recounts.apply(await listing.summaryOf(listed.session));
           const { tokens = null, tokensSource, window = null, compactionCount } = shown;
           Object.assign(record, { totalTokens: tokens, tokensSource, contextTokens: window, compactionCount });
+          if (window && shown.windowNote) record.windowIsGuess = true;
         }
         records.push(record);
       }
@@ -74,8 +76,10 @@ export function sessionHandlers(core: Core): HandlersOf<typeof sessionMethods> {
     },
     async "sessions.import"({ file, key }) {
       const transcript = await openTranscriptFile(file);
-      const session = await importTranscript(core, transcript, key ?? (await keyForFile(core, file)));
-      const { entryCount } = await transcript.whole();
+      const tree = await transcript.whole();
+      const copy = resetsIn(tree).length > 0 ? importAcrossResets : importTranscript;
+      const session = await copy(core, transcript, key ?? (await keyForFile(core, file)));
+      const { entryCount } = tree;
       return { session: await listing.summaryOf(session), entryCount, problems: await transcript.problems() };
     },
   };

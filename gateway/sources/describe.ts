@@ -1,5 +1,5 @@
 import { callOf, type Entry } from "../conversation/entry.ts";
-import { decodeNode, type Header, recordsIn, type StoredRecord } from "../conversation/format.ts";
+import { decodeNode, recordsIn, type StoredRecord } from "../conversation/format.ts";
 import { speechOf } from "../conversation/message.ts";
 import { previewOf } from "../text.ts";
 import type { TranscriptSource } from "../transcript/source.ts";
@@ -20,7 +20,9 @@ export async function describeTranscript(program: Program, source: TranscriptSou
   const { format } = program;
   const end = (await source.state())?.end ?? 0;
   const description: Description = { compactionCount: 0 };
-  let header: Header | undefined;
+  // Not the first line of the stretch, which may be that of a transcript that this one builds on.
+  const [opening] = end > 0 ? recordsIn((await source.firstLine()) ?? "").records : [];
+  const header = opening && format.readHeader(opening);
 
   async function read(from: number, to: number): Promise<Stretch> {
     const tree = new Tree(from > 0);
@@ -29,7 +31,6 @@ export async function describeTranscript(program: Program, source: TranscriptSou
     await source.cursor(from).advance(to, ({ text = "", position, length }) => {
       records.set(position, recordsIn(text).records);
       for (const [part, record] of records.get(position)?.entries() ?? []) {
-        if (position === 0) header ??= format.readHeader(record);
         program.describe(record, description, source.location);
         follow(record, { position, length, part, index: tree.entryCount, header });
       }

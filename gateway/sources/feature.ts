@@ -3,6 +3,7 @@ import type { HandlersOf } from "../contract/method.ts";
 import { HOME_SOURCE, type SourceView, type sourceMethods } from "../contract/sources.ts";
 import type { Feature } from "../core.ts";
 import { statIfPresent } from "../files/stamp.ts";
+import type { Ownership } from "../home/ownership.ts";
 import type { SessionDirectory } from "../sessions/directory.ts";
 import { HOME } from "../sessions/sources.ts";
 import { sumOf } from "../units.ts";
@@ -10,16 +11,17 @@ import { sumOf } from "../units.ts";
 interface SourcesParts {
   home: string;
   sessions: SessionDirectory;
+  ownership: Pick<Ownership, "created">;
 }
 
 /** Lists the sources, switches them, and in a resident gateway follows them. */
-export function createSources({ home, sessions }: SourcesParts): Feature {
+export function createSources({ home, sessions, ownership }: SourcesParts): Feature {
   const { programs } = sessions;
   async function list(): Promise<SourceView[]> {
     const agents = await sessions.agents();
     const own: SourceView = {
       id: HOME_SOURCE,
-      name: HOME.name,
+      name: ownership.created() || !statIfPresent(home) ? "Tidemark" : HOME.name,
       path: home,
       found: statIfPresent(home) !== undefined,
       enabled: true,

@@ -170,6 +170,16 @@ test.each([false, true])(
   },
 );
 
+test("a copy is not sent what told the model of another program's tools", async () => {
+  const { home, files, codex, open } = setUp();
+  codex.add("response_item", CodexLog.message("developer", "Edit with apply_patch."));
+  writeFileSync(files.codex, codex.text);
+  const gateway = await open({ home: join(home.root, ".tidemark") });
+  const lastOf = async (key) => (await gateway.call("context.messages", { key })).messages.at(-1).omitted;
+  const copy = await gateway.call("sources.continue", { key: CODEX });
+  expect([await lastOf(CODEX), await lastOf(copy.key)]).toEqual([undefined, "marked as not for the model"]);
+});
+
 test("a pinned session outlives Claude Code's deleting it, and unpinning then does not destroy it", async () => {
   const { files, claude, open } = setUp();
   await (await open()).call("sessions.patch", { key: CLAUDE, pinned: true });

@@ -15,8 +15,14 @@ function encodeBody(entry: Entry, firstKeptId: string | undefined): { type: stri
     case "message": {
       const { message } = entry;
       if (message.role !== "custom") return { type: "message", message: encodeMessage(message) };
-      const { customType, hidden, blocks } = message;
-      return { type: "custom_message", customType, display: !hidden, content: blocks.map(encodeBlock) };
+      const { customType, hidden, blocks, aboutProgram } = message;
+      return {
+        type: "custom_message",
+        customType,
+        display: !hidden,
+        content: blocks.map(encodeBlock),
+        excludeFromContext: aboutProgram || undefined,
+      };
     }
     case "compaction": {
       const { id, message, tokensBefore = 0 } = entry;

@@ -140,6 +140,8 @@ async function list({ gateway, status, json }: Invocation, options: ListOptions)
     });
   }
   print(describe(records));
+  if (sessions.some(({ windowIsGuess }) => windowIsGuess))
+    print("* The window is not stored. This is the model's usual one.");
   const others = status.agents.filter(({ id, sessionCount }) => id !== agentId && sessionCount > 0);
   if (agentId && !options.agent && others.length > 0) {
     print(`Other agents have sessions too (${others.map(({ id }) => id).join(", ")}): add --all-agents.`);
@@ -166,7 +168,8 @@ function describe({ sessions, totalCount }: SessionRecords): string {
   const rows = sessions.map((session) => [
     session.key,
     formatAge(session.ageMs),
-    formatContextUse(session.totalTokens, session.tokensSource ?? "estimated", session.contextTokens),
+    formatContextUse(session.totalTokens, session.tokensSource ?? "estimated", session.contextTokens) +
+      (session.windowIsGuess ? "*" : ""),
     String(session.compactionCount),
     (session.archived && "archived") || (session.pinned && "pinned") || "",
     oneLine(String(session.title ?? session.label ?? ""), 48),

@@ -1,9 +1,13 @@
 import { randomUUID } from "node:crypto";
+import { historyOf } from "../../compaction/history.ts";
+import { describeCompaction } from "../../compaction/losses.ts";
+import { findCompaction } from "../../compaction/origin.ts";
 import type { CompactionResult, HistoryItem } from "../../contract/compaction.ts";
 import { fromWireError, GatewayError } from "../../contract/errors.ts";
 import type { Handlers } from "../../contract/gateway.ts";
 import type { Core } from "../../core.ts";
 import { asRecord, asString } from "../../json.ts";
+import type { Keeper } from "../../rules/keeper.ts";
 import { previewOf } from "../../text.ts";
 import type { OpenClawSources } from "../sources.ts";
 import { lossRoutes } from "./loss.ts";
@@ -12,15 +16,15 @@ import { liveSession } from "./sessions.ts";
 export function compactionRoutes(
   core: Core,
   sources: OpenClawSources,
-  parts: { own: Handlers; send: Handlers["chat.send"] },
+  parts: { keeper: Keeper; stop: Handlers["chat.stop"]; send: Handlers["chat.send"] },
 ): Pick<Handlers, "compaction.run" | "compaction.cancel" | "compaction.detail" | "compaction.keep"> {
   const { sessions, lanes, activities, meter, closing } = core;
-  const { own, send } = parts;
+  const { keeper, stop, send } = parts;
   const { link } = sources;
   const running = new Map<string, { result: Promise<CompactionResult>; waiting: AbortController }>();
 
   async function lastCompaction(key: string): Promise<HistoryItem | undefined> {
-    return (await own["compaction.history"]({ key })).find(({ kind }) => kind === "compaction");
+    return (await historyOf(core, await sessions.get(key))).find(({ kind }) => kind === "compaction");
   }
 
   /** Returns OpenClaw's own words on it. Only its slash command takes a focus. */
@@ -31,7 +35,7 @@ export function compactionRoutes(
   ): Promise<string | undefined> {
     if (focus) {
       const turnId = randomUUID();
-      signal.addEventListener("abort", () => void own["chat.stop"]({ key, turnId }).catch(() => undefined));
+      signal.addEventListener("abort", () => void stop({ key, turnId }).catch(() => undefined));
       const { outcome } = await send({ key, text: `/compact ${focus}`, images: [], turnId, wait: true });
       if (outcome?.status === "stopped") throw new GatewayError("cancelled", "Stopped.");
       if (outcome?.error) throw fromWireError(outcome.error);
@@ -67,7 +71,9 @@ export function compactionRoutes(
     const { transcriptId, entryId } = made;
     const entry = await (await sessions.open({ key, transcriptId })).transcript.entry(entryId);
     const detail =
-      entry.summary === undefined ? undefined : await own["compaction.detail"]({ key, transcriptId, entryId });
+      entry.summary === undefined
+        ? undefined
+        : await describeCompaction(sessions, keeper, await findCompaction(sessions, { key, transcriptId }, entryId));
     return {
       entryId,
       summary: detail?.summary ?? "",
@@ -110,6 +116,6 @@ export function compactionRoutes(
       running.get((await sessions.get(key)).key)?.waiting.abort(reason);
     },
 
-    ...lossRoutes(core, own, send),
+    ...lossRoutes(core, keeper, send),
   };
 }

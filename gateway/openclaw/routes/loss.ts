@@ -1,9 +1,10 @@
-import { findDropped } from "../../compaction/losses.ts";
+import { describeCompaction, findDropped } from "../../compaction/losses.ts";
+import { findCompaction } from "../../compaction/origin.ts";
 import { fromWireError, GatewayError } from "../../contract/errors.ts";
 import type { Handlers } from "../../contract/gateway.ts";
 import type { Core } from "../../core.ts";
 import { renderReminder } from "../../ledger/render.ts";
-import { Keeper } from "../../rules/keeper.ts";
+import type { Keeper } from "../../rules/keeper.ts";
 import { NO_SUMMARY } from "../remote/history.ts";
 
 /** Ends the message that sends dropped facts back, so that it draws no reply. */
@@ -12,7 +13,7 @@ const SILENCE = "\nAnswer this message with only NO_REPLY.";
 /** The loss report of a compaction of OpenClaw's, and sending its items back. */
 export function lossRoutes(
   core: Core,
-  own: Handlers,
+  keeper: Keeper,
   send: Handlers["chat.send"],
 ): Pick<Handlers, "compaction.detail" | "compaction.keep"> {
   const { sessions } = core;
@@ -22,12 +23,12 @@ export function lossRoutes(
       if (session.agent.storage === "remote" && (await transcript.entry(params.entryId)).summary === undefined) {
         throw new GatewayError("not-found", NO_SUMMARY);
       }
-      return own["compaction.detail"](params);
+      return describeCompaction(sessions, keeper, await findCompaction(sessions, params, params.entryId));
     },
 
     /** OpenClaw's model sees only what is sent to it as a message, so this costs one turn. */
     async "compaction.keep"(params) {
-      const { chosen, revisions } = await findDropped(sessions, new Keeper(core), params);
+      const { chosen, revisions } = await findDropped(sessions, keeper, params);
       const text = renderReminder([...chosen, ...revisions]) + SILENCE;
       const { outcome } = await send({ key: params.key, text, images: [], wait: true });
       if (outcome?.error) throw fromWireError(outcome.error);

@@ -3,6 +3,7 @@ import type { Handlers } from "../../contract/gateway.ts";
 import type { SessionSummary } from "../../contract/sessions.ts";
 import type { Core } from "../../core.ts";
 import { asRecord, asString } from "../../json.ts";
+import { lineageOf } from "../../lifecycle/lineage.ts";
 import { canonicalKey } from "../../sessions/keys.ts";
 import type { Session } from "../../sessions/sources.ts";
 import type { OpenClawSources } from "../sources.ts";
@@ -19,7 +20,6 @@ export async function liveSession({ sessions }: Core, key: string): Promise<Sess
 export function sessionRoutes(
   core: Core,
   sources: OpenClawSources,
-  own: Handlers,
 ): Pick<Handlers, "sessions.patch" | "sessions.reset" | "sessions.create" | "sessions.lineage"> {
   const { sessions, listing, lanes } = core;
   const { link } = sources;
@@ -56,7 +56,7 @@ export function sessionRoutes(
 
     /** An OpenClaw with a database resets nothing unless its config says so, and a remote one's config is unknown. */
     async "sessions.lineage"(params) {
-      const [lineage, { agent }] = await Promise.all([own["sessions.lineage"](params), sessions.get(params.key)]);
+      const [lineage, { agent }] = await Promise.all([lineageOf(core, params.key), sessions.get(params.key)]);
       const { reset, resetByType, resetByChannel } = asRecord(core.config.layers().base.session);
       const hasPolicy = agent.storage === "files" || (reset ?? resetByType ?? resetByChannel) !== undefined;
       return hasPolicy ? lineage : { ...lineage, policy: {}, next: undefined };

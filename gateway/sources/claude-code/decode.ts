@@ -11,6 +11,8 @@ const BOOKKEEPING =
   /^(?:api-request.*|file-history-.*|(?:custom|ai)-title|agent-(?:name|color|setting)|summary|tag|mode|permission-mode|last-prompt|queue-operation|tools-used|call-started|cost-state|atis-latch|attribution-snapshot|pr-link|worktree-state|progress)$/;
 const QUIET = new Set(["turn_duration", "stop_hook_summary", "compact_boundary", "prompt_snapshot", "hook_success"]);
 
+const ABOUT_PROGRAM = new Set(["deferred_tools_delta", "agent_listing_delta", "skill_listing", "model"]);
+
 interface Base {
   entryId: string;
   time?: number;
@@ -114,7 +116,16 @@ function decodeAttachment(record: StoredRecord, base: Base): Entry[] {
   const blocks = rendered.length === 0 && isFromHook ? blocksOf(attachment.content || undefined) : rendered;
   if (blocks.length === 0) return event(base, kind, `Attached: ${kind.replaceAll("_", " ")}`);
   const customType = isFromHook ? HOOK_CONTEXT : kind;
-  return [entryOfMessage({ ...base, role: "custom", customType, hidden: !isFromHook, blocks })];
+  return [
+    entryOfMessage({
+      ...base,
+      role: "custom",
+      customType,
+      hidden: !isFromHook,
+      aboutProgram: ABOUT_PROGRAM.has(kind),
+      blocks,
+    }),
+  ];
 }
 
 function decodeSystem(record: StoredRecord, base: Base): Entry[] {

@@ -71,6 +71,7 @@ function decodeItem(item: StoredRecord, base: Base, isBriefing: boolean): Messag
     role: "custom",
     customType,
     hidden,
+    aboutProgram: hidden && item.role !== "user",
     blocks,
   });
   const reply = (blocks: Block[], isFinal = false): Message => ({
