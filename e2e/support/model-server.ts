@@ -24,6 +24,8 @@ const MESSAGE_TOKENS = 4;
 export interface ModelServerOptions {
   /** The real window, for every model or by model id. Default 200,000. */
   window?: number | Record<string, number>;
+  /** The longest answer that config says a model can give. */
+  maxTokens?: number;
   /** Answers whenever the script is empty. Default: "OK". */
   respond?: Step;
   /** When set, any other key gets a 401. */
@@ -156,6 +158,7 @@ export async function startModelServer(options: ModelServerOptions = {}): Promis
       id,
       name: id,
       contextWindow: window ?? windowOf(id),
+      ...(options.maxTokens && { maxTokens: options.maxTokens }),
       reasoning: true,
       input: ["text", "image"],
       cost: { input: 3, output: 15, cacheRead: 0.3, cacheWrite: 3.75 },

@@ -24,6 +24,8 @@ export interface Setup {
   window: number;
   /** Unset, a compaction keeps no tail. */
   keepRecentTokens?: number;
+  /** The longest answer that the model can give. */
+  maxTokens?: number;
   /** Without one, Tidemark compacts with no model. */
   summarise?: Responder;
   /** Runs OpenClaw 2026.7.1 in Tidemark's place. */
@@ -51,7 +53,7 @@ interface Stage extends Setup {
 export async function playAll(conversations: Conversation[], setup: Setup): Promise<Outcome[]> {
   const home = mkdtempSync(join(setup.scratch, "retention-"));
   writeHome(home, { name: "retention", sessions: conversations.length, rows: "small", transcripts: [] });
-  const model = await startModelServer({ window: setup.window });
+  const model = await startModelServer({ window: setup.window, maxTokens: setup.maxTokens });
   const compaction = {
     keepRecentTokens: setup.keepRecentTokens,
     memoryFlush: { enabled: false },

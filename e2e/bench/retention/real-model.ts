@@ -11,7 +11,7 @@ import { type Llama, startLlama } from "./llama.ts";
 import { COMPACTIONS, type Outcome, playAll } from "./play.ts";
 import { CHAT_WINDOW, scoreOutcomes } from "./retention.ts";
 
-/** A small model often loops until it is stopped, so both programs' summaries end here. */
+/** A small model often loops until it is stopped, so both programs are told that it can write no more than this. */
 const SUMMARY_TOKENS = 500;
 /** With its default tail, OpenClaw would show its summariser none of so short a chat. */
 const TAIL_TOKENS = 100;
@@ -27,7 +27,7 @@ export async function benchRealModel({ report, scratch, peers, inputs }: Bench):
   assert.ok(chat);
   const inForce = chat.rules.filter(({ withdrawal }) => !withdrawal);
   await using(logCalls(await startLlama(inputs.gguf)), async (llama) => {
-    const setup = { scratch, window: CHAT_WINDOW, keepRecentTokens: TAIL_TOKENS };
+    const setup = { scratch, window: CHAT_WINDOW, keepRecentTokens: TAIL_TOKENS, maxTokens: SUMMARY_TOKENS };
     const summarise = summariseWith(llama);
     const runs = new Map([
       [`${OURS}, no model`, await playAll([chat], setup)],
