@@ -10,6 +10,8 @@ import { createMaintenance } from "./maintenance/feature.ts";
 import type { OpenHome } from "./openclaw/continue.ts";
 import { createOpenClaw } from "./openclaw/feature.ts";
 import type { OpenClawSources } from "./openclaw/sources.ts";
+import { createProtection } from "./protect/feature.ts";
+import { listProtectors } from "./protect/protectors.ts";
 import { createRules } from "./rules/feature.ts";
 import { createSearch } from "./search/feature.ts";
 import { createUploads } from "./server/uploads.ts";
@@ -31,6 +33,7 @@ export function createFeatures(
   core: Core,
   { basic, sources, store, open }: FeatureParts,
 ): { features: Feature[]; methods: typeof methods; handlers: Handlers } {
+  const protection = createProtection({ ...core, protectors: listProtectors(core) });
   const rules = createRules(core, openTranscriptFile);
   const { keeper } = rules;
   const compaction = createCompaction(core, keeper);
@@ -42,6 +45,7 @@ export function createFeatures(
     watchHome(core),
     createUploads(core),
     rules,
+    protection,
     compaction,
     lifecycle,
     search,

@@ -9,6 +9,7 @@ import { addLifecycleCommands } from "./commands/lifecycle.ts";
 import { addLogsCommand } from "./commands/logs.ts";
 import { addMaintenanceCommands } from "./commands/maintenance.ts";
 import { addOpenClawCommands } from "./commands/openclaw.ts";
+import { addProtectCommand } from "./commands/protect.ts";
 import { addRulesCommands } from "./commands/rules.ts";
 import { addSearchCommands } from "./commands/search.ts";
 import { addSendCommands } from "./commands/send.ts";
@@ -47,6 +48,7 @@ export function createProgram(): Command {
   addSourcesCommands(program);
   addContextCommand(program);
   addRulesCommands(program);
+  addProtectCommand(program);
   addCompactCommands(program);
   addSendCommands(program);
   addSearchCommands(program);

@@ -9,6 +9,7 @@ import { type MaintenanceEvent, maintenanceMethods } from "./maintenance.ts";
 import type { HandlersOf, ResultOf } from "./method.ts";
 import { type ModelEvent, modelMethods } from "./models.ts";
 import { type OpenClawEvent, openclawMethods } from "./openclaw.ts";
+import { type ProtectEvent, protectMethods } from "./protect.ts";
 import { type RuleEvent, ruleMethods } from "./rules.ts";
 import { type SearchEvent, searchMethods } from "./search.ts";
 import { type SessionEvent, sessionMethods } from "./sessions.ts";
@@ -24,6 +25,7 @@ export const methods = {
   ...contextMethods,
   ...compactionMethods,
   ...ruleMethods,
+  ...protectMethods,
   ...modelMethods,
   ...chatMethods,
   ...lifecycleMethods,
@@ -51,6 +53,7 @@ export type GatewayEvent =
   | MaintenanceEvent
   | OpenClawEvent
   | RuleEvent
+  | ProtectEvent
   | SearchEvent;
 
 /** A gateway as its callers see it, in this process or across any transport. */

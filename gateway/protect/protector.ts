@@ -1,6 +1,8 @@
-import { join } from "node:path";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
 import type { ProtectionPlan } from "../contract/protect.ts";
 import { shortHash } from "../files/short-hash.ts";
+import type { Program } from "../sources/program.ts";
 
 /** What the program's own settings say. */
 export interface Installation {
@@ -34,4 +36,15 @@ export const BUNDLE = "tidemark.cjs";
 /** Where our code for a program lives: with the user's own files, so that moving or removing Tidemark cannot break it. */
 export function locateProtection(configFolder: string, id: string, programFolder: string): string {
   return join(configFolder, "protect", `${id}-${shortHash(programFolder, 8)}`);
+}
+
+export interface Surroundings {
+  env: NodeJS.ProcessEnv;
+  folders: { config: string };
+}
+
+/** A program's own folder, and ours for it. */
+export function locateProgram(program: Program, { env, folders }: Surroundings): { home: string; folder: string } {
+  const home = resolve(program.locate(env, env.HOME || homedir()));
+  return { home, folder: locateProtection(resolve(folders.config), program.id, home) };
 }

@@ -1,7 +1,10 @@
 import type { Core } from "../core.ts";
+import { protectClaudeCode } from "./claude-code/protector.ts";
+import { protectCodex } from "./codex/protector.ts";
+import { protectPi } from "./pi/protector.ts";
 import type { Protector } from "./protector.ts";
 
 /** A line for each program, in the order in which they are shown. */
-export function listProtectors(_core: Core): Protector[] {
-  return [];
+export function listProtectors(core: Core): Protector[] {
+  return [protectClaudeCode(core), protectCodex(core), protectPi(core)];
 }

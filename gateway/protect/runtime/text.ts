@@ -5,13 +5,14 @@ import { Notes } from "../../ledger/notes.ts";
 import { NO_PROGRESS, type Progress } from "../../ledger/progress.ts";
 import { renderItem, renderRetirement } from "../../ledger/render.ts";
 import { isInForce } from "../../ledger/rule-list.ts";
+import { normalised } from "../../ledger/wording.ts";
 import type { Delivery } from "./guard.ts";
 import { wrapText } from "./marks.ts";
 
 /** Of the host's limit. */
 const SHARES = { retired: 0.2, request: 0.15, kept: 0.8 };
 const LEAD =
-  "Tidemark carries these for the user. Apart from a request that is marked open, they are not new requests.";
+  "Tidemark carries these for the user. Only a request that is marked open asks for anything. What the user has said since overrides them.";
 
 export interface TextRequest {
   /** Of the conversation up to its last compaction. With empty notes, the text holds only what the user keeps. */
@@ -34,9 +35,8 @@ export async function composeText(request: TextRequest): Promise<Delivery> {
   const progress = withRequest ? findOpenWork(request.notes) : NO_PROGRESS;
   const notes = new Notes({ ...request.notes.toJSON(), identifiers: [], progress });
   const ended = takeNewest(retired, limit * SHARES.retired);
-  const retirement = ended.length > 0 ? renderRetirement(ended) : "";
   const stateBudget = progress === NO_PROGRESS ? 0 : Math.floor(limit * SHARES.request);
-  const budget = limit - wrapText([LEAD, "ledger", "state", retirement]).length - stateBudget;
+  const budget = limit - wrapText([LEAD, "ledger", "state", renderRetirement(ended)]).length - stateBudget;
   const kept = listKept(choices).sort((a, b) => Number(a.kind === "rule") - Number(b.kind === "rule"));
   // A ledger never leaves out what is kept, but a host would cut it off, so here the oldest gives way.
   for (let room = budget; ; room = Math.floor(room * SHARES.kept)) {
@@ -46,11 +46,13 @@ export async function composeText(request: TextRequest): Promise<Delivery> {
       { notes, choices: standing, kinds: ["file"], tail: new Set(), budget, stateBudget },
       (text) => text.length,
     );
-    const parts = [ledger.text, ledger.state, retirement].filter(Boolean);
+    const rules = ledger.items.filter(({ kind }) => kind === "rule" || kind === "pin");
+    // The same words may have been said again since.
+    const gone = ended.filter((item) => !rules.some(({ text }) => normalised(text) === normalised(item.text)));
+    const parts = [gone.length > 0 ? renderRetirement(gone) : "", ledger.text, ledger.state].filter(Boolean);
     const text = parts.length > 0 ? wrapText([LEAD, ...parts]) : "";
     if (text.length > limit && fitting.size > 0) continue;
     if (text.length > limit) throw new Error(`There is no room for a ledger in ${limit} characters.`);
-    const rules = ledger.items.filter(({ kind }) => kind === "rule" || kind === "pin");
     const given = new Set(rules.map(({ id }) => id));
     const wanted = new Set([...kept, ...ledger.rules.filter(isInForce)].map(({ id }) => id));
     const leftOut = [...wanted].filter((id) => !given.has(id) && !given.has(id.replace(/:\d+$/, ""))).length;

@@ -1,0 +1,119 @@
+import type { Occasion } from "../../contract/protect.ts";
+import type { StoredRecord } from "../../conversation/format.ts";
+import { proseOf, speechOf } from "../../conversation/message.ts";
+import { asArray, textIn } from "../../json.ts";
+import { Notes } from "../../ledger/notes.ts";
+import { nameProgramScopes, type ScopeNames } from "../../ledger/rule-store.ts";
+import { Pace } from "../../pace.ts";
+import { piFormat } from "../../sources/pi/format.ts";
+import { type Delivery, runGuarded } from "../runtime/guard.ts";
+import { type KnownContext, listRetired, noteEntry } from "../runtime/reading.ts";
+import { readChoices, stampChoices } from "../runtime/scopes.ts";
+import { composeText } from "../runtime/text.ts";
+
+const LIMITS = { least: 2000, most: 16_000 };
+/** About a tenth of the window. */
+const CHARS_PER_WINDOW_TOKEN = 0.4;
+
+/** The part of pi's interface for extensions that we use. */
+export interface PiContext {
+  cwd: string;
+  model?: { contextWindow?: number };
+  sessionManager: { getSessionId(): string; getHeader(): { cwd?: string } | null; getBranch(): StoredRecord[] };
+}
+
+export interface Pi {
+  on(name: string, handle: (event: { messages: StoredRecord[] }, context: PiContext) => Promise<unknown>): void;
+}
+
+/** The notes of a branch's first `count` entries, the last of which is `lastId`. */
+interface Folded {
+  notes: Notes;
+  count: number;
+  lastId?: unknown;
+}
+
+/** Adds the ledger to each request as it leaves. pi's own compaction, and its file, stay as they are. */
+export function createExtension(folder: string): (pi: Pi) => void {
+  return (pi) => {
+    let folding: Promise<Folded> = Promise.resolve({ notes: new Notes(), count: 0 });
+    let standing: { place: string; edits: string; text: string } | undefined;
+
+    /** One at a time, and from where the last one ended if that is on this branch. */
+    function fold(entries: StoredRecord[]): Promise<Folded> {
+      const next = async (last?: Folded): Promise<Folded> => {
+        const goesOn = last && last.count > 0 && entries[last.count - 1]?.id === last.lastId;
+        const notes = goesOn ? last.notes.copy() : new Notes();
+        await new Pace().each(entries.slice(goesOn ? last.count : 0), (record) => {
+          for (const entry of decode(record)) noteEntry(notes, entry);
+        });
+        return { notes, count: entries.length, lastId: entries.at(-1)?.id };
+      };
+      folding = folding.then(next, () => next());
+      return folding;
+    }
+
+    async function compose(context: PiContext, names: ScopeNames): Promise<Delivery> {
+      const entries = listCompacted(context);
+      const { notes } = await fold(entries);
+      const choices = readChoices(folder, names);
+      const known = describeContext(entries);
+      const share = (context.model?.contextWindow ?? Number.POSITIVE_INFINITY) * CHARS_PER_WINDOW_TOKEN;
+      const limit = Math.floor(Math.max(LIMITS.least, Math.min(LIMITS.most, share)));
+      const delivery = await composeText({ notes, choices, limit, retired: listRetired(choices, known) });
+      return { ...delivery, compactionId: known.compaction?.id };
+    }
+
+    // A long session is read while the user types.
+    pi.on("session_start", async (_event, context) => void fold(listCompacted(context)).catch(() => undefined));
+
+    pi.on("context", async ({ messages }, context) => {
+      const { sessionManager: session, cwd } = context;
+      const id = session.getSessionId();
+      const names = nameProgramScopes(piFormat.id, id, session.getHeader()?.cwd ?? cwd);
+      const summary = messages.find(({ role }) => role === "compactionSummary");
+      const [place, edits] = [`${id} ${textIn(summary?.timestamp)}`, stampChoices(folder, names)];
+      if (standing?.place !== place || standing.edits !== edits) {
+        const isSameSession = standing?.place.startsWith(`${id} `);
+        let occasion: Occasion = isSameSession ? "compaction" : "start";
+        if (standing?.place === place) occasion = "edit";
+        const delivery = await runGuarded(folder, { key: `${piFormat.id}:${id}`, occasion }, () =>
+          compose(context, names),
+        );
+        standing = delivery && { place, edits, text: delivery.text };
+      }
+      if (standing?.text) addText(summary ?? messages.find(({ role }) => role === "user"), standing.text);
+      return { messages };
+    });
+  };
+}
+
+function decode(record: StoredRecord): ReturnType<typeof piFormat.decode> {
+  return piFormat.decode(record, { position: 0, length: 0, index: 0 });
+}
+
+/** The active branch, up to and with its last compaction. What follows is in the context anyway. */
+function listCompacted({ sessionManager }: PiContext): StoredRecord[] {
+  const branch = sessionManager.getBranch();
+  return branch.slice(0, branch.findLastIndex(({ type }) => type === "compaction") + 1);
+}
+
+function describeContext(entries: StoredRecord[]): KnownContext {
+  const last = entries.at(-1);
+  const [compaction] = last ? decode(last) : [];
+  if (!compaction?.message) return { carried: "", told: [] };
+  const kept = entries.slice(entries.findLastIndex(({ id }) => id === last?.firstKeptEntryId)).flatMap(decode);
+  const words = kept.flatMap(({ message }) => (message && speechOf(message)?.text) || []);
+  const carried = [proseOf(compaction.message), ...words].join("\n");
+  return { compaction: { id: compaction.id, time: compaction.time ?? 0 }, carried, told: [] };
+}
+
+/** The messages are copies for this request. Given a list with one more, pi would merge its system messages. */
+function addText(message: StoredRecord | undefined, text: string): void {
+  if (message?.role === "compactionSummary") message.summary = `${textIn(message.summary)}\n\n${text}`;
+  else if (message) {
+    const { content } = message;
+    const blocks = typeof content === "string" ? [{ type: "text", text: content }] : asArray(content);
+    message.content = [{ type: "text", text }, ...blocks];
+  }
+}

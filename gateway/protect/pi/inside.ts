@@ -1,0 +1,3 @@
+import { createExtension } from "./extension.ts";
+
+export const register = createExtension(__dirname);
