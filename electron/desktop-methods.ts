@@ -61,9 +61,9 @@ function createHandlers(host: GatewayHost, window: AppWindow): DesktopHandlers {
     openSample: () => switchTo({ kind: "sample" }),
     connect: ({ token, ...remote }) => switchTo({ kind: "remote", remote, token }),
 
-    async openHome({ path }) {
+    async openHome({ path, alone }) {
       const chosen = path ?? (await pickHome());
-      return chosen ? switchTo({ kind: "home", path: resolve(chosen) }) : null;
+      return chosen ? switchTo({ kind: "home", path: resolve(chosen), alone }) : null;
     },
 
     async pickTranscript() {

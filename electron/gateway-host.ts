@@ -4,7 +4,7 @@ import pLimit from "p-limit";
 import type { DesktopSnapshot, DesktopState } from "../gateway/contract/desktop.ts";
 import { fromWireError } from "../gateway/contract/errors.ts";
 import type { Activity } from "../gateway/contract/home.ts";
-import { type GatewayThread, type Opening, startGatewayThread, type Target } from "./gateway-thread.ts";
+import { type GatewayThread, type Opening, opensAlone, startGatewayThread, type Target } from "./gateway-thread.ts";
 
 /** A gateway that dies again this soon after a restart would only go on dying. */
 const STEADY_AFTER_MS = 30_000;
@@ -79,7 +79,8 @@ export class GatewayHost extends EventEmitter<HostEvents> {
       if (news.type === "state") this.#setState(news.state, this.current.generation);
       if (news.type === "activity") this.#setActivities(news.activities);
     });
-    const again: Target = opening.status === "local" ? { kind: "home", path: opening.home } : target;
+    const again: Target =
+      opening.status === "local" ? { kind: "home", path: opening.home, alone: opensAlone(target) } : target;
     void thread.ended.then((cause) => this.#inTurn(() => this.#recover(thread, again, cause)));
   }
 

@@ -7,10 +7,16 @@ import type { Activity } from "../gateway/contract/home.ts";
 export type Target =
   /** The home that the user would expect at start-up, if there is one. */
   | { kind: "usual" }
-  | { kind: "home"; path: string }
+  /** `alone` leaves out other programs' sessions, as `--home` does. */
+  | { kind: "home"; path: string; alone?: boolean }
   | { kind: "own" }
   | { kind: "sample" }
   | { kind: "remote"; remote: RemoteAddress; token?: string };
+
+export function opensAlone(target: Target): boolean {
+  if (target.kind === "usual") return Boolean(process.env.TIDEMARK_HOME);
+  return target.kind === "home" ? target.alone === true : target.kind !== "own";
+}
 
 export type OpenState = Extract<DesktopState, { status: "local" | "remote" }>;
 export type Opening = OpenState | { status: "no-home" } | { status: "failed"; home: string; error: WireError };

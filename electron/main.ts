@@ -16,7 +16,7 @@ import { AppWindow } from "./window.ts";
 
 async function run(request: LaunchRequest): Promise<void> {
   // First of all, so that the gateway loads while Chromium does.
-  const host = new GatewayHost(request.home ? { kind: "home", path: request.home } : { kind: "usual" });
+  const host = new GatewayHost(request.home ? { kind: "home", path: request.home, alone: true } : { kind: "usual" });
   const window = new AppWindow();
   const call = createDesktopCall(host, window);
 
@@ -35,7 +35,7 @@ async function run(request: LaunchRequest): Promise<void> {
   async function handOver({ home, path }: LaunchRequest): Promise<void> {
     await app.whenReady();
     window.show();
-    if (home) await perform("openHome", { path: home });
+    if (home) await perform("openHome", { path: home, alone: true });
     if (path) await perform("openPath", { path });
   }
 

@@ -7,7 +7,7 @@ import { ownHome } from "../gateway/home/user-folders.ts";
 import { ensureSample } from "../gateway/sample/ensure-sample.ts";
 import { joinHome, type OwnGateway } from "../gateway/server/join-home.ts";
 import { hasProgramSessions } from "../gateway/sources/programs.ts";
-import type { Opening, OpenState, Target } from "./gateway-thread.ts";
+import { type Opening, type OpenState, opensAlone, type Target } from "./gateway-thread.ts";
 
 interface Opened {
   opening: Opening;
@@ -25,9 +25,7 @@ export async function openTarget(target: Target, onState: (state: OpenState) => 
     const create = target.kind === "own";
     // With no home yet, the window can still show other programs' sessions. The first write makes one.
     if (!create && (home !== ownHome() || existsSync(home))) requireFolder(home);
-    const withPrograms =
-      target.kind !== "sample" &&
-      (target.kind === "own" || chooseHome(target.kind === "home" ? target.path : undefined).source !== "given");
+    const withPrograms = !opensAlone(target);
     const gateway = await joinHome({
       home,
       listen: true,

@@ -19,7 +19,7 @@ export const desktopParams = {
   state: none,
   recentHomes: none,
   /** Without a path, asks for one in a dialog. */
-  openHome: z.strictObject({ path: path.optional() }),
+  openHome: z.strictObject({ path: path.optional(), alone: z.boolean().optional() }),
   /** Tidemark's own home, created on demand. */
   openOwnHome: none,
   openSample: none,

@@ -55,8 +55,12 @@ export function followDesktop({ gateway, desktop }: Required<Connection>): Deskt
     else openPlace({ key: event.key });
   });
   const firstData = Promise.all([
-    queries.prefetchQuery({ ...listingQuery(gateway, "", usePreferences.getState().openGroups, {}), gcTime: 5000 }),
+    queries.prefetchQuery({
+      ...listingQuery(gateway, { filter: "" }, usePreferences.getState().openGroups, {}),
+      gcTime: 5000,
+    }),
     queries.prefetchQuery(gatewayQuery(gateway, "home.status", {})),
+    queries.prefetchQuery(gatewayQuery(gateway, "sources.list", {})),
   ]);
   const patience = new Promise((resolve) => setTimeout(resolve, FIRST_DATA_MS));
   void Promise.race([firstData, patience]).then(() => state.setState({ mayDraw: true }));

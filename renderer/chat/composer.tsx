@@ -1,5 +1,5 @@
 import { useIsMutating, useMutation } from "@tanstack/react-query";
-import { Archive, ArrowUp, Lock, Square } from "lucide-react";
+import { Archive, ArrowUp, Square } from "lucide-react";
 import { type ReactNode, useEffect, useRef } from "react";
 import type { ChatState } from "../../gateway/contract/chat.ts";
 import { toWireError, type WireError } from "../../gateway/contract/errors.ts";
@@ -7,10 +7,12 @@ import type { SessionSummary } from "../../gateway/contract/sessions.ts";
 import { findCommand } from "../../gateway/contract/slash-commands.ts";
 import { runCommand, useCommand } from "../commands/registry.ts";
 import { useRemote } from "../data/connection.ts";
-import { useDraftId, useHomeStatus, useUnavailable } from "../data/home.ts";
+import { useDraftId, useHomeStatus } from "../data/home.ts";
 import { useGatewayMutation, useGatewayQuery } from "../data/queries.ts";
+import { useSessionUnavailable } from "../data/session-abilities.ts";
 import { useChatState } from "../data/use-chat-state.ts";
 import { showSettings } from "../settings/section.ts";
+import { ReadOnlyBar } from "../sources/read-only-bar.tsx";
 import { saveDrafts, useDrafts } from "../state/drafts.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
@@ -198,12 +200,11 @@ function OpenComposer({ session, draftId }: { session: SessionSummary; draftId: 
 
 export function Composer({ session }: { session: SessionSummary }): ReactNode {
   const home = useHomeStatus();
-  const unavailable = useUnavailable("send");
-  const cannotUnarchive = useUnavailable("organise");
+  const unavailable = useSessionUnavailable("send", session);
+  const cannotUnarchive = useSessionUnavailable("organise", session);
   const draftId = useDraftId(session.key);
   let content = home && <OpenComposer session={session} draftId={draftId} />;
-  // The banner above has the remedy, and the button for it.
-  if (unavailable) content = <Notice icon={Lock}>{unavailable.replace(/\. .*`.*/s, ".")}</Notice>;
+  if (unavailable) content = <ReadOnlyBar session={session} reason={unavailable} />;
   else if (session.archived) {
     const unarchive = (
       <Button size="small" unavailable={cannotUnarchive} onClick={() => runCommand("toggleArchive")}>

@@ -3,7 +3,7 @@ import { createElement } from "react";
 import type { TranscriptAddress } from "../../gateway/contract/method.ts";
 import type { EntryView } from "../../gateway/contract/transcript.ts";
 import { useGateway } from "../data/connection.ts";
-import { useUnavailable } from "../data/home.ts";
+import { useSessionUnavailable } from "../data/session-abilities.ts";
 import { useOpenSession } from "../data/use-open-session.ts";
 import { blocksOf, textOf } from "../entries/rows.ts";
 import { openDialog } from "../ui/dialog-host.tsx";
@@ -14,8 +14,8 @@ export function useChatEntryActions(address: TranscriptAddress, entry: EntryView
   const gateway = useGateway();
   const archived = useOpenSession().session?.archived;
   const reasons = [
-    useUnavailable("send"),
-    useUnavailable("branch"),
+    useSessionUnavailable("send"),
+    useSessionUnavailable("branch"),
     archived ? "This session is archived." : undefined,
     address.transcriptId && "This is an earlier transcript.",
   ];

@@ -3,9 +3,11 @@ import { ChevronDown, Crosshair, Eye, FoldVertical, Laptop, Settings2, Undo2 } f
 import type { ReactNode } from "react";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
 import { shortcutOf, useCommand } from "../commands/registry.ts";
-import { useActivity, useHomeStatus, useUnavailable } from "../data/home.ts";
+import { useActivity, useHomeStatus } from "../data/home.ts";
 import { useGatewayQuery } from "../data/queries.ts";
+import { useSessionUnavailable } from "../data/session-abilities.ts";
 import { showSettings } from "../settings/section.ts";
+import { useWaysOn } from "../sources/ways-on.ts";
 import { setPreview, useView } from "../state/view.ts";
 import { Button } from "../ui/button.tsx";
 import { openDialog } from "../ui/dialog-host.tsx";
@@ -27,14 +29,16 @@ export function CompactButton({ session }: { session: SessionSummary }): ReactNo
   const blocked = archived ?? (working ? "A compaction is under way." : undefined);
   const messageCount = useGatewayQuery("context.gauge", { key: session.key }).data?.messageCount;
   const empty = messageCount === 0 ? "There is nothing to compact yet." : undefined;
-  const unavailable = useUnavailable("compact") ?? blocked ?? empty;
+  const cannotCompact = useSessionUnavailable("compact", session);
+  const waysOn = useWaysOn(session);
+  const unavailable = cannotCompact ?? blocked ?? empty;
   const useModel = summariser?.useModel ?? true;
 
   const preview = {
     title: "Preview…",
     detail: "Move the cut, edit the summary, see what is lost",
     icon: Eye,
-    unavailable: useUnavailable("preview") ?? blocked ?? empty,
+    unavailable: useSessionUnavailable("preview", session) ?? blocked ?? empty,
     run: () => previewing || setPreview({}),
   };
   const focus = {
@@ -61,7 +65,7 @@ export function CompactButton({ session }: { session: SessionSummary }): ReactNo
     title: "Undo the last compaction",
     detail: "Messages since then move to a side branch",
     icon: Undo2,
-    unavailable: useUnavailable("undo") ?? blocked,
+    unavailable: useSessionUnavailable("undo", session) ?? blocked,
     run: () => compaction.undo(),
   };
   const settings = { title: "Compaction settings", icon: Settings2, run: () => showSettings("Compaction") };
@@ -102,7 +106,8 @@ export function CompactButton({ session }: { session: SessionSummary }): ReactNo
         }
       >
         <MenuItems actions={[preview, focus, useModel && oursToWrite && digest]} />
-        <MenuItems actions={[undo, settings]} />
+        <MenuItems actions={[undo, !session.unavailable?.compact && settings]} />
+        {cannotCompact && <MenuItems actions={waysOn} />}
       </Menu>
       {working && !previewing && (
         <div className="floating absolute -end-16 top-full mt-1.5 flex w-92 animate-appear-late items-center gap-3 py-2 ps-3 pe-2">

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { TranscriptAddress } from "../../gateway/contract/method.ts";
-import { useHomeStatus, useUnavailable } from "../data/home.ts";
 import { useGatewayMutation, useGatewayQuery } from "../data/queries.ts";
+import { useSessionUnavailable } from "../data/session-abilities.ts";
 import { Loaded } from "../ui/states.tsx";
 import { Ledger } from "./ledger.tsx";
 import { countLost, LossReportView } from "./loss-report.tsx";
@@ -19,17 +19,19 @@ export function CompactionDetail({ address, blocked }: CompactionDetailProps): R
   const query = useGatewayQuery("compaction.detail", address);
   const keep = useGatewayMutation("compaction.keep");
   const retire = useGatewayMutation("compaction.retire");
-  const cannotRetire = useUnavailable("pinMessage") ?? blocked;
-  // OpenClaw has no pins, so what is kept there goes back as a message.
-  const asMessage = useHomeStatus()?.writer === "openclaw";
-  const cannotKeep = useUnavailable(asMessage ? "send" : "pinMessage") ?? blocked;
+  const cannotPin = useSessionUnavailable("pinMessage");
+  const cannotSend = useSessionUnavailable("send");
+  const cannotRetire = cannotPin ?? blocked;
+  // Where nothing can be pinned, what is kept goes back as a message.
+  const asMessage = cannotPin !== undefined;
+  const cannotKeep = (asMessage ? cannotSend : undefined) ?? blocked;
   return (
     <Loaded query={query} label="Comparing the summary with its messages">
       {({ summary, ledger, loss }) => (
         <PartTabs
           first="loss"
           ledgerCount={ledger.length}
-          lostCount={countLost(loss)}
+          lostCount={loss.encrypted ? 0 : countLost(loss)}
           summary={<SummaryText text={summary} />}
           ledger={
             <Ledger
@@ -44,7 +46,9 @@ export function CompactionDetail({ address, blocked }: CompactionDetailProps): R
               sessionKey={address.key}
               report={loss}
               unavailable={cannotKeep}
-              keepHint={asMessage ? "Send it back into the conversation" : undefined}
+              keepHint={
+                asMessage ? "Send it back into the conversation" : cannotSend && "Keep it among this session's rules"
+              }
               onKeep={(factIds) => keep.mutate({ ...address, factIds })}
             />
           }

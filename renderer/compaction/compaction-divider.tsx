@@ -1,8 +1,8 @@
 import { FoldVertical } from "lucide-react";
 import type { ReactNode } from "react";
 import type { TranscriptAddress } from "../../gateway/contract/method.ts";
-import { useUnavailable } from "../data/home.ts";
 import { useGatewayQuery } from "../data/queries.ts";
+import { useSessionUnavailable } from "../data/session-abilities.ts";
 import { useWholeBlocks } from "../entries/blocks.tsx";
 import { useFold, useIsSought } from "../entries/reading.ts";
 import type { EntryOf } from "../entries/rows.ts";
@@ -31,7 +31,7 @@ interface CompactionDividerProps {
 export function CompactionDivider({ address, entry }: CompactionDividerProps): ReactNode {
   const [open, toggle] = useFold(`${entry.id} summary`, useIsSought(entry.id));
   const { undo } = useCompaction(address.key);
-  const unavailable = useUnavailable("undo");
+  const unavailable = useSessionUnavailable("undo");
   // Another program records no size after, or one without the system prompt. The history measures it.
   const history = useGatewayQuery("compaction.history", entry.trigger ? undefined : { key: address.key });
   const sizes = history.data?.find(({ entryId }) => entryId === entry.id) ?? entry;
@@ -42,12 +42,13 @@ export function CompactionDivider({ address, entry }: CompactionDividerProps): R
         <FoldVertical />
         <span className="figures font-medium">Compacted {formatShrink(sizes)}</span>
         {entry.trigger && <span className="text-faint">· {TRIGGERS[entry.trigger].short}</span>}
+        {entry.encrypted && <span className="text-faint">· encrypted</span>}
         <span className="flex">
           <Button {...link} data-fold aria-expanded={open} onClick={toggle}>
             Summary
           </Button>
           <Button {...link} onClick={() => showCompaction(entry.id)}>
-            What was lost
+            {entry.encrypted ? "What may be lost" : "What was lost"}
           </Button>
           <Button
             {...link}

@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { ArrowLeft, Maximize2 } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
-import { useUnavailable } from "../data/home.ts";
+import { useSessionUnavailable } from "../data/session-abilities.ts";
 import { setPreview } from "../state/view.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
@@ -34,7 +34,7 @@ export function DraftStep({ sessionKey: key, draft, update }: DraftStepProps): R
       update(() => undefined);
     },
   });
-  const unavailable = useUnavailable("compact") ?? (summary.trim() ? undefined : "The summary is empty.");
+  const unavailable = useSessionUnavailable("compact") ?? (summary.trim() ? undefined : "The summary is empty.");
   const error = commit.error ?? revision.error;
   useEffect(() => setPreview({ firstKeptEntryId, tokensAfter }), [firstKeptEntryId, tokensAfter]);
 

@@ -4,7 +4,8 @@ import { ChevronRight, Locate } from "lucide-react";
 import type { ReactNode } from "react";
 import type { HistoryItem } from "../../gateway/contract/compaction.ts";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
-import { useUnavailable } from "../data/home.ts";
+import { useSessionUnavailable } from "../data/session-abilities.ts";
+import { useSources } from "../data/sources.ts";
 import { Badge, type Tone } from "../ui/badge.tsx";
 import { Button, IconButton } from "../ui/button.tsx";
 import { formatCost, formatDuration, formatModel, formatTime } from "../ui/format.ts";
@@ -37,8 +38,8 @@ function Unfolded({ session: { key, archived }, item }: HistoryRowProps): ReactN
   const { transcriptId, entryId } = item;
   const showEntry = useShowEntry(key);
   const blocked = archived ? "This session is archived." : undefined;
-  const cannotReturn = useUnavailable("undo") ?? blocked;
-  const cannotBranch = useUnavailable("branch");
+  const cannotReturn = useSessionUnavailable("undo") ?? blocked;
+  const cannotBranch = useSessionUnavailable("branch");
   const compaction = { transcriptId, entryId };
   const branching = useMutation({ mutationFn: branch });
   return (
@@ -99,10 +100,11 @@ function Unfolded({ session: { key, archived }, item }: HistoryRowProps): ReactN
 export function HistoryRow({ session, item }: HistoryRowProps): ReactNode {
   const open = useOpenItem(({ entryId }) => entryId === item.entryId);
   const outcome = OUTCOMES[item.outcome];
+  const author = useSources().find(({ id }) => id === item.by);
   const details = [
     item.trigger && TRIGGERS[item.trigger].short,
     item.model === null ? "local digest" : item.model && formatModel(item.model),
-    item.by === "openclaw" && "summary by OpenClaw",
+    author && `summary by ${author.name}`,
   ];
   return (
     <li className="border-b">

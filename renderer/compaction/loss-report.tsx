@@ -54,7 +54,10 @@ export function LossReportView({
   const unlisted = countLost(report, FACT_KINDS) - report.items.filter(({ kept }) => !kept).length;
   const ofKind = (kind: FactKind): LostFact[] => report.items.filter((item) => item.kind === kind);
   const groups = [
-    { title: "Rules lost", facts: ofKind("rule").filter(({ rewordedAs }) => !rewordedAs) },
+    {
+      title: report.encrypted ? "Rules not kept word for word" : "Rules lost",
+      facts: ofKind("rule").filter(({ rewordedAs }) => !rewordedAs),
+    },
     { title: "Rules that seem reworded", facts: ofKind("rule").filter(({ rewordedAs }) => rewordedAs) },
     ...FACT_KINDS.slice(1).map((kind) => ({ title: FACT_TITLES[kind], facts: ofKind(kind) })),
   ];
@@ -77,10 +80,11 @@ export function LossReportView({
   return (
     <section aria-label="Loss report" className="flex flex-col gap-2">
       <InventedQuotes quotes={report.inventedQuotes} />
+      {report.encrypted && <Notice quiet>The summary is encrypted, so what it holds cannot be checked.</Notice>}
       <p className="text-sm text-faint">
         <span className="font-medium text-ink">{describeRules(report, lost)}</span>{" "}
         {report.items.length > 0
-          ? "What is listed here is not in the context word for word, and stays in the transcript."
+          ? `What is listed here ${report.encrypted ? "may or may not be in the summary" : "is not in the context word for word"}, and stays in the transcript.`
           : "Replies and tool results live on only as the summary tells them."}
       </p>
       {groups.map(({ title, facts }) => {
@@ -104,8 +108,10 @@ export function LossReportView({
   );
 }
 
-function describeRules({ counts }: LossReport, lost: number): string {
+function describeRules({ counts, encrypted }: LossReport, lost: number): string {
   const total = counts.rule.total + counts.pin.total;
   if (total === 0) return "No rule had been stated.";
-  return lost === 0 ? "No rule is missing." : `The model lacks ${formatNumber(lost)} of ${formatCount(total, "rule")}.`;
+  if (lost === 0) return "No rule is missing.";
+  const share = `${formatNumber(lost)} of ${formatCount(total, "rule")}`;
+  return encrypted ? `Not kept word for word: ${share}.` : `The model lacks ${share}.`;
 }

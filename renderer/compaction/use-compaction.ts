@@ -1,7 +1,7 @@
 import type { CompactionResult } from "../../gateway/contract/compaction.ts";
 import { toWireError } from "../../gateway/contract/errors.ts";
 import { useGateway } from "../data/connection.ts";
-import { useUnavailable } from "../data/home.ts";
+import { useSessionUnavailable } from "../data/session-abilities.ts";
 import { openPlace, revealEntry, setPreview, useView } from "../state/view.ts";
 import { confirm } from "../ui/dialog-host.tsx";
 import { formatTokens } from "../ui/format.ts";
@@ -28,7 +28,7 @@ const LATER_WORK = "Later messages leave the context. They stay in the Tree tab,
 
 export function useCompaction(key: string): CompactionActions {
   const gateway = useGateway();
-  const cannotUndo = useUnavailable("undo");
+  const cannotUndo = useSessionUnavailable("undo");
   const topic = `compaction of ${key}`;
 
   /** The user may have gone to another session meanwhile. */

@@ -1,4 +1,7 @@
 import type { SessionKind, SessionSummary } from "../../gateway/contract/sessions.ts";
+import { baseName } from "../ui/format.ts";
+import { useHomeStatus } from "./home.ts";
+import { usePrograms } from "./sources.ts";
 
 const KINDS: Record<SessionKind, string | undefined> = {
   main: "main session",
@@ -16,10 +19,21 @@ const KINDS: Record<SessionKind, string | undefined> = {
   global: "global",
 };
 
-/** Such as "Telegram group", after the agent's name if that is not the default one. Empty for a plain session. */
-export function describeOrigin({ agentId, channel, kind, parentKey }: SessionSummary, defaultAgentId?: string): string {
+/** Such as "Telegram group", or nothing for a plain session. */
+function describePlace({ channel, kind, parentKey }: SessionSummary): string {
   // A session started by hand has the same form of key as a fork.
   const place = [channel, (kind !== "fork" || parentKey) && KINDS[kind]].filter(Boolean).join(" ");
-  const capitalised = place.charAt(0).toUpperCase() + place.slice(1);
-  return [defaultAgentId && agentId !== defaultAgentId && `@${agentId}`, capitalised].filter(Boolean).join(" · ");
+  return place.charAt(0).toUpperCase() + place.slice(1);
+}
+
+/** Says where a session comes from, as in "Codex · shop" or "@work · Telegram group". The default agent goes unnamed. */
+export function useDescribeOrigin(): (session: SessionSummary) => string {
+  const defaultAgentId = useHomeStatus()?.defaultAgentId;
+  const programs = usePrograms();
+  return (session) => {
+    const { source, agentId, project } = session;
+    const isNamed = defaultAgentId && agentId !== defaultAgentId && agentId !== source;
+    const agent = programs.find(({ id }) => id === source)?.name ?? (isNamed && `@${agentId}`);
+    return [agent, project && baseName(project), describePlace(session)].filter(Boolean).join(" · ");
+  };
 }

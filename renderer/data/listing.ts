@@ -1,5 +1,5 @@
 import type { Params } from "../../gateway/contract/gateway.ts";
-import type { SessionGroup, SessionKind, SessionSummary } from "../../gateway/contract/sessions.ts";
+import type { SessionGroup, SessionKind, SessionPage, SessionSummary } from "../../gateway/contract/sessions.ts";
 
 export const GROUP_TITLES: Record<SessionGroup, string> = {
   pinned: "Pinned",
@@ -55,20 +55,55 @@ export function patchListing(listing: Listing, patch: Patch): Listing {
   };
 }
 
-/** A group as laid out: its heading is row `start`, and `shown` sessions follow. */
+/** A sub-agent, `depth` levels below the session that heads its family. */
+export interface Member {
+  session: SessionSummary;
+  depth: number;
+}
+
+/** An unfolded session, with the rows that it shows below itself. */
+export interface Family {
+  key: string;
+  /** Where it stood when it was asked for. */
+  located: SessionPage["located"];
+  members: Member[];
+}
+
+/** A group as laid out: its heading is row `start`, and `shown` rows follow. */
 export interface Section extends Slice {
   group: SessionGroup;
   open: boolean;
   start: number;
   shown: number;
+  /** In the order of their heads' positions. */
+  families: { position: number; members: Member[] }[];
 }
 
-export function layOut(listing: Listing, openGroups: Record<SessionGroup, boolean>): Section[] {
+function placeFamilies(listing: Listing, group: SessionGroup, families: Family[]): Section["families"] {
+  const { sessions, offset, count } = listing[group];
+  return families
+    .flatMap(({ key, located, members }) => {
+      // A loaded row may have moved since, and is the better witness.
+      const at = sessions.findIndex((session) => session.key === key);
+      if (at >= 0) return { position: offset + at, members };
+      if (located?.group !== group || located.position >= count || findInListing(listing, key)) return [];
+      return sessions[located.position - offset] ? [] : { position: located.position, members };
+    })
+    .sort((a, b) => a.position - b.position);
+}
+
+export function layOut(
+  listing: Listing,
+  openGroups: Record<SessionGroup, boolean>,
+  unfolded: Family[] = [],
+): Section[] {
   let next = 0;
   return GROUPS.filter((group) => listing[group].count > 0).map((group) => {
     const open = openGroups[group];
-    const section = { ...listing[group], group, open, start: next, shown: open ? listing[group].count : 0 };
-    next += 1 + section.shown;
+    const families = open ? placeFamilies(listing, group, unfolded) : [];
+    const shown = open ? families.reduce((sum, { members }) => sum + members.length, listing[group].count) : 0;
+    const section = { ...listing[group], group, open, start: next, shown, families };
+    next += 1 + shown;
     return section;
   });
 }
@@ -79,8 +114,10 @@ export function countRows(sections: Section[]): number {
 
 export interface Row {
   section: Section;
-  /** In the group; -1 for its heading. */
+  /** In the group; -1 for its heading. A sub-agent has that of its family's head. */
   position: number;
+  /** Above 0 for a sub-agent under its parent. */
+  depth: number;
   /** Absent for a heading, and for a row not loaded yet. */
   session?: SessionSummary;
 }
@@ -88,14 +125,34 @@ export interface Row {
 export function rowAt(sections: Section[], index: number): Row | undefined {
   const section = sections.findLast(({ start }) => start <= index);
   if (!section) return undefined;
-  const position = index - section.start - 1;
-  return { section, position, session: position < 0 ? undefined : section.sessions[position - section.offset] };
+  let position = index - section.start - 1;
+  for (const family of section.families) {
+    if (position <= family.position) break;
+    const member = family.members[position - family.position - 1];
+    if (member) return { section, position: family.position, ...member };
+    position -= family.members.length;
+  }
+  return {
+    section,
+    position,
+    depth: 0,
+    session: position < 0 ? undefined : section.sessions[position - section.offset],
+  };
+}
+
+export function indexOfPosition({ start, families }: Section, position: number): number {
+  const above = families.filter((family) => family.position < position);
+  return above.reduce((sum, { members }) => sum + members.length, start + 1 + position);
 }
 
 export function indexOfKey(sections: Section[], key: string | undefined): number | undefined {
-  for (const { open, sessions, start, offset } of sections) {
-    const found = open ? sessions.findIndex((session) => session.key === key) : -1;
-    if (found >= 0) return start + 1 + offset + found;
+  for (const section of sections.filter(({ open }) => open)) {
+    const found = section.sessions.findIndex((session) => session.key === key);
+    if (found >= 0) return indexOfPosition(section, section.offset + found);
+    for (const { position, members } of section.families) {
+      const at = members.findIndex(({ session }) => session.key === key);
+      if (at >= 0) return indexOfPosition(section, position) + 1 + at;
+    }
   }
   return undefined;
 }

@@ -8,6 +8,7 @@ const REFRESHED_BY: Record<string, EventType[]> = {
   home: ["home.changed"],
   settings: ["home.changed"],
   sessions: ["sessions.changed", "home.changed"],
+  sources: ["sessions.changed", "home.changed"],
   "sessions.timeline": ["sessions.changed", "transcript.changed"],
   transcript: ["transcript.changed"],
   "transcript.image": [],

@@ -2,7 +2,7 @@ import { Bookmark, BookmarkX } from "lucide-react";
 import type { TranscriptAddress } from "../../gateway/contract/method.ts";
 import type { EntryView } from "../../gateway/contract/transcript.ts";
 import { useGateway } from "../data/connection.ts";
-import { useUnavailable } from "../data/home.ts";
+import { useSessionUnavailable } from "../data/session-abilities.ts";
 import type { MenuAction } from "../ui/menu.tsx";
 import { textOf } from "./rows.ts";
 
@@ -13,7 +13,7 @@ export const KEEP_SHORTCUT = "CmdOrCtrl+Shift+K";
 /** Gives the action that keeps an entry or lets it go, if it has words to keep. */
 export function useKeepAction(address: TranscriptAddress): (entry: EntryView) => MenuAction | undefined {
   const gateway = useGateway();
-  const unavailable = useUnavailable("pinMessage");
+  const unavailable = useSessionUnavailable("pinMessage");
   return (entry) => {
     if (!KEEPABLE.includes(entry.kind) || !textOf(entry).trim()) return undefined;
     return {

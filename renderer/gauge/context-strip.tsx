@@ -7,10 +7,20 @@ import type { SessionSummary } from "../../gateway/contract/sessions.ts";
 import { useGatewayQuery } from "../data/queries.ts";
 import { useView } from "../state/view.ts";
 import { formatTokens } from "../ui/format.ts";
+import { Tooltip } from "../ui/tooltip.tsx";
 import { GaugeBar } from "./gauge-bar.tsx";
 import { UsageChart } from "./usage-chart.tsx";
 
-function Headroom({ gauge: { tokens, window, budget } }: { gauge: ContextGauge }): ReactNode {
+function Headroom({ gauge: { tokens, window, windowNote, budget } }: { gauge: ContextGauge }): ReactNode {
+  if (windowNote) {
+    return (
+      <Tooltip content={windowNote}>
+        <span className="truncate underline decoration-dotted underline-offset-3">
+          {window ? "Window assumed" : "Window not known"}
+        </span>
+      </Tooltip>
+    );
+  }
   if (!window) return <span className="truncate">Window not known</span>;
   if (tokens > window) return <span className="truncate font-medium text-warning">Over the window</span>;
   if (!budget) return null;
@@ -39,6 +49,7 @@ export function ContextStrip({ session, address }: { session: SessionSummary; ad
   const counted = gauge?.leafId ? gauge : undefined;
   const { tokens, tokensSource } = counted ?? (address.transcriptId ? {} : session);
   const window = gauge?.window ?? session.window;
+  const isAssumed = (gauge ?? session).windowNote !== undefined;
 
   return (
     <section aria-label="Context size" className="flex shrink-0 flex-col gap-2 border-b px-5 pt-2.5 pb-2.5">
@@ -54,7 +65,7 @@ export function ContextStrip({ session, address }: { session: SessionSummary; ad
               {formatTokens(predicted, "estimated")}
             </span>
           )}
-          {window ? ` / ${formatTokens(window)}` : " tokens"}
+          {window ? ` / ${formatTokens(window, isAssumed ? "estimated" : undefined)}` : " tokens"}
           {tokensSource && predicted === undefined && ` · ${tokensSource}`}
         </p>
         {counted && !address.transcriptId && <Headroom gauge={counted} />}

@@ -19,7 +19,11 @@ import { ContextMessages } from "./context-messages.tsx";
 
 const LARGEST_SHOWN = 5;
 
-function Breakdown({ gauge: { tokens, tokensSource, window, categories } }: { gauge: ContextGauge }): ReactNode {
+function Breakdown({
+  gauge: { tokens, tokensSource, window, windowNote, categories },
+}: {
+  gauge: ContextGauge;
+}): ReactNode {
   const present = presentCategories(categories).sort((a, b) => categories[b] - categories[a]);
   const largest = Math.max(...Object.values(categories));
   return (
@@ -29,7 +33,7 @@ function Breakdown({ gauge: { tokens, tokensSource, window, categories } }: { ga
           {tokensSource === "estimated" && "~"}
           {formatNumber(tokens)}
         </span>{" "}
-        tokens{window && `, ${formatPercent(tokens / window)} of the window`}
+        tokens{window && `, ${formatPercent(tokens / window)} of the ${windowNote ? "assumed " : ""}window`}
       </p>
       <ul className="mt-1 flex flex-col gap-1.5 text-sm">
         {present.map((category) => (
@@ -119,6 +123,7 @@ export function ContextTab({ session, address }: { session: SessionSummary; addr
         <>
           <PaneSection title={at ? "At the selected entry" : endTitle} actions={clear}>
             {gauge.messageCount > 0 ? <Breakdown gauge={gauge} /> : <p className="text-sm text-faint">No messages.</p>}
+            {gauge.windowNote && <p className="mt-1 text-sm text-faint">{gauge.windowNote}</p>}
             {gauge.messageCount > 0 && (
               <Button size="small" className="mt-2" onClick={() => setListing(true)}>
                 Read {formatCount(gauge.messageCount, "message")}

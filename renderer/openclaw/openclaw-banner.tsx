@@ -1,18 +1,15 @@
-import { useMutation } from "@tanstack/react-query";
 import { Database, Plug, Unplug } from "lucide-react";
 import type { ReactNode } from "react";
 import type { OpenClawStatus } from "../../gateway/contract/openclaw.ts";
 import { runCommand, useCommand } from "../commands/registry.ts";
 import { useGatewayMutation } from "../data/queries.ts";
-import { useView } from "../state/view.ts";
 import { Button } from "../ui/button.tsx";
 import { openDialog } from "../ui/dialog-host.tsx";
 import { lazyPart } from "../ui/lazy-part.tsx";
 import { Notice } from "../ui/notice.tsx";
-import { showError } from "../ui/toast.tsx";
 import { Explanation } from "./explanation.tsx";
 import { useOpenClawHomeActions } from "./home-actions.tsx";
-import { useContinue, useOpenClawStatus } from "./status.ts";
+import { useOpenClawStatus } from "./status.ts";
 import { TokenDialog } from "./token-dialog.tsx";
 
 const LossBanner = lazyPart(async () => (await import("./loss-banner.tsx")).LossBanner);
@@ -20,16 +17,12 @@ const LossBanner = lazyPart(async () => (await import("./loss-banner.tsx")).Loss
 /** Says what stands between the user and changing a home that is OpenClaw's, and offers the way on. */
 export function OpenClawBanner(): ReactNode {
   const status = useOpenClawStatus();
-  const key = useView((view) => view.key);
-  const continueHere = useContinue();
   const { connection, deleted } = useOpenClawHomeActions();
-  const copy = continueHere && key ? () => continueHere(key) : undefined;
   useCommand(connection && { ...connection, id: "openclawConnection", group: "Home" });
   useCommand(deleted && { ...deleted, id: "openclawDeleted", group: "Home" });
-  useCommand(copy && { id: "continueInTidemark", title: "Continue in Tidemark", group: "Session", run: copy });
 
   if (!status) return null;
-  if (!status.running) return status.reads === "database" && <AtRest canCopy={!!copy} hasDeleted={!!deleted} />;
+  if (!status.running) return status.reads === "database" && <AtRest hasDeleted={!!deleted} />;
   return (
     <>
       {/* The window itself reports a remote gateway's connection. */}
@@ -39,29 +32,11 @@ export function OpenClawBanner(): ReactNode {
   );
 }
 
-function AtRest({ canCopy, hasDeleted }: { canCopy: boolean; hasDeleted: boolean }): ReactNode {
-  const copy = useMutation({
-    mutationFn: async () => runCommand("continueInTidemark"),
-    onError: (error) => showError(error),
-  });
-  const actions = (
-    <>
-      {hasDeleted && (
-        <Button size="small" variant="ghost" onClick={() => runCommand("openclawDeleted")}>
-          Deleted sessions
-        </Button>
-      )}
-      {canCopy && (
-        <Button
-          size="small"
-          busy={copy.isPending}
-          tooltip="Work on a copy of this session"
-          onClick={() => copy.mutate()}
-        >
-          Continue in Tidemark
-        </Button>
-      )}
-    </>
+function AtRest({ hasDeleted }: { hasDeleted: boolean }): ReactNode {
+  const actions = hasDeleted && (
+    <Button size="small" variant="ghost" onClick={() => runCommand("openclawDeleted")}>
+      Deleted sessions
+    </Button>
   );
   return (
     <Notice banner icon={Database} actions={actions}>

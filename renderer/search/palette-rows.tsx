@@ -4,8 +4,7 @@ import { Fragment, type ReactNode } from "react";
 import type { SearchHit } from "../../gateway/contract/search.ts";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
 import type { Command } from "../commands/registry.ts";
-import { describeOrigin } from "../data/describe-origin.ts";
-import { useHomeStatus } from "../data/home.ts";
+import { useDescribeOrigin } from "../data/describe-origin.ts";
 import { Badge } from "../ui/badge.tsx";
 import { formatAge, formatTime } from "../ui/format.ts";
 import { Shortcut } from "../ui/tooltip.tsx";
@@ -32,7 +31,7 @@ export function CommandRow({ command: { title, unavailable, shortcut } }: { comm
 
 export function SessionRow({ session }: { session: SessionSummary }): ReactNode {
   const { title, archived, updatedAt } = session;
-  const origin = describeOrigin(session, useHomeStatus()?.defaultAgentId);
+  const origin = useDescribeOrigin()(session);
   const Icon = archived ? Archive : MessagesSquare;
   return (
     <>

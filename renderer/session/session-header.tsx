@@ -3,12 +3,12 @@ import { type ReactNode, useRef, useState } from "react";
 import type { TranscriptAddress } from "../../gateway/contract/method.ts";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
 import { runCommand, shortcutOf, useCommand } from "../commands/registry.ts";
-import { describeOrigin } from "../data/describe-origin.ts";
-import { useHomeStatus } from "../data/home.ts";
+import { useDescribeOrigin } from "../data/describe-origin.ts";
 import { RenameField } from "../sessions/rename-field.tsx";
 import { useReveal } from "../sessions/reveal.ts";
 import { SessionMenu } from "../sessions/session-menu.tsx";
 import { useOrganise } from "../sessions/use-organise.ts";
+import { useWaysOn } from "../sources/ways-on.ts";
 import { usePreferences } from "../state/preferences.ts";
 import { openPlace, useView } from "../state/view.ts";
 import { ContinueButton } from "../timeline/continue-button.tsx";
@@ -28,11 +28,20 @@ interface SessionHeaderProps {
 
 function useSessionCommands({ session, address }: SessionHeaderProps, onRename: () => void): void {
   const organise = useOrganise();
-  const reveal = useReveal(session.agentId);
+  const reveal = useReveal(session);
   const [pin, archive, group] = [organise.pin(session), organise.archive(session), "Session" as const];
   useCommand({ ...pin, id: "togglePin", title: `${pin.title} the session`, group });
   useCommand({ ...archive, id: "toggleArchive", title: `${archive.title} the session`, group });
-  useCommand({ id: "rename", title: "Rename the session", group, unavailable: organise.unavailable, run: onRename });
+  useCommand({
+    id: "rename",
+    title: "Rename the session",
+    group,
+    unavailable: organise.findObstacle(session),
+    run: onRename,
+  });
+  const [resume, copy] = useWaysOn(session);
+  useCommand(resume && { ...resume, id: "copyResumeCommand", group });
+  useCommand(copy && { ...copy, id: "continueInTidemark", group });
   useCommand({
     id: "revealSession",
     title: "Reveal the transcript in its folder",
@@ -48,7 +57,7 @@ export function SessionHeader({ session, address }: SessionHeaderProps): ReactNo
   const sidebarOpen = usePreferences((preferences) => preferences.sidebarOpen);
   const previewing = useView((view) => view.preview !== undefined);
   const inspectorOpen = usePreferences((preferences) => preferences.inspectorOpen) || previewing;
-  const origin = describeOrigin(session, useHomeStatus()?.defaultAgentId);
+  const origin = useDescribeOrigin()(session);
   useSessionCommands({ session, address }, () => setRenaming(true));
 
   return (
@@ -86,8 +95,11 @@ export function SessionHeader({ session, address }: SessionHeaderProps): ReactNo
                   Archived
                 </Badge>
               )}
-              <p title={session.model} className="min-w-0 flex-1 truncate pt-px text-sm text-faint @max-lg:hidden">
-                {[session.model && formatModel(session.model), origin].filter(Boolean).join(" · ")}
+              <p
+                title={[session.model, session.project].filter(Boolean).join("\n")}
+                className="min-w-0 flex-1 truncate pt-px text-sm text-faint @max-lg:hidden"
+              >
+                {[origin, session.model && formatModel(session.model)].filter(Boolean).join(" · ")}
               </p>
             </>
           )}

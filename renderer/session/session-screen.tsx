@@ -5,6 +5,7 @@ import type { SessionSummary } from "../../gateway/contract/sessions.ts";
 import { runCommand } from "../commands/registry.ts";
 import { FailureBanner } from "../compaction/failure-banner.tsx";
 import { useHomeStatus } from "../data/home.ts";
+import { usePrograms } from "../data/sources.ts";
 import { useOpenSession } from "../data/use-open-session.ts";
 import { ContextStrip } from "../gauge/context-strip.tsx";
 import { closeSession, revealEntry } from "../state/view.ts";
@@ -21,8 +22,10 @@ const FindBar = lazyPart(async () => (await import("../search/find-bar.tsx")).Fi
 
 function NoSession(): ReactNode {
   const home = useHomeStatus();
+  const programs = usePrograms();
   if (!home) return null;
-  const empty = home.agents.every(({ sessionCount }) => sessionCount === 0);
+  if (programs.some(({ reading }) => reading)) return <LoadingState label="Reading sessions" />;
+  const empty = [...home.agents, ...programs].every(({ sessionCount }) => sessionCount === 0);
   const actions = (
     <>
       <Button variant="primary" icon={SquarePen} onClick={() => runCommand("newSession")}>

@@ -7,6 +7,8 @@ import { openContextMenu } from "../ui/menu.tsx";
 
 export const HEADING_HEIGHT = 30;
 export const SESSION_HEIGHT = 46;
+const INDENT = 16;
+const DEEPEST_INDENT = 3;
 
 interface ListItemProps extends ComponentProps<"div"> {
   row: Row;
@@ -17,7 +19,7 @@ interface ListItemProps extends ComponentProps<"div"> {
 }
 
 export function ListItem({ row, top, selected, current, children, ...props }: ListItemProps): ReactNode {
-  const { section, position, session } = row;
+  const { section, position, depth, session } = row;
   const frame = clsx(
     "group/row absolute inset-x-2 flex items-center rounded-md px-2 -outline-offset-2 outline-accent",
     current && "group-focus-visible/list:outline-2",
@@ -28,7 +30,6 @@ export function ListItem({ row, top, selected, current, children, ...props }: Li
       <div
         role="treeitem"
         aria-level={1}
-        aria-expanded={section.open}
         className={clsx(frame, "section-title mt-1.5 h-6 gap-1.5 hover:text-ink")}
         style={{ top }}
         {...props}
@@ -42,17 +43,18 @@ export function ListItem({ row, top, selected, current, children, ...props }: Li
     // biome-ignore lint/a11y/useFocusableInteractive: the list keeps the focus, and names its active row
     <div
       role="treeitem"
-      aria-level={2}
+      aria-level={2 + depth}
       aria-label={session?.title ?? "Loading"}
       aria-describedby={session && `${props.id}-about`}
       aria-selected={selected}
-      aria-posinset={position + 1}
-      aria-setsize={section.count}
+      aria-posinset={depth === 0 ? position + 1 : undefined}
+      aria-setsize={depth === 0 ? section.count : undefined}
       data-group={section.group}
       className={clsx(frame, selected ? "bg-selected" : "hover:bg-hover")}
-      style={{ top, height: SESSION_HEIGHT - 1 }}
+      style={{ top, height: SESSION_HEIGHT - 1, marginInlineStart: Math.min(depth, DEEPEST_INDENT) * INDENT }}
       {...props}
     >
+      {depth > 0 && <span className="absolute -start-1.5 top-0 -bottom-px border-s border-line-strong" />}
       <div id={`${props.id}-about`} className="flex min-w-0 flex-1">
         {children ?? <span className="h-2 w-2/3 rounded-full bg-selected" />}
       </div>

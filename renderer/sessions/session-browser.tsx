@@ -4,10 +4,15 @@ import { type ReactNode, useCallback, useMemo, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import { useCommand } from "../commands/registry.ts";
 import { layOut } from "../data/listing.ts";
+import { useSources } from "../data/sources.ts";
+import { narrowToOffered, type Selection } from "../sources/selection.ts";
+import { SourceNotes } from "../sources/source-notes.tsx";
+import { SourcePicker } from "../sources/source-picker.tsx";
 import { usePreferences } from "../state/preferences.ts";
 import { openPlace } from "../state/view.ts";
 import { ErrorState, LoadingState } from "../ui/states.tsx";
 import { SessionList } from "./session-list.tsx";
+import { useFamilies } from "./use-families.ts";
 import { useFirstSession } from "./use-first-session.ts";
 import { useListing, type Viewpoint } from "./use-listing.ts";
 import { useOpenedRow } from "./use-opened-row.ts";
@@ -17,19 +22,26 @@ const ALL_OPEN = { pinned: true, recent: true, automated: true, archived: true }
 /** The filter and the list of sessions. */
 export function SessionBrowser(): ReactNode {
   const [filter, setFilter] = useState("");
+  const [chosen, setChosen] = useState<Selection>({});
+  const sources = useSources();
+  const selection = narrowToOffered(sources, chosen);
+  const scope = { ...selection, filter: filter.trim() };
+  const isReading = sources.some(({ reading }) => reading);
   const [viewpoint, setViewpoint] = useState<Viewpoint>({});
   const openGroups = usePreferences((preferences) => (filter.trim() ? ALL_OPEN : preferences.openGroups));
-  const { query, listing } = useListing(filter.trim(), openGroups, viewpoint);
-  const sections = useMemo(() => listing && layOut(listing, openGroups), [listing, openGroups]);
+  const { query, listing } = useListing(scope, openGroups, viewpoint);
+  const { families, ...unfolding } = useFamilies(scope);
+  const sections = useMemo(() => listing && layOut(listing, openGroups, families), [listing, openGroups, families]);
   const onViewpoint = useCallback((next: Viewpoint) => setViewpoint((last) => replaceEqualDeep(last, next)), []);
   const field = useRef<HTMLInputElement>(null);
   const list = useRef<HTMLDivElement>(null);
-  useFirstSession(filter ? undefined : query.data);
+  useFirstSession(filter || query.isPlaceholderData ? undefined : query.data);
   const openedRow = useOpenedRow({
     sections,
     settled: !query.isPlaceholderData,
-    filter: filter.trim(),
-    clearFilter: () => changeFilter(""),
+    scope,
+    clearScope: () => changeScope("", {}),
+    setUnfolded: unfolding.setUnfolded,
   });
 
   useCommand({
@@ -43,8 +55,9 @@ export function SessionBrowser(): ReactNode {
     },
   });
 
-  function changeFilter(text: string): void {
+  function changeScope(text: string, next: Selection = selection): void {
     setFilter(text);
+    setChosen(next);
     setViewpoint({});
     list.current?.scrollTo({ top: 0 });
   }
@@ -57,6 +70,7 @@ export function SessionBrowser(): ReactNode {
 
   return (
     <>
+      <SourcePicker selection={selection} onChange={(next) => changeScope(filter, next)} />
       <label className="mx-2 mt-0.5 flex h-7 shrink-0 items-center gap-2 rounded-md border bg-canvas px-2 -outline-offset-1 outline-accent focus-within:outline-2">
         <ListFilter className="text-faint" />
         <input
@@ -68,10 +82,10 @@ export function SessionBrowser(): ReactNode {
           maxLength={500}
           value={filter}
           className="min-w-0 flex-1 outline-none"
-          onChange={(event) => changeFilter(event.target.value)}
+          onChange={(event) => changeScope(event.target.value)}
           onKeyDown={({ key, nativeEvent }) => {
             if (nativeEvent.isComposing) return;
-            if (key === "Escape") changeFilter("");
+            if (key === "Escape") changeScope("");
             if (key === "ArrowDown" || key === "Enter") enterList();
           }}
         />
@@ -79,12 +93,13 @@ export function SessionBrowser(): ReactNode {
       {!sections && (query.error ? <ErrorState error={query.error} onRetry={query.refetch} /> : <LoadingState />)}
       {sections?.length === 0 && (
         <p role="status" className="flex-1 px-4 py-6 text-center text-sm wrap-anywhere text-faint">
-          {filter ? `No session matches “${filter}”.` : "No sessions yet."}
+          {filter ? `No session matches “${filter}”.` : !isReading && "No sessions yet."}
         </p>
       )}
       {!!sections?.length && (
-        <SessionList ref={list} sections={sections} openedRow={openedRow} onViewpoint={onViewpoint} />
+        <SessionList ref={list} sections={sections} openedRow={openedRow} onViewpoint={onViewpoint} {...unfolding} />
       )}
+      <SourceNotes />
     </>
   );
 }

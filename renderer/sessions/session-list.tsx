@@ -1,8 +1,9 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { type KeyboardEvent, type ReactNode, type RefObject, useCallback, useEffect, useState } from "react";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
-import { useActivities, useHomeStatus } from "../data/home.ts";
-import { countRows, rowAt, type Section } from "../data/listing.ts";
+import { useDescribeOrigin } from "../data/describe-origin.ts";
+import { useActivities } from "../data/home.ts";
+import { countRows, indexOfKey, type Row, rowAt, type Section } from "../data/listing.ts";
 import { useView } from "../state/view.ts";
 import { handleKeys, movementKeys } from "../ui/keys.ts";
 import { lazyPart } from "../ui/lazy-part.tsx";
@@ -11,29 +12,37 @@ import { showToast } from "../ui/toast.tsx";
 import { useNow } from "../ui/use-now.ts";
 import { HEADING_HEIGHT, ListItem, SESSION_HEIGHT } from "./list-item.tsx";
 import { RenameField } from "./rename-field.tsx";
-import { SessionRow } from "./session-row.tsx";
+import { isOnUnfolder, SessionRow } from "./session-row.tsx";
 import { useCursor } from "./use-cursor.ts";
+import type { Unfolding } from "./use-families.ts";
 import { type Viewpoint, viewpointAt } from "./use-listing.ts";
 import { setGroupOpen } from "./use-opened-row.ts";
 import { useOrganise } from "./use-organise.ts";
 
 const SessionMenu = lazyPart(async () => (await import("./session-menu.tsx")).SessionMenu);
 
-interface SessionListProps {
+interface SessionListProps extends Unfolding {
   ref: RefObject<HTMLDivElement | null>;
   sections: Section[];
   openedRow?: { index: number };
   onViewpoint(viewpoint: Viewpoint): void;
 }
 
-export function SessionList({ ref, sections, openedRow, onViewpoint }: SessionListProps): ReactNode {
+export function SessionList({
+  ref,
+  sections,
+  openedRow,
+  onViewpoint,
+  unfolded,
+  setUnfolded,
+}: SessionListProps): ReactNode {
   const openKey = useView((view) => (view.screen === "sessions" ? view.key : undefined));
   const [cursor, setCursor] = useCursor(sections);
   const [renaming, setRenaming] = useState<string>();
   const [menuSession, setMenuSession] = useState<SessionSummary>();
   const organise = useOrganise();
   const activities = useActivities();
-  const defaultAgentId = useHomeStatus()?.defaultAgentId;
+  const describeOrigin = useDescribeOrigin();
   const now = useNow();
 
   const count = countRows(sections);
@@ -55,7 +64,8 @@ export function SessionList({ ref, sections, openedRow, onViewpoint }: SessionLi
   useEffect(() => openedRow && list.scrollToIndex(openedRow.index), [openedRow, list]);
 
   function startRenaming(session: SessionSummary): void {
-    if (organise.unavailable) showToast(organise.unavailable);
+    const obstacle = organise.findObstacle(session);
+    if (obstacle) showToast(obstacle);
     else setRenaming(session.key);
   }
 
@@ -64,12 +74,26 @@ export function SessionList({ ref, sections, openedRow, onViewpoint }: SessionLi
     list.scrollToIndex(index);
   }
 
+  /** Undefined for a row with nothing to unfold. */
+  function isUnfolded(session: SessionSummary | undefined): boolean | undefined {
+    return session?.childCount ? unfolded?.includes(session.key) : undefined;
+  }
+
+  /** Folds the row, or else goes to the one that it is under. */
+  function goOut({ section, session, position, depth }: Row): void {
+    if (position === -1) setGroupOpen(section.group, false);
+    else if (session && isUnfolded(session)) setUnfolded(session.key, false);
+    else moveTo((depth > 0 && indexOfKey(sections, session?.parentKey)) || section.start);
+  }
+
   function onKeyDown(event: KeyboardEvent): void {
-    const { section, session, position } = rowAt(sections, cursor ?? -1) ?? {};
+    const row = rowAt(sections, cursor ?? -1);
+    const { section, session, position } = row ?? {};
     handleKeys(event, {
       ...movementKeys(cursor ?? 0, count, moveTo),
-      ArrowLeft: () => section && (position === -1 ? setGroupOpen(section.group, false) : moveTo(section.start)),
-      ArrowRight: () => section && setGroupOpen(section.group, true),
+      ArrowLeft: () => row && goOut(row),
+      ArrowRight: () =>
+        session?.childCount ? setUnfolded(session.key, true) : section && setGroupOpen(section.group, true),
       Enter: () => section && (position === -1 ? setGroupOpen(section.group, !section.open) : moveTo(cursor ?? 0)),
       F2: () => session && startRenaming(session),
     });
@@ -107,11 +131,13 @@ export function SessionList({ ref, sections, openedRow, onViewpoint }: SessionLi
               top={start}
               selected={session !== undefined && session.key === openKey}
               current={index === cursor}
-              onClick={() => {
+              aria-expanded={position < 0 ? section.open : isUnfolded(session)}
+              onClick={(event) => {
+                if (session && isOnUnfolder(event)) return setUnfolded(session.key, !isUnfolded(session));
                 if (!session || session.key !== openKey) setCursor(index);
                 if (position < 0) setGroupOpen(section.group, !section.open);
               }}
-              onDoubleClick={() => session && startRenaming(session)}
+              onDoubleClick={(event) => session && !isOnUnfolder(event) && startRenaming(session)}
             >
               {session &&
                 (session.key === renaming ? (
@@ -119,7 +145,8 @@ export function SessionList({ ref, sections, openedRow, onViewpoint }: SessionLi
                 ) : (
                   <SessionRow
                     session={session}
-                    defaultAgentId={defaultAgentId}
+                    origin={row.depth > 0 ? "" : describeOrigin(session)}
+                    unfolded={isUnfolded(session)}
                     phase={activities.find(({ key }) => key === session.key)?.phase}
                     now={now}
                   />

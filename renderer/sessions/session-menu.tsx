@@ -2,8 +2,8 @@ import { Copy, FolderSearch, Pencil } from "lucide-react";
 import type { ReactNode } from "react";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
 import { shortcutOf } from "../commands/registry.ts";
-import { useOpenClawSessionActions } from "../openclaw/session-actions.ts";
 import { useExportSessionActions } from "../search/session-actions.ts";
+import { useWaysOn } from "../sources/ways-on.ts";
 import { useStorageSessionActions } from "../storage/session-actions.ts";
 import { useTimelineSessionActions } from "../timeline/session-actions.ts";
 import { MenuItems } from "../ui/menu.tsx";
@@ -12,8 +12,9 @@ import { useReveal } from "./reveal.ts";
 import { useOrganise } from "./use-organise.ts";
 
 export function SessionMenu({ session, onRename }: { session: SessionSummary; onRename(): void }): ReactNode {
-  const { pin, archive, unavailable } = useOrganise();
-  const reveal = useReveal(session.agentId);
+  const { pin, archive, findObstacle } = useOrganise();
+  const unavailable = findObstacle(session);
+  const reveal = useReveal(session);
   const { key } = session;
   return (
     <>
@@ -24,7 +25,7 @@ export function SessionMenu({ session, onRename }: { session: SessionSummary; on
           archive(session),
         ]}
       />
-      <MenuItems actions={[...useTimelineSessionActions(session), ...useOpenClawSessionActions(session)]} />
+      <MenuItems actions={[...useTimelineSessionActions(session), ...useWaysOn(session)]} />
       <MenuItems
         actions={[
           ...useExportSessionActions(session),

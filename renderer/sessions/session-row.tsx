@@ -1,20 +1,19 @@
 import { clsx } from "clsx";
-
-import { memo, type ReactNode } from "react";
+import { ChevronRight } from "lucide-react";
+import { type MouseEvent, memo, type ReactNode } from "react";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
-import { describeOrigin } from "../data/describe-origin.ts";
 import { formatAge, formatCount, formatModel, formatPercent, formatTokens } from "../ui/format.ts";
 import { Spinner } from "../ui/progress.tsx";
 
 const NEARLY_FULL = 0.8;
 
-function SmallGauge({ session: { tokens, tokensSource, window } }: { session: SessionSummary }): ReactNode {
+function SmallGauge({ session: { tokens, tokensSource, window, windowNote } }: { session: SessionSummary }): ReactNode {
   const share = tokens !== undefined && window ? tokens / window : undefined;
   const figure = formatTokens(tokens, tokensSource);
   const label =
     tokens === undefined
       ? "Context size not known yet"
-      : `${figure} tokens${share === undefined ? "" : `, ${formatPercent(share)} of ${formatTokens(window)}`}`;
+      : `${figure} tokens${share === undefined ? "" : `, ${formatPercent(share)} of ${windowNote ? "an assumed " : ""}${formatTokens(window)}`}`;
   const nearlyFull = share !== undefined && share >= NEARLY_FULL;
   return (
     <span role="img" aria-label={label} title={label} className="flex items-center gap-1.5">
@@ -35,9 +34,33 @@ function SmallGauge({ session: { tokens, tokensSource, window } }: { session: Se
   );
 }
 
+/** The list handles its clicks. The keyboard has the arrow keys. */
+function Unfolder({ count, unfolded }: { count: number; unfolded: boolean }): ReactNode {
+  const label = `${unfolded ? "Hide" : "Show"} ${formatCount(count, "sub-agent")}`;
+  return (
+    <button
+      type="button"
+      tabIndex={-1}
+      data-unfolder
+      aria-label={label}
+      title={label}
+      className="figures flex items-center rounded-sm bg-ink/6 ps-0.5 pe-1.5 text-muted hover:bg-ink/12"
+    >
+      <ChevronRight className={clsx("size-3! transition-transform", unfolded && "rotate-90")} />
+      {count}
+    </button>
+  );
+}
+
+export function isOnUnfolder({ target }: MouseEvent): boolean {
+  return (target as Element).closest("[data-unfolder]") !== null;
+}
+
 interface SessionRowProps {
   session: SessionSummary;
-  defaultAgentId?: string;
+  origin: string;
+  /** Whether its sub-agents are shown. Absent where there are none to show. */
+  unfolded?: boolean;
   /** What is being done in it now. */
   phase?: string;
   now: number;
@@ -45,7 +68,8 @@ interface SessionRowProps {
 
 export const SessionRow = memo(function SessionRow({
   session,
-  defaultAgentId,
+  origin,
+  unfolded,
   phase,
   now,
 }: SessionRowProps): ReactNode {
@@ -61,9 +85,10 @@ export const SessionRow = memo(function SessionRow({
         </span>
       </div>
       <div className="flex h-4 items-center gap-2 text-xs text-faint">
-        <span className="flex-1 truncate">
-          {phase ? `${phase}…` : describeOrigin(session, defaultAgentId) || formatModel(session.model ?? "")}
+        <span title={session.project} className="flex-1 truncate">
+          {phase ? `${phase}…` : origin || formatModel(session.model ?? "")}
         </span>
+        {unfolded !== undefined && <Unfolder count={session.childCount ?? 0} unfolded={unfolded} />}
         {session.compactionCount > 0 && (
           <span role="img" aria-label={compactions} title={compactions} className="figures flex items-center gap-1">
             <span className="size-1.5 rotate-45 bg-chart-summary" />

@@ -11,6 +11,13 @@ const STEP = 25;
 /** A step before the first row in view, a step for rounding, and the tallest window. */
 const LOADED = 4 * STEP;
 
+/** Which sessions are listed. */
+export interface Scope {
+  filter: string;
+  source?: string;
+  project?: string;
+}
+
 /** Where the loaded stretch of a group starts. Every other group is loaded from its top. */
 export type Viewpoint = Partial<Record<SessionGroup, number>>;
 
@@ -22,17 +29,19 @@ export function viewpointAt(group: SessionGroup, position: number): Viewpoint {
 /** All groups are one query, so that a row which moves is never seen in both or in neither. */
 export function listingQuery(
   gateway: GatewayClient,
-  filter: string,
+  scope: Scope,
   openGroups: Record<SessionGroup, boolean>,
   viewpoint: Viewpoint,
 ): UseQueryOptions<Listing> {
   return {
-    queryKey: ["listing", { filter, openGroups, viewpoint }],
+    queryKey: ["listing", { scope, openGroups, viewpoint }],
     queryFn: async () => {
       // Any answer counts every group, so a folded one needs no call of its own.
       const asked = GROUPS.filter((group) => openGroups[group] || group === "pinned");
       const pages = await Promise.all(
-        asked.map((group) => gateway.call("sessions.list", { group, filter, offset: viewpoint[group], limit: LOADED })),
+        asked.map((group) =>
+          gateway.call("sessions.list", { ...scope, group, offset: viewpoint[group], limit: LOADED }),
+        ),
       );
       const slices = GROUPS.map((group) => {
         const page = pages[asked.indexOf(group)];
@@ -48,11 +57,11 @@ export function listingQuery(
 }
 
 export function useListing(
-  filter: string,
+  scope: Scope,
   openGroups: Record<SessionGroup, boolean>,
   viewpoint: Viewpoint,
 ): { query: UseQueryResult<Listing>; listing?: Listing } {
-  const query = useQuery(listingQuery(useGateway(), filter, openGroups, viewpoint));
+  const query = useQuery(listingQuery(useGateway(), scope, openGroups, viewpoint));
   const patches = usePendingPatches();
   const listing = useMemo(() => query.data && patches.reduce(patchListing, query.data), [query.data, patches]);
   return { query, listing };

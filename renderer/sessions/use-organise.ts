@@ -1,13 +1,14 @@
 import { Archive, ArchiveRestore, Pin, PinOff } from "lucide-react";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
 import { shortcutOf } from "../commands/registry.ts";
-import { useUnavailable } from "../data/home.ts";
+import { useHomeStatus } from "../data/home.ts";
 import { usePatchSession } from "../data/use-patch.ts";
 import type { MenuAction } from "../ui/menu.tsx";
 import { showToast } from "../ui/toast.tsx";
 
 export interface Organise {
-  unavailable?: string;
+  /** Why the session cannot be organised now. */
+  findObstacle(session: SessionSummary): string | undefined;
   pin(session: SessionSummary): MenuAction;
   archive(session: SessionSummary): MenuAction;
   rename(session: SessionSummary, label: string): void;
@@ -16,21 +17,25 @@ export interface Organise {
 /** Pin, archive and rename, the same from a menu, a key or a button. */
 export function useOrganise(): Organise {
   const patch = usePatchSession();
-  const unavailable = useUnavailable("organise");
+  const ofHome = useHomeStatus()?.unavailable;
+  const findObstacle = ({ unavailable = ofHome }: Pick<SessionSummary, "unavailable">): string | undefined =>
+    unavailable?.organise;
   return {
-    unavailable,
-    pin: ({ key, pinned, archived }) => ({
+    findObstacle,
+    pin: ({ key, pinned, archived, unavailable }) => ({
       title: pinned ? "Unpin" : "Pin",
       icon: pinned ? PinOff : Pin,
       shortcut: shortcutOf("togglePin"),
-      unavailable: unavailable ?? (archived ? "An archived session cannot be pinned." : undefined),
+      unavailable: findObstacle({ unavailable }) ?? (archived ? "An archived session cannot be pinned." : undefined),
       run: () => patch({ key, pinned: !pinned }),
     }),
-    archive: ({ key, kind, title, pinned, archived }) => ({
+    archive: ({ key, kind, title, pinned, archived, unavailable }) => ({
       title: archived ? "Unarchive" : "Archive",
       icon: archived ? ArchiveRestore : Archive,
       shortcut: shortcutOf("toggleArchive"),
-      unavailable: unavailable ?? (kind === "main" && !archived ? "The main session cannot be archived." : undefined),
+      unavailable:
+        findObstacle({ unavailable }) ??
+        (kind === "main" && !archived ? "The main session cannot be archived." : undefined),
       run: async () => {
         if (!(await patch({ key, archived: !archived })) || archived) return;
         showToast(`Archived “${title}”.`, { title: "Undo", run: () => patch({ key, archived: false, pinned }) });

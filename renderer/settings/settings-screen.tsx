@@ -2,6 +2,7 @@ import { Lock } from "lucide-react";
 import type { ReactNode } from "react";
 import { useUnavailable } from "../data/home.ts";
 import { useGatewayQuery } from "../data/queries.ts";
+import { AgentsSection } from "../sources/agents-section.tsx";
 import { Button } from "../ui/button.tsx";
 import { ScreenLayout } from "../ui/layout.tsx";
 import { Notice } from "../ui/notice.tsx";
@@ -13,6 +14,7 @@ import { SECTIONS, showSettings, useSection } from "./section.ts";
 import { SessionsSection } from "./sessions-section.tsx";
 
 const HOME_SECTIONS = { Models: ModelsSection, Compaction: CompactionSection, Sessions: SessionsSection };
+const USER_SECTIONS = { Agents: AgentsSection, Appearance: AppearanceSection };
 
 function HomeSettings({ children }: { children: ReactNode }): ReactNode {
   const unavailable = useUnavailable("configure");
@@ -37,7 +39,7 @@ function scrollToTop(element: HTMLElement | null): void {
 
 export function SettingsScreen(): ReactNode {
   const section = useSection();
-  const Content = section === "Appearance" ? undefined : HOME_SECTIONS[section];
+  const Content = { ...HOME_SECTIONS, ...USER_SECTIONS }[section];
   const sections = (
     <nav aria-label="Settings sections" className="flex gap-0.5">
       {SECTIONS.map((each) => (
@@ -50,12 +52,12 @@ export function SettingsScreen(): ReactNode {
   return (
     <ScreenLayout title="Settings" actions={sections}>
       <div key={section} ref={scrollToTop} className="flex scroll-mt-6 flex-col gap-8">
-        {Content ? (
+        {section in HOME_SECTIONS ? (
           <HomeSettings>
             <Content />
           </HomeSettings>
         ) : (
-          <AppearanceSection />
+          <Content />
         )}
       </div>
     </ScreenLayout>

@@ -11,6 +11,8 @@ export interface Preferences {
   sidebarOpen: boolean;
   inspectorOpen: boolean;
   openGroups: Record<SessionGroup, boolean>;
+  /** The sidebar has said which other programs it found, and was told that this is understood. */
+  programsIntroduced: boolean;
   /** The session last shown, by home. */
   lastSessions: Record<string, string>;
 }
@@ -22,6 +24,7 @@ export const DEFAULT_PREFERENCES: Preferences = {
   sidebarOpen: true,
   inspectorOpen: true,
   openGroups: { pinned: true, recent: true, automated: false, archived: false },
+  programsIntroduced: false,
   lastSessions: {},
 };
 

@@ -1,14 +1,16 @@
 import { Trash2 } from "lucide-react";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
 import { useGateway } from "../data/connection.ts";
-import { useUnavailable } from "../data/home.ts";
+import { useSessionUnavailable } from "../data/session-abilities.ts";
 import { closeSession, openPlace, useView } from "../state/view.ts";
 import type { MenuAction } from "../ui/menu.tsx";
 import { showError, showToast } from "../ui/toast.tsx";
 
-export function useStorageSessionActions({ key, kind, title }: SessionSummary): MenuAction[] {
+export function useStorageSessionActions(session: SessionSummary): MenuAction[] {
+  const { key, kind, title } = session;
   const gateway = useGateway();
-  const unavailable = useUnavailable("delete") ?? (kind === "main" ? "The main session cannot be deleted." : undefined);
+  const unavailable =
+    useSessionUnavailable("delete", session) ?? (kind === "main" ? "The main session cannot be deleted." : undefined);
 
   async function run(): Promise<void> {
     const wasOpen = useView.getState().key === key;

@@ -1,7 +1,7 @@
 import { GitBranch, GitFork } from "lucide-react";
 import type { TranscriptAddress } from "../../gateway/contract/method.ts";
 import type { EntryView } from "../../gateway/contract/transcript.ts";
-import { useUnavailable } from "../data/home.ts";
+import { useSessionUnavailable } from "../data/session-abilities.ts";
 import { useOpenSession } from "../data/use-open-session.ts";
 import type { MenuAction } from "../ui/menu.tsx";
 import { useLifecycle, useUnavailableFor } from "./use-lifecycle.ts";
@@ -19,7 +19,7 @@ export function useTimelineEntryActions(address: TranscriptAddress, entry: Entry
     title: "Fork from here",
     detail: "Copies up to here into a new session",
     icon: GitFork,
-    unavailable: useUnavailable("branch"),
+    unavailable: useSessionUnavailable("branch"),
     run: () => lifecycle.fork(address, entry.id),
   };
   return address.transcriptId ? [fork] : [branch, fork];

@@ -1,7 +1,8 @@
 import { GitFork, RotateCcw } from "lucide-react";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
 import { showAnswer } from "../chat/answers.ts";
-import { useDraftId, useUnavailable } from "../data/home.ts";
+import { useDraftId } from "../data/home.ts";
+import { useSessionUnavailable } from "../data/session-abilities.ts";
 import type { MenuAction } from "../ui/menu.tsx";
 import { useLifecycle, useUnavailableFor } from "./use-lifecycle.ts";
 
@@ -17,7 +18,12 @@ export function useTimelineSessionActions(session: SessionSummary): [fork: MenuA
   }
 
   return [
-    { title: "Fork", icon: GitFork, unavailable: useUnavailable("branch"), run: () => lifecycle.fork({ key }) },
+    {
+      title: "Fork",
+      icon: GitFork,
+      unavailable: useSessionUnavailable("branch", session),
+      run: () => lifecycle.fork({ key }),
+    },
     {
       title: "Start afresh",
       detail: "This conversation stays on the timeline",

@@ -2,7 +2,7 @@ import type { Action } from "../../gateway/contract/home.ts";
 import type { TranscriptAddress } from "../../gateway/contract/method.ts";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
 import { useGateway } from "../data/connection.ts";
-import { useUnavailable } from "../data/home.ts";
+import { useSessionUnavailable } from "../data/session-abilities.ts";
 import { openPlace } from "../state/view.ts";
 import { showToast } from "../ui/toast.tsx";
 
@@ -42,5 +42,8 @@ export function useLifecycle(): LifecycleActions {
 }
 
 export function useUnavailableFor(session: SessionSummary | undefined, action: Action): string | undefined {
-  return useUnavailable(action) ?? (session?.archived ? "The session is archived. Unarchive it first." : undefined);
+  return (
+    useSessionUnavailable(action, session) ??
+    (session?.archived ? "The session is archived. Unarchive it first." : undefined)
+  );
 }
