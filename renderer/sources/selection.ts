@@ -21,13 +21,14 @@ export function listOffered(sources: SourceView[]): SourceView[] {
 /** The projects of one source or of all, by name. One that several agents worked in is listed once. */
 export function listProjects(sources: SourceView[], source: string | undefined): Project[] {
   const all = sources.filter(({ id }) => !source || id === source).flatMap(({ projects }) => projects);
-  const byPath = Map.groupBy(all, ({ path }) => path);
-  const byName = Map.groupBy(byPath.keys(), baseName);
-  const projects = Array.from(byPath, ([path, parts]) => ({
-    path,
-    name: byName.get(baseName(path))?.length === 1 ? baseName(path) : `${baseName(path)} (${path})`,
-    sessionCount: parts.reduce((sum, part) => sum + part.sessionCount, 0),
-  }));
+  const counts = new Map<string, number>();
+  for (const { path, sessionCount } of all) counts.set(path, (counts.get(path) ?? 0) + sessionCount);
+  const namesakes = new Map<string, number>();
+  for (const name of Array.from(counts.keys(), baseName)) namesakes.set(name, (namesakes.get(name) ?? 0) + 1);
+  const projects = Array.from(counts, ([path, sessionCount]) => {
+    const name = baseName(path);
+    return { path, name: namesakes.get(name) === 1 ? name : `${name} (${path})`, sessionCount };
+  });
   return projects.sort((a, b) => a.name.localeCompare(b.name));
 }
 
