@@ -76,10 +76,7 @@ export async function withGateway(
     home: store || home,
     listen: resident,
     async open(yieldTo) {
-      if (
-        !started &&
-        (needs.modernNode || resident || hasDatabase(home) || (withPrograms && mayUnpack(command, needs)))
-      )
+      if (!started && (needs.modernNode || resident || hasDatabase(home) || (await mayUnpack(command, needs))))
         await ensureModernNode();
       const { openGateway } = await import("../gateway.ts");
       return openGateway({ home, create, store, resident, withPrograms, lazy: !resident, yieldTo });
@@ -118,8 +115,11 @@ export function warnOf(problems: string[]): void {
 }
 
 /** Another program's transcript may be compressed, which an older Node cannot read. */
-function mayUnpack(command: Command, needs: Needs): boolean {
-  return needs.programs === true || command.args.some((word) => /^(?!agent:)[\w-]+:./.test(word));
+async function mayUnpack({ args }: Command, needs: Needs): Promise<boolean> {
+  if (args.some((word) => word.endsWith(".zst"))) return true;
+  const { PROGRAMS, hasSessions } = await import("../sources/programs.ts");
+  const isNamed = (id: string): boolean => needs.programs === true || args.some((word) => word.startsWith(`${id}:`));
+  return PROGRAMS.some((program) => program.compresses && isNamed(program.id) && hasSessions(program, process.env));
 }
 
 function hasDatabase(home: string): boolean {

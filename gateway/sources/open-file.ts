@@ -55,5 +55,5 @@ async function findWriter(source: FileSource, end: number): Promise<Program | un
     });
     if (writer || isOurs) return writer;
   }
-  return PROGRAMS.find((program) => program.open && program.identify(source.location));
+  return PROGRAMS.find((program) => program.compresses && program.identify(source.location));
 }

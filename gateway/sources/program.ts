@@ -50,6 +50,8 @@ export interface Program {
   readonly namesFile?: { name: string; read(record: StoredRecord): [id: string, name: string] | undefined };
   /** The words of the command that goes on with a session. */
   resumeCommand(session: { id: string; path: string; parentId?: string }): string[];
+  /** Some of its transcripts may be compressed. */
+  readonly compresses?: boolean;
   /** It deletes old transcripts, so pinning one keeps a copy. */
   readonly deletesOldSessions?: boolean;
   /** Archives through the program, so that both show it. Without this, only we know of an archive. */

@@ -9,7 +9,9 @@ export const PROGRAMS: readonly Program[] = [claudeCode, codex, pi];
 
 /** Whether any of them has been used here. */
 export function hasProgramSessions(env: NodeJS.ProcessEnv): boolean {
-  return PROGRAMS.some((program) =>
-    program.listRoots(program.locate(env, env.HOME || homedir()), env).some(existsSync),
-  );
+  return PROGRAMS.some((program) => hasSessions(program, env));
+}
+
+export function hasSessions(program: Program, env: NodeJS.ProcessEnv): boolean {
+  return program.listRoots(program.locate(env, env.HOME || homedir()), env).some(existsSync);
 }

@@ -16,18 +16,14 @@ export function addContextCommand(program: Command): void {
     .option("--at <entry>", "as it stood at this entry")
     .addHelpText("after", examples("tidemark context agent:main:main", "tidemark context session.jsonl --json"))
     .action((target: string, { at }: { at?: string }, command: Command) =>
-      withGateway(
-        command,
-        { noHome: namesFile(target), modernNode: target.endsWith(".zst") },
-        async ({ gateway, json, report }) => {
-          const view = { at, maxChars: json ? undefined : 4 * PREVIEW_CHARACTERS };
-          const { problems, ...listing } = await (namesFile(target)
-            ? gateway.call("context.file", { file: resolve(target), ...view })
-            : gateway.call("context.messages", { key: target, ...view }));
-          warnOf(problems);
-          report(listing, describe);
-        },
-      ),
+      withGateway(command, { noHome: namesFile(target) }, async ({ gateway, json, report }) => {
+        const view = { at, maxChars: json ? undefined : 4 * PREVIEW_CHARACTERS };
+        const { problems, ...listing } = await (namesFile(target)
+          ? gateway.call("context.file", { file: resolve(target), ...view })
+          : gateway.call("context.messages", { key: target, ...view }));
+        warnOf(problems);
+        report(listing, describe);
+      }),
     );
 }
 

@@ -16,6 +16,7 @@ export const codex: Program = {
   id: "codex",
   name: "Codex",
   format: codexFormat,
+  compresses: true,
   locate: (env, userHome) => env.CODEX_HOME || join(userHome, ".codex"),
   listRoots,
   // Year, month and day.
