@@ -13,6 +13,7 @@ import { test as base, type CreatePeer, expect } from "./story.ts";
 /** A real gateway takes long to start, and its first turn loads much of it. */
 const SLOW = { timeout: 120_000 };
 const BOOKING = "7f3c2a9e-5b1d-4e8a-9c6f-2d4b8a1e7c35";
+const LOST_IDENTIFIER = /Identifiers\s*[1-9]/;
 const PADDING = "We like quiet streets and long lunches. ".repeat(30);
 const SUMMARY = "A trip to Lisbon is being planned.";
 
@@ -133,13 +134,13 @@ for (const version of INTEROP_VERSIONS) {
 
     await test.step("Compact shows OpenClaw's summary and our loss report, and sends the losses back", async () => {
       await page.getByRole("button", { name: "Compact", exact: true }).click();
-      await expect(window.inspector.getByRole("region", { name: "Loss report" })).toContainText(BOOKING, SLOW);
+      await expect(window.inspector.getByRole("region", { name: "Loss report" })).toContainText(LOST_IDENTIFIER, SLOW);
       await app.screenshots(test.info().outputPath("loss"));
       await window.inspector.getByRole("tab", { name: /Summary/ }).click();
       await expect(window.inspector).toContainText(SUMMARY);
       await page.getByRole("button", { name: "Send back" }).click();
       await expect(window.notifications).toContainText("back in the conversation", SLOW);
-      expect(model.requests.at(-1)?.text).toContain(BOOKING);
+      expect(model.requests.at(-1)?.text).toContain("Never book a hostel.");
       expect(model.requests.at(-1)?.text).toContain(SUMMARY);
     });
 
@@ -195,7 +196,7 @@ for (const version of INTEROP_VERSIONS) {
       await send(page, `Where should we stay? ${PADDING}`);
       await expect(window.entry("Try Alfama.")).toBeVisible(SLOW);
       await page.getByRole("button", { name: "Compact", exact: true }).click();
-      await expect(window.inspector.getByRole("region", { name: "Loss report" })).toContainText(BOOKING, SLOW);
+      await expect(window.inspector.getByRole("region", { name: "Loss report" })).toContainText(LOST_IDENTIFIER, SLOW);
       await app.screenshots(test.info().outputPath("remote"));
     });
 

@@ -35,8 +35,9 @@ export function checkConfig(raw: RawConfig, nameKey: (path: PropertyKey[]) => st
   while (!parsed.success) {
     const found = parsed.error.issues.map((issue) => {
       const path = removablePart(raw, issue.path);
-      const standIn = STAND_INS.find(([pattern]) => pattern.test(path.join(".")));
       const cause = badValues.find((earlier) => earlier.path.join(".") === issue.path.join("."));
+      // A stand-in that is itself refused must not be tried again.
+      const standIn = cause ? undefined : STAND_INS.find(([pattern]) => pattern.test(path.join(".")));
       const effect = standIn ? " Tidemark goes on without it." : "";
       const message = cause?.message ?? `${nameKey(issue.path)} should be ${issue.message}.${effect}`;
       return { path, message, isHarmless: standIn !== undefined, standIn: standIn?.[1] };

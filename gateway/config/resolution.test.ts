@@ -213,3 +213,8 @@ test("OPENCLAW_PROFILE chooses that profile's home, and never the default one in
   const chosen = ["work", "Default", "absent"].map((name) => chooseHome("", { ...env, OPENCLAW_PROFILE: name }).path);
   expect(chosen).toEqual([".openclaw-work", ".openclaw", ".tidemark"].map((name) => join(root, name)));
 });
+
+test("a key that only looks like one with a stand-in is reported, and reading ends", () => {
+  const { config } = homeWith({ "openclaw.json": { session: { resetByChannel: { "chat.mode": 5 } } } });
+  expect(config.problem()).toContain("should be an object");
+});

@@ -59,9 +59,9 @@ export function AutomationScreen(): ReactNode {
       <Loaded query={query}>
         {({ jobs, heartbeats, webhook, problems }) => (
           <>
-            {unavailable && <Notice>Nothing here runs now. {unavailable}</Notice>}
-            {problems.length > 0 && <Notice tone="danger">{problems.join(" ")}</Notice>}
             <OpenClawJobs />
+            {unavailable && <Notice>Nothing below runs now. {unavailable}</Notice>}
+            {problems.length > 0 && <Notice tone="danger">{problems.join(" ")}</Notice>}
             <Jobs jobs={jobs} />
             {jobs.length > 0 && <JobSettings />}
             <Heartbeats heartbeats={heartbeats} />
