@@ -10,7 +10,7 @@ import { connectWebSocket, type RemoteGateway } from "../../gateway/contract/web
 import { userFolders } from "../../gateway/home/user-folders.ts";
 import { asArray, asRecord } from "../../gateway/json.ts";
 import { loadDevice } from "../../gateway/openclaw/link/device.ts";
-import { openSocket, type Payload, type Socket } from "../../gateway/openclaw/link/socket.ts";
+import { type CallOptions, openSocket, type Payload, type Socket } from "../../gateway/openclaw/link/socket.ts";
 import { ensurePeerNode, type PeerVersion } from "../interop/install.ts";
 import { Peer } from "../interop/peers.ts";
 import type { ModelServer } from "../support/model-server.ts";
@@ -198,7 +198,7 @@ export class OpenClaw implements Contender {
   }
 
   async compact(key: string): Promise<void> {
-    const { compacted, reason } = await this.#call("sessions.compact", { key });
+    const { compacted, reason } = await this.#call("sessions.compact", { key }, { timeoutMs: null });
     assert.ok(compacted, String(reason));
   }
 
@@ -206,9 +206,9 @@ export class OpenClaw implements Contender {
     return this.#call("chat.send", { sessionKey, message, idempotencyKey: crypto.randomUUID() });
   }
 
-  #call(method: string, params: Payload): Promise<Payload> {
+  #call(method: string, params: Payload, options?: CallOptions): Promise<Payload> {
     assert.ok(this.#socket, `OpenClaw ${this.name} is not running.`);
-    return this.#socket.call(method, params);
+    return this.#socket.call(method, params, options);
   }
 }
 
