@@ -10,6 +10,7 @@ import type { Ownership } from "./home/ownership.ts";
 import type { Trust } from "./home/trust.ts";
 import type { UserFolders } from "./home/user-folders.ts";
 import type { Models } from "./models/types.ts";
+import type { Additions } from "./protect/additions.ts";
 import type { SessionDirectory } from "./sessions/directory.ts";
 import type { FileSources } from "./sessions/file-sources.ts";
 import type { Lanes } from "./sessions/lanes.ts";
@@ -52,6 +53,7 @@ export interface Reading {
   listing: SessionListing;
   meter: ContextMeter;
   contexts: ContextViews;
+  additions: Additions;
   recounts: Recounts;
   models: Models;
 }

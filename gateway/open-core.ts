@@ -17,6 +17,7 @@ import { userFolders } from "./home/user-folders.ts";
 import { createModels } from "./models/models.ts";
 import { type OpenClawOptions, type OpenClawSources, openClawSources } from "./openclaw/sources.ts";
 import { findDrivingRelease, readStatus } from "./openclaw/status.ts";
+import { Additions } from "./protect/additions.ts";
 import { SessionDirectory } from "./sessions/directory.ts";
 import { FileSources } from "./sessions/file-sources.ts";
 import { Lanes } from "./sessions/lanes.ts";
@@ -68,7 +69,8 @@ export function openCore(options: GatewayOptions & OpenClawOptions, closing: Abo
   const models = createModels({ home, config, folders, env, trust, emit: (event) => events.emit(event) });
   const findOpenClawRelease = async (): Promise<string | undefined> =>
     findDrivingRelease(await readStatus(sources, ownership, options.remote !== undefined), config.layers().base);
-  const contexts = new ContextViews({ home, config, models, ownership, meter, now, findOpenClawRelease });
+  const additions = new Additions();
+  const contexts = new ContextViews({ home, config, models, ownership, meter, additions, now, findOpenClawRelease });
   const shared = { home, env, now, config, ownership, events, files, sessions };
   const core: Core = {
     ...shared,
@@ -84,6 +86,7 @@ export function openCore(options: GatewayOptions & OpenClawOptions, closing: Abo
     lanes: new Lanes(),
     meter,
     contexts,
+    additions,
     recounts: new Recounts({ sessions, contexts, config, events, closing }),
   };
   async function close(): Promise<void> {

@@ -1,5 +1,6 @@
 import { CONTEXT_CATEGORIES, type ContextCategory, type ContextGauge } from "../contract/context.ts";
 import { textOf } from "../conversation/message.ts";
+import { ADDED_ID, isAddition } from "../protect/additions.ts";
 import { previewOfMessage } from "../transcript/view.ts";
 import { sumOf } from "../units.ts";
 import { type MeasuredContext, type SizedMessage, sentTokens } from "./meter.ts";
@@ -34,7 +35,10 @@ export function compositionOf(context: MeasuredContext): Pick<ContextGauge, "cat
   for (const category of CONTEXT_CATEGORIES) categories[category] = Math.round(categories[category] * shrink);
   const fullest = CONTEXT_CATEGORIES.reduce((most, name) => (categories[name] > categories[most] ? name : most));
   categories[fullest] += context.tokens - sumOf(Object.values(categories));
-  const largest = sent.toSorted((a, b) => b.tokens - a.tokens).slice(0, LARGEST_COUNT);
+  const largest = sent
+    .filter(({ entryId }) => entryId !== ADDED_ID)
+    .sort((a, b) => b.tokens - a.tokens)
+    .slice(0, LARGEST_COUNT);
   return {
     categories,
     largest: largest.map((message) => ({
@@ -46,8 +50,8 @@ export function compositionOf(context: MeasuredContext): Pick<ContextGauge, "cat
   };
 }
 
-function categoryOf({ role }: SizedMessage): ContextCategory {
-  return CATEGORY_OF_ROLE.get(role) ?? "other";
+function categoryOf(message: SizedMessage): ContextCategory {
+  return isAddition(message) ? "summary" : (CATEGORY_OF_ROLE.get(message.role) ?? "other");
 }
 
 /** A reply is split by length among its prose, its thinking and its tool calls. */

@@ -3,10 +3,11 @@ import { budgetFor } from "../config/budget.ts";
 import { checkConfig } from "../config/check.ts";
 import type { HomeConfig } from "../config/config.ts";
 import type { Limits } from "../contract/context.ts";
-import { modelOfReply, usageOf } from "../conversation/message.ts";
+import { modelOfReply, proseOf, usageOf } from "../conversation/message.ts";
 import type { Ownership } from "../home/ownership.ts";
 import { asRecord } from "../json.ts";
 import type { Models } from "../models/types.ts";
+import type { Additions } from "../protect/additions.ts";
 import type { Session } from "../sessions/sources.ts";
 import { findForeignWindow, windowOf } from "../sessions/window.ts";
 import { estimate, isSize } from "../tokens/calibration.ts";
@@ -27,6 +28,7 @@ interface ViewParts {
   models: Models;
   ownership: Ownership;
   meter: ContextMeter;
+  additions: Additions;
   now: () => number;
   /** The release of OpenClaw that runs the home's sessions. Undefined while Tidemark does. */
   findOpenClawRelease: () => Promise<string | undefined>;
@@ -57,7 +59,12 @@ export class ContextViews {
 
   /** At an entry, by default the leaf. A file that belongs to no session is shown as it is stored. */
   async view(session: Session | undefined, transcript: Transcript, at?: string): Promise<ContextView> {
-    const measured = await this.#parts.meter.measure(transcript, at);
+    const inTranscript = await this.#parts.meter.measure(transcript, at);
+    const isNext =
+      session &&
+      !at &&
+      transcript.source.location === session.agent.currentTranscript(session.storeKey, session.row).location;
+    const measured = isNext ? await this.#withAddition(session, inTranscript) : inTranscript;
     if (!(session?.agent.capabilities.ofHome ?? !transcript.source.format)) {
       const stored = measured.messages.map(usageOf).findLast(Boolean)?.window ?? session?.row.contextTokens;
       const found = await findForeignWindow(this.#parts.models, measured.model, stored, measured.tokens);
@@ -101,6 +108,20 @@ export class ContextViews {
     const settings = config.forBrowsing();
     const canWrite = !session || agentSettings(settings, home, session.agentId).workspaceAccess === "rw";
     return ownLimits(settings.agents.defaults.compaction, window, { fixedTokens: session?.fixedTokens, canWrite });
+  }
+
+  /** With the text that protection adds to each request, where the program does not store that. */
+  async #withAddition(session: Session, measured: MeasuredContext): Promise<MeasuredContext> {
+    const { additions, meter } = this.#parts;
+    const { compaction, calibration, fixedTokens } = measured;
+    const addition = await additions.findStanding(session, compaction);
+    if (!addition) return measured;
+    const texts = [proseOf(addition.message), addition.replaced];
+    const [tokens = 0, replaced = 0] = await meter.estimateTexts(texts, calibration);
+    const at = measured.messages.findIndex(({ entryId }) => entryId === compaction?.id) + 1;
+    const messages = measured.messages.toSpliced(at, 0, { ...addition.message, tokens, kept: false });
+    // Until a call is counted, the size of the system prompt is from before the compaction, and has the earlier text in it.
+    return { ...measured, messages, ...totalsOf(messages, Math.max(0, fixedTokens - replaced)) };
   }
 
   /** Prunes and cuts as our own requests do. */

@@ -16,7 +16,7 @@ import { describeProtection } from "./status.ts";
 
 const GLANCE_MS = 2000;
 
-export interface ProtectParts extends Pick<Core, "events" | "log" | "sessions"> {
+export interface ProtectParts extends Pick<Core, "events" | "log" | "sessions" | "additions"> {
   protectors: Protector[];
   /** The folder of the built bundles. By default, beside the built gateway. */
   bundles?: string;
@@ -27,7 +27,8 @@ export interface Protection extends Feature {
 }
 
 /** One switch for each program, and the evidence of what our code did inside it. */
-export function createProtection({ protectors, events, log, sessions, bundles }: ProtectParts): Protection {
+export function createProtection({ protectors, events, log, sessions, additions, bundles }: ProtectParts): Protection {
+  additions.protectors = protectors;
   const lanes = new Lanes();
   let timer: NodeJS.Timeout | undefined;
 

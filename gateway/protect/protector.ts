@@ -21,6 +21,8 @@ export interface Protector {
   readonly name: string;
   /** From `locateProtection`. */
   readonly folder: string;
+  /** Whether the program writes our text into its transcript. If not, the views take it from the evidence. */
+  readonly isStoredByHost?: boolean;
   /** Further files for that folder, by name, such as a manifest. They are installed and updated with the bundle. */
   listFiles?(): Promise<Record<string, string>>;
   /** Asked often, so it starts no program. */

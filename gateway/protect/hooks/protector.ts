@@ -125,6 +125,7 @@ export function protectByHooks(setup: HookSetup, surroundings: Surroundings): Pr
     id,
     name,
     folder,
+    isStoredByHost: true,
     listFiles: async () => ({ [LAUNCHER]: writeLauncher(folder, await findNode(surroundings.env)) }),
     async inspect() {
       const { settings } = read();

@@ -1,4 +1,3 @@
-import type { Occasion } from "../../contract/protect.ts";
 import type { StoredRecord } from "../../conversation/format.ts";
 import { proseOf, speechOf } from "../../conversation/message.ts";
 import { asArray, textIn } from "../../json.ts";
@@ -37,7 +36,7 @@ interface Folded {
 export function createExtension(folder: string): (pi: Pi) => void {
   return (pi) => {
     let folding: Promise<Folded> = Promise.resolve({ notes: new Notes(), count: 0 });
-    let standing: { place: string; edits: string; text: string } | undefined;
+    let standing: { id: string; compactedAt: unknown; edits: string; text: string } | undefined;
 
     /** One at a time, and from where the last one ended if that is on this branch. */
     function fold(entries: StoredRecord[]): Promise<Folded> {
@@ -64,25 +63,31 @@ export function createExtension(folder: string): (pi: Pi) => void {
       return { ...delivery, compactionId: known.compaction?.id };
     }
 
-    // A long session is read while the user types.
-    pi.on("session_start", async (_event, context) => void fold(listCompacted(context)).catch(() => undefined));
-
-    pi.on("context", async ({ messages }, context) => {
+    /** The text for now. It is made again only after a compaction, a move in the tree or the user's edit. */
+    async function refresh(context: PiContext, compactedAt: unknown): Promise<string | undefined> {
       const { sessionManager: session, cwd } = context;
       const id = session.getSessionId();
       const names = nameProgramScopes(piFormat.id, id, session.getHeader()?.cwd ?? cwd);
+      const edits = stampChoices(folder, names);
+      const isSamePlace = standing?.id === id && standing.compactedAt === compactedAt;
+      if (isSamePlace && standing?.edits === edits) return standing.text;
+      const moved = standing?.id === id ? "compaction" : "start";
+      const about = { key: `${piFormat.id}:${id}`, occasion: isSamePlace ? "edit" : moved } as const;
+      const delivery = await runGuarded(folder, about, () => compose(context, names));
+      standing = delivery && { id, compactedAt, edits, text: delivery.text };
+      return standing?.text;
+    }
+
+    // A long session is read while the user types.
+    pi.on("session_start", async (_event, context) => void fold(listCompacted(context)).catch(() => undefined));
+    // At once, so that the window need not show a loss until the next request.
+    pi.on("session_compact", async (_event, context) => {
+      await refresh(context, Date.parse(textIn(listCompacted(context).at(-1)?.timestamp)));
+    });
+    pi.on("context", async ({ messages }, context) => {
       const summary = messages.find(({ role }) => role === "compactionSummary");
-      const [place, edits] = [`${id} ${textIn(summary?.timestamp)}`, stampChoices(folder, names)];
-      if (standing?.place !== place || standing.edits !== edits) {
-        const isSameSession = standing?.place.startsWith(`${id} `);
-        let occasion: Occasion = isSameSession ? "compaction" : "start";
-        if (standing?.place === place) occasion = "edit";
-        const delivery = await runGuarded(folder, { key: `${piFormat.id}:${id}`, occasion }, () =>
-          compose(context, names),
-        );
-        standing = delivery && { place, edits, text: delivery.text };
-      }
-      if (standing?.text) addText(summary ?? messages.find(({ role }) => role === "user"), standing.text);
+      const text = await refresh(context, summary?.timestamp);
+      if (text) addText(summary ?? messages.find(({ role }) => role === "user"), text);
       return { messages };
     });
   };
