@@ -70,7 +70,7 @@ export class SessionListing {
       if (words.length > 0 && !this.#matches(listed, words)) continue;
       if (listed.session.key === locate) located = { group: listed.group, position: counts[listed.group] };
       counts[listed.group]++;
-      if (group ? listed.group !== group : listed.group === "archived") continue;
+      if (group ? listed.group !== group : listed.group === "archived" && !parentKey) continue;
       if (matched++ >= offset && shown.length < limit) shown.push(listed);
     }
     const sessions: SessionSummary[] = [];

@@ -4,6 +4,7 @@ import { ignoreMissing } from "../../files/errors.ts";
 import { statIfPresent } from "../../files/stamp.ts";
 import { asRecord, asString } from "../../json.ts";
 import type { Program } from "../program.ts";
+import { askAppServer } from "./app-server.ts";
 import { codexFormat } from "./format.ts";
 import { parseRolloutName, RolloutSource } from "./rollout.ts";
 
@@ -39,6 +40,9 @@ export const codex: Program = {
     read: ({ id, thread_name: name }) => (typeof id === "string" && typeof name === "string" ? [id, name] : undefined),
   },
   resumeCommand: ({ id }) => ["codex", "resume", id],
+  async setArchived(threadId, archived, where) {
+    await askAppServer(archived ? "thread/archive" : "thread/unarchive", { threadId }, where);
+  },
 };
 
 /** Where each rollout was last seen, by its state folder and id. */
