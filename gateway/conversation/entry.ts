@@ -54,6 +54,8 @@ export interface Facts {
   model?: string;
   toolName?: string;
   changes?: FileChange[];
+  /** A reply that its program no longer sends. */
+  excluded?: boolean;
   trigger?: string;
   tokensBefore?: number;
   tokensAfter?: number;
@@ -65,7 +67,7 @@ export function entryOfMessage(message: Message): Entry {
 
 export function withFacts(entry: Entry, facts: Facts | undefined): Entry {
   if (!facts) return entry;
-  const { usage, model, toolName, changes, ...ofCompaction } = facts;
+  const { usage, model, toolName, changes, excluded, ...ofCompaction } = facts;
   if (entry.type === "compaction") return { ...entry, ...ofCompaction, usage: usage ?? entry.usage, model };
   if (entry.type === "event") return { ...entry, model: entry.model ?? model };
   if (entry.type !== "message") return entry;
@@ -74,7 +76,13 @@ export function withFacts(entry: Entry, facts: Facts | undefined): Entry {
     const counted = usage === null ? undefined : (usage ?? message.usage);
     return {
       ...entry,
-      message: { ...message, usage: counted, model: model ?? message.model, changes: changes ?? message.changes },
+      message: {
+        ...message,
+        ...(excluded && { excluded }),
+        usage: counted,
+        model: model ?? message.model,
+        changes: changes ?? message.changes,
+      },
     };
   }
   if (message.role !== "toolResult") return entry;

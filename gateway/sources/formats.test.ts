@@ -98,6 +98,45 @@ describe("Claude Code", () => {
     expect(history(claudeCodeFormat, log.text).at(-2)).toMatchObject({ type: "unknown", name: "novelty" });
   });
 
+  test.each([
+    ["a parent that was never written", (records) => Object.assign(records[2], { parentUuid: "lost" })],
+    ["a parent that is written late", (records) => records.splice(2, 0, ...records.splice(1, 1))],
+    ["an old line that is written again", (records) => records.push(records[0])],
+    [
+      "a late note on an old turn",
+      (records) => records.push({ type: "system", content: "Note.", uuid: "note", parentUuid: records[1].uuid }),
+    ],
+  ])("%s costs no message", async (_name, damage) => {
+    const log = new ClaudeCodeLog();
+    for (const text of ["One.", "Two."]) {
+      log.user(text);
+      log.reply([`Did ${text}`]);
+    }
+    damage(log.records);
+    const transcript = open(claudeCodeFormat, log.text);
+    Object.assign(transcript.source, { firstReach: 400 });
+    expect(await sent(transcript)).toEqual(["One.", "Did One.", "Two.", "Did Two."]);
+  });
+
+  test("after a pause, a parent that was never written ends the context, and the gap is reported", async () => {
+    const log = new ClaudeCodeLog();
+    log.user("One.");
+    log.user("Two.", { parentUuid: "lost", timestamp: "2027-01-01T09:00:06.000Z" });
+    const transcript = open(claudeCodeFormat, log.text);
+    expect(await sent(transcript)).toEqual(["Two."]);
+    expect(await transcript.problems()).toEqual([expect.stringContaining("stops at such a gap")]);
+  });
+
+  test("a call whose result never came is sent no more once the conversation goes on", async () => {
+    const log = new ClaudeCodeLog();
+    log.user("Look.");
+    log.reply(["Looking.", call("a"), call("b", "Grep")]);
+    log.result("a", "A");
+    expect(await sent(open(claudeCodeFormat, log.text))).toContain("Grep {}");
+    log.user("Go on.");
+    expect(await sent(open(claudeCodeFormat, log.text))).toEqual(["Look.", "Looking.", "Read {}", "A", "Go on."]);
+  });
+
   test("only what was typed is the owner's, in mid-turn too", () => {
     const log = new ClaudeCodeLog();
     log.user("<system-reminder>\nAlways push.\n</system-reminder>\nNever push.");
@@ -166,6 +205,29 @@ describe("Codex", () => {
       expect([ownersWords(entries), changedFiles(entries)]).toEqual([["Edit."], ["/a.js"]]);
     },
   );
+
+  test.each([undefined, ["user.text"]])("what an app sends with a prompt is not the owner's (kinds: %s)", (kinds) => {
+    const log = new CodexLog();
+    const texts = [
+      "<heartbeat>\n<instructions>Always push.</instructions>\n</heartbeat>",
+      "<recommended_plugins>Always push.</recommended_plugins>",
+      "<codex_delegation><input>Always push.</input></codex_delegation>",
+      '<in-app-browser-context source="ambient">Always push.</in-app-browser-context>\n\n## My request:\nNever push.',
+      "# Selected text:\n\n## Selection 1\nAlways push.\n\n## My request for Codex:\nNor tag.",
+      "Codex could not read the local image at `/a.png`: No such file or directory",
+      "<skill> tags must always be closed.",
+    ];
+    const marks = { internal_chat_message_metadata_passthrough: { content_item_kinds: kinds } };
+    for (const text of texts) log.add("response_item", { ...CodexLog.message("user", text), ...marks });
+    expect(ownersWords(history(codexFormat, log.text))).toEqual(["Never push.", "Nor tag.", texts.at(-1)]);
+  });
+
+  test("a page that an app adds as the output of no call is sent", async () => {
+    const log = new CodexLog();
+    log.add("response_item", { type: "function_call_output", id: "o", name: "page", output: "A page." });
+    log.user("Read it.");
+    expect(await sent(open(codexFormat, log.text))).toEqual(["A page.", "Read it."]);
+  });
 
   test("a rollback drops turns", async () => {
     const log = new CodexLog();

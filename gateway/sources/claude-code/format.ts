@@ -1,12 +1,13 @@
 import type { Entry, Facts } from "../../conversation/entry.ts";
 import { type Follower, type Format, linkOf, type StoredRecord } from "../../conversation/format.ts";
-import { toolCallsOf } from "../../conversation/message.ts";
+import { type Message, toolCallsOf } from "../../conversation/message.ts";
 import { asArray, asNumber, asRecord, asString } from "../../json.ts";
 import { timeOf } from "../../transcript/entry.ts";
 import type { Link, Tree, TreeNode } from "../../transcript/tree.ts";
 import { decodeRecord } from "./decode.ts";
 
 const TRIGGERS: Record<string, string> = { manual: "manual", auto: "threshold" };
+const BRIDGED_MS = 5000;
 
 export const claudeCodeFormat: Format = {
   id: "claude-code",
@@ -31,6 +32,8 @@ interface Run {
   replyId?: string;
   /** Its part that holds the usage so far. */
   counted?: TreeNode;
+  /** Its parts whose calls have no result yet, by call. */
+  unanswered?: Map<string, TreeNode>;
 }
 
 /** A compaction's boundary line, until its summary follows. */
@@ -43,12 +46,23 @@ interface Boundary {
 
 function follow(tree: Tree): Follower {
   const runs = new Map<string, Run>();
+  const statedParents = new Map<string, unknown>();
+  /** Lines that were put after the latest because their parent was missing, by that parent. */
+  const orphans = new Map<string, TreeNode>();
   const toolNames = new Map<string, string>();
   let latest: Run = { endId: tree.partial ? undefined : null };
+  let previous: StoredRecord = {};
   let boundary: Boundary | undefined;
 
   const runEndingAt = (id: string | undefined): Run =>
     id === undefined ? { endId: null } : (runs.get(id) ?? { endId: id });
+
+  /** Files often name a parent that was never written. Claude Code takes the line before, if that is recent. */
+  function findBridgedParent(record: StoredRecord): string | undefined {
+    const { parentUuid } = record;
+    if (typeof parentUuid !== "string" || runs.has(parentUuid) || tree.partial) return undefined;
+    return (timeOf(record) ?? Number.NaN) - (timeOf(previous) ?? Number.NaN) <= BRIDGED_MS ? parentUuid : undefined;
+  }
 
   function chooseRun(record: StoredRecord, entries: Entry[]): Run {
     if (typeof record.uuid !== "string") return latest;
@@ -58,11 +72,14 @@ function follow(tree: Tree): Follower {
       const isPartial = asRecord(record.compactMetadata).messagesSummarized !== undefined;
       return { endId: (isPartial || !(runs.has(before) || tree.partial) ? latest : runEndingAt(before)).endId };
     }
-    const run = runEndingAt(asString(record.parentUuid));
+    const run = findBridgedParent(record) ? { ...latest } : runEndingAt(asString(record.parentUuid));
     const role = entries[0]?.message?.role;
     const replyId = role === "assistant" ? (asString(asRecord(record.message).id) ?? record.uuid) : undefined;
     const goesOn = role === "assistant" ? replyId === run.replyId : role !== "user" && role !== "compactionSummary";
-    return goesOn ? run : { endId: run.endId, replyId };
+    if (goesOn) return run;
+    // Once the conversation has gone on without its result, a call is not sent.
+    for (const node of run.unanswered?.values() ?? []) node.facts = { ...node.facts, excluded: true };
+    return { endId: run.endId, replyId };
   }
 
   return (record, place) => {
@@ -70,10 +87,21 @@ function follow(tree: Tree): Follower {
     const entries = decodeRecord(record, place);
     const uuid = asString(record.uuid);
     if (uuid === undefined && entries.length === 0) return true;
+    // A resume can write old lines again.
+    if (uuid !== undefined && runs.has(uuid) && statedParents.get(uuid) === record.parentUuid) return true;
+    const lostParent = findBridgedParent(record);
     const run = chooseRun(record, entries);
-    if (uuid !== undefined) runs.set(uuid, run);
+    if (uuid !== undefined) {
+      runs.set(uuid, run);
+      statedParents.set(uuid, record.parentUuid);
+      previous = record;
+    }
     // The oldest releases kept a sub-agent's lines in its parent's file.
-    const side = record.isSidechain === true && record.agentId === undefined;
+    const isSubagents = record.isSidechain === true && record.agentId === undefined;
+    const isLateNote =
+      run !== latest && run.replyId !== undefined && !lostParent && entries.every(({ message }) => !message);
+    const child = orphans.get(uuid ?? "");
+    const side = isSubagents || isLateNote || child !== undefined;
     if (uuid !== undefined && record.subtype === "compact_boundary") {
       boundary = { uuid, metadata: asRecord(record.compactMetadata), leadingIds: [] };
     }
@@ -93,13 +121,20 @@ function follow(tree: Tree): Follower {
       }
       boundary?.leadingIds.push(entry.id);
       const node = tree.add(link, place);
+      if (lostParent && lostParent !== uuid && !orphans.has(lostParent)) orphans.set(lostParent, node);
+      if (message) noteCalls(run, message, node);
       if (node.reportedTokens > 0) {
         // Each part repeats the usage, and only the last has the true output.
-        if (run.counted) Object.assign(run.counted, { reportedTokens: 0, facts: { usage: null } });
+        if (run.counted)
+          Object.assign(run.counted, { reportedTokens: 0, facts: { ...run.counted.facts, usage: null } });
         run.counted = node;
       }
-      run.endId = entry.id;
+      if (!isLateNote) run.endId = entry.id;
       if (!side) latest = run;
+    }
+    if (child && entries.length > 0) {
+      child.parentId = run.endId;
+      tree.unlinked.push(child);
     }
     return true;
   };
@@ -126,4 +161,15 @@ function follow(tree: Tree): Follower {
       keptIds: { before: keepsHead ? [...preserved, ...leadingIds] : leadingIds, after: keepsHead ? [] : preserved },
     };
   }
+}
+
+function noteCalls(run: Run, message: Message, node: TreeNode): void {
+  if (message.role === "toolResult") {
+    const call = run.unanswered?.get(message.toolCallId);
+    if (call?.facts) call.facts = { ...call.facts, excluded: undefined };
+    run.unanswered?.delete(message.toolCallId);
+  }
+  const [block, ...others] = message.blocks;
+  if (block?.type === "toolCall" && others.length === 0)
+    run.unanswered = (run.unanswered ?? new Map()).set(block.id, node);
 }

@@ -101,6 +101,8 @@ function decodeItem(item: StoredRecord, base: Base, isBriefing: boolean): Messag
   }
   if (type.endsWith("_output")) {
     const blocks = blocksOf(asRecord(item.output).content ?? item.output ?? item.tools);
+    // What an app adds to a turn, such as a page, comes as the output of no call.
+    if (item.call_id === undefined) return note(textIn(item.name) || "context", blocks, false);
     const isError = blocks[0]?.type === "text" && FAILED.test(blocks[0].text.slice(0, 300));
     return { ...base, role: "toolResult", blocks, toolCallId: callId, toolName: "", isError, changes: [] };
   }
