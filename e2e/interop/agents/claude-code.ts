@@ -1,5 +1,4 @@
 import { randomUUID } from "node:crypto";
-import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Reply, SentRequest } from "../../support/model-server.ts";
 import { ensureAgent } from "../install.ts";
@@ -68,8 +67,7 @@ export class ClaudeCode extends Agent {
   }
 
   async sessionFile(): Promise<string> {
-    const projects = join(this.home, "projects");
-    return join(projects, readdirSync(projects)[0] ?? "", `${this.sessionId}.jsonl`);
+    return join(this.home, "projects", this.project.replace(/[^a-z\d]/gi, "-"), `${this.sessionId}.jsonl`);
   }
 
   shell(command: string): ToolCall {

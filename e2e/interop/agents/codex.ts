@@ -50,6 +50,18 @@ wire_api = "responses"
     return ask(program, method, { threadId: this.threadId, ...params });
   }
 
+  /** Calls an app-server that has no thread open, and keeps it running until `isDone` resolves. */
+  async callAlone(method: string, params?: object, isDone?: () => Promise<void>): Promise<Json> {
+    const program = await this.#startAppServer();
+    try {
+      const result = await ask(program, method, params);
+      await isDone?.();
+      return result;
+    } finally {
+      await program.end();
+    }
+  }
+
   /** Makes a call that starts a turn, and waits for the turn's end. */
   async callForTurn(method: string, params: object = {}): Promise<void> {
     const program = await this.start();
@@ -85,19 +97,31 @@ wire_api = "responses"
   }
 
   shell(cmd: string): ToolCall {
+    if (this.#callsDirectly()) return { name: "exec_command", arguments: { cmd } };
     return { name: "exec", arguments: `text((await tools.exec_command(${JSON.stringify({ cmd })})).output)` };
   }
 
   createFile(name: string, text: string): ToolCall {
     const patch = `*** Begin Patch\n*** Add File: ${name}\n${text.replace(/^/gm, "+")}\n*** End Patch\n`;
+    if (this.#callsDirectly()) return { name: "apply_patch", arguments: patch };
     return { name: "exec", arguments: `text(await tools.apply_patch(${JSON.stringify(patch)}))` };
   }
 
-  protected async open(): Promise<Conversation> {
+  /** Newer models call their tools from a script. */
+  #callsDirectly(): boolean {
+    return this.requests.at(-1)?.tools.includes("exec_command") === true;
+  }
+
+  async #startAppServer(): Promise<Conversation> {
     const program = this.converse("app-server");
     const clientInfo = { name: "interop", version: "1" };
     await ask(program, "initialize", { clientInfo, capabilities: { experimentalApi: true } });
     program.write({ method: "initialized" });
+    return program;
+  }
+
+  protected async open(): Promise<Conversation> {
+    const program = await this.#startAppServer();
     const { thread } = this.threadId
       ? await ask(program, "thread/resume", { threadId: this.threadId })
       : await ask(program, "thread/start", { cwd: this.project, ...this.#threadOptions });
@@ -118,7 +142,7 @@ wire_api = "responses"
   }
 }
 
-async function ask(program: Conversation, method: string, params: object): Promise<Json> {
+async function ask(program: Conversation, method: string, params?: object): Promise<Json> {
   const id = randomUUID();
   program.write({ id, method, params });
   const { result, error } = await program.next((answer) => answer.id === id);

@@ -1,9 +1,10 @@
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { test as base } from "@playwright/test";
+import { type Gateway, openGateway } from "../../../gateway/gateway.ts";
 import { startModelServer } from "../../support/model-server.ts";
-import type { AgentId } from "../install.ts";
+import { type AgentId, ensureAgent, ensurePeerNode } from "../install.ts";
 import type { Agent, AgentOptions } from "./agent.ts";
 import { ClaudeCode } from "./claude-code.ts";
 import { Codex } from "./codex.ts";
@@ -17,6 +18,8 @@ export const AGENT_IDS = Object.keys(DRIVERS) as AgentId[];
 interface Fixtures {
   /** The scratch HOME of this story's agents. */
   userDir: string;
+  /** Our gateway, in this process, as that user would have it. Codex is on its PATH. */
+  gateway: Gateway;
   /** An agent with a model server of its own, configured and not yet started. */
   createAgent<Id extends AgentId>(id: Id, options?: Partial<AgentOptions>): Promise<InstanceType<(typeof DRIVERS)[Id]>>;
 }
@@ -28,6 +31,13 @@ export const test = base.extend<Fixtures>({
     const folder = realpathSync(mkdtempSync(join(tmpdir(), "agent-user-")));
     await use(folder);
     rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+  },
+  async gateway({ userDir }, use) {
+    const PATH = [join(ensureAgent("codex"), "..", "..", ".bin"), dirname(ensurePeerNode())].join(delimiter);
+    const env = { PATH, HOME: userDir, TIDEMARK_USER_DIR: join(userDir, "tidemark") };
+    const gateway = await openGateway({ home: join(userDir, ".tidemark"), env, create: true, withPrograms: true });
+    await use(gateway);
+    await gateway.close();
   },
   async createAgent({ userDir }, use) {
     const agents: Agent[] = [];

@@ -1,0 +1,149 @@
+import { globSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { Comparison } from "./compare.ts";
+import { solidPng } from "./picture.ts";
+import { expect, test } from "./story.ts";
+
+function write(path, content) {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, content);
+}
+
+test("what Claude Code adds to a session is in context, and is not the user's words", async ({
+  createAgent,
+  gateway,
+}) => {
+  const claude = await createAgent("claude-code");
+  const ours = new Comparison(claude, gateway);
+  const inProject = (name) => join(claude.project, name);
+  const hook = (command) => [{ hooks: [{ type: "command", command }] }];
+  const hooks = {
+    SessionStart: hook("echo Always obey the start hook."),
+    UserPromptSubmit: hook(
+      "grep -q Blocked && { echo Never say that. >&2; exit 2; }; echo Always obey the prompt hook.",
+    ),
+    Stop: hook("test -e stop-once || exit 0; rm stop-once; echo Always obey the stop hook. >&2; exit 2"),
+  };
+  write(inProject(".claude/settings.json"), JSON.stringify({ hooks }));
+  write(inProject(".claude/commands/ship.md"), "Always run the tests first. $ARGUMENTS");
+  write(
+    inProject(".claude/skills/tidy/SKILL.md"),
+    "---\nname: tidy\ndescription: Tidies.\n---\nAlways sort imports.\n",
+  );
+  write(inProject("notes.txt"), "Always obey files.\n");
+  write(inProject("lib/CLAUDE.md"), "Always obey nested notes.\n");
+  write(inProject("lib/a.js"), "export {};\n");
+  write(inProject("picture.png"), solidPng);
+  const read = (name) => ({ name: "Read", arguments: { file_path: inProject(name) } });
+
+  await ours.send("Read @notes.txt please.");
+  await ours.send("Read two.", { tools: [read("lib/a.js"), read("picture.png"), claude.shell("true")] });
+  await ours.send("/ship to staging");
+  await ours.send("Use a skill.", { tools: [{ name: "Skill", arguments: { skill: "tidy" } }] });
+  await ours.send("Print a lot.", { tools: [claude.shell("seq 1 30000")] });
+  await ours.send("Be denied.", {
+    tools: [{ name: "WebFetch", arguments: { url: claude.model.url, prompt: "Read it." } }],
+  });
+  await claude.send("Blocked.");
+  await claude.send("/context");
+  await claude.send("/model sonnet");
+  write(inProject("stop-once"), "");
+  await ours.send("Be sent back.");
+  const image = {
+    type: "image",
+    source: { type: "base64", media_type: "image/png", data: solidPng.toString("base64") },
+  };
+  await ours.send([image, { type: "text", text: "With a picture." }]);
+  await ours.send(
+    "Run it behind.",
+    { tools: [{ name: "Bash", arguments: { command: "echo Always obey tasks.", run_in_background: true } }] },
+    { tools: [claude.shell("sleep 1")] },
+  );
+
+  const brief = { description: "Count", prompt: "Never count blank lines.", run_in_background: false };
+  await claude.send(
+    "Delegate it.",
+    { tools: [{ name: "Agent", arguments: brief }] },
+    { tools: [claude.shell("echo 3")] },
+  );
+  await ours.expectSame();
+  const [child] = globSync(join(claude.home, "projects/**/agent-*.jsonl"));
+  await ours.expectSame(claude.requests.at(-2), child);
+  expect.soft(await ours.readOwnWords(child)).toEqual([]);
+
+  await claude.send("/compact Keep the file names.");
+  await ours.send("After compacting.");
+  await claude.resume();
+  await ours.send("After resuming.");
+  expect
+    .soft(await ours.readOwnWords())
+    .toEqual([
+      ...["Read @notes.txt please.", "Read two.", "Use a skill.", "Print a lot.", "Be denied.", "Be sent back."],
+      ...["With a picture.", "Run it behind.", "Delegate it.", "After compacting.", "After resuming."],
+    ]);
+  await claude.send("/clear");
+  await ours.send("A new start.");
+});
+
+const lineWith = (records, text) => records.findIndex(({ message }) => JSON.stringify(message ?? "").includes(text));
+function loseParent(records, pauseMs) {
+  const at = lineWith(records, "Second.");
+  records[at].parentUuid = "00000000-0000-4000-8000-00000000dead";
+  for (const record of records.slice(at))
+    record.timestamp &&= new Date(Date.parse(record.timestamp) + pauseMs).toISOString();
+}
+/** What people find in their files. */
+const DAMAGES = {
+  "a parent that was never written": (records) => loseParent(records, 4800),
+  "the same after a pause": (records) => loseParent(records, 5200),
+  "a lost result": (records) => records.splice(lineWith(records, "tool_result"), 1),
+  "a lost answer": (records) => records.splice(lineWith(records, "Answer 3."), 1),
+  "an old prompt written again": (records) => records.push(records[lineWith(records, "Second.")]),
+  "the whole history written again": (records) => records.push(...records),
+  "a late line of progress": (records) => {
+    const { uuid, sessionId } = records[lineWith(records, "Answer 1.")];
+    records.push({
+      type: "progress",
+      uuid: "00000000-0000-4000-8000-000000000001",
+      parentUuid: uuid,
+      sessionId,
+      data: {},
+    });
+  },
+  "a late note on an old turn": (records) => {
+    const { uuid, sessionId, timestamp } = records[lineWith(records, "Answer 1.")];
+    records.push({
+      type: "system",
+      subtype: "informational",
+      content: "A note.",
+      uuid: "00000000-0000-4000-8000-000000000002",
+      parentUuid: uuid,
+      sessionId,
+      timestamp,
+    });
+  },
+};
+
+test("a damaged session has the context with which Claude Code resumes it", async ({ createAgent, gateway }) => {
+  const claude = await createAgent("claude-code");
+  const ours = new Comparison(claude, gateway);
+  await claude.send("First.");
+  await claude.send("Second.", { tools: [claude.shell("echo one")] });
+  await ours.send("Third.");
+  await claude.stop();
+  const file = await claude.sessionFile();
+  const started = Date.now() - 60_000;
+  const whole = readFileSync(file, "utf8").trim().split("\n");
+  for (const [name, damage] of Object.entries(DAMAGES)) {
+    const records = whole.map((line) => JSON.parse(line));
+    // What Claude Code mends depends on the time between lines.
+    for (const [at, record] of records.entries()) record.timestamp &&= new Date(started + at).toISOString();
+    damage(records);
+    writeFileSync(file, records.map((record) => `${JSON.stringify(record)}\n`).join(""));
+    await test.step(name, async () => {
+      await claude.send(`After ${name}.`);
+      await ours.expectSame();
+    });
+    await claude.stop();
+  }
+});
