@@ -10,6 +10,8 @@ export interface Bench {
   peers: readonly PeerVersion[];
   /** Paths of data and of a model that the repository does not hold. */
   inputs: { memorycode?: string; "real-chat"?: string; gguf?: string };
+  /** The share of its full size at which the agents section runs. */
+  scale: number;
   /** Removed after the run. */
   scratch: string;
   /** Each peer's time from start to first list, once the store section has taken it. */

@@ -1,5 +1,5 @@
 // Times the built Tidemark beside OpenClaw, and says whether each target holds. See docs/performance.md.
-// Usage: npm run bench -- [SECTION…] [--alone] [--memorycode CHECKOUT] [--real-chat FOLDER] [--gguf FILE]
+// Usage: npm run bench -- [SECTION…] [--alone] [--tenth] [--memorycode CHECKOUT] [--real-chat FOLDER] [--gguf FILE]
 import { mkdtempSync, rmSync } from "node:fs";
 import { availableParallelism, cpus, loadavg, tmpdir, totalmem } from "node:os";
 import { join } from "node:path";
@@ -15,6 +15,7 @@ import { benchTurns } from "./scaling/turns.ts";
 import { benchSearch } from "./search.ts";
 import { benchStore } from "./store.ts";
 import { benchTranscripts } from "./transcripts.ts";
+import { benchAgents } from "./window/agents.ts";
 import { benchCompactButton } from "./window/compact-button.ts";
 import { benchLargeHome } from "./window/large-home.ts";
 import { benchLaunch } from "./window/launch.ts";
@@ -26,6 +27,7 @@ const SECTIONS: Record<string, (bench: Bench) => Promise<void>> = {
   search: benchSearch,
   launch: benchLaunch,
   window: benchLargeHome,
+  agents: benchAgents,
   compact: benchCompactButton,
   scaling: benchScaling,
   turns: benchTurns,
@@ -35,7 +37,7 @@ const SECTIONS: Record<string, (bench: Bench) => Promise<void>> = {
 
 const PATH = { type: "string" } as const;
 const { values, positionals } = parseArgs({
-  options: { alone: { type: "boolean" }, memorycode: PATH, "real-chat": PATH, gguf: PATH },
+  options: { alone: { type: "boolean" }, tenth: { type: "boolean" }, memorycode: PATH, "real-chat": PATH, gguf: PATH },
   allowPositionals: true,
 });
 const unknown = positionals.find((name) => !Object.hasOwn(SECTIONS, name));
@@ -50,6 +52,7 @@ const bench: Bench = {
   model: await startModelServer(),
   peers: values.alone ? [] : PEER_VERSIONS,
   inputs: values,
+  scale: values.tenth ? 0.1 : 1,
   scratch: mkdtempSync(join(tmpdir(), "tidemark-bench-")),
 };
 const machine = `${availableParallelism()} × ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GB`;

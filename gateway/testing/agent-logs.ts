@@ -3,13 +3,25 @@ type Fields = Record<string, unknown>;
 
 class Log {
   readonly records: Fields[] = [];
+  #taken = 0;
 
   get text(): string {
     return this.records.map((record) => `${JSON.stringify(record)}\n`).join("");
   }
 
+  /** The lines added since the last call, which are then forgotten, so that a log can outgrow memory. */
+  takeText(): string {
+    const { text } = this;
+    this.#taken += this.records.splice(0).length;
+    return text;
+  }
+
+  protected get lineCount(): number {
+    return this.#taken + this.records.length;
+  }
+
   protected get timestamp(): string {
-    return new Date(Date.UTC(2027, 0, 1, 9, 0, this.records.length)).toISOString();
+    return new Date(Date.UTC(2027, 0, 1, 9, 0, this.lineCount)).toISOString();
   }
 }
 
@@ -28,7 +40,7 @@ export class ClaudeCodeLog extends Log {
   /** Adds a line of the tree, and returns its id. */
   add(type: string, fields: Fields): string {
     const { sessionId, cwd, timestamp } = this;
-    const uuid = `line-${this.records.length}`;
+    const uuid = `line-${this.lineCount}`;
     this.records.push({ parentUuid: this.leaf, type, uuid, timestamp, sessionId, cwd, ...fields });
     this.leaf = uuid;
     return uuid;
@@ -40,7 +52,7 @@ export class ClaudeCodeLog extends Log {
 
   /** A line for each block. Only the last has the true output. */
   reply(blocks: (string | Fields)[], prompt = 1000): string[] {
-    const id = `msg-${this.sessionId}-${this.records.length}`;
+    const id = `msg-${this.sessionId}-${this.lineCount}`;
     return blocks.map((block, at) => {
       const usage = {
         input_tokens: 10,
@@ -58,7 +70,7 @@ export class ClaudeCodeLog extends Log {
 
   /** Keeps these lines after the summary, or with `head`, before it. */
   compact(summary: string, uuids: string[] = [], head = false): string {
-    const anchorUuid = `line-${this.records.length + (head ? 0 : 1)}`;
+    const anchorUuid = `line-${this.lineCount + (head ? 0 : 1)}`;
     const messagesSummarized = head ? 1 : undefined;
     this.add("system", {
       parentUuid: null,
@@ -92,12 +104,12 @@ export class CodexLog extends Log {
 
   /** What a fork or a revert from here would name as its `history_base`. */
   get base(): { thread_id: string; end_ordinal_exclusive: number; end_byte_offset: number } {
-    const end = this.#firstOrdinal + this.records.length;
+    const end = this.#firstOrdinal + this.lineCount;
     return { thread_id: this.id, end_ordinal_exclusive: end, end_byte_offset: Buffer.byteLength(this.text) };
   }
 
   add(type: string, payload: Fields): void {
-    this.records.push({ timestamp: this.timestamp, ordinal: this.#firstOrdinal + this.records.length, type, payload });
+    this.records.push({ timestamp: this.timestamp, ordinal: this.#firstOrdinal + this.lineCount, type, payload });
   }
 
   user(text: string): void {
@@ -115,7 +127,7 @@ export class CodexLog extends Log {
       total_tokens: prompt + 50,
     };
     this.add("response_item", typeof item === "string" ? CodexLog.message("assistant", item) : item);
-    this.add("token_usage_record", { response_id: `resp-${this.id}-${this.records.length}`, model: "gpt-5.5", usage });
+    this.add("token_usage_record", { response_id: `resp-${this.id}-${this.lineCount}`, model: "gpt-5.5", usage });
     this.add("event_msg", { type: "token_count", info: { last_token_usage: usage, model_context_window: 258_400 } });
   }
 

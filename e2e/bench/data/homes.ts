@@ -53,11 +53,19 @@ export function writeHome(home: string, plan: HomePlan): void {
   writeFileSync(join(sessionsFolder(home), "sessions.json"), JSON.stringify(store, null, 2));
 }
 
-/** One program's own copy of a home. It is made again only when the plan or the generator changes. */
-export async function cachedHome(
-  plan: HomePlan,
+/** One program's own copy of a home. */
+export function cachedHome(plan: HomePlan, owner: string, adopt?: (home: string) => Promise<void>): Promise<string> {
+  return cachedFolder(plan, owner, async (home) => {
+    writeHome(home, plan);
+    await adopt?.(home);
+  });
+}
+
+/** Generated data, which is made again only when the plan or the generator changes. */
+export async function cachedFolder(
+  plan: { name: string },
   owner: string,
-  adopt?: (home: string) => Promise<void>,
+  fill: (folder: string) => void | Promise<void>,
 ): Promise<string> {
   const home = join(CACHE, `${plan.name}-${owner}`.replaceAll(" ", ""));
   const generator = readdirSync(import.meta.dirname).map((name) =>
@@ -70,8 +78,7 @@ export async function cachedHome(
   if (existsSync(marker) && readFileSync(marker, "utf8") === version) return home;
   console.error(`Generating ${plan.name} for ${owner} (first run only)…`);
   for (const stale of [marker, home]) rmSync(stale, { recursive: true, force: true });
-  writeHome(home, plan);
-  await adopt?.(home);
+  await fill(home);
   writeFileSync(marker, version);
   return home;
 }

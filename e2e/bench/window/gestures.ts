@@ -2,9 +2,12 @@ import type { Page } from "@playwright/test";
 import { titleOf } from "../data/homes.ts";
 import { SESSION_ROW, timeClick } from "./watch.ts";
 
-/** Clicks a session of the list, and gives the time until messages are painted under its title. */
 export function openSession(page: Page, index: number): Promise<number> {
-  const title = titleOf(index);
+  return openSessionTitled(page, titleOf(index));
+}
+
+/** Clicks a session of the list, and gives the time until messages are painted under its title. */
+export function openSessionTitled(page: Page, title: string): Promise<number> {
   const click = (): Promise<void> => page.click(`${SESSION_ROW}[aria-label="${title}"]`);
   return timeClick(page, click, "main:has(article) h1", title);
 }

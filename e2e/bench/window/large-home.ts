@@ -10,10 +10,9 @@ import { median, percentile } from "../measure.ts";
 import { round } from "../report.ts";
 import { benchEndurance } from "./endurance.ts";
 import { openSession, pressCompact } from "./gestures.ts";
-import { framesAfterKey, longestStalls, paintedAt, scrollFrames } from "./watch.ts";
+import { framesAfterKey, paintedAt, reportStalls, scrollFrames, TIMELINE } from "./watch.ts";
 
 const FRAME_MS = 1000 / 60;
-const STALL_MS = 50;
 const IMMEDIATE_MS = 100;
 
 /** The real window on 50,000 sessions and a 1 GB transcript, for a new user: nothing is indexed or cached. */
@@ -26,13 +25,8 @@ export async function benchLargeHome(bench: Bench): Promise<void> {
     const window = new ChatWindow(page);
     await paintedAt(page, "article", LAST_WORDS);
 
-    async function reportStalls(during: string, work: () => Promise<unknown>): Promise<void> {
-      const { renderer, main } = await longestStalls(app, work);
-      report.limit(`Longest stall of the renderer while ${during}`, renderer, STALL_MS);
-      report.limit(`Longest stall of the main process while ${during}`, main, STALL_MS);
-    }
-    await reportStalls("reading 1 GB and counting", async () => {
-      await paintedAt(page, '[role=slider][aria-label="Tokens over time"]');
+    await reportStalls(report, app, "reading 1 GB and counting", async () => {
+      await paintedAt(page, TIMELINE);
       await paintedAt(page, "[role=meter]");
     });
 
@@ -55,7 +49,7 @@ export async function benchLargeHome(bench: Bench): Promise<void> {
     for (const index of [1, 2, 3, 4, 5, 6, 7, 0]) switches.push(await openSession(page, index));
     report.limit("Switch of session, to its messages painted", median(switches), IMMEDIATE_MS);
 
-    await reportStalls("compacting the 1 GB session", () => pressCompact(page));
+    await reportStalls(report, app, "compacting the 1 GB session", () => pressCompact(page));
 
     const pins: number[] = [];
     for (const index of [1, 2, 3, 4, 5]) {
@@ -71,7 +65,7 @@ export async function benchLargeHome(bench: Bench): Promise<void> {
     await app.chooseMenu("search");
     const field = page.locator("[role=dialog] input");
     await field.waitFor();
-    await reportStalls("indexing for search and typing", () => page.keyboard.type(typed, { delay: 80 }));
+    await reportStalls(report, app, "indexing for search and typing", () => page.keyboard.type(typed, { delay: 80 }));
     await expect(field).toHaveValue(typed);
     console.log("No keystroke was dropped.");
     assert.deepEqual(app.pageErrors, []);

@@ -1,9 +1,12 @@
 import type { Locator, Page } from "@playwright/test";
 import type { App } from "../../support/app.ts";
+import type { Report } from "../report.ts";
 
 // All clocks here run in the app, and plain selectors are used while they do: asking by role would itself stall a page.
 
 export const SESSION_ROW = '[role=treeitem][aria-level="2"][data-group]';
+export const TIMELINE = '[role=slider][aria-label="Tokens over time"]';
+const STALL_MS = 50;
 
 /** The time of day by which a frame with this element, and this text in it, had been drawn. */
 export function paintedAt(page: Page, selector: string, text = ""): Promise<number> {
@@ -70,10 +73,7 @@ export function scrollFrames(list: Locator, pixels: number): Promise<number[]> {
 }
 
 /** The longest that each process's event loop went without a turn while `work` ran. */
-export async function longestStalls(
-  app: App,
-  work: () => Promise<unknown>,
-): Promise<{ renderer: number; main: number }> {
+async function longestStalls(app: App, work: () => Promise<unknown>): Promise<{ renderer: number; main: number }> {
   const watch = (): (() => number) => {
     let [last, longest] = [performance.now(), 0];
     const timer = setInterval(() => {
@@ -88,4 +88,15 @@ export async function longestStalls(
   const [renderer, main] = [await app.page.evaluateHandle(watch), await app.electron.evaluateHandle(watch)];
   await work();
   return { renderer: await renderer.evaluate((stop) => stop()), main: await main.evaluate((stop) => stop()) };
+}
+
+export async function reportStalls(
+  report: Report,
+  app: App,
+  during: string,
+  work: () => Promise<unknown>,
+): Promise<void> {
+  const { renderer, main } = await longestStalls(app, work);
+  report.limit(`Longest stall of the renderer while ${during}`, renderer, STALL_MS);
+  report.limit(`Longest stall of the main process while ${during}`, main, STALL_MS);
 }
