@@ -16,6 +16,11 @@ export function nameProgramScopes(programId: string, sessionId: string, project:
   return { session: `${programId}\n${sessionId}`, agent: programId, ...(project && { project }), everywhere: "" };
 }
 
+/** For a session of a home: OpenClaw's, or our own. Its key stays the same through resets. */
+export function nameHomeScopes(home: string, agentId: string, key: string): ScopeNames & { session: string } {
+  return { session: `${home}\n${key}`, agent: `${home}\n${agentId}`, everywhere: "" };
+}
+
 /** Where a scope's choices are listed, one on a line, in the user's own folder. */
 export function locateScopeFile(configFolder: string, scope: RuleScope, name: string): string {
   return join(configFolder, "rules", `${scope}-${createHash("sha256").update(name).digest("hex").slice(0, 16)}.jsonl`);
@@ -30,6 +35,21 @@ export function encodeChoices(choices: readonly Choice[]): string {
 
 export function decodeChoices(text: string): Choice[] {
   return text.split("\n").flatMap((line) => readChoice(parseRecord(line.trim())));
+}
+
+/** What a session has of its own besides its file of choices. */
+export interface OwnChoices {
+  inTranscript?: readonly Choice[];
+  /** Its last reset. What its file holds from before belongs to an earlier conversation. */
+  since?: number;
+}
+
+/** The choices that stand in a scope, given the text of its file. */
+export function settleScope(scope: RuleScope, text: string, own: OwnChoices = {}): Choices {
+  const { inTranscript = [], since = 0 } = scope === "session" ? own : {};
+  const apart = decodeChoices(text).filter(({ time = 0 }) => time >= since);
+  const all = [...inTranscript, ...apart];
+  return settleChoices(apart.length > 0 ? all.sort((a, b) => (a.time ?? 0) - (b.time ?? 0)) : all);
 }
 
 /** One answer for each item: kept for the widest scope that keeps it, else as the session, or a retirement, has it. */

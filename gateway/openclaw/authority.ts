@@ -9,7 +9,7 @@ const CONTINUE = "Continue in Tidemark for that.";
 const OWN_ONLY: Partial<Record<Action, string>> = {
   preview: `OpenClaw writes its summaries in one step, with no preview. ${CONTINUE}`,
   undo: `OpenClaw's gateway cannot undo a compaction. ${CONTINUE}`,
-  pinMessage: `OpenClaw's compaction does not honour pinned messages. ${CONTINUE}`,
+  pinMessage: "Nothing can be kept on a remote gateway. Run Tidemark on its machine, or Continue in Tidemark.",
   branch: `OpenClaw holds this session. ${CONTINUE}`,
   import: "OpenClaw holds this home's sessions. Open Tidemark's own home to import there.",
   delete: "Delete it in OpenClaw, which holds it.",
@@ -24,7 +24,8 @@ export function isOpenClaws({ reads, running }: OpenClawStatus): boolean {
 }
 
 /** Why an action is not possible in a home that is OpenClaw's, even with its gateway connected. */
-function lastingObstacle(action: Action, { running }: OpenClawStatus): string | undefined {
+function lastingObstacle(action: Action, { running, reads }: OpenClawStatus): string | undefined {
+  if (action === "pinMessage" && reads !== "remote") return undefined;
   if (!ROUTED.includes(action)) return action === "configure" && !running ? undefined : OWN_ONLY[action];
   return running ? undefined : "Only OpenClaw writes its database. Start it first.";
 }
@@ -45,8 +46,10 @@ export function describeAuthority(
 ): Pick<HomeStatus, "writer" | "unavailable"> {
   const isAttached = status.running && (onDemand || status.connection === "connected");
   const unavailable: Unavailable = {};
+  // What the user keeps goes to our own folder, where the plugin reads it.
+  const ofHome = { ...own, pinMessage: undefined };
   for (const action of ACTIONS) {
-    const passing = ROUTED.includes(action) ? !isAttached && whyDetached(status) : own[action];
+    const passing = ROUTED.includes(action) ? !isAttached && whyDetached(status) : ofHome[action];
     const reason = lastingObstacle(action, status) ?? passing;
     if (reason) unavailable[action] = reason;
   }

@@ -39,7 +39,9 @@ export function createOpenClaw(core: Core, parts: OpenClawParts): { handlers: Pa
     actor: {
       routes,
       /** Decided at each call, since OpenClaw starts and stops while we run. */
-      async takesOver({ action }) {
+      async takesOver({ method, action, key = "" }) {
+        // Only where no plugin can read it is a rule sent back as a message.
+        if (method === "compaction.keep") return !(await core.sessions.get(key)).agent.capabilities.local;
         const status = await statusNow();
         if (action && isOpenClaws(status)) requirePossible(action, status);
         return isOpenClaws(status);

@@ -204,6 +204,34 @@ describe("a remote gateway", () => {
     expect(messages.map(({ text }) => text)).toEqual(["before", "after"]);
   });
 
+  test("is sent back a dropped rule once, and no old request", async () => {
+    const key = KEY;
+    const messages = [message("rule", "Never water the cactus."), message("old", "Send the invoice to Dana now.")];
+    messages.push({ ...message("end", "Done."), role: "assistant" });
+    const { standIn, gateway } = await attach(messages);
+    standIn.answers["sessions.compact"] = () => {
+      messages.push(message("c", "", { kind: "compaction" }));
+      return { ok: true, compacted: true, result: { summary: "Chores.", firstKeptEntryId: "end" } };
+    };
+    standIn.answers["chat.send"] = ({ idempotencyKey: runId, message: text }) => {
+      messages.push(message("back", text as string));
+      standIn.emit("session.message", { sessionKey: key });
+      standIn.emit("chat", { runId, sessionKey: key, state: "final" });
+      return {};
+    };
+    await gateway.call("compaction.run", { key });
+    const sendBack = (...factIds) => gateway.call("compaction.keep", { key, entryId: "c", factIds });
+    await expect(sendBack("rule:0", "old")).rejects.toThrow("Only rules");
+    await sendBack("rule:0");
+    await expect
+      .poll(async () => (await gateway.call("rules.list", { key })).rules)
+      .toMatchObject([{ inContext: true }]);
+    await sendBack("rule:0");
+    expect(standIn.paramsOf("chat.send")).toMatchObject([
+      { message: expect.stringContaining("- Never water the cactus.") },
+    ]);
+  });
+
   test("is given only the device token that it issued itself", async () => {
     const { home, standIn } = await attach([]);
     await (await openRemoteOpenClaw({ url: standIn.url, env: home.env })).close();

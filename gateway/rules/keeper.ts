@@ -9,31 +9,30 @@ import { makeFolder } from "../files/durable.ts";
 import { ignoreMissing } from "../files/errors.ts";
 import { type Choice, type Choices, settleChoices } from "../ledger/choices.ts";
 import type { LedgerItem } from "../ledger/item.ts";
-import { Notes } from "../ledger/notes.ts";
+import type { Notes } from "../ledger/notes.ts";
 import { planReminders, REMINDER, RETIREMENT } from "../ledger/reminders.ts";
 import { renderItem, renderReminder, renderRetirement } from "../ledger/render.ts";
-import { isInForce, listRules, withRevisions } from "../ledger/rule-list.ts";
+import { listRules } from "../ledger/rule-list.ts";
 import {
   combineScopes,
-  decodeChoices,
   encodeChoices,
   locateScopeFile,
+  nameHomeScopes,
   nameProgramScopes,
   type ScopedChoices,
   type ScopeNames,
+  settleScope,
 } from "../ledger/rule-store.ts";
 import { selectLedger } from "../ledger/select/select.ts";
 import { storeLedger } from "../ledger/stored.ts";
-import type { SessionDirectory } from "../sessions/directory.ts";
 import { Lanes } from "../sessions/lanes.ts";
 import type { Session } from "../sessions/sources.ts";
-import { timelineOf } from "../sessions/timeline.ts";
 import { ASSUMED_WINDOW, windowOf } from "../sessions/window.ts";
-import { estimatedUsage } from "../store/row.ts";
+import { estimatedUsage, timeIn } from "../store/row.ts";
 import { CARRIED, customEntry, type NewEntry } from "../transcript/entry.ts";
-import type { Transcript } from "../transcript/transcript.ts";
+import { keepLastingRules, locateCarried, readCarried } from "./carry.ts";
 import { type HistoryRequest, readHistory } from "./history.ts";
-import { type Place, readLineageChoices, readRecentChoices, traceLineage } from "./lineage.ts";
+import { type Place, placeIn, readLineageChoices, readRecentChoices, traceLineage } from "./lineage.ts";
 import { markChoice, readMarks } from "./marks.ts";
 
 /** What is kept stays in every later context, so something huge would crowd out the conversation for good. */
@@ -65,15 +64,6 @@ export interface Known {
   choices: Choices;
 }
 
-export function placeIn(sessions: SessionDirectory, session: Session, at: Partial<Place> = {}): Place {
-  async function parentOf(transcript: Transcript): Promise<Transcript | undefined> {
-    const stops = await timelineOf(sessions, session);
-    const parentId = stops.find((stop) => stop.transcriptId === transcript.source.transcriptId)?.parentSessionId;
-    return stops.findLast(({ sessionId }) => sessionId === parentId)?.transcript;
-  }
-  return { transcript: at.transcript ?? sessions.transcriptOf(session), leafId: at.leafId, parentOf };
-}
-
 /** Records what the user keeps and retires, and sees to it that each session's context shows it. */
 export class Keeper {
   readonly #parts: KeeperParts;
@@ -92,13 +82,11 @@ export class Keeper {
   nameScopes({ key, agentId, row, agent }: Session): ScopeNames {
     if (!agent.capabilities.ofHome)
       return nameProgramScopes(agent.source.id, row.sessionId, agent.describe?.(row).project);
-    const { home } = this.#parts;
-    return { session: `${home}\n${key}\n${row.sessionStartedAt ?? ""}`, agent: `${home}\n${agentId}`, everywhere: "" };
+    return nameHomeScopes(this.#parts.home, agentId, key);
   }
 
   async read(session: Session, request: Partial<HistoryRequest> = {}, at?: Partial<Place>): Promise<Known> {
-    const { sessions, closing } = this.#parts;
-    const { notes, choices } = await readHistory(placeIn(sessions, session, at), { signal: closing, ...request });
+    const { notes, choices } = await readHistory(this.#place(session, at), { signal: this.#parts.closing, ...request });
     return { notes, choices: combineScopes(await this.#readScopes(session, choices)) };
   }
 
@@ -149,21 +137,14 @@ export class Keeper {
   /** The entries that start the transcript after a daily or idle reset: the rules in force, and what the user keeps. */
   async carryOver(session: Session): Promise<NewEntry[]> {
     const { notes, choices } = await this.read(session);
-    const lasting = withRevisions(listRules(notes, choices).filter(isInForce), listRules(notes, choices));
-    const ids = new Set([...lasting].map(({ id }) => id));
-    const messages = [...notes.messages.values()].flatMap(({ attachments: _gone, unanswered: _past, ...message }) => {
-      const lasts = ({ start }: { start: number }): boolean => ids.has(`${message.id}:${start}`);
-      const [statements, quoted] = [message.statements.filter(lasts), message.quoted?.filter(lasts)];
-      return statements.length > 0 || quoted?.length ? { ...message, text: "", statements, quoted } : [];
-    });
-    const carried = { notes: new Notes({ messages }), choices, tail: new Set<string>() };
+    const carried = { notes: keepLastingRules(notes, choices), choices, tail: new Set<string>() };
     const rules = listRules(carried.notes, choices);
     const { ledger: budget } = budgetFor(
       this.#parts.config.get().agents.defaults.compaction,
       await this.#window(session),
     );
     const { items } = selectLedger({ ...carried, rules, requests: new Set(), kinds: [] }, budget);
-    if (items.length === 0 && messages.length === 0) return [];
+    if (items.length === 0 && carried.notes.messages.size === 0) return [];
     const state = storeLedger({ ...carried, rules, items, budget });
     return [customEntry(CARRIED, { state }), ...tell(REMINDER, items, renderReminder)];
   }
@@ -185,19 +166,25 @@ export class Keeper {
   /** Those in the session's transcripts, oldest first. */
   async readOwnChoices(session: Session): Promise<Choice[]> {
     if (!session.agent.capabilities.ofHome) return [];
-    return readLineageChoices(await traceLineage(placeIn(this.#parts.sessions, session), () => true));
+    return readLineageChoices(await traceLineage(this.#place(session), () => true));
+  }
+
+  #place(session: Session, at?: Partial<Place>): Place {
+    const { sessions, folders } = this.#parts;
+    const carried = readCarried(locateCarried(folders.config, this.nameScopes(session).session ?? ""));
+    return placeIn(sessions, session, { carried, ...at });
   }
 
   /** A session's own choices are in its transcript, but for those made while another program wrote that. */
   async #readScopes(session: Session, inTranscript: readonly Choice[]): Promise<ScopedChoices> {
     const scopes = Object.entries(this.nameScopes(session)) as [RuleScope, string][];
+    const since = session.agent.capabilities.ofHome ? timeIn(session.row.sessionStartedAt) : undefined;
+    const own = { inTranscript, since };
     const read = scopes.map(async ([scope, name]) => {
       const text = await readFile(locateScopeFile(this.#parts.folders.config, scope, name), "utf8").catch(
         ignoreMissing,
       );
-      const apart = decodeChoices(text ?? "");
-      const all = scope === "session" ? [...inTranscript, ...apart] : apart;
-      return [scope, settleChoices(apart.length > 0 ? all.sort((a, b) => (a.time ?? 0) - (b.time ?? 0)) : all)];
+      return [scope, settleScope(scope, text ?? "", own)];
     });
     return Object.fromEntries(await Promise.all(read));
   }

@@ -2,9 +2,13 @@ import { contextSpan } from "../context/rebuild.ts";
 import { asRecord, asString } from "../json.ts";
 import type { Choice } from "../ledger/choices.ts";
 import type { StoredLedger } from "../ledger/stored.ts";
+import type { SessionDirectory } from "../sessions/directory.ts";
+import type { Session } from "../sessions/sources.ts";
+import { timelineOf } from "../sessions/timeline.ts";
 import { CARRIED } from "../transcript/entry.ts";
 import type { Transcript } from "../transcript/transcript.ts";
 import { givesMessage, isBoundary, type TreeNode } from "../transcript/tree.ts";
+import type { Carried } from "./carry.ts";
 import { readLedgerAt, readMarks } from "./marks.ts";
 
 /** A point in a conversation. */
@@ -14,6 +18,20 @@ export interface Place {
   leafId?: string | null;
   /** The transcript that another was derived from, if it is still there. */
   parentOf(transcript: Transcript): Promise<Transcript | undefined>;
+  /** What another program's last automatic reset let through. */
+  carried?: Carried;
+  /** Names a transcript that is yet to be written. */
+  sessionId?: string;
+}
+
+export function placeIn(sessions: SessionDirectory, session: Session, at: Partial<Place> = {}): Place {
+  async function parentOf(transcript: Transcript): Promise<Transcript | undefined> {
+    const stops = await timelineOf(sessions, session);
+    const parentId = stops.find((stop) => stop.transcriptId === transcript.source.transcriptId)?.parentSessionId;
+    return stops.findLast(({ sessionId }) => sessionId === parentId)?.transcript;
+  }
+  const transcript = at.transcript ?? sessions.transcriptOf(session);
+  return { transcript, leafId: at.leafId, carried: at.carried, sessionId: session.row.sessionId, parentOf };
 }
 
 export interface Stretch {
@@ -48,7 +66,10 @@ export async function traceLineage(
     const isDerived = walk.goesOn && Boolean((await transcript.header())?.parentSession);
     const parent = isDerived ? await place.parentOf(transcript) : undefined;
     if (!parent || stretches.some((stretch) => stretch.transcript === parent)) {
-      return { stretches: [{ transcript, nodes }, ...stretches], base, baseId, passed };
+      const lineage = { stretches: [{ transcript, nodes }, ...stretches], base, baseId, passed };
+      const { carried, sessionId } = place;
+      const isCarried = carried && !base && carried.into === (baseId ?? (await transcript.header())?.id ?? sessionId);
+      return isCarried ? { ...lineage, base: carried.state, baseId: `before ${carried.into}` } : lineage;
     }
     // A successor holds copies of the entries that it kept; up to the newest of those, its parent has the full story.
     await beforeScan?.(parent);

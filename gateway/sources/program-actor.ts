@@ -12,10 +12,9 @@ interface ActorParts {
 /** Acts on other programs' sessions. Whatever is possible is recorded in our own folder. */
 export function programActor({ sessions, listing }: ActorParts): Actor {
   return {
-    async takesOver({ method, action, key }) {
+    async takesOver({ action, key }) {
       const session = key === undefined ? undefined : await sessions.findOfProgram(key);
-      // Keeping what a compaction dropped sends nothing here.
-      const reason = action && method !== "compaction.keep" && session?.agent.unavailable?.(session.row)[action];
+      const reason = action && session?.agent.unavailable?.(session.row)[action];
       if (reason)
         throw new GatewayError("read-only", reason, {
           remedies: action === "delete" ? [] : [{ kind: "continue-copy" }],

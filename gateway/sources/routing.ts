@@ -15,7 +15,7 @@ const ACTION_OF: Partial<Record<MethodName, Action>> = {
   "chat.edit": "branch",
   "chat.resume": "branch",
   "compaction.run": "compact",
-  "compaction.keep": "send",
+  "compaction.keep": "pinMessage",
   "compaction.draft": "preview",
   "compaction.commit": "preview",
   "compaction.undo": "undo",

@@ -99,16 +99,22 @@ test("a trim is not called a reset", async () => {
 });
 
 describe("a compaction", () => {
-  test("is OpenClaw's, with our loss report, whose items go back as a message", async () => {
-    const { standIn, gateway, compact, answerWith } = await attach();
+  test("is OpenClaw's, with our loss report, and keeping a rule or a message costs no turn", async () => {
+    const { standIn, gateway, compact } = await attach();
     standIn.answers["sessions.compact"] = compact;
     expect(await gateway.call("compaction.run", { key })).toMatchObject({
       summary: "Gardening.",
       dropped: [{ text: RULE }],
     });
-    answerWith("NO_REPLY");
     await gateway.call("compaction.keep", { key, entryId: "c", factIds: ["rule:0"] });
-    expect(standIn.paramsOf("chat.send")).toMatchObject([{ message: expect.stringContaining(RULE) }]);
+    await gateway.call("transcript.pin", { key, entryId: "end", pinned: true });
+    expect((await gateway.call("rules.list", { key })).rules).toMatchObject([
+      { text: RULE, kept: true, inContext: false },
+      { text: "Fine.", kept: true },
+    ]);
+    await gateway.call("rules.retire", { key, id: "rule:0" });
+    expect((await gateway.call("rules.list", { key })).former).toMatchObject([{ text: RULE, ended: "retired" }]);
+    expect(standIn.paramsOf("chat.send")).toEqual([]);
   });
 
   test("with a focus goes as OpenClaw's slash command", async () => {

@@ -1,8 +1,14 @@
 import { dirname } from "node:path";
 import type { RuleScope } from "../../contract/rules.ts";
 import { stampOf } from "../../files/stamp.ts";
-import { type Choice, type Choices, settleChoices } from "../../ledger/choices.ts";
-import { combineScopes, decodeChoices, locateScopeFile, type ScopeNames } from "../../ledger/rule-store.ts";
+import type { Choices } from "../../ledger/choices.ts";
+import {
+  combineScopes,
+  locateScopeFile,
+  type OwnChoices,
+  type ScopeNames,
+  settleScope,
+} from "../../ledger/rule-store.ts";
 import { readIfPresent } from "./files.ts";
 
 function listScopeFiles(folder: string, names: ScopeNames): [scope: RuleScope, path: string][] {
@@ -18,11 +24,9 @@ export function stampChoices(folder: string, names: ScopeNames): string {
     .join(" ");
 }
 
-/** What the user has kept and retired for a session. `inTranscript` are the choices that its transcript records. */
-export function readChoices(folder: string, names: ScopeNames, inTranscript: readonly Choice[] = []): Choices {
-  const scopes = listScopeFiles(folder, names).map(([scope, path]) => {
-    const made = [...(scope === "session" ? inTranscript : []), ...decodeChoices(readIfPresent(path) ?? "")];
-    return [scope, settleChoices(made.sort((a, b) => (a.time ?? 0) - (b.time ?? 0)))];
-  });
+/** What the user has kept and retired for a session. */
+export function readChoices(folder: string, names: ScopeNames, own?: OwnChoices): Choices {
+  const files = listScopeFiles(folder, names);
+  const scopes = files.map(([scope, path]) => [scope, settleScope(scope, readIfPresent(path) ?? "", own)]);
   return combineScopes(Object.fromEntries(scopes));
 }
