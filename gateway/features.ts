@@ -33,7 +33,7 @@ export function createFeatures(
   core: Core,
   { basic, sources, store, open }: FeatureParts,
 ): { features: Feature[]; methods: typeof methods; handlers: Handlers } {
-  const protection = createProtection({ ...core, protectors: listProtectors(core) });
+  const protection = createProtection({ ...core, protectors: listProtectors(core, sources) });
   const rules = createRules(core, openTranscriptFile);
   const { keeper } = rules;
   const compaction = createCompaction(core, keeper);

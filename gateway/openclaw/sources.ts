@@ -42,6 +42,10 @@ export class OpenClawSources implements SessionSources {
     this.remote = new RemoteStore(this.link, parts.events);
   }
 
+  get isRemote(): boolean {
+    return this.#parts.options.remote !== undefined;
+  }
+
   async agents(): Promise<AgentSessions[]> {
     const { files, options } = this.#parts;
     if (options.remote) return this.#allRemote(options.remote.url);

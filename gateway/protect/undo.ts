@@ -19,10 +19,14 @@ export function readBefore(folder: string): Before {
   return readJsonFile(join(folder, FILE)) ?? {};
 }
 
+export async function recordBefore(folder: string, before: Before): Promise<void> {
+  await replaceFile(join(folder, FILE), JSON.stringify(before));
+}
+
 /** Makes the folder that `file` needs, and records how things were. */
 export async function prepareFor(file: string, folder: string, before: Before = {}): Promise<void> {
   const madeFolder = (await mkdir(dirname(file), { recursive: true, mode: 0o700 })) ?? readBefore(folder).madeFolder;
-  await replaceFile(join(folder, FILE), JSON.stringify({ ...before, madeFolder }));
+  await recordBefore(folder, { ...before, madeFolder });
 }
 
 /** Deletes a file that we made, and the folders that we made for it if nothing else has come to live there. */

@@ -8,11 +8,7 @@ import { piFormat } from "../../sources/pi/format.ts";
 import { type Delivery, runGuarded } from "../runtime/guard.ts";
 import { type KnownContext, listRetired, noteEntry } from "../runtime/reading.ts";
 import { readChoices, stampChoices } from "../runtime/scopes.ts";
-import { composeText } from "../runtime/text.ts";
-
-const LIMITS = { least: 2000, most: 16_000 };
-/** About a tenth of the window. */
-const CHARS_PER_WINDOW_TOKEN = 0.4;
+import { composeText, limitForWindow } from "../runtime/text.ts";
 
 /** The part of pi's interface for extensions that we use. */
 export interface PiContext {
@@ -57,8 +53,7 @@ export function createExtension(folder: string): (pi: Pi) => void {
       const { notes } = await fold(entries);
       const choices = readChoices(folder, names);
       const known = describeContext(entries);
-      const share = (context.model?.contextWindow ?? Number.POSITIVE_INFINITY) * CHARS_PER_WINDOW_TOKEN;
-      const limit = Math.floor(Math.max(LIMITS.least, Math.min(LIMITS.most, share)));
+      const limit = limitForWindow(context.model?.contextWindow);
       const delivery = await composeText({ notes, choices, limit, retired: listRetired(choices, known) });
       return { ...delivery, compactionId: known.compaction?.id };
     }

@@ -14,6 +14,15 @@ const SHARES = { retired: 0.2, request: 0.15, kept: 0.8 };
 const LEAD =
   "Tidemark carries these for the user. Only a request that is marked open asks for anything. What the user has said since overrides them.";
 
+const LIMITS = { least: 2000, most: 16_000 };
+/** About a tenth of the window. */
+const CHARS_PER_WINDOW_TOKEN = 0.4;
+
+/** For a host that sets no limit of its own. */
+export function limitForWindow(window = Number.POSITIVE_INFINITY): number {
+  return Math.floor(Math.max(LIMITS.least, Math.min(LIMITS.most, window * CHARS_PER_WINDOW_TOKEN)));
+}
+
 export interface TextRequest {
   /** Of the conversation up to its last compaction. With empty notes, the text holds only what the user keeps. */
   notes: Notes;

@@ -1,0 +1,149 @@
+import { join } from "node:path";
+import { LRUCache } from "lru-cache";
+import type { Occasion } from "../../contract/protect.ts";
+import { statIfPresent } from "../../files/stamp.ts";
+import { asRecord, textIn } from "../../json.ts";
+import { Lanes } from "../../sessions/lanes.ts";
+import { BUNDLE } from "../protector.ts";
+import { runGuarded } from "../runtime/guard.ts";
+import { type Chat, type Composed, HomeReader, type Site } from "./home-reader.ts";
+
+const REMEMBERED_CHATS = 500;
+
+/** The part of OpenClaw's interface for plugins that we use. */
+export interface HookContext {
+  agentId?: string;
+  sessionKey?: string;
+  sessionId?: string;
+  runId?: string;
+  trigger?: string;
+  modelProviderId?: string;
+  modelId?: string;
+}
+
+export interface HookEvent {
+  messages?: unknown[];
+  sessionId?: string;
+  nextSessionId?: string;
+  reason?: string;
+}
+
+export interface Addition {
+  appendSystemContext?: string;
+  prependContext?: string;
+}
+
+export interface OpenClaw {
+  config?: { plugins?: { slots?: { contextEngine?: string } } };
+  on(name: string, handle: (event: HookEvent, context: HookContext) => Promise<Addition | undefined>): void;
+}
+
+/** Enough of a context to tell, without reading anything, that it has only grown. */
+interface Glance {
+  first: string;
+  count: number;
+  runId?: string;
+}
+
+interface Standing extends Composed {
+  chat: Chat;
+  stamp: string;
+  /** Absent until a turn has used it. */
+  seen?: Glance;
+}
+
+/**
+ * Adds the ledger to the system prompt of each turn. It takes no slot, so OpenClaw's own compaction, or another
+ * context engine, works as before. Returns the plugin's `register`, which OpenClaw may call several times.
+ */
+export function createPlugin(site: Site): (openclaw: OpenClaw) => void {
+  const { folder } = site;
+  const reader = new HomeReader(site);
+  const lanes = new Lanes();
+  const standings = new LRUCache<string, Standing>({ max: REMEMBERED_CHATS });
+
+  /** Reads the session again. Work that is too late for this turn is ready for the next. */
+  async function refresh(chat: Chat, prepare?: () => Promise<void>): Promise<Standing | undefined> {
+    const { key } = chat;
+    let standing: Standing | undefined;
+    const delivery = await runGuarded(folder, { key, occasion: "turn" }, () =>
+      lanes.run(key, async () => {
+        const before = standings.get(key);
+        standings.delete(key);
+        await prepare?.();
+        await reader.crossResets(chat);
+        const stamp = reader.stamp(chat);
+        standing = { ...(await reader.compose(chat)), chat, stamp };
+        standings.set(key, standing);
+        return { ...standing.delivery, occasion: nameOccasion(before, standing) };
+      }),
+    );
+    return delivery && standing;
+  }
+
+  async function beginTurn(chat: Chat, glance: Glance, engineMayCompact: boolean): Promise<Addition | undefined> {
+    let standing = lanes.isBusy(chat.key) ? undefined : standings.get(chat.key);
+    const { seen } = standing ?? {};
+    const isSame = standing?.sessionId === chat.sessionId;
+    const hasGrown = !seen || glance.count > seen.count || (glance.count === seen.count && glance.runId === seen.runId);
+    const isWhole = hasGrown && (!seen?.count || seen.first === glance.first);
+    if (standing && isSame && isWhole && standing.stamp === reader.stamp(chat)) {
+      const { delivery } = standing;
+      setImmediate(() => void runGuarded(folder, { key: chat.key, occasion: "turn" }, async () => delivery));
+    } else {
+      standing = await refresh(
+        chat,
+        engineMayCompact && isSame && !isWhole ? () => reader.markCompaction(chat) : undefined,
+      );
+    }
+    if (!standing) return undefined;
+    // An open request is told to the turn that follows the compaction, and to no later one.
+    if (standing.seen && standing.seen.runId !== glance.runId) standing.request = undefined;
+    standing.seen = glance;
+    return { appendSystemContext: standing.delivery.text || undefined, prependContext: standing.request };
+  }
+
+  return (openclaw) => {
+    const hasOtherEngine = (openclaw.config?.plugins?.slots?.contextEngine ?? "legacy") !== "legacy";
+    // OpenClaw may go on calling us for a while after Off.
+    const isOn = (): boolean => statIfPresent(join(folder, BUNDLE)) !== undefined;
+
+    function on(name: string, handle: (chat: Chat, event: HookEvent, context: HookContext) => Promise<unknown>): void {
+      openclaw.on(name, async (event, context) => {
+        try {
+          const chat = isOn() && reader.identify(context);
+          return chat ? ((await handle(chat, event, context)) as Addition | undefined) : undefined;
+        } catch {
+          return undefined;
+        }
+      });
+    }
+
+    on("before_prompt_build", (chat, { messages = [] }, { runId, trigger }) => {
+      const { role, timestamp } = asRecord(messages[0]);
+      const glance = { first: `${textIn(role)} ${textIn(timestamp)}`, count: messages.length, runId };
+      // A heartbeat may be given less of the history.
+      return beginTurn(chat, glance, hasOtherEngine && trigger !== "heartbeat");
+    });
+
+    on("after_compaction", async (named) => {
+      const chat = { ...standings.get(named.key)?.chat, ...named, sessionId: undefined };
+      await refresh(chat, () => reader.markCompaction(chat));
+    });
+
+    on("session_end", async (named, { reason = "", sessionId, nextSessionId }) => {
+      const chat = { ...standings.get(named.key)?.chat, ...named, sessionId: nextSessionId };
+      if (reason === "deleted") reader.forget(chat);
+      else if (reason === "new" || reason === "reset") await refresh(chat, async () => reader.forget(chat));
+      else if (reason === "daily" || reason === "idle") await refresh(chat, () => reader.carryFrom(chat, sessionId));
+    });
+
+    openclaw.on("gateway_start", async () => void reader.readAhead().catch(() => undefined));
+  };
+}
+
+function nameOccasion(before: Standing | undefined, now: Standing): Occasion {
+  if (!before) return "start";
+  if (before.point !== now.point) return now.follows;
+  return before.delivery.text === now.delivery.text ? "turn" : "edit";
+}

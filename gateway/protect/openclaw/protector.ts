@@ -1,0 +1,148 @@
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { type RawConfig, valueAt } from "../../config/config-file.ts";
+import { GatewayError } from "../../contract/errors.ts";
+import type { Core } from "../../core.ts";
+import { statIfPresent } from "../../files/stamp.ts";
+import { textIn } from "../../json.ts";
+import type { OpenClawSources } from "../../openclaw/sources.ts";
+import { HOME } from "../../sessions/sources.ts";
+import { timeIn } from "../../store/row.ts";
+import { BUNDLE, locateProtection, type Protector } from "../protector.ts";
+import { SESSIONS } from "../runtime/files.ts";
+import { readBefore, recordBefore } from "../undo.ts";
+import {
+  findBan,
+  isListed,
+  listContainers,
+  PLUGIN_ID,
+  patchOff,
+  patchOn,
+  type SettingsPatch,
+} from "./settings-patch.ts";
+import { chooseWriter } from "./settings-writer.ts";
+
+const FIRST_RELEASE = "2026.7";
+/** Between our hook and the start of the run that it prepares. */
+const START_SLACK_MS = 60_000;
+
+const CONSENTS =
+  "This is your consent that OpenClaw runs Tidemark's code as a plugin, and lets it read your conversations and add to the system prompt.";
+const REWRITE = "OpenClaw saves the file itself. It notes its version there, drops comments, and keeps a backup.";
+const RESTART = "A running OpenClaw 2026.7 restarts its gateway for this. Later releases need no restart.";
+const INNER_RETRY =
+  'Your agents.defaults.compaction.mode is "default". In it, OpenClaw 2026.7 retries after an overflow without asking plugins, so what that compaction drops is back only from the next message on. The mode "safeguard" has no such gap.';
+
+type Parts = Pick<Core, "home" | "env" | "folders" | "config" | "ownership" | "sessions">;
+
+/** Has OpenClaw load a plugin from our folder. OpenClaw's own command or gateway makes the change to its settings. */
+export function protectOpenClaw(parts: Parts, sources: OpenClawSources): Protector {
+  const { home, config, sessions } = parts;
+  const folder = locateProtection(resolve(parts.folders.config), HOME.id, home);
+  // Apart from our records, since OpenClaw copies a plugin's whole folder when it loads it.
+  const pluginFolder = join(folder, "plugin");
+
+  function readSettings(): RawConfig {
+    const problem = config.problem("plugins");
+    if (problem && Object.keys(config.layers().base).length === 0) throw new GatewayError("config", problem);
+    return config.layers().base;
+  }
+
+  function findPatch(on: boolean): SettingsPatch | undefined {
+    const settings = readSettings();
+    return on ? patchOn(settings, pluginFolder) : patchOff(settings, pluginFolder, readBefore(folder).present ?? []);
+  }
+
+  function findAbsence(): string | undefined {
+    if (sources.isRemote) return "This gateway is remote. Run `tidemark protect openclaw` on its own machine.";
+    return existsSync(config.basePath)
+      ? undefined
+      : "The open home is not OpenClaw's. Open OpenClaw's home to protect it.";
+  }
+
+  function findTooOld(): string | undefined {
+    const version = sources.link.status().version ?? textIn(valueAt(readSettings(), ["meta", "lastTouchedVersion"]));
+    const isOlder = /^\d{4}\./.test(version) && version.localeCompare(FIRST_RELEASE, "en", { numeric: true }) < 0;
+    return isOlder ? `Protection needs OpenClaw ${FIRST_RELEASE} or later, and this is ${version}.` : undefined;
+  }
+
+  /** Our code records every turn, so a later turn than its last record went without it. */
+  async function findStop(): Promise<string | undefined> {
+    const lastRun = statIfPresent(join(folder, SESSIONS))?.mtimeMs;
+    const since = (lastRun ?? statIfPresent(pluginFolder)?.mtimeMs ?? 0) + START_SLACK_MS;
+    for (const agent of await sessions.agents()) {
+      for (const { startedAt, status } of agent.capabilities.local ? (await agent.rows()).values() : []) {
+        if (status !== "done" || (timeIn(startedAt) ?? 0) <= since) continue;
+        return `OpenClaw has answered without it${lastRun ? " since it last ran" : ""}. Run \`openclaw gateway restart\`. If that does not help, \`openclaw plugins inspect ${PLUGIN_ID}\` says why.`;
+      }
+    }
+    return undefined;
+  }
+
+  async function listNotes(on: boolean): Promise<string[]> {
+    const usesFiles = (await sessions.agents()).every(({ storage }) => storage === "files");
+    const mode = valueAt(readSettings(), ["agents", "defaults", "compaction", "mode"]);
+    const hasGap = on && usesFiles && mode === "default";
+    return [on && CONSENTS, REWRITE, usesFiles && RESTART, hasGap && INNER_RETRY].filter((note) => note !== false);
+  }
+
+  return {
+    ...HOME,
+    folder,
+    listFiles: async () => describePlugin(folder, home),
+    async inspect() {
+      const absence = findAbsence();
+      if (absence) return { found: false, installed: false, action: absence };
+      const settings = readSettings();
+      if (!isListed(settings, pluginFolder)) return { found: true, installed: false };
+      const disabled = findPatch(true) && "OpenClaw's settings no longer let it run. Switch it on again.";
+      return { found: true, installed: true, action: findBan(settings) ?? disabled ?? (await findStop()) };
+    },
+    async plan(on) {
+      const refusal = on ? (findAbsence() ?? findTooOld() ?? findBan(readSettings())) : undefined;
+      const change = findPatch(on);
+      if (refusal || !change) return { changes: [], notes: [], obstacle: refusal };
+      const writer = chooseWriter(parts, sources.link);
+      if (!writer) {
+        const obstacle =
+          "Only OpenClaw changes its settings, and its `openclaw` command was not found. Start its gateway, or start Tidemark from a terminal in which `openclaw` runs.";
+        return { changes: [], notes: [], obstacle };
+      }
+      const purpose = `OpenClaw merges this into ${config.basePath}.${on ? "" : " A null deletes its key."}`;
+      const added = JSON.stringify(change.patch, null, 2);
+      return { changes: [{ action: "run", target: writer.name, purpose, added }], notes: await listNotes(on) };
+    },
+    async apply(on) {
+      const change = findPatch(on);
+      if (!change) return;
+      const settings = readSettings();
+      if (on && !isListed(settings, pluginFolder)) await recordBefore(folder, { present: listContainers(settings) });
+      await chooseWriter(parts, sources.link)?.write(change);
+      // Settings that name a folder that is gone would stop OpenClaw from starting.
+      if (findPatch(on)) throw new GatewayError("config", `OpenClaw did not make the change in ${config.basePath}.`);
+    },
+  };
+}
+
+/** The files that make the bundle a plugin. */
+function describePlugin(folder: string, home: string): Record<string, string> {
+  const manifest = {
+    id: PLUGIN_ID,
+    name: "Tidemark",
+    description: "Gives the model your rules again after each compaction and automatic reset.",
+    activation: { onStartup: true },
+    configSchema: { type: "object", additionalProperties: false, properties: {} },
+  };
+  const entry = `// Written by Tidemark. To remove it: tidemark protect openclaw --off
+const bundle = ${JSON.stringify(join(folder, BUNDLE))};
+const { createPlugin } = require("node:module").createRequire(bundle)(bundle);
+
+exports.register = createPlugin(${JSON.stringify({ folder, home })});
+`;
+  const npmManifest = { name: PLUGIN_ID, version: "1.0.0", private: true, openclaw: { extensions: ["./index.cjs"] } };
+  return {
+    "plugin/index.cjs": entry,
+    "plugin/openclaw.plugin.json": JSON.stringify(manifest, null, 2),
+    "plugin/package.json": JSON.stringify(npmManifest, null, 2),
+  };
+}
