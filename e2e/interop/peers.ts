@@ -110,6 +110,22 @@ export class Peer {
     return finish(this.#spawn(args));
   }
 
+  /** How often its gateway has become ready, restarts of its own included. */
+  countStarts(): number {
+    return this.#output.match(/\[gateway\]\S* \S*ready\b/g)?.length ?? 0;
+  }
+
+  /** A PATH on which `openclaw` is this release. */
+  putCommandOnPath(path: string): string {
+    const [node, script] = this.#command;
+    const [name, text] =
+      process.platform === "win32"
+        ? ["openclaw.cmd", `@"${node}" "${script}" %*`]
+        : ["openclaw", `#!/bin/sh\nexec "${node}" "${script}" "$@"\n`];
+    writeFileSync(join(this.#user, name), text, { mode: 0o755 });
+    return [this.#user, path].join(delimiter);
+  }
+
   /** Leaves the home as it is. */
   async dispose(): Promise<void> {
     await this.stop();

@@ -97,7 +97,7 @@ export class HomeReader {
     const names = this.#name(chat);
     const limit = limitForWindow(this.#findWindow(chat) ?? asNumber(opened?.session.row.contextTokens));
     if (!opened) {
-      const choices = readChoices(folder, { ...names, session: undefined });
+      const choices = readChoices(folder, { agent: names.agent, everywhere: names.everywhere });
       return {
         sessionId: chat.sessionId,
         point: "",

@@ -85,8 +85,7 @@ export function createPlugin(site: Site): (openclaw: OpenClaw) => void {
     let standing = lanes.isBusy(chat.key) ? undefined : standings.get(chat.key);
     const { seen } = standing ?? {};
     const isSame = standing?.sessionId === chat.sessionId;
-    const hasGrown = !seen || glance.count > seen.count || (glance.count === seen.count && glance.runId === seen.runId);
-    const isWhole = hasGrown && (!seen?.count || seen.first === glance.first);
+    const isWhole = !seen || hasOnlyGrown(seen, glance);
     if (standing && isSame && isWhole && standing.stamp === reader.stamp(chat)) {
       const { delivery } = standing;
       setImmediate(() => void runGuarded(folder, { key: chat.key, occasion: "turn" }, async () => delivery));
@@ -140,6 +139,12 @@ export function createPlugin(site: Site): (openclaw: OpenClaw) => void {
 
     openclaw.on("gateway_start", async () => void reader.readAhead().catch(() => undefined));
   };
+}
+
+function hasOnlyGrown(before: Glance, now: Glance): boolean {
+  if (before.count === 0) return !now.first.startsWith("compactionSummary");
+  const isRetry = now.count === before.count && now.runId === before.runId;
+  return now.first === before.first && (now.count > before.count || isRetry);
 }
 
 function nameOccasion(before: Standing | undefined, now: Standing): Occasion {

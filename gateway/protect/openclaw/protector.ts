@@ -4,7 +4,7 @@ import { type RawConfig, valueAt } from "../../config/config-file.ts";
 import { GatewayError } from "../../contract/errors.ts";
 import type { Core } from "../../core.ts";
 import { statIfPresent } from "../../files/stamp.ts";
-import { textIn } from "../../json.ts";
+import { asRecord, textIn } from "../../json.ts";
 import type { OpenClawSources } from "../../openclaw/sources.ts";
 import { HOME } from "../../sessions/sources.ts";
 import { timeIn } from "../../store/row.ts";
@@ -23,7 +23,7 @@ import {
 import { chooseWriter } from "./settings-writer.ts";
 
 const FIRST_RELEASE = "2026.7";
-/** Between our hook and the start of the run that it prepares. */
+/** OpenClaw notes a turn a moment before it calls our hook. */
 const START_SLACK_MS = 60_000;
 
 const CONSENTS =
@@ -71,8 +71,10 @@ export function protectOpenClaw(parts: Parts, sources: OpenClawSources): Protect
     const lastRun = statIfPresent(join(folder, SESSIONS))?.mtimeMs;
     const since = (lastRun ?? statIfPresent(pluginFolder)?.mtimeMs ?? 0) + START_SLACK_MS;
     for (const agent of await sessions.agents()) {
-      for (const { startedAt, status } of agent.capabilities.local ? (await agent.rows()).values() : []) {
-        if (status !== "done" || (timeIn(startedAt) ?? 0) <= since) continue;
+      for (const { systemPromptReport } of agent.capabilities.local ? (await agent.rows()).values() : []) {
+        // Of a row's times, only this one is set by OpenClaw's turns and by nothing else.
+        const { source, generatedAt } = asRecord(systemPromptReport);
+        if (source !== "run" || (timeIn(generatedAt) ?? 0) <= since) continue;
         return `OpenClaw has answered without it${lastRun ? " since it last ran" : ""}. Run \`openclaw gateway restart\`. If that does not help, \`openclaw plugins inspect ${PLUGIN_ID}\` says why.`;
       }
     }
