@@ -5,7 +5,7 @@ const QUOTED_LINE = /^\s*>/;
 /** Everything after one of these is someone else's mail. */
 const FORWARDED = /^\s*(?:-{2,} ?(?:forwarded|original) message|begin forwarded message|on .{6,120} wrote:\s*$)/i;
 const LOG_LINE =
-  /^\s*(?:\[?\d{4}-\d\d-\d\d[T ]\d\d:|\[?\d\d:\d\d:\d\d|\[?(?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL|TRACE)\b|\w*(?:Error|Exception|error|warning|fatal)(?: \w+|\[\w+\])?:|npm (?:ERR|WARN|error|warn)|at (?:async )?\S+ \(|\{"|➜ |[\w./-]+[:(]\d+[:,]\d+|\$ |@@ |[│┃|])/;
+  /^\s*(?:\[?\d{4}-\d\d-\d\d[T ]\d\d:|\[?\d\d:\d\d:\d\d|\[?(?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL|TRACE)\b|\w*(?:Error|Exception|error|warning|fatal)(?: \w+|\[\w+\])?:|npm (?:ERR|WARN|error|warn)|at (?:async )?\S+ \(|\{"|➜ |[\w./-]+[:(]\d+[:,]\d+|\w+:[\w/]+:\d+|\$ |@@ |[│┃|])/;
 const CODE_LINE =
   /^\s*(?:\/\/|\/\*|\* @|<\/?\w+[ >]|[})\]]|"[\w-]+": )|(?:[{}]|\);|\]\)?[,;])\s*$|^\s*[\w. ]{1,60} = \S.*;\s*$/;
 /** A quotation this long is someone's speech, not a name or a wording to use. */

@@ -140,7 +140,12 @@ function rankMatch(match: Match): number {
 function isSurelyWithdrawn({ earlier, ofEarlier, ofLater }: Match, later: Resolved): boolean {
   const isPlainWithdrawal =
     later.status === "withdrawal" && rateRevising(later) >= SURELY_REVISES && later.score < PLAUSIBLE_SCORE;
-  return isPlainWithdrawal && earlier.status === "in-force" && Math.min(ofEarlier, ofLater) >= 0.85;
+  return (
+    isPlainWithdrawal &&
+    earlier.status === "in-force" &&
+    Math.min(ofEarlier, ofLater) >= 0.85 &&
+    saysRetracted(later.text)
+  );
 }
 
 /** What "that" may mean: the last sure rule, and the last few plausible ones. */
@@ -149,6 +154,12 @@ function findReferents(recent: Resolved[], later: Resolved): Resolved[] {
   const since = Math.min(later.turn - NEAR_TURNS, latest.at(-1)?.turn ?? 0);
   const near = latest.filter(({ turn }) => turn >= since).slice(-MAX_REVISED);
   return [...latest.filter(isRule).slice(-1), ...near];
+}
+
+/** "Don't use emojis any more" and "Don't forget the emoji rule" sound like withdrawals, yet confirm a ban. */
+function saysRetracted(text: string): boolean {
+  const cues = findCues(splitWords(text)).map(({ cue }) => cue);
+  return cues.includes("retract") && !cues.includes("forbid") && !cues.includes("negation") && !/[?？]/.test(text);
 }
 
 function pointsBack(text: string): boolean {

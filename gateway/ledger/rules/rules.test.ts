@@ -130,6 +130,11 @@ describe("resolving", () => {
     expect(rule).toMatchObject({ status: "in-force", revisedBy: [part!.id] });
   });
 
+  test.each(["Don't use emojis any more.", "Don't forget the rule about emojis.", "Should we drop the emoji rule?"])(
+    "%s leaves the ban in force",
+    (later) => expect(statuses(["Never use emojis.", later])[0]).toBe("in-force"),
+  );
+
   test("a new value overtakes the old, but bans pile up", () => {
     const overtaken = (messages) => resolve(messages).map((rule) => rule.overtaken ?? false);
     expect(overtaken(["Always sign letters 'Jo'.", "From now on, sign letters 'Ames'."])).toEqual([true, false]);
