@@ -13,7 +13,7 @@ const FEATURE_DROPOUT = 0.3;
 /** People run a rule and an aside together in one sentence. */
 const JOINED_SHARE = 0.15;
 /** Rules are far rarer in conversation than among the examples. Advice, which is worded like a rule, counts once. */
-const NEGATIVE_WEIGHT = { sets: 3.5, revises: 0.6 };
+const NEGATIVE_WEIGHT = { sets: 3, revises: 0.6 };
 
 /** Smaller weights than this many steps hardly count, and would double the file. */
 const LEAST_STEPS = 3;

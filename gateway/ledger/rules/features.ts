@@ -11,13 +11,15 @@ const BEFORE_ORDER = new Set([",", ":", "please", "to"]);
 /** Marks of tense, mood or number in the languages of the training sentences. */
 const TELLING_AFFIX =
   /^(?:di(?=.*(?:kan|i)$)|ge(?=.{3,}(?:t|en)$))|(?:ing|ed|ly|ado|ido|aba|mos|ait|ent|kan|nya|en|st|[aei]r|(?<!s)s)$/;
+const FIRST_PERSON = new Set(["i", "im", "saya", "aku", "soy", "ich", "je", "j", "我", "私"]);
+const PERSONAL = ["condition", "abstain", "prefer", "dislike"];
 const SMALL_TALK = ["question", "past", "hedge", "courtesy", "retract"];
 
 /** Hashed features of a sentence. Those of its shape carry over to wording and languages that training never saw. */
 export interface Features {
   wording: number[];
   shape: number[];
-  /** It opens with "Always", "Never" or "From now on", and nothing in it suggests small talk. */
+  /** It opens with "Always", "Never", "From now on", "I prefer" or "I'm allergic", and nothing in it suggests small talk. */
   isPlainOrder?: boolean;
 }
 
@@ -70,6 +72,8 @@ function describeShape(words: string[]): Set<string> {
   const opensClause = (word: string, at: number): boolean =>
     (word === "always" || word === "never") && (at === 0 || BEFORE_ORDER.has(words[at - 1] ?? ""));
   if (words.length > 2 && (words.some(opensClause) || matches.some(({ cue, from }) => cue === "fromNow" && from === 0)))
+    kinds.add("order");
+  if (FIRST_PERSON.has(words[0] ?? "") && matches.some(({ cue, from }) => from <= 3 && PERSONAL.includes(cue)))
     kinds.add("order");
   if (matches.length === 0 && words.length <= 3) kinds.add("fragment");
   return kinds;

@@ -43,6 +43,7 @@ describe("finding", () => {
 
   test.each([
     "fix the build",
+    "Sąsiad pożyczył wiertarkę i oddał dopiero po miesiącu.",
     "Why does it always crash?",
     "I never saw that film.",
     "Send Ingrid the timesheet today.",
