@@ -71,7 +71,7 @@ export function resolveRules<T extends PlacedStatement>(statements: T[]): Resolv
       if (best && rankMatch(match) < RIVAL_SHARE * rankMatch(best)) break;
       revise(match.earlier, later, isSurelyWithdrawn(match, later) ? "withdrawn" : undefined);
     }
-    if (refersBack || (later.status === "withdrawal" && matches.length === 0)) {
+    if (refersBack || (later.status === "withdrawal" && matches.length === 0 && mentionsRule(later.text))) {
       for (const earlier of findReferents(recent, later)) revise(earlier, later);
     }
 
@@ -136,14 +136,15 @@ function rankMatch(match: Match): number {
   return measureSimilarity(match) * (0.3 + match.earlier.score);
 }
 
-/** Each must name the whole of the other's subject, or the withdrawal may be of a part, or an exception. */
+/** Each must name nearly all of the other's subject, or the withdrawal may be of a part, or an exception. */
 function isSurelyWithdrawn({ earlier, ofEarlier, ofLater }: Match, later: Resolved): boolean {
   const isPlainWithdrawal =
     later.status === "withdrawal" && rateRevising(later) >= SURELY_REVISES && later.score < PLAUSIBLE_SCORE;
   return (
     isPlainWithdrawal &&
     earlier.status === "in-force" &&
-    Math.min(ofEarlier, ofLater) >= 0.85 &&
+    ofEarlier >= 0.7 &&
+    ofLater >= 0.85 &&
     saysRetracted(later.text)
   );
 }
@@ -160,6 +161,11 @@ function findReferents(recent: Resolved[], later: Resolved): Resolved[] {
 function saysRetracted(text: string): boolean {
   const cues = findCues(splitWords(text)).map(({ cue }) => cue);
   return cues.includes("retract") && !cues.includes("forbid") && !cues.includes("negation") && !/[?？]/.test(text);
+}
+
+/** Without this, "Send the invoice now" could pass for the withdrawal of whatever rule came last. */
+function mentionsRule(text: string): boolean {
+  return findCues(splitWords(text)).some(({ cue }) => cue === "norm" || cue === "earlier" || cue === "retract");
 }
 
 function pointsBack(text: string): boolean {

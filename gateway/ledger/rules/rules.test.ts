@@ -32,6 +32,7 @@ describe("finding", () => {
     "Never phone the landlord.",
     "From now on, timesheets go to Ingrid.",
     "I'm allergic to kiwi.",
+    "I can't do ladders.",
     "I prefer ferries to planes.",
     "Mulai sekarang jangan pakai singkatan.",
     "以后不要在周末给我排会。",
@@ -127,6 +128,9 @@ describe("resolving", () => {
 
   test("a rule is withdrawn only when the whole of it is named", () => {
     expect(statuses(["Never use emojis.", "Forget what I said about emojis."])).toEqual(["withdrawn", "withdrawal"]);
+    expect(
+      statuses(["Always write commit messages in French.", "Forget the rule about commit messages in French."])[0],
+    ).toBe("withdrawn");
     const [rule, part] = resolve(["Never use emojis or slang.", "Forget what I said about emojis."]);
     expect(rule).toMatchObject({ status: "in-force", revisedBy: [part!.id] });
   });
@@ -135,6 +139,17 @@ describe("resolving", () => {
     "%s leaves the ban in force",
     (later) => expect(statuses(["Never use emojis.", later])[0]).toBe("in-force"),
   );
+
+  test.each([
+    "send the invoice now",
+    "Send the invoice to Dana now.",
+    "Deploy to production now.",
+    "Drop the orders table.",
+  ])("%s revises nothing", (request) => {
+    const [rule, ...others] = resolve(["Always write commit messages in French.", request]);
+    expect(rule!.revisedBy).toEqual([]);
+    expect(others.filter(({ withdraws }) => withdraws)).toEqual([]);
+  });
 
   test("a new value overtakes the old, but bans pile up", () => {
     const overtaken = (messages) => resolve(messages).map((rule) => rule.overtaken ?? false);
