@@ -6,7 +6,7 @@
 export const CUE_PHRASES = {
   fromNow: `from now on, from here on, in all future, from today, from this point, going forward, moving forward, in future, in the future,
     for the future, future reference, henceforth, hereafter, starting today, starting now, effective immediately, next time,
-    until further notice, by default, the default, as a rule, unless i, for the rest of, at all times, from then on, for good,
+    until further notice, by default, the default, as a rule, unless i, until i confirm, until i say, until i tell, for the rest of, at all times, from then on, for good,
     permanently, start using, the habit, a habit, as of now, no exceptions, without exception, no matter what
     mulai sekarang, mulai skrg, mulai hari ini, mulai besok, ke depannya, kedepannya, ke depan, seterusnya, selanjutnya, lain kali, biasakan
     a partir de ahora, a partir de hoy, en adelante, desde ahora, desde hoy, en el futuro, por defecto, la proxima vez, por norma
@@ -74,7 +74,7 @@ export const CUE_PHRASES = {
   permit: `you can, you may, allowed to, permission, without asking, no need to ask, automatically, boleh, otomatis, puedes, automaticamente, du darfst, du kannst, automatisch, tu peux, automatiquement, 你可以, 自动, ていい, てもいい, 自動`,
   manner: `call me, address me, refer to me, your answers, your replies, your responses, answers, replies, responses, emoji, emojis, tone, ask me, check with me, my approval
     panggil, jawaban, jawabannya, tanya dulu, llamame, respuestas, preguntame, tuteame, nenn mich, antworten, frag mich, duzen, appelle moi, reponses, demande moi, tutoie, 叫我, 称呼, 回答, 回复, 先问, 呼んで, 返事, 返信, 敬語`,
-  noLonger: `any more, anymore, any longer, no longer, not needed, no need, needn't, don't have to, don't need to, don't bother, can stop, stop doing, after all, doesn't apply, is over
+  noLonger: `any more, anymore, any longer, no longer, not needed, needs no, need no, no need, needn't, don't have to, don't need to, don't bother, can stop, stop doing, after all, doesn't apply, is over
     tidak lagi, tak lagi, sudah tidak, udah gak, udah ga, udah nggak, sudah nggak, sudah bukan, tidak usah, gak usah, nggak usah, ga usah, tidak perlu, gak perlu, nggak perlu, ga perlu, itu lagi, begitu lagi, gitu lagi, berhenti
     ya no, no hace falta, eso mas, hagas mas, nicht mehr, nicht langer, mehr notig, plus besoin, plus la peine, fais plus, suis plus, n'est plus, applique plus, veux plus, plus necessaire, ai plus
     不再, 不用再, 别再, 不要再, 不必再, 不需要了, 不用了, 不要了, 已经不, 可以停, なくていい, なくてもいい, なくて大丈夫, 不要です, いらない, もうしない, もうやめ`,

@@ -73,7 +73,7 @@ function describeShape(words: string[]): Set<string> {
     (word === "always" || word === "never") && (at === 0 || BEFORE_ORDER.has(words[at - 1] ?? ""));
   if (words.length > 2 && (words.some(opensClause) || matches.some(({ cue, from }) => cue === "fromNow" && from === 0)))
     kinds.add("order");
-  if (FIRST_PERSON.has(words[0] ?? "") && matches.some(({ cue, from }) => from <= 3 && PERSONAL.includes(cue)))
+  if (FIRST_PERSON.has(words[0] ?? "") && matches.some(({ cue, from }) => from <= 4 && PERSONAL.includes(cue)))
     kinds.add("order");
   if (matches.length === 0 && words.length <= 3) kinds.add("fragment");
   return kinds;

@@ -11,6 +11,18 @@ const FAINT = 0.01;
 const PLAUSIBLE = 0.35;
 const MAY_REVISE = 0.15;
 const WITHDRAWS = 0.5;
+/** "Now" or "again" alone may belong to a one-off order. */
+const TAKES_BACK = [
+  "noLonger",
+  "retract",
+  "allowedAgain",
+  "change",
+  "earlier",
+  "pointsBack",
+  "forbid",
+  "negation",
+  "norm",
+];
 const MAX_WIDENED_CHARS = 800;
 /** The least that an item under a heading such as "Rules:" scores. */
 const LISTED_RULE = 0.8;
@@ -47,7 +59,7 @@ export function findStatements(message: string): Statement[] {
         text,
         start,
         score: round(sets * rateSpecificity(text)),
-        withdraws: revises >= WITHDRAWS,
+        withdraws: revises >= WITHDRAWS && findCues(splitWords(text)).some(({ cue }) => TAKES_BACK.includes(cue)),
         revises: round(revises),
       };
     });

@@ -9,6 +9,7 @@ const RULE_SCORE = 0.6;
 /** A statement below this is too faint to be what "that" refers to. */
 const PLAUSIBLE_SCORE = 0.25;
 const FAINT_SCORE = 0.1;
+const MOST_OF_SUBJECT = 0.7;
 const NEAR_TURNS = 3;
 const RARE_COUNT = 4;
 const SURELY_REVISES = 0.8;
@@ -124,6 +125,7 @@ function mayRevise(earlier: Resolved, later: Resolved, overlap: Overlap): boolea
   if (earlier.turn === later.turn && !later.withdraws) return false;
   if (earlier.score < FAINT_SCORE && !earlier.withdraws) return false;
   const revising = rateRevising(later);
+  if (overlap.ofEarlier >= MOST_OF_SUBJECT && overlap.rarest <= RARE_COUNT && revising >= FAINT_SCORE / 2) return true;
   if (!later.withdraws && !isRule(earlier) && !isRule(later) && revising < PLAUSIBLE_SCORE) return false;
   const needed = Math.min(0.75 - 0.42 * later.score, 0.62 - 0.5 * Math.sqrt(revising));
   // A name that hardly occurs elsewhere ties two statements together, however long they are.
@@ -143,7 +145,7 @@ function isSurelyWithdrawn({ earlier, ofEarlier, ofLater }: Match, later: Resolv
   return (
     isPlainWithdrawal &&
     earlier.status === "in-force" &&
-    ofEarlier >= 0.7 &&
+    ofEarlier >= MOST_OF_SUBJECT &&
     ofLater >= 0.85 &&
     saysRetracted(later.text)
   );
