@@ -12,7 +12,14 @@ export type BlockView =
   | { type: "unknown"; text: string; omittedChars?: number };
 
 export type EntryBody =
-  | { kind: "user"; blocks: BlockView[]; origin: "owner" | "other" | "command" | "system"; sender?: string }
+  | {
+      kind: "user";
+      blocks: BlockView[];
+      origin: "owner" | "other" | "command" | "system";
+      sender?: string;
+      /** Where a program added text to the person's: their own words, and what they attached. */
+      typed?: BlockView[];
+    }
   | {
       kind: "assistant";
       blocks: BlockView[];

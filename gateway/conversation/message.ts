@@ -184,3 +184,13 @@ export const SILENT_TOKEN = "NO_REPLY";
 export function isSilentText(text: string): boolean {
   return /^\s*NO_REPLY(?:[.,:;!?]{0,8}(?:\s|$)|[—–…。，：！])/iu.test(text);
 }
+
+/** A person's own words and attachments, if the message holds other text too, such as an envelope or a reminder. */
+export function findTypedPart(message: Message): { text: string; attached: Block[] } | undefined {
+  const speech = speechOf(message);
+  if (!speech || speech.origin === "system") return undefined;
+  // Programs join a message's blocks in different ways.
+  const [typed, whole] = [speech.text, proseOf(message)].map((text) => text.replace(/\s+/g, ""));
+  if (typed === whole) return undefined;
+  return { text: speech.text, attached: message.blocks.filter(({ type }) => type !== "text") };
+}

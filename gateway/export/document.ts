@@ -1,5 +1,5 @@
 import type { Entry } from "../conversation/entry.ts";
-import { type Block, type Message, modelOfReply } from "../conversation/message.ts";
+import { type Block, findTypedPart, type Message, modelOfReply, proseOf } from "../conversation/message.ts";
 import { previewOf } from "../text.ts";
 import { previewOfEntry } from "../transcript/view.ts";
 import { maskedJson } from "./masked-json.ts";
@@ -33,12 +33,15 @@ export function sectionOf(entry: Entry, redactor: Redactor): Section | undefined
     return { kind: "event", title: redactor.mask(previewOfEntry(entry)), pieces: [] };
   const { message } = entry;
   if (!message) return undefined;
-  const { role, blocks } = message;
+  const { role } = message;
+  const typed = findTypedPart(message);
+  const blocks: readonly Block[] = typed ? [{ type: "text", text: typed.text }, ...typed.attached] : message.blocks;
   const [kind, title] = headingOf(message);
   const time = new Date(entry.time ?? Number.NaN).toJSON()?.replace(/T(\d+:\d+).*/, " $1 UTC");
   const pieces = [
     ...codeOf(role === "bashExecution" ? message.command : undefined, redactor, "Command"),
     ...blocks.flatMap((block) => piecesOf(block, kind === "output", redactor)),
+    ...codeOf(typed && proseOf(message), redactor, "As sent, with text that a program added"),
     ...codeOf(role === "assistant" ? message.error : undefined, redactor, "Error"),
   ];
   const details = previewOf([modelOfReply(message), time].filter(Boolean).join(" · "));

@@ -258,13 +258,22 @@ export class ProgramSessions implements AgentSessions {
     const stamp = this.#stampOfMarks();
     if (stamp === this.#rowsStamp) return this.#rows;
     const sessions = [...this.#catalogue.sessions.values()].filter(({ description }) => !description.isEmpty);
+    const ids = new Set(sessions.map(({ id }) => id));
+    // One that is pinned or archived has a row in that group instead.
+    const nested = new Set(
+      sessions.filter(({ id, archived, description }) => {
+        if (!ids.has(description.parentId ?? "")) return false;
+        const { pinnedAt, archivedAt } = this.#preferences.marksOf(id);
+        return !(archived || pinnedAt || archivedAt);
+      }),
+    );
     const childCounts = new Map<string | undefined, number>();
-    for (const { description } of sessions)
+    for (const { description } of nested)
       childCounts.set(description.parentId, (childCounts.get(description.parentId) ?? 0) + 1);
     this.#rows = new Map();
     for (const session of sessions) {
       const childCount = childCounts.get(session.id);
-      const isNested = this.#catalogue.sessions.has(session.description.parentId ?? "");
+      const isNested = nested.has(session);
       const from = `${stamp} ${childCount} ${isNested}`;
       let built = this.#built.get(session);
       if (built?.from !== from) built = { from, row: this.#buildRow(session, { childCount, isNested }) };

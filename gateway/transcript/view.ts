@@ -3,6 +3,7 @@ import type { BlockView, EntryBody } from "../contract/transcript.ts";
 import type { Compaction, Entry } from "../conversation/entry.ts";
 import {
   type Block,
+  findTypedPart,
   isInjectedReply,
   isSilentText,
   type Message,
@@ -49,7 +50,12 @@ function messageBody(message: Message, entry: Entry, maxChars: number): EntryBod
   switch (message.role) {
     case "user": {
       const { origin, sender } = message.speech;
-      return { kind: "user", blocks, origin, sender: field(sender) };
+      const own = findTypedPart(message);
+      const typed = own && [
+        blockView({ type: "text", text: own.text }, 0, maxChars),
+        ...blocks.filter(({ type }) => type !== "text"),
+      ];
+      return { kind: "user", blocks, origin, sender: field(sender), typed };
     }
     case "assistant":
       return {

@@ -3,7 +3,7 @@ import { ChevronDown, Crosshair, Eye, FoldVertical, Laptop, Settings2, Undo2 } f
 import type { ReactNode } from "react";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
 import { shortcutOf, useCommand } from "../commands/registry.ts";
-import { useActivity, useHomeStatus } from "../data/home.ts";
+import { useActivity } from "../data/home.ts";
 import { useGatewayQuery } from "../data/queries.ts";
 import { useSessionUnavailable } from "../data/session-abilities.ts";
 import { showSettings } from "../settings/section.ts";
@@ -23,7 +23,9 @@ export function CompactButton({ session }: { session: SessionSummary }): ReactNo
   const run = useMutation({ mutationFn: compaction.compact });
   const activity = useActivity({ key: session.key, kind: "compaction" });
   const previewing = useView((view) => view.preview !== undefined);
-  const oursToWrite = useHomeStatus()?.writer !== "openclaw";
+  // A compaction that cannot be previewed is another program's work, done in one step.
+  const cannotPreview = useSessionUnavailable("preview", session);
+  const oursToWrite = cannotPreview === undefined;
   const working = run.isPending || activity !== undefined;
   const archived = session.archived ? "This session is archived." : undefined;
   const blocked = archived ?? (working ? "A compaction is under way." : undefined);
@@ -38,7 +40,7 @@ export function CompactButton({ session }: { session: SessionSummary }): ReactNo
     title: "Preview…",
     detail: "Move the cut, edit the summary, see what is lost",
     icon: Eye,
-    unavailable: useSessionUnavailable("preview", session) ?? blocked ?? empty,
+    unavailable: cannotPreview ?? blocked ?? empty,
     run: () => previewing || setPreview({}),
   };
   const focus = {
@@ -114,7 +116,7 @@ export function CompactButton({ session }: { session: SessionSummary }): ReactNo
           <CompactionProgress activity={activity} className="flex-1" />
           <Button
             size="small"
-            unavailable={oursToWrite ? undefined : "OpenClaw cannot cancel a compaction."}
+            unavailable={oursToWrite ? undefined : `${summariser?.name} cannot cancel a compaction.`}
             onClick={compaction.cancel}
           >
             Cancel

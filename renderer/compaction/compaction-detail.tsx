@@ -3,6 +3,7 @@ import type { TranscriptAddress } from "../../gateway/contract/method.ts";
 import { useGatewayMutation, useGatewayQuery } from "../data/queries.ts";
 import { useSessionUnavailable } from "../data/session-abilities.ts";
 import { Loaded } from "../ui/states.tsx";
+import { showToast } from "../ui/toast.tsx";
 import { Ledger } from "./ledger.tsx";
 import { countLost, LossReportView } from "./loss-report.tsx";
 import { PartTabs } from "./part-tabs.tsx";
@@ -17,7 +18,6 @@ interface CompactionDetailProps {
 /** A past compaction's summary, ledger and loss report. */
 export function CompactionDetail({ address, blocked }: CompactionDetailProps): ReactNode {
   const query = useGatewayQuery("compaction.detail", address);
-  const keep = useGatewayMutation("compaction.keep");
   const retire = useGatewayMutation("compaction.retire");
   const cannotPin = useSessionUnavailable("pinMessage");
   const cannotSend = useSessionUnavailable("send");
@@ -25,6 +25,10 @@ export function CompactionDetail({ address, blocked }: CompactionDetailProps): R
   // Where nothing can be pinned, what is kept goes back as a message.
   const asMessage = cannotPin !== undefined;
   const cannotKeep = (asMessage ? cannotSend : undefined) ?? blocked;
+  const keep = useGatewayMutation("compaction.keep", {
+    // Nothing in the report changes until the model has it.
+    onSuccess: () => cannotSend && showToast("Kept. It is listed in the Rules tab."),
+  });
   return (
     <Loaded query={query} label="Comparing the summary with its messages">
       {({ summary, ledger, loss }) => (

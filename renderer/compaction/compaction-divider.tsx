@@ -33,7 +33,10 @@ export function CompactionDivider({ address, entry }: CompactionDividerProps): R
   const { undo } = useCompaction(address.key);
   const unavailable = useSessionUnavailable("undo");
   // Another program records no size after, or one without the system prompt. The history measures it.
-  const history = useGatewayQuery("compaction.history", entry.trigger ? undefined : { key: address.key });
+  const history = useGatewayQuery(
+    "compaction.history",
+    entry.trigger && entry.tokensAfter !== undefined ? undefined : { key: address.key },
+  );
   const sizes = history.data?.find(({ entryId }) => entryId === entry.id) ?? entry;
   const link = { size: "small", variant: "ghost", className: "px-1.5! text-accent!" } as const;
   return (

@@ -2,6 +2,7 @@ import { Bookmark, FoldVertical } from "lucide-react";
 import type { ReactNode } from "react";
 import type { TranscriptAddress } from "../../gateway/contract/method.ts";
 import type { EntryView } from "../../gateway/contract/transcript.ts";
+import { useSessionUnavailable } from "../data/session-abilities.ts";
 import { useKeepAction } from "../entries/use-keep-action.ts";
 import { Button } from "../ui/button.tsx";
 import { formatTime } from "../ui/format.ts";
@@ -19,6 +20,9 @@ interface SummarisedNoteProps {
 export function SummarisedNote({ address, transcriptId, entry }: SummarisedNoteProps): ReactNode {
   const compaction = useSummarisingCompaction(address.key, transcriptId, entry);
   const keep = useKeepAction(address)(entry);
+  // Where the model is another program's to feed, keeping only lists the message.
+  const delivers = useSessionUnavailable("send") === undefined;
+  const kept = delivers ? "Kept: the model has it word for word" : "Summarised, and kept in the Rules tab";
   const when = compaction?.time ? ` · ${formatTime(compaction.time)}` : "";
   return (
     <section
@@ -27,7 +31,7 @@ export function SummarisedNote({ address, transcriptId, entry }: SummarisedNoteP
     >
       <p role="status" className="flex items-center gap-2 py-0.75 pe-1.5">
         {entry.pinned ? <Bookmark className="text-accent" /> : <FoldVertical className="text-chart-summary" />}
-        {entry.pinned ? "Kept: the model has it word for word" : `This was summarised${when}`}
+        {entry.pinned ? kept : `This was summarised${when}`}
       </p>
       <div className="flex gap-1.5">
         {compaction && (
@@ -40,10 +44,10 @@ export function SummarisedNote({ address, transcriptId, entry }: SummarisedNoteP
             size="small"
             icon={Bookmark}
             unavailable={keep.unavailable}
-            tooltip="Give it to the model word for word, from now on"
+            tooltip={delivers ? "Give it to the model word for word, from now on" : keep.detail}
             onClick={() => runAction(keep)}
           >
-            Put it back
+            {delivers ? "Put it back" : "Keep it"}
           </Button>
         )}
       </div>

@@ -1,5 +1,7 @@
-import { useHomeStatus } from "../data/home.ts";
+import { useSessionUnavailable } from "../data/session-abilities.ts";
+import { useSources } from "../data/sources.ts";
 import { useChatState } from "../data/use-chat-state.ts";
+import { useOpenSession } from "../data/use-open-session.ts";
 import { useSettings } from "../settings/use-setting.ts";
 import { formatModel } from "../ui/format.ts";
 
@@ -18,12 +20,12 @@ export const LOCAL_DIGEST: Summariser = {
 
 /** Who would write this session's summary. Unlike a plan, this reads no transcript. */
 export function useSummariser(key: string): Summariser | undefined {
-  const writer = useHomeStatus()?.writer;
+  const { session } = useOpenSession();
+  const name = useSources().find(({ id }) => id === session?.source)?.name ?? "Its own program";
+  const isOthersWork = useSessionUnavailable("preview", session) !== undefined;
   const values = useSettings()?.values;
   const sessionModel = useChatState(key, (state) => state.model).data;
-  if (writer === "openclaw") {
-    return { name: "OpenClaw", description: "OpenClaw's gateway summarises with its own model.", useModel: true };
-  }
+  if (isOthersWork) return { name, description: `${name} summarises with its own model.`, useModel: true };
   if (!values || sessionModel === undefined) return undefined;
   const plugin = values["agents.defaults.compaction.provider"] as string | undefined;
   const model = (values["agents.defaults.compaction.model"] as string | undefined) || sessionModel;

@@ -26,14 +26,25 @@ function describePlace({ channel, kind, parentKey }: SessionSummary): string {
   return place.charAt(0).toUpperCase() + place.slice(1);
 }
 
-/** Says where a session comes from, as in "Codex · shop" or "@work · Telegram group". The default agent goes unnamed. */
-export function useDescribeOrigin(): (session: SessionSummary) => string {
+/**
+ * Says where a session comes from, as in "Codex · shop" or "@work · Telegram group".
+ * The default agent goes unnamed, and so does what is `known` of every row in a list.
+ */
+export function useDescribeOrigin(
+  known: { source?: string; project?: string } = {},
+): (session: SessionSummary) => string {
   const defaultAgentId = useHomeStatus()?.defaultAgentId;
   const programs = usePrograms();
   return (session) => {
     const { source, agentId, project } = session;
     const isNamed = defaultAgentId && agentId !== defaultAgentId && agentId !== source;
     const agent = programs.find(({ id }) => id === source)?.name ?? (isNamed && `@${agentId}`);
-    return [agent, project && baseName(project), describePlace(session)].filter(Boolean).join(" · ");
+    return [
+      (isNamed || source !== known.source) && agent,
+      project && project !== known.project && baseName(project),
+      describePlace(session),
+    ]
+      .filter(Boolean)
+      .join(" · ");
   };
 }

@@ -58,12 +58,12 @@ function countOmitted(blocks: BlockView[]): number {
 }
 
 /** A page holds only the start of long text. `more` offers the rest, and says what is too long even then. */
-export function useWholeBlocks(entry: EntryView): { blocks: BlockView[]; more: ReactNode } {
+export function useWholeBlocks(entry: EntryView, pick = blocksOf): { blocks: BlockView[]; more: ReactNode } {
   const { address } = useReading();
   const [wanted, toggle] = useFold(`${entry.id} whole`, useIsSought(entry.id));
-  const needed = wanted && countOmitted(blocksOf(entry)) > 0;
+  const needed = wanted && countOmitted(pick(entry)) > 0;
   const { data, error } = useGatewayQuery("transcript.entry", needed ? { ...address, entryId: entry.id } : undefined);
-  const blocks = blocksOf(data?.entry ?? entry);
+  const blocks = pick(data?.entry ?? entry);
   const omitted = countOmitted(blocks);
   const rest = formatCount(omitted, "more character");
   if (omitted === 0) return { blocks, more: null };

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { EntryView } from "../../gateway/contract/transcript.ts";
-import { toRows } from "./rows.ts";
+import { listEntries, toRows } from "./rows.ts";
 
 const user = (id: string) => ({ id, kind: "user", blocks: [] });
 const call = (id: string, ...callIds: string[]) => ({
@@ -17,7 +17,11 @@ const result = (id: string, toolCallId: string, rest = {}) => ({
 });
 const rows = (...entries: object[]) => toRows({ entries: entries as EntryView[] });
 const shape = (...entries: object[]) =>
-  rows(...entries).map(({ entry, results }) => [entry, ...results.values()].map(({ id }) => id).join("+"));
+  rows(...entries).map((row) =>
+    listEntries(row)
+      .map(({ id }) => id)
+      .join("+"),
+  );
 
 test("results join their calls, also where a provider reuses an id", () => {
   expect(shape(call("a", "1", "2"), result("b", "2"), result("c", "1"), call("d", "1"), result("e", "1"))).toEqual([
@@ -40,4 +44,21 @@ test("no result is hidden: one without a call, a second one, and one after a gap
 test("the agent is named once a turn", () => {
   const turn = rows(user("a"), call("b", "1"), result("c", "1"), call("d"), user("e"), call("f"));
   expect(turn.filter(({ opensTurn }) => opensTurn).map(({ entry }) => entry.id)).toEqual(["b", "f"]);
+});
+
+const note = (id: string, rest = {}) => ({ id, kind: "note", hidden: true, blocks: [], ...rest });
+
+test("hidden notes in a row are folded together, unless something sets one apart", () => {
+  const apart = [
+    note("d", { pinned: true }),
+    note("e"),
+    note("f", { state: "summarised" }),
+    note("g", { hidden: false }),
+  ];
+  expect(shape(user("a"), note("b"), note("c"), ...apart)).toEqual(["a", "b+c", "d", "e", "f", "g"]);
+});
+
+test("a reminder beside a tool's result does not name the agent again, but one after its answer does", () => {
+  const turn = rows(call("a", "1"), result("b", "1"), note("c"), call("d"), note("e"), call("f"));
+  expect(turn.filter(({ opensTurn }) => opensTurn).map(({ entry }) => entry.id)).toEqual(["a", "f"]);
 });

@@ -6,6 +6,8 @@ export type EntryOf<Kind extends EntryView["kind"]> = Extract<EntryView, { kind:
 export interface Row {
   entry: EntryView;
   results: Map<string, EntryOf<"toolResult">>;
+  /** For a hidden note: those right after it, which are folded with it. */
+  notes: EntryOf<"note">[];
   /** It is the agent's first message since someone else spoke. */
   opensTurn: boolean;
 }
@@ -21,8 +23,16 @@ export function textOf(entry: EntryView): string {
     .join("\n\n");
 }
 
-export function holdsEntry({ entry, results }: Row, id: string | null | undefined): boolean {
-  return entry.id === id || [...results.values()].some((result) => result.id === id);
+export function listEntries({ entry, results, notes }: Row): EntryView[] {
+  return [entry, ...results.values(), ...notes];
+}
+
+export function holdsEntry(row: Row, id: string | null | undefined): boolean {
+  return listEntries(row).some((entry) => entry.id === id);
+}
+
+function isHiddenNote(entry: EntryView): entry is EntryOf<"note"> {
+  return entry.kind === "note" && entry.hidden && !entry.pinned;
 }
 
 export function toRows({ entries }: Pick<TranscriptPage, "entries">): Row[] {
@@ -30,6 +40,7 @@ export function toRows({ entries }: Pick<TranscriptPage, "entries">): Row[] {
   // Some providers use one call id again and again, so a result goes to the nearest call that lacks one.
   const awaiting = new Map<string, Row>();
   let agentSpeaks = false;
+  let callsTool = false;
   for (const entry of entries) {
     const caller =
       entry.kind === "toolResult" && !entry.gapBefore && !entry.firstKept && awaiting.get(entry.toolCallId);
@@ -38,9 +49,18 @@ export function toRows({ entries }: Pick<TranscriptPage, "entries">): Row[] {
       awaiting.delete(entry.toolCallId);
       continue;
     }
-    const row: Row = { entry, results: new Map(), opensTurn: entry.kind === "assistant" && !agentSpeaks };
+    const last = rows.at(-1);
+    const joinsLast = last && isHiddenNote(last.entry) && last.entry.state === entry.state;
+    if (joinsLast && isHiddenNote(entry) && !entry.gapBefore && !entry.firstKept) {
+      last.notes.push(entry);
+      continue;
+    }
+    const row: Row = { entry, results: new Map(), notes: [], opensTurn: entry.kind === "assistant" && !agentSpeaks };
     rows.push(row);
-    if (entry.kind !== "event" && entry.kind !== "toolResult") agentSpeaks = entry.kind === "assistant";
+    if (entry.kind === "assistant") callsTool = entry.blocks.some(({ type }) => type === "toolCall");
+    // A reminder that comes with a tool's result does not end the agent's turn.
+    const isAside = entry.kind === "event" || entry.kind === "toolResult" || (entry.kind === "note" && callsTool);
+    if (!isAside) agentSpeaks = entry.kind === "assistant";
     for (const block of blocksOf(entry)) if (block.type === "toolCall") awaiting.set(block.id, row);
   }
   return rows;

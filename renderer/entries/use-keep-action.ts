@@ -14,11 +14,14 @@ export const KEEP_SHORTCUT = "CmdOrCtrl+Shift+K";
 export function useKeepAction(address: TranscriptAddress): (entry: EntryView) => MenuAction | undefined {
   const gateway = useGateway();
   const unavailable = useSessionUnavailable("pinMessage");
+  const detail = useSessionUnavailable("compact")
+    ? "List it, word for word, in the Rules tab"
+    : "Word for word, through every compaction";
   return (entry) => {
     if (!KEEPABLE.includes(entry.kind) || !textOf(entry).trim()) return undefined;
     return {
       title: entry.pinned ? "Stop keeping" : "Keep message",
-      detail: entry.pinned ? undefined : "Word for word, through every compaction",
+      detail: entry.pinned ? undefined : detail,
       icon: entry.pinned ? BookmarkX : Bookmark,
       shortcut: KEEP_SHORTCUT,
       unavailable,

@@ -18,6 +18,7 @@ export function GaugeBar({
 }: GaugeBarProps): ReactNode {
   const whole = Math.max(window ?? 0, tokens, 1);
   const share = (part: number): string => `${(100 * Math.min(part, whole)) / whole}%`;
+  const place = (part: number): string => share(window ? part : Math.min(part, whole) / 2);
   const marks = [
     { name: "Memory flush", at: budget?.flushAt, style: "border-dotted border-faint" },
     { name: "Automatic compaction", at: budget?.compactAt, style: "border-muted" },
@@ -33,7 +34,14 @@ export function GaugeBar({
       aria-valuetext={`${formatTokens(tokens)} of ${window ? formatTokens(window) : "an unknown window"}, ${tokensSource}`}
       className="relative h-2"
     >
-      <div className="flex h-full overflow-hidden rounded-[3px] bg-selected">
+      {/* With no window, a bar that reached the edge would read as full. */}
+      {!window && (
+        <span className="absolute inset-y-0 end-0 w-1/2 border-y border-dashed border-line-strong mask-r-from-0%" />
+      )}
+      <div
+        className="flex h-full overflow-hidden rounded-[3px] bg-selected"
+        style={{ width: window ? undefined : "50%" }}
+      >
         {presentCategories(categories).map((category) => (
           <Tooltip
             key={category}
@@ -53,14 +61,14 @@ export function GaugeBar({
       {predicted !== undefined && (
         <span
           className="absolute -inset-y-0.75 border-s-2 border-accent bg-canvas/70 transition-[left]"
-          style={{ left: share(predicted), right: `calc(100% - ${share(tokens)})` }}
+          style={{ left: place(predicted), right: `calc(100% - ${place(tokens)})` }}
         />
       )}
       {marks.map(
         ({ name, at, style }) =>
           typeof at === "number" && (
             <Tooltip key={name} content={`${name} at ${formatTokens(at)}`}>
-              <span className="absolute -inset-y-0.75 -ms-1 w-2 ps-0.75" style={{ left: share(at) }}>
+              <span className="absolute -inset-y-0.75 -ms-1 w-2 ps-0.75" style={{ left: place(at) }}>
                 <span className={clsx("block h-full border-s-[1.5px]", style)} />
               </span>
             </Tooltip>

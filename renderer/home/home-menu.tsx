@@ -1,10 +1,12 @@
-import { FileInput, Folder, FolderOpen, FolderSearch, House, Keyboard, Plug, Sparkles } from "lucide-react";
+import { Bot, FileInput, Folder, FolderOpen, FolderSearch, House, Keyboard, Plug, Sparkles } from "lucide-react";
 import type { ReactNode } from "react";
 import { SAMPLE_QUERY } from "../../gateway/contract/frames.ts";
 import { runCommand, shortcutOf } from "../commands/registry.ts";
 import { useDesktop, useRemote } from "../data/connection.ts";
 import { useHomeStatus } from "../data/home.ts";
+import { useSources } from "../data/sources.ts";
 import { useOpenClawHomeActions } from "../openclaw/home-actions.tsx";
+import { showSettings } from "../settings/section.ts";
 import { formatCount } from "../ui/format.ts";
 import { type MenuAction, MenuItems } from "../ui/menu.tsx";
 import { describeWriter, folderName, homeName } from "./home-name.ts";
@@ -21,6 +23,7 @@ export function HomeMenu(): ReactNode {
   const desktop = useDesktop();
   const home = useHomeStatus();
   const { connection, deleted } = useOpenClawHomeActions();
+  const found = useSources()[0]?.found ?? true;
   const others = useRecentHomes().filter((path) => remote || path !== home?.path);
   const sessionCount = home?.agents.reduce((sum, agent) => sum + agent.sessionCount, 0) ?? 0;
   return (
@@ -29,14 +32,16 @@ export function HomeMenu(): ReactNode {
         <div className="px-2 py-1 text-xs text-faint">
           <p className="truncate text-base font-medium text-ink">{homeName(home, remote)}</p>
           <p className="wrap-anywhere">{home.path}</p>
-          <p>{describeWriter(home)}</p>
+          <p>{found ? describeWriter(home) : "Made when you first start or continue a session"}</p>
           <p>
             {formatCount(sessionCount, "session")} · {formatCount(home.agents.length, "agent")} ·{" "}
             {remote ? `through ${remote.host}` : "on this computer"}
           </p>
         </div>
       )}
-      <MenuItems actions={[connection, deleted]} />
+      <MenuItems
+        actions={[connection, deleted, { title: "Other agents…", icon: Bot, run: () => showSettings("Agents") }]}
+      />
       {desktop && (
         <MenuItems
           label="Recent"
@@ -68,6 +73,7 @@ export function HomeMenu(): ReactNode {
           },
           desktop &&
             home &&
+            found &&
             !remote && {
               title: "Reveal in folder",
               icon: FolderSearch,

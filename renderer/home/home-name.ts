@@ -16,7 +16,8 @@ export function homeName(home: HomeStatus, remote?: Remote): string {
   return remote ? `${folderName(home.path)} on ${home.host}` : folderName(home.path);
 }
 
-export function describeWriter({ writer, created }: HomeStatus): string {
+export function describeWriter({ writer, created }: HomeStatus, exists = true): string {
+  if (!exists) return "On this computer";
   if (writer === "none") return "Read-only";
   if (writer === "openclaw") return "Edits through OpenClaw";
   return created ? "Tidemark's home" : "Edits if you ask";

@@ -3,6 +3,7 @@ import { ChevronDown } from "lucide-react";
 import type { ReactNode } from "react";
 import { useRemote } from "../data/connection.ts";
 import { useHomeStatus } from "../data/home.ts";
+import { useSources } from "../data/sources.ts";
 import { lazyPart } from "../ui/lazy-part.tsx";
 import { Logo } from "../ui/logo.tsx";
 import { Menu } from "../ui/menu.tsx";
@@ -15,8 +16,9 @@ const LOST = { connected: undefined, reconnecting: "Reconnecting…", unauthoris
 export function HomeSwitcher(): ReactNode {
   const remote = useRemote();
   const home = useHomeStatus();
+  const found = useSources()[0]?.found;
   const name = home ? homeName(home, remote) : (remote?.host ?? "Tidemark");
-  const state = (remote && LOST[remote.connection]) ?? (home && describeWriter(home));
+  const state = (remote && LOST[remote.connection]) ?? (home && describeWriter(home, found));
   const trigger = (
     <button
       type="button"

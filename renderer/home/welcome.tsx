@@ -40,7 +40,7 @@ export function Welcome({ failure }: { failure?: Failure }): ReactNode {
     },
     {
       title: "Import a transcript",
-      detail: "A .jsonl session from OpenClaw or pi. You work on a copy.",
+      detail: "From OpenClaw, Claude Code, Codex or pi. You work on a copy.",
       icon: FileInput,
       open: () => pickTranscript(desktop),
     },

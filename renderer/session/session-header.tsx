@@ -97,7 +97,7 @@ export function SessionHeader({ session, address }: SessionHeaderProps): ReactNo
               )}
               <p
                 title={[session.model, session.project].filter(Boolean).join("\n")}
-                className="min-w-0 flex-1 truncate pt-px text-sm text-faint @max-lg:hidden"
+                className="min-w-32 flex-1 truncate pt-px text-sm text-faint @max-lg:hidden"
               >
                 {[origin, session.model && formatModel(session.model)].filter(Boolean).join(" · ")}
               </p>

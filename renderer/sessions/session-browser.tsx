@@ -97,7 +97,14 @@ export function SessionBrowser(): ReactNode {
         </p>
       )}
       {!!sections?.length && (
-        <SessionList ref={list} sections={sections} openedRow={openedRow} onViewpoint={onViewpoint} {...unfolding} />
+        <SessionList
+          ref={list}
+          scope={scope}
+          sections={sections}
+          openedRow={openedRow}
+          onViewpoint={onViewpoint}
+          {...unfolding}
+        />
       )}
       <SourceNotes />
     </>

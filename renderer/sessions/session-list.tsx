@@ -15,7 +15,7 @@ import { RenameField } from "./rename-field.tsx";
 import { isOnUnfolder, SessionRow } from "./session-row.tsx";
 import { useCursor } from "./use-cursor.ts";
 import type { Unfolding } from "./use-families.ts";
-import { type Viewpoint, viewpointAt } from "./use-listing.ts";
+import { type Scope, type Viewpoint, viewpointAt } from "./use-listing.ts";
 import { setGroupOpen } from "./use-opened-row.ts";
 import { useOrganise } from "./use-organise.ts";
 
@@ -23,6 +23,7 @@ const SessionMenu = lazyPart(async () => (await import("./session-menu.tsx")).Se
 
 interface SessionListProps extends Unfolding {
   ref: RefObject<HTMLDivElement | null>;
+  scope: Scope;
   sections: Section[];
   openedRow?: { index: number };
   onViewpoint(viewpoint: Viewpoint): void;
@@ -30,6 +31,7 @@ interface SessionListProps extends Unfolding {
 
 export function SessionList({
   ref,
+  scope,
   sections,
   openedRow,
   onViewpoint,
@@ -42,7 +44,7 @@ export function SessionList({
   const [menuSession, setMenuSession] = useState<SessionSummary>();
   const organise = useOrganise();
   const activities = useActivities();
-  const describeOrigin = useDescribeOrigin();
+  const describeOrigin = useDescribeOrigin(scope);
   const now = useNow();
 
   const count = countRows(sections);

@@ -12,7 +12,7 @@ import { Loaded } from "../ui/states.tsx";
 function describeSource({ enabled, found, reading, sessionCount, projects, path }: SourceView): string {
   if (!enabled) return `Off. Nothing in ${path} is read.`;
   if (!found) return `Not found. Its sessions will appear once there are any in ${path}.`;
-  const counts = `${formatCount(sessionCount, "session")} in ${formatCount(projects.length, "project")}`;
+  const counts = `${formatCount(sessionCount, "transcript")} in ${formatCount(projects.length, "project")}`;
   return `${counts}${reading ? " so far" : ""}, from ${path}`;
 }
 
@@ -56,7 +56,7 @@ export function AgentsSection(): ReactNode {
         return (
           <SettingGroup
             title="Other agents"
-            description="Their sessions are listed beside every home's. Tidemark never writes their transcripts or reads their keys."
+            description="Listed beside every home. Their transcripts are never written, and their keys never read."
           >
             {programs.map((source) => (
               <ProgramRow key={source.id} source={source} />

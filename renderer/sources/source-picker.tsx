@@ -26,7 +26,7 @@ function AgentChips({ selection, onChange }: SourcePickerProps): ReactNode {
     detail: `${formatCount(source.sessionCount, "session")} in ${source.path}`,
   }));
   return (
-    <fieldset aria-label="Agents" className="mx-2 mb-1 flex min-w-0 flex-wrap gap-0.5">
+    <fieldset aria-label="Agents" className="mx-2 mb-1 flex min-w-0 flex-wrap gap-px">
       {[{ id: undefined, name: "All", detail: undefined }, ...chips].map(({ id, name, detail }) => (
         <button
           key={id ?? ""}
@@ -34,7 +34,7 @@ function AgentChips({ selection, onChange }: SourcePickerProps): ReactNode {
           title={detail}
           aria-pressed={id === selection.source}
           onClick={() => onChange({ ...selection, source: id })}
-          className="h-6 max-w-full truncate rounded-md px-2 text-sm font-medium text-muted hover:bg-hover hover:text-ink aria-pressed:bg-selected aria-pressed:text-ink"
+          className="h-6 max-w-full truncate rounded-md px-1.5 text-sm font-medium text-muted hover:bg-hover hover:text-ink aria-pressed:bg-selected aria-pressed:text-ink"
         >
           {name}
         </button>
@@ -69,9 +69,7 @@ function ProjectSelect({ selection, onChange }: SourcePickerProps): ReactNode {
         onChange={({ target }) => onChange({ source, project: target.value || undefined })}
         className="h-7 w-full min-w-0 appearance-none truncate rounded-md bg-panel ps-7.75 pe-7 -outline-offset-1 enabled:hover:bg-hover *:text-ink"
       >
-        <option value="">
-          {options.length > 0 ? `All projects · ${formatNumber(options.length)}` : "No projects"}
-        </option>
+        <option value="">{options.length > 0 ? "All projects" : "No projects"}</option>
         {options}
       </select>
       <ChevronDown className="pointer-events-none absolute end-2 size-3! text-faint" />

@@ -5,7 +5,7 @@ import { CompactionDivider } from "../compaction/compaction-divider.tsx";
 import { RawBlocks, useWholeBlocks } from "../entries/blocks.tsx";
 import { Markdown } from "../entries/markdown.tsx";
 import { useReading } from "../entries/reading.ts";
-import { type Row, textOf } from "../entries/rows.ts";
+import { type EntryOf, type Row, textOf } from "../entries/rows.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Divider } from "../ui/layout.tsx";
 import { FoldLine, MarginTokens } from "./fold-line.tsx";
@@ -34,6 +34,36 @@ function Folded({ entry, ...line }: FoldedProps): ReactNode {
   );
 }
 
+function Note({ entry }: { entry: EntryOf<"note"> }): ReactNode {
+  const detail = `${entry.customType} · ${textOf(entry)}`;
+  return <Folded entry={entry} icon={StickyNote} title={entry.hidden ? "Hidden note" : "Note"} detail={detail} />;
+}
+
+function HiddenNotes({ first, rest }: { first: EntryOf<"note">; rest: EntryOf<"note">[] }): ReactNode {
+  const notes = [first, ...rest];
+  return (
+    <div className="relative">
+      <MarginTokens entryId={notes.map(({ id }) => id)} />
+      <FoldLine
+        part="notes"
+        ownerId={first.id}
+        innerIds={rest.map(({ id }) => id)}
+        icon={StickyNote}
+        title={`${notes.length} hidden notes`}
+        detail={[...new Set(notes.map(({ customType }) => customType))].join(", ")}
+      >
+        <div>
+          {notes.map((note) => (
+            <div key={note.id} data-entry={note.id}>
+              <Folded entry={note} title={note.customType} />
+            </div>
+          ))}
+        </div>
+      </FoldLine>
+    </div>
+  );
+}
+
 export function EntryBody({ row }: { row: Row }): ReactNode {
   const { address } = useReading();
   const { entry } = row;
@@ -50,10 +80,8 @@ export function EntryBody({ row }: { row: Row }): ReactNode {
       const badge = entry.exitCode ? <Badge tone="danger">Exit {entry.exitCode}</Badge> : <KeptBadge entry={entry} />;
       return <Folded entry={entry} icon={Terminal} title="Shell" detail={entry.command} code badge={badge} />;
     }
-    case "note": {
-      const detail = `${entry.customType} · ${textOf(entry)}`;
-      return <Folded entry={entry} icon={StickyNote} title={entry.hidden ? "Hidden note" : "Note"} detail={detail} />;
-    }
+    case "note":
+      return row.notes.length > 0 ? <HiddenNotes first={entry} rest={row.notes} /> : <Note entry={entry} />;
     case "branchSummary":
       return <Folded entry={entry} icon={GitBranch} title="Summary of a branch" />;
     case "unknown":

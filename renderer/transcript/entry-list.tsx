@@ -10,6 +10,7 @@ import { SummarisedNote } from "../compaction/summarised-note.tsx";
 import { useActivity } from "../data/home.ts";
 import { useGatewayQuery } from "../data/queries.ts";
 import { type Reading, ReadingContext } from "../entries/reading.ts";
+import { holdsEntry } from "../entries/rows.ts";
 import { revealEntry, selectEntry, useView } from "../state/view.ts";
 import { TimelineDivider } from "../timeline/timeline-divider.tsx";
 import { Button } from "../ui/button.tsx";
@@ -124,7 +125,7 @@ export function EntryList({ session, address, loaded }: EntryListProps): ReactNo
               <div key={key} ref={list.measureElement} data-index={index}>
                 {index === 0 && start}
                 {rows[index] && (
-                  <EntryRow row={rows[index]} doomed={index < rowsBeforeCut} cut={rows[index].entry.id === cutId} />
+                  <EntryRow row={rows[index]} doomed={index < rowsBeforeCut} cut={holdsEntry(rows[index], cutId)} />
                 )}
               </div>
             ))}

@@ -5,9 +5,10 @@ import { useFold, useIsSought, useReading } from "../entries/reading.ts";
 import { useView } from "../state/view.ts";
 import { formatTokens } from "../ui/format.ts";
 
-/** An entry's tokens, in the margin of the nearest positioned box. */
-export function MarginTokens({ entryId, className }: { entryId: string; className?: string }): ReactNode {
-  const tokens = useReading().tokens[entryId];
+/** The tokens of one entry or several, in the margin of the nearest positioned box. */
+export function MarginTokens({ entryId, className }: { entryId: string | string[]; className?: string }): ReactNode {
+  const counts = useReading().tokens;
+  const tokens = [entryId].flat().reduce((sum, id) => sum + (counts[id] ?? 0), 0);
   if (!tokens) return null;
   return (
     <span
@@ -29,6 +30,8 @@ interface FoldLineProps {
   ownerId: string;
   /** The entry whose tokens it shows, and that a click selects, if not its owner. */
   resultId?: string;
+  /** Other entries that are inside it. It opens when one is selected. */
+  innerIds?: string[];
   icon?: LucideIcon;
   title: string;
   detail?: string;
@@ -42,6 +45,7 @@ export function FoldLine({
   part,
   ownerId,
   resultId,
+  innerIds,
   icon: Icon,
   title,
   detail,
@@ -49,7 +53,8 @@ export function FoldLine({
   badge,
   children,
 }: FoldLineProps): ReactNode {
-  const [open, toggle] = useFold(`${ownerId} ${part}`, useIsSought(ownerId, resultId));
+  const holdsSelected = useView(({ entryId }) => entryId !== undefined && innerIds?.includes(entryId) === true);
+  const [open, toggle] = useFold(`${ownerId} ${part}`, useIsSought(ownerId, resultId) || holdsSelected);
   const selected = useView((view) => resultId !== undefined && view.entryId === resultId);
   return (
     <div data-entry={resultId} data-folding className="relative scroll-mb-4">

@@ -5,7 +5,7 @@ import type { BlockView, EntryView } from "../../gateway/contract/transcript.ts"
 import { ImageBlock, RawBlocks, TEXT_BUTTON, useWholeBlocks } from "../entries/blocks.tsx";
 import { Markdown } from "../entries/markdown.tsx";
 import { useFold, useIsSought } from "../entries/reading.ts";
-import { type EntryOf, type Row, textOf } from "../entries/rows.ts";
+import { blocksOf, type EntryOf, type Row, textOf } from "../entries/rows.ts";
 import { Badge } from "../ui/badge.tsx";
 import { formatModel, formatTime } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
@@ -18,7 +18,7 @@ const LONG_MESSAGE = { characters: 1400, lines: 16 };
 export function KeptBadge({ entry }: { entry?: EntryView }): ReactNode {
   if (!entry?.pinned) return null;
   return (
-    <Badge tone="accent" title="Carried word for word through every compaction">
+    <Badge tone="accent" title="Listed in the Rules tab, to be carried word for word">
       <Bookmark />
       Kept
     </Badge>
@@ -81,8 +81,12 @@ function Block({ row: { entry, results }, block, part }: { row: Row; block: Bloc
   }
 }
 
+function listOwnBlocks(entry: EntryView): BlockView[] {
+  return (entry.kind === "user" && entry.typed) || blocksOf(entry);
+}
+
 function Blocks({ row }: { row: Row }): ReactNode {
-  const { blocks, more } = useWholeBlocks(row.entry);
+  const { blocks, more } = useWholeBlocks(row.entry, listOwnBlocks);
   return (
     <div className="flex flex-col">
       {blocks.map((block, index) => (
@@ -94,7 +98,7 @@ function Blocks({ row }: { row: Row }): ReactNode {
 }
 
 export function UserMessage({ row, entry }: { row: Row; entry: EntryOf<"user"> }): ReactNode {
-  const text = textOf(entry);
+  const text = textOf({ ...entry, blocks: listOwnBlocks(entry) });
   const long = text.length > LONG_MESSAGE.characters || text.split("\n").length > LONG_MESSAGE.lines;
   const [open, toggle] = useFold(`${entry.id} long`, useIsSought(entry.id));
   const person = entry.origin !== "system";
@@ -122,6 +126,13 @@ export function UserMessage({ row, entry }: { row: Row; entry: EntryOf<"user"> }
           {open ? "Show less" : "Show more"}
         </button>
       )}
+      {entry.typed && (
+        <div className="-mb-1 [--text:var(--color-faint)]">
+          <FoldLine part="sent" ownerId={entry.id} title="As sent" detail="with text that a program added">
+            <RawBlocks entry={entry} label="As sent" />
+          </FoldLine>
+        </div>
+      )}
     </div>
   );
 }
@@ -136,7 +147,7 @@ export function AssistantMessage({ row, entry }: { row: Row; entry: EntryOf<"ass
   return (
     <div className="relative flex flex-col">
       {(hasByline || !opensWithCall) && <MarginTokens entryId={entry.id} />}
-      {hasByline && <Byline name={entry.injected ? "Gateway" : "Agent"} detail={model} entry={entry} />}
+      {hasByline && <Byline name={entry.injected ? "Automated reply" : "Agent"} detail={model} entry={entry} />}
       {entry.silent ? (
         <FoldLine part="silent" ownerId={entry.id} icon={BellOff} title="Silent turn" detail="nothing was delivered">
           <Blocks row={row} />

@@ -4,7 +4,7 @@ import type { TranscriptAddress } from "../../gateway/contract/method.ts";
 import type { EntryView } from "../../gateway/contract/transcript.ts";
 import { useCommand } from "../commands/registry.ts";
 import { useGateway } from "../data/connection.ts";
-import { holdsEntry, type Row } from "../entries/rows.ts";
+import { holdsEntry, listEntries, type Row } from "../entries/rows.ts";
 import { KEEP_SHORTCUT, useKeepAction } from "../entries/use-keep-action.ts";
 import { revealEntry, selectEntry, setHighlight, useView } from "../state/view.ts";
 import { handleKeys } from "../ui/keys.ts";
@@ -12,7 +12,7 @@ import { runAction } from "../ui/menu.tsx";
 import { showError, showToast } from "../ui/toast.tsx";
 
 export function findEntry(rows: Row[], id: string | undefined): EntryView | undefined {
-  return rows.flatMap(({ entry, results }) => [entry, ...results.values()]).find((entry) => entry.id === id);
+  return rows.flatMap(listEntries).find((entry) => entry.id === id);
 }
 
 export function useEntryKeys(
