@@ -25,7 +25,10 @@ function runOnElectron(args: string[], { display = false } = {}): Promise<void> 
 
 async function build(): Promise<void> {
   const nodeSources = ["gateway", "electron", "build"].flatMap(listSources);
-  const rendererSources = [...["renderer", "gateway/contract"].flatMap(listSources), "vite.config.ts"];
+  const rendererSources = [
+    ...["renderer", "gateway/contract", "gateway/shared"].flatMap(listSources),
+    "vite.config.ts",
+  ];
   await Promise.all([
     buildIfChanged(nodeOutput, nodeSources, () => bundleNode(nodeSources)),
     buildIfChanged("dist/renderer", rendererSources, async () => (await import("vite")).build()),

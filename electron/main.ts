@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { app, dialog, Menu, session } from "electron";
 import type { DesktopMethod } from "../gateway/contract/desktop.ts";
 import { messageOf } from "../gateway/contract/errors.ts";
-import { userFolders } from "../gateway/home/user-folders.ts";
+import { userFolders } from "../gateway/host/user-folders.ts";
 import { createDesktopCall } from "./desktop-methods.ts";
 import { GatewayHost } from "./gateway-host.ts";
 import { listenToPage } from "./ipc.ts";

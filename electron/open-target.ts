@@ -3,7 +3,7 @@ import type { RemoteAddress } from "../gateway/contract/desktop.ts";
 import { GatewayError, toWireError } from "../gateway/contract/errors.ts";
 import { openGateway } from "../gateway/gateway.ts";
 import { chooseHome, rememberHome } from "../gateway/home/choose.ts";
-import { ownHome } from "../gateway/home/user-folders.ts";
+import { ownHome } from "../gateway/host/user-folders.ts";
 import { ensureSample } from "../gateway/sample/ensure-sample.ts";
 import { joinHome, type OwnGateway } from "../gateway/server/join-home.ts";
 import { hasProgramSessions } from "../gateway/sources/programs.ts";
@@ -62,7 +62,7 @@ async function openRemote(
   const remote = { kind, url: origin + pathname };
   const opening: Opening = { status: "remote", remote, connection: "connected" };
   if (kind === "openclaw") {
-    const { openRemoteOpenClaw } = await import("../gateway/open-remote.ts");
+    const { openRemoteOpenClaw } = await import("../gateway/sources/openclaw/open-remote.ts");
     const gateway = await openRemoteOpenClaw({
       url,
       token,
@@ -71,7 +71,7 @@ async function openRemote(
     });
     return { opening, gateway };
   }
-  const { connectWebSocket } = await import("../gateway/contract/websocket-client.ts");
+  const { connectWebSocket } = await import("../gateway/shared/websocket-client.ts");
   const client = await connectWebSocket({ url, token });
   client.onState((connection) => connection !== "closed" && onState({ status: "remote", remote, connection }));
   return { opening, gateway: { ...client, close: async () => client.close() } };

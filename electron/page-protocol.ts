@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { protocol } from "electron";
-import { contentSecurityPolicy } from "../gateway/contract/content-policy.ts";
 import { readWebFiles, type WebFile } from "../gateway/server/web-files.ts";
+import { contentSecurityPolicy } from "../gateway/shared/content-policy.ts";
 
 // A scheme of our own, because a file:// page may read every other file.
 const scheme = "tidemark";

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { dialog, Notification } from "electron";
-import { createChannelClient } from "../gateway/contract/channel-client.ts";
 import type { Activity } from "../gateway/contract/home.ts";
+import { createChannelClient } from "../gateway/shared/channel-client.ts";
 import type { GatewayHost } from "./gateway-host.ts";
 import { channelOver } from "./port-channel.ts";
 import type { AppWindow } from "./window.ts";

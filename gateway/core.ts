@@ -1,21 +1,21 @@
 import type { HomeConfig } from "./config/config.ts";
-import type { ContextMeter } from "./context/meter.ts";
-import type { Recounts } from "./context/recounts.ts";
-import type { ContextViews } from "./context/views.ts";
 import type { Handlers } from "./contract/gateway.ts";
-import type { Activities } from "./home/activities.ts";
-import type { Events } from "./home/events.ts";
-import type { Log } from "./home/log.ts";
 import type { Ownership } from "./home/ownership.ts";
+import type { SessionWriter } from "./home/store/writer.ts";
 import type { Trust } from "./home/trust.ts";
-import type { UserFolders } from "./home/user-folders.ts";
+import type { Activities } from "./host/activities.ts";
+import type { Events } from "./host/events.ts";
+import type { Log } from "./host/log.ts";
+import type { UserFolders } from "./host/user-folders.ts";
 import type { Models } from "./models/types.ts";
 import type { Additions } from "./protect/additions.ts";
 import type { SessionDirectory } from "./sessions/directory.ts";
-import type { FileSources } from "./sessions/file-sources.ts";
 import type { Lanes } from "./sessions/lanes.ts";
-import type { SessionListing } from "./sessions/listing.ts";
-import type { SessionWriter } from "./sessions/writer.ts";
+import type { FileSources } from "./sources/openclaw/file-sources.ts";
+import type { ContextMeter } from "./views/context/meter.ts";
+import type { Recounts } from "./views/context/recounts.ts";
+import type { ContextViews } from "./views/context/views.ts";
+import type { SessionListing } from "./views/list/listing.ts";
 
 export interface GatewayOptions {
   home: string;

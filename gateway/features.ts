@@ -1,24 +1,24 @@
-import { createAgent } from "./agent/feature.ts";
-import { createAutomation } from "./automation/feature.ts";
 import { createCompaction } from "./compaction/feature.ts";
-import { contextHandlers } from "./context/handlers.ts";
 import { type Handlers, methods } from "./contract/gateway.ts";
 import type { Core, Feature } from "./core.ts";
+import { createAgent } from "./home/agent/feature.ts";
+import { createAutomation } from "./home/automation/feature.ts";
+import { createLifecycle } from "./home/lifecycle/feature.ts";
+import { createMaintenance } from "./home/maintenance/feature.ts";
 import { watchHome } from "./home/watch.ts";
-import { createLifecycle } from "./lifecycle/feature.ts";
-import { createMaintenance } from "./maintenance/feature.ts";
-import type { OpenHome } from "./openclaw/continue.ts";
-import { createOpenClaw } from "./openclaw/feature.ts";
-import type { OpenClawSources } from "./openclaw/sources.ts";
 import { createProtection } from "./protect/feature.ts";
 import { listProtectors } from "./protect/protectors.ts";
 import { createRules } from "./rules/feature.ts";
-import { createSearch } from "./search/feature.ts";
 import { createUploads } from "./server/uploads.ts";
+import type { OpenHome } from "./sources/continue.ts";
 import { openTranscriptFile } from "./sources/open-file.ts";
+import { createOpenClaw } from "./sources/openclaw/feature.ts";
+import type { OpenClawSources } from "./sources/openclaw/sources.ts";
 import { programActor } from "./sources/program-actor.ts";
 import { routeBySource } from "./sources/routing.ts";
-import { transcriptHandlers } from "./transcript/handlers.ts";
+import { contextHandlers } from "./views/context/handlers.ts";
+import { createSearch } from "./views/search/feature.ts";
+import { transcriptHandlers } from "./views/transcript/handlers.ts";
 
 interface FeatureParts {
   /** The handlers that need no feature. */

@@ -6,12 +6,12 @@ import { sessionMethods } from "./contract/sessions.ts";
 import { sourceMethods } from "./contract/sources.ts";
 import type { Core, Feature, GatewayOptions } from "./core.ts";
 import { homeHandlers } from "./home/handlers.ts";
-import type { Log } from "./home/log.ts";
+import type { Log } from "./host/log.ts";
 import { openCore } from "./open-core.ts";
-import { attachToOpenClaw } from "./openclaw/attachment.ts";
-import type { OpenClawOptions } from "./openclaw/sources.ts";
-import { sessionHandlers } from "./sessions/handlers.ts";
 import { createSources } from "./sources/feature.ts";
+import { attachToOpenClaw } from "./sources/openclaw/attachment.ts";
+import type { OpenClawOptions } from "./sources/openclaw/sources.ts";
+import { sessionHandlers } from "./views/list/handlers.ts";
 
 export interface Gateway extends GatewayClient {
   readonly home: string;

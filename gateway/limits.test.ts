@@ -1,12 +1,12 @@
 import { appendFileSync, readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
-import { rebuildContext } from "./context/rebuild.ts";
-import { hasMoreValues } from "./json.ts";
-import { StoreEncoder } from "./store/store-encoder.ts";
+import { StoreEncoder } from "./home/store/store-encoder.ts";
+import { hasMoreValues } from "./shared/json.ts";
 import { user } from "./testing/entries.ts";
 import { TestHome } from "./testing/home.ts";
 import { createShell } from "./testing/shell.ts";
+import { rebuildContext } from "./views/context/rebuild.ts";
 
 const key = "agent:main:notes";
 

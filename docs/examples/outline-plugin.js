@@ -2,7 +2,7 @@
  * A compaction provider that needs no model: its narrative is the first line of each of the agent's replies.
  * Tidemark adds the recent turns and the ledger after it.
  *
- * @type {import("../../gateway/compaction/plugin-api.ts").Plugin}
+ * @type {import("../../gateway/compaction/summarise/plugin-api.ts").Plugin}
  */
 export default function outline(api) {
   api.registerCompactionProvider({

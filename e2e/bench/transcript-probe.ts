@@ -3,9 +3,9 @@
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { rebuildContext } from "../../gateway/context/rebuild.ts";
-import { FileSource } from "../../gateway/transcript/file-source.ts";
-import { Transcript } from "../../gateway/transcript/transcript.ts";
+import { FileSource } from "../../gateway/sources/reader/file-source.ts";
+import { Transcript } from "../../gateway/sources/reader/transcript.ts";
+import { rebuildContext } from "../../gateway/views/context/rebuild.ts";
 import { timed } from "./measure.ts";
 
 export interface Probed {

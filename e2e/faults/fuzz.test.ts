@@ -1,13 +1,13 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { GatewayError } from "../../gateway/contract/errors.ts";
-import { canonicalKey, parseKey } from "../../gateway/sessions/keys.ts";
 import {
   archivedName,
   derivedTranscriptName,
   parseTranscriptName,
   transcriptName,
-} from "../../gateway/store/file-names.ts";
+} from "../../gateway/home/store/file-names.ts";
+import { canonicalKey, parseKey } from "../../gateway/sessions/keys.ts";
 import { assistant, user } from "../../gateway/testing/entries.ts";
 import { TestHome, transcriptText } from "../../gateway/testing/home.ts";
 

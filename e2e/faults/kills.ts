@@ -8,8 +8,8 @@ import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { openGateway } from "../../gateway/gateway.ts";
+import { sessionIdsOf } from "../../gateway/home/store/row.ts";
 import { timelineOf } from "../../gateway/sessions/timeline.ts";
-import { sessionIdsOf } from "../../gateway/store/row.ts";
 import type { Acknowledged } from "./victim.ts";
 
 const VICTIM = fileURLToPath(new URL("./victim.ts", import.meta.url));

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "@playwright/test";
-import { userFolders } from "../../gateway/home/user-folders.ts";
-import { loadDevice, rawPublicKey, signPayload } from "../../gateway/openclaw/link/device.ts";
+import { userFolders } from "../../gateway/host/user-folders.ts";
+import { loadDevice, rawPublicKey, signPayload } from "../../gateway/sources/openclaw/link/device.ts";
 import type { Finished } from "../../gateway/testing/shell.ts";
 import type { App } from "../support/app.ts";
 import { MainWindow } from "../support/pages.ts";

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { userFolders } from "../../gateway/home/user-folders.ts";
-import { asRecord } from "../../gateway/json.ts";
-import { Link } from "../../gateway/openclaw/link/link.ts";
+import { userFolders } from "../../gateway/host/user-folders.ts";
+import { asRecord } from "../../gateway/shared/json.ts";
+import { Link } from "../../gateway/sources/openclaw/link/link.ts";
 import type { ModelServer, Reply, SentRequest } from "../support/model-server.ts";
 import type { Peer } from "./peers.ts";
 

@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { userFolders } from "../../gateway/home/user-folders.ts";
+import { userFolders } from "../../gateway/host/user-folders.ts";
 import type { App } from "../support/app.ts";
 import type { Reply } from "../support/model-server.ts";
 import { PEER_VERSIONS } from "./install.ts";

@@ -3,11 +3,11 @@ import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from
 import { join } from "node:path";
 import { expect, test } from "@playwright/test";
 import fc from "fast-check";
-import { rebuildContext } from "../../gateway/context/rebuild.ts";
 import { openGateway } from "../../gateway/gateway.ts";
 import { openTranscriptFile } from "../../gateway/sources/open-file.ts";
 import { randomTranscript } from "../../gateway/testing/random-transcript.ts";
 import { SAMPLES } from "../../gateway/testing/samples.ts";
+import { rebuildContext } from "../../gateway/views/context/rebuild.ts";
 import { ensurePeer, ensurePeerNode } from "./install.ts";
 
 /** Opens each file with OpenClaw's public session API, and prints its leaf and each message's role and text. */

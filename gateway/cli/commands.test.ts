@@ -3,8 +3,8 @@ import { hostname } from "node:os";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { startModelServer } from "../../e2e/support/model-server.ts";
-import { logFile } from "../home/log.ts";
-import { userFolders } from "../home/user-folders.ts";
+import { logFile } from "../host/log.ts";
+import { userFolders } from "../host/user-folders.ts";
 import { createShell } from "../testing/shell.ts";
 
 const STORE = "agents/main/sessions/sessions.json";

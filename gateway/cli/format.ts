@@ -1,6 +1,6 @@
 import type { TokenSource } from "../contract/context.ts";
-import { formatNumber } from "../contract/format-number.ts";
-import { DAY, HOUR, MINUTE } from "../units.ts";
+import { formatNumber } from "../shared/format-number.ts";
+import { DAY, HOUR, MINUTE } from "../shared/units.ts";
 import { inert } from "./output.ts";
 
 /** Characters that take two cells of a terminal, and those that take none. */

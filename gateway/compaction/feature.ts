@@ -5,17 +5,17 @@ import type { HandlersOf, TranscriptAddress } from "../contract/method.ts";
 import type { Core, Feature } from "../core.ts";
 import type { Choice } from "../ledger/choices.ts";
 import type { Keeper } from "../rules/keeper.ts";
-import { previewOfMessage } from "../transcript/view.ts";
-import { findFailure } from "./attempt.ts";
-import { type Draft, reviseDraft, viewOfDraft } from "./draft.ts";
-import { historyOf } from "./history.ts";
-import { describeCompaction, findDropped } from "./losses.ts";
-import { findCompaction, type PastCompaction } from "./origin.ts";
+import { previewOfMessage } from "../views/transcript/view.ts";
+import { findFailure } from "./commit/attempt.ts";
+import { branchFromCompaction, restoreCompaction, undoCompaction, wasJustUndone } from "./commit/undo.ts";
+import { historyOf } from "./history/history.ts";
+import { describeCompaction, findDropped } from "./history/losses.ts";
+import { findCompaction, type PastCompaction } from "./history/origin.ts";
 import { Pipeline } from "./pipeline.ts";
-import { type Job, sizeNarrative } from "./prepare.ts";
-import type { CompactionRequest, Compactor } from "./request.ts";
-import { branchFromCompaction, restoreCompaction, undoCompaction, wasJustUndone } from "./undo.ts";
-import { requireWorthwhile } from "./worthwhile.ts";
+import { type Job, sizeNarrative } from "./plan/prepare.ts";
+import type { CompactionRequest, Compactor } from "./plan/request.ts";
+import { requireWorthwhile } from "./plan/worthwhile.ts";
+import { type Draft, reviseDraft, viewOfDraft } from "./summarise/draft.ts";
 
 const MAX_CUTS = 300;
 

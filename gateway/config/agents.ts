@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { asArray, asRecord, isRecord } from "../json.ts";
+import { asArray, asRecord, isRecord } from "../shared/json.ts";
 import type { RawConfig } from "./config-file.ts";
 import { resolveUserPath } from "./paths.ts";
 import type { Config } from "./schema.ts";

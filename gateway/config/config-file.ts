@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import JSON5 from "json5";
 import { GatewayError, messageOf } from "../contract/errors.ts";
 import { replaceFile } from "../files/durable.ts";
-import { isRecord } from "../json.ts";
+import { isRecord } from "../shared/json.ts";
 
 export const MAX_MEGABYTES = 4;
 const MAX_NESTING = 100;

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { GatewayError } from "../contract/errors.ts";
 import { stampOf } from "../files/stamp.ts";
-import { asRecord, isRecord } from "../json.ts";
+import { asRecord, isRecord } from "../shared/json.ts";
 import { listAgentsIn } from "./agents.ts";
 import { type CheckedConfig, checkConfig } from "./check.ts";
 import { merge, type RawConfig, valueAt } from "./config-file.ts";

@@ -2,7 +2,7 @@ import { delimiter, dirname, isAbsolute, resolve } from "node:path";
 import { GatewayError } from "../contract/errors.ts";
 import { isInside, realPathOf } from "../files/paths.ts";
 import { statIfPresent } from "../files/stamp.ts";
-import { isRecord } from "../json.ts";
+import { isRecord } from "../shared/json.ts";
 import {
   MAX_MEGABYTES,
   merge,

@@ -3,10 +3,10 @@ import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { chooseHome } from "../home/choose.ts";
-import { resetPolicyFor } from "../lifecycle/freshness.ts";
+import { resetPolicyFor } from "../home/lifecycle/freshness.ts";
+import { DAY } from "../shared/units.ts";
 import { user } from "../testing/entries.ts";
 import { TestHome } from "../testing/home.ts";
-import { DAY } from "../units.ts";
 import { agentSettings, defaultAgentId, resolveModelAlias, signsInBySubscription } from "./agents.ts";
 import { HomeConfig } from "./config.ts";
 

@@ -1,7 +1,7 @@
 import { GatewayError } from "../contract/errors.ts";
 import type { SettingsView } from "../contract/home.ts";
-import { asRecord, isRecord } from "../json.ts";
 import { maskSecrets } from "../secrets.ts";
+import { asRecord, isRecord } from "../shared/json.ts";
 import type { HomeConfig } from "./config.ts";
 import type { RawConfig } from "./config-file.ts";
 import { SECRET_PATH } from "./variables.ts";

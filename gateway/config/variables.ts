@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { parseEnv } from "node:util";
 import { GatewayError, messageOf } from "../contract/errors.ts";
 import { statIfPresent } from "../files/stamp.ts";
-import { asRecord, isRecord } from "../json.ts";
+import { asRecord, isRecord } from "../shared/json.ts";
 import { MAX_MEGABYTES, type RawConfig } from "./config-file.ts";
 
 export type Variables = Record<string, string | undefined>;

@@ -1,9 +1,9 @@
-import { createChannelClient } from "./channel-client.ts";
+import { createChannelClient } from "../shared/channel-client.ts";
+import { createListeners } from "../shared/listeners.ts";
 import type { DesktopClient, DesktopEvent } from "./desktop.ts";
 import { fromWireError, type WireError } from "./errors.ts";
 import type { Channel } from "./frames.ts";
 import type { GatewayClient, GatewayEvent } from "./gateway.ts";
-import { createListeners } from "./listeners.ts";
 
 /** A thrown error would lose its code on the way to the page. */
 export type DesktopReply = { result: unknown } | { error: WireError };

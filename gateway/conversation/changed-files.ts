@@ -1,4 +1,4 @@
-import { asString } from "../json.ts";
+import { asString } from "../shared/json.ts";
 import type { Block, FileChange, Message, ToolCall } from "./message.ts";
 
 const CHANGES_A_FILE =

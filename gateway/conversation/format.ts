@@ -1,7 +1,7 @@
-import { hasMoreValues, MAX_VALUES, parseRecord, splitRecords } from "../json.ts";
-import { type Link, type Span, Tree, type TreeNode } from "../transcript/tree.ts";
+import { hasMoreValues, MAX_VALUES, parseRecord, splitRecords, textIn } from "../shared/json.ts";
 import { type Entry, withFacts } from "./entry.ts";
 import { lastCallOf, usageOf } from "./message.ts";
+import { type Link, type Span, Tree, type TreeNode } from "./tree.ts";
 
 export type StoredRecord = Record<string, unknown>;
 
@@ -91,4 +91,8 @@ export function readConversation(format: Format, text: string): { tree: Tree; en
   }
   const recordOf = ({ position, part = 0 }: TreeNode): StoredRecord => byPosition.get(position)?.[part] ?? {};
   return { tree, entryOf: (node) => decodeNode(format, node, recordOf(node), header) as Entry };
+}
+
+export function timeOf({ timestamp }: Record<string, unknown>): number | undefined {
+  return (typeof timestamp === "number" ? timestamp : Date.parse(textIn(timestamp))) || undefined;
 }

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { parseRecord } from "../json.ts";
+import { parseRecord } from "../shared/json.ts";
 import { replaceFile } from "./durable.ts";
 import { ignoreMissing } from "./errors.ts";
 

@@ -3,8 +3,8 @@ import { basename, dirname, join } from "node:path";
 import { openClawHome, resolveUserPath } from "../config/paths.ts";
 import { readJsonFile, writeJsonFile } from "../files/json-file.ts";
 import { statIfPresent } from "../files/stamp.ts";
-import { asArray } from "../json.ts";
-import { ownHome, userFolders } from "./user-folders.ts";
+import { ownHome, userFolders } from "../host/user-folders.ts";
+import { asArray } from "../shared/json.ts";
 
 const MAX_RECENT = 10;
 

@@ -5,8 +5,8 @@ import { makeFolder } from "../files/durable.ts";
 import { readJsonFile, writeJsonFile } from "../files/json-file.ts";
 import { acquireLock, type Lock } from "../files/lock.ts";
 import { isReadOnly } from "../files/paths.ts";
-import { asNumber } from "../json.ts";
-import type { RunningOpenClaw } from "./openclaw-presence.ts";
+import { asNumber } from "../shared/json.ts";
+import type { RunningOpenClaw } from "../sources/openclaw/presence.ts";
 import type { Trust } from "./trust.ts";
 
 /** The version of what we store: the `tidemark/` folder and our entries in transcripts. */

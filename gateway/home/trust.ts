@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { GatewayError, type TrustRequest } from "../contract/errors.ts";
 import { readJsonFile, writeJsonFile } from "../files/json-file.ts";
 import { isInside, realPathOf } from "../files/paths.ts";
-import { asArray } from "../json.ts";
-import { homeId, type UserFolders } from "./user-folders.ts";
+import { homeId, type UserFolders } from "../host/user-folders.ts";
+import { asArray } from "../shared/json.ts";
 
 const QUESTIONS: Record<TrustRequest["kind"], string> = {
   key: "send a key of yours to",

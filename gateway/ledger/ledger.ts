@@ -1,5 +1,5 @@
 import type { FactKind } from "../contract/compaction.ts";
-import { sumOf } from "../units.ts";
+import { sumOf } from "../shared/units.ts";
 import { type Choices, isRetired } from "./choices.ts";
 import type { LedgerItem } from "./item.ts";
 import { itemOfTyped } from "./losses.ts";

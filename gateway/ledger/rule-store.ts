@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import type { RuleScope } from "../contract/rules.ts";
-import { parseRecord } from "../json.ts";
+import { parseRecord } from "../shared/json.ts";
 import { type Choice, type Choices, settleChoices } from "./choices.ts";
 import { LEDGER_VERSION, readChoice } from "./stored.ts";
 

@@ -1,5 +1,5 @@
 import type { FactKind } from "../contract/compaction.ts";
-import { asArray, asNumber, asRecord, asString, isRecord, textIn } from "../json.ts";
+import { asArray, asNumber, asRecord, asString, isRecord, textIn } from "../shared/json.ts";
 import { type Choice, type Choices, isRetired } from "./choices.ts";
 import { itemOfValue, type LedgerItem, RANK, restId } from "./item.ts";
 import { isBareWord, type Notes, type NotesData, type TypedMessage } from "./notes.ts";

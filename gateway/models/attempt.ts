@@ -1,5 +1,5 @@
 import type { AssistantMessage, AssistantMessageEventStream, SimpleStreamOptions } from "@earendil-works/pi-ai";
-import { LONGEST_TIMER_MS } from "../units.ts";
+import { LONGEST_TIMER_MS } from "../shared/units.ts";
 import { PROTOCOLS } from "./catalogue.ts";
 import { classifyError } from "./classify-error.ts";
 import type { Connection } from "./connection.ts";

@@ -2,7 +2,7 @@ import { signsInBySubscription } from "../config/agents.ts";
 import type { HomeConfig } from "../config/config.ts";
 import type { TrustRequest } from "../contract/errors.ts";
 import type { Remedy } from "../contract/remedies.ts";
-import { asRecord, asString } from "../json.ts";
+import { asRecord, asString } from "../shared/json.ts";
 import { originOf } from "./address.ts";
 import { LOCAL_PROVIDERS, PROTOCOLS } from "./catalogue.ts";
 import { type Credential, type Environment, findCredential, readSecret, usualVariables } from "./credentials.ts";

@@ -4,8 +4,8 @@ import type { Provider } from "@earendil-works/pi-ai";
 import { resolveUserPath } from "../config/paths.ts";
 import type { ProviderConfig } from "../config/schema.ts";
 import type { ProviderView } from "../contract/models.ts";
-import { asRecord, asString } from "../json.ts";
 import { MASK } from "../secrets.ts";
+import { asRecord, asString } from "../shared/json.ts";
 import type { KeyStore } from "./key-store.ts";
 
 export type Environment = Record<string, string | undefined>;

@@ -1,7 +1,7 @@
 import type { Api, Model, Provider } from "@earendil-works/pi-ai";
 import { resolveModelAlias } from "../config/agents.ts";
 import type { Config, ProviderConfig } from "../config/schema.ts";
-import { asNumber } from "../json.ts";
+import { asNumber } from "../shared/json.ts";
 import { isLocalAddress, openAiAddress } from "./address.ts";
 import { type Catalogue, LOCAL_PROVIDERS } from "./catalogue.ts";
 import type { LearnedModels } from "./learned-models.ts";

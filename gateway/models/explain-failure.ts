@@ -1,7 +1,7 @@
 import { STATUS_CODES } from "node:http";
-import { formatNumber } from "../contract/format-number.ts";
 import type { Remedy } from "../contract/remedies.ts";
 import { maskSecrets } from "../secrets.ts";
+import { formatNumber } from "../shared/format-number.ts";
 import { previewOf } from "../text.ts";
 import type { Credential } from "./credentials.ts";
 import type { ModelFailure } from "./types.ts";

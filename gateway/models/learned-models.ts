@@ -1,6 +1,6 @@
 import { readJsonFile, writeJsonFile } from "../files/json-file.ts";
-import { asNumber, asRecord } from "../json.ts";
-import { DAY } from "../units.ts";
+import { asNumber, asRecord } from "../shared/json.ts";
+import { DAY } from "../shared/units.ts";
 
 /** Servers get restarted with other windows, and one that grew never says so in an error. */
 const TRUSTED_FOR_MS = 7 * DAY;

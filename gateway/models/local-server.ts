@@ -1,4 +1,4 @@
-import { asArray, asNumber, asRecord, asString, parseRecord } from "../json.ts";
+import { asArray, asNumber, asRecord, asString, parseRecord } from "../shared/json.ts";
 import { rootAddress } from "./address.ts";
 import type { ProviderError } from "./classify-error.ts";
 import type { ModelFacts } from "./learned-models.ts";

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
-import { asArray, asNumber, asRecord, asString, parseRecord } from "../json.ts";
+import { asArray, asNumber, asRecord, asString, parseRecord } from "../shared/json.ts";
 import { rootAddress } from "./address.ts";
 import type { Fetch } from "./network.ts";
 import type { ModelInfo } from "./types.ts";

@@ -1,9 +1,9 @@
 import type { ProtectionRun } from "../contract/protect.ts";
 import { HOOK_CONTEXT } from "../conversation/entry.ts";
 import { type Message, proseOf } from "../conversation/message.ts";
+import type { Tree, TreeNode } from "../conversation/tree.ts";
 import type { Session } from "../sessions/sources.ts";
-import type { Transcript } from "../transcript/transcript.ts";
-import type { Tree, TreeNode } from "../transcript/tree.ts";
+import type { Transcript } from "../sources/reader/transcript.ts";
 import type { Protector } from "./protector.ts";
 import { readRuns } from "./runtime/evidence.ts";
 import { findOurText } from "./runtime/marks.ts";

@@ -1,5 +1,5 @@
 import type { Core } from "../core.ts";
-import type { OpenClawSources } from "../openclaw/sources.ts";
+import type { OpenClawSources } from "../sources/openclaw/sources.ts";
 import { protectClaudeCode } from "./claude-code/protector.ts";
 import { protectCodex } from "./codex/protector.ts";
 import { protectOpenClaw } from "./openclaw/protector.ts";

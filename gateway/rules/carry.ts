@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { ignoreMissing } from "../files/errors.ts";
-import { asString, parseRecord } from "../json.ts";
 import type { Choices } from "../ledger/choices.ts";
 import { Notes } from "../ledger/notes.ts";
 import { isInForce, listRules, withRevisions } from "../ledger/rule-list.ts";
 import { locateScopeFile } from "../ledger/rule-store.ts";
 import { readStoredLedger, type StoredLedger } from "../ledger/stored.ts";
+import { asString, parseRecord } from "../shared/json.ts";
 
 /** What crossed an automatic reset that another program made. Ours store it in the new transcript. */
 export interface Carried {

@@ -14,7 +14,7 @@ import { asKept } from "../ledger/stored.ts";
 import { splitSummary } from "../ledger/summary.ts";
 import { cutSentences, normalised } from "../ledger/wording.ts";
 import { maskSecrets } from "../secrets.ts";
-import type { Transcript } from "../transcript/transcript.ts";
+import type { Transcript } from "../sources/reader/transcript.ts";
 import { readHistory } from "./history.ts";
 import { Keeper, type KeeperParts, type Known } from "./keeper.ts";
 

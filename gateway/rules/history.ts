@@ -1,15 +1,15 @@
 import pLimit, { type LimitFunction } from "p-limit";
 import { isChangingTool } from "../conversation/changed-files.ts";
-import type { ReportProgress } from "../home/activities.ts";
+import type { Tree, TreeNode } from "../conversation/tree.ts";
+import type { ReportProgress } from "../host/activities.ts";
+import { Pace, untilAborted } from "../host/pace.ts";
 import type { Choice } from "../ledger/choices.ts";
 import { type FileList, REMOVES_FILES } from "../ledger/files.ts";
 import { Notes } from "../ledger/notes.ts";
 import { LEDGER_VERSION, type StoredLedger } from "../ledger/stored.ts";
-import { Pace, untilAborted } from "../pace.ts";
-import { inBatches } from "../transcript/source.ts";
-import type { Transcript } from "../transcript/transcript.ts";
-import type { Tree, TreeNode } from "../transcript/tree.ts";
-import { sumOf } from "../units.ts";
+import { sumOf } from "../shared/units.ts";
+import { inBatches } from "../sources/reader/source.ts";
+import type { Transcript } from "../sources/reader/transcript.ts";
 import { isSaid, type Lineage, type Place, readLineageChoices, type Stretch, traceLineage } from "./lineage.ts";
 
 /** The agent's and the tools' identifiers are sought only this far back, which is beyond any one window. */

@@ -1,13 +1,13 @@
-import { contextSpan } from "../context/rebuild.ts";
-import { asRecord, asString } from "../json.ts";
+import { contextSpan } from "../conversation/context.ts";
+import { CARRIED } from "../conversation/marks.ts";
+import { givesMessage, isBoundary, type TreeNode } from "../conversation/tree.ts";
 import type { Choice } from "../ledger/choices.ts";
 import type { StoredLedger } from "../ledger/stored.ts";
 import type { SessionDirectory } from "../sessions/directory.ts";
 import type { Session } from "../sessions/sources.ts";
 import { timelineOf } from "../sessions/timeline.ts";
-import { CARRIED } from "../transcript/entry.ts";
-import type { Transcript } from "../transcript/transcript.ts";
-import { givesMessage, isBoundary, type TreeNode } from "../transcript/tree.ts";
+import { asRecord, asString } from "../shared/json.ts";
+import type { Transcript } from "../sources/reader/transcript.ts";
 import type { Carried } from "./carry.ts";
 import { readLedgerAt, readMarks } from "./marks.ts";
 

@@ -1,11 +1,12 @@
+import { CARRIED, PIN, RETIRE } from "../conversation/marks.ts";
 import { proseOf } from "../conversation/message.ts";
-import { asNumber, textIn } from "../json.ts";
+import type { TreeNode } from "../conversation/tree.ts";
 import { type Choice, settleChoices } from "../ledger/choices.ts";
 import { itemOfMessage } from "../ledger/item.ts";
 import { asKept, readItems, readStoredLedger, type StoredLedger } from "../ledger/stored.ts";
-import { CARRIED, customEntry, type NewEntry, PIN, RETIRE } from "../transcript/entry.ts";
-import type { Transcript } from "../transcript/transcript.ts";
-import type { TreeNode } from "../transcript/tree.ts";
+import { asNumber, textIn } from "../shared/json.ts";
+import type { Transcript } from "../sources/reader/transcript.ts";
+import { customEntry, type NewEntry } from "../sources/session-format/stored-entry.ts";
 
 /** How a session's transcript records one of the user's choices. It holds on every branch. */
 export function markChoice({ id, action, item, time }: Choice): NewEntry {

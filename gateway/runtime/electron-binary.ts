@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSy
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { isReadOnly } from "../files/paths.ts";
-import { userFolders } from "../home/user-folders.ts";
+import { userFolders } from "../host/user-folders.ts";
 import { ensureElectronLibraries } from "./linux-packages.ts";
 import { isOnPath } from "./programs.ts";
 

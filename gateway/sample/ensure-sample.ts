@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { rename, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { userFolders } from "../home/user-folders.ts";
+import { userFolders } from "../host/user-folders.ts";
 
 /** Gives the sample home's path. It is made once and then left alone, since the user may have worked in it. */
 export async function ensureSample(): Promise<string> {

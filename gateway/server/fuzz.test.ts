@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { createChannelClient } from "../contract/channel-client.ts";
 import { methods } from "../contract/gateway.ts";
 import { createSampleHome } from "../sample/sample-home.ts";
+import { createChannelClient } from "../shared/channel-client.ts";
 import { TestHome } from "../testing/home.ts";
 import { channelPair } from "../testing/transport.ts";
 import { serveChannel } from "./serve-channel.ts";

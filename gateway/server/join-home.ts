@@ -1,7 +1,7 @@
-import { NotStartedError } from "../contract/channel-client.ts";
 import { GatewayError } from "../contract/errors.ts";
 import type { GatewayClient, GatewayEvent, MethodName, Params, Result } from "../contract/gateway.ts";
-import { createListeners } from "../contract/listeners.ts";
+import { NotStartedError } from "../shared/channel-client.ts";
+import { createListeners } from "../shared/listeners.ts";
 import { socketAddress } from "./socket-address.ts";
 import { connectToSocket, isListening } from "./socket-client.ts";
 import type { SocketServer } from "./socket-server.ts";

@@ -1,6 +1,6 @@
 import type { Duplex } from "node:stream";
 import type { Channel } from "../contract/frames.ts";
-import { createListeners } from "../contract/listeners.ts";
+import { createListeners } from "../shared/listeners.ts";
 
 /** A client that has stopped reading is dropped before what waits for it fills the memory. */
 export const MAX_BACKLOG_BYTES = 256 * 1024 * 1024;

@@ -1,8 +1,8 @@
 import { GatewayError, toWireError } from "../contract/errors.ts";
 import type { Channel, RequestFrame, ServerFrame } from "../contract/frames.ts";
 import type { GatewayClient, MethodName } from "../contract/gateway.ts";
-import { asNumber, hasMoreValues, parseRecord } from "../json.ts";
 import { maskSecrets } from "../secrets.ts";
+import { asNumber, hasMoreValues, parseRecord } from "../shared/json.ts";
 
 /** Parsing more would hold up every other client. */
 const MAX_VALUES = 100_000;

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { GatewayError } from "../contract/errors.ts";
 import { hasCode } from "../files/errors.ts";
 import { realPathOf } from "../files/paths.ts";
-import { homeId, userFolders } from "../home/user-folders.ts";
+import { homeId, userFolders } from "../host/user-folders.ts";
 
 export interface SocketAddress {
   path: string;

@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import type { Socket } from "node:net";
-import { type ChannelClient, createChannelClient } from "../contract/channel-client.ts";
 import { GatewayError } from "../contract/errors.ts";
 import { hasCode } from "../files/errors.ts";
+import { type ChannelClient, createChannelClient } from "../shared/channel-client.ts";
 import { lineChannel } from "./line-channel.ts";
 import type { SocketAddress } from "./socket-address.ts";
 

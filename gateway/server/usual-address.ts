@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { toWireError } from "../contract/errors.ts";
 import { readJsonFile, writeJsonFile } from "../files/json-file.ts";
-import { homeId, type UserFolders } from "../home/user-folders.ts";
-import { asNumber, asString } from "../json.ts";
+import { homeId, type UserFolders } from "../host/user-folders.ts";
+import { asNumber, asString } from "../shared/json.ts";
 
 const NEARBY_PORTS = 10;
 

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { WebSocket } from "ws";
 import { HEARTBEAT_MS, MAX_REQUEST_BYTES, tokenProtocol, WEBSOCKET_PROTOCOL } from "../contract/frames.ts";
-import { connectWebSocket } from "../contract/websocket-client.ts";
+import { connectWebSocket } from "../shared/websocket-client.ts";
 import { scriptedGateway } from "../testing/transport.ts";
 import { MAX_REQUESTS_PER_SECOND } from "./web-client.ts";
 import { listenOnWeb, MAX_CLIENTS } from "./web-server.ts";

@@ -2,7 +2,6 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
 import { type ServerOptions, type WebSocket, WebSocketServer } from "ws";
-import { contentSecurityPolicy } from "../contract/content-policy.ts";
 import { GatewayError, messageOf } from "../contract/errors.ts";
 import {
   CLOSE_FULL,
@@ -14,6 +13,7 @@ import {
 } from "../contract/frames.ts";
 import type { GatewayClient } from "../contract/gateway.ts";
 import { hasCode } from "../files/errors.ts";
+import { contentSecurityPolicy } from "../shared/content-policy.ts";
 import { MIN_TOKEN_LENGTH } from "./same-secret.ts";
 import type { ServedChannel } from "./serve-channel.ts";
 import { hasToken, isAllowedHost, isAllowedOrigin } from "./web-access.ts";

@@ -1,4 +1,4 @@
-import { sessionIdsOf } from "../store/row.ts";
+import { sessionIdsOf } from "../home/store/row.ts";
 import type { SessionDirectory } from "./directory.ts";
 import type { Session } from "./sources.ts";
 import { type TimelineStop, timelineOf } from "./timeline.ts";

@@ -1,6 +1,6 @@
 import { GatewayError } from "../contract/errors.ts";
-import { isArchived, isPinned, type SessionRow } from "../store/row.ts";
-import type { StoreDraft } from "../store/session-store.ts";
+import { isArchived, isPinned, type SessionRow } from "../home/store/row.ts";
+import type { StoreDraft } from "../home/store/session-store.ts";
 
 export interface SessionPatch {
   pinned?: boolean;

@@ -1,8 +1,8 @@
 import type { Storage, Unavailable } from "../contract/home.ts";
 import type { SessionSummary } from "../contract/sessions.ts";
 import { HOME_SOURCE, type SourceView } from "../contract/sources.ts";
-import type { SessionRow } from "../store/row.ts";
-import type { TranscriptSource } from "../transcript/source.ts";
+import type { SessionRow } from "../home/store/row.ts";
+import type { TranscriptSource } from "../sources/reader/source.ts";
 
 /** The source of the open home's own sessions. */
 export const HOME = { id: HOME_SOURCE, name: "OpenClaw" };

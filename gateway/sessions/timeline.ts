@@ -1,10 +1,10 @@
 import type { TimelineTranscript } from "../contract/sessions.ts";
+import type { Header } from "../conversation/format.ts";
 import { fileNameOf } from "../files/paths.ts";
-import { asString, parseRecord } from "../json.ts";
-import { parseTranscriptName } from "../store/file-names.ts";
-import { sessionIdsOf } from "../store/row.ts";
-import type { Header } from "../transcript/entry.ts";
-import type { Transcript } from "../transcript/transcript.ts";
+import { parseTranscriptName } from "../home/store/file-names.ts";
+import { sessionIdsOf } from "../home/store/row.ts";
+import { asString, parseRecord } from "../shared/json.ts";
+import type { Transcript } from "../sources/reader/transcript.ts";
 import type { SessionDirectory } from "./directory.ts";
 import type { Session } from "./sources.ts";
 

@@ -1,7 +1,7 @@
 import { agentSettings } from "../config/agents.ts";
 import type { Core } from "../core.ts";
-import { asNumber } from "../json.ts";
-import { modelOfRow } from "../store/row.ts";
+import { modelOfRow } from "../home/store/row.ts";
+import { asNumber } from "../shared/json.ts";
 import type { Session } from "./sources.ts";
 
 /** For a session whose model nobody knows. */

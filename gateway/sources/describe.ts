@@ -1,10 +1,10 @@
 import { callOf, type Entry } from "../conversation/entry.ts";
 import { decodeNode, recordsIn, type StoredRecord } from "../conversation/format.ts";
 import { speechOf } from "../conversation/message.ts";
+import { isBoundary, Tree, type TreeNode } from "../conversation/tree.ts";
 import { previewOf } from "../text.ts";
-import type { TranscriptSource } from "../transcript/source.ts";
-import { isBoundary, Tree, type TreeNode } from "../transcript/tree.ts";
 import type { Description, Program } from "./program.ts";
+import type { TranscriptSource } from "./reader/source.ts";
 
 const TITLE_CHARS = 80;
 /** Each end is read this far, then further only if that did not tell enough. */

@@ -6,7 +6,7 @@ import { statIfPresent } from "../files/stamp.ts";
 import type { Ownership } from "../home/ownership.ts";
 import type { SessionDirectory } from "../sessions/directory.ts";
 import { HOME } from "../sessions/sources.ts";
-import { sumOf } from "../units.ts";
+import { sumOf } from "../shared/units.ts";
 
 interface SourcesParts {
   home: string;

@@ -2,8 +2,6 @@ import { appendFileSync } from "node:fs";
 import { zstdCompressSync } from "node:zlib";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { applyHygiene } from "../context/hygiene.ts";
-import { rebuildContext } from "../context/rebuild.ts";
 import { ChangedFiles } from "../conversation/changed-files.ts";
 import { callOf, HOOK_CONTEXT } from "../conversation/entry.ts";
 import { readConversation } from "../conversation/format.ts";
@@ -11,13 +9,15 @@ import { speechOf, textOf } from "../conversation/message.ts";
 import { ClaudeCodeLog, CodexLog } from "../testing/agent-logs.ts";
 import { assistant, user } from "../testing/entries.ts";
 import { TestHome, transcriptText } from "../testing/home.ts";
-import { FileSource } from "../transcript/file-source.ts";
-import { SESSION_FORMAT } from "../transcript/session-format.ts";
-import { Transcript } from "../transcript/transcript.ts";
+import { applyHygiene } from "../views/context/hygiene.ts";
+import { rebuildContext } from "../views/context/rebuild.ts";
 import { claudeCodeFormat } from "./claude-code/format.ts";
 import { codexFormat } from "./codex/format.ts";
 import { RolloutSource } from "./codex/rollout.ts";
 import { piFormat } from "./pi/format.ts";
+import { FileSource } from "./reader/file-source.ts";
+import { Transcript } from "./reader/transcript.ts";
+import { SESSION_FORMAT } from "./session-format/format.ts";
 
 const open = (format, text, home = new TestHome()) =>
   new Transcript(new FileSource(home.write("t.jsonl", text), undefined, format));

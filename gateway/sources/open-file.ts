@@ -1,12 +1,12 @@
 import { resolve } from "node:path";
 import { GatewayError } from "../contract/errors.ts";
 import { type Format, recordsIn } from "../conversation/format.ts";
-import { FileSource } from "../transcript/file-source.ts";
-import { SESSION_FORMAT } from "../transcript/session-format.ts";
-import type { TranscriptSource } from "../transcript/source.ts";
-import { Transcript } from "../transcript/transcript.ts";
 import type { Program } from "./program.ts";
 import { PROGRAMS } from "./programs.ts";
+import { FileSource } from "./reader/file-source.ts";
+import type { TranscriptSource } from "./reader/source.ts";
+import { Transcript } from "./reader/transcript.ts";
+import { SESSION_FORMAT } from "./session-format/format.ts";
 
 /** How far into a file a record that tells its program is sought. */
 const SOUGHT_BYTES = [2 ** 16, 2 ** 24];

@@ -2,7 +2,7 @@ import pLimit from "p-limit";
 import { GatewayError } from "../contract/errors.ts";
 import { readJsonFile, writeJsonFile } from "../files/json-file.ts";
 import { MISSING, stampOf } from "../files/stamp.ts";
-import { asNumber, asRecord, asString } from "../json.ts";
+import { asNumber, asRecord, asString } from "../shared/json.ts";
 
 export interface SessionMarks {
   pinnedAt?: number;

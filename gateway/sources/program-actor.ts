@@ -1,7 +1,7 @@
 import { GatewayError } from "../contract/errors.ts";
-import { findRelatives } from "../lifecycle/lineage.ts";
+import { findRelatives } from "../home/lifecycle/lineage.ts";
 import type { SessionDirectory } from "../sessions/directory.ts";
-import type { SessionListing } from "../sessions/listing.ts";
+import type { SessionListing } from "../views/list/listing.ts";
 import type { Actor } from "./routing.ts";
 
 interface ActorParts {

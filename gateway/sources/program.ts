@@ -1,5 +1,5 @@
 import type { Format, StoredRecord } from "../conversation/format.ts";
-import type { TranscriptSource } from "../transcript/source.ts";
+import type { TranscriptSource } from "./reader/source.ts";
 
 /** What the list shows of a session, as far as the two ends of its transcript tell. */
 export interface Description {

@@ -1,6 +1,6 @@
 import type { Handlers, MethodName } from "../contract/gateway.ts";
 import type { Action } from "../contract/home.ts";
-import { asRecord, asString } from "../json.ts";
+import { asRecord, asString } from "../shared/json.ts";
 
 /** The action that each changing method belongs to. */
 const ACTION_OF: Partial<Record<MethodName, Action>> = {

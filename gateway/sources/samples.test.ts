@@ -1,15 +1,15 @@
 import { globSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { applyHygiene } from "../context/hygiene.ts";
-import { rebuildContext } from "../context/rebuild.ts";
 import { NEEDS_SAMPLES, NO_SAMPLES, SAMPLES } from "../testing/samples.ts";
-import { FileSource } from "../transcript/file-source.ts";
-import { Transcript } from "../transcript/transcript.ts";
+import { applyHygiene } from "../views/context/hygiene.ts";
+import { rebuildContext } from "../views/context/rebuild.ts";
 import { claudeCodeFormat } from "./claude-code/format.ts";
 import { codexFormat } from "./codex/format.ts";
 import { RolloutSource } from "./codex/rollout.ts";
 import { piFormat } from "./pi/format.ts";
+import { FileSource } from "./reader/file-source.ts";
+import { Transcript } from "./reader/transcript.ts";
 
 const recorded = globSync(join(SAMPLES, "{claude-code,codex,pi}/*/expected.json")).flatMap((list) =>
   Object.entries(JSON.parse(readFileSync(list, "utf8"))).map(([name, request]) => ({

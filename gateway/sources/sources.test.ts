@@ -2,7 +2,7 @@ import { appendFileSync, globSync, mkdirSync, readFileSync, rmSync, statSync, wr
 import { dirname, join } from "node:path";
 import { zstdCompressSync } from "node:zlib";
 import { expect, test, vi } from "vitest";
-import { readExport } from "../contract/export-stream.ts";
+import { readExport } from "../shared/export-stream.ts";
 import { ClaudeCodeLog, CodexLog } from "../testing/agent-logs.ts";
 import { assistant, user } from "../testing/entries.ts";
 import { TestHome, transcriptText } from "../testing/home.ts";

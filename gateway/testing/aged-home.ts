@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, utimesSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import type { SessionRow } from "../store/row.ts";
-import { DAY } from "../units.ts";
+import type { SessionRow } from "../home/store/row.ts";
+import { DAY } from "../shared/units.ts";
 import { user } from "./entries.ts";
 import { TestHome, transcriptText } from "./home.ts";
 

@@ -10,8 +10,8 @@ import { merge, type RawConfig } from "../config/config-file.ts";
 import type { TurnOutcome } from "../contract/chat.ts";
 import type { GatewayEvent, Params } from "../contract/gateway.ts";
 import type { Gateway } from "../gateway.ts";
-import type { SessionRow } from "../store/row.ts";
-import type { Entry } from "../transcript/entry.ts";
+import type { SessionRow } from "../home/store/row.ts";
+import type { StoredEntry } from "../sources/session-format/stored-entry.ts";
 import { TestHome } from "./home.ts";
 
 export const KEY = "agent:main:main";
@@ -36,7 +36,7 @@ export interface TestChat {
   streamed(): string;
   row(key?: string): SessionRow;
   /** The transcript as it is on disk, without its header. */
-  entries(key?: string): Entry[];
+  entries(key?: string): StoredEntry[];
 }
 
 /** A gateway on a fresh home, talking to a scripted model that demands strict turn order. */

@@ -2,7 +2,7 @@ import { onTestFinished } from "vitest";
 import { type ModelServer, type ModelServerOptions, startModelServer } from "../../e2e/support/model-server.ts";
 import { merge } from "../config/config-file.ts";
 import type { Gateway } from "../gateway.ts";
-import type { NewEntry } from "../transcript/entry.ts";
+import type { NewEntry } from "../sources/session-format/stored-entry.ts";
 import { assistant, filler, user } from "./entries.ts";
 import { TestHome } from "./home.ts";
 

@@ -1,4 +1,4 @@
-import type { NewEntry } from "../transcript/entry.ts";
+import type { NewEntry } from "../sources/session-format/stored-entry.ts";
 
 /** Small builders of transcript entries for tests. */
 

@@ -5,9 +5,9 @@ import { onTestFinished } from "vitest";
 import type { GatewayOptions } from "../core.ts";
 import { readJsonFile } from "../files/json-file.ts";
 import { type Gateway, openGateway } from "../gateway.ts";
+import type { SessionRow } from "../home/store/row.ts";
 import { parseKey } from "../sessions/keys.ts";
-import type { SessionRow } from "../store/row.ts";
-import { chainEntries, type NewEntry } from "../transcript/entry.ts";
+import { chainEntries, type NewEntry } from "../sources/session-format/stored-entry.ts";
 
 /** A home of real files in a temporary folder. It and its gateways go when the test ends. */
 export class TestHome {

@@ -3,8 +3,8 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { zstdCompressSync } from "node:zlib";
-import { databasePath } from "../openclaw/database/database-sessions.ts";
-import { chainEntries, type NewEntry } from "../transcript/entry.ts";
+import { databasePath } from "../sources/openclaw/database/database-sessions.ts";
+import { chainEntries, type NewEntry } from "../sources/session-format/stored-entry.ts";
 
 const COMPRESSED_FROM = 1024;
 const COLD_FOLDER = "agents/main/sessions/cold";

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import type { Entry } from "../transcript/entry.ts";
+import type { StoredEntry } from "../sources/session-format/stored-entry.ts";
 import { assistant, toolCalls, toolResult, user } from "./entries.ts";
 
 const step = fc.record({
@@ -15,7 +15,7 @@ const step = fc.record({
 
 /** The text of a transcript with branches, leaf rows, side entries, unknown types and compactions anywhere. */
 export const randomTranscript = fc.array(step, { minLength: 1, maxLength: 60, size: "max" }).map((steps) => {
-  const entries: Entry[] = [];
+  const entries: StoredEntry[] = [];
   const calls: string[] = [];
   steps.forEach(({ kind, link, pick, words }, at) => {
     const id = `e${at}`;

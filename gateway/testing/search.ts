@@ -1,7 +1,7 @@
 import { appendFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { GatewayClient } from "../contract/gateway.ts";
-import { chainEntries, type NewEntry } from "../transcript/entry.ts";
+import { chainEntries, type NewEntry } from "../sources/session-format/stored-entry.ts";
 import type { TestHome } from "./home.ts";
 
 export const KEY = "agent:main:main";

@@ -1,7 +1,7 @@
 import { GatewayError } from "../contract/errors.ts";
 import type { Channel } from "../contract/frames.ts";
 import type { GatewayClient, GatewayEvent } from "../contract/gateway.ts";
-import { createListeners } from "../contract/listeners.ts";
+import { createListeners } from "../shared/listeners.ts";
 
 export interface ScriptedGateway extends GatewayClient {
   calls: string[];

@@ -1,4 +1,4 @@
-import { asNumber, asRecord } from "../json.ts";
+import { asNumber, asRecord } from "../shared/json.ts";
 
 /** What is known of some text without asking the provider. */
 export interface Size {

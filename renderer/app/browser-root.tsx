@@ -1,6 +1,6 @@
 import { type FormEvent, type ReactNode, useCallback, useEffect, useState, useSyncExternalStore } from "react";
 import { messageOf } from "../../gateway/contract/errors.ts";
-import { connectWebSocket, type RemoteGateway, tokenInAddress } from "../../gateway/contract/websocket-client.ts";
+import { connectWebSocket, type RemoteGateway, tokenInAddress } from "../../gateway/shared/websocket-client.ts";
 import { createQueryClient } from "../data/query-client.ts";
 import { DropTarget } from "../home/drop-target.tsx";
 import { useTheme } from "../theme/use-theme.ts";

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { HeartbeatView } from "../../gateway/contract/automation.ts";
-import { describeInterval } from "../../gateway/contract/schedule-words.ts";
+import { describeInterval } from "../../gateway/shared/schedule-words.ts";
 import { useUnavailable } from "../data/home.ts";
 import { useGatewayQuery } from "../data/queries.ts";
 import { OpenClawJobs } from "../openclaw/openclaw-jobs.tsx";

@@ -1,7 +1,7 @@
 import { CalendarClock, Ellipsis, Pencil, Plus, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { JobView } from "../../gateway/contract/automation.ts";
-import { describeSchedule } from "../../gateway/contract/schedule-words.ts";
+import { describeSchedule } from "../../gateway/shared/schedule-words.ts";
 import { useGateway } from "../data/connection.ts";
 import { useUnavailable } from "../data/home.ts";
 import { useGatewayMutation } from "../data/queries.ts";

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { jobSchedule, type Schedule } from "../../gateway/contract/automation.ts";
-import { unitOf } from "../../gateway/contract/schedule-words.ts";
+import { unitOf } from "../../gateway/shared/schedule-words.ts";
 import { useGatewayQuery } from "../data/queries.ts";
 import { Field, Select, TextField } from "../ui/fields.tsx";
 import { formatZonedTime } from "./zoned-time.ts";

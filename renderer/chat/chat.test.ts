@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { ChatEvent, ChatState } from "../../gateway/contract/chat.ts";
-import { findCommand } from "../../gateway/contract/slash-commands.ts";
+import { findCommand } from "../../gateway/shared/slash-commands.ts";
 import { applyChatEvent } from "../data/chat-state.ts";
 import { completeCommand } from "./completions.ts";
 import { outboxId, planDraftChange, readDraft } from "./draft.ts";

@@ -4,7 +4,7 @@ import { type ReactNode, useEffect, useRef } from "react";
 import type { ChatState } from "../../gateway/contract/chat.ts";
 import { toWireError, type WireError } from "../../gateway/contract/errors.ts";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
-import { findCommand } from "../../gateway/contract/slash-commands.ts";
+import { findCommand } from "../../gateway/shared/slash-commands.ts";
 import { runCommand, useCommand } from "../commands/registry.ts";
 import { useRemote } from "../data/connection.ts";
 import { useDraftId, useHomeStatus } from "../data/home.ts";

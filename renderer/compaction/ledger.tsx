@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { Fact } from "../../gateway/contract/compaction.ts";
-import { formatNumber } from "../../gateway/contract/format-number.ts";
+import { formatNumber } from "../../gateway/shared/format-number.ts";
 import { Button } from "../ui/button.tsx";
 import { FACT_KINDS, FACT_TITLES, FactList, type FactSource } from "./facts.tsx";
 

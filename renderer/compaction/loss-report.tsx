@@ -1,7 +1,7 @@
 import { Check } from "lucide-react";
 import type { ReactNode } from "react";
 import type { FactKind, LossReport, LostFact } from "../../gateway/contract/compaction.ts";
-import { formatNumber } from "../../gateway/contract/format-number.ts";
+import { formatNumber } from "../../gateway/shared/format-number.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { formatCount } from "../ui/format.ts";

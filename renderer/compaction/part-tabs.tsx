@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import { formatNumber } from "../../gateway/contract/format-number.ts";
+import { formatNumber } from "../../gateway/shared/format-number.ts";
 import { Tabs } from "../ui/tabs.tsx";
 
 type Part = "summary" | "ledger" | "loss";

@@ -3,7 +3,7 @@ import { ImageOff } from "lucide-react";
 import { type ComponentProps, memo, type ReactNode } from "react";
 import ReactMarkdown, { type Components } from "react-markdown";
 import remarkGfm from "remark-gfm";
-import { isCheapToParse } from "../../gateway/contract/markdown-cost.ts";
+import { isCheapToParse } from "../../gateway/shared/markdown-cost.ts";
 import { useDesktop } from "../data/connection.ts";
 import { Code } from "../ui/code.tsx";
 import { showError } from "../ui/toast.tsx";

@@ -1,10 +1,10 @@
 import { keepPreviousData } from "@tanstack/react-query";
 import { Copy, Ellipsis, MousePointerClick } from "lucide-react";
 import type { ReactNode } from "react";
-import { formatNumber } from "../../gateway/contract/format-number.ts";
 import type { Result } from "../../gateway/contract/gateway.ts";
 import type { TranscriptAddress } from "../../gateway/contract/method.ts";
 import type { EntryView } from "../../gateway/contract/transcript.ts";
+import { formatNumber } from "../../gateway/shared/format-number.ts";
 import { useGatewayQuery } from "../data/queries.ts";
 import { revealEntry, useView } from "../state/view.ts";
 import { EntryMenu } from "../transcript/entry-menu.tsx";

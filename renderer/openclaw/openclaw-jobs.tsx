@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { describeSchedule } from "../../gateway/contract/schedule-words.ts";
+import { describeSchedule } from "../../gateway/shared/schedule-words.ts";
 import { useGatewayQuery } from "../data/queries.ts";
 import { SettingGroup } from "../settings/setting-row.tsx";
 import { formatTime } from "../ui/format.ts";

@@ -1,7 +1,7 @@
 import { ListChecks, Plus } from "lucide-react";
 import type { ReactNode } from "react";
-import { formatNumber } from "../../gateway/contract/format-number.ts";
 import type { Rule, RuleList } from "../../gateway/contract/rules.ts";
+import { formatNumber } from "../../gateway/shared/format-number.ts";
 import { useGatewayQuery } from "../data/queries.ts";
 import { Button } from "../ui/button.tsx";
 import { openDialog } from "../ui/dialog-host.tsx";

@@ -1,7 +1,7 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useRef, useState } from "react";
-import { readExport } from "../../gateway/contract/export-stream.ts";
 import type { ExportFormat } from "../../gateway/contract/search.ts";
+import { readExport } from "../../gateway/shared/export-stream.ts";
 import { useDesktop, useGateway } from "../data/connection.ts";
 import { useGatewayQuery } from "../data/queries.ts";
 import type { Place } from "../state/view.ts";

@@ -1,4 +1,4 @@
-import { literalPattern } from "../../gateway/contract/text-match.ts";
+import { literalPattern } from "../../gateway/shared/text-match.ts";
 
 /** For folded text: the whole as a phrase or, unless it is in quotes, any of its words. */
 export function highlightPattern(text = ""): RegExp | undefined {

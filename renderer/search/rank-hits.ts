@@ -1,5 +1,5 @@
 import type { SearchHit } from "../../gateway/contract/search.ts";
-import { fold, literalPattern } from "../../gateway/contract/text-match.ts";
+import { fold, literalPattern } from "../../gateway/shared/text-match.ts";
 
 export const HITS_PER_PAGE = 30;
 

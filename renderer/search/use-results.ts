@@ -1,7 +1,7 @@
 import { keepPreviousData } from "@tanstack/react-query";
 import type { SearchResult } from "../../gateway/contract/search.ts";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
-import { fold } from "../../gateway/contract/text-match.ts";
+import { fold } from "../../gateway/shared/text-match.ts";
 import { type Command, useCommands } from "../commands/registry.ts";
 import { useActivity } from "../data/home.ts";
 import { useGatewayQuery } from "../data/queries.ts";

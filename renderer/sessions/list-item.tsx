@@ -1,7 +1,7 @@
 import { clsx } from "clsx";
 import { ChevronRight, Ellipsis } from "lucide-react";
 import type { ComponentProps, ReactNode } from "react";
-import { formatNumber } from "../../gateway/contract/format-number.ts";
+import { formatNumber } from "../../gateway/shared/format-number.ts";
 import { GROUP_TITLES, type Row } from "../data/listing.ts";
 import { openContextMenu } from "../ui/menu.tsx";
 

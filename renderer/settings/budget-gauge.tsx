@@ -2,7 +2,7 @@ import { keepPreviousData } from "@tanstack/react-query";
 import { clsx } from "clsx";
 import { type ReactNode, useState } from "react";
 import type { Limits } from "../../gateway/contract/context.ts";
-import { formatNumber } from "../../gateway/contract/format-number.ts";
+import { formatNumber } from "../../gateway/shared/format-number.ts";
 import { useGatewayQuery } from "../data/queries.ts";
 import { useOpenSession } from "../data/use-open-session.ts";
 import { Select } from "../ui/fields.tsx";

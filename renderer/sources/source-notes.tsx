@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { formatNumber } from "../../gateway/contract/format-number.ts";
+import { formatNumber } from "../../gateway/shared/format-number.ts";
 import { usePrograms } from "../data/sources.ts";
 import { showSettings } from "../settings/section.ts";
 import { usePreferences } from "../state/preferences.ts";

@@ -1,7 +1,7 @@
 import { clsx } from "clsx";
 import { ChevronDown, Folder } from "lucide-react";
 import { type ReactNode, useMemo } from "react";
-import { formatNumber } from "../../gateway/contract/format-number.ts";
+import { formatNumber } from "../../gateway/shared/format-number.ts";
 import { useRemote } from "../data/connection.ts";
 import { useHomeStatus } from "../data/home.ts";
 import { useSources } from "../data/sources.ts";

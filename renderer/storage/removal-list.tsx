@@ -1,7 +1,7 @@
 import { FileText, MessagesSquare } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { formatNumber } from "../../gateway/contract/format-number.ts";
 import type { Removal } from "../../gateway/contract/maintenance.ts";
+import { formatNumber } from "../../gateway/shared/format-number.ts";
 import { Button } from "../ui/button.tsx";
 import { formatBytes, formatCount } from "../ui/format.ts";
 

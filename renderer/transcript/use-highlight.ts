@@ -1,5 +1,5 @@
 import { type RefObject, useEffect } from "react";
-import { marksOf } from "../../gateway/contract/text-match.ts";
+import { marksOf } from "../../gateway/shared/text-match.ts";
 import { highlightPattern } from "../search/highlight-pattern.ts";
 import { useView } from "../state/view.ts";
 

@@ -1,5 +1,5 @@
 import type { TokenSource } from "../../gateway/contract/context.ts";
-import { formatNumber } from "../../gateway/contract/format-number.ts";
+import { formatNumber } from "../../gateway/shared/format-number.ts";
 
 const MINUTE = 60_000;
 const HOUR = 60 * MINUTE;

@@ -1,8 +1,8 @@
 import { closeSync, futimesSync, mkdirSync, openSync, writeSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { sumOf } from "../../../gateway/shared/units.ts";
 import { ClaudeCodeLog, CodexLog } from "../../../gateway/testing/agent-logs.ts";
 import { assistant, toolCalls, toolResult, usage, user } from "../../../gateway/testing/entries.ts";
-import { sumOf } from "../../../gateway/units.ts";
 import { EPOCH, LAST_WORDS } from "./conversation.ts";
 import { times, Writer } from "./writer.ts";
 

@@ -1,8 +1,8 @@
 import { closeSync, openSync, writeSync } from "node:fs";
 import { type Message, textOf } from "../../../gateway/conversation/message.ts";
+import { messageOfEntry } from "../../../gateway/sources/session-format/message.ts";
+import type { NewEntry, StoredEntry } from "../../../gateway/sources/session-format/stored-entry.ts";
 import { assistant, toolCalls, toolResult, usage, user } from "../../../gateway/testing/entries.ts";
-import type { Entry, NewEntry } from "../../../gateway/transcript/entry.ts";
-import { messageOfEntry } from "../../../gateway/transcript/message.ts";
 import { countServerTokens } from "../../support/model-server.ts";
 import type { Writer } from "./writer.ts";
 
@@ -32,12 +32,18 @@ export class Chain {
     this.tokens = SYSTEM_TOKENS + tokens;
   }
 
-  add({ type, ...fields }: NewEntry): Entry {
+  add({ type, ...fields }: NewEntry): StoredEntry {
     let id = this.#writer.hex(8);
     while (this.#ids.has(id)) id = this.#writer.hex(8);
     this.#ids.add(id);
     this.#time += 4000;
-    const entry: Entry = { type, id, parentId: this.leafId, timestamp: new Date(this.#time).toISOString(), ...fields };
+    const entry: StoredEntry = {
+      type,
+      id,
+      parentId: this.leafId,
+      timestamp: new Date(this.#time).toISOString(),
+      ...fields,
+    };
     const message = messageOfEntry(entry);
     const tokens = message ? tokensOf(message) : 0;
     if (message?.role === "assistant")

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { SessionRow } from "../../../gateway/store/row.ts";
+import type { SessionRow } from "../../../gateway/home/store/row.ts";
 import { sessionsFolder } from "../../support/plain-home.ts";
 import { EPOCH, writeTranscript } from "./conversation.ts";
 import { makeRow, type RowSize } from "./rows.ts";

@@ -1,4 +1,4 @@
-import type { SessionRow } from "../../../gateway/store/row.ts";
+import type { SessionRow } from "../../../gateway/home/store/row.ts";
 import { times, type Writer } from "./writer.ts";
 
 export type RowSize = "small" | "6 KB";

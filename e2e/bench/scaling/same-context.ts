@@ -1,7 +1,7 @@
 import { appendFileSync } from "node:fs";
+import { FileSource } from "../../../gateway/sources/reader/file-source.ts";
+import { Transcript } from "../../../gateway/sources/reader/transcript.ts";
 import { assistant } from "../../../gateway/testing/entries.ts";
-import { FileSource } from "../../../gateway/transcript/file-source.ts";
-import { Transcript } from "../../../gateway/transcript/transcript.ts";
 import { Chain, writeTurn } from "../data/conversation.ts";
 import { times, Writer } from "../data/writer.ts";
 

@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect } from "@playwright/test";
-import { rebuildContext } from "../../../gateway/context/rebuild.ts";
 import { type Message, speechOf, textOf } from "../../../gateway/conversation/message.ts";
 import type { Gateway } from "../../../gateway/gateway.ts";
+import { sumOf } from "../../../gateway/shared/units.ts";
 import { openTranscriptFile } from "../../../gateway/sources/open-file.ts";
-import { sumOf } from "../../../gateway/units.ts";
+import { rebuildContext } from "../../../gateway/views/context/rebuild.ts";
 import type { SentMessage, SentRequest, Step } from "../../support/model-server.ts";
 import type { Agent } from "./agent.ts";
 

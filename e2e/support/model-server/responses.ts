@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { asArray, asRecord, asString, textIn } from "../../../gateway/json.ts";
+import { asArray, asRecord, asString, textIn } from "../../../gateway/shared/json.ts";
 import type { SentMessage, Wire } from "./types.ts";
 
 type Item = Record<string, unknown>;

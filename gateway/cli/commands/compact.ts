@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import type { CompactionResult } from "../../contract/compaction.ts";
 import { GatewayError } from "../../contract/errors.ts";
-import { formatNumber } from "../../contract/format-number.ts";
 import type { GatewayClient } from "../../contract/gateway.ts";
+import { formatNumber } from "../../shared/format-number.ts";
 import { examples, wholeNumber } from "../arguments.ts";
 import { formatCount } from "../format.ts";
 import { type Invocation, warnOf, withGateway } from "../kit.ts";

@@ -2,7 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import type { ContextListing } from "../../contract/context.ts";
-import { formatNumber } from "../../contract/format-number.ts";
+import { formatNumber } from "../../shared/format-number.ts";
 import { examples } from "../arguments.ts";
 import { formatContextUse, formatCount, formatTable, oneLine } from "../format.ts";
 import { warnOf, withGateway } from "../kit.ts";

@@ -105,7 +105,7 @@ export function addCronCommands(program: Command): void {
 
 async function list({ gateway, report }: Invocation): Promise<void> {
   const status = await gateway.call("automation.status", {});
-  const { describeInterval, describeSchedule } = await import("../../contract/schedule-words.ts");
+  const { describeInterval, describeSchedule } = await import("../../shared/schedule-words.ts");
   const { jobs, heartbeats, webhook, problems, resident } = status;
   const row = (task: TaskState | JobView, name: string, when: string): string[] => [
     task.id,

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { realPathOf } from "../../files/paths.ts";
-import { userFolders } from "../../home/user-folders.ts";
-import { parseRecord } from "../../json.ts";
+import { userFolders } from "../../host/user-folders.ts";
+import { parseRecord } from "../../shared/json.ts";
 import { examples, wholeNumber } from "../arguments.ts";
 import { oneLine } from "../format.ts";
 import { type GlobalOptions, homeOf } from "../kit.ts";
@@ -25,7 +25,7 @@ export function addLogsCommand(program: Command): void {
 
 /** Needs no gateway, so it works when nothing else does. */
 async function printLog(home: string, { follow = false, limit, json }: LogOptions): Promise<void> {
-  const [{ logFile }, { readLog }] = await Promise.all([import("../../home/log.ts"), import("../log-tail.ts")]);
+  const [{ logFile }, { readLog }] = await Promise.all([import("../../host/log.ts"), import("../log-tail.ts")]);
   const path = logFile(userFolders(), realPathOf(home));
   let following = follow;
   onInterrupt(() => {

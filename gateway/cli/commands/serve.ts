@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { fileURLToPath } from "node:url";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { messageOf } from "../../contract/errors.ts";
-import { userFolders } from "../../home/user-folders.ts";
+import { userFolders } from "../../host/user-folders.ts";
 import { type JoinedHome, joinHome } from "../../server/join-home.ts";
 import { type Address, listenAsUsual } from "../../server/usual-address.ts";
 import type { WebServer } from "../../server/web-server.ts";

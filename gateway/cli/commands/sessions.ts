@@ -1,8 +1,8 @@
 import { type Command, Help, InvalidArgumentError, Option } from "commander";
-import { formatNumber } from "../../contract/format-number.ts";
 import type { Params } from "../../contract/gateway.ts";
 import type { SessionRecord, SessionRecords } from "../../contract/sessions.ts";
 import { HOME_SOURCE } from "../../contract/sources.ts";
+import { formatNumber } from "../../shared/format-number.ts";
 import { examples, wholeNumber } from "../arguments.ts";
 import { formatAge, formatContextUse, formatCount, formatTable, oneLine } from "../format.ts";
 import { homeOf, type Invocation, withGateway } from "../kit.ts";

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { formatNumber } from "../../contract/format-number.ts";
 import type { SourceView } from "../../contract/sources.ts";
+import { formatNumber } from "../../shared/format-number.ts";
 import { examples } from "../arguments.ts";
 import { formatTable } from "../format.ts";
 import { homeOf, warnOf, withGateway } from "../kit.ts";

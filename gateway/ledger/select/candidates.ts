@@ -1,4 +1,4 @@
-import { sumOf } from "../../units.ts";
+import { sumOf } from "../../shared/units.ts";
 import type { Choices } from "../choices.ts";
 import type { LedgerItem } from "../item.ts";
 import type { Notes } from "../notes.ts";

@@ -1,5 +1,5 @@
 import type { FactKind } from "../../contract/compaction.ts";
-import { sumOf } from "../../units.ts";
+import { sumOf } from "../../shared/units.ts";
 import { isSettled, listKept } from "../choices.ts";
 import { rankIdentifiers } from "../identifiers.ts";
 import { type LedgerItem, RANK } from "../item.ts";

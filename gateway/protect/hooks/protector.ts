@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { GatewayError, messageOf } from "../../contract/errors.ts";
 import type { PlannedChange } from "../../contract/protect.ts";
 import { replaceUserFile } from "../../files/durable.ts";
-import { textIn } from "../../json.ts";
+import { textIn } from "../../shared/json.ts";
 import type { Program } from "../../sources/program.ts";
 import { locateProgram, type Protector, type Surroundings } from "../protector.ts";
 import { readIfPresent } from "../runtime/files.ts";

@@ -1,4 +1,4 @@
-import { contextSpan, nodesOf } from "../../context/rebuild.ts";
+import { contextSpan, nodesOf } from "../../conversation/context.ts";
 import { proseOf, speechOf } from "../../conversation/message.ts";
 import type { Choices } from "../../ledger/choices.ts";
 import { Notes } from "../../ledger/notes.ts";

@@ -2,12 +2,12 @@ import { appendFileSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileS
 import { join } from "node:path";
 import { setImmediate as breathe } from "node:timers/promises";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { userFolders } from "../../home/user-folders.ts";
+import { userFolders } from "../../host/user-folders.ts";
+import { chainEntries } from "../../sources/session-format/stored-entry.ts";
 import { assistant, toolCalls, toolResult, user, withId } from "../../testing/entries.ts";
 import { TestHome } from "../../testing/home.ts";
 import { TestDatabase } from "../../testing/openclaw-database.ts";
 import { writeGatewayLock } from "../../testing/openclaw-gateway.ts";
-import { chainEntries } from "../../transcript/entry.ts";
 import { BUNDLE, locateProtection } from "../protector.ts";
 import { readRuns } from "../runtime/evidence.ts";
 import { createPlugin } from "./plugin.ts";

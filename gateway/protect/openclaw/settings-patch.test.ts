@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { isRecord } from "../../json.ts";
+import { isRecord } from "../../shared/json.ts";
 import { listContainers, patchOff, patchOn } from "./settings-patch.ts";
 
 const PATH = "/config/protect/openclaw/plugin";

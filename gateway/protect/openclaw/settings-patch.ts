@@ -1,5 +1,5 @@
 import { type RawConfig, valueAt } from "../../config/config-file.ts";
-import { asArray, asRecord, isRecord } from "../../json.ts";
+import { asArray, asRecord, isRecord } from "../../shared/json.ts";
 
 export const PLUGIN_ID = "tidemark";
 /** What must exist to hold our settings, and goes again with them unless it was there before. */

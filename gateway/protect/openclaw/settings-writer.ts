@@ -2,9 +2,9 @@ import { once } from "node:events";
 import { text } from "node:stream/consumers";
 import { GatewayError } from "../../contract/errors.ts";
 import type { Core } from "../../core.ts";
-import type { Link } from "../../openclaw/link/link.ts";
 import { findInstalled, spawnInstalled } from "../../runtime/installed.ts";
 import { maskSecrets } from "../../secrets.ts";
+import type { Link } from "../../sources/openclaw/link/link.ts";
 import { previewOf } from "../../text.ts";
 import type { SettingsPatch } from "./settings-patch.ts";
 

@@ -1,9 +1,9 @@
 import type { StoredRecord } from "../../conversation/format.ts";
 import { proseOf, speechOf } from "../../conversation/message.ts";
-import { asArray, textIn } from "../../json.ts";
+import { Pace } from "../../host/pace.ts";
 import { Notes } from "../../ledger/notes.ts";
 import { nameProgramScopes, type ScopeNames } from "../../ledger/rule-store.ts";
-import { Pace } from "../../pace.ts";
+import { asArray, textIn } from "../../shared/json.ts";
 import { piFormat } from "../../sources/pi/format.ts";
 import { type Delivery, runGuarded } from "../runtime/guard.ts";
 import { type KnownContext, listRetired, noteEntry } from "../runtime/reading.ts";

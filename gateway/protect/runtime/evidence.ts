@@ -2,7 +2,7 @@ import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { ProtectionRun } from "../../contract/protect.ts";
 import { statIfPresent } from "../../files/stamp.ts";
-import { asArray, isRecord, parseRecord } from "../../json.ts";
+import { asArray, isRecord, parseRecord } from "../../shared/json.ts";
 import { locateSessionFile, readIfPresent, SESSIONS, saveSessionFile } from "./files.ts";
 
 export const RUNS = "runs";

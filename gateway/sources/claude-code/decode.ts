@@ -1,9 +1,8 @@
 import { changesOfCalls } from "../../conversation/changed-files.ts";
 import { type Entry, entryOfMessage, HOOK_CONTEXT } from "../../conversation/entry.ts";
-import { idAt, type RecordPlace, type StoredRecord } from "../../conversation/format.ts";
+import { idAt, type RecordPlace, type StoredRecord, timeOf } from "../../conversation/format.ts";
 import type { Block, Message, Outcome, Usage } from "../../conversation/message.ts";
-import { asArray, asNumber, asRecord, asString, textIn } from "../../json.ts";
-import { timeOf } from "../../transcript/entry.ts";
+import { asArray, asNumber, asRecord, asString, textIn } from "../../shared/json.ts";
 import { decodeSpeech } from "./speech.ts";
 
 /** Lines that are neither conversation nor worth a row: titles, queues, snapshots and the log of requests. */

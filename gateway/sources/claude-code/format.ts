@@ -1,9 +1,8 @@
 import type { Entry, Facts } from "../../conversation/entry.ts";
-import { type Follower, type Format, linkOf, type StoredRecord } from "../../conversation/format.ts";
+import { type Follower, type Format, linkOf, type StoredRecord, timeOf } from "../../conversation/format.ts";
 import { type Message, toolCallsOf } from "../../conversation/message.ts";
-import { asArray, asNumber, asRecord, asString } from "../../json.ts";
-import { timeOf } from "../../transcript/entry.ts";
-import type { Link, Tree, TreeNode } from "../../transcript/tree.ts";
+import type { Link, Tree, TreeNode } from "../../conversation/tree.ts";
+import { asArray, asNumber, asRecord, asString } from "../../shared/json.ts";
 import { decodeRecord } from "./decode.ts";
 
 const TRIGGERS: Record<string, string> = { manual: "manual", auto: "threshold" };

@@ -1,6 +1,6 @@
 import { basename, join } from "node:path";
 import { readJsonFile } from "../../files/json-file.ts";
-import { asString } from "../../json.ts";
+import { asString } from "../../shared/json.ts";
 import type { Program } from "../program.ts";
 import { claudeCodeFormat } from "./format.ts";
 

@@ -1,6 +1,6 @@
 import type { StoredRecord } from "../../conversation/format.ts";
 import type { Block, Speech } from "../../conversation/message.ts";
-import { asRecord } from "../../json.ts";
+import { asRecord } from "../../shared/json.ts";
 
 /** What Claude Code or an editor puts beside the typed text. One that is never closed runs to the end. */
 const INJECTED = /^[ \t]*<(system-reminder|ide_\w+|user-prompt-submit-hook)>.*?(?:<\/\1>|(?!.))/gms;

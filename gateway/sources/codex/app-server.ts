@@ -6,7 +6,7 @@ import { delimiter, isAbsolute, join } from "node:path";
 import { createInterface } from "node:readline";
 import manifest from "../../../package.json" with { type: "json" };
 import { GatewayError, messageOf } from "../../contract/errors.ts";
-import { asRecord, parseRecord, textIn } from "../../json.ts";
+import { asRecord, parseRecord, textIn } from "../../shared/json.ts";
 import { previewOf } from "../../text.ts";
 
 const PATIENCE_MS = 30_000;

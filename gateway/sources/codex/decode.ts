@@ -1,9 +1,8 @@
 import { changesOfCalls } from "../../conversation/changed-files.ts";
 import { type Entry, entryOfMessage, HOOK_CONTEXT } from "../../conversation/entry.ts";
-import { idAt, type RecordPlace, type StoredRecord } from "../../conversation/format.ts";
+import { idAt, type RecordPlace, type StoredRecord, timeOf } from "../../conversation/format.ts";
 import type { Block, Message, Usage } from "../../conversation/message.ts";
-import { asArray, asNumber, asRecord, asString, parseRecord, textIn } from "../../json.ts";
-import { timeOf } from "../../transcript/entry.ts";
+import { asArray, asNumber, asRecord, asString, parseRecord, textIn } from "../../shared/json.ts";
 import { decodeSpeech, isSummary, kindsOf } from "./speech.ts";
 
 /** These repeat the items for display, or hold settings. */

@@ -1,9 +1,15 @@
 import type { Entry } from "../../conversation/entry.ts";
-import { type Follower, type Format, linkOf, type RecordPlace, type StoredRecord } from "../../conversation/format.ts";
+import {
+  type Follower,
+  type Format,
+  linkOf,
+  type RecordPlace,
+  type StoredRecord,
+  timeOf,
+} from "../../conversation/format.ts";
 import { type FileChange, toolCallsOf, type Usage } from "../../conversation/message.ts";
-import { asNumber, asRecord, asString, textIn } from "../../json.ts";
-import { timeOf } from "../../transcript/entry.ts";
-import type { Link, Tree, TreeNode } from "../../transcript/tree.ts";
+import type { Link, Tree, TreeNode } from "../../conversation/tree.ts";
+import { asNumber, asRecord, asString, textIn } from "../../shared/json.ts";
 import { decodeRecord, decodeUsage } from "./decode.ts";
 
 export const codexFormat: Format = {

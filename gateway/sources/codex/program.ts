@@ -2,7 +2,7 @@ import { readdir } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { ignoreMissing } from "../../files/errors.ts";
 import { statIfPresent } from "../../files/stamp.ts";
-import { asRecord, asString } from "../../json.ts";
+import { asRecord, asString } from "../../shared/json.ts";
 import type { Program } from "../program.ts";
 import { askAppServer } from "./app-server.ts";
 import { codexFormat } from "./format.ts";

@@ -5,9 +5,9 @@ import zlib from "node:zlib";
 import { LRUCache } from "lru-cache";
 import { GatewayError, messageOf } from "../../contract/errors.ts";
 import { stampOf, statIfPresent } from "../../files/stamp.ts";
-import { asNumber, asRecord, asString, parseRecord } from "../../json.ts";
-import { type ByteReader, FileSource } from "../../transcript/file-source.ts";
-import type { SourceState } from "../../transcript/source.ts";
+import { asNumber, asRecord, asString, parseRecord } from "../../shared/json.ts";
+import { type ByteReader, FileSource } from "../reader/file-source.ts";
+import type { SourceState } from "../reader/source.ts";
 import { codexFormat } from "./format.ts";
 
 const MAX_UNPACKED_BYTES = 2 ** 30;

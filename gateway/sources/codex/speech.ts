@@ -1,6 +1,6 @@
 import type { StoredRecord } from "../../conversation/format.ts";
 import type { Block, Speech } from "../../conversation/message.ts";
-import { asArray, asRecord, textIn } from "../../json.ts";
+import { asArray, asRecord, textIn } from "../../shared/json.ts";
 
 const SUMMARY_LEAD = "Another language model started to solve this problem";
 /** The elements in which Codex and its apps inject text. An app's heartbeats and pages are marked as typed. */

@@ -1,6 +1,6 @@
 import type { Format } from "../../conversation/format.ts";
 import { isFailedReply, type Message, proseOf } from "../../conversation/message.ts";
-import { SESSION_FORMAT } from "../../transcript/session-format.ts";
+import { SESSION_FORMAT } from "../session-format/format.ts";
 
 /** What `/skill:name` and `@file` put before the typed text. */
 const EXPANSIONS = /^(?:\s*<(skill|file) name="[^\n]*>(?:[^\n]*<\/\1>$|.*?\n<\/\1>))+/ms;

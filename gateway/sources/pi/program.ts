@@ -1,7 +1,7 @@
 import { basename, dirname, join } from "node:path";
 import { resolveUserPath } from "../../config/paths.ts";
 import { readJsonFile } from "../../files/json-file.ts";
-import { asString } from "../../json.ts";
+import { asString } from "../../shared/json.ts";
 import type { Program } from "../program.ts";
 import { piFormat } from "./format.ts";
 

@@ -1,0 +1,129 @@
+import { randomUUID } from "node:crypto";
+import { LRUCache } from "lru-cache";
+import pLimit from "p-limit";
+import type { chatMethods, TurnOutcome, TurnReceipt } from "../../contract/chat.ts";
+import { toWireError } from "../../contract/errors.ts";
+import type { HandlersOf } from "../../contract/method.ts";
+import type { Core, Feature } from "../../core.ts";
+
+import { Chats } from "./chats.ts";
+import { COMMANDS, parseCommand } from "./commands.ts";
+import { type Conversation, converse, writeKept } from "./converse.ts";
+import { Inbox } from "./inbox.ts";
+import { noLessons, type SessionLessons } from "./lessons.ts";
+import { acknowledge, type Submission, submit, type Ticket, type Work, withoutQueueing } from "./queue.ts";
+import { Receipts } from "./receipts.ts";
+import { standingOf } from "./standing.ts";
+import type { AgentParts, TurnRequest } from "./turn.ts";
+
+const REMEMBERED_SESSIONS = 500;
+
+export type Agent = Feature &
+  Pick<AgentParts, "runTurn" | "chats" | "inbox" | "receipts"> & { handlers: HandlersOf<typeof chatMethods> };
+
+type Wanted = Parameters<AgentParts["lifecycle"]["keyFor"]>[0];
+type Address = Pick<Ticket, "key" | "standing">;
+
+export function createAgent(core: Core, others: Pick<AgentParts, "compaction" | "lifecycle" | "search">): Agent {
+  const chats = new Chats(core.events);
+  const inbox = new Inbox(core);
+  const receipts = new Receipts(core, chats);
+  const lessons = new LRUCache<string, SessionLessons>({ max: REMEMBERED_SESSIONS, memoMethod: noLessons });
+  const parts: AgentParts = {
+    ...others,
+    core,
+    chats,
+    inbox,
+    receipts,
+    runTurn,
+    lessonsOf: (key, sessionId) => lessons.memo(`${key} ${sessionId}`),
+  };
+  // Looking a key up takes a moment, in which a later message must not overtake.
+  const inOrder = pLimit(1);
+
+  let recovered: Promise<void> | undefined;
+
+  /** Before any new message, so that those from before a crash keep their place. */
+  function recover(): Promise<void> {
+    recovered ??= inbox.recover((kept) => core.lanes.run(kept.key, () => writeKept(parts, kept)));
+    return recovered;
+  }
+
+  function enqueue(ticket: Ticket, work: Work): Submission {
+    const { taken, outcome } = submit(core, chats, ticket, work);
+    // What closing kept out of the transcript waits for the next run.
+    const settled = outcome.then(() => (core.closing.aborted ? undefined : inbox.release(ticket.turnId)));
+    return { taken, outcome: Promise.allSettled([settled]).then(() => outcome) };
+  }
+
+  async function addressOf(wanted: Wanted): Promise<Address> {
+    const key = await others.lifecycle.keyFor(wanted);
+    return { key, standing: await standingOf(core, key) };
+  }
+
+  async function runTurn({ key, signal, turnId = randomUUID(), ...conversation }: TurnRequest): Promise<TurnOutcome> {
+    const { text, source } = conversation;
+    try {
+      const { outcome } = await inOrder(async () => {
+        await recover();
+        const ticket = { ...(await addressOf({ key })), turnId, text, signal, verbatim: source === "subagent" };
+        return enqueue(ticket, converse(parts, conversation));
+      });
+      return await outcome;
+    } catch (error) {
+      return { key, turnId, status: "failed", reply: "", notices: [], error: toWireError(error) };
+    }
+  }
+
+  async function answerAtOnce(key: string, turnId: string, reply: Promise<string>): Promise<TurnOutcome> {
+    const outcome: TurnOutcome = { key, turnId, status: "command", reply: await reply, notices: [] };
+    return chats.end(outcome, await standingOf(core, key));
+  }
+
+  async function submitMessage(ticket: Ticket, conversation: Conversation, wait: boolean): Promise<Submission> {
+    const { key, turnId } = ticket;
+    const { command, argument = "" } = (conversation.replaces ? undefined : parseCommand(conversation.text)) ?? {};
+    if (command && "answer" in command)
+      return withoutQueueing(answerAtOnce(key, turnId, command.answer(parts, key, argument, conversation)));
+    const work = command ? command.queue(parts, key, argument, conversation) : converse(parts, conversation);
+    const isAnsweredEarly = !wait && core.lanes.isBusy(key) && !chats.has(key, turnId);
+    if (isAnsweredEarly && !command && !conversation.resumes) await inbox.keep({ ...conversation, key, turnId });
+    return enqueue(ticket, work);
+  }
+
+  async function send(
+    typed: string | undefined,
+    conversation: Conversation,
+    { turnId = conversation.messageId ?? randomUUID(), wait }: { turnId?: string; wait: boolean },
+  ): Promise<TurnReceipt> {
+    const { text, messageId, origin } = conversation;
+    const { key, submission } = await inOrder(async () => {
+      await recover();
+      const { key, standing } = await addressOf({ key: typed, origin });
+      const start = (): Promise<Submission> => submitMessage({ key, standing, turnId, text }, conversation, wait);
+      return { key, submission: await receipts.admit({ key, messageId, text }, start) };
+    });
+    return acknowledge(submission, { key, turnId, wait });
+  }
+
+  const handlers: HandlersOf<typeof chatMethods> = {
+    "chat.send": async ({ key, turnId, wait, ...message }) =>
+      send(key, { ...message, source: "person" }, { turnId, wait }),
+    "chat.edit": ({ key, entryId, text, messageId, ...options }) =>
+      send(key, { text, messageId, replaces: entryId, source: "person" }, options),
+    async "chat.follow"({ key: typed, messageId }) {
+      const key = await inOrder(() => recover().then(() => others.lifecycle.keyFor({ key: typed })));
+      return receipts.follow({ key, messageId });
+    },
+    "chat.resume": ({ key, ...options }) => send(key, { text: "", resumes: true, source: "person" }, options),
+    "chat.stop": ({ key, turnId }) =>
+      inOrder(async () => ({ stopped: chats.stop(await others.lifecycle.keyFor({ key }), turnId) })),
+    async "chat.state"(params) {
+      const { key, standing } = await addressOf(params);
+      return chats.state(key, standing);
+    },
+    "chat.commands": async () =>
+      COMMANDS.map(({ name, description, argument, choices }) => ({ name, description, argument, choices })),
+  };
+  return { handlers, start: recover, runTurn, chats, inbox, receipts };
+}

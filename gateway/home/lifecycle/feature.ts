@@ -1,0 +1,98 @@
+import type { Compaction } from "../../compaction/feature.ts";
+import type { MessageOrigin } from "../../contract/chat.ts";
+import type { lifecycleMethods } from "../../contract/lifecycle.ts";
+import type { HandlersOf } from "../../contract/method.ts";
+import type { SessionSummary } from "../../contract/sessions.ts";
+import type { Core, Feature } from "../../core.ts";
+import type { Keeper } from "../../rules/keeper.ts";
+import { canonicalKey, newSessionKey } from "../../sessions/keys.ts";
+import type { Session } from "../../sessions/sources.ts";
+import { type Branched, type BranchPoint, branchSession } from "./branch.ts";
+import { forkSession } from "./fork.ts";
+import { findPreviousConversation, lineageOf } from "./lineage.ts";
+import { NoticeQueue } from "./notices.ts";
+import { type Arrival, type Prepared, prepareSession } from "./prepare.ts";
+import { continueTranscript, resetSession } from "./reset.ts";
+import { routeOrigin } from "./routing.ts";
+
+/** The caller of an `InLane` method must hold the lane of the key that `keyFor` gave. */
+export interface Lifecycle extends Feature {
+  /** The key named, else the origin's, else the main session's, spelt as lanes and events spell it. Writes nothing. */
+  keyFor(address: { key?: string; origin?: MessageOrigin }): Promise<string>;
+  /** Makes a session ready for a message: creates it, forks it from its parent, or rolls it over if it is stale. */
+  prepareInLane(key: string, arrival?: Arrival): Promise<Prepared>;
+  /** For `/new` and `/reset`. Creates the session if there is none. */
+  resetInLane(key: string, reason: "new" | "reset"): Promise<Session>;
+  /** Moves the leaf and counts as an interaction, so the session is then fresh. */
+  branchInLane(key: string, point: BranchPoint): Promise<Session>;
+  notices: NoticeQueue;
+}
+
+export function createLifecycle(core: Core, parts: { compaction: Compaction; keeper: Keeper }): Lifecycle {
+  const { keeper } = parts;
+  const { sessions, lanes, listing, writer } = core;
+  const notices = new NoticeQueue();
+
+  async function keyFor({ key, origin }: { key?: string; origin?: MessageOrigin }): Promise<string> {
+    return sessions.keyFor(key ?? routeOrigin(core.config.get(), origin));
+  }
+
+  async function prepareInLane(key: string, arrival: Arrival = {}): Promise<Prepared> {
+    const prepared = await prepareSession(core, keeper, key, arrival);
+    await keeper.remind(prepared.session.key);
+    if (prepared.rolledOver) notices.take(key);
+    return prepared;
+  }
+
+  async function resetInLane(key: string, reason: "new" | "reset"): Promise<Session> {
+    const found = await sessions.find(key);
+    const session = await (found ? resetSession(core, found, reason) : writer.create(key));
+    notices.take(key);
+    await keeper.remind(session.key);
+    return session;
+  }
+
+  /** A summary still being written is of a conversation that is about to be left, so it is dropped. */
+  async function leave<Result>(wanted: string, work: (key: string) => Promise<Result>): Promise<Result> {
+    const { key } = await sessions.get(wanted);
+    parts.compaction.cancel(key);
+    return lanes.run(key, () => work(key));
+  }
+
+  async function branch(key: string, point: BranchPoint): Promise<Branched> {
+    return keeper.across(await sessions.get(key), () => branchSession(core, key, point));
+  }
+
+  const summarise = (session: Session): Promise<SessionSummary> => listing.summaryOf(session);
+  const handlers: HandlersOf<typeof lifecycleMethods> = {
+    "sessions.create": ({ key, agentId = sessions.defaultAgentId() }) =>
+      writer.create(key === undefined ? newSessionKey(agentId) : canonicalKey(key, agentId)).then(summarise),
+    "sessions.reset": ({ key }) => leave(key, (found) => resetInLane(found, "reset")).then(summarise),
+    "sessions.continue": ({ key, transcriptId }) =>
+      leave(key, async (found) => {
+        const session = await keeper.across(await sessions.get(found), () =>
+          continueTranscript(core, found, transcriptId),
+        );
+        notices.take(found);
+        return summarise(session);
+      }),
+    "sessions.branch": ({ key, entryId }) =>
+      leave(key, async (found) => ({
+        previousLeafId: (await branch(found, { at: entryId })).previousLeafId,
+      })),
+    "sessions.previous": async ({ key, transcriptId }) => ({
+      transcriptId: await findPreviousConversation(core, key, transcriptId),
+    }),
+    "sessions.fork": async ({ entryId, ...address }) =>
+      keeper
+        .across(
+          await sessions.get(address.key),
+          () => forkSession(core, address, entryId),
+          (fork) => fork.key,
+        )
+        .then(summarise),
+    "sessions.lineage": ({ key }) => lineageOf(core, key),
+  };
+  const branchInLane: Lifecycle["branchInLane"] = async (key, point) => (await branch(key, point)).session;
+  return { handlers, keyFor, prepareInLane, resetInLane, branchInLane, notices };
+}

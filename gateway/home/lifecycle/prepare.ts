@@ -1,0 +1,75 @@
+import type { MessageOrigin } from "../../contract/chat.ts";
+import type { NextReset } from "../../contract/lifecycle.ts";
+import type { Core } from "../../core.ts";
+import type { Keeper } from "../../rules/keeper.ts";
+import type { Session } from "../../sessions/sources.ts";
+import type { Transcript } from "../../sources/reader/transcript.ts";
+import type { SessionRow } from "../store/row.ts";
+import { requireOpen } from "../store/writer.ts";
+import { startChild } from "./fork.ts";
+import { freshnessOf, isDue } from "./freshness.ts";
+import { resetSession } from "./reset.ts";
+import { originFields, parentOfThread } from "./routing.ts";
+
+export interface Arrival {
+  /** Not a person's message: it neither extends the session's freshness nor rolls it over. */
+  system?: boolean;
+  origin?: MessageOrigin;
+  /** Named by a client that reconnects. If it is the current one, the session is kept for this message. */
+  sessionId?: string;
+  /** For a sub-agent's first message: the session to fork from. A thread finds its own. */
+  parentKey?: string;
+  /** For the row, if the session is created now. */
+  fields?: Partial<SessionRow>;
+}
+
+export interface Prepared {
+  session: Session;
+  /** Set if the session rolled over for this message. */
+  rolledOver?: NextReset["reason"];
+}
+
+export async function prepareSession(core: Core, keeper: Keeper, key: string, arrival: Arrival): Promise<Prepared> {
+  const { system, origin } = arrival;
+  const now = core.now();
+  const touched = {
+    ...(origin && originFields(origin)),
+    updatedAt: now,
+    ...(system ? {} : { lastInteractionAt: now }),
+  };
+  const found = await core.sessions.find(key);
+  if (!found) return { session: await createSession(core, keeper, key, arrival, { ...touched, ...arrival.fields }) };
+  requireOpen(found);
+  const { startedAt, next } = await freshnessOf(core, found, origin?.channel.trim());
+  const stale = !system && arrival.sessionId !== found.row.sessionId && isDue(next, now);
+  if (stale && (await hasMessages(core.sessions.transcriptOf(found)))) {
+    await resetSession(core, found, next.reason, await keeper.carryOver(found));
+    return { session: await core.writer.update(found.key, () => touched), rolledOver: next.reason };
+  }
+  const sessionStartedAt = stale ? now : (startedAt ?? now);
+  return { session: await core.writer.update(found.key, () => ({ ...touched, sessionStartedAt })) };
+}
+
+export function hasMessages(transcript: Transcript): Promise<boolean> {
+  return transcript.query((tree) => {
+    for (const { type } of tree.ancestry(tree.leafId)) if (type === "message" || type === "compaction") return true;
+    return false;
+  });
+}
+
+async function createSession(
+  core: Core,
+  keeper: Keeper,
+  key: string,
+  arrival: Arrival,
+  fields: Partial<SessionRow>,
+): Promise<Session> {
+  const parentKey = arrival.parentKey ?? parentOfThread(key);
+  const parent = parentKey === undefined ? undefined : await core.sessions.find(parentKey);
+  if (!parent) return core.writer.create(key, {}, fields);
+  return keeper.across(
+    parent,
+    () => startChild(core, key, parent, fields),
+    (child) => child.key,
+  );
+}

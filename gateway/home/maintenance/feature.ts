@@ -1,0 +1,21 @@
+import { maintenanceMethods } from "../../contract/maintenance.ts";
+import type { Core, Feature } from "../../core.ts";
+import { cleanUpAfterWrites } from "./automatic.ts";
+import type { Service } from "./service.ts";
+
+/** Most commands never clean up, so the work itself loads on first use. */
+export function createMaintenance(core: Core): Feature {
+  const openedAt = core.now();
+  let service: Promise<Service> | undefined;
+  function load(): Promise<Service> {
+    service ??= import("./service.ts").then(({ createService }) => createService(core, openedAt));
+    return service;
+  }
+  const names = Object.keys(maintenanceMethods) as (keyof Service["handlers"])[];
+  return {
+    handlers: Object.fromEntries(
+      names.map((name) => [name, async (params: never) => (await load()).handlers[name](params)]),
+    ),
+    close: cleanUpAfterWrites(core, async (request) => (await load()).runAutomatically(request)),
+  };
+}

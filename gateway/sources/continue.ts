@@ -1,0 +1,86 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { GatewayError } from "../contract/errors.ts";
+import type { Handlers } from "../contract/gateway.ts";
+import type { Core, GatewayOptions } from "../core.ts";
+import { makeFolder, replaceFile } from "../files/durable.ts";
+import { realPathOf } from "../files/paths.ts";
+import { importTranscript, keyForFile } from "../home/store/import.ts";
+import { ownHome } from "../host/user-folders.ts";
+import type { OwnGateway } from "../server/join-home.ts";
+import { parseRecord } from "../shared/json.ts";
+import { linesToCopy } from "./reader/copy.ts";
+import type { Transcript } from "./reader/transcript.ts";
+import { TRANSCRIPT_VERSION } from "./session-format/stored-entry.ts";
+
+const MAX_NAME_CHARS = 40;
+
+export type OpenHome = (options: GatewayOptions) => Promise<OwnGateway>;
+
+/** Hands a copy to the gateway of Tidemark's own home, which may be running in another process. */
+export function continueInOwnHome(core: Core, open: OpenHome): Handlers["openclaw.continue"] {
+  const { sessions, listing, folders, env, now } = core;
+  return async ({ newKey, ...address }) => {
+    const home = ownHome(env);
+    const { session, transcript } = await sessions.open(address);
+    const isOpen = realPathOf(home) === core.home;
+    if (isOpen && session.agent.capabilities.ofHome)
+      throw new GatewayError("invalid", "This is already Tidemark's own home.");
+    if (!(await transcript.source.state())) throw new GatewayError("not-found", `${session.key} has no transcript.`);
+    const title = (await listing.summaryOf(session)).title.replace(/ \(deleted\)$/, "");
+
+    if (isOpen) {
+      await core.ownership.claim();
+      const key = newKey ?? (await keyForFile(core, `${nameOf(title)}.jsonl`));
+      const copy = await importTranscript(core, transcript, key);
+      await core.writer.update(copy.key, () => ({ displayName: title }));
+      return { home, key: copy.key };
+    }
+    await makeFolder(folders.cache);
+    const folder = await mkdtemp(join(folders.cache, "copy-"));
+    const { joinHome } = await import("../server/join-home.ts");
+    let target: OwnGateway | undefined;
+    try {
+      // The new key is made from this name.
+      const file = join(folder, `${nameOf(title)}.jsonl`);
+      await replaceFile(file, textOf(transcript));
+      target = await joinHome({ home, env, open: (yieldTo) => open({ home, env, now, create: true, yieldTo }) });
+      const { key } = (await target.call("sessions.import", { file, key: newKey })).session;
+      await giveLabel(target, key, title);
+      return { home, key };
+    } finally {
+      await Promise.all([target?.close(), rm(folder, { recursive: true, force: true })]);
+    }
+  };
+}
+
+function nameOf(title: string): string {
+  return title
+    .replace(/[^\p{L}\p{N}]+/gu, " ")
+    .slice(0, MAX_NAME_CHARS)
+    .trim();
+}
+
+async function* textOf(transcript: Transcript): AsyncGenerator<string> {
+  const { id, cwd } = (await transcript.header()) ?? {};
+  yield `${JSON.stringify({ type: "session", version: TRANSCRIPT_VERSION, id, cwd })}\n`;
+  for await (const line of linesToCopy(transcript)) {
+    yield `${typeof line === "string" ? withoutEmptyCompaction(line) : JSON.stringify(line)}\n`;
+  }
+}
+
+/** A remote gateway marks a compaction without its summary. Copied as one, it would hide all that came before. */
+function withoutEmptyCompaction(line: string): string {
+  const entry = line.includes('"compaction"') ? parseRecord(line) : undefined;
+  if (entry?.type !== "compaction" || entry.summary !== undefined) return line;
+  return JSON.stringify({ ...entry, type: "custom", customType: "openclaw:compaction", data: {} });
+}
+
+async function giveLabel(target: OwnGateway, key: string, title: string, copy = 1): Promise<void> {
+  try {
+    await target.call("sessions.patch", { key, label: copy === 1 ? title : `${title.slice(0, 500)} (${copy})` });
+  } catch (error) {
+    if (!(error instanceof GatewayError && error.code === "conflict")) throw error;
+    await giveLabel(target, key, title, copy + 1);
+  }
+}

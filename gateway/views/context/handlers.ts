@@ -1,0 +1,69 @@
+import type { ContextListing, contextMethods } from "../../contract/context.ts";
+import type { HandlersOf } from "../../contract/method.ts";
+import { textOf } from "../../conversation/message.ts";
+import type { Reading } from "../../core.ts";
+import type { Session } from "../../sessions/sources.ts";
+import { openTranscriptFile } from "../../sources/open-file.ts";
+import type { Transcript } from "../../sources/reader/transcript.ts";
+import { excerptOf } from "../../text.ts";
+import { compositionOf } from "./gauge.ts";
+import { findTranscriptAt } from "./rotations.ts";
+import type { ContextView } from "./views.ts";
+
+export function contextHandlers({ sessions, contexts }: Reading): HandlersOf<typeof contextMethods> {
+  async function viewAt(session: Session | undefined, transcript: Transcript, at?: string): Promise<ContextView> {
+    return contexts.view(session, session ? await findTranscriptAt(sessions, session, transcript, at) : transcript, at);
+  }
+
+  async function list(
+    transcript: Transcript,
+    session: Session | undefined,
+    { at, only, maxChars = Number.POSITIVE_INFINITY }: { at?: string; only?: string; maxChars?: number },
+  ): Promise<ContextListing> {
+    const { leafId, tokens, tokensSource, messages, window, windowNote } = await viewAt(session, transcript, at);
+    const tree = session ? undefined : await transcript.whole();
+    return {
+      leafId,
+      tokens,
+      tokensSource,
+      window: window ?? null,
+      windowNote,
+      messages: messages
+        .filter(({ entryId }) => only === undefined || entryId === only)
+        .map((message) => ({
+          entryId: message.entryId,
+          entryIndex: tree?.get(message.entryId).index,
+          role: message.role,
+          tokens: message.tokens,
+          ...excerptOf(textOf(message), maxChars),
+          omitted: message.omitted,
+          shortened: message.shortened || undefined,
+        })),
+      problems: await transcript.problems(),
+    };
+  }
+
+  return {
+    async "context.gauge"({ at, ...address }) {
+      const { session, transcript } = await sessions.open(address);
+      const view = await viewAt(session, transcript, at);
+      return {
+        leafId: view.leafId,
+        tokens: view.tokens,
+        tokensSource: view.tokensSource,
+        model: view.model,
+        window: view.window ?? null,
+        windowNote: view.windowNote,
+        budget: view.limits,
+        messageCount: view.messages.filter(({ omitted }) => !omitted).length,
+        ...compositionOf(view),
+      };
+    },
+    async "context.messages"(params) {
+      const { session, transcript } = await sessions.open(params);
+      return list(transcript, session, params);
+    },
+    "context.file": async (params) => list(await openTranscriptFile(params.file), undefined, params),
+    "context.budget": ({ window }) => contexts.limits(window),
+  };
+}

@@ -1,0 +1,88 @@
+import type { TreeNode } from "../../conversation/tree.ts";
+import { Pace } from "../../host/pace.ts";
+import type { TimelineStop } from "../../sessions/timeline.ts";
+import type { Transcript } from "../../sources/reader/transcript.ts";
+import { type Section, sectionOf } from "./document.ts";
+import type { Redactor } from "./redact.ts";
+
+/** The part of an export that one transcript gives. */
+export interface Chapter {
+  transcript: Transcript;
+  branch: TreeNode[];
+  opening?: string;
+  /** Where in the branch the entries begin that the session went back on. */
+  rolledBackFrom?: number;
+}
+
+const BEGINNINGS: Record<TimelineStop["began"], string> = {
+  start: "The session began",
+  reset: "The session was reset",
+  successor: "Continued in a new transcript",
+  fork: "Forked",
+  rewind: "Rewound to an earlier message",
+  trim: "The oldest lines were cut off",
+};
+
+export async function readBranch(transcript: Transcript, leafId?: string): Promise<TreeNode[]> {
+  const tree = await transcript.whole();
+  return (await new Pace().map(tree.ancestry(leafId ?? tree.leafId, true), (node) => node)).reverse();
+}
+
+/** The active branch of each transcript. The last entries of an earlier one may have been left by a rewind or an undo. */
+export async function planChapters(stops: TimelineStop[]): Promise<Chapter[]> {
+  const chapters: (Chapter & { stop: TimelineStop })[] = [];
+  for (const [index, stop] of stops.entries()) {
+    const opening = index > 0 ? BEGINNINGS[stop.began] : undefined;
+    chapters.push({ stop, transcript: stop.transcript, branch: await readBranch(stop.transcript), opening });
+  }
+  const abandoned = await findAbandoned(chapters);
+  const followed = chapters.filter((chapter) => !abandoned.has(chapter));
+  for (const chapter of abandoned) chapter.rolledBackFrom = 0;
+  for (const [index, chapter] of followed.entries()) {
+    const next = followed[index + 1];
+    if (!next || chapter.stop.current || next.stop.began === "reset") continue;
+    const carried = new Set(next.branch.map(({ id }) => id));
+    const lastCarried = chapter.branch.findLastIndex(({ id }) => carried.has(id));
+    if (lastCarried >= 0 || next.stop.began === "rewind") chapter.rolledBackFrom = lastCarried + 1;
+  }
+  return chapters;
+}
+
+/** The successors that the session left again, to go on from the transcript before them. */
+async function findAbandoned<Read extends Chapter & { stop: TimelineStop }>(chapters: Read[]): Promise<Set<Read>> {
+  const abandoned = new Set<Read>();
+  const byId = new Map(chapters.map((chapter) => [chapter.stop.sessionId, chapter]));
+  const lastChildren = new Map(chapters.map((chapter) => [chapter.stop.parentSessionId, chapter]));
+  const inUse = new Set<Read>();
+  let ancestor = chapters.find(({ stop }) => stop.current);
+  for (; ancestor && !inUse.has(ancestor); ancestor = byId.get(ancestor.stop.parentSessionId ?? ""))
+    inUse.add(ancestor);
+  for (const chapter of chapters) {
+    const { began, parentSessionId = "", startedAt = Infinity } = chapter.stop;
+    const parent = byId.get(parentSessionId);
+    if (!parent || began !== "successor" || inUse.has(chapter)) continue;
+    const lastId = parent.branch.at(-1)?.id;
+    const last = lastId === undefined ? undefined : await parent.transcript.get(lastId);
+    const wentOn = (last?.time ?? 0) > startedAt || lastChildren.get(parentSessionId) !== chapter;
+    if (wentOn || inUse.has(parent) || abandoned.has(parent)) abandoned.add(chapter);
+  }
+  return abandoned;
+}
+
+export async function* readSections(chapters: Chapter[], redactor: Redactor): AsyncGenerator<Section> {
+  // A successor begins with copies of the entries that were kept.
+  const earlier = new Set<string>();
+  for (const [index, { transcript, branch, opening, rolledBackFrom = Infinity }] of chapters.entries()) {
+    let [at, isOpened] = [0, false];
+    for await (const entry of transcript.read(branch)) {
+      const isRolledBack = at++ >= rolledBackFrom;
+      const identity = `${entry.id} ${entry.time}`;
+      const section = earlier.has(identity) ? undefined : sectionOf(entry, redactor);
+      if (index < chapters.length - 1) earlier.add(identity);
+      if (!section) continue;
+      if (opening && !isOpened) yield { kind: "event", title: opening, pieces: [] };
+      isOpened = true;
+      yield isRolledBack ? { ...section, title: `${section.title} (rolled back)` } : section;
+    }
+  }
+}

@@ -1,0 +1,86 @@
+import { dirname } from "node:path";
+import { GatewayError } from "../../contract/errors.ts";
+import type { HandlersOf } from "../../contract/method.ts";
+import type { SessionRecord, sessionMethods } from "../../contract/sessions.ts";
+import type { Core } from "../../core.ts";
+import { importTranscript, keyForFile } from "../../home/store/import.ts";
+import { parseKey } from "../../sessions/keys.ts";
+import { planPatch } from "../../sessions/patch.ts";
+import { type AgentSessions, HOME } from "../../sessions/sources.ts";
+import { timelineOf } from "../../sessions/timeline.ts";
+import { openTranscriptFile } from "../../sources/open-file.ts";
+import { importAcrossResets, resetsIn } from "../../sources/openclaw/resets.ts";
+import { recordOf } from "./records.ts";
+
+export function sessionHandlers(core: Core): HandlersOf<typeof sessionMethods> {
+  const { sessions, listing, recounts, writer, config, now, resident } = core;
+
+  async function agentsOf(source: string): Promise<AgentSessions[]> {
+    if (source === "all") return sessions.allAgents();
+    if (source === HOME.id) return sessions.agents();
+    const program = sessions.program(source);
+    if (program.enabled) return [program];
+    throw new GatewayError(
+      "invalid",
+      `${program.source.name} is switched off. Turn it on with: tidemark sources on ${source}`,
+    );
+  }
+
+  return {
+    async "sessions.list"(query) {
+      const page = await listing.page(query);
+      return { ...page, sessions: page.sessions.map((summary) => recounts.applyKnown(summary)) };
+    },
+    async "sessions.records"({ agentId, source = HOME.id, activeMinutes, limit, recount }) {
+      const agents = (await agentsOf(source.toLowerCase())).filter(
+        (agent) => !agentId || agent.agentId === agentId.toLowerCase(),
+      );
+      // A gateway that stays open follows other programs only every so often.
+      if (resident) for (const agent of agents) await agent.refresh?.();
+      if (agents.length === 0) throw new GatewayError("not-found", `There is no agent ${agentId}.`);
+      const folders = new Map(
+        agents.map((agent) => [agent, agent.capabilities.ownFiles ? dirname(agent.path) : undefined]),
+      );
+      const time = now();
+      const since = activeMinutes ? time - activeMinutes * 60_000 : Number.NEGATIVE_INFINITY;
+      const matching = (await listing.all(agents)).filter(({ updatedAt }) => updatedAt >= since);
+      const records: SessionRecord[] = [];
+      for (const listed of matching.slice(0, limit)) {
+        const record = recordOf(listed, folders.get(listed.session.agent), time);
+        if (recount) {
+          const shown = await recounts.apply(await listing.summaryOf(listed.session));
+          const { tokens = null, tokensSource, window = null, compactionCount } = shown;
+          Object.assign(record, { totalTokens: tokens, tokensSource, contextTokens: window, compactionCount });
+          if (window && shown.windowNote) record.windowIsGuess = true;
+        }
+        records.push(record);
+      }
+      return {
+        stores: agents.map((agent) => ({ agentId: agent.agentId, path: agent.path })),
+        totalCount: matching.length,
+        sessions: records,
+      };
+    },
+    "sessions.get": async ({ key }) =>
+      recounts.applyKnown(await listing.summaryOf(await sessions.get(key)), { isOpen: true }),
+    async "sessions.patch"({ key, ...patch }) {
+      const { storeKey } = await sessions.get(key);
+      const isMain = parseKey(storeKey, config.forBrowsing().session.mainKey).kind === "main";
+      return listing.summaryOf(
+        await writer.update(key, (row, store) => planPatch({ storeKey, row, isMain, store }, patch, now())),
+      );
+    },
+    async "sessions.timeline"({ key }) {
+      const stops = await timelineOf(sessions, await sessions.get(key));
+      return stops.map(({ transcript: _transcript, parentSessionId: _parent, ...stop }) => stop);
+    },
+    async "sessions.import"({ file, key }) {
+      const transcript = await openTranscriptFile(file);
+      const tree = await transcript.whole();
+      const copy = resetsIn(tree).length > 0 ? importAcrossResets : importTranscript;
+      const session = await copy(core, transcript, key ?? (await keyForFile(core, file)));
+      const { entryCount } = tree;
+      return { session: await listing.summaryOf(session), entryCount, problems: await transcript.problems() };
+    },
+  };
+}

@@ -1,0 +1,40 @@
+import { join } from "node:path";
+import type { Feature, Reading } from "../../core.ts";
+import type { AgentTool } from "../../home/agent/tools/tool.ts";
+import { homeId } from "../../host/user-folders.ts";
+import { exportHandlers } from "../export/handlers.ts";
+import { historyTool } from "./history-tool.ts";
+import type { SearchService } from "./service.ts";
+import { SearchThread } from "./thread.ts";
+
+/** Raise it with any change to the tables, or to how text becomes words. */
+const INDEX_VERSION = 3;
+
+export interface Search extends Feature {
+  historyTool(key: string): AgentTool;
+}
+
+/** A `store` opened in place of the home's has an index of its own, and so has a home that is opened alone. */
+export function createSearch(core: Reading, store = ""): Search {
+  const thread = new SearchThread(
+    join(
+      core.folders.cache,
+      "search",
+      `${homeId(core.home + store + (core.sessions.programs.length > 0 ? "+" : ""))}-${INDEX_VERSION}.sqlite`,
+    ),
+  );
+  let loading: Promise<SearchService> | undefined;
+  const service = (): Promise<SearchService> => {
+    loading ??= import("./service.ts").then(({ SearchService }) => new SearchService(core, thread));
+    return loading;
+  };
+  return {
+    historyTool: (key) => historyTool(core.sessions, thread, key),
+    handlers: {
+      "search.query": async ({ text, limit, wait, source }) => (await service()).query(text, limit, wait, source),
+      "search.find": async ({ key, text, seeker }) => (await service()).find(key, text, seeker),
+      ...exportHandlers(core),
+    },
+    close: () => thread.close(),
+  };
+}

@@ -1,0 +1,223 @@
+import { existsSync } from "node:fs";
+import { basename, dirname } from "node:path";
+import { LRUCache } from "lru-cache";
+import { messageOf } from "../../contract/errors.ts";
+import type { Reading } from "../../core.ts";
+import { ignoreMissing } from "../../files/errors.ts";
+import { parseTranscriptName } from "../../home/store/file-names.ts";
+import type { ReportProgress } from "../../host/activities.ts";
+import { Pace } from "../../host/pace.ts";
+import type { Session } from "../../sessions/sources.ts";
+import { FolderWatch } from "./folder-watch.ts";
+import { indexSource, isIntact } from "./index-source.ts";
+import { strideOf } from "./lines.ts";
+import { survey, type Wanted } from "./survey.ts";
+import { IndexFailure, IndexLost, pagesOf, type SearchThread } from "./thread.ts";
+import type { IndexedSource } from "./word-index.ts";
+
+const PHASE = "Indexing for search";
+const REPORT_MS = 250;
+const MANY_SESSIONS = 1000;
+/** Where folders cannot be watched, only a look at every transcript finds a change. While typing, one this recent will do. */
+const SURVEY_MS = 15_000;
+
+/** Keeps the index in step with the home. It works only when a search asks it to. */
+export class Indexer {
+  /** By session key. */
+  readonly problems = new Map<string, string>();
+  readonly #core: Reading;
+  readonly #thread: SearchThread;
+  readonly #changed = new Set<string>();
+  readonly #watch: FolderWatch;
+  /** The sessions with a transcript that the watch misses. */
+  readonly #unwatched = new Set<string>();
+  /** Of long transcripts, the stamp and the revision at which each was indexed. */
+  readonly #revisions = new LRUCache<string, { stamp: string; revision: string | undefined }>({ max: 100 });
+  #mustSurvey = true;
+  #owesSurvey = false;
+  #surveyDue = 0;
+  #birth: string | undefined;
+  #outline: string | undefined;
+  #running: Promise<void> | undefined;
+  #behind = true;
+
+  constructor(core: Reading, thread: SearchThread) {
+    this.#core = core;
+    this.#thread = thread;
+    this.#watch = new FolderWatch(core.closing);
+    core.events.subscribe((event) => {
+      if (event.type === "transcript.changed") this.noteChange([event.key]);
+      if (event.type === "sessions.changed") this.noteChange(event.keys);
+    });
+  }
+
+  /** Whether the index is known to lack something. */
+  get behind(): boolean {
+    return this.#behind;
+  }
+
+  /** With no keys, anything may have changed. */
+  noteChange(keys?: string[]): void {
+    if (!keys) this.#mustSurvey = true;
+    for (const key of keys ?? []) this.#changed.add(key);
+  }
+
+  /** Joins the work under way, if there is any. */
+  catchUp(): Promise<void> {
+    this.#running ??= this.#run().finally(() => {
+      this.#running = undefined;
+    });
+    return this.#running;
+  }
+
+  /** Takes in everything written before this call. */
+  async catchUpFully(): Promise<void> {
+    await this.#running;
+    this.#surveyDue = 0;
+    for (const agent of await this.#core.sessions.allAgents()) {
+      if (!agent.refresh) continue;
+      await agent.refresh();
+      this.noteChange();
+    }
+    await this.catchUp();
+  }
+
+  async #run(): Promise<void> {
+    try {
+      await this.#sync().catch((error) => (error instanceof IndexLost ? this.#sync() : Promise.reject(error)));
+    } catch (error) {
+      this.noteChange();
+      throw error;
+    }
+    if (!this.#behind) return;
+    this.#behind = false;
+    this.#core.events.emit({ type: "search.changed" });
+  }
+
+  async #sync(): Promise<void> {
+    const birth = await this.#thread.call("birth");
+    const agents = (await this.#core.sessions.agents()).filter(({ capabilities }) => capabilities.local);
+    const programs = this.#core.sessions.programs.filter(({ enabled }) => enabled);
+    // Reading the rows is what announces an outside edit.
+    for (const agent of agents) await agent.rows();
+    const inFiles = agents.every(({ capabilities }) => capabilities.ownFiles);
+    const touched = inFiles ? await this.#watch.take(agents.map(({ path }) => dirname(path))) : undefined;
+    const outline = JSON.stringify([
+      this.#core.sessions.defaultAgentId(),
+      [...agents, ...programs].map(({ path }) => path),
+    ]);
+    this.#behind ||= birth !== this.#birth;
+    this.#mustSurvey ||= birth !== this.#birth || outline !== this.#outline || this.#changed.size > MANY_SESSIONS;
+    this.#mustSurvey ||= touched ? this.#owesSurvey : performance.now() >= this.#surveyDue;
+    [this.#birth, this.#outline] = [birth, outline];
+    if (!this.#mustSurvey) await this.#syncChanged(touched);
+    if (this.#mustSurvey) await this.#syncEverything();
+    // A survey that was put off is owed, even if the folders can be watched from now on.
+    else if (!touched) this.#owesSurvey = true;
+    if ((await this.#thread.call("birth")) !== birth) throw new IndexLost();
+  }
+
+  async #syncChanged(touched: string[] | undefined): Promise<void> {
+    const paths = (touched ?? []).filter((path) => path.endsWith(".jsonl") || parseTranscriptName(basename(path)));
+    const owners = (await this.#thread.call("sourcesBy", "location", paths)).map(({ key }) => key);
+    const keys = [...new Set([...this.#changed, ...owners, ...this.#unwatched, ...this.problems.keys()])];
+    if (keys.length + paths.length === 0) return;
+    this.#changed.clear();
+    for (const key of keys) this.problems.delete(key);
+    const known = await this.#thread.call("sourcesBy", "key", keys);
+    await this.#syncSessions(keys, known);
+    // A transcript that none of these sessions has, or has any longer, may be any other's.
+    const seen = [...paths, ...known.map(({ location }) => location)];
+    const indexed = new Set((await this.#thread.call("sourcesBy", "location", seen)).map(({ location }) => location));
+    this.#mustSurvey ||= seen.some((path) => !indexed.has(path) && existsSync(path));
+  }
+
+  async #syncEverything(): Promise<void> {
+    this.#mustSurvey = this.#owesSurvey = false;
+    this.#surveyDue = performance.now() + SURVEY_MS;
+    for (const record of [this.#changed, this.#unwatched, this.problems]) record.clear();
+    const known: IndexedSource[] = [];
+    for await (const page of pagesOf((id) => this.#thread.call("sourcesAfter", id))) known.push(...page);
+    await this.#syncSessions(undefined, known);
+  }
+
+  async #syncSessions(keys: string[] | undefined, known: IndexedSource[]): Promise<void> {
+    const pace = new Pace(this.#core.closing);
+    const onLocation = (key: string, location: string): void => {
+      if (this.#watch.misses(location)) this.#unwatched.add(key);
+    };
+    const wanted = await survey(await this.#sessions(keys), known, { pace, problems: this.problems, onLocation });
+    await this.#reconcile(known, wanted, pace);
+  }
+
+  async #sessions(keys: string[] | undefined): Promise<Session[]> {
+    const { sessions } = this.#core;
+    const all = keys
+      ? await Promise.all(keys.map((key) => sessions.find(key)))
+      : (await Promise.all((await sessions.allAgents()).map((agent) => sessions.sessionsOf(agent)))).flat();
+    return all.flatMap((session) => (session?.agent.capabilities.local ? [session] : []));
+  }
+
+  async #reconcile(known: IndexedSource[], wanted: Map<string, Wanted>, pace: Pace): Promise<void> {
+    const kept = new Map<string, IndexedSource>();
+    const gone: IndexedSource[] = [];
+    const stale: Wanted[] = [];
+    await pace.each(known, (indexed) =>
+      wanted.has(indexed.location) ? kept.set(indexed.location, indexed) : gone.push(indexed),
+    );
+    await pace.each(wanted.values(), (one) => {
+      const indexed = kept.get(one.source.location);
+      if (indexed?.stamp !== one.stamp || indexed.key !== one.key) stale.push(one);
+    });
+    if (gone.length + stale.length === 0) return;
+    this.#behind = true;
+    await this.#core.activities.track({ kind: "indexing", phase: PHASE }, async (report) => {
+      const arrivals = new Map<string, Wanted>();
+      await pace.each(stale, (one) => kept.has(one.source.location) || arrivals.set(one.stamp, one));
+      for (const indexed of gone) {
+        // A reset renames a transcript, which need not be read again.
+        const renamed = arrivals.get(indexed.stamp ?? "");
+        if (renamed && (await isIntact(this.#thread, renamed.source, indexed).catch(ignoreMissing))) {
+          await this.#thread.call("move", indexed.id, renamed.source.location, renamed.key);
+        } else await this.#thread.call("remove", indexed.id);
+      }
+      for (const { source, key } of stale) {
+        const indexed = kept.get(source.location);
+        if (indexed && indexed.key !== key) await this.#thread.call("move", indexed.id, source.location, key);
+      }
+      await this.#index(stale, report);
+      while (await this.#thread.call("tidy")) this.#core.closing.throwIfAborted();
+    });
+  }
+
+  async #index(stale: Wanted[], report: ReportProgress): Promise<void> {
+    // Files count bytes and databases rows; a stride of either is about as much work.
+    const workOf = ({ source }: Wanted, position: number): number => Math.ceil((1000 * position) / strideOf(source));
+    const total = stale.reduce((sum, one) => sum + workOf(one, one.end), 0);
+    let [done, reportedAt] = [0, 0];
+    for (const one of stale) {
+      const onProgress = (position: number): void => {
+        this.#core.closing.throwIfAborted();
+        if (performance.now() - reportedAt < REPORT_MS) return;
+        reportedAt = performance.now();
+        report({ phase: PHASE, done: done + workOf(one, position), total });
+      };
+      await this.#indexOne(one, onProgress).catch((error) => {
+        if (error instanceof IndexFailure || this.#core.closing.aborted) throw error;
+        this.problems.set(one.key, `${one.key}: ${messageOf(error)}`);
+      });
+      done += workOf(one, one.end);
+    }
+  }
+
+  /** Proving an append means reading all that came before, which our own appends to a long transcript are spared. */
+  async #indexOne(one: Wanted, onProgress: (position: number) => void): Promise<void> {
+    const { source, stamp, end } = one;
+    if (end < strideOf(source)) return indexSource(this.#thread, one, undefined, onProgress);
+    const before = this.#revisions.get(source.location);
+    const revision = await this.#core.sessions.reader(source).revision();
+    const isCurrent = (await source.state())?.stamp === stamp;
+    await indexSource(this.#thread, one, before?.revision === revision ? before?.stamp : undefined, onProgress);
+    if (isCurrent) this.#revisions.set(source.location, { stamp, revision });
+  }
+}

@@ -1,0 +1,60 @@
+import type { TimelineStop } from "../../sessions/timeline.ts";
+import type { TranscriptSource } from "../../sources/reader/source.ts";
+import type { Excerpt } from "./excerpt.ts";
+import { formatOf, readLines, strideOf, versionOf } from "./lines.ts";
+import { entriesOfLine } from "./passage.ts";
+import type { Query } from "./query.ts";
+import type { SearchThread } from "./thread.ts";
+
+export interface ScanRequest {
+  stops: TimelineStop[];
+  query: Query;
+  /** Of each snippet. */
+  width: number;
+  signal: AbortSignal;
+}
+
+const STRIDES_PER_STRETCH = 8;
+
+/** The matching entries of a session, newest first and each once. It reads the transcripts, so it is never behind. */
+export async function* scanSession(
+  thread: SearchThread,
+  request: ScanRequest,
+): AsyncGenerator<Excerpt & { stop: TimelineStop }> {
+  const seen = new Set<string>();
+  for (const stop of request.stops.toReversed()) {
+    for await (const excerpt of scanBackwards(thread, stop.transcript.source, request)) {
+      if (seen.has(excerpt.identity)) continue;
+      seen.add(excerpt.identity);
+      yield { ...excerpt, stop };
+    }
+  }
+}
+
+async function* scanBackwards(
+  thread: SearchThread,
+  source: TranscriptSource,
+  { query, width, signal }: ScanRequest,
+): AsyncGenerator<Excerpt> {
+  const end = (await source.state())?.end;
+  if (!end) return;
+  const [format, version] = [formatOf(source), await versionOf(source)];
+  // Version 1 numbers its entries from the top.
+  const stretch = version === 1 ? end : strideOf(source) * STRIDES_PER_STRETCH;
+  for (let until = end; until > 0; until -= stretch) {
+    const found: Excerpt[] = [];
+    let ordinal = 0;
+    for await (const batch of readLines(source, Math.max(0, until - stretch), end)) {
+      signal.throwIfAborted();
+      const inside = batch.filter(({ position }) => position < until);
+      const lines = inside.map(({ text, position }) => {
+        const line = { text, position, format, version, ordinal };
+        if (version === 1) ordinal += entriesOfLine(line).length;
+        return line;
+      });
+      for (const excerpt of await thread.call("excerpts", lines, query, width)) found.push(excerpt);
+      if (inside.length < batch.length) break;
+    }
+    yield* found.reverse();
+  }
+}
