@@ -26,6 +26,8 @@ export interface Rule {
   rewordedAs?: string;
   /** Later words of the user's that may change it. */
   revisions: string[];
+  /** One of those seems to set the same thing anew, so it is no alarm if the model lacks this one. */
+  overtaken?: boolean;
 }
 
 export interface FormerRule extends Rule {
@@ -35,7 +37,9 @@ export interface FormerRule extends Rule {
 export interface RuleList {
   /** Those in force, oldest first. */
   rules: Rule[];
-  /** The newest 200 that no longer are. */
+  /** The newest 200 sentences that may be rules. Keeping one makes it a rule. */
+  possible: Rule[];
+  /** The newest 200 that are no longer in force. */
   former: FormerRule[];
   /** The scopes that this session's rules can be kept for. */
   scopes: RuleScope[];

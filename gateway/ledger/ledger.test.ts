@@ -220,6 +220,14 @@ test("losses: rules first, then those that seem reworded, then attachments and m
   ]);
 });
 
+test("where no messages are carried, a sentence that may be a rule still is, and a plain request is not", async () => {
+  const notes = take([...said("Answer in verse."), ...said("Send the invoice now.")]);
+  notes.update("m0", { statements: [{ text: "Answer in verse.", start: 0, score: 0.4, withdraws: false }] });
+  const request = { notes, choices: new Map(), tail: new Set(), kinds: ["file"], budget: 500, stateBudget: 0 };
+  const { text: ledger } = await buildLedger(request, estimateTokens);
+  expect(ledger.match(/^- .*/gm)).toEqual(["- (holds only if meant to last) Answer in verse."]);
+});
+
 test("a stored ledger of any shape is read without an error, and one of a later version is not used", () => {
   const fields = ["messages", "files", "identifiers", "progress", "choices", "leftOut", "ledger", "retired"];
   fc.assert(

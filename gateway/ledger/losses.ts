@@ -31,7 +31,9 @@ export interface Holdings {
 
 /** All that a context could be found to lack, in the order of `LOSS_KINDS`. What the user retired is no loss. */
 export function listFacts(notes: Notes, rules: readonly ListedRule[], choices: Choices): LedgerItem[] {
-  const inForce = rules.filter((rule) => isInForce(rule) && rule.item.kind === "rule");
+  const inForce = rules.filter(
+    (rule) => isInForce(rule) && rule.item.kind === "rule" && (rule.item.kept || !rule.overtaken),
+  );
   const accounted = new Map<string, ListedRule[]>();
   for (const rule of rules.filter((each) => each.retired || isRule(each))) {
     const entryId = rule.id.replace(/:\d+$/, "");

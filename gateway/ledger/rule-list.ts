@@ -14,6 +14,7 @@ const MIN_PART_BYTES = 16;
 const MAX_QUOTES = 1000;
 /** A quotation makes a rule of any sentence, but ranks it below those that also read like one. */
 const QUOTED_SCORE = 0.6;
+const POSSIBLE_SCORE = 0.3;
 
 interface Placed extends Statement {
   id: string;
@@ -58,6 +59,11 @@ export function listRules(notes: Notes, choices: Choices): ListedRule[] {
 
 export function isInForce(rule: ListedRule): boolean {
   return rule.status === "in-force" && !rule.retired && isRule(rule);
+}
+
+/** Not sure enough to be called a rule, and too likely to be dropped while there is room. */
+export function isPossible(rule: ListedRule): boolean {
+  return rule.status === "in-force" && !rule.retired && !isRule(rule) && rule.score >= POSSIBLE_SCORE;
 }
 
 /** These rules and all that may revise them in turn. */

@@ -7,10 +7,11 @@ import { NO_PROGRESS, type Progress, type Quote } from "./progress.ts";
 import { type ListedRule, withRevisions } from "./rule-list.ts";
 import { chooseRules } from "./rules/choose-rules.ts";
 import { findStatements, type Statement } from "./rules/find-rules.ts";
-import { isRule } from "./rules/resolve-rules.ts";
 
 export const LEDGER_VERSION = 2;
 const MAX_STATEMENTS = 3000;
+/** A fainter statement is stored only while a ledger carries it. */
+const STORED_SCORE = 0.15;
 const KINDS: FactKind[] = ["rule", "pin", "request", "file", "identifier"];
 const ACTIONS: Choice["action"][] = ["keep", "release", "retire", "revive"];
 
@@ -41,7 +42,7 @@ export function storeLedger({ notes, rules, items, tail, choices, budget, throug
   const excerpts = new Map(items.map((item) => [item.kind === "request" ? item.entryId : undefined, item]));
   const isCarried = ({ id, item }: ListedRule): boolean =>
     ids.has(id) || choices.has(id) || Boolean(excerpts.get(item.entryId)?.text.includes(item.text));
-  const telling = rules.filter((rule) => isRule(rule) || rule.withdraws);
+  const telling = rules.filter((rule) => Math.max(rule.score, rule.revises ?? 0) >= STORED_SCORE);
   const best = telling.length > MAX_STATEMENTS ? chooseRules(telling, MAX_STATEMENTS, () => 1) : telling;
   const statementIds = new Set([...withRevisions([...best, ...rules.filter(isCarried)], rules)].map(({ id }) => id));
   const isWanted = (id: string): boolean => ids.has(id) || choices.has(id) || tail.has(id);

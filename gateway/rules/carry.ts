@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { ignoreMissing } from "../files/errors.ts";
 import type { Choices } from "../ledger/choices.ts";
 import { Notes } from "../ledger/notes.ts";
-import { isInForce, listRules, withRevisions } from "../ledger/rule-list.ts";
+import { isInForce, isPossible, listRules, withRevisions } from "../ledger/rule-list.ts";
 import { locateScopeFile } from "../ledger/rule-store.ts";
 import { readStoredLedger, type StoredLedger } from "../ledger/stored.ts";
 import { asString, parseRecord } from "../shared/json.ts";
@@ -14,10 +14,17 @@ export interface Carried {
   state: StoredLedger;
 }
 
-/** What outlasts an automatic reset: the rules in force, without the messages around them. */
+/** What outlasts an automatic reset: the rules in force and what may be rules, without the messages around them. */
 export function keepLastingRules(notes: Notes, choices: Choices): Notes {
   const rules = listRules(notes, choices);
-  const ids = new Set([...withRevisions(rules.filter(isInForce), rules)].map(({ id }) => id));
+  const ids = new Set(
+    [
+      ...withRevisions(
+        rules.filter((rule) => isInForce(rule) || isPossible(rule)),
+        rules,
+      ),
+    ].map(({ id }) => id),
+  );
   const messages = [...notes.messages.values()].flatMap(({ attachments: _gone, unanswered: _past, ...message }) => {
     const lasts = ({ start }: { start: number }): boolean => ids.has(`${message.id}:${start}`);
     const [statements, quoted] = [message.statements.filter(lasts), message.quoted?.filter(lasts)];

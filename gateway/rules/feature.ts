@@ -8,7 +8,7 @@ import { type Choice, isRetired, listKept, settleChoices } from "../ledger/choic
 import { itemOfMessage, itemOfValue, type LedgerItem } from "../ledger/item.ts";
 import { createRewordingFinder, itemOfTyped, showFact } from "../ledger/losses.ts";
 import { findPresent } from "../ledger/reminders.ts";
-import { isInForce, type ListedRule, listRules, withRevisions } from "../ledger/rule-list.ts";
+import { isInForce, isPossible, type ListedRule, listRules, withRevisions } from "../ledger/rule-list.ts";
 import { isRule } from "../ledger/rules/resolve-rules.ts";
 import { asKept } from "../ledger/stored.ts";
 import { splitSummary } from "../ledger/summary.ts";
@@ -18,7 +18,7 @@ import type { Transcript } from "../sources/reader/transcript.ts";
 import { readHistory } from "./history.ts";
 import { Keeper, type KeeperParts, type Known } from "./keeper.ts";
 
-const MAX_FORMER = 200;
+const MAX_OTHERS = 200;
 
 type RuleHandlers = HandlersOf<typeof ruleMethods> & Pick<Handlers, "transcript.pin" | "compaction.retire">;
 
@@ -128,7 +128,10 @@ function findItem({ notes, choices }: Known, id: string): Found {
   return { item, revisions: [] };
 }
 
-function describeRules({ notes, choices }: Known, sent: readonly Message[]): Pick<RuleList, "rules" | "former"> {
+function describeRules(
+  { notes, choices }: Known,
+  sent: readonly Message[],
+): Pick<RuleList, "rules" | "possible" | "former"> {
   const all = listRules(notes, choices);
   const byId = new Map(all.map((rule) => [rule.id, rule]));
   const inForce = all.filter((rule) => isInForce(rule) && rule.item.kind === "rule");
@@ -136,9 +139,10 @@ function describeRules({ notes, choices }: Known, sent: readonly Message[]): Pic
   const ended = all
     .filter((rule) => isRule(rule) && !isInForce(rule) && rule.status !== "withdrawal" && rule.item.kind === "rule")
     .filter(({ text }) => !wordings.has(normalised(text)))
-    .slice(-MAX_FORMER);
+    .slice(-MAX_OTHERS);
+  const possible = all.filter(isPossible).slice(-MAX_OTHERS);
   const messages = listKept(choices).filter(({ kind }) => kind !== "rule");
-  const present = findPresent([...inForce, ...ended].map(({ item }) => item).concat(messages), sent);
+  const present = findPresent([...inForce, ...possible, ...ended].map(({ item }) => item).concat(messages), sent);
   const summary = sent.find(({ role }) => role === "compactionSummary");
   const findRewording = createRewordingFinder(summary ? maskSecrets(splitSummary(proseOf(summary)).narrative) : "");
 
@@ -153,6 +157,7 @@ function describeRules({ notes, choices }: Known, sent: readonly Message[]): Pic
       scope: action === "keep" ? scope : "session",
       kept: action === "keep",
       inContext: present.has(item),
+      overtaken: (action !== "keep" && rule?.overtaken) || undefined,
       rewordedAs: present.has(item) || item.kind !== "rule" ? undefined : findRewording(text),
       revisions: (rule?.revisedBy ?? []).flatMap((other) =>
         isRetired(choices, other) ? [] : (byId.get(other)?.text ?? []),
@@ -165,6 +170,7 @@ function describeRules({ notes, choices }: Known, sent: readonly Message[]): Pic
   };
   return {
     rules: [...inForce.map(({ item }) => item), ...messages].map(describe),
+    possible: possible.map(({ item }) => describe(item)),
     former: ended.map((rule) => ({ ...describe(rule.item), ended: end(rule) })),
   };
 }

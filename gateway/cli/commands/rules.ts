@@ -37,7 +37,7 @@ export function addRulesCommands(program: Command): void {
           ? gateway.call("rules.file", { file: resolve(target) })
           : gateway.call("rules.list", { key: target }));
         if (former) report({ rules: list.former }, () => describeFormer(list));
-        else report({ rules: list.rules }, () => describe(list));
+        else report({ rules: list.rules, possible: list.possible }, () => describe(list));
       }),
     );
 
@@ -90,7 +90,7 @@ function describe({ rules }: RuleList): string {
     rule.id,
     describePresence(rule),
     rule.kept ? rule.scope : "",
-    oneLine(rule.text, TEXT_CHARACTERS),
+    oneLine([rule.text, ...rule.revisions.slice(-1)].join(" Later: "), 2 * TEXT_CHARACTERS),
   ]);
   const had = rules.filter(({ inContext }) => inContext).length;
   const total = `${formatCount(rules.length, "rule")} in force; the model has ${had} word for word.`;

@@ -41,6 +41,7 @@ export function faultOfAnswer(answer: AssistantMessage, maxOutput: number): stri
   if (text.includes(RULES_INSTRUCTION)) return "repeated its prompt instead of writing a summary";
   if (text.startsWith("<conversation>") || (text.match(TRANSCRIBED_LINE)?.length ?? 0) >= MIN_COPIED_LINES)
     return "copied the conversation instead of summarising it";
+  if (text.startsWith("#") && !/^(?!#).*[\p{L}\p{N}]/mu.test(text)) return "wrote only headings";
   // A small model never stops by itself. What it wrote past the size asked for would be trimmed anyway.
   if (answer.stopReason === "length" && estimateTokens(text) < maxOutput * OVERSHOOT)
     return "ran out of room, so its summary is cut off";
@@ -71,7 +72,7 @@ export function tidyNarrative(narrative: string, rules: readonly ListedRule[]): 
   const seen = new Set<string>();
   const lines = narrative.split("\n").filter((line) => {
     const words = wordsOnly(line).replace(/^\d+ /, "");
-    const isRepeat = words.length > REPEAT_CHARS && seen.has(words);
+    const isRepeat = (words.length > REPEAT_CHARS || line.startsWith("#")) && seen.has(words);
     seen.add(words);
     const quoted = [...finder.foundIn(words)].reduce((sum, { length }) => sum + length, 0);
     return !isRepeat && !(quoted > 0 && quoted >= words.length * 0.8);

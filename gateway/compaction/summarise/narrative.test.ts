@@ -17,6 +17,7 @@ test.each([
   ["a 401", { error: { status: 401, message: "Incorrect API key provided" } }, "401"],
   ["its own prompt", ({ text }) => text.slice(-600), "repeated its prompt"],
   ["a copy of the conversation", "<conversation>\n[User] Do step 0.", "copied the conversation"],
+  ["headings with nothing under them", "## Goal\n## Progress\n".repeat(25), "only headings"],
   ["more than it replaces", filler(4000), "no smaller"],
 ])("%s is not committed; the user is told why and offered the digest", async (_name, respond, reason) => {
   const { home, gateway, contextIds } = await sceneOf(turns(6), { respond });

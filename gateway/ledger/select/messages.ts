@@ -3,14 +3,14 @@ import { isRetired, isSettled } from "../choices.ts";
 import { BYSTANDER, type LedgerItem, restId } from "../item.ts";
 import { isBareWord, type TypedMessage } from "../notes.ts";
 import type { Unanswered } from "../progress.ts";
-import type { ListedRule } from "../rule-list.ts";
+import { isPossible, type ListedRule } from "../rule-list.ts";
 import { isRule } from "../rules/resolve-rules.ts";
 import { cutSentences, GAP } from "../wording.ts";
 import type { Candidates, Purse } from "./candidates.ts";
 import type { RuleChooser } from "./rules.ts";
 
 /** Of the room that is left, when not everything fits. */
-const SHARES = { faintRules: 0.9, oneMessage: 0.5 };
+const SHARES = { faintRules: 0.95, oneMessage: 0.5 };
 const MIN_EXCERPT_TOKENS = 40;
 const UNANSWERED: Record<Unanswered, string> = {
   waiting: "no reply",
@@ -74,6 +74,14 @@ export function takeMessages(
     isFull ||= isWorthSaying && !ends;
   }
   return { items: items.reverse(), lacksSome };
+}
+
+/** Where no messages are carried: the sentences that may be rules, marked so that none is taken for a request. */
+export function takePossibleRules(rules: RuleChooser, purse: Purse): LedgerItem[] {
+  const listed = new Set(rules.taken);
+  rules.take(rules.all.filter(isPossible), purse.left * SHARES.oneMessage);
+  const taken = rules.all.filter((rule) => rules.taken.has(rule) && !listed.has(rule));
+  return taken.map(({ item }) => ({ ...item, kind: "request", notes: ["holds only if meant to last"], partial: true }));
 }
 
 /** A sentence stays out if it is retired, if it is a rule that is said again, or if what revises it is not said. */

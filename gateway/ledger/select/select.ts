@@ -6,7 +6,7 @@ import { type LedgerItem, RANK } from "../item.ts";
 import { renderItem } from "../render.ts";
 import { estimateTokens, normalised } from "../wording.ts";
 import { type Candidates, Purse } from "./candidates.ts";
-import { listEarlierMessages, takeMessages } from "./messages.ts";
+import { listEarlierMessages, takeMessages, takePossibleRules } from "./messages.ts";
 import { RuleChooser } from "./rules.ts";
 
 /** Of the whole room, what the changed files have however many rules there are. */
@@ -48,7 +48,9 @@ export function selectLedger(candidates: Candidates, room: number, cost = estima
   const spoken = values.filter(({ rank = RANK.typed }) => rank <= RANK.said);
   const held = allFit ? 0 : Math.min(purse.left * SHARES.identifiers, purse.price(spoken));
   purse.left -= held;
-  const earlier = takeMessages(messages, rules, purse, allFit);
+  const earlier = kinds.includes("request")
+    ? takeMessages(messages, rules, purse, allFit)
+    : { items: takePossibleRules(rules, purse), lacksSome: false };
   purse.left += held;
 
   const chosen = [...ruleItems, ...kept.filter(({ author, kind }) => author || kind !== "pin"), ...earlier.items];
