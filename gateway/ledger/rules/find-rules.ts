@@ -9,6 +9,8 @@ import { splitWords } from "./words.ts";
 const FAINT = 0.01;
 /** From here on, a sentence is worth widening to its neighbours. */
 const PLAUSIBLE = 0.35;
+/** A sentence below this that takes nothing back, such as "Restart it now", changes no rule. */
+export const ONE_OFF = 0.07;
 const MAY_REVISE = 0.15;
 const WITHDRAWS = 0.5;
 /** "Now" or "again" alone may belong to a one-off order. */
@@ -51,18 +53,19 @@ interface Passage extends Likelihoods {
 
 /** The statements of one message, faint ones included. They depend on no other message. */
 export function findStatements(message: string): Statement[] {
-  return joinPassages(message, findProse(message))
-    .filter(({ sets, revises }) => Math.max(sets, revises) >= FAINT)
-    .map(({ start, end, sets, revises }) => {
-      const text = message.slice(start, end);
-      return {
-        text,
-        start,
-        score: round(sets * rateSpecificity(text)),
-        withdraws: revises >= WITHDRAWS && findCues(splitWords(text)).some(({ cue }) => TAKES_BACK.includes(cue)),
-        revises: round(revises),
-      };
-    });
+  return joinPassages(message, findProse(message)).flatMap(({ start, end, sets, revises: likelihood }) => {
+    if (Math.max(sets, likelihood) < FAINT) return [];
+    const text = message.slice(start, end);
+    const takesBack = findCues(splitWords(text)).some(({ cue }) => TAKES_BACK.includes(cue));
+    const revises = takesBack || sets >= ONE_OFF ? round(likelihood) : 0;
+    return {
+      text,
+      start,
+      score: round(sets * rateSpecificity(text)),
+      withdraws: takesBack && revises >= WITHDRAWS,
+      revises,
+    };
+  });
 }
 
 /** One passage for each sentence, but for those that would mean nothing apart. */

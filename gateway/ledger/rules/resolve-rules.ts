@@ -1,5 +1,5 @@
 import { findCues } from "./cues.ts";
-import type { Statement } from "./find-rules.ts";
+import { ONE_OFF, type Statement } from "./find-rules.ts";
 import { listSettings } from "./settings.ts";
 import { type Overlap, SubjectIndex } from "./subject-index.ts";
 import { extractTerms } from "./terms.ts";
@@ -125,6 +125,7 @@ function mayRevise(earlier: Resolved, later: Resolved, overlap: Overlap): boolea
   if (earlier.turn === later.turn && !later.withdraws) return false;
   if (earlier.score < FAINT_SCORE && !earlier.withdraws) return false;
   const revising = rateRevising(later);
+  if (revising === 0 && later.score < ONE_OFF) return false;
   if (overlap.ofEarlier >= MOST_OF_SUBJECT && overlap.rarest <= RARE_COUNT && revising >= FAINT_SCORE / 2) return true;
   if (!later.withdraws && !isRule(earlier) && !isRule(later) && revising < PLAUSIBLE_SCORE) return false;
   const needed = Math.min(0.75 - 0.42 * later.score, 0.62 - 0.5 * Math.sqrt(revising));

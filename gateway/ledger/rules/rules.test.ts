@@ -151,6 +151,10 @@ describe("resolving", () => {
     expect(others.filter(({ withdraws }) => withdraws)).toEqual([]);
   });
 
+  test("a one-off exception does not travel with the rule, where it would be obeyed again", () => {
+    expect(resolve(["Never restart the database.", "Restart the database now."])[0]!.revisedBy).toEqual([]);
+  });
+
   test("a new value overtakes the old, but bans pile up", () => {
     const overtaken = (messages) => resolve(messages).map((rule) => rule.overtaken ?? false);
     expect(overtaken(["Always sign letters 'Jo'.", "From now on, sign letters 'Ames'."])).toEqual([true, false]);
