@@ -22,7 +22,8 @@ export async function measureUsage(keeper: Keeper, limit: number): Promise<Stora
 
   for (const agent of await core.sessions.agents()) {
     agents.set(agent.agentId, { id: agent.agentId, sessionCount: (await agent.rows()).size, ...nothing() });
-    for (const path of agent.storage === "database" ? [agent.path, `${agent.path}-wal`] : []) {
+    const { local, ownFiles } = agent.capabilities;
+    for (const path of local && !ownFiles ? [agent.path, `${agent.path}-wal`] : []) {
       count(agent.agentId, "database", statIfPresent(path)?.size ?? 0);
     }
   }

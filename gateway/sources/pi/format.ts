@@ -2,8 +2,8 @@ import type { Format } from "../../conversation/format.ts";
 import { isFailedReply, type Message, proseOf } from "../../conversation/message.ts";
 import { SESSION_FORMAT } from "../session-format/format.ts";
 
-/** What `/skill:name` and `@file` put before the typed text. */
-const EXPANSIONS = /^(?:\s*<(skill|file) name="[^\n]*>(?:[^\n]*<\/\1>$|.*?\n<\/\1>))+/ms;
+/** What `/skill:name` and `@file` put before the typed text. One that is never closed runs to the end. */
+const EXPANSIONS = /^(?:\s*<(skill|file) name="[^"\n]*"[^>\n]*>.*?(?:<\/\1>|$))+/s;
 
 /** pi's sessions have the format that OpenClaw took from it, without OpenClaw's channels and conventions. */
 export const piFormat: Format = {
@@ -19,7 +19,6 @@ function asPiSendsIt(message: Message): Message {
   if (message.role === "assistant" && isFailedReply(message)) return { ...message, excluded: true };
   if (message.role !== "user") return { ...message, sentAsIs: true };
   const prose = proseOf(message);
-  const expanded = prose.startsWith("<") ? EXPANSIONS.exec(prose) : null;
-  const text = (expanded?.index === 0 ? prose.slice(expanded[0].length) : prose).trim();
+  const text = prose.replace(EXPANSIONS, "").trim();
   return { ...message, speech: { origin: "owner", text, attachments: message.speech.attachments } };
 }
