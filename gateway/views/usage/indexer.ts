@@ -1,0 +1,105 @@
+import { messageOf } from "../../contract/errors.ts";
+import type { Reading } from "../../core.ts";
+import { Pace } from "../../host/pace.ts";
+import type { Session } from "../../sessions/sources.ts";
+import { sumOf } from "../../shared/units.ts";
+import { FileSource } from "../../sources/reader/file-source.ts";
+import { formatOf, readLines } from "../search/lines.ts";
+import { survey, type Wanted } from "../search/survey.ts";
+import type { Tally } from "./calls.ts";
+import type { IndexFiles } from "./index-files.ts";
+import { MOST_THREADS, TallyThreads } from "./threads.ts";
+
+/** Starting a thread takes as long as reading this much. */
+const BYTES_PER_THREAD = 2 ** 24;
+/** So that a thread has its next transcript while the gateway's is busy. */
+const JOBS_PER_THREAD = 4;
+const REPORT_MS = 1000;
+
+/** Keeps the index in step with the transcripts. */
+export class Indexer {
+  /** By session key. */
+  problems = new Map<string, string>();
+  reading: { done: number; total: number } | undefined;
+  /** Rises with each change to the index. */
+  revision = 0;
+  readonly #core: Pick<Reading, "closing" | "events">;
+  readonly #files: IndexFiles;
+  readonly #threads = new TallyThreads();
+
+  constructor(core: Pick<Reading, "closing" | "events">, files: IndexFiles) {
+    this.#core = core;
+    this.#files = files;
+    core.closing.addEventListener("abort", () => this.#threads.close());
+  }
+
+  /** Reads what has changed of these sessions. Whatever else `isCovered` names has gone, and is forgotten. */
+  async sync(sessions: Session[], isCovered: (key: string) => boolean): Promise<void> {
+    const files = this.#files;
+    const before = this.revision;
+    const problems = new Map([...this.problems].filter(([key]) => !isCovered(key)));
+    const known = [...files.transcripts.values()].filter(({ key }) => isCovered(key));
+    const wanted = await survey(sessions, known, { pace: new Pace(this.#core.closing), problems, onLocation() {} });
+    for (const { location } of known) {
+      if (wanted.has(location)) continue;
+      files.delete(location);
+      this.revision++;
+    }
+    const hasShrunk = this.revision !== before;
+    const stale = [...wanted.values()].filter(({ source, key, stamp, claim }) => {
+      const indexed = files.transcripts.get(source.location);
+      // A fork reaches its parent's transcripts, which stay the parent's.
+      if (indexed && !isCovered(indexed.key) && claim === 0) return false;
+      return indexed?.stamp !== stamp || indexed.key !== key;
+    });
+    try {
+      await this.#readAll(stale.reverse(), problems);
+    } finally {
+      this.reading = undefined;
+    }
+    this.problems = problems;
+    // What was erased leaves the disk at once.
+    if (hasShrunk) await files.save();
+    if (this.revision !== before) this.#core.events.emit({ type: "usage.changed" });
+  }
+
+  async #readAll(stale: Wanted[], problems: Map<string, string>): Promise<void> {
+    const { closing, events } = this.#core;
+    const threadCount = Math.min(MOST_THREADS, Math.ceil((sumOf(stale.map(({ end }) => end)) + 1) / BYTES_PER_THREAD));
+    const queue = stale.values();
+    let [done, reportAt] = [0, performance.now() + REPORT_MS];
+    const drain = async (thread: number): Promise<void> => {
+      for (const wanted of queue) {
+        closing.throwIfAborted();
+        await this.#read(wanted, thread).catch((error) => {
+          problems.set(wanted.key, `${wanted.key}: ${messageOf(error)}`);
+        });
+        done++;
+        if (performance.now() < reportAt) continue;
+        reportAt = performance.now() + REPORT_MS;
+        this.reading = { done, total: stale.length };
+        events.emit({ type: "usage.changed" });
+      }
+    };
+    await Promise.all(Array.from({ length: threadCount * JOBS_PER_THREAD }, (_, at) => drain(at % threadCount)));
+    closing.throwIfAborted();
+  }
+
+  async #read({ source, key, stamp, end }: Wanted, thread: number): Promise<void> {
+    const { location, transcriptId } = source;
+    let tally: Tally | undefined;
+    if (source instanceof FileSource) {
+      const earlier = this.#files.transcripts.get(location)?.tally;
+      tally = await this.#threads.run(thread, { path: location, formatId: formatOf(source), end, earlier });
+    } else {
+      const firstLine = await source.firstLine();
+      for await (const lines of readLines(source, 0, end)) {
+        this.#core.closing.throwIfAborted();
+        tally = await this.#threads.run(thread, { firstLine, lines, earlier: tally });
+      }
+      tally ??= await this.#threads.run(thread, { firstLine, lines: [] });
+    }
+    this.#files.set({ location, transcriptId, key, stamp, end, tally });
+    this.revision++;
+  }
+}

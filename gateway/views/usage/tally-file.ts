@@ -1,0 +1,82 @@
+import { crc32 } from "node:zlib";
+import { recordsIn } from "../../conversation/format.ts";
+import { SESSION_BILLING } from "../../sources/billing.ts";
+import { openProgramFile } from "../../sources/open-file.ts";
+import { PROGRAMS } from "../../sources/programs.ts";
+import { type ByteReader, FileSource, MAX_LINE_BYTES } from "../../sources/reader/file-source.ts";
+import { SESSION_FORMAT } from "../../sources/session-format/format.ts";
+import type { Tally } from "./calls.ts";
+import { Tallier } from "./tally.ts";
+
+const CHUNK_BYTES = 2 ** 21;
+/** How much of a line tells whether it can be skipped. */
+const HEAD_BYTES = 512;
+const NEWLINE = 0x0a;
+
+/** A thread reads one file at a time. */
+const chunk = Buffer.allocUnsafeSlow(CHUNK_BYTES);
+
+export interface FileJob {
+  path: string;
+  formatId: string;
+  end: number;
+  /** Of the file as it was. If those bytes are still there, only the rest is parsed. */
+  earlier?: Tally;
+}
+
+export async function tallyFile({ path, formatId, end, earlier }: FileJob): Promise<Tally> {
+  const program = PROGRAMS.find(({ format }) => format.id === formatId);
+  const source = (program ? openProgramFile(program, path) : new FileSource(path)) as FileSource;
+  const file = await source.open();
+  try {
+    const start = earlier && (await isIntact(file, earlier)) ? earlier : undefined;
+    const [format, billing] = [program?.format ?? SESSION_FORMAT, program?.billing ?? SESSION_BILLING];
+    const tallier = new Tallier(format, billing, await source.firstLine(), start);
+    await readRest(file, end, tallier);
+    return tallier.finish();
+  } finally {
+    await file.close();
+  }
+}
+
+/** Growth alone does not prove an append. */
+async function isIntact(file: ByteReader, { progress }: Tally): Promise<boolean> {
+  let checksum = 0;
+  for (let position = 0; position < progress.position; ) {
+    const { bytesRead } = await file.read(chunk, 0, Math.min(CHUNK_BYTES, progress.position - position), position);
+    if (bytesRead === 0) return false;
+    checksum = crc32(chunk.subarray(0, bytesRead), checksum);
+    position += bytesRead;
+  }
+  return checksum === progress.checksum;
+}
+
+/** It works on bytes, so that a line that is skipped never becomes text. */
+async function readRest(file: ByteReader, end: number, tallier: Tallier): Promise<void> {
+  const { progress } = tallier;
+  let buffer = chunk;
+  while (progress.position < end) {
+    const wanted = Math.min(buffer.length, end - progress.position);
+    const bytes = buffer.subarray(0, (await file.read(buffer, 0, wanted, progress.position)).bytesRead);
+    let length = bytes.lastIndexOf(NEWLINE) + 1;
+    if (length > 0) takeLines(bytes.subarray(0, length), tallier);
+    else if (bytes.length < buffer.length) {
+      // A last line may lack its line break and still be whole.
+      const text = bytes.toString();
+      if (!text.trim() || !recordsIn(text).whole) return;
+      tallier.take(text, progress.position);
+      length = bytes.length;
+    } else if (buffer.length < MAX_LINE_BYTES) buffer = Buffer.allocUnsafeSlow(buffer.length * 2);
+    else length = bytes.length;
+    progress.checksum = crc32(bytes.subarray(0, length), progress.checksum);
+    progress.position += length;
+  }
+}
+
+function takeLines(bytes: Buffer, tallier: Tallier): void {
+  for (let start = 0, stop = 0; start < bytes.length; start = stop + 1) {
+    stop = bytes.indexOf(NEWLINE, start);
+    if (stop === start || tallier.skip(bytes.toString("latin1", start, Math.min(stop, start + HEAD_BYTES)))) continue;
+    tallier.take(bytes.toString("utf8", start, stop), tallier.progress.position + start);
+  }
+}
