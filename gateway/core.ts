@@ -16,6 +16,7 @@ import type { ContextMeter } from "./views/context/meter.ts";
 import type { Recounts } from "./views/context/recounts.ts";
 import type { ContextViews } from "./views/context/views.ts";
 import type { SessionListing } from "./views/list/listing.ts";
+import type { UsageIndex } from "./views/usage/usage-index.ts";
 
 export interface GatewayOptions {
   home: string;
@@ -56,6 +57,7 @@ export interface Reading {
   additions: Additions;
   recounts: Recounts;
   models: Models;
+  usage: UsageIndex;
 }
 
 /** With what it takes to write the open home. */

@@ -4,6 +4,7 @@ import { homeMethods } from "./contract/home.ts";
 import { describeIssues, type MethodDeclaration } from "./contract/method.ts";
 import { sessionMethods } from "./contract/sessions.ts";
 import { sourceMethods } from "./contract/sources.ts";
+import { usageMethods } from "./contract/usage.ts";
 import type { Core, Feature, GatewayOptions } from "./core.ts";
 import { homeHandlers } from "./home/handlers.ts";
 import type { Log } from "./host/log.ts";
@@ -12,6 +13,7 @@ import { createSources } from "./sources/feature.ts";
 import { attachToOpenClaw } from "./sources/openclaw/attachment.ts";
 import type { OpenClawOptions } from "./sources/openclaw/sources.ts";
 import { sessionHandlers } from "./views/list/handlers.ts";
+import { usageHandlers } from "./views/usage/handlers.ts";
 
 export interface Gateway extends GatewayClient {
   readonly home: string;
@@ -31,7 +33,13 @@ interface Served {
 type AnyHandler = (params: unknown) => Promise<unknown>;
 
 /** A command that calls only these is spared loading the features, which would be much of its time. */
-const LISTING = new Set<MethodName>(["home.status", "sessions.list", "sessions.records", "sources.list"]);
+const LISTING = new Set<MethodName>([
+  "home.status",
+  "sessions.list",
+  "sessions.records",
+  "sources.list",
+  "usage.report",
+]);
 
 /** Opens a home and serves the contract on it. Nothing in the home changes until a method asks for that. */
 export async function openGateway(options: GatewayOptions & OpenClawOptions): Promise<Gateway> {
@@ -40,9 +48,19 @@ export async function openGateway(options: GatewayOptions & OpenClawOptions): Pr
   const home = homeHandlers(core);
   const attachment = attachToOpenClaw(core, sources, { remote: options.remote, ownStatus: home["home.status"] });
   const allSources = createSources(core);
-  const basic = { ...base.handlers, ...allSources.handlers, ...home, ...sessionHandlers(core), ...attachment.handlers };
+  const basic = {
+    ...base.handlers,
+    ...allSources.handlers,
+    ...home,
+    ...sessionHandlers(core),
+    ...usageHandlers(core),
+    ...attachment.handlers,
+  };
   const features: Feature[] = [attachment, allSources];
-  const listing: Served = { methods: { ...homeMethods, ...sessionMethods, ...sourceMethods }, handlers: basic };
+  const listing: Served = {
+    methods: { ...homeMethods, ...sessionMethods, ...sourceMethods, ...usageMethods },
+    handlers: basic,
+  };
   let loading: Promise<Served> | undefined;
   const running = new Set<Promise<unknown>>();
 

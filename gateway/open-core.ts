@@ -26,6 +26,7 @@ import { ContextMeter } from "./views/context/meter.ts";
 import { Recounts } from "./views/context/recounts.ts";
 import { ContextViews } from "./views/context/views.ts";
 import { SessionListing } from "./views/list/listing.ts";
+import { UsageIndex } from "./views/usage/usage-index.ts";
 
 export interface OpenedCore extends Required<Pick<Feature, "handlers" | "close">> {
   core: Core;
@@ -72,6 +73,7 @@ export function openCore(options: GatewayOptions & OpenClawOptions, closing: Abo
   const additions = new Additions();
   const contexts = new ContextViews({ home, config, models, ownership, meter, additions, now, findOpenClawRelease });
   const shared = { home, env, now, config, ownership, events, files, sessions };
+  const usage = new UsageIndex({ home, folders, resident, closing, log, events, sessions, models }, store);
   const core: Core = {
     ...shared,
     folders,
@@ -87,11 +89,12 @@ export function openCore(options: GatewayOptions & OpenClawOptions, closing: Abo
     meter,
     contexts,
     additions,
+    usage,
     recounts: new Recounts({ sessions, contexts, config, events, closing }),
   };
   async function close(): Promise<void> {
     ownership.release();
-    await Promise.all([counter.close(), log.flush()]);
+    await Promise.all([counter.close(), usage.close(), log.flush()]);
   }
   return { core, sources, handlers: models.handlers, close };
 }

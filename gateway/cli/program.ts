@@ -17,6 +17,7 @@ import { addServeCommand } from "./commands/serve.ts";
 import { addSessionsCommand } from "./commands/sessions.ts";
 import { addSourcesCommands } from "./commands/sources.ts";
 import { addStatusCommand } from "./commands/status.ts";
+import { addUsageCommand } from "./commands/usage.ts";
 import { inert } from "./output.ts";
 
 /** Every command file loads at each start, so each imports what is heavy only inside its action. */
@@ -47,6 +48,7 @@ export function createProgram(): Command {
   const sessions = addSessionsCommand(program);
   addSourcesCommands(program);
   addContextCommand(program);
+  addUsageCommand(program);
   addRulesCommands(program);
   addProtectCommand(program);
   addCompactCommands(program);

@@ -16,6 +16,7 @@ import { type SessionEvent, sessionMethods } from "./sessions.ts";
 import { sourceMethods } from "./sources.ts";
 import { type TranscriptEvent, transcriptMethods } from "./transcript.ts";
 import { uploadMethods } from "./uploads.ts";
+import { type UsageEvent, usageMethods } from "./usage.ts";
 
 export const methods = {
   ...homeMethods,
@@ -33,6 +34,7 @@ export const methods = {
   ...maintenanceMethods,
   ...openclawMethods,
   ...searchMethods,
+  ...usageMethods,
   ...watchMethods,
   ...uploadMethods,
 };
@@ -54,6 +56,7 @@ export type GatewayEvent =
   | OpenClawEvent
   | RuleEvent
   | ProtectEvent
+  | UsageEvent
   | SearchEvent;
 
 /** A gateway as its callers see it, in this process or across any transport. */

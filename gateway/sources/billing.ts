@@ -54,8 +54,8 @@ function readReply(record: StoredRecord, { message }: Entry): BilledCall | undef
 
 /** Of our own summaries and memory flushes, only the cost is stored. */
 function readOwnWork(entry: Entry): BilledCall | undefined {
-  const isFlush = entry.type === "custom" && entry.customType === FLUSH;
-  const stored = entry.type === "compaction" ? entry.ours : isFlush ? entry.data : undefined;
+  const flush = entry.type === "custom" && entry.customType === FLUSH ? entry.data : undefined;
+  const stored = entry.type === "compaction" ? entry.ours : flush;
   const cost = asNumber(stored?.cost);
   if (!cost) return undefined;
   const usage = { prompt: 0, output: 0, cacheRead: 0, cacheWrite: 0, cost };

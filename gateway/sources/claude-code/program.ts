@@ -2,12 +2,14 @@ import { basename, join } from "node:path";
 import { readJsonFile } from "../../files/json-file.ts";
 import { asString } from "../../shared/json.ts";
 import type { Program } from "../program.ts";
+import { claudeCodeBilling } from "./billing.ts";
 import { claudeCodeFormat } from "./format.ts";
 
 export const claudeCode: Program = {
   id: "claude-code",
   name: "Claude Code",
   format: claudeCodeFormat,
+  billing: claudeCodeBilling,
   deletesOldSessions: true,
   locate: (env, userHome) => env.CLAUDE_CONFIG_DIR || join(userHome, ".claude"),
   listRoots: (folder) => [join(folder, "projects")],

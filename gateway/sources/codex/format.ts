@@ -9,8 +9,9 @@ import {
 } from "../../conversation/format.ts";
 import { type FileChange, toolCallsOf, type Usage } from "../../conversation/message.ts";
 import type { Link, Tree, TreeNode } from "../../conversation/tree.ts";
-import { asNumber, asRecord, asString, textIn } from "../../shared/json.ts";
-import { decodeRecord, decodeUsage } from "./decode.ts";
+import { asNumber, asRecord, asString } from "../../shared/json.ts";
+import { readUsage } from "./billing.ts";
+import { decodeRecord } from "./decode.ts";
 
 export const codexFormat: Format = {
   id: "codex",
@@ -43,8 +44,7 @@ function follow(tree: Tree): Follower {
   /** A call that left no reply, which is the one that writes an encrypted summary. */
   let unclaimed: Usage | undefined;
   let lastUsage: Usage | undefined;
-  let lastTotal: unknown;
-  let hasUsageRecords = false;
+  const usageMemory = {};
   let isUsersTurn = false;
 
   function returnTo(length: number): void {
@@ -66,7 +66,7 @@ function follow(tree: Tree): Follower {
     uncounted = undefined;
   }
 
-  function noteEvent(event: StoredRecord, time: unknown): void {
+  function noteEvent(event: StoredRecord): void {
     const item = asRecord(event.item);
     if (event.type === "task_started") isUsersTurn = false;
     else if (event.type === "patch_apply_end" && event.success !== false) noteChanges(event.changes);
@@ -76,12 +76,6 @@ function follow(tree: Tree): Follower {
       for (let turns = asNumber(event.num_turns) ?? 0; turns > 0 && length > 0; )
         if (steps[--length]?.startsTurn) turns--;
       returnTo(length);
-    } else if (event.type === "token_count" && !hasUsageRecords) {
-      // Older releases have only these, which repeat. A fork copies them with their times.
-      const { total_token_usage: sum, last_token_usage: last } = asRecord(event.info);
-      const total = asRecord(sum).total_tokens;
-      if (total !== lastTotal) count(decodeUsage(last, `${textIn(time)} ${textIn(total)}`));
-      lastTotal = total;
     }
     if (lastUsage) lastUsage.window ??= asNumber(asRecord(event.info).model_context_window);
   }
@@ -135,11 +129,9 @@ function follow(tree: Tree): Follower {
   return (record, place) => {
     const payload = asRecord(record.payload);
     if (typeof payload.model === "string") model = `openai/${payload.model}`;
-    if (record.type === "event_msg") noteEvent(payload, record.timestamp);
-    else if (record.type === "token_usage_record") {
-      hasUsageRecords = true;
-      count(decodeUsage(payload.usage, asString(payload.response_id)));
-    } else if (record.type === "session_meta") {
+    count(readUsage(record, usageMemory));
+    if (record.type === "event_msg") noteEvent(payload);
+    else if (record.type === "session_meta") {
       const end = asNumber(asRecord(payload.history_base).end_ordinal_exclusive);
       if (end !== undefined) returnTo(steps.findLastIndex(({ ordinal }) => ordinal < end) + 1);
     }

@@ -5,6 +5,7 @@ import { statIfPresent } from "../../files/stamp.ts";
 import { asRecord, asString } from "../../shared/json.ts";
 import type { Program } from "../program.ts";
 import { askAppServer } from "./app-server.ts";
+import { codexBilling } from "./billing.ts";
 import { codexFormat } from "./format.ts";
 import { parseRolloutName, RolloutSource } from "./rollout.ts";
 
@@ -17,6 +18,7 @@ export const codex: Program = {
   id: "codex",
   name: "Codex",
   format: codexFormat,
+  billing: codexBilling,
   compresses: true,
   locate: (env, userHome) => env.CODEX_HOME || join(userHome, ".codex"),
   listRoots,

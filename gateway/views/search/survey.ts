@@ -8,6 +8,8 @@ import { LinesSource } from "../../sources/reader/lines-source.ts";
 import type { TranscriptSource } from "../../sources/reader/source.ts";
 import type { IndexedSource } from "./word-index.ts";
 
+type Known = Pick<IndexedSource, "location" | "key" | "stamp" | "end">;
+
 /** A transcript that should be in the index. */
 export interface Wanted {
   key: string;
@@ -29,10 +31,10 @@ interface Surveyor {
 /** The transcripts of these sessions by location, oldest first: the index gives the last indexed first. */
 export async function survey(
   sessions: Session[],
-  known: IndexedSource[],
+  known: Known[],
   { pace, problems, onLocation }: Surveyor,
 ): Promise<Map<string, Wanted>> {
-  const byLocation = new Map<string, IndexedSource>();
+  const byLocation = new Map<string, Known>();
   const counts = new Map<string, number>();
   await pace.each(known, (source) => {
     byLocation.set(source.location, source);

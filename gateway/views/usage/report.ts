@@ -138,7 +138,9 @@ function groupRuns(runs: Run[], grouping: UsageGrouping, limit: number | undefin
   const sorted =
     grouping === "day"
       ? [...groups].sort(([a], [b]) => (a < b ? -1 : 1))
-      : [...groups].sort(([, a], [, b]) => b.sum.dollars - a.sum.dollars || b.sum.tokens - a.sum.tokens).slice(0, limit);
+      : [...groups]
+          .sort(([, a], [, b]) => b.sum.dollars - a.sum.dollars || b.sum.tokens - a.sum.tokens)
+          .slice(0, limit);
   return sorted.map(([id, { sum, peak }]) => ({
     id,
     label: id,
