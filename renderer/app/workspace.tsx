@@ -22,6 +22,7 @@ const SCREENS = {
 };
 const Inspector = lazyPart(async () => (await import("../inspector/inspector.tsx")).Inspector);
 const OpenClawBanner = lazyPart(async () => (await import("../openclaw/openclaw-banner.tsx")).OpenClawBanner);
+const ProtectionBanner = lazyPart(async () => (await import("../protect/protection-banner.tsx")).ProtectionBanner);
 const Palette = lazyPart(async () => (await import("../search/palette.tsx")).Palette);
 const TimelineCommands = lazyPart(async () => (await import("../timeline/timeline-commands.tsx")).TimelineCommands);
 const WorkspaceCommands = lazyPart(async () => (await import("./workspace-commands.tsx")).WorkspaceCommands);
@@ -77,6 +78,7 @@ export function Workspace(): ReactNode {
   return (
     <div className="flex h-full flex-col">
       {ready && <OpenClawBanner />}
+      {ready && <ProtectionBanner />}
       <HomeNotices />
       <div className="grid min-h-0 flex-1 grid-rows-1" style={{ gridTemplateColumns: columns.join(" ") }}>
         <Sidebar hidden={!sidebarOpen} />

@@ -2,6 +2,7 @@ import type { CompactionResult } from "../../gateway/contract/compaction.ts";
 import { toWireError } from "../../gateway/contract/errors.ts";
 import { useGateway } from "../data/connection.ts";
 import { useSessionUnavailable } from "../data/session-abilities.ts";
+import { confirmCompaction } from "../openclaw/confirm-compaction.tsx";
 import { openPlace, revealEntry, setPreview, useView } from "../state/view.ts";
 import { confirm } from "../ui/dialog-host.tsx";
 import { formatTokens } from "../ui/format.ts";
@@ -56,6 +57,7 @@ export function useCompaction(key: string): CompactionActions {
   }
 
   async function compact(options: { useModel: boolean; focus?: string }): Promise<void> {
+    if (cannotUndo && !(await confirmCompaction(key))) return;
     try {
       announce(await gateway.call("compaction.run", { key, ...options }));
     } catch (error) {

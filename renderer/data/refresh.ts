@@ -12,9 +12,10 @@ const REFRESHED_BY: Record<string, EventType[]> = {
   "sessions.timeline": ["sessions.changed", "transcript.changed"],
   transcript: ["transcript.changed"],
   "transcript.image": [],
-  context: ["transcript.changed", "sessions.changed", "home.changed"],
-  compaction: ["transcript.changed", "home.changed", "rules.changed"],
-  rules: ["transcript.changed", "home.changed", "rules.changed"],
+  context: ["transcript.changed", "sessions.changed", "home.changed", "protect.changed"],
+  compaction: ["transcript.changed", "home.changed", "rules.changed", "protect.changed"],
+  rules: ["transcript.changed", "home.changed", "rules.changed", "protect.changed"],
+  protect: ["protect.changed", "home.changed"],
 };
 
 export function defaultRefreshEvents(method: MethodName): EventType[] {

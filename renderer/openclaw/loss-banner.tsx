@@ -5,15 +5,17 @@ import { showCompaction } from "../compaction/open-item.ts";
 import { useGateway, useGatewayEvent } from "../data/connection.ts";
 import { useUnavailable } from "../data/home.ts";
 import { useGatewayMutation, useGatewayQuery } from "../data/queries.ts";
+import { ProtectButton, useSessionProtection } from "../protect/session-protection.tsx";
 import { useView } from "../state/view.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { formatCount } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
 import { showError, showToast } from "../ui/toast.tsx";
+import { useOpenClawStatus } from "./status.ts";
 
 type Compacted = Pick<HistoryItem, "transcriptId" | "entryId"> & { key: string };
 
-/** After OpenClaw compacts a session: opens the loss report, and offers to send back the rules that were dropped. */
+/** After OpenClaw compacts a session: opens the loss report, and offers a way back for the rules that were dropped. */
 export function LossBanner(): ReactNode {
   const gateway = useGateway();
   const openKey = useView((view) => (view.screen === "sessions" ? view.key : undefined));
@@ -21,6 +23,8 @@ export function LossBanner(): ReactNode {
   const address = openKey ? unseen[openKey] : undefined;
   const detail = useGatewayQuery("compaction.detail", address).data;
   const unavailable = useUnavailable("send");
+  const isRemote = useOpenClawStatus()?.reads === "remote";
+  const protection = useSessionProtection(address?.key);
   const dismiss = (key: string): void => setUnseen((known) => ({ ...known, [key]: undefined }));
   const keep = useGatewayMutation("compaction.keep", {
     onSuccess(_result, { key }) {
@@ -45,15 +49,18 @@ export function LossBanner(): ReactNode {
       <Button size="small" onClick={() => showCompaction(address.entryId)}>
         Review
       </Button>
-      <Button
-        size="small"
-        busy={keep.isPending}
-        unavailable={unavailable}
-        tooltip="Sends them as one message, which costs a turn"
-        onClick={() => keep.mutate({ ...address, factIds })}
-      >
-        Send back
-      </Button>
+      {protection?.agent.state === "off" && <ProtectButton agent={protection.agent} />}
+      {isRemote && (
+        <Button
+          size="small"
+          busy={keep.isPending}
+          unavailable={unavailable}
+          tooltip="Sends them as one message, which costs a turn"
+          onClick={() => keep.mutate({ ...address, factIds })}
+        >
+          Send back
+        </Button>
+      )}
       <IconButton size="small" icon={X} label="Dismiss" onClick={() => dismiss(address.key)} />
     </>
   );

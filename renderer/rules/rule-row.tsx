@@ -24,11 +24,14 @@ const ENDINGS: Record<FormerRule["ended"], string> = {
 interface RuleRowProps {
   sessionKey: string;
   scopes: RuleScope[];
+  /** What is kept reaches the model by its next turn. */
+  delivers: boolean;
   rule: Rule & Partial<FormerRule>;
 }
 
-function Presence({ rule: { inContext, rewordedAs, ended } }: Pick<RuleRowProps, "rule">): ReactNode {
+function Presence({ rule: { inContext, rewordedAs, ended, kept }, delivers }: RuleRowProps): ReactNode {
   if (ended) return <span>{ENDINGS[ended]}</span>;
+  if (kept && delivers && !inContext) return <span>Goes with the next turn</span>;
   const Icon = inContext ? Check : TriangleAlert;
   const lack = rewordedAs ? "Only reworded" : "Missing";
   return (
@@ -99,7 +102,7 @@ export function RuleRow(props: RuleRowProps): ReactNode {
       ))}
       <div className="flex items-center gap-1">
         <p className="flex min-w-0 flex-1 flex-wrap items-center gap-x-2 text-xs text-faint">
-          <Presence rule={rule} />
+          <Presence {...props} />
           {kept ? (
             <span className="inline-flex items-center gap-1 text-accent">
               <Bookmark className="size-3!" />

@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import type { Rule, RuleList } from "../../gateway/contract/rules.ts";
 import { formatNumber } from "../../gateway/shared/format-number.ts";
 import { useGatewayQuery } from "../data/queries.ts";
+import { SessionProtectionNotice, useSessionProtection } from "../protect/session-protection.tsx";
 import { Button } from "../ui/button.tsx";
 import { openDialog } from "../ui/dialog-host.tsx";
 import { formatCount } from "../ui/format.ts";
@@ -23,6 +24,7 @@ function describeState(rules: Rule[]): string {
 
 function Rules({ sessionKey, list }: { sessionKey: string; list: RuleList }): ReactNode {
   const { rules, former, scopes, delivers } = list;
+  const protection = useSessionProtection(sessionKey);
   const add = (
     <Button
       size="small"
@@ -54,14 +56,17 @@ function Rules({ sessionKey, list }: { sessionKey: string; list: RuleList }): Re
         </p>
         {add}
       </div>
-      {!delivers && rules.some(({ kept, inContext }) => kept && !inContext) && (
+      <SessionProtectionNotice sessionKey={sessionKey} />
+      {!delivers && !protection && rules.some(({ kept, inContext }) => kept && !inContext) && (
         <Notice quiet>Another program runs this session, so what you keep has not reached its model.</Notice>
       )}
       {groups
         .filter((group) => group.rules.length > 0)
         .map(({ rules: items, ...group }) => (
           <ShortList key={group.title} {...group} figure={formatNumber(items.length)} items={items} first={FIRST_SHOWN}>
-            {(rule) => <RuleRow key={rule.id} sessionKey={sessionKey} scopes={scopes} rule={rule} />}
+            {(rule) => (
+              <RuleRow key={rule.id} sessionKey={sessionKey} scopes={scopes} delivers={delivers} rule={rule} />
+            )}
           </ShortList>
         ))}
     </section>

@@ -1,7 +1,7 @@
 import { create } from "zustand";
 import { showScreen } from "../state/view.ts";
 
-export const SECTIONS = ["Models", "Compaction", "Sessions", "Agents", "Appearance"] as const;
+export const SECTIONS = ["Models", "Compaction", "Sessions", "Agents", "Protection", "Appearance"] as const;
 export type Section = (typeof SECTIONS)[number];
 
 export const useSection = create<Section>(() => "Models");

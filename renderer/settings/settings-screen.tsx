@@ -2,6 +2,7 @@ import { Lock } from "lucide-react";
 import type { ReactNode } from "react";
 import { useUnavailable } from "../data/home.ts";
 import { useGatewayQuery } from "../data/queries.ts";
+import { ProtectionSection } from "../protect/protection-section.tsx";
 import { AgentsSection } from "../sources/agents-section.tsx";
 import { Button } from "../ui/button.tsx";
 import { ScreenLayout } from "../ui/layout.tsx";
@@ -14,7 +15,7 @@ import { SECTIONS, showSettings, useSection } from "./section.ts";
 import { SessionsSection } from "./sessions-section.tsx";
 
 const HOME_SECTIONS = { Models: ModelsSection, Compaction: CompactionSection, Sessions: SessionsSection };
-const USER_SECTIONS = { Agents: AgentsSection, Appearance: AppearanceSection };
+const USER_SECTIONS = { Agents: AgentsSection, Protection: ProtectionSection, Appearance: AppearanceSection };
 
 function HomeSettings({ children }: { children: ReactNode }): ReactNode {
   const unavailable = useUnavailable("configure");

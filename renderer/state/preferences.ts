@@ -13,6 +13,8 @@ export interface Preferences {
   openGroups: Record<SessionGroup, boolean>;
   /** The sidebar has said which other programs it found, and was told that this is understood. */
   programsIntroduced: boolean;
+  /** The user has put off the offer to protect their agents. */
+  protectionOffered: boolean;
   /** The session last shown, by home. */
   lastSessions: Record<string, string>;
 }
@@ -25,6 +27,7 @@ export const DEFAULT_PREFERENCES: Preferences = {
   inspectorOpen: true,
   openGroups: { pinned: true, recent: true, automated: false, archived: false },
   programsIntroduced: false,
+  protectionOffered: false,
   lastSessions: {},
 };
 
