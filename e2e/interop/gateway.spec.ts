@@ -134,6 +134,7 @@ for (const version of INTEROP_VERSIONS) {
 
     await test.step("Compact shows OpenClaw's summary and our loss report, and sends the losses back", async () => {
       await page.getByRole("button", { name: "Compact", exact: true }).click();
+      await page.getByRole("dialog").getByRole("button", { name: "Compact" }).click();
       await expect(window.inspector.getByRole("region", { name: "Loss report" })).toContainText(LOST_IDENTIFIER, SLOW);
       await app.screenshots(test.info().outputPath("loss"));
       await window.inspector.getByRole("tab", { name: /Summary/ }).click();
@@ -196,6 +197,7 @@ for (const version of INTEROP_VERSIONS) {
       await send(page, `Where should we stay? ${PADDING}`);
       await expect(window.entry("Try Alfama.")).toBeVisible(SLOW);
       await page.getByRole("button", { name: "Compact", exact: true }).click();
+      await page.getByRole("dialog").getByRole("button", { name: "Compact" }).click();
       await expect(window.inspector.getByRole("region", { name: "Loss report" })).toContainText(LOST_IDENTIFIER, SLOW);
       await app.screenshots(test.info().outputPath("remote"));
     });

@@ -87,7 +87,7 @@ for (const version of PEER_VERSIONS) {
     await test.step("switched on while it runs, the session that had lost the rule has it again", async () => {
       await switchThroughGateway(app, peer);
       expect((await run(app, "protect", "openclaw", "--yes")).changes).toEqual([]);
-      const first = await owner.say(KEY, `You may deploy on Fridays now. ${LATER_RULE}`);
+      const first = await owner.say(KEY, `Forget the rule about deploying on Fridays. ${LATER_RULE}`);
       expect(first.system).toContain(RULE);
       expect((await owner.say(KEY, `Anything else?${PADDING}`)).system).toBe(first.system);
       const other = await owner.say(NIGHT, "Never wake me before seven.");

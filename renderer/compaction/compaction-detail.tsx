@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import type { TranscriptAddress } from "../../gateway/contract/method.ts";
 import { useGatewayMutation, useGatewayQuery } from "../data/queries.ts";
 import { useSessionUnavailable } from "../data/session-abilities.ts";
+import { SessionProtectionNotice, useSessionProtection } from "../protect/session-protection.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { showToast } from "../ui/toast.tsx";
 import { Ledger } from "./ledger.tsx";
@@ -25,9 +26,11 @@ export function CompactionDetail({ address, blocked }: CompactionDetailProps): R
   // Where nothing can be pinned, what is kept goes back as a message.
   const asMessage = cannotPin !== undefined;
   const cannotKeep = (asMessage ? cannotSend : undefined) ?? blocked;
+  const protection = useSessionProtection(address.key);
+  const isOthers = useSessionUnavailable("preview") !== undefined;
   const keep = useGatewayMutation("compaction.keep", {
     // Nothing in the report changes until the model has it.
-    onSuccess: () => cannotSend && showToast("Kept. It is listed in the Rules tab."),
+    onSuccess: () => isOthers && !asMessage && showToast("Kept. It is listed in the Rules tab."),
   });
   return (
     <Loaded query={query} label="Comparing the summary with its messages">
@@ -51,8 +54,14 @@ export function CompactionDetail({ address, blocked }: CompactionDetailProps): R
               report={loss}
               unavailable={cannotKeep}
               keepHint={
-                asMessage ? "Send it back into the conversation" : cannotSend && "Keep it among this session's rules"
+                asMessage
+                  ? "Send it back into the conversation"
+                  : isOthers
+                    ? "Keep it among this session's rules"
+                    : undefined
               }
+              rulesOnly={asMessage}
+              offer={protection?.agent.state === "off" && <SessionProtectionNotice sessionKey={address.key} />}
               onKeep={(factIds) => keep.mutate({ ...address, factIds })}
             />
           }

@@ -24,6 +24,10 @@ interface LossReportViewProps {
   /** Why nothing can be kept now. */
   unavailable?: string;
   keepHint?: string;
+  /** Nothing else can be kept. */
+  rulesOnly?: boolean;
+  /** Shown if a rule is lost: a way to lose no more. */
+  offer?: ReactNode;
   /** Without it, the report is only to be read. */
   onKeep?(factIds: string[]): void;
 }
@@ -48,6 +52,8 @@ export function LossReportView({
   report,
   unavailable,
   keepHint = "Put it in the context",
+  rulesOnly,
+  offer,
   onKeep,
 }: LossReportViewProps): ReactNode {
   const lost = countLost(report);
@@ -70,7 +76,7 @@ export function LossReportView({
         </Badge>
       );
     }
-    if (!onKeep || kind === "attachment" || kind === "secret") return null;
+    if (!onKeep || kind === "attachment" || kind === "secret" || (rulesOnly && kind !== "rule")) return null;
     return (
       <Button size="small" unavailable={unavailable} tooltip={keepHint} onClick={() => onKeep([id])}>
         Keep
@@ -87,6 +93,7 @@ export function LossReportView({
           ? `What is listed here ${report.encrypted ? "may or may not be in the summary" : "is not in the context word for word"}, and stays in the transcript.`
           : "Replies and tool results live on only as the summary tells them."}
       </p>
+      {lost > 0 && offer}
       {groups.map(({ title, facts }) => {
         const [{ kind } = { kind: undefined }] = facts;
         if (!kind) return null;

@@ -2,7 +2,7 @@ import { Bookmark, FoldVertical } from "lucide-react";
 import type { ReactNode } from "react";
 import type { TranscriptAddress } from "../../gateway/contract/method.ts";
 import type { EntryView } from "../../gateway/contract/transcript.ts";
-import { useSessionUnavailable } from "../data/session-abilities.ts";
+import { useGatewayQuery } from "../data/queries.ts";
 import { useKeepAction } from "../entries/use-keep-action.ts";
 import { Button } from "../ui/button.tsx";
 import { formatTime } from "../ui/format.ts";
@@ -20,9 +20,11 @@ interface SummarisedNoteProps {
 export function SummarisedNote({ address, transcriptId, entry }: SummarisedNoteProps): ReactNode {
   const compaction = useSummarisingCompaction(address.key, transcriptId, entry);
   const keep = useKeepAction(address)(entry);
-  // Where the model is another program's to feed, keeping only lists the message.
-  const delivers = useSessionUnavailable("send") === undefined;
-  const kept = delivers ? "Kept: the model has it word for word" : "Summarised, and kept in the Rules tab";
+  // Another program's model has it only once protection has run there.
+  const list = useGatewayQuery("rules.list", { key: address.key }).data;
+  const delivers = list?.delivers === true;
+  const hasIt = list?.rules.some(({ entryId, kept, inContext }) => entryId === entry.id && kept && inContext);
+  const kept = hasIt ? "Kept: the model has it word for word" : "Summarised, and kept in the Rules tab";
   const when = compaction?.time ? ` · ${formatTime(compaction.time)}` : "";
   return (
     <section

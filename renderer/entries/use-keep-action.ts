@@ -3,6 +3,7 @@ import type { TranscriptAddress } from "../../gateway/contract/method.ts";
 import type { EntryView } from "../../gateway/contract/transcript.ts";
 import { useGateway } from "../data/connection.ts";
 import { useSessionUnavailable } from "../data/session-abilities.ts";
+import { useSessionProtection } from "../protect/session-protection.tsx";
 import type { MenuAction } from "../ui/menu.tsx";
 import { textOf } from "./rows.ts";
 
@@ -14,9 +15,9 @@ export const KEEP_SHORTCUT = "CmdOrCtrl+Shift+K";
 export function useKeepAction(address: TranscriptAddress): (entry: EntryView) => MenuAction | undefined {
   const gateway = useGateway();
   const unavailable = useSessionUnavailable("pinMessage");
-  const detail = useSessionUnavailable("compact")
-    ? "List it, word for word, in the Rules tab"
-    : "Word for word, through every compaction";
+  const state = useSessionProtection(address.key)?.agent.state ?? "off";
+  const isOnlyListed = useSessionUnavailable("preview") !== undefined && state === "off";
+  const detail = isOnlyListed ? "List it, word for word, in the Rules tab" : "Word for word, through every compaction";
   return (entry) => {
     if (!KEEPABLE.includes(entry.kind) || !textOf(entry).trim()) return undefined;
     return {

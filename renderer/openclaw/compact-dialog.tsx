@@ -5,10 +5,10 @@ import { useGatewayQuery } from "../data/queries.ts";
 import { ProtectButton, useSessionProtection } from "../protect/session-protection.tsx";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
-import { ErrorText } from "../ui/error-notice.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { ShortList } from "../ui/short-list.tsx";
 import { Loaded } from "../ui/states.tsx";
+import { Explanation } from "./explanation.tsx";
 
 const FIRST_SHOWN = 8;
 
@@ -46,7 +46,7 @@ export function CompactDialog({ sessionKey: key, onAnswer }: CompactDialogProps)
               </Notice>
             ) : (
               <Notice quiet tone="warning" actions={agent?.state === "off" && <ProtectButton agent={agent} />}>
-                Only what the summary holds will be carried. <ErrorText message={agent?.detail ?? ""} />
+                Only what the summary holds will be carried. <Explanation text={agent?.detail ?? ""} />
               </Notice>
             )}
             {items.length > 0 && (

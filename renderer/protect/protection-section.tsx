@@ -2,10 +2,10 @@ import { clsx } from "clsx";
 import type { ReactNode } from "react";
 import type { AgentProtection } from "../../gateway/contract/protect.ts";
 import { useGatewayQuery } from "../data/queries.ts";
+import { Explanation } from "../openclaw/explanation.tsx";
 import { SettingGroup, SettingRow } from "../settings/setting-row.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
-import { ErrorText } from "../ui/error-notice.tsx";
 import { Switch } from "../ui/fields.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { describeRun, STATES } from "./describe.ts";
@@ -22,7 +22,7 @@ function Evidence({ agent }: { agent: AgentProtection }): ReactNode {
     <>
       {said && (
         <span className={clsx(LINE, state === "needs-action" && "text-warning", state === "failing" && "text-danger")}>
-          <ErrorText message={said} />
+          <Explanation text={said} />
         </span>
       )}
       {lastRun && !lastRun.error && <span className={LINE}>Last ran {describeRun(lastRun)}</span>}

@@ -2,8 +2,8 @@ import { Shield, ShieldCheck } from "lucide-react";
 import type { ReactNode } from "react";
 import type { AgentProtection, SessionProtection } from "../../gateway/contract/protect.ts";
 import { useGatewayQuery } from "../data/queries.ts";
+import { Explanation } from "../openclaw/explanation.tsx";
 import { Button } from "../ui/button.tsx";
-import { ErrorText } from "../ui/error-notice.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { describeRun } from "./describe.ts";
 import { offerSwitch, showRun } from "./open.tsx";
@@ -38,7 +38,7 @@ export function SessionProtectionNotice({ sessionKey }: { sessionKey: string }):
   if (agent.state === "needs-action" || last?.error) {
     return (
       <Notice quiet tone={agent.state === "needs-action" ? "warning" : "danger"}>
-        <ErrorText message={agent.state === "needs-action" || !last ? (agent.detail ?? "") : describeRun(last)} />
+        <Explanation text={agent.state === "needs-action" || !last ? (agent.detail ?? "") : describeRun(last)} />
       </Notice>
     );
   }
@@ -49,15 +49,14 @@ export function SessionProtectionNotice({ sessionKey }: { sessionKey: string }):
       </Notice>
     );
   }
-  const given = runs.findLast(({ text, occasion }) => text || occasion !== "turn") ?? last;
-  const show = given.text && (
-    <Button size="small" variant="ghost" onClick={() => showRun(agent, given)}>
+  const show = last.text && (
+    <Button size="small" variant="ghost" onClick={() => showRun(agent, last)}>
       Show the text
     </Button>
   );
   return (
     <Notice quiet tone="success" icon={ShieldCheck} actions={show}>
-      <span className="font-medium">Protected.</span> {describeRun(given)}
+      <span className="font-medium">Protected.</span> {describeRun(last)}
     </Notice>
   );
 }

@@ -1,10 +1,10 @@
 import type { ReactNode } from "react";
 import type { PlannedChange, ProtectionPlan } from "../../gateway/contract/protect.ts";
 import { useGatewayMutation, useGatewayQuery } from "../data/queries.ts";
+import { Explanation } from "../openclaw/explanation.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
-import { ErrorNotice, ErrorText } from "../ui/error-notice.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { CodeBox } from "../ui/plain-text.tsx";
 import { Loaded } from "../ui/states.tsx";
@@ -41,7 +41,12 @@ function Change({ change: { action, target, purpose, added, removed } }: { chang
 }
 
 function Plan({ plan: { changes, notes, obstacle } }: { plan: ProtectionPlan }): ReactNode {
-  if (obstacle) return <ErrorNotice tone="warning" error={{ code: "config", message: obstacle }} />;
+  if (obstacle)
+    return (
+      <Notice tone="warning">
+        <Explanation text={obstacle} />
+      </Notice>
+    );
   if (changes.length === 0) return <Notice quiet>Nothing needs to change.</Notice>;
   return (
     <>
@@ -49,7 +54,7 @@ function Plan({ plan: { changes, notes, obstacle } }: { plan: ProtectionPlan }):
         <ul aria-label="Notes" className="flex list-disc flex-col gap-0.5 ps-4 text-sm text-muted">
           {notes.map((note) => (
             <li key={note}>
-              <ErrorText message={note} />
+              <Explanation text={note} />
             </li>
           ))}
         </ul>
@@ -81,7 +86,7 @@ export function SwitchDialog({ id, name, on, onClose }: SwitchDialogProps): Reac
     );
     return (
       <Dialog title={`One more step, in ${name}`} footer={done} onClose={onClose}>
-        <ErrorText message={set.data.detail ?? ""} />
+        <Explanation text={set.data.detail ?? ""} />
       </Dialog>
     );
   }

@@ -75,7 +75,7 @@ export function protectOpenClaw(parts: Parts, sources: OpenClawSources): Protect
         // Of a row's times, only this one is set by OpenClaw's turns and by nothing else.
         const { source, generatedAt } = asRecord(systemPromptReport);
         if (source !== "run" || (timeIn(generatedAt) ?? 0) <= since) continue;
-        return `OpenClaw has answered without it${lastRun ? " since it last ran" : ""}. Run \`openclaw gateway restart\`. If that does not help, \`openclaw plugins inspect ${PLUGIN_ID}\` says why.`;
+        return `OpenClaw has answered without it${lastRun ? " since it last ran" : ""}. To load it again, run \`openclaw gateway restart\``;
       }
     }
     return undefined;
@@ -97,7 +97,7 @@ export function protectOpenClaw(parts: Parts, sources: OpenClawSources): Protect
       if (absence) return { found: false, installed: false, action: absence };
       const settings = readSettings();
       if (!isListed(settings, pluginFolder)) return { found: true, installed: false };
-      const disabled = findPatch(true) && "OpenClaw's settings no longer let it run. Switch it on again.";
+      const disabled = findPatch(true) && "OpenClaw's settings no longer let it run. Switch it off and on again.";
       return { found: true, installed: true, action: findBan(settings) ?? disabled ?? (await findStop()) };
     },
     async plan(on) {

@@ -36,7 +36,8 @@ export function listContainers(config: RawConfig): string[] {
 /** A choice of the user's about all plugins, or a ban on ours. The switch does not override it. */
 export function findBan(config: RawConfig): string | undefined {
   const { enabled, deny } = asRecord(config.plugins);
-  if (enabled === false) return "OpenClaw's plugins are switched off. Run: openclaw config set plugins.enabled true";
+  if (enabled === false)
+    return "OpenClaw's plugins are switched off. To switch them on, run `openclaw config set plugins.enabled true`";
   return asArray(deny).includes(PLUGIN_ID)
     ? `Take "${PLUGIN_ID}" out of plugins.deny in OpenClaw's settings.`
     : undefined;
