@@ -51,7 +51,10 @@ test("protects an agent from where a rule was lost, and shows the evidence", asy
     await page.getByRole("button", { name: "Connect", exact: true }).click();
     await expect(page.getByText("When OpenClaw, Claude Code, or Codex compacts")).toBeVisible();
     await window.showTab("Compactions");
-    await window.inspector.getByRole("button", { expanded: false }).first().click();
+    await window.inspector
+      .getByRole("button", { name: /OpenClaw/ })
+      .first()
+      .click();
     await expect(window.inspector.getByRole("region", { name: "Loss report" })).toContainText("Protect OpenClaw…");
     await shoot("offer");
     await page.getByRole("button", { name: "Compact", exact: true }).click();

@@ -132,17 +132,15 @@ for (const version of INTEROP_VERSIONS) {
       await expect(window.entry("And for dinner?")).toBeVisible();
     });
 
-    await test.step("Compact shows OpenClaw's summary and our loss report, and sends the losses back", async () => {
+    await test.step("Compact shows OpenClaw's summary and our loss report, after asking", async () => {
       await page.getByRole("button", { name: "Compact", exact: true }).click();
       await page.getByRole("dialog").getByRole("button", { name: "Compact" }).click();
       await expect(window.inspector.getByRole("region", { name: "Loss report" })).toContainText(LOST_IDENTIFIER, SLOW);
       await app.screenshots(test.info().outputPath("loss"));
       await window.inspector.getByRole("tab", { name: /Summary/ }).click();
       await expect(window.inspector).toContainText(SUMMARY);
-      await page.getByRole("button", { name: "Send back" }).click();
-      await expect(window.notifications).toContainText("back in the conversation", SLOW);
-      expect(model.requests.at(-1)?.text).toContain("Never book a hostel.");
-      expect(model.requests.at(-1)?.text).toContain(SUMMARY);
+      await expect(page.getByText("left out 1 rule")).toBeVisible();
+      await expect(page.getByRole("button", { name: "Send back" })).toBeHidden();
     });
 
     await test.step("it loses the gateway, and reconnects by itself", async () => {
@@ -175,7 +173,7 @@ for (const version of INTEROP_VERSIONS) {
 
   test(`attaches to a remote OpenClaw ${version} by address and token`, async ({ app, model, start }) => {
     const peer = await start({ version });
-    await run(app, "send", "trip", `The booking is ${BOOKING}. ${PADDING}`);
+    await run(app, "send", "trip", `The booking is ${BOOKING}. Never book a hostel. ${PADDING}`);
     const page = await app.launch({ home: null });
     page.setDefaultTimeout(30_000);
     const window = new MainWindow(page);
@@ -200,6 +198,10 @@ for (const version of INTEROP_VERSIONS) {
       await page.getByRole("dialog").getByRole("button", { name: "Compact" }).click();
       await expect(window.inspector.getByRole("region", { name: "Loss report" })).toContainText(LOST_IDENTIFIER, SLOW);
       await app.screenshots(test.info().outputPath("remote"));
+      await page.getByRole("button", { name: "Send back" }).click();
+      await expect(window.notifications).toContainText("back in the conversation", SLOW);
+      expect(model.requests.at(-1)?.text).toContain("Never book a hostel.");
+      expect(model.requests.at(-1)?.text).not.toContain(BOOKING);
     });
 
     await test.step("what others do arrives live", async () => {

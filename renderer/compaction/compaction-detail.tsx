@@ -28,6 +28,7 @@ export function CompactionDetail({ address, blocked }: CompactionDetailProps): R
   const cannotKeep = (asMessage ? cannotSend : undefined) ?? blocked;
   const protection = useSessionProtection(address.key);
   const isOthers = useSessionUnavailable("preview") !== undefined;
+  const keepHint = isOthers ? "Keep it among this session's rules" : undefined;
   const keep = useGatewayMutation("compaction.keep", {
     // Nothing in the report changes until the model has it.
     onSuccess: () => isOthers && !asMessage && showToast("Kept. It is listed in the Rules tab."),
@@ -53,13 +54,7 @@ export function CompactionDetail({ address, blocked }: CompactionDetailProps): R
               sessionKey={address.key}
               report={loss}
               unavailable={cannotKeep}
-              keepHint={
-                asMessage
-                  ? "Send it back into the conversation"
-                  : isOthers
-                    ? "Keep it among this session's rules"
-                    : undefined
-              }
+              keepHint={asMessage ? "Send it back into the conversation" : keepHint}
               rulesOnly={asMessage}
               offer={protection?.agent.state === "off" && <SessionProtectionNotice sessionKey={address.key} />}
               onKeep={(factIds) => keep.mutate({ ...address, factIds })}

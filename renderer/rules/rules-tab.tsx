@@ -23,7 +23,7 @@ function describeState(rules: Rule[]): string {
 }
 
 function Rules({ sessionKey, list }: { sessionKey: string; list: RuleList }): ReactNode {
-  const { rules, former, scopes, delivers } = list;
+  const { rules, possible, former, scopes, delivers } = list;
   const protection = useSessionProtection(sessionKey);
   const add = (
     <Button
@@ -34,18 +34,21 @@ function Rules({ sessionKey, list }: { sessionKey: string; list: RuleList }): Re
       Add a rule
     </Button>
   );
-  if (rules.length + former.length === 0) {
+  if (rules.length + possible.length + former.length === 0) {
     return (
       <EmptyState icon={ListChecks} title="No rules yet" actions={add}>
         What you say should hold from now on, such as “Invoices go to Dana first”, is listed here.
       </EmptyState>
     );
   }
-  const found = rules.filter(({ kind }) => kind === "rule");
+  const gaveWay = ({ overtaken, inContext }: Rule): boolean => overtaken === true && !inContext;
+  const found = rules.filter((rule) => rule.kind === "rule" && !gaveWay(rule));
   const groups = [
     { title: "Not in the context", rules: found.filter(({ inContext }) => !inContext) },
     { title: "In the context", rules: found.filter(({ inContext }) => inContext) },
     { title: "Kept messages", rules: rules.filter(({ kind }) => kind === "message") },
+    { title: "Perhaps changed later", rules: rules.filter(gaveWay), folded: true },
+    { title: "May be rules", rules: possible.toReversed(), folded: true },
     { title: "No longer in force", rules: former.toReversed(), folded: true },
   ];
   return (
