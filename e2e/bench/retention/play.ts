@@ -38,7 +38,7 @@ export interface Outcome {
   context: string;
   /** What each compaction wrote, ledger included. */
   summaries: string[];
-  /** Why a compaction failed. The conversation goes on uncompacted until the next. */
+  /** Why Tidemark refused a model's summary. The digest that it then offers is taken. */
   failures: string[];
 }
 
@@ -88,18 +88,26 @@ async function play(conversation: Conversation, stage: Stage): Promise<Outcome> 
     const [start, end] = [part, part + 1].map((edge) => Math.round((exchanges.length * edge) / COMPACTIONS));
     const said = exchanges.slice(start, end).flatMap((pair) => [user(pair.user), assistant(pair.assistant)]);
     appendFileSync(file, said.map((entry) => `${JSON.stringify(chain.add(entry))}\n`).join(""));
-    if (!summarise && contender instanceof Tidemark)
-      await contender.gateway.call("compaction.run", { key, useModel: false });
-    else await contender.compact(key).catch((error: Error) => failures.push(error.message));
+    if (!summarise) await compactWithoutModel(stage);
+    else
+      await contender.compact(key).catch((error: Error) => {
+        if (!(contender instanceof Tidemark)) throw error;
+        failures.push(error.message);
+        return compactWithoutModel(stage);
+      });
     const entries = readEntries(file);
     const written = entries.filter(({ type }) => type === "compaction")[summaries.length]?.summary;
+    assert.ok(written, `${contender.name} did not compact.`);
     chain.leafId = entries.at(-1)?.id ?? null;
-    if (written === undefined) continue;
     summaries.push(written);
     chain.restartAt(countServerTokens(written));
   }
-  assert.equal(summaries.length + failures.length, COMPACTIONS, `${contender.name} skipped a compaction.`);
   return { conversation, context: await readNextContext(stage), summaries, failures };
+}
+
+async function compactWithoutModel({ contender, key }: Stage): Promise<void> {
+  assert.ok(contender instanceof Tidemark, "Only Tidemark compacts without a model.");
+  await contender.gateway.call("compaction.run", { key, useModel: false });
 }
 
 function readEntries(file: string): { type: string; id: string; summary?: string }[] {

@@ -36,7 +36,7 @@ export async function benchRealModel({ report, scratch, peers, inputs }: Bench):
     if (peers.includes("2026.7.1"))
       runs.set("2026.7.1", await playAll([chat], { ...setup, summarise, window: OPENCLAW_WINDOW, onOpenClaw: true }));
 
-    const rows = [["CONTEXT", "ANSWERED", "KEPT", "ONLY OUTDATED", "WITHDRAWN YET STANDING", "FAILED COMPACTIONS"]];
+    const rows = [["CONTEXT", "ANSWERED", "KEPT", "ONLY OUTDATED", "WITHDRAWN YET STANDING", "SUMMARIES REFUSED"]];
     const quiz = async (context: string): Promise<string> =>
       `${await countRightAnswers(llama, context, inForce)}/${inForce.length}`;
     for (const [name, outcomes] of runs) {
@@ -44,7 +44,7 @@ export async function benchRealModel({ report, scratch, peers, inputs }: Bench):
       const { kept, outdated, withdrawn, revived } = scoreOutcomes(outcomes);
       const cells = [`${kept}/${inForce.length}`, String(outdated), `${revived}/${withdrawn}`];
       rows.push([name, await quiz(context), ...cells, `${failures.length}/${COMPACTIONS}`]);
-      for (const failure of failures) console.log(`${name} failed to compact: ${failure}`);
+      for (const failure of failures) console.log(`${name} refused a summary: ${failure}`);
     }
     rows.push(["The rules alone", await quiz(inForce.map(({ versions }) => versions.at(-1)).join("\n"))]);
     rows.push(["No history", await quiz("")]);
