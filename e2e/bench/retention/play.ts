@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { appendFileSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import type { GatewayError } from "../../../gateway/contract/errors.ts";
 import { assistant, user } from "../../../gateway/testing/entries.ts";
 import {
   countServerTokens,
@@ -97,6 +98,8 @@ async function play(conversation: Conversation, stage: Stage): Promise<Outcome> 
       });
     const entries = readEntries(file);
     const written = entries.filter(({ type }) => type === "compaction")[summaries.length]?.summary;
+    // The first fifth of a chat can be too short to be worth compacting.
+    if (!written && part === 0) continue;
     assert.ok(written, `${contender.name} did not compact.`);
     chain.leafId = entries.at(-1)?.id ?? null;
     summaries.push(written);
@@ -107,7 +110,9 @@ async function play(conversation: Conversation, stage: Stage): Promise<Outcome> 
 
 async function compactWithoutModel({ contender, key }: Stage): Promise<void> {
   assert.ok(contender instanceof Tidemark, "Only Tidemark compacts without a model.");
-  await contender.gateway.call("compaction.run", { key, useModel: false });
+  await contender.gateway.call("compaction.run", { key, useModel: false }).catch((error: GatewayError) => {
+    if (error.code !== "nothing-to-do") throw error;
+  });
 }
 
 function readEntries(file: string): { type: string; id: string; summary?: string }[] {

@@ -25,7 +25,7 @@ interface Case {
   groupBy?: (name: string) => string;
 }
 
-/** How many of the user's rules are in the model's request after five compactions with no model. */
+/** How many of the user's rules are in the model's request after four or five compactions with no model. */
 export async function benchRetention({ report, scratch, inputs }: Bench): Promise<void> {
   if (!inputs.memorycode) console.log("MemoryCode is left out: give --memorycode CHECKOUT.");
   if (!inputs["real-chat"]) console.log("Preferences among real chat are left out: give --real-chat FOLDER.");
