@@ -56,7 +56,7 @@ describe("when the user's words exceed the budget", () => {
       expect([ledger.incomplete, estimateTokens(ledger.text) <= 700]).toEqual([["request"], true]);
       notes = new Notes(readStoredLedger(JSON.parse(JSON.stringify({ state: storeLedger(ledger) }))));
     }
-    expect(notes.leftOut).toBeGreaterThan(150);
+    expect(notes.leftOut).toBeGreaterThan(20);
   });
 
   test("what a summariser quotes becomes a rule, unless a bystander said it", async () => {

@@ -100,8 +100,10 @@ export class Notes {
   }
 
   add(message: Message, { transcriptId, identifiers = true }: Reading = {}): void {
+    // A reply that the model is not sent still says how its turn ended.
+    if (message.excluded && message.role !== "assistant") return;
     // A reminder that was sent as the user's message holds nothing that was not said before.
-    if (message.excluded || speechOf(message)?.text.startsWith(REMINDER_LEAD)) return;
+    if (speechOf(message)?.text.startsWith(REMINDER_LEAD)) return;
     this.files.add(message, transcriptId);
     if (message.role === "user" && isTyped(message.speech)) {
       this.#addTyped(message, message.speech, transcriptId);

@@ -7,6 +7,8 @@ import { renderLine, STATE_HEADING } from "./render.ts";
 /** A longer request explains itself, without what the agent had said before it. */
 const SHORT_REQUEST_CHARS = 300;
 const MIN_LINE_CHARS = 60;
+const QUOTED_REPLY =
+  /^- (?:Before the last request, the agent said|Last reply|The agent last said):(?:\n(`{3,})\n(.*?)\n\1$| ([^\n]*))/gms;
 const UNANSWERED: Record<Unanswered, string> = {
   waiting: "open: it has no finished reply yet",
   failed: "open: the reply to it failed",
@@ -94,4 +96,9 @@ export function renderState(lines: readonly StateLine[], maxChars: number, hasTa
   });
   if (hasTail) said.push("The latest messages follow in full.");
   return said.length > 0 ? [STATE_HEADING, ...said].join("\n") : "";
+}
+
+/** The agent's words that a rendered state quotes, oldest first. */
+export function listQuotedReplies(state: string): string[] {
+  return Array.from(state.matchAll(QUOTED_REPLY), ([, , fenced, line]) => fenced ?? line ?? "");
 }

@@ -45,7 +45,7 @@ test("exclamations, announcements and an earlier summary's next steps are left o
   const said = replies.flatMap((reply) => [user("What is next on it?"), assistant(reply)]);
   const { gateway } = await sceneOf([theirs, ...said, ...turns(4)]);
   const text = await digest(gateway);
-  expect(text).toMatch(/Move house\.\n### Decisions\nNo piano\.[\s\S]*\n- The van is booked for the 9th\.\n- reply-0/);
+  expect(text).toMatch(/Move house\.\n### Decisions\nNo piano\.[\s\S]*: The van is booked for the 9th\.\n- reply-0/);
   expect(text).not.toMatch(/Perfect|Done!|let me check|Book the van|By Friday/);
 });
 

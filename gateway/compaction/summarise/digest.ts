@@ -2,6 +2,8 @@ import { type Message, proseOf, toolCallsOf } from "../../conversation/message.t
 import { isRetired } from "../../ledger/choices.ts";
 import { isRule } from "../../ledger/rules/resolve-rules.ts";
 import { splitSentences } from "../../ledger/rules/sentences.ts";
+import { listQuotedReplies } from "../../ledger/state.ts";
+import { splitSummary } from "../../ledger/summary.ts";
 import { listTerms } from "../../ledger/wording.ts";
 import { maskSecrets } from "../../secrets.ts";
 import { textIn } from "../../shared/json.ts";
@@ -16,6 +18,7 @@ const COMMANDS = "Commands that changed things";
 /** Of the digest's size. The story has the rest, and the earlier summary what the story leaves. */
 const SHARES = { focus: 0.25, commands: 0.1, earlier: 0.4 };
 const MIN_SECTION_CHARS = 40;
+const RECALLED_CHARS = 200;
 const COMMAND_THAT_CHANGES =
   /(?:^|[;&|] *)(?:sudo +)?(?:mv|cp|rm|sed -i|git (?:mv|rm|commit|checkout|switch|merge|reset|push)|cat *>|tee)\b/;
 /** The headings under which summarisers, and our earlier digests, put what was true only at that moment. */
@@ -28,7 +31,7 @@ type DigestJob = Pick<Job, "plan" | "request" | "previousNarrative" | "ledger" |
 export function writeDigest(job: DigestJob, maxChars: number): string {
   const { focus } = job.request;
   const messages = job.plan.summarised.filter(({ omitted }) => !omitted);
-  const before = quoteSummary(job.previousNarrative ?? "");
+  const before = quoteSummary(recallPrevious(job));
 
   let left = maxChars - DIGEST_HEADING.length;
   const section = (heading: string, wanted: number, write: (chars: number) => string): string => {
@@ -82,6 +85,13 @@ export function dropStaleSections(summary: string): string {
     return staleLevel === 0;
   });
   return lines.join("\n").trim();
+}
+
+/** An earlier digest left its last replies to the part that said where things stood, and now needs them back. */
+function recallPrevious({ plan, previousNarrative = "" }: DigestJob): string {
+  if (!plan.previous || !previousNarrative.startsWith(DIGEST_HEADING)) return previousNarrative;
+  const replies = listQuotedReplies(splitSummary(proseOf(plan.previous)).state);
+  return [previousNarrative, ...replies.map((reply) => `- ${previewOf(reply, RECALLED_CHARS)}`)].join("\n");
 }
 
 /** Its headings go one level down, under ours. */

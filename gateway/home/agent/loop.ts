@@ -92,8 +92,9 @@ async function callUntilAnswered(turn: Turn, replies: AssistantMessage[]): Promi
 }
 
 /** Keeps what had been shown of an unfinished reply, and why it ended. Later requests have it only if it was stopped. */
-function unfinishedReply({ core, model, live, signal }: Turn, error: unknown): AssistantMessage {
+function unfinishedReply({ core, model, live, signal }: Turn, error: unknown): AssistantMessage & { tidemark: object } {
   return {
+    tidemark: {},
     role: "assistant",
     content: live.said ? [{ type: "text", text: live.said }] : [],
     api: model.api,

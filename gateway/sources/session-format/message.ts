@@ -30,7 +30,9 @@ function decodeMessage(
   audience: Audience = {},
 ): Message {
   const blocks = blocksOf(role === "bashExecution" ? stored.output : (stored.content ?? stored.summary));
-  const excluded = stored.excludeFromContext ? true : undefined;
+  // OpenClaw never sends a stopped reply again. We send the words of our own, so that "continue" works.
+  const isTheirStopped = stored.stopReason === "aborted" && !stored.tidemark;
+  const excluded = stored.excludeFromContext || isTheirStopped ? true : undefined;
   const base = { entryId: entry.id, time: timeOf(stored) ?? timeOf(entry), blocks, excluded };
   switch (role) {
     case "user":

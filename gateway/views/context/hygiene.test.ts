@@ -98,3 +98,9 @@ test("any history, cut anywhere, becomes one that providers accept", () => {
     { seed: 7, numRuns: 500 },
   );
 });
+
+test("a stopped reply's words are sent only if it was ours: OpenClaw leaves its own out", () => {
+  const stopped = (fields) => reply([{ type: "text", text: "Half" }], { stopReason: "aborted", ...fields });
+  const { messages, omitted } = applyHygiene(contextOf(stopped(), stopped({ tidemark: {} })));
+  expect([messages.length, [...omitted.values()]]).toEqual([1, ["aborted reply"]]);
+});

@@ -48,7 +48,7 @@ const isSilentReply = (message: Message | undefined): boolean =>
 function reasonToOmit(message: Message, next: Message | undefined): string | undefined {
   const { role, blocks } = message;
   if (role === "unknown") return "unknown role";
-  if (message.excluded) return "marked as not for the model";
+  if (message.excluded) return isStoppedReply(message) ? "aborted reply" : "marked as not for the model";
   if (role === "toolResult" || role === "bashExecution" || message.sentAsIs) return undefined;
   if (isInjectedReply(message)) return "written by the gateway, not the model";
   if (role === "assistant" && message.outcome === "error") return "failed reply";
