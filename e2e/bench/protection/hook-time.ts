@@ -1,0 +1,107 @@
+import assert from "node:assert/strict";
+import { execFileSync, spawnSync } from "node:child_process";
+import { appendFileSync, mkdirSync, readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { ClaudeCodeLog, CodexLog } from "../../../gateway/testing/agent-logs.ts";
+import { BUILT } from "../../interop/agents/protection.ts";
+import type { Bench } from "../bench.ts";
+import { Writer } from "../data/writer.ts";
+import { median } from "../measure.ts";
+import { round } from "../report.ts";
+import { readChats } from "../retention/chats.ts";
+
+const SESSION_BYTES = 100e6;
+const CALLS_IN_A_TURN = 8;
+/** About 200,000 tokens. */
+const TURNS_IN_A_CONTEXT = 15;
+const SAMPLES = 11;
+const MOST_TIMES_NODE = 2.5;
+
+interface Session {
+  id: string;
+  log: ClaudeCodeLog | CodexLog;
+  addCall(id: string, path: string, output: string): void;
+}
+
+function openClaudeCode(): Session {
+  const log = new ClaudeCodeLog();
+  function addCall(id: string, path: string, output: string): void {
+    log.reply([{ type: "tool_use", id, name: "Edit", input: { file_path: path } }]);
+    log.result(id, output, { toolUseResult: { filePath: path, structuredPatch: [] } });
+  }
+  return { id: "claude-code", log, addCall };
+}
+
+function openCodex(): Session {
+  const log = new CodexLog();
+  function addCall(id: string, path: string, output: string): void {
+    log.reply({ type: "custom_tool_call", call_id: id, name: "exec", input: "await tools.apply_patch(patch)" });
+    log.add("event_msg", { type: "patch_apply_end", changes: { [path]: { type: "update" } } });
+    log.add("response_item", { type: "custom_tool_call_output", call_id: id, output });
+  }
+  return { id: "codex", log, addCall };
+}
+
+/** What the installed hooks cost on a session of 100 MB, in processor time, beside a Node that does nothing. */
+export async function benchHookTime({ report, scratch }: Bench): Promise<void> {
+  const writer = new Writer("hook");
+  const said = readChats("development").flatMap(({ exchanges }) => exchanges);
+  const paths = Array.from({ length: 300 }, () => writer.path());
+  const outputs = Array.from({ length: 50 }, () => writer.words(800));
+  for (const { id, log, addCall } of [openClaudeCode(), openCodex()]) {
+    const user = join(scratch, `hook-${id}`);
+    const env = { PATH: process.env.PATH, HOME: user, TIDEMARK_USER_DIR: user };
+    mkdirSync(user);
+    execFileSync("node", [join(BUILT, "node", "tidemark.js"), "protect", id, "--yes"], { env });
+    const folder = join(user, "config", "protect", readdirSync(join(user, "config", "protect"))[0] ?? "");
+    const file = join(user, "session.jsonl");
+    let [turns, written] = [0, 0];
+
+    function addTurns(count: number, compacts: boolean): void {
+      for (const end = turns + count; turns < end; turns++) {
+        const { user: prompt = "", assistant = "" } = said[turns % said.length] ?? {};
+        log.user(prompt);
+        for (let call = 0; call < CALLS_IN_A_TURN; call++)
+          addCall(`call-${turns}-${call}`, writer.pick(paths), writer.pick(outputs));
+        if (log instanceof CodexLog) log.reply(assistant);
+        else log.reply([assistant]);
+      }
+      if (compacts) log.compact("Work goes on.");
+      appendFileSync(file, log.records.slice(written).map((record) => `${JSON.stringify(record)}\n`).join(""));
+      written = log.records.length;
+    }
+
+    function time(command: string[], event: object = {}): { ms: number; printed: string } {
+      const input = JSON.stringify({ session_id: "long", transcript_path: file, ...event });
+      const words = ["-c", 'TIMEFORMAT="%3U %3S"; time "$@"', "bash", ...command];
+      const { stdout, stderr } = spawnSync("bash", words, { env, input, encoding: "utf8" });
+      const [inUser = 0, inSystem = 0] = stderr.split(" ").map(Number);
+      return { ms: 1000 * (inUser + inSystem), printed: stdout };
+    }
+
+    do addTurns(TURNS_IN_A_CONTEXT, true);
+    while (statSync(file).size < SESSION_BYTES);
+    const first = time(["node", join(folder, "tidemark.cjs"), "--catch-up", "long", file]);
+    console.log(`\n${id}, ${turns} prompts. The first reading, apart from the host: ${round(first.ms)} ms`);
+    const hook = ["sh", join(folder, "hook.sh")];
+    const compaction = { hook_event_name: "SessionStart", source: "compact" };
+    time(hook, compaction);
+    const cases = [
+      { name: "Before a prompt", added: 1, event: { hook_event_name: "UserPromptSubmit" } },
+      { name: "After a compaction", added: 1, event: compaction },
+      { name: "After a compaction, with a whole context unread", added: TURNS_IN_A_CONTEXT, event: compaction },
+    ];
+    for (const { name, added, event } of cases) {
+      const [ours, empty]: [number[], number[]] = [[], []];
+      for (let sample = 0; sample < SAMPLES; sample++) {
+        addTurns(added, event === compaction);
+        const { ms, printed } = time(hook, event);
+        assert.equal(printed.includes("The user's rules"), event === compaction, `${name}: ${printed}`);
+        ours.push(ms);
+        empty.push(time(["node", "-e", ""]).ms);
+      }
+      const work = `${name} (${id}, ${round(median(ours))} ms against ${round(median(empty))})`;
+      report.limit(work, median(ours) / median(empty), MOST_TIMES_NODE, "times an empty Node");
+    }
+  }
+}
