@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import { join } from "node:path";
 import type { RuleScope } from "../contract/rules.ts";
+import { shortHash } from "../files/short-hash.ts";
 import { parseRecord } from "../shared/json.ts";
 import { type Choice, type Choices, settleChoices } from "./choices.ts";
 import { LEDGER_VERSION, readChoice } from "./stored.ts";
@@ -23,7 +23,7 @@ export function nameHomeScopes(home: string, agentId: string, key: string): Scop
 
 /** Where a scope's choices are listed, one on a line, in the user's own folder. */
 export function locateScopeFile(configFolder: string, scope: RuleScope, name: string): string {
-  return join(configFolder, "rules", `${scope}-${createHash("sha256").update(name).digest("hex").slice(0, 16)}.jsonl`);
+  return join(configFolder, "rules", `${scope}-${shortHash(name, 16)}.jsonl`);
 }
 
 /** Lines are only ever added, each on a fresh line, so writers need no lock and a torn one harms no other. */

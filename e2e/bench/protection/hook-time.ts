@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
-import { appendFileSync, mkdirSync, readdirSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { appendFileSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { itemOfValue } from "../../../gateway/ledger/item.ts";
+import { encodeChoices, locateScopeFile } from "../../../gateway/ledger/rule-store.ts";
 import { ClaudeCodeLog, CodexLog } from "../../../gateway/testing/agent-logs.ts";
 import { BUILT } from "../../interop/agents/protection.ts";
 import type { Bench } from "../bench.ts";
@@ -55,9 +57,11 @@ export async function benchHookTime({ report, scratch }: Bench): Promise<void> {
     execFileSync("node", [join(BUILT, "node", "tidemark.js"), "protect", id, "--yes"], { env });
     const folder = join(user, "config", "protect", readdirSync(join(user, "config", "protect"))[0] ?? "");
     const file = join(user, "session.jsonl");
+    const nothing = join(user, "nothing.cjs");
+    writeFileSync(nothing, "");
     let [turns, written] = [0, 0];
 
-    function addTurns(count: number, compacts: boolean): void {
+    function addTurns(count: number, compacts = false): void {
       for (const end = turns + count; turns < end; turns++) {
         const { user: prompt = "", assistant = "" } = said[turns % said.length] ?? {};
         log.user(prompt);
@@ -67,7 +71,13 @@ export async function benchHookTime({ report, scratch }: Bench): Promise<void> {
         else log.reply([assistant]);
       }
       if (compacts) log.compact("Work goes on.");
-      appendFileSync(file, log.records.slice(written).map((record) => `${JSON.stringify(record)}\n`).join(""));
+      appendFileSync(
+        file,
+        log.records
+          .slice(written)
+          .map((record) => `${JSON.stringify(record)}\n`)
+          .join(""),
+      );
       written = log.records.length;
     }
 
@@ -81,27 +91,65 @@ export async function benchHookTime({ report, scratch }: Bench): Promise<void> {
 
     do addTurns(TURNS_IN_A_CONTEXT, true);
     while (statSync(file).size < SESSION_BYTES);
-    const first = time(["node", join(folder, "tidemark.cjs"), "--catch-up", "long", file]);
+    const prepare = ["node", join(folder, "tidemark.cjs"), "--prepare", "long", file];
+    const first = time(prepare);
     console.log(`\n${id}, ${turns} prompts. The first reading, apart from the host: ${round(first.ms)} ms`);
     const hook = ["sh", join(folder, "hook.sh")];
     const compaction = { hook_event_name: "SessionStart", source: "compact" };
     time(hook, compaction);
+    const prompt = { hook_event_name: "UserPromptSubmit" };
+    const keepRule = (): void => {
+      const item = itemOfValue("rule", "Ask Dana first.");
+      const scope = locateScopeFile(join(user, "config"), "everywhere", "");
+      mkdirSync(dirname(scope), { recursive: true });
+      appendFileSync(scope, encodeChoices([{ id: item.id, action: "keep", item, time: Date.now() }]));
+    };
+    const apart: number[] = [];
+    // Codex has written its compaction by the time of the hook, and Claude Code has not.
+    const compact = (): void => addTurns(0, log instanceof CodexLog);
     const cases = [
-      { name: "Before a prompt", added: 1, event: { hook_event_name: "UserPromptSubmit" } },
-      { name: "After a compaction", added: 1, event: compaction },
-      { name: "After a compaction, with a whole context unread", added: TURNS_IN_A_CONTEXT, event: compaction },
+      { name: "Before a prompt", event: prompt, arrange: () => addTurns(1), gives: "" },
+      {
+        name: "After a compaction",
+        event: compaction,
+        arrange() {
+          addTurns(TURNS_IN_A_CONTEXT);
+          apart.push(time(prepare).ms);
+          compact();
+        },
+        gives: "Files changed",
+      },
+      {
+        name: "After a compaction that left no time to prepare",
+        event: compaction,
+        arrange() {
+          addTurns(TURNS_IN_A_CONTEXT);
+          compact();
+        },
+        gives: "Files changed",
+      },
+      {
+        name: "Before a prompt, after a Keep",
+        event: prompt,
+        arrange() {
+          addTurns(1);
+          keepRule();
+        },
+        gives: "Ask Dana first.",
+      },
     ];
-    for (const { name, added, event } of cases) {
+    for (const { name, event, arrange, gives } of cases) {
       const [ours, empty]: [number[], number[]] = [[], []];
       for (let sample = 0; sample < SAMPLES; sample++) {
-        addTurns(added, event === compaction);
+        arrange();
         const { ms, printed } = time(hook, event);
-        assert.equal(printed.includes("The user's rules"), event === compaction, `${name}: ${printed}`);
+        assert.ok(gives ? printed.includes(gives) : !printed, `${name}: ${printed}`);
         ours.push(ms);
-        empty.push(time(["node", "-e", ""]).ms);
+        empty.push(time(["node", nothing]).ms);
       }
       const work = `${name} (${id}, ${round(median(ours))} ms against ${round(median(empty))})`;
       report.limit(work, median(ours) / median(empty), MOST_TIMES_NODE, "times an empty Node");
     }
+    console.log(`Preparing, apart from the host, while it summarises: ${round(median(apart))} ms`);
   }
 }

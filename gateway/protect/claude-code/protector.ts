@@ -7,6 +7,7 @@ export function protectClaudeCode(surroundings: Surroundings): Protector {
     {
       program: claudeCode,
       fileName: "settings.json",
+      readsByteOrderMark: true,
       notes: ["Sessions that are running now pick it up by themselves."],
       findAction: (file, settings) =>
         settings.scalarAt(["disableAllHooks"]) === true

@@ -4,7 +4,7 @@ import type { Protector, Surroundings } from "../protector.ts";
 import { areApproved, planForgetting } from "./approvals.ts";
 
 const APPROVE =
-  'Codex runs a hook only once you have approved it. Start codex, and at "Hooks need review" trust the two of Tidemark. You can also type /hooks there.';
+  'Codex runs a hook only once you have approved it. Start codex, and at "Hooks need review" trust the three of Tidemark. You can also type /hooks there.';
 
 export function protectCodex(surroundings: Surroundings): Protector {
   return protectByHooks(

@@ -11,6 +11,7 @@ import { inBatches, type TranscriptSource } from "../../sources/reader/source.ts
 import { readIfPresent, saveSessionFile } from "../runtime/files.ts";
 import { findOurText } from "../runtime/marks.ts";
 import { type KnownContext, noteEntry, type Told } from "../runtime/reading.ts";
+import { trimNotes } from "./trim-notes.ts";
 
 /** Up to this much is parsed once and held. Of more, only the tree is held, and the branch is read again. */
 const HELD_BYTES = 16 * 2 ** 20;
@@ -78,7 +79,7 @@ async function readFrom(reader: Reader, end: number, from?: Checkpoint, file?: s
   if (from && branch.at(-1)?.id !== from.anchor.id) throw new BeyondTail();
   branch.reverse();
 
-  const notes = new Notes(from?.notes);
+  let notes = new Notes(from?.notes);
   let context: KnownContext = from?.context ?? { carried: "", told: [] };
   const compaction = branch.findLast(({ type }) => type === "compaction");
   const anchor = chooseAnchor(branch);
@@ -88,7 +89,8 @@ async function readFrom(reader: Reader, end: number, from?: Checkpoint, file?: s
         renameSync(...reader.files);
       const { id, position, length } = node;
       const proof = await prove(reader, node);
-      const state = { header, project, context, notes: trimNotes(notes) };
+      notes = trimNotes(notes);
+      const state = { header, project, context, notes };
       saveSessionFile(reader.files[0], { build: reader.build, anchor: { id, position, length }, proof, ...state });
     }
     noteEntry(notes, entry);
@@ -164,15 +166,4 @@ function chooseAnchor(branch: TreeNode[]): TreeNode | undefined {
 function findTold({ message, time = 0 }: Entry): Told[] {
   const text = message?.role === "custom" && message.customType === HOOK_CONTEXT && findOurText(proseOf(message));
   return text ? [{ text, time }] : [];
-}
-
-/** No old request is ever quoted, so of a message only its statements are needed. */
-function trimNotes(notes: Notes): NotesData {
-  const { messages, progress, ...rest } = notes.toJSON();
-  const needed = messages.flatMap((message) => {
-    const { id, time, turn, statements } = message;
-    if (progress.requests.includes(id) || message === messages.at(-1)) return message;
-    return statements.length > 0 ? { id, time, turn, statements, text: "" } : [];
-  });
-  return { ...rest, progress, messages: needed, identifiers: [] };
 }

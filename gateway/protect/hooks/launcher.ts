@@ -65,6 +65,6 @@ for node in ${quote(node)} node; do
   command -v "$node" >/dev/null && exec "$node" "$folder/${BUNDLE}"
 done
 mkdir -p "$folder/${SESSIONS}"
-printf '{"runs":[${run}]}' "$(date +%s)" >"$folder/${SESSIONS}/launcher.${RUNS}.json"
+printf '${run}' "$(date +%s)" >"$folder/${SESSIONS}/launcher.${RUNS}.json"
 `;
 }

@@ -122,7 +122,7 @@ test("hooks that point to a folder of ours elsewhere are replaced, not doubled",
   await inFolder("old").apply(true);
   expect(await protector.inspect()).toMatchObject({ installed: false });
   await protector.apply(true);
-  expect(read().match(/hook\.sh/g)).toHaveLength(2);
+  expect(read().match(/hook\.sh/g)).toHaveLength(3);
   expect(read()).not.toContain("/old/");
 });
 
@@ -130,6 +130,9 @@ test("switched-off hooks are reported, and an extension of the same name is not 
   const { protector } = withClaudeCode('{"disableAllHooks": true}');
   await protector.apply(true);
   expect((await protector.inspect()).action).toContain("disableAllHooks");
+  const commented = withClaudeCode("{} // mine").protector;
+  await commented.apply(true);
+  expect((await commented.inspect()).action).toContain("Save it as plain JSON");
   const pi = setUp(protectPi, ".pi/agent/extensions/tidemark.js", "// mine");
   expect((await pi.protector.plan(true)).obstacle).toContain("is not Tidemark's");
   await pi.protector.apply(false);
@@ -145,7 +148,8 @@ test("Codex's approvals are read, and go with our hooks, while those of the user
   writeFileSync(file, JSON.stringify(settings));
   const approve = (place, hash) => `\n[hooks.state."${file}:${place}"]\ntrusted_hash = "${hash}"\n`;
   const config = join(dirname(file), "config.toml");
-  const ours = approve("session_start:0:0", "a") + approve("user_prompt_submit:0:0", "b");
+  const ours =
+    approve("session_start:0:0", "a") + approve("user_prompt_submit:0:0", "b") + approve("pre_compact:0:0", "c");
   writeFileSync(config, `model = "m"\n${ours}${approve("session_start:1:0", "mine")}`);
   expect((await protector.inspect()).action).toBeUndefined();
   await protector.apply(false);

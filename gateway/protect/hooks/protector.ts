@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { GatewayError, messageOf } from "../../contract/errors.ts";
 import type { PlannedChange } from "../../contract/protect.ts";
 import { replaceUserFile } from "../../files/durable.ts";
-import { textIn } from "../../shared/json.ts";
+import { parseRecord, textIn } from "../../shared/json.ts";
 import type { Program } from "../../sources/program.ts";
 import { locateProgram, type Protector, type Surroundings } from "../protector.ts";
 import { readIfPresent } from "../runtime/files.ts";
@@ -11,7 +11,7 @@ import { type Before, prepareFor, readBefore, removeMade } from "../undo.ts";
 import { findNode, LAUNCHER, NO_NODE, OUR_COMMAND, writeCommand, writeLauncher } from "./launcher.ts";
 import { type Path, SettingsText } from "./settings-text.ts";
 
-const EVENTS = ["SessionStart", "UserPromptSubmit"];
+const EVENTS = ["SessionStart", "PreCompact", "UserPromptSubmit"];
 const CONTAINERS: Path[] = [...EVENTS.map((event) => ["hooks", event]), ["hooks"]];
 const NO_SETTINGS = "{\n}\n";
 /** The hook gives up after two seconds by itself. This is for one that cannot even do that. */
@@ -36,6 +36,7 @@ export interface HookSetup {
   program: Program;
   /** The file in the program's folder that lists hooks. */
   fileName: string;
+  readsByteOrderMark?: boolean;
   /** Further fields of each of our hooks. */
   fields?: Record<string, unknown>;
   /** What to know on switching it on. */
@@ -78,6 +79,13 @@ export function protectByHooks(setup: HookSetup, surroundings: Surroundings): Pr
     return EVENTS.every((event) => places.some((place) => place.event === event && isCurrent(place)));
   }
 
+  function findAction(settings: SettingsText): string | undefined {
+    if (parseRecord(setup.readsByteOrderMark ? settings.text.trim() : settings.text))
+      return setup.findAction(file, settings, findOurs(settings));
+    const faults = `comments${setup.readsByteOrderMark ? "" : ", a byte order mark"} or a comma before a closing bracket`;
+    return `${name} ignores all of ${file} while it has ${faults}. Save it as plain JSON.`;
+  }
+
   function planOn(): { edits: FileEdit[]; before?: Before } {
     const { text, settings } = read();
     if (isInstalled(settings)) return { edits: [] };
@@ -98,7 +106,7 @@ export function protectByHooks(setup: HookSetup, surroundings: Surroundings): Pr
     const change: PlannedChange = {
       action: text === undefined ? "create" : "edit",
       target: file,
-      purpose: "Two hooks. One runs after a compaction and when a session starts, the other before each prompt.",
+      purpose: "Three hooks, which run when a session starts, around a compaction, and before each prompt.",
       added: JSON.stringify({ hooks: Object.fromEntries(EVENTS.map((event) => [event, [group]])) }, null, 2),
       removed: quoteHooks(settings, stale) || undefined,
     };
@@ -130,7 +138,7 @@ export function protectByHooks(setup: HookSetup, surroundings: Surroundings): Pr
     async inspect() {
       const { settings } = read();
       const installed = isInstalled(settings);
-      const action = installed ? setup.findAction(file, settings, findOurs(settings)) : undefined;
+      const action = installed ? findAction(settings) : undefined;
       return { found: existsSync(home), installed, action };
     },
     async plan(on) {

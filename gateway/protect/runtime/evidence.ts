@@ -1,35 +1,46 @@
-import { readdirSync, rmSync } from "node:fs";
+import { appendFileSync, readdirSync, rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import type { ProtectionRun } from "../../contract/protect.ts";
 import { statIfPresent } from "../../files/stamp.ts";
-import { asArray, isRecord, parseRecord } from "../../shared/json.ts";
-import { locateSessionFile, readIfPresent, SESSIONS, saveSessionFile } from "./files.ts";
+import { parseRecord } from "../../shared/json.ts";
+import { locateSessionFile, readIfPresent, SESSIONS, saveSessionText } from "./files.ts";
 
 export const RUNS = "runs";
 const MAX_RUNS = 20;
+/** Runs are only appended, which needs no reading, until their file is this large. */
+const MAX_BYTES = 2 ** 21;
 /** Our files quote the user, so they should not long outlast a session that its program has deleted. */
 const KEEP_MS = 30 * 86_400_000;
 
-export function decodeRuns(text: string | undefined): ProtectionRun[] {
-  const isRun = (run: unknown): run is ProtectionRun =>
-    isRecord(run) && typeof run.time === "number" && typeof run.text === "string" && Array.isArray(run.rules);
-  return asArray(parseRecord(text ?? "")?.runs).filter(isRun);
+/** The latest, oldest first. Of runs in a row that changed nothing, only the last counts. */
+export function decodeRuns(text = ""): ProtectionRun[] {
+  const runs: ProtectionRun[] = [];
+  for (const line of text.split("\n").reverse()) {
+    const run = parseRecord(line) as ProtectionRun | undefined;
+    if (typeof run?.time !== "number" || typeof run.text !== "string" || !Array.isArray(run.rules)) continue;
+    const [next] = runs;
+    const isRepeated = run.occasion === "turn" && next?.occasion === "turn" && run.text === next.text;
+    if (!(isRepeated && run.error === next.error) && runs.unshift(run) === MAX_RUNS) break;
+  }
+  return runs;
 }
 
-/** Oldest first. */
 export function readRuns(folder: string, key: string): ProtectionRun[] {
   return decodeRuns(readIfPresent(locateSessionFile(folder, key, RUNS)));
 }
 
-/** Of runs in a row that changed nothing, only the last is kept. */
 export function recordRun(folder: string, run: ProtectionRun): void {
-  const runs = readRuns(folder, run.key);
-  const isFirst = runs.length === 0;
-  const last = runs.at(-1);
-  if (last?.occasion === "turn" && run.occasion === "turn" && last.text === run.text && last.error === run.error)
-    runs.pop();
-  saveSessionFile(locateSessionFile(folder, run.key, RUNS), { runs: [...runs, run].slice(-MAX_RUNS) });
-  if (isFirst) removeOldFiles(join(folder, SESSIONS), run.time - KEEP_MS);
+  const [file, sessions] = [locateSessionFile(folder, run.key, RUNS), join(folder, SESSIONS)];
+  const encode = (runs: ProtectionRun[]): string => runs.map((each) => `\n${JSON.stringify(each)}`).join("");
+  const size = statIfPresent(file)?.size;
+  if (size === undefined || size > MAX_BYTES) {
+    saveSessionText(file, encode([...readRuns(folder, run.key), run]));
+    removeOldFiles(sessions, run.time - KEEP_MS);
+    return;
+  }
+  appendFileSync(file, encode([run]));
+  // The window watches only the folder.
+  utimesSync(sessions, new Date(), new Date());
 }
 
 function removeOldFiles(folder: string, before: number): void {

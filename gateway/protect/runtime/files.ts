@@ -18,8 +18,12 @@ export function readIfPresent(path: string): string | undefined {
   }
 }
 
-/** Atomic, but not durable: a host must not wait for the disk, and all that is saved so can be made again. */
 export function saveSessionFile(path: string, value: unknown): void {
+  saveSessionText(path, JSON.stringify(value));
+}
+
+/** Atomic, but not durable: a host must not wait for the disk, and all that is saved so can be made again. */
+export function saveSessionText(path: string, text: string): void {
   // Not recursive, so that a run which outlives Off does not bring our folder back.
   try {
     mkdirSync(dirname(path), { mode: 0o700 });
@@ -27,6 +31,6 @@ export function saveSessionFile(path: string, value: unknown): void {
     // It is there, or the write will say why not.
   }
   const temporary = `${path}.${process.pid}.tmp`;
-  writeFileSync(temporary, JSON.stringify(value), { mode: 0o600 });
+  writeFileSync(temporary, text, { mode: 0o600 });
   renameSync(temporary, path);
 }

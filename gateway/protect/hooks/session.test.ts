@@ -6,12 +6,12 @@ import { itemOfValue } from "../../ledger/item.ts";
 import { encodeChoices, locateScopeFile, nameProgramScopes } from "../../ledger/rule-store.ts";
 import { claudeCode } from "../../sources/claude-code/program.ts";
 import { codex } from "../../sources/codex/program.ts";
+import { FileSource } from "../../sources/reader/file-source.ts";
 import { ClaudeCodeLog, CodexLog } from "../../testing/agent-logs.ts";
 import { createShell } from "../../testing/shell.ts";
-import { FileSource } from "../../transcript/file-source.ts";
 import { readRuns } from "../runtime/evidence.ts";
 import { NOTHING, runGuarded } from "../runtime/guard.ts";
-import { planDelivery } from "./hook.ts";
+import { HookedSession } from "./session.ts";
 
 const RULE = "Never restart the database.";
 
@@ -30,10 +30,12 @@ function setUp(log = new ClaudeCodeLog(), program = claudeCode) {
     limit: 10_000,
     writesCompactionFirst: program === codex,
   };
+  const open = (name = "ours") =>
+    new HookedSession(host, join(config, "protect", name, "tidemark.cjs"), { id: "s", transcript });
   function run(occasion, name = "ours") {
     writeFileSync(transcript, log.text);
     mkdirSync(join(config, "protect", name), { recursive: true });
-    return planDelivery(host, join(config, "protect", name, "tidemark.cjs"), { occasion, sessionId: "s", transcript });
+    return open(name).plan(occasion);
   }
   function choose(action, text, scope = "session") {
     const item = itemOfValue("rule", text);
@@ -49,7 +51,7 @@ function setUp(log = new ClaudeCodeLog(), program = claudeCode) {
     const attachment = { type: "hook_additional_context", content: [text] };
     log.add("attachment", { attachment, timestamp: new Date().toISOString() });
   };
-  return { log, run, choose, say, store, starts };
+  return { log, open, run, choose, say, store, starts };
 }
 
 test("reading a session bit by bit gives what reading it whole does, through rewinds, rewrites and compactions", async () => {
@@ -155,7 +157,10 @@ test("no tool's or hook's words become rules, and no finished or stopped request
 test("more kept rules than fit give way from the oldest, and arrive with the next prompt", async () => {
   const { run, say, choose } = setUp();
   say(RULE);
-  const kept = Array.from({ length: 150 }, (_, at) => `Customer ${at} is billed through ${"an agency ".repeat(6)}${at}.`);
+  const kept = Array.from(
+    { length: 150 },
+    (_, at) => `Customer ${at} is billed through ${"an agency ".repeat(6)}${at}.`,
+  );
   for (const text of kept) choose("keep", text);
   const first = await run("compaction");
   expect(first.text.length).toBeLessThanOrEqual(10_000);
@@ -175,5 +180,39 @@ test("work that fails or takes over two seconds gives the host nothing, and leav
   expect(await late).toBeUndefined();
   expect(await runGuarded(folder, about, () => Promise.reject(new Error("Broken.")))).toBeUndefined();
   for (let times = 0; times < 3; times++) await runGuarded(folder, about, async () => NOTHING);
-  expect(readRuns(folder, "pi:a").map(({ error }) => error)).toEqual([expect.stringContaining("two seconds"), "Broken.", undefined]);
+  expect(readRuns(folder, "pi:a").map(({ error }) => error)).toEqual([
+    expect.stringContaining("two seconds"),
+    "Broken.",
+    undefined,
+  ]);
+});
+
+test("a prompt needs no reading until the user chooses something, or a compaction begins", async () => {
+  const { open, run, say, choose } = setUp();
+  say(RULE);
+  const settled = [open().isSettled()];
+  await run("start");
+  settled.push(open().isSettled());
+  choose("keep", "Ask Dana first.", "everywhere");
+  settled.push(open().isSettled());
+  await run("compaction");
+  settled.push(open().isSettled());
+  open().unsettle();
+  expect([...settled, open().isSettled()]).toEqual([false, true, false, true, false]);
+});
+
+test("in a crowded session, rules, a long request and many files share the limit, and all rules are counted", async () => {
+  const { log, run, say } = setUp();
+  for (let at = 0; at < 1200; at += 100)
+    say(Array.from({ length: 100 }, (_, n) => `Never delete the folder /srv/c${at + n}/a${at + n}.`).join("\n"));
+  log.user(`Count these: ${"12 ".repeat(9000)}`);
+  for (let at = 0; at < 500; at++) {
+    log.reply([{ type: "tool_use", id: `call-${at}`, name: "Write", input: {} }]);
+    log.result(`call-${at}`, "Done.", { toolUseResult: { filePath: `src/file-${at}.ts`, structuredPatch: [] } });
+  }
+  const { text, rules, leftOut } = await run("compaction");
+  expect(text.length).toBeLessThanOrEqual(10_000);
+  expect(text).toMatch(/src\/file-499\.ts.*Count these/s);
+  expect(rules.length).toBeGreaterThan(150);
+  expect(rules.length + leftOut).toBe(1200);
 });
