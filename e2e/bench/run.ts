@@ -7,6 +7,8 @@ import { parseArgs } from "node:util";
 import { PEER_VERSIONS } from "../interop/install.ts";
 import { startModelServer } from "../support/model-server.ts";
 import type { Bench } from "./bench.ts";
+import { benchHookTime } from "./protection/hook-time.ts";
+import { benchProtection } from "./protection/kept.ts";
 import { Report } from "./report.ts";
 import { benchRealModel } from "./retention/real-model.ts";
 import { benchRetention } from "./retention/retention.ts";
@@ -32,6 +34,8 @@ const SECTIONS: Record<string, (bench: Bench) => Promise<void>> = {
   scaling: benchScaling,
   turns: benchTurns,
   retention: benchRetention,
+  protection: benchProtection,
+  hooks: benchHookTime,
   "real-model": benchRealModel,
 };
 

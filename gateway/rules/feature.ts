@@ -14,6 +14,7 @@ import { asKept } from "../ledger/stored.ts";
 import { splitSummary } from "../ledger/summary.ts";
 import { cutSentences, normalised } from "../ledger/wording.ts";
 import { maskSecrets } from "../secrets.ts";
+import type { Session } from "../sessions/sources.ts";
 import type { Transcript } from "../sources/reader/transcript.ts";
 import { readHistory } from "./history.ts";
 import { Keeper, type KeeperParts, type Known } from "./keeper.ts";
@@ -31,8 +32,10 @@ export function createRules(parts: KeeperParts, openFile: (file: string) => Prom
   const { sessions, meter, closing, now } = parts;
   const keeper = new Keeper(parts);
 
-  async function listSent(transcript: Transcript): Promise<Message[]> {
-    return (await meter.measure(transcript)).messages.filter(({ omitted }) => !omitted);
+  async function listSent(transcript: Transcript, session?: Session): Promise<Message[]> {
+    const { messages, compaction } = await meter.measure(transcript);
+    const added = session && (await keeper.additions.findStanding(session, compaction));
+    return [...messages.filter(({ omitted }) => !omitted), ...(added ? [added.message] : [])];
   }
 
   async function find(key: string, id: string): Promise<Found & { key: string }> {
@@ -50,8 +53,9 @@ export function createRules(parts: KeeperParts, openFile: (file: string) => Prom
     async "rules.list"({ key }) {
       const { session, transcript } = await sessions.open({ key });
       const scopes = Object.keys(keeper.nameScopes(session)) as RuleScope[];
-      const [known, sent] = await Promise.all([keeper.read(session), listSent(transcript)]);
-      return { ...describeRules(known, sent), scopes, delivers: keeper.delivers(session) };
+      const [known, sent] = await Promise.all([keeper.read(session), listSent(transcript, session)]);
+      const delivers = keeper.delivers(session) || (await keeper.additions.isOn(session));
+      return { ...describeRules(known, sent), scopes, delivers };
     },
     async "rules.file"({ file }) {
       const transcript = await openFile(file);

@@ -54,6 +54,7 @@ export type KeeperParts = Pick<
   | "sessions"
   | "meter"
   | "contexts"
+  | "additions"
   | "models"
   | "writer"
   | "ownership"
@@ -67,12 +68,15 @@ export interface Known {
 
 /** Records what the user keeps and retires, and sees to it that each session's context shows it. */
 export class Keeper {
+  /** What protection has put into the contexts of other programs. */
+  readonly additions: KeeperParts["additions"];
   readonly #parts: KeeperParts;
   /** A double click must find the first click's work done. */
   readonly #lanes = new Lanes();
 
   constructor(parts: KeeperParts) {
     this.#parts = parts;
+    this.additions = parts.additions;
   }
 
   /** Whether we write this session's transcript, and so can put things into its context. */

@@ -29,7 +29,7 @@ function openClaudeCode(): Session {
   const log = new ClaudeCodeLog();
   function addCall(id: string, path: string, output: string): void {
     log.reply([{ type: "tool_use", id, name: "Edit", input: { file_path: path } }]);
-    log.result(id, output, { toolUseResult: { filePath: path, structuredPatch: [] } });
+    log.result(id, output);
   }
   return { id: "claude-code", log, addCall };
 }

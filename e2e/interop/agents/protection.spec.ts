@@ -1,5 +1,6 @@
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import type { ContextListing } from "../../../gateway/contract/context.ts";
 import type { AgentProtection } from "../../../gateway/contract/protect.ts";
 import type { Rule } from "../../../gateway/contract/rules.ts";
 import type { Agent } from "./agent.ts";
@@ -89,6 +90,9 @@ for (const id of AGENT_IDS) {
     const key = await keyOf(agent);
     const { rules } = await runTidemark<{ rules: Rule[] }>(agent, ["rules", key]);
     expect(rules).toMatchObject([{ text: RULE, inContext: true }]);
+    const [ledger = ""] = listAdded(agent);
+    const { messages } = await runTidemark<ContextListing>(agent, ["context", key]);
+    expect(messages.filter(({ text, tokens }) => text.includes(ledger) && tokens > 0)).toHaveLength(1);
 
     const turns = agent.requests.length;
     await runTidemark(agent, ["rules", "add", key, KEPT, "--scope", "project"]);

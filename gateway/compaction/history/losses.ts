@@ -65,6 +65,7 @@ async function readPastLoss(sessions: SessionDirectory, keeper: Keeper, past: Pa
   const ended = new Set(listRules(now.notes, now.choices).flatMap((rule) => (isInForce(rule) ? [] : rule.id)));
   const wasSaid = ({ entryId, time = 0 }: LedgerItem): boolean => notes.messages.has(entryId ?? "") || time < madeAt;
   const tail = (await listSent(after.transcript, after.leafId)).filter(({ entryId }) => entryId !== entry.id);
+  tail.push(...(await keeper.additions.listAfter(session, after.transcript, entry)));
   const madeAt = entry.time ?? 0;
   const summary = maskSecrets(proseOf(entry.message));
   const facts = listFacts(notes, listRules(notes, now.choices), now.choices).filter(
@@ -99,7 +100,9 @@ export async function describeCompaction(
   const report = reportLosses(check, holdings, loss, flagInventedQuotes(claims.join("\n"), typed).invented);
   const shown = new Set(report.items.map(({ id }) => id));
   const missing = check.facts.filter(({ id, kind }) => shown.has(id) && kind !== "attachment" && kind !== "secret");
-  const sent = await listSent(sessions.transcriptOf(past.session));
+  const context = await rebuildContext(sessions.transcriptOf(past.session));
+  const added = await keeper.additions.findStanding(past.session, context.compaction);
+  const sent = [...applyHygiene(context.messages).messages, ...(added ? [added.message] : [])];
   const sentIds = new Set(sent.map(({ entryId }) => entryId));
   const isBack = ({ id, kind, text }: LedgerItem): boolean =>
     kind !== "request" || text.length >= MIN_FOUND_CHARS || sentIds.has(id);

@@ -84,7 +84,9 @@ async function readFrom(reader: Reader, end: number, from?: Checkpoint, file?: s
   const compaction = branch.findLast(({ type }) => type === "compaction");
   const anchor = chooseAnchor(branch);
   for await (const [node, entry] of readEntries(branch)) {
-    if (node === anchor && (node !== branch[0] || file !== reader.files[0])) {
+    // The notes are saved without the calls that wait for their results.
+    const isWhole = node.detail === "user" || !notes.files.awaitsResults;
+    if (node === anchor && isWhole && (node !== branch[0] || file !== reader.files[0])) {
       if (from && file === reader.files[0] && context.compaction?.id !== from.context.compaction?.id)
         renameSync(...reader.files);
       const { id, position, length } = node;
@@ -154,7 +156,7 @@ async function scan({ source, format }: Reader, end: number, from: Checkpoint | 
   return { tree, header, project, stored, readEntries };
 }
 
-/** The last entry that starts a prompt or a reply. No call waits for its result there, so the notes are complete. */
+/** The last entry that starts a prompt or a reply. A format can be followed from there. */
 function chooseAnchor(branch: TreeNode[]): TreeNode | undefined {
   return branch.findLast((node, at) => {
     const before = branch[at - 1];

@@ -62,8 +62,8 @@ test("reading a session bit by bit gives what reading it whole does, through rew
     for (const [at, [kind, number]] of steps.entries()) {
       if (kind === "rule") ends.push(...say(`Never delete the folder /srv/data-${at}.`));
       if (kind === "edit") {
-        log.reply([{ type: "tool_use", id: `call-${at}`, name: "Write", input: {} }]);
-        log.result(`call-${at}`, "Done.", { toolUseResult: { filePath: `file-${number}.ts`, structuredPatch: [] } });
+        log.reply([{ type: "tool_use", id: `call-${at}`, name: "Write", input: { file_path: `file-${number}.ts` } }]);
+        log.result(`call-${at}`, "Done.");
       }
       if (kind === "compact") ends.push(log.compact("Work goes on."));
       if (kind === "rewind") log.leaf = ends[number % ends.length];
@@ -207,8 +207,8 @@ test("in a crowded session, rules, a long request and many files share the limit
     say(Array.from({ length: 100 }, (_, n) => `Never delete the folder /srv/c${at + n}/a${at + n}.`).join("\n"));
   log.user(`Count these: ${"12 ".repeat(9000)}`);
   for (let at = 0; at < 500; at++) {
-    log.reply([{ type: "tool_use", id: `call-${at}`, name: "Write", input: {} }]);
-    log.result(`call-${at}`, "Done.", { toolUseResult: { filePath: `src/file-${at}.ts`, structuredPatch: [] } });
+    log.reply([{ type: "tool_use", id: `call-${at}`, name: "Write", input: { file_path: `src/file-${at}.ts` } }]);
+    log.result(`call-${at}`, "Done.");
   }
   const { text, rules, leftOut } = await run("compaction");
   expect(text.length).toBeLessThanOrEqual(10_000);
