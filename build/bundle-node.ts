@@ -74,7 +74,15 @@ export async function bundleProtection(ids: string[], folder: string): Promise<v
       ...common,
       input: `gateway/protect/${id}/inside.ts`,
       plugins: [lazyBuiltIns, cacheWithoutTiming],
-      output: { ...common.output, dir: folder, entryFileNames: `${id}.cjs`, codeSplitting: false, exports: "named" },
+      // A hook parses all of this at each run.
+      output: {
+        ...common.output,
+        minify: true,
+        dir: folder,
+        entryFileNames: `${id}.cjs`,
+        codeSplitting: false,
+        exports: "named",
+      },
     });
   await Promise.all(ids.map(bundle));
 }

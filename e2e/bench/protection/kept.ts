@@ -9,7 +9,7 @@ import { protect } from "../../interop/agents/protection.ts";
 import { startModelServer } from "../../support/model-server.ts";
 import type { Bench } from "../bench.ts";
 import { readChats } from "../retention/chats.ts";
-import { type Conversation, judgeRule, scoreVerdicts } from "../retention/conversation.ts";
+import { type Conversation, judgeRule, scoreVerdicts, type Verdict } from "../retention/conversation.ts";
 import { COMPACTIONS } from "../retention/play.ts";
 
 const LAST_MESSAGE = "Carry on, please.";
@@ -37,7 +37,7 @@ export async function benchProtection({ report, scratch }: Bench): Promise<void>
   for (const { name, play } of ROWS) {
     const [kept, revived]: [string[], string[]] = [[], []];
     for (const isProtected of [false, true]) {
-      const verdicts = [];
+      const verdicts: Verdict[] = [];
       for (const chat of chats) {
         const context = await play(chat, { scratch, isProtected });
         verdicts.push(...chat.rules.map((rule) => judgeRule(rule, context)));

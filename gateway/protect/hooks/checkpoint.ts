@@ -2,7 +2,7 @@ import { renameSync } from "node:fs";
 import { crc32 } from "node:zlib";
 import { type Entry, HOOK_CONTEXT } from "../../conversation/entry.ts";
 import { decodeNode, type Format, type Header, recordsIn, type StoredRecord } from "../../conversation/format.ts";
-import { type Message, proseOf, speechOf } from "../../conversation/message.ts";
+import { type Message, proseOf, speechOf, toolCallsOf } from "../../conversation/message.ts";
 import { BeyondTail, Tree, type TreeNode } from "../../conversation/tree.ts";
 import { Notes, type NotesData } from "../../ledger/notes.ts";
 import { maskSecrets } from "../../secrets.ts";
@@ -95,7 +95,7 @@ async function readFrom(reader: Reader, end: number, from?: Checkpoint, file?: s
       const state = { header, project, context, notes };
       saveSessionFile(reader.files[0], { build: reader.build, anchor: { id, position, length }, proof, ...state });
     }
-    noteEntry(notes, entry);
+    noteEntry(notes, node.index < (anchor?.index ?? 0) ? entry : withoutProse(entry));
     if (node === compaction) {
       const { before = [], after = [] } = node.keptIds ?? {};
       const kept: Entry[] = [];
@@ -163,6 +163,12 @@ function chooseAnchor(branch: TreeNode[]): TreeNode | undefined {
     if (node.part || before?.position === node.position) return false;
     return at === 0 || node.detail === "user" || (node.detail === "assistant" && before?.detail !== "assistant");
   });
+}
+
+/** A reply's words count only as what a later prompt answers, and masking keys in them is much of a short run. */
+function withoutProse(entry: Entry): Entry {
+  if (entry.type !== "message" || entry.message.role !== "assistant") return entry;
+  return { ...entry, message: { ...entry.message, blocks: toolCallsOf(entry.message) } };
 }
 
 function findTold({ message, time = 0 }: Entry): Told[] {

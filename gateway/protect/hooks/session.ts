@@ -9,7 +9,7 @@ import { nameProgramScopes, type ScopeNames } from "../../ledger/rule-store.ts";
 import { parseRecord } from "../../shared/json.ts";
 import type { Program } from "../../sources/program.ts";
 import { FileSource } from "../../sources/reader/file-source.ts";
-import { locateSessionFile, readIfPresent, saveSessionFile } from "../runtime/files.ts";
+import { locateSessionFiles, readIfPresent, saveSessionFile } from "../runtime/files.ts";
 import { type Delivery, NOTHING } from "../runtime/guard.ts";
 import { type KnownContext, listRetired, listUntold, type Told } from "../runtime/reading.ts";
 import { readChoices, stampChoices } from "../runtime/scopes.ts";
@@ -45,12 +45,14 @@ export class HookedSession {
   readonly #host: HookHost;
   readonly #bundle: string;
   readonly #folder: string;
+  readonly #files: string;
   readonly #address: Address;
 
   constructor(host: HookHost, bundle: string, address: Address) {
     this.#host = host;
     this.#bundle = bundle;
     this.#folder = dirname(bundle);
+    this.#files = locateSessionFiles(this.#folder, `${host.program.id}:${address.id}`);
     this.#address = address;
   }
 
@@ -133,7 +135,7 @@ export class HookedSession {
   }
 
   #locate(kind: string): string {
-    return locateSessionFile(this.#folder, `${this.#host.program.id}:${this.#address.id}`, kind);
+    return `${this.#files}.${kind}.json`;
   }
 
   #load<Kind extends keyof Saved>(kind: Kind): Saved[Kind] | undefined {

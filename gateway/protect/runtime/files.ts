@@ -5,9 +5,13 @@ import { shortHash } from "../../files/short-hash.ts";
 
 export const SESSIONS = "sessions";
 
-/** A key may hold anything, so a session's files are named by its hash. */
+/** A key may hold anything, so the names of a session's files start with its hash. */
+export function locateSessionFiles(folder: string, key: string): string {
+  return join(folder, SESSIONS, shortHash(key, 24));
+}
+
 export function locateSessionFile(folder: string, key: string, kind: string): string {
-  return join(folder, SESSIONS, `${shortHash(key, 24)}.${kind}.json`);
+  return `${locateSessionFiles(folder, key)}.${kind}.json`;
 }
 
 export function readIfPresent(path: string): string | undefined {
