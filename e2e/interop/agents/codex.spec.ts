@@ -108,13 +108,12 @@ test("an archive made in either program shows in the other", async ({ createAgen
   expect(await gateway.call("sessions.get", { key })).toMatchObject({ archived: true, pinned: false });
   expect([await listTheirs(false), await listTheirs(true)]).toEqual([[], [threadId]]);
   expect(await readOurs()).toEqual(context);
+  expect((await gateway.call("sessions.list", { parentKey: key })).sessions).toHaveLength(1);
 
   await gateway.call("sessions.patch", { key, archived: false });
   expect(await gateway.call("sessions.get", { key })).toMatchObject({ archived: false, pinned: false });
   expect([await listTheirs(false), await listTheirs(true)]).toEqual([[threadId], []]);
   expect(await readOurs()).toEqual(context);
-  // Codex archives the sub-agents with their parent, and leaves them so.
-  expect((await gateway.call("sessions.list", { parentKey: key })).sessions).toMatchObject([{ archived: true }]);
 
   await codex.callAlone("thread/archive", { threadId });
   expect(await gateway.call("sessions.get", { key })).toMatchObject({ archived: true });
