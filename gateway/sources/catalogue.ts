@@ -1,5 +1,6 @@
 import { readdirSync, type Stats } from "node:fs";
 import { basename, join } from "node:path";
+import pLimit from "p-limit";
 import { messageOf } from "../contract/errors.ts";
 import { replaceFile } from "../files/durable.ts";
 import { readJsonFile } from "../files/json-file.ts";
@@ -16,7 +17,10 @@ const CACHE_VERSION = 1;
 const RECENT_FOLDERS = 100;
 const RECENT_FILES = 50;
 const FIRST_BATCH = 50;
-const REPORT_MS = 300;
+/** Each report has the window ask again for all that it shows. */
+const REPORT_MS = 1000;
+/** So that waiting for one file overlaps with reading another. Compressed ones are each held whole. */
+const FILES_AT_ONCE = 3;
 
 interface Found extends SessionFile {
   path: string;
@@ -158,8 +162,8 @@ export class Catalogue {
     const changed = files.filter(
       ({ id, path, stamp }) => sessions.get(id)?.stamp !== stamp || sessions.get(id)?.path !== path,
     );
-    let [batch, reportAt] = [[] as string[], performance.now() + REPORT_MS];
-    for (const [done, file] of changed.entries()) {
+    let [done, batch, reportAt] = [0, [] as string[], performance.now() + REPORT_MS];
+    await pLimit(FILES_AT_ONCE).map(changed, async (file) => {
       closing.throwIfAborted();
       if (changed.length > FIRST_BATCH) this.reading = { done, total: changed.length };
       // One unreadable transcript must not fail the list; opening it says what is wrong.
@@ -170,10 +174,10 @@ export class Catalogue {
       const { name, title } = sessions.get(file.id)?.description ?? {};
       sessions.set(file.id, { ...file, description: { ...read, name: read.name ?? name, title: read.title ?? title } });
       batch.push(file.id);
-      if (done + 1 !== FIRST_BATCH && performance.now() < reportAt) continue;
+      if (++done !== FIRST_BATCH && performance.now() < reportAt) return;
       this.#announce(batch);
       [batch, reportAt] = [[], performance.now() + REPORT_MS];
-    }
+    });
     if (changed.length > FIRST_BATCH) this.reading = undefined;
     this.#announce(batch, changed.length > FIRST_BATCH);
   }

@@ -101,7 +101,10 @@ export class Recounts {
     // With no entries the file may be missing, and then the row knows more.
     if ((await transcript.query((tree) => tree.leafId)) === null) return {};
     const reported = await contexts.reportedSize(session, transcript);
-    if (!isOpen && ((await source.state())?.bytes ?? 0) > MAX_UNOPENED_BYTES) return reported ?? {};
+    const isLarge = ((await source.state())?.bytes ?? 0) > MAX_UNOPENED_BYTES;
+    if (isLarge && !isOpen) return reported ?? {};
+    // The first page and the gauge need only the tail, and would wait between the chunks of a whole read.
+    if (isLarge) await contexts.view(session, transcript).catch(() => undefined);
     const { tokens, tokensSource, window, windowNote } = reported ?? (await contexts.view(session, transcript));
     // Counting reads the whole file. A copy may bring compactions that its row has not counted.
     const mayBeCompacted = isOpen || compactionCount > 0 || (await transcript.header())?.parentSession;
