@@ -12,7 +12,7 @@ import { openProgramFile } from "./open-file.ts";
 import type { Description, Program, SessionFile } from "./program.ts";
 
 /** Raise it with any change to what a description holds. */
-const CACHE_VERSION = 1;
+const CACHE_VERSION = 2;
 /** Between sweeps, only this many of the last changed folders and files are looked at. */
 const RECENT_FOLDERS = 100;
 const RECENT_FILES = 50;

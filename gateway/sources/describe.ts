@@ -23,13 +23,16 @@ export async function describeTranscript(program: Program, source: TranscriptSou
   // Not the first line of the stretch, which may be that of a transcript that this one builds on.
   const [opening] = end > 0 ? recordsIn((await source.firstLine()) ?? "").records : [];
   const header = opening && format.readHeader(opening);
+  let isDamaged = false;
 
   async function read(from: number, to: number): Promise<Stretch> {
     const tree = new Tree(from > 0);
     const follow = format.follow(tree);
     const records = new Map<number, StoredRecord[]>();
-    await source.cursor(from).advance(to, ({ text = "", position, length }) => {
-      records.set(position, recordsIn(text).records);
+    await source.cursor(from).advance(to, ({ text = "", position, length, unfinished }) => {
+      const line = recordsIn(text);
+      records.set(position, line.records);
+      isDamaged ||= !line.whole && !unfinished && text.trim() !== "";
       for (const [part, record] of records.get(position)?.entries() ?? []) {
         program.describe(record, description, source.location);
         follow(record, { position, length, part, index: tree.entryCount, header });
@@ -70,7 +73,8 @@ export async function describeTranscript(program: Program, source: TranscriptSou
     window: call?.usage.window,
     tokens: sized?.reportedTokens || undefined,
     compactionCount: new Set(compactions.map(({ id }) => id)).size,
-    isEmpty: headEnd === end && !first,
+    // One that cannot be read is listed, so that opening it can say why.
+    isEmpty: headEnd === end && !first && !isDamaged,
   };
 }
 

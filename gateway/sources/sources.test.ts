@@ -217,11 +217,21 @@ test("an open gateway lists from its cache at once, then follows new sessions an
   );
 });
 
+test("a session that cannot be read is listed and says why, and one that has not begun is not", async () => {
+  const { write, open } = setUp();
+  write(".pi/agent/sessions/--work--/2027-01-02T09-00-00-000Z_junk.jsonl", "not\nJSON\n");
+  write(".pi/agent/sessions/--work--/2027-01-02T09-00-00-000Z_new.jsonl", '{"type":"sess');
+  const gateway = await open();
+  expect(await keysOf(gateway, { source: "pi" })).toEqual(["pi:junk", PI]);
+  expect((await gateway.call("transcript.page", { key: "pi:junk" })).problems.join(" ")).toMatch("2 unreadable lines");
+});
+
 test("a file of any program can be given, compressed or torn; any other says what it should be", async () => {
   const { files, write, claude, codex, home } = setUp();
   const gateway = await home.open();
   const last = async (file) => (await gateway.call("context.file", { file })).messages.at(-1).text;
-  const packed = write(`rollout-1-${codex.id}.jsonl.zst`, zstdCompressSync(codex.text));
+  const frames = [codex.text.slice(0, 500), codex.text.slice(500)].map((part) => zstdCompressSync(part));
+  const packed = write(`rollout-1-${codex.id}.jsonl.zst`, Buffer.concat([...frames, Buffer.alloc(64)]));
   const torn = write("torn.txt", `\uFEFF${claude.text.slice(20).replaceAll("\n", "\r\n")}{"type":"us`);
   for (const file of [files.claude, files.codex, files.pi, packed, torn]) expect(await last(file)).toBe("Done.");
   expect((await gateway.call("context.file", { file: torn })).problems.join(" ")).toMatch(

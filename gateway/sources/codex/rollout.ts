@@ -51,13 +51,22 @@ class PackedFile extends FileSource {
   }
 }
 
+/** The library stops after one frame, and a file may hold several. */
 async function unpack(path: string): Promise<Buffer> {
-  const packed = await readFile(path);
-  const options = { maxOutputLength: MAX_UNPACKED_BYTES, finishFlush: zlib.constants.ZSTD_e_flush };
-  return promisify(zlib.zstdDecompress)(packed, options).catch((error) => {
-    const why = error instanceof RangeError ? "it holds more than 1 GB" : messageOf(error);
-    throw new GatewayError("invalid", `${path} cannot be unpacked: ${why}.`);
-  });
+  const frames: Buffer[] = [];
+  let [rest, room] = [await readFile(path), MAX_UNPACKED_BYTES];
+  while (rest.length > 0) {
+    const options = { info: true, maxOutputLength: Math.max(1, room), finishFlush: zlib.constants.ZSTD_e_flush };
+    const { buffer, engine } = (await promisify(zlib.zstdDecompress)(rest, options).catch((error) => {
+      // Damage after a whole frame is kept as it is, and so is counted among the unreadable lines.
+      if (frames.length > 0 && !(error instanceof RangeError)) return { buffer: rest, engine: { bytesWritten: 0 } };
+      const why = error instanceof RangeError ? "it holds more than 1 GB" : messageOf(error);
+      throw new GatewayError("invalid", `${path} cannot be unpacked: ${why}.`);
+    })) as unknown as { buffer: Buffer; engine: { bytesWritten: number } };
+    frames.push(buffer);
+    [rest, room] = [rest.subarray(engine.bytesWritten || rest.length), room - buffer.length];
+  }
+  return frames.length === 1 ? (frames[0] as Buffer) : Buffer.concat(frames);
 }
 
 /** One file, without the history that it builds on. */
