@@ -147,3 +147,28 @@ test("a damaged session has the context with which Claude Code resumes it", asyn
     await claude.stop();
   }
 });
+
+test("large results, an old session, and a sub-agent that compacts", async ({ createAgent, gateway }) => {
+  const claude = await createAgent("claude-code");
+  const ours = new Comparison(claude, gateway);
+  const tools = Array.from({ length: 12 }, (_, at) => claude.shell(`seq ${at}0000 ${at}4500`));
+  await ours.send(
+    "Print a lot at once.",
+    { tools, usage: { input: 5000 } },
+    { usage: { input: 5000 }, text: "Answer 2." },
+  );
+  await claude.stop();
+  const file = await claude.sessionFile();
+  const yesterday = (_, time) => `"timestamp":"${new Date(Date.parse(time) - 86_400_000).toISOString()}"`;
+  writeFileSync(file, readFileSync(file, "utf8").replace(/"timestamp":"([^"]+)"/g, yesterday));
+  await ours.send("A day later.");
+  await claude.compact();
+  await ours.send("Go on.");
+
+  const brief = { description: "Count", prompt: "Never count blank lines.", run_in_background: false };
+  const steps = [5000, 5000, 190_000].map((input) => ({ tools: [claude.shell("echo 3")], usage: { input } }));
+  await claude.send("Delegate it.", { tools: [{ name: "Agent", arguments: brief }] }, ...steps);
+  expect(claude.summaryRequests).toHaveLength(2);
+  await ours.expectSame(claude.requests.at(-2), globSync(join(claude.home, "projects/**/agent-*.jsonl"))[0]);
+  await ours.expectSame();
+});
