@@ -258,13 +258,14 @@ export class ProgramSessions implements AgentSessions {
     const stamp = this.#stampOfMarks();
     if (stamp === this.#rowsStamp) return this.#rows;
     const sessions = [...this.#catalogue.sessions.values()].filter(({ description }) => !description.isEmpty);
-    const ids = new Set(sessions.map(({ id }) => id));
-    // One that is pinned or archived has a row in that group instead.
+    const isPutAway = new Map(
+      sessions.map(({ id, archived }) => [id, Boolean(archived || this.#preferences.marksOf(id).archivedAt)]),
+    );
+    // One that is pinned, or archived without its parent, has a row in that group instead.
     const nested = new Set(
-      sessions.filter(({ id, archived, description }) => {
-        if (!ids.has(description.parentId ?? "")) return false;
-        const { pinnedAt, archivedAt } = this.#preferences.marksOf(id);
-        return !(archived || pinnedAt || archivedAt);
+      sessions.filter(({ id, description: { parentId = "" } }) => {
+        if (!isPutAway.has(parentId)) return false;
+        return isPutAway.get(id) ? isPutAway.get(parentId) : !this.#preferences.marksOf(id).pinnedAt;
       }),
     );
     const childCounts = new Map<string | undefined, number>();
