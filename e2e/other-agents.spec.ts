@@ -54,6 +54,13 @@ test("someone with only Claude Code sees its sessions at once, follows one, and 
   await window.showTab("Rules");
   await expect(window.inspector).toContainText("The model lacks 1 of 1 rule.");
 
+  const exported = join(app.folder, "export.md");
+  await app.answerFileDialogs(exported);
+  await window.choose(window.session(RULE), /^Export/);
+  await page.getByRole("button", { name: "Export", exact: true }).click();
+  await expect(window.notifications).toContainText("Exported export.md.");
+  expect(await readFile(exported, "utf8")).toMatch(/vendor folder\.\s+\W*As sent.*lib\.ts/s);
+
   const before = log.text;
   log.user("Now the checkout.");
   await appendFile(path, log.text.slice(before.length));

@@ -57,7 +57,7 @@ export function SessionBrowser(): ReactNode {
 
   function changeScope(text: string, next: Selection = selection): void {
     setFilter(text);
-    setChosen(next);
+    setChosen(narrowToOffered(sources, next));
     setViewpoint({});
     list.current?.scrollTo({ top: 0 });
   }

@@ -18,21 +18,22 @@ export function useFamilies(scope: Scope): Unfolding & { families: Family[] } {
   const [keys, setKeys] = useState<readonly string[]>([]);
   const unfolded = scope.filter ? undefined : keys;
 
-  async function listMembers(line: string[]): Promise<Member[]> {
+  async function listMembers(line: string[], isParentArchived: boolean): Promise<Member[]> {
     const params = { parentKey: line.at(-1), limit: Number.MAX_SAFE_INTEGER };
     const members: Member[] = [];
     for (const session of (await gateway.call("sessions.list", params)).sessions) {
-      // A pinned one has its own row. Parents are named by transcripts, which may name a circle.
-      if (session.pinned || line.includes(session.key)) continue;
+      const hasOwnRow = session.pinned || (session.archived && !isParentArchived);
+      // Parents are named by transcripts, which may name a circle.
+      if (hasOwnRow || line.includes(session.key)) continue;
       members.push({ session, depth: line.length });
-      if (keys.includes(session.key)) members.push(...(await listMembers([...line, session.key])));
+      if (keys.includes(session.key)) members.push(...(await listMembers([...line, session.key], session.archived)));
     }
     return members;
   }
 
   async function readFamily(key: string): Promise<Family> {
     const { located } = await gateway.call("sessions.list", { ...scope, limit: 0, locate: key });
-    return { key, located, members: located ? await listMembers([key]) : [] };
+    return { key, located, members: located ? await listMembers([key], located.group === "archived") : [] };
   }
 
   const { data } = useQuery({
