@@ -48,6 +48,7 @@ export function openCore(options: GatewayOptions & OpenClawOptions, closing: Abo
     home,
     trust,
     yieldTo,
+    onCreated: () => events.emit({ type: "home.changed" }),
     findOpenClaw: openClawFinder(home, config.basePath),
     storeFolders: () => (store ? [] : files.agentIds().map((id) => files.agent(id).folder)),
   });

@@ -19,6 +19,8 @@ export interface OwnershipOptions {
   findOpenClaw: () => RunningOpenClaw | undefined;
   /** Where the stores are that config names. */
   storeFolders: () => string[];
+  /** The first write has made the home, which was missing or empty. */
+  onCreated: () => void;
   /** Asked while another process owns the home; true ends the wait. */
   yieldTo?: () => Promise<boolean>;
 }
@@ -112,9 +114,10 @@ export class Ownership {
   }
 
   async #mark(): Promise<void> {
-    const { home, trust } = this.#options;
+    const { home, trust, onCreated } = this.#options;
     const created = readdirSync(home).length === 1;
     if (created) await trust.allowAll();
     await writeJsonFile(this.#markerPath, { formatVersion: FORMAT_VERSION, created });
+    if (created) onCreated();
   }
 }

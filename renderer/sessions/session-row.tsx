@@ -18,7 +18,9 @@ function SmallGauge({ session: { tokens, tokensSource, window, windowNote } }: {
   return (
     <span role="img" aria-label={label} title={label} className="flex items-center gap-1.5">
       {tokens !== undefined && (
-        <span className={clsx("figures", nearlyFull && "font-medium text-warning")}>{figure}</span>
+        <span className={clsx("figures", nearlyFull ? "font-medium text-warning" : "@max-[12rem]:hidden")}>
+          {figure}
+        </span>
       )}
       {share === undefined ? (
         <span className="w-7 border-t-2 border-dotted border-line-strong" />
@@ -75,7 +77,7 @@ export const SessionRow = memo(function SessionRow({
 }: SessionRowProps): ReactNode {
   const compactions = formatCount(session.compactionCount, "compaction");
   return (
-    <div className="min-w-0 flex-1">
+    <div className="@container min-w-0 flex-1">
       <div className="flex items-center gap-2">
         <span dir="auto" title={session.title} className="me-auto truncate font-medium">
           {session.title}
