@@ -128,6 +128,8 @@ test("the list narrows by agent and project, an encrypted summary is said to be,
   const report = window.inspector.getByRole("region", { name: "Loss report" });
   await expect(report).toContainText("The summary is encrypted");
   await expect(report).toContainText("Not kept word for word: 1 of 1 rule.");
+  await window.showTab("Rules");
+  await expect(window.inspector).toContainText("The model may lack 1 of 1 rule.");
 
   await window.sessions.press("F2");
   await page.getByRole("textbox", { name: "Session name" }).fill("Routes");

@@ -45,6 +45,8 @@ export interface RuleList {
   scopes: RuleScope[];
   /** Whether Tidemark can put a rule into this session's context. If not, its own program must be asked to. */
   delivers: boolean;
+  /** The context's summary cannot be read, so it may hold a rule that is not `inContext`. */
+  encrypted?: boolean;
 }
 
 const text = z.string().trim().min(1).max(MAX_RULE_CHARS);

@@ -55,7 +55,8 @@ export function createRules(parts: KeeperParts, openFile: (file: string) => Prom
       const scopes = Object.keys(keeper.nameScopes(session)) as RuleScope[];
       const [known, sent] = await Promise.all([keeper.read(session), listSent(transcript, session)]);
       const delivers = keeper.delivers(session) || (await keeper.additions.isOn(session));
-      return { ...describeRules(known, sent), scopes, delivers };
+      const encrypted = await isSummaryEncrypted(transcript, sent);
+      return { ...describeRules(known, sent), encrypted, scopes, delivers };
     },
     async "rules.file"({ file }) {
       const transcript = await openFile(file);
@@ -63,8 +64,9 @@ export function createRules(parts: KeeperParts, openFile: (file: string) => Prom
         { transcript, parentOf: async () => undefined },
         { signal: closing },
       );
-      const described = describeRules({ notes, choices: settleChoices(choices) }, await listSent(transcript));
-      return { ...described, scopes: [], delivers: false };
+      const sent = await listSent(transcript);
+      const described = describeRules({ notes, choices: settleChoices(choices) }, sent);
+      return { ...described, encrypted: await isSummaryEncrypted(transcript, sent), scopes: [], delivers: false };
     },
     async "rules.add"({ key, text, scope }) {
       const choice = write(text, scope);
@@ -130,6 +132,12 @@ function findItem({ notes, choices }: Known, id: string): Found {
   if (!item)
     throw new GatewayError("not-found", `This session has no rule or item ${id}. List its rules to see their ids.`);
   return { item, revisions: [] };
+}
+
+async function isSummaryEncrypted(transcript: Transcript, sent: readonly Message[]): Promise<true | undefined> {
+  const summary = sent.find(({ role }) => role === "compactionSummary");
+  const entry = summary && (await transcript.get(summary.entryId));
+  return (entry?.type === "compaction" && entry.encrypted) || undefined;
 }
 
 function describeRules(

@@ -27,13 +27,16 @@ interface RuleRowProps {
   /** What is kept reaches the model by its next turn. */
   delivers: boolean;
   rule: Rule & Partial<FormerRule>;
+  /** The summary cannot be read, and may hold it. */
+  encrypted?: boolean;
 }
 
-function Presence({ rule: { inContext, rewordedAs, ended, kept }, delivers }: RuleRowProps): ReactNode {
+function Presence({ rule: { inContext, rewordedAs, ended, kept }, delivers, encrypted }: RuleRowProps): ReactNode {
   if (ended) return <span>{ENDINGS[ended]}</span>;
   if (kept && delivers && !inContext) return <span>Goes with the next turn</span>;
   const Icon = inContext ? Check : TriangleAlert;
-  const lack = rewordedAs ? "Only reworded" : "Missing";
+  const absence = encrypted ? "Cannot be checked" : "Missing";
+  const lack = rewordedAs ? "Only reworded" : absence;
   return (
     <span className={clsx("inline-flex items-center gap-1 font-medium", inContext ? "text-success" : "text-warning")}>
       <Icon className="size-3!" />

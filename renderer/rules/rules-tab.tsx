@@ -15,15 +15,16 @@ import { RuleRow } from "./rule-row.tsx";
 
 const FIRST_SHOWN = 30;
 
-function describeState(rules: Rule[]): string {
+function describeState(rules: Rule[], encrypted?: boolean): string {
   const missing = rules.filter(({ inContext }) => !inContext).length;
   if (rules.length === 0) return "No rule is in force.";
-  if (missing > 0) return `The model lacks ${formatNumber(missing)} of ${formatCount(rules.length, "rule")}.`;
+  const share = `${formatNumber(missing)} of ${formatCount(rules.length, "rule")}`;
+  if (missing > 0) return `The model ${encrypted ? "may lack" : "lacks"} ${share}.`;
   return rules.length === 1 ? "The model has your rule." : `The model has all ${formatNumber(rules.length)} rules.`;
 }
 
 function Rules({ sessionKey, list }: { sessionKey: string; list: RuleList }): ReactNode {
-  const { rules, possible, former, scopes, delivers } = list;
+  const { rules, possible, former, scopes, delivers, encrypted } = list;
   const protection = useSessionProtection(sessionKey);
   const add = (
     <Button
@@ -44,7 +45,10 @@ function Rules({ sessionKey, list }: { sessionKey: string; list: RuleList }): Re
   const gaveWay = ({ overtaken, inContext }: Rule): boolean => overtaken === true && !inContext;
   const found = rules.filter((rule) => rule.kind === "rule" && !gaveWay(rule));
   const groups = [
-    { title: "Not in the context", rules: found.filter(({ inContext }) => !inContext) },
+    {
+      title: encrypted ? "Not kept word for word" : "Not in the context",
+      rules: found.filter(({ inContext }) => !inContext),
+    },
     { title: "In the context", rules: found.filter(({ inContext }) => inContext) },
     { title: "Kept messages", rules: rules.filter(({ kind }) => kind === "message") },
     { title: "Perhaps changed later", rules: rules.filter(gaveWay), folded: true },
@@ -55,11 +59,14 @@ function Rules({ sessionKey, list }: { sessionKey: string; list: RuleList }): Re
     <section aria-label="Rules" className="flex flex-col gap-2 px-4 py-3">
       <div className="flex items-center justify-between gap-2">
         <p role="status" className="font-medium">
-          {describeState(found)}
+          {describeState(found, encrypted)}
         </p>
         {add}
       </div>
       <SessionProtectionNotice sessionKey={sessionKey} />
+      {encrypted && found.some(({ inContext }) => !inContext) && (
+        <Notice quiet>The summary is encrypted, so what it holds cannot be checked.</Notice>
+      )}
       {!delivers && !protection && rules.some(({ kept, inContext }) => kept && !inContext) && (
         <Notice quiet>Another program runs this session, so what you keep has not reached its model.</Notice>
       )}
@@ -68,7 +75,14 @@ function Rules({ sessionKey, list }: { sessionKey: string; list: RuleList }): Re
         .map(({ rules: items, ...group }) => (
           <ShortList key={group.title} {...group} figure={formatNumber(items.length)} items={items} first={FIRST_SHOWN}>
             {(rule) => (
-              <RuleRow key={rule.id} sessionKey={sessionKey} scopes={scopes} delivers={delivers} rule={rule} />
+              <RuleRow
+                key={rule.id}
+                sessionKey={sessionKey}
+                scopes={scopes}
+                delivers={delivers}
+                rule={rule}
+                encrypted={encrypted}
+              />
             )}
           </ShortList>
         ))}

@@ -79,21 +79,22 @@ async function reportKept({ gateway, report }: Invocation, key: string, { id }: 
   report(rule ?? { id }, () => `Kept for ${KEPT_FOR[rule?.scope ?? "session"]}, as ${id}. ${state}`);
 }
 
-function describePresence({ inContext, rewordedAs }: Rule): string {
+function describePresence({ inContext, rewordedAs }: Rule, encrypted?: boolean): string {
   if (inContext) return "has it";
+  if (encrypted) return "unknown";
   return rewordedAs ? "reworded" : "MISSING";
 }
 
-function describe({ rules }: RuleList): string {
+function describe({ rules, encrypted }: RuleList): string {
   if (rules.length === 0) return "No rules were found. Add one with: tidemark rules add KEY TEXT";
   const rows = rules.map((rule) => [
     rule.id,
-    describePresence(rule),
+    describePresence(rule, encrypted),
     rule.kept ? rule.scope : "",
     oneLine([rule.text, ...rule.revisions.slice(-1)].join(" Later: "), 2 * TEXT_CHARACTERS),
   ]);
   const had = rules.filter(({ inContext }) => inContext).length;
-  const total = `${formatCount(rules.length, "rule")} in force; the model has ${had} word for word.`;
+  const total = `${formatCount(rules.length, "rule")} in force; the model has ${had} word for word.${encrypted ? " Its summary is encrypted, and cannot be checked." : ""}`;
   return `${formatTable([["ID", "MODEL", "KEPT FOR", "RULE"], ...rows], [])}\n\n${total}`;
 }
 
