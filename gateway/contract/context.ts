@@ -77,6 +77,48 @@ export interface ContextListing {
   problems: string[];
 }
 
+/** One call with its result, or one note. */
+export interface FillUse {
+  entryId: string;
+  tool: string;
+  /** The lines that were read, the whole command, or the call's subject. */
+  detail: string;
+  tokens: number;
+  /** A later read returned the same lines, or the file was written anew. */
+  superseded?: boolean;
+}
+
+/** All that a context holds of one file, command or tool, or of one kind of note. Tokens are estimates. */
+export interface FillItem {
+  kind: "file" | "command" | "tool" | "note";
+  name: string;
+  count: number;
+  tokens: number;
+  reads: { count: number; tokens: number };
+  superseded: { count: number; tokens: number };
+  /** Oldest first. Of very many, the largest. */
+  uses: FillUse[];
+}
+
+export interface PromptPart {
+  kind: "section" | "file" | "skill" | "tool";
+  name: string;
+  tokens: number;
+}
+
+/** Each list has the largest first. */
+export interface ContextFill {
+  /** Tool use by tool. */
+  tools: FillItem[];
+  /** The same by file or command. */
+  subjects: FillItem[];
+  /** What the program put among the messages. */
+  notes: FillItem[];
+  /** The parts of the system prompt that the program recorded, and what the provider counted beyond them. */
+  prompt: PromptPart[];
+  promptRest: number;
+}
+
 const atEntry = { at: identifier.optional(), only: identifier.optional(), maxChars: z.int().min(1).optional() };
 
 export const contextMethods = {
@@ -88,6 +130,13 @@ export const contextMethods = {
   "context.file": method(
     () => z.strictObject({ file: z.string().min(1).max(4096), ...atEntry }),
     returns<ContextListing>(),
+  ),
+  /** The gauge's tool use, notes and system prompt, itemised. */
+  "context.fill": method(() => transcriptParams.extend({ at: identifier.optional() }), returns<ContextFill>()),
+  /** The same for a transcript file. */
+  "context.fillOfFile": method(
+    () => z.strictObject({ file: z.string().min(1).max(4096), at: identifier.optional() }),
+    returns<ContextFill>(),
   ),
   /** What the current settings come to on a window of this size. */
   "context.budget": method(() => z.strictObject({ window: z.int().min(256) }), returns<Limits | null>()),

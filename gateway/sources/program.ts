@@ -1,5 +1,6 @@
 import type { Format, StoredRecord } from "../conversation/format.ts";
 import type { Billing } from "./billing.ts";
+import type { PromptLog } from "./prompt-parts.ts";
 import type { TranscriptSource } from "./reader/source.ts";
 
 /** What the list shows of a session, as far as the two ends of its transcript tell. */
@@ -33,8 +34,9 @@ export interface Program {
   readonly id: string;
   readonly name: string;
   readonly format: Format;
-  /** By default, that of our own transcripts. */
+  /** These two are by default those of the format that pi began. */
   readonly billing?: Billing;
+  readonly promptLog?: PromptLog;
   /** Its state folder. */
   locate(env: NodeJS.ProcessEnv, userHome: string): string;
   /** The folders below which its transcripts lie. No file that holds credentials may be read to find them. */

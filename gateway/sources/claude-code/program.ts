@@ -4,12 +4,14 @@ import { asString } from "../../shared/json.ts";
 import type { Program } from "../program.ts";
 import { claudeCodeBilling } from "./billing.ts";
 import { claudeCodeFormat } from "./format.ts";
+import { claudeCodePromptLog } from "./prompt-log.ts";
 
 export const claudeCode: Program = {
   id: "claude-code",
   name: "Claude Code",
   format: claudeCodeFormat,
   billing: claudeCodeBilling,
+  promptLog: claudeCodePromptLog,
   deletesOldSessions: true,
   locate: (env, userHome) => env.CLAUDE_CONFIG_DIR || join(userHome, ".claude"),
   listRoots: (folder) => [join(folder, "projects")],

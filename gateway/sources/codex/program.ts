@@ -7,6 +7,7 @@ import type { Program } from "../program.ts";
 import { askAppServer } from "./app-server.ts";
 import { codexBilling } from "./billing.ts";
 import { codexFormat } from "./format.ts";
+import { codexPromptLog } from "./prompt-log.ts";
 import { parseRolloutName, RolloutSource } from "./rollout.ts";
 
 const ARCHIVE = "archived_sessions";
@@ -19,6 +20,7 @@ export const codex: Program = {
   name: "Codex",
   format: codexFormat,
   billing: codexBilling,
+  promptLog: codexPromptLog,
   compresses: true,
   locate: (env, userHome) => env.CODEX_HOME || join(userHome, ".codex"),
   listRoots,

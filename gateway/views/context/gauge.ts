@@ -55,7 +55,7 @@ function categoryOf(message: SizedMessage): ContextCategory {
 }
 
 /** A reply is split by length among its prose, its thinking and its tool calls. */
-function sharesOf(message: SizedMessage): [ContextCategory, number][] {
+export function sharesOf(message: SizedMessage): [ContextCategory, number][] {
   if (message.role !== "assistant") return [[categoryOf(message), 1]];
   const lengthOf = (type: string): number =>
     textOf({ ...message, blocks: message.blocks.filter((block) => block.type === type) }).length;

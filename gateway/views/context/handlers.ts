@@ -1,16 +1,22 @@
-import type { ContextListing, contextMethods } from "../../contract/context.ts";
+import type { ContextFill, ContextListing, contextMethods } from "../../contract/context.ts";
 import type { HandlersOf } from "../../contract/method.ts";
 import { textOf } from "../../conversation/message.ts";
 import type { Reading } from "../../core.ts";
+import type { SessionRow } from "../../home/store/row.ts";
 import type { Session } from "../../sessions/sources.ts";
+import { sumOf } from "../../shared/units.ts";
 import { openTranscriptFile } from "../../sources/open-file.ts";
 import type { Transcript } from "../../sources/reader/transcript.ts";
 import { excerptOf } from "../../text.ts";
+import { breakDownNotes, breakDownTools } from "./fill.ts";
 import { compositionOf } from "./gauge.ts";
 import { findTranscriptAt } from "./rotations.ts";
+import { SystemPrompts } from "./system-prompt.ts";
 import type { ContextView } from "./views.ts";
 
-export function contextHandlers({ sessions, contexts }: Reading): HandlersOf<typeof contextMethods> {
+export function contextHandlers({ sessions, contexts, meter }: Reading): HandlersOf<typeof contextMethods> {
+  const prompts = new SystemPrompts(meter);
+
   async function viewAt(session: Session | undefined, transcript: Transcript, at?: string): Promise<ContextView> {
     return contexts.view(session, session ? await findTranscriptAt(sessions, session, transcript, at) : transcript, at);
   }
@@ -43,7 +49,26 @@ export function contextHandlers({ sessions, contexts }: Reading): HandlersOf<typ
     };
   }
 
+  async function fill(transcript: Transcript, view: ContextView, row?: SessionRow): Promise<ContextFill> {
+    const { system, tools } = compositionOf(view).categories;
+    const prompt = await prompts.itemise(transcript, view, system, row);
+    return {
+      ...breakDownTools(view.messages, (await transcript.header())?.cwd, tools),
+      notes: breakDownNotes(view.messages),
+      prompt,
+      promptRest: Math.max(0, system - sumOf(prompt.map(({ tokens }) => tokens))),
+    };
+  }
+
   return {
+    async "context.fill"({ at, ...address }) {
+      const { session, transcript, current } = await sessions.open(address);
+      return fill(transcript, await viewAt(session, transcript, at), current && !at ? session.row : undefined);
+    },
+    async "context.fillOfFile"({ file, at }) {
+      const transcript = await openTranscriptFile(file);
+      return fill(transcript, await viewAt(undefined, transcript, at));
+    },
     async "context.gauge"({ at, ...address }) {
       const { session, transcript } = await sessions.open(address);
       const view = await viewAt(session, transcript, at);
