@@ -1,8 +1,20 @@
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import {
+  cpSync,
+  existsSync,
+  globSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { basename, join } from "node:path";
 import type { ContextListing } from "../../../gateway/contract/context.ts";
 import type { AgentProtection } from "../../../gateway/contract/protect.ts";
 import type { Rule } from "../../../gateway/contract/rules.ts";
+import { ClaudeCodeLog } from "../../../gateway/testing/agent-logs.ts";
 import type { Agent } from "./agent.ts";
 import { approveHooks, BUILT, listAdded, protect, runTidemark } from "./protection.ts";
 import { AGENT_IDS, expect, test } from "./story.ts";
@@ -71,7 +83,10 @@ for (const id of AGENT_IDS) {
 
     // Codex gives up a turn that overflows, and compacts before the next.
     await agent.sendWithOverflow("List the tables.");
-    if (id === "codex") await agent.send("Try again.");
+    if (id === "codex") {
+      expect(agent.summaryRequests).toHaveLength(3);
+      await agent.send("Try again.");
+    }
     expectLedger(4);
 
     await agent.resume();
@@ -250,4 +265,38 @@ test("claude-code: a sub-agent that is compacted gets the user's rules, but not 
   expect(compacted.text).toContain(RULE);
   expect(compacted.text).not.toContain("Have a helper count them.");
   expect(listAdded(agent)).toEqual([]);
+});
+
+test("the hook says so when no Node is left, and catches up on a long session", async ({ createAgent }) => {
+  const agent = await createAgent("claude-code");
+  await protect(agent);
+  const installed = join(agent.userDir, ".config", "tidemark", "protect");
+  const launcher = join(installed, readdirSync(installed)[0]!, "hook.sh");
+  const transcript = join(agent.userDir, "long.jsonl");
+  const runHook = (script: string, event: object, PATH = agent.env.PATH): string => {
+    const input = JSON.stringify({ session_id: "long", transcript_path: transcript, ...event });
+    return spawnSync("/bin/sh", [script], { input, env: { PATH }, encoding: "utf8" }).stdout;
+  };
+
+  const log = new ClaudeCodeLog();
+  log.user(RULE);
+  for (let at = 0; at < 3000; at++) {
+    log.user("Go on.");
+    log.reply(["Working. ".repeat(5000)]);
+  }
+  log.compact("Work goes on.");
+  writeFileSync(transcript, log.text);
+  // Whether the first run is in time depends on the machine. Either way the ledger is given, and once.
+  const first = runHook(launcher, { hook_event_name: "SessionStart", source: "resume" });
+  expect((await stateOf(agent)).state).toBe(first ? "protected" : "failing");
+  await expect.poll(() => globSync(join(installed, "*/sessions/*.fitted.json")), { timeout: 200_000 }).toHaveLength(1);
+  expect((first + runHook(launcher, { hook_event_name: "UserPromptSubmit" })).split(RULE)).toHaveLength(2);
+
+  const [tools, withoutNode] = [join(agent.userDir, "tools"), join(agent.userDir, "hook.sh")];
+  mkdirSync(tools);
+  for (const name of ["date", "mkdir"]) symlinkSync(`/bin/${name}`, join(tools, name));
+  writeFileSync(withoutNode, readFileSync(launcher, "utf8").replace(/for node in '[^']*'/, "for node in '/gone/node'"));
+  await expect
+    .poll(async () => runHook(withoutNode, {}, tools) || (await stateOf(agent)).detail)
+    .toContain("Node.js 20.19 or newer was not found");
 });

@@ -1,20 +1,19 @@
-import { renameSync } from "node:fs";
+import { copyFileSync } from "node:fs";
 import { crc32 } from "node:zlib";
 import { type Entry, HOOK_CONTEXT } from "../../conversation/entry.ts";
-import { decodeNode, type Format, type Header, recordsIn, type StoredRecord } from "../../conversation/format.ts";
+import type { Format, Header } from "../../conversation/format.ts";
 import { type Message, proseOf, speechOf, toolCallsOf } from "../../conversation/message.ts";
-import { BeyondTail, Tree, type TreeNode } from "../../conversation/tree.ts";
+import { BeyondTail, type TreeNode } from "../../conversation/tree.ts";
 import { Notes, type NotesData } from "../../ledger/notes.ts";
 import { maskSecrets } from "../../secrets.ts";
-import { asString, parseRecord } from "../../shared/json.ts";
-import { inBatches, type TranscriptSource } from "../../sources/reader/source.ts";
+import { parseRecord } from "../../shared/json.ts";
+import type { TranscriptSource } from "../../sources/reader/source.ts";
 import { readIfPresent, saveSessionFile } from "../runtime/files.ts";
 import { findOurText } from "../runtime/marks.ts";
 import { type KnownContext, noteEntry, type Told } from "../runtime/reading.ts";
+import { type Scan, scanLines } from "./scan.ts";
 import { trimNotes } from "./trim-notes.ts";
 
-/** Up to this much is parsed once and held. Of more, only the tree is held, and the branch is read again. */
-const HELD_BYTES = 16 * 2 ** 20;
 const PROOF_BYTES = 4096;
 
 /** What a session's active branch holds. */
@@ -43,7 +42,11 @@ export interface Reader {
   /** Where the latest checkpoint is saved, and one from before the last compaction, for after a rewind. */
   files: [latest: string, earlier: string];
   build: string;
+  /** With more to read than this, it throws `TooMuchToRead`. */
+  mostBytes?: number;
 }
+
+export class TooMuchToRead extends Error {}
 
 /** Reads only what has been added since the last time, unless the session was rewritten or rewound. */
 export async function readSession(reader: Reader): Promise<SessionReading> {
@@ -70,7 +73,10 @@ async function prove({ source }: Reader, { position, length }: Checkpoint["ancho
 }
 
 async function readFrom(reader: Reader, end: number, from?: Checkpoint, file?: string): Promise<SessionReading> {
-  const { tree, header, project, stored, readEntries } = await scan(reader, end, from);
+  if (end - (from?.anchor.position ?? 0) > (reader.mostBytes ?? end)) throw new TooMuchToRead();
+  const scanned = await scanLines(reader, end, from && { position: from.anchor.position, header: from.header });
+  const { tree, header, readEntries, listEntries } = scanned;
+  const project = from?.project ?? scanned.project;
   const branch: TreeNode[] = [];
   for (const node of tree.ancestry(tree.leafId, true)) {
     branch.push(node);
@@ -83,77 +89,52 @@ async function readFrom(reader: Reader, end: number, from?: Checkpoint, file?: s
   let context: KnownContext = from?.context ?? { carried: "", told: [] };
   const compaction = branch.findLast(({ type }) => type === "compaction");
   const anchor = chooseAnchor(branch);
+  const unfinished = await findUnfinishedReplies(branch, scanned);
+  const isLatest = file === reader.files[0];
   for await (const [node, entry] of readEntries(branch)) {
     // The notes are saved without the calls that wait for their results.
     const isWhole = node.detail === "user" || !notes.files.awaitsResults;
-    if (node === anchor && isWhole && (node !== branch[0] || file !== reader.files[0])) {
-      if (from && file === reader.files[0] && context.compaction?.id !== from.context.compaction?.id)
-        renameSync(...reader.files);
+    if (node === anchor && isWhole && !(isLatest && node === branch[0])) {
+      if (isLatest && context.compaction?.id !== from?.context.compaction?.id) copyFileSync(...reader.files);
       const { id, position, length } = node;
-      const proof = await prove(reader, node);
       notes = trimNotes(notes);
-      const state = { header, project, context, notes };
-      saveSessionFile(reader.files[0], { build: reader.build, anchor: { id, position, length }, proof, ...state });
+      const state = { proof: await prove(reader, node), header, project, context, notes };
+      saveSessionFile(reader.files[0], { build: reader.build, anchor: { id, position, length }, ...state });
     }
-    noteEntry(notes, node.index < (anchor?.index ?? 0) ? entry : withoutProse(entry));
-    if (node === compaction) {
-      const { before = [], after = [] } = node.keptIds ?? {};
-      const kept: Entry[] = [];
-      for await (const [, each] of readEntries(
-        [...before, ...after].flatMap((id) => (tree.has(id) ? tree.get(id) : [])),
-      ))
-        kept.push(each);
-      const words = kept.flatMap(({ message }) => (message && speechOf(message)?.text) || []);
-      const carried = maskSecrets([proseOf(entry.message as Message), ...words].join("\n"));
-      context = { compaction: { id: node.id, time: entry.time ?? 0 }, carried, told: kept.flatMap(findTold) };
-    } else if (node.detail === HOOK_CONTEXT) {
-      context = { ...context, told: [...context.told, ...findTold(entry)] };
+    const { message } = entry;
+    if (message?.role !== "assistant") noteEntry(notes, entry);
+    else if (toolCallsOf(message).length > 0 || !(unfinished.has(node) || message.outcome === "toolUse")) {
+      // Its words count only as what a later prompt answers, and masking keys in them is much of a short run.
+      const blocks = node.index < (anchor?.index ?? 0) ? message.blocks : toolCallsOf(message);
+      notes.add({ ...message, blocks }, { identifiers: false });
     }
+    if (node === compaction) context = await describeCompaction(node, entry, scanned);
+    else if (node.detail === HOOK_CONTEXT) context = { ...context, told: [...context.told, ...findTold(entry)] };
   }
-  return { notes, context, project, stored };
+  const hooked = await listEntries(tree.nodes.filter(({ detail }) => detail === HOOK_CONTEXT));
+  return { notes, context, project, stored: hooked.flatMap(findTold).map(({ text }) => text) };
 }
 
-interface Scan extends Pick<SessionReading, "project" | "stored"> {
-  tree: Tree;
-  header?: Header;
-  readEntries(nodes: TreeNode[]): AsyncGenerator<[TreeNode, Entry]>;
+async function describeCompaction(node: TreeNode, entry: Entry, { tree, listEntries }: Scan): Promise<KnownContext> {
+  const { before = [], after = [] } = node.keptIds ?? {};
+  const kept = await listEntries([...before, ...after].flatMap((id) => (tree.has(id) ? tree.get(id) : [])));
+  const words = kept.flatMap(({ message }) => (message && speechOf(message)?.text) || []);
+  const carried = maskSecrets([proseOf(entry.message as Message), ...words].join("\n"));
+  return { compaction: { id: node.id, time: entry.time ?? 0 }, carried, told: kept.flatMap(findTold) };
 }
 
-async function scan({ source, format }: Reader, end: number, from: Checkpoint | undefined): Promise<Scan> {
-  const start = from?.anchor.position ?? 0;
-  const tree = new Tree(from !== undefined);
-  const follow = format.follow(tree);
-  const held = end - start <= HELD_BYTES ? new Map<number, StoredRecord[]>() : undefined;
-  let { header, project } = from ?? {};
-  if (end > 0) {
-    if (!from) header = format.readHeader(recordsIn((await source.firstLine()) ?? "").records[0] ?? {});
-    await source.cursor(start).advance(end, ({ text = "", position, length }) => {
-      const { records } = recordsIn(text);
-      held?.set(position, records);
-      for (const [part, record] of records.entries()) {
-        project ??= header?.cwd ?? asString(record.cwd);
-        follow(record, { position, length, part, index: tree.entryCount, header });
-      }
-      return true;
-    });
+/** What looks like a finished reply and is none: the words before a call, and a summary that is stored as a reply. */
+async function findUnfinishedReplies(branch: TreeNode[], { listEntries }: Scan): Promise<Set<TreeNode>> {
+  const unfinished = new Set<TreeNode>();
+  for (let at = branch.length - 2, leadsToResult = false; at >= 0; at--) {
+    const [node, next] = [branch[at] as TreeNode, branch[at + 1] as TreeNode];
+    leadsToResult = next.detail === "toolResult" || (leadsToResult && next.detail === "assistant");
+    if (node.detail !== "assistant") continue;
+    const pair = next.type === "compaction" ? await listEntries([node, next]) : [];
+    const [reply, summary] = pair.map(({ message }) => proseOf(message as Message).trim());
+    if (leadsToResult || (reply && summary?.endsWith(reply))) unfinished.add(node);
   }
-
-  async function* readEntries(nodes: TreeNode[]): AsyncGenerator<[TreeNode, Entry]> {
-    for (const batch of inBatches(nodes)) {
-      const lines = held ? [] : await source.read(batch);
-      for (const [at, node] of batch.entries()) {
-        const record = (held?.get(node.position) ?? recordsIn(lines[at] ?? "").records)[node.part ?? 0];
-        const entry = record && decodeNode(format, node, record, header);
-        if (!entry) throw new Error("The session was rewritten while it was being read.");
-        yield [node, entry];
-      }
-    }
-  }
-
-  const stored: string[] = [];
-  for await (const [, entry] of readEntries(tree.nodes.filter(({ detail }) => detail === HOOK_CONTEXT)))
-    stored.push(...findTold(entry).map(({ text }) => text));
-  return { tree, header, project, stored, readEntries };
+  return unfinished;
 }
 
 /** The last entry that starts a prompt or a reply. A format can be followed from there. */
@@ -163,12 +144,6 @@ function chooseAnchor(branch: TreeNode[]): TreeNode | undefined {
     if (node.part || before?.position === node.position) return false;
     return at === 0 || node.detail === "user" || (node.detail === "assistant" && before?.detail !== "assistant");
   });
-}
-
-/** A reply's words count only as what a later prompt answers, and masking keys in them is much of a short run. */
-function withoutProse(entry: Entry): Entry {
-  if (entry.type !== "message" || entry.message.role !== "assistant") return entry;
-  return { ...entry, message: { ...entry.message, blocks: toolCallsOf(entry.message) } };
 }
 
 function findTold({ message, time = 0 }: Entry): Told[] {

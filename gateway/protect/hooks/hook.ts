@@ -1,4 +1,5 @@
-import { spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
 import { readFileSync, writeSync } from "node:fs";
 import { setPriority } from "node:os";
 import { dirname } from "node:path";
@@ -25,18 +26,20 @@ export async function runHook(host: HookHost): Promise<never> {
 }
 
 async function answerHost(host: HookHost, bundle: string, input: Record<string, unknown>): Promise<void> {
-  const [hookEventName, id, transcript] = [
-    textIn(input.hook_event_name),
-    textIn(input.session_id),
-    textIn(input.transcript_path),
-  ];
+  const [hookEventName, transcript] = [textIn(input.hook_event_name), textIn(input.transcript_path)];
+  // As the window names it. In Codex, a sub-agent has a transcript of its own, but its parent's session id.
+  const id = host.program.identify(transcript)?.id ?? textIn(input.session_id);
   const agentId = host.writesCompactionFirst ? undefined : asString(input.agent_id);
-  const session = new HookedSession(host, bundle, { id, transcript, cwd: asString(input.cwd) });
-  const prepareApart = (): unknown =>
+  // It outlives a hook that gives up, and what is owed then goes with the next prompt.
+  const prepareApart = (): ChildProcess =>
     spawn(process.execPath, [bundle, PREPARE, id, transcript], {
-      ...{ cwd: dirname(process.execPath), stdio: "ignore" },
-      ...{ detached: true, windowsHide: true },
+      cwd: dirname(process.execPath),
+      stdio: "ignore",
+      detached: true,
+      windowsHide: true,
     });
+  const readApart = (): Promise<unknown> => once(prepareApart(), "exit");
+  const session = new HookedSession(host, bundle, { id, transcript, cwd: asString(input.cwd), readApart });
 
   // While the host's model writes its summary, there is time to read and choose.
   if (hookEventName === "PreCompact") {
@@ -47,15 +50,9 @@ async function answerHost(host: HookHost, bundle: string, input: Record<string, 
   const occasion = hookEventName === "SessionStart" ? (OCCASIONS[textIn(input.source)] ?? "start") : "turn";
   if (occasion === "turn" && session.isSettled()) return;
 
-  let isDone = false;
-  const work = (): Promise<Delivery> =>
-    (agentId ? session.planForSubagent() : session.plan(occasion)).finally(() => {
-      isDone = true;
-    });
+  const work = (): Promise<Delivery> => (agentId ? session.planForSubagent() : session.plan(occasion));
   const key = `${host.program.id}:${agentId ? `agent-${agentId}` : id}`;
   const patience = PATIENCE_MS - process.uptime() * 1000;
   const { text } = (await runGuarded(dirname(bundle), { key, occasion }, work, patience)) ?? {};
   if (text) writeSync(1, JSON.stringify({ hookSpecificOutput: { hookEventName, additionalContext: text } }));
-  // A long session is then read to its end, and what is owed goes with the next prompt.
-  if (!isDone) prepareApart();
 }

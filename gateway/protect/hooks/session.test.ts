@@ -216,3 +216,23 @@ test("in a crowded session, rules, a long request and many files share the limit
   expect(rules.length).toBeGreaterThan(150);
   expect(rules.length + leftOut).toBe(1200);
 });
+
+test("a request stays open past words before a call and a summary stored as a reply, and not past its answer", async () => {
+  const claude = setUp();
+  claude.log.user("Count the rows.");
+  claude.log.reply(["I will look.", { type: "tool_use", id: "a", name: "Bash", input: { command: "wc -l rows" } }]);
+  claude.log.result("a", "42");
+  expect((await claude.run("compaction")).text).toMatch(/open: .* Count the rows\..*wc -l rows \(done\)/s);
+
+  const { log, run } = setUp(new CodexLog(), codex);
+  const compact = () => {
+    log.reply("Work goes on.");
+    log.compact("Work goes on.");
+    return run("compaction");
+  };
+  log.user("Count the rows.");
+  log.reply({ type: "reasoning", summary: [] });
+  expect((await compact()).text).toMatch(/open: .* Count the rows\./);
+  log.reply("There are 42.");
+  expect((await compact()).text).toBe("");
+});

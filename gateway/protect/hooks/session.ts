@@ -14,11 +14,14 @@ import { type Delivery, NOTHING } from "../runtime/guard.ts";
 import { type KnownContext, listRetired, listUntold, type Told } from "../runtime/reading.ts";
 import { readChoices, stampChoices } from "../runtime/scopes.ts";
 import { composeText, type FittedRules, fitRules, type TextRequest } from "../runtime/text.ts";
-import { readSession, type SessionReading } from "./checkpoint.ts";
+import { type Reader, readSession, type SessionReading, TooMuchToRead } from "./checkpoint.ts";
+
+/** What is read in a fraction of the time that a hook has. */
+const MOST_BYTES = 2 * 2 ** 20;
 
 /** A program that runs a command at a session's start, around a compaction and before each prompt. */
 export interface HookHost {
-  program: Pick<Program, "id" | "format" | "open">;
+  program: Pick<Program, "id" | "format" | "identify" | "open">;
   /** In characters. */
   limit: number;
   /** Whether the compaction is in the transcript when the hook runs for it. */
@@ -29,6 +32,8 @@ interface Address {
   id: string;
   transcript: string;
   cwd?: string;
+  /** Reads a long stretch in another process, where that cannot hold up the host. */
+  readApart?(): Promise<unknown>;
 }
 
 /** What is saved for a session between runs, each in a file of its own. */
@@ -109,13 +114,18 @@ export class HookedSession {
 
   async #read(): Promise<SessionReading & Saved["settled"] & { choices: Choices }> {
     const { program } = this.#host;
-    const { id, transcript, cwd } = this.#address;
+    const { id, transcript, cwd, readApart } = this.#address;
     if (!id) throw new Error("The hook was not told which session it is for.");
-    const reading = await readSession({
+    const reader: Reader = {
       source: program.open?.(transcript) ?? new FileSource(transcript),
       format: program.format,
       files: [this.#locate("latest"), this.#locate("earlier")],
       build: stampOf(this.#bundle),
+    };
+    const reading = await readSession({ ...reader, mostBytes: readApart && MOST_BYTES }).catch(async (error) => {
+      if (!(error instanceof TooMuchToRead)) throw error;
+      await readApart?.();
+      return readSession(reader);
     });
     const names = nameProgramScopes(program.id, id, reading.project ?? cwd);
     return { ...reading, names, edits: stampChoices(this.#folder, names), choices: readChoices(this.#folder, names) };
