@@ -81,17 +81,14 @@ for (const id of AGENT_IDS) {
     await agent.sendWithMidTurnCompaction("Count the rows in the orders table.");
     expect(expectLedger(3)).toMatch(/open: .* Count the rows in the orders table\./);
 
-    // Codex gives up a turn that overflows, and compacts before the next.
     await agent.sendWithOverflow("List the tables.");
-    if (id === "codex") {
-      expect(agent.summaryRequests).toHaveLength(3);
-      await agent.send("Try again.");
-    }
-    expectLedger(4);
+    // Codex gives up a turn that overflows, and compacts nothing.
+    if (id === "codex") expect(agent.summaryRequests).toHaveLength(3);
+    else expect(expectLedger(4)).toMatch(/open: .* List the tables\./);
 
     await agent.resume();
     await agent.send("Are you there?");
-    expectLedger(4);
+    expectLedger(3);
     expect(await stateOf(agent)).toMatchObject({ state: "protected", lastDelivery: { rules: [{ text: RULE }] } });
   });
 
