@@ -24,7 +24,10 @@ test("protects an agent from where a rule was lost, and shows the evidence", asy
   const settings = { gateway: { auth: { token: TOKEN } } };
   writeFileSync(settingsFile, JSON.stringify(settings));
   standIn.answers["config.patch"] = ({ raw }) => {
-    writeFileSync(settingsFile, JSON.stringify({ ...settings, plugins: JSON.parse(raw).plugins ?? undefined }));
+    writeFileSync(
+      settingsFile,
+      JSON.stringify({ ...settings, ...JSON.parse(raw) }, (_key, value) => value ?? undefined),
+    );
     return {};
   };
   const [lock, held] = gatewayLock(standIn.port, app.home);

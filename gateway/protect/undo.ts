@@ -13,6 +13,8 @@ export interface Before {
   blank?: string | null;
   /** The lists and objects that were there already, by their paths. */
   present?: string[];
+  /** The settings that had no value and were given one, by their paths. */
+  unset?: string[];
 }
 
 export function readBefore(folder: string): Before {

@@ -15,6 +15,7 @@ import {
   findBan,
   isListed,
   listContainers,
+  MODE,
   PLUGIN_ID,
   patchOff,
   patchOn,
@@ -29,9 +30,11 @@ const START_SLACK_MS = 60_000;
 const CONSENTS =
   "This is your consent that OpenClaw runs Tidemark's code as a plugin, and lets it read your conversations and add to the system prompt.";
 const REWRITE = "OpenClaw saves the file itself. It notes its version there, drops comments, and keeps a backup.";
-const RESTART = "A running OpenClaw 2026.7 restarts its gateway for this. Later releases need no restart.";
+const RESTART = "A running OpenClaw 2026.7 restarts its gateway for this.";
 const INNER_RETRY =
-  'Your agents.defaults.compaction.mode is "default". In it, OpenClaw 2026.7 retries after an overflow without asking plugins, so what that compaction drops is back only from the next message on. The mode "safeguard" has no such gap.';
+  'Outside the compaction mode "safeguard", OpenClaw 2026.7 retries after an overflow without asking plugins.';
+const SETS_MODE = `${INNER_RETRY} That mode is its documented default, but its gateway uses it only once it is set, so this sets it.`;
+const KEEPS_MODE = `${INNER_RETRY} Your choice of "default" stays, so what such a compaction drops is back only with the next message.`;
 
 type Parts = Pick<Core, "home" | "env" | "folders" | "config" | "ownership" | "sessions">;
 
@@ -48,9 +51,28 @@ export function protectOpenClaw(parts: Parts, sources: OpenClawSources): Protect
     return config.layers().base;
   }
 
-  function findPatch(on: boolean): SettingsPatch | undefined {
+  /** Whether the release is known to be earlier than this one. */
+  function isBefore(release: string): boolean | undefined {
+    const version = sources.link.status().version ?? textIn(valueAt(readSettings(), ["meta", "lastTouchedVersion"]));
+    return /^\d{4}\./.test(version) ? version.localeCompare(release, "en", { numeric: true }) < 0 : undefined;
+  }
+
+  /** Only 2026.7 keeps sessions outside a database. */
+  async function isFirstRelease(): Promise<boolean> {
+    return isBefore("2026.8") ?? (await sessions.agents()).every(({ storage }) => storage === "files");
+  }
+
+  /** The mode, where it decides whether plugins are asked again after an overflow. A provider implies "safeguard". */
+  async function findMode(): Promise<"unset" | "default" | undefined> {
+    const { mode, provider } = asRecord(valueAt(readSettings(), ["agents", "defaults", "compaction"]));
+    if (provider || mode === "safeguard" || !(await isFirstRelease())) return undefined;
+    return mode === undefined ? "unset" : "default";
+  }
+
+  async function findPatch(on: boolean): Promise<SettingsPatch | undefined> {
     const settings = readSettings();
-    return on ? patchOn(settings, pluginFolder) : patchOff(settings, pluginFolder, readBefore(folder).present ?? []);
+    if (!on) return patchOff(settings, pluginFolder, readBefore(folder));
+    return patchOn(settings, pluginFolder, !isListed(settings, pluginFolder) && (await findMode()) === "unset");
   }
 
   function findAbsence(): string | undefined {
@@ -58,12 +80,6 @@ export function protectOpenClaw(parts: Parts, sources: OpenClawSources): Protect
     return existsSync(config.basePath)
       ? undefined
       : "The open home is not OpenClaw's. Open OpenClaw's home to protect it.";
-  }
-
-  function findTooOld(): string | undefined {
-    const version = sources.link.status().version ?? textIn(valueAt(readSettings(), ["meta", "lastTouchedVersion"]));
-    const isOlder = /^\d{4}\./.test(version) && version.localeCompare(FIRST_RELEASE, "en", { numeric: true }) < 0;
-    return isOlder ? `Protection needs OpenClaw ${FIRST_RELEASE} or later, and this is ${version}.` : undefined;
   }
 
   /** Our code records every turn, so a later turn than its last record went without it. */
@@ -81,11 +97,10 @@ export function protectOpenClaw(parts: Parts, sources: OpenClawSources): Protect
     return undefined;
   }
 
-  async function listNotes(on: boolean): Promise<string[]> {
-    const usesFiles = (await sessions.agents()).every(({ storage }) => storage === "files");
-    const mode = valueAt(readSettings(), ["agents", "defaults", "compaction", "mode"]);
-    const hasGap = on && usesFiles && mode === "default";
-    return [on && CONSENTS, REWRITE, usesFiles && RESTART, hasGap && INNER_RETRY].filter((note) => note !== false);
+  async function listNotes(on: boolean, { patch }: SettingsPatch): Promise<string[]> {
+    const restart = (await isFirstRelease()) && RESTART;
+    const aboutMode = patch.agents ? SETS_MODE : (await findMode()) === "default" && KEEPS_MODE;
+    return [on && CONSENTS, on && aboutMode, REWRITE, restart].filter((note) => note !== false);
   }
 
   return {
@@ -97,12 +112,14 @@ export function protectOpenClaw(parts: Parts, sources: OpenClawSources): Protect
       if (absence) return { found: false, installed: false, action: absence };
       const settings = readSettings();
       if (!isListed(settings, pluginFolder)) return { found: true, installed: false };
-      const disabled = findPatch(true) && "OpenClaw's settings no longer let it run. Switch it off and on again.";
+      const disabled =
+        (await findPatch(true)) && "OpenClaw's settings no longer let it run. Switch it off and on again.";
       return { found: true, installed: true, action: findBan(settings) ?? disabled ?? (await findStop()) };
     },
     async plan(on) {
-      const refusal = on ? (findAbsence() ?? findTooOld() ?? findBan(readSettings())) : undefined;
-      const change = findPatch(on);
+      const tooOld = isBefore(FIRST_RELEASE) ? `Protection needs OpenClaw ${FIRST_RELEASE} or later.` : undefined;
+      const refusal = on ? (findAbsence() ?? tooOld ?? findBan(readSettings())) : undefined;
+      const change = await findPatch(on);
       if (refusal || !change) return { changes: [], notes: [], obstacle: refusal };
       const writer = chooseWriter(parts, sources.link);
       if (!writer) {
@@ -112,16 +129,18 @@ export function protectOpenClaw(parts: Parts, sources: OpenClawSources): Protect
       }
       const purpose = `OpenClaw merges this into ${config.basePath}.${on ? "" : " A null deletes its key."}`;
       const added = JSON.stringify(change.patch, null, 2);
-      return { changes: [{ action: "run", target: writer.name, purpose, added }], notes: await listNotes(on) };
+      return { changes: [{ action: "run", target: writer.name, purpose, added }], notes: await listNotes(on, change) };
     },
     async apply(on) {
-      const change = findPatch(on);
+      const change = await findPatch(on);
       if (!change) return;
       const settings = readSettings();
-      if (on && !isListed(settings, pluginFolder)) await recordBefore(folder, { present: listContainers(settings) });
+      if (on && !isListed(settings, pluginFolder))
+        await recordBefore(folder, { present: listContainers(settings), unset: change.patch.agents ? [MODE] : [] });
       await chooseWriter(parts, sources.link)?.write(change);
       // Settings that name a folder that is gone would stop OpenClaw from starting.
-      if (findPatch(on)) throw new GatewayError("config", `OpenClaw did not make the change in ${config.basePath}.`);
+      if (await findPatch(on))
+        throw new GatewayError("config", `OpenClaw did not make the change in ${config.basePath}.`);
     },
   };
 }

@@ -1,9 +1,14 @@
 import { type RawConfig, valueAt } from "../../config/config-file.ts";
 import { asArray, asRecord, isRecord } from "../../shared/json.ts";
+import type { Before } from "../undo.ts";
 
 export const PLUGIN_ID = "tidemark";
 /** What must exist to hold our settings, and goes again with them unless it was there before. */
-const CONTAINERS = ["plugins", "plugins.entries", "plugins.load", "plugins.load.paths"];
+const CONTAINERS = [
+  ...["plugins", "plugins.entries", "plugins.load", "plugins.load.paths"],
+  ...["agents", "agents.defaults", "agents.defaults.compaction"],
+];
+export const MODE = "agents.defaults.compaction.mode";
 
 /** A JSON merge patch: objects merge, lists replace, and null deletes. */
 export interface SettingsPatch {
@@ -44,7 +49,7 @@ export function findBan(config: RawConfig): string | undefined {
 }
 
 /** Undefined if the settings already have OpenClaw run the plugin at `path`. */
-export function patchOn(config: RawConfig, path: string): SettingsPatch | undefined {
+export function patchOn(config: RawConfig, path: string, setsMode = false): SettingsPatch | undefined {
   const { paths, allow, entry } = readSettings(config);
   const hooks = asRecord(entry?.hooks);
   const isBarred = hooks.allowPromptInjection === false;
@@ -55,11 +60,16 @@ export function patchOn(config: RawConfig, path: string): SettingsPatch | undefi
     ...(allow.length > 0 && !allow.includes(PLUGIN_ID) && { allow: [...allow, PLUGIN_ID] }),
     ...(!hasConsent && { entries: { [PLUGIN_ID]: { enabled: true, hooks: consents } } }),
   };
-  return Object.keys(plugins).length > 0 ? { patch: { plugins }, replacePaths: [] } : undefined;
+  const agents = setsMode && { agents: { defaults: { compaction: { mode: "safeguard" } } } };
+  return Object.keys(plugins).length > 0 ? { patch: { plugins, ...agents }, replacePaths: [] } : undefined;
 }
 
-/** Undefined if nothing of ours is in the settings. `present` are the containers that were there before. */
-export function patchOff(config: RawConfig, path: string, present: readonly string[]): SettingsPatch | undefined {
+/** Undefined if nothing of ours is in the settings. */
+export function patchOff(
+  config: RawConfig,
+  path: string,
+  { present = [], unset = [] }: Before,
+): SettingsPatch | undefined {
   const { paths, allow, entry } = readSettings(config);
   const [otherPaths, othersAllowed] = [paths.filter((each) => each !== path), allow.filter((id) => id !== PLUGIN_ID)];
   /** The changes to a container, or null if they leave it empty and it was made for us. */
@@ -79,5 +89,10 @@ export function patchOff(config: RawConfig, path: string, present: readonly stri
     ...("load" in plugins ? ["plugins.load.paths"] : []),
     ...(plugins.allow ? ["plugins.allow"] : []),
   ];
-  return { patch: { plugins: prune("plugins", plugins) }, replacePaths };
+  const patch: RawConfig = { plugins: prune("plugins", plugins) };
+  if (unset.includes(MODE) && valueAt(config, MODE.split(".")) === "safeguard") {
+    const compaction = prune("agents.defaults.compaction", { mode: null });
+    patch.agents = prune("agents", { defaults: prune("agents.defaults", { compaction }) });
+  }
+  return { patch, replacePaths };
 }
