@@ -4,6 +4,7 @@ import type { Core, Feature } from "./core.ts";
 import { createAgent } from "./home/agent/feature.ts";
 import { createAutomation } from "./home/automation/feature.ts";
 import { createLifecycle } from "./home/lifecycle/feature.ts";
+import { startFromHandoff } from "./home/lifecycle/take-over.ts";
 import { createMaintenance } from "./home/maintenance/feature.ts";
 import { watchHome } from "./home/watch.ts";
 import { createProtection } from "./protect/feature.ts";
@@ -16,7 +17,9 @@ import { createOpenClaw } from "./sources/openclaw/feature.ts";
 import type { OpenClawSources } from "./sources/openclaw/sources.ts";
 import { programActor } from "./sources/program-actor.ts";
 import { routeBySource } from "./sources/routing.ts";
+import { createAttention } from "./views/attention/feature.ts";
 import { contextHandlers } from "./views/context/handlers.ts";
+import { handoffHandlers } from "./views/handoff/handlers.ts";
 import { createSearch } from "./views/search/feature.ts";
 import { transcriptHandlers } from "./views/transcript/handlers.ts";
 
@@ -52,6 +55,7 @@ export function createFeatures(
     agent,
     createAutomation(core, { agent, lifecycle }),
     createMaintenance(core),
+    { handlers: handoffHandlers(core, keeper) },
   ];
   const own: Handlers = Object.assign({}, ...features.map(({ handlers }) => handlers));
   const openclaw = createOpenClaw(core, {
@@ -62,9 +66,12 @@ export function createFeatures(
     receipts: agent.receipts,
     open,
   });
+  const routed = routeBySource({ ...own, ...openclaw.handlers }, [programActor(core), openclaw.actor]);
+  // These two build on what the others answer.
+  const attention = createAttention(core, routed);
   return {
-    features,
+    features: [...features, attention],
     methods,
-    handlers: routeBySource({ ...own, ...openclaw.handlers }, [programActor(core), openclaw.actor]),
+    handlers: { ...routed, ...attention.handlers, "handoff.start": startFromHandoff(core, routed, open) },
   };
 }

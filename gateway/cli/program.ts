@@ -1,8 +1,10 @@
 import { Command } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { examples } from "./arguments.ts";
+import { addAttentionCommands } from "./commands/attention.ts";
 import { addCompactCommands } from "./commands/compact.ts";
 import { addContextCommand } from "./commands/context.ts";
+import { addHandoffCommand } from "./commands/handoff.ts";
 import { addImportCommand } from "./commands/import.ts";
 import { addKeysCommands } from "./commands/keys.ts";
 import { addLifecycleCommands } from "./commands/lifecycle.ts";
@@ -47,11 +49,13 @@ export function createProgram(): Command {
   program.commandsGroup("Sessions:");
   const sessions = addSessionsCommand(program);
   addSourcesCommands(program);
+  addAttentionCommands(program);
   addContextCommand(program);
   addUsageCommand(program);
   addRulesCommands(program);
   addProtectCommand(program);
   addCompactCommands(program);
+  addHandoffCommand(program);
   addSendCommands(program);
   addSearchCommands(program);
   addImportCommand(program);

@@ -33,6 +33,6 @@ export function describeRemedy(remedy: Remedy): string | undefined {
 }
 
 /** A key can hold a stranger's text, and this line is meant to be pasted into a shell. */
-function quote(word: string): string {
+export function quote(word: string): string {
   return /^[\w:.@/+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

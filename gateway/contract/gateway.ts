@@ -1,8 +1,10 @@
 import type { z } from "zod";
+import { type AttentionEvent, attentionMethods } from "./attention.ts";
 import { type AutomationEvent, automationMethods } from "./automation.ts";
 import { type ChatEvent, chatMethods } from "./chat.ts";
 import { compactionMethods } from "./compaction.ts";
 import { contextMethods } from "./context.ts";
+import { handoffMethods } from "./handoff.ts";
 import { type HomeEvent, homeMethods, watchMethods } from "./home.ts";
 import { type LifecycleEvent, lifecycleMethods } from "./lifecycle.ts";
 import { type MaintenanceEvent, maintenanceMethods } from "./maintenance.ts";
@@ -35,6 +37,8 @@ export const methods = {
   ...openclawMethods,
   ...searchMethods,
   ...usageMethods,
+  ...attentionMethods,
+  ...handoffMethods,
   ...watchMethods,
   ...uploadMethods,
 };
@@ -57,6 +61,7 @@ export type GatewayEvent =
   | RuleEvent
   | ProtectEvent
   | UsageEvent
+  | AttentionEvent
   | SearchEvent;
 
 /** A gateway as its callers see it, in this process or across any transport. */

@@ -2,9 +2,13 @@ import { z } from "zod";
 import type { TokenSource } from "./context.ts";
 import type { Unavailable } from "./home.ts";
 import { identifier, method, returns, sessionParams } from "./method.ts";
+import type { Cost } from "./usage.ts";
 
 const SESSION_GROUPS = ["pinned", "recent", "automated", "archived"] as const;
 export type SessionGroup = (typeof SESSION_GROUPS)[number];
+
+export const SESSION_ORDERS = ["recency", "fullness", "cost"] as const;
+export type SessionOrder = (typeof SESSION_ORDERS)[number];
 
 export type SessionKind =
   | "main"
@@ -46,6 +50,8 @@ export interface SessionSummary {
   /** Since the last reset, without those that were undone. */
   compactionCount: number;
   parentKey?: string;
+  /** Only in a list that is sorted by it. Absent if it has made no call. */
+  cost?: Cost;
   /** The folder that it worked in. */
   project?: string;
   /** How many sub-agents `sessions.list` gives for its key as `parentKey`. */
@@ -126,6 +132,8 @@ export const sessionMethods = {
         offset: z.int().min(0).default(0),
         limit: z.int().min(0).default(100),
         locate: identifier.optional(),
+        /** Any other than recency puts the largest first, pinned or not. */
+        sort: z.enum(SESSION_ORDERS).optional(),
         /** By default, all that are switched on. */
         source: identifier.optional(),
         project: z.string().max(4096).optional(),
@@ -145,6 +153,7 @@ export const sessionMethods = {
         limit: z.int().min(0).optional(),
         /** Gives the size, window and compactions that the list shows, in place of the stored ones. */
         recount: z.boolean().optional(),
+        sort: z.enum(SESSION_ORDERS).optional(),
       }),
     returns<SessionRecords>(),
   ),

@@ -1,4 +1,4 @@
-import type { Block, FileChange, Message, Usage } from "./message.ts";
+import { type Block, type FileChange, type Message, proseOf, type Usage } from "./message.ts";
 
 /** The `customType` of text that a hook added to the context. What is ours among it must never be collected again. */
 export const HOOK_CONTEXT = "hook-context";
@@ -43,8 +43,8 @@ export type Entry =
   /** From here on the model gets these blocks in place of an earlier message's, or with null, not that message. */
   | (Base & { type: "edit"; targetId: string; blocks: Block[] | null })
   | CustomEntry
-  /** Bookkeeping that can be told in a line, such as a change of model. */
-  | (Base & Call & { type: "event"; name: string; text: string })
+  /** Bookkeeping that can be told in a line, such as a change of model. `error`: why the turn that it ends failed. */
+  | (Base & Call & { type: "event"; name: string; text: string; error?: string })
   | (Base & { type: "unknown"; name: string; value: unknown });
 
 /** What other lines of a transcript say about an entry. */
@@ -90,6 +90,13 @@ export function withFacts(entry: Entry, facts: Facts | undefined): Entry {
     ...entry,
     message: { ...message, toolName: toolName ?? message.toolName, changes: changes ?? message.changes },
   };
+}
+
+/** If the entry says that a turn failed: why, in its program's words, which may be none. */
+export function findFailure(entry: Entry): string | undefined {
+  if (entry.type === "event") return entry.error;
+  const { message } = entry;
+  return message?.role === "assistant" && message.outcome === "error" ? (message.error ?? proseOf(message)) : undefined;
 }
 
 /** The call to a model that an entry accounts for. Copies of a call, as in a fork, share `usage.callId`. */

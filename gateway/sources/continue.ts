@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { GatewayError } from "../contract/errors.ts";
 import type { Handlers } from "../contract/gateway.ts";
 import type { Core, GatewayOptions } from "../core.ts";
-import { makeFolder, replaceFile } from "../files/durable.ts";
+import { type FileContent, makeFolder, replaceFile } from "../files/durable.ts";
 import { realPathOf } from "../files/paths.ts";
 import { importTranscript, keyForFile } from "../home/store/import.ts";
 import { ownHome } from "../host/user-folders.ts";
@@ -17,9 +17,9 @@ const MAX_NAME_CHARS = 40;
 
 export type OpenHome = (options: GatewayOptions) => Promise<OwnGateway>;
 
-/** Hands a copy to the gateway of Tidemark's own home, which may be running in another process. */
+/** Copies a session of any source into Tidemark's own home. */
 export function continueInOwnHome(core: Core, open: OpenHome): Handlers["openclaw.continue"] {
-  const { sessions, listing, folders, env, now } = core;
+  const { sessions, listing, env } = core;
   return async ({ newKey, ...address }) => {
     const home = ownHome(env);
     const { session, transcript } = await sessions.open(address);
@@ -36,22 +36,50 @@ export function continueInOwnHome(core: Core, open: OpenHome): Handlers["opencla
       await core.writer.update(copy.key, () => ({ displayName: title }));
       return { home, key: copy.key };
     }
-    await makeFolder(folders.cache);
-    const folder = await mkdtemp(join(folders.cache, "copy-"));
-    const { joinHome } = await import("../server/join-home.ts");
-    let target: OwnGateway | undefined;
-    try {
-      // The new key is made from this name.
-      const file = join(folder, `${nameOf(title)}.jsonl`);
-      await replaceFile(file, textOf(transcript));
-      target = await joinHome({ home, env, open: (yieldTo) => open({ home, env, now, create: true, yieldTo }) });
-      const { key } = (await target.call("sessions.import", { file, key: newKey })).session;
-      await giveLabel(target, key, title);
-      return { home, key };
-    } finally {
-      await Promise.all([target?.close(), rm(folder, { recursive: true, force: true })]);
-    }
+    return handToOwnHome(core, open, { title, text: textOf(transcript), key: newKey });
   };
+}
+
+/** A transcript that is to become a session. */
+interface Copy {
+  title: string;
+  text: FileContent;
+  key?: string;
+}
+
+type Importer = Pick<Handlers, "sessions.import" | "sessions.patch">;
+
+/** Hands it to the gateway of Tidemark's own home, which may be running in another process. */
+export async function handToOwnHome(core: Core, open: OpenHome, copy: Copy): Promise<{ home: string; key: string }> {
+  const { env, now } = core;
+  const home = ownHome(env);
+  const { joinHome } = await import("../server/join-home.ts");
+  const target = await joinHome({ home, env, open: (yieldTo) => open({ home, env, now, create: true, yieldTo }) });
+  const importer: Importer = {
+    "sessions.import": (params) => target.call("sessions.import", params),
+    "sessions.patch": (params) => target.call("sessions.patch", params),
+  };
+  try {
+    return { home, key: await importText(core, importer, copy) };
+  } finally {
+    await target.close();
+  }
+}
+
+/** Returns the new session's key. */
+export async function importText({ folders }: Core, target: Importer, copy: Copy): Promise<string> {
+  await makeFolder(folders.cache);
+  const folder = await mkdtemp(join(folders.cache, "copy-"));
+  try {
+    // The new key is made from this name.
+    const file = join(folder, `${nameOf(copy.title)}.jsonl`);
+    await replaceFile(file, copy.text);
+    const { key } = (await target["sessions.import"]({ file, key: copy.key })).session;
+    await giveLabel(target, key, copy.title);
+    return key;
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
 }
 
 function nameOf(title: string): string {
@@ -76,9 +104,9 @@ function withoutEmptyCompaction(line: string): string {
   return JSON.stringify({ ...entry, type: "custom", customType: "openclaw:compaction", data: {} });
 }
 
-async function giveLabel(target: OwnGateway, key: string, title: string, copy = 1): Promise<void> {
+async function giveLabel(target: Importer, key: string, title: string, copy = 1): Promise<void> {
   try {
-    await target.call("sessions.patch", { key, label: copy === 1 ? title : `${title.slice(0, 500)} (${copy})` });
+    await target["sessions.patch"]({ key, label: copy === 1 ? title : `${title.slice(0, 500)} (${copy})` });
   } catch (error) {
     if (!(error instanceof GatewayError && error.code === "conflict")) throw error;
     await giveLabel(target, key, title, copy + 1);

@@ -22,6 +22,7 @@ import { openProgramFile } from "./open-file.ts";
 import { Preferences } from "./preferences.ts";
 import type { Program } from "./program.ts";
 import type { TranscriptSource } from "./reader/source.ts";
+import { writeCommand } from "./shell-command.ts";
 
 const GLANCE_MS = 1000;
 const SWEEP_MS = 30_000;
@@ -340,12 +341,4 @@ export class ProgramSessions implements AgentSessions {
       });
     }
   }
-}
-
-/** For a shell. A folder's name comes from a transcript, so whatever is not plainly a word is quoted. */
-function writeCommand(cwd: string | undefined, words: string[]): string {
-  const [quote, then] = process.platform === "win32" ? ["''", ";"] : ["'\\''", " &&"];
-  const join = (parts: string[]): string =>
-    parts.map((part) => (/^[\w@./:=-]+$/.test(part) ? part : `'${part.replaceAll("'", quote)}'`)).join(" ");
-  return cwd && !/[\p{Cc}‘-‛]/u.test(cwd) ? `${join(["cd", cwd])}${then} ${join(words)}` : join(words);
 }

@@ -55,6 +55,8 @@ export interface Program {
   readonly namesFile?: { name: string; read(record: StoredRecord): [id: string, name: string] | undefined };
   /** The words of the command that goes on with a session. */
   resumeCommand(session: { id: string; path: string; parentId?: string }): string[];
+  /** The words of the command that starts a new session from a file. `remark` ends a sentence about that file. */
+  handoffCommand(file: string, remark: string): string[];
   /** Some of its transcripts may be compressed. */
   readonly compresses?: boolean;
   /** It deletes old transcripts, so pinning one keeps a copy. */

@@ -1,6 +1,6 @@
 import { type Command, Help, InvalidArgumentError, Option } from "commander";
 import type { Params } from "../../contract/gateway.ts";
-import type { SessionRecord, SessionRecords } from "../../contract/sessions.ts";
+import { SESSION_ORDERS, type SessionOrder, type SessionRecord, type SessionRecords } from "../../contract/sessions.ts";
 import { HOME_SOURCE } from "../../contract/sources.ts";
 import { formatNumber } from "../../shared/format-number.ts";
 import { examples, wholeNumber } from "../arguments.ts";
@@ -15,11 +15,12 @@ interface ListOptions {
   source?: string;
   active?: number;
   limit: number | "all";
+  sort?: SessionOrder;
   codex?: boolean;
   verbose?: boolean;
 }
 
-const LIST_ONLY = ["active", "source", "limit", "codex"];
+const LIST_ONLY = ["active", "source", "limit", "sort", "codex"];
 
 type Change = Omit<Params<"sessions.patch">, "key">;
 
@@ -50,6 +51,7 @@ export function addSessionsCommand(program: Command): Command {
     .option("--store <path>", "use this sessions.json")
     .option("--active <minutes>", "only those updated within this many minutes", wholeNumber(1))
     .option("--limit <count>", 'the most to list, or "all"', parseLimit, 100)
+    .addOption(new Option("--sort <order>", "what comes first (default: recency)").choices(SESSION_ORDERS))
     .option("--codex", "print JSON in Codex's thread shape, with times in seconds")
     .option("--verbose", "name the stores that were read, on stderr")
     .addHelpText(
@@ -122,6 +124,7 @@ async function list({ gateway, status, json }: Invocation, options: ListOptions)
     agentId,
     source,
     activeMinutes: options.active,
+    sort: options.sort,
     limit,
     recount,
   });

@@ -25,7 +25,10 @@ const COMMAND_THAT_CHANGES =
 const OF_THE_MOMENT =
   /^(?:next (?:steps?|actions?)|optional next step|current (?:task|work|state|status|focus)|in progress|open todos|todos?|pending\b|remaining\b|blocked|recent turns|the turn that continues|files read|where it stopped)/i;
 
-type DigestJob = Pick<Job, "plan" | "request" | "previousNarrative" | "ledger" | "notes" | "choices">;
+interface DigestJob extends Pick<Job, "previousNarrative" | "ledger" | "notes" | "choices"> {
+  plan: Pick<Job["plan"], "summarised" | "previous">;
+  request: { focus?: string };
+}
 
 /** An extract of what happened, in about `maxChars`. It repeats nothing that the ledger says. */
 export function writeDigest(job: DigestJob, maxChars: number): string {

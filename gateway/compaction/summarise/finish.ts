@@ -57,7 +57,11 @@ function fitSuffix(job: Job, maxTokens: number): Promise<string> {
 }
 
 /** Writes a text to a size in characters, then smaller, until it fits a size in tokens. Empty if it never does. */
-async function fitText(job: Job, maxTokens: number, write: (chars: number) => string): Promise<string> {
+export async function fitText(
+  job: Pick<Job, "count">,
+  maxTokens: number,
+  write: (chars: number) => string,
+): Promise<string> {
   for (let chars = Math.floor(maxTokens * CHARS_PER_TOKEN); chars > MIN_CHARS; ) {
     const text = write(chars);
     const [tokens = 0] = await job.count([text]);

@@ -33,4 +33,6 @@ export const claudeCode: Program = {
     }
   },
   resumeCommand: ({ id, parentId }) => ["claude", "--resume", parentId ?? id],
+  // It attaches a file that a prompt mentions. As a system prompt, a record of tool output would outrank the user.
+  handoffCommand: (file, remark) => ["claude", `The file @"${file}" ${remark}`],
 };

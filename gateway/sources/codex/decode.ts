@@ -29,6 +29,10 @@ export function decodeRecord(record: StoredRecord, place: RecordPlace): Entry[] 
   const { entryId: id, time } = base;
   if (name === "event_msg" && payload.type === "turn_aborted")
     return [{ type: "event", id, time, name: "codex:turn_aborted", text: "The turn was stopped" }];
+  if (name === "event_msg" && payload.type === "task_complete" && payload.error) {
+    const error = textIn(asRecord(payload.error).message);
+    return [{ type: "event", id, time, name: "codex:turn_failed", text: `The turn failed. ${error}`.trim(), error }];
+  }
   if (name === undefined || BOOKKEEPING.has(name)) return [];
   if (name === "compacted") return decodeCompaction(payload, base, place);
   // The first releases wrote the items bare.

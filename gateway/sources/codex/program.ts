@@ -44,6 +44,8 @@ export const codex: Program = {
     read: ({ id, thread_name: name }) => (typeof id === "string" && typeof name === "string" ? [id, name] : undefined),
   },
   resumeCommand: ({ id }) => ["codex", "resume", id],
+  // Its terminal takes no prompt from a file, so the model reads it.
+  handoffCommand: (file, remark) => ["codex", `First read all of the file ${file}. It ${remark}`],
   async setArchived(threadId, archived, where) {
     await askAppServer(archived ? "thread/archive" : "thread/unarchive", { threadId }, where);
   },

@@ -25,4 +25,5 @@ export const pi: Program = {
     if (record.type === "session_info") description.name = asString(record.name);
   },
   resumeCommand: ({ path }) => ["pi", "--session", path],
+  handoffCommand: (file, remark) => ["pi", `@${file}`, `This file ${remark}`],
 };

@@ -56,6 +56,11 @@ export class Recounts {
     return { ...summary, ...this.#start(summary, isOpen).figures };
   }
 
+  /** What has been counted so far. It starts no count. */
+  findKnown(key: string): Figures | undefined {
+    return this.#recounts.peek(key)?.figures;
+  }
+
   async apply(summary: SessionSummary, { isOpen = false } = {}): Promise<SessionSummary> {
     const recount = this.#start(summary, isOpen);
     await recount.done;

@@ -36,8 +36,7 @@ export async function startExport(
     // Before the title, which may hold the start of one that is counted already.
     const secretCount = redactor.count;
     const title = redactor.mask((await core.listing.summaryOf(session)).title);
-    const name = headOf(title.replace(/[^\p{L}\p{N}\p{M}]+/gu, " "), 60).trim() || "session";
-    return { title, fileName: `${name}.${format}`, secretCount };
+    return { title, fileName: nameFile(title, format), secretCount };
   }
 
   if (format === "jsonl") {
@@ -54,6 +53,10 @@ export async function startExport(
     ...found,
     parts: write(format === "md" ? markdown : html, found.title, key, readSections(chapters, redactor)),
   };
+}
+
+export function nameFile(title: string, extension: string): string {
+  return `${headOf(title.replace(/[^\p{L}\p{N}\p{M}]+/gu, " "), 60).trim() || "session"}.${extension}`;
 }
 
 async function* write(

@@ -10,6 +10,7 @@ import { type AgentSessions, HOME } from "../../sessions/sources.ts";
 import { timelineOf } from "../../sessions/timeline.ts";
 import { openTranscriptFile } from "../../sources/open-file.ts";
 import { importAcrossResets, resetsIn } from "../../sources/openclaw/resets.ts";
+import { rankSessions } from "./ranking.ts";
 import { recordOf } from "./records.ts";
 
 export function sessionHandlers(core: Core): HandlersOf<typeof sessionMethods> {
@@ -27,11 +28,14 @@ export function sessionHandlers(core: Core): HandlersOf<typeof sessionMethods> {
   }
 
   return {
-    async "sessions.list"(query) {
-      const page = await listing.page(query);
-      return { ...page, sessions: page.sessions.map((summary) => recounts.applyKnown(summary)) };
+    async "sessions.list"({ sort = "recency", ...query }) {
+      const page = await listing.page({ ...query, rank: (all) => rankSessions(core, all, sort) });
+      const shown = page.sessions.map((summary) => recounts.applyKnown(summary));
+      if (sort !== "cost") return { ...page, sessions: shown };
+      const costs = await core.usage.listCosts();
+      return { ...page, sessions: shown.map((summary) => ({ ...summary, cost: costs.get(summary.key) })) };
     },
-    async "sessions.records"({ agentId, source = HOME.id, activeMinutes, limit, recount }) {
+    async "sessions.records"({ agentId, source = HOME.id, activeMinutes, limit, recount, sort = "recency" }) {
       const agents = (await agentsOf(source.toLowerCase())).filter(
         (agent) => !agentId || agent.agentId === agentId.toLowerCase(),
       );
@@ -43,7 +47,9 @@ export function sessionHandlers(core: Core): HandlersOf<typeof sessionMethods> {
       );
       const time = now();
       const since = activeMinutes ? time - activeMinutes * 60_000 : Number.NEGATIVE_INFINITY;
-      const matching = (await listing.all(agents)).filter(({ updatedAt }) => updatedAt >= since);
+      if (resident && sort === "cost") await core.usage.catchUp();
+      const active = (await listing.all(agents)).filter(({ updatedAt }) => updatedAt >= since);
+      const matching = await rankSessions(core, active, sort);
       const records: SessionRecord[] = [];
       for (const listed of matching.slice(0, limit)) {
         const record = recordOf(listed, folders.get(listed.session.agent), time);

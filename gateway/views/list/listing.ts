@@ -20,6 +20,8 @@ export interface ListQuery {
   source?: string;
   project?: string;
   parentKey?: string;
+  /** Gives them in another order. */
+  rank?(all: readonly ListedSession[]): Promise<readonly ListedSession[]>;
 }
 
 /** All agents' sessions in the order shown. What is derived from a row is kept until that row is replaced. */
@@ -53,7 +55,17 @@ export class SessionListing {
     return sessions;
   }
 
-  async page({ group, filter, offset, limit, locate, source, project, parentKey }: ListQuery): Promise<SessionPage> {
+  async page({
+    group,
+    filter,
+    offset,
+    limit,
+    locate,
+    source,
+    project,
+    parentKey,
+    rank,
+  }: ListQuery): Promise<SessionPage> {
     const words = fold(filter).split(/\s+/).filter(Boolean);
     const counts = { pinned: 0, recent: 0, automated: 0, archived: 0 };
     const shown: ListedSession[] = [];
@@ -61,7 +73,7 @@ export class SessionListing {
     let located: SessionPage["located"];
     const all = await this.all();
     if (words.length > 0) await this.#readTitles(all);
-    for (const listed of all) {
+    for (const listed of (await rank?.(all)) ?? all) {
       const { session, traits } = listed;
       if ((source && session.agent.source.id !== source) || (project !== undefined && traits?.project !== project))
         continue;

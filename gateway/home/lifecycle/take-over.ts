@@ -1,0 +1,31 @@
+import { randomUUID } from "node:crypto";
+import type { Handlers } from "../../contract/gateway.ts";
+import type { Core } from "../../core.ts";
+import type { Choice } from "../../ledger/choices.ts";
+import { readEdits } from "../../ledger/summary.ts";
+import { markChoice } from "../../rules/marks.ts";
+import { handToOwnHome, importText, type OpenHome } from "../../sources/continue.ts";
+import { chainEntries, TRANSCRIPT_VERSION } from "../../sources/session-format/stored-entry.ts";
+
+const HANDOFF = "tidemark:handoff";
+
+type HomeHandlers = Pick<Handlers, "home.status" | "sessions.import" | "sessions.patch">;
+
+/** Starts a session from a brief. Its rules are kept, since the user did not type them there and they would not be found. */
+export function startFromHandoff(core: Core, own: HomeHandlers, open: OpenHome): Handlers["handoff.start"] {
+  return async ({ text, title }) => {
+    const items = readEdits([], "", text, 0).items.filter(({ kind }) => kind === "rule");
+    // Of two that conflict the later holds, so their times must keep their order.
+    const first = core.now() - items.length;
+    const rules = items.map((item, at): Choice => {
+      const time = first + at;
+      return { id: item.id, action: "keep", item: { ...item, time }, time };
+    });
+    const brief = { type: "custom_message", customType: HANDOFF, content: text, display: true };
+    const header = { type: "session", version: TRANSCRIPT_VERSION, id: randomUUID() };
+    const lines = [header, ...chainEntries([brief, ...rules.map(markChoice)], null, core.now())];
+    const copy = { title, text: lines.map((line) => `${JSON.stringify(line)}\n`).join("") };
+    if ((await own["home.status"]({})).unavailable.import) return handToOwnHome(core, open, copy);
+    return { home: core.home, key: await importText(core, own, copy) };
+  };
+}

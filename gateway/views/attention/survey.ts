@@ -1,0 +1,104 @@
+import { messageOf } from "../../contract/errors.ts";
+import type { Reading } from "../../core.ts";
+import { Pace } from "../../host/pace.ts";
+import { isAutomated } from "../../sessions/keys.ts";
+import type { Session } from "../../sessions/sources.ts";
+import { DAY } from "../../shared/units.ts";
+import type { ListedSession } from "../list/listed-session.ts";
+import type { Finding } from "./finding.ts";
+import {
+  awaitsProtection,
+  type CheckParts,
+  checkFailure,
+  checkFullness,
+  checkRules,
+  type Trouble,
+} from "./session-checks.ts";
+
+/** Long enough to span a weekend. Beyond it a session is at rest, and nothing in it is an alarm. */
+export const ACTIVE_MS = 4 * DAY;
+/** A session that was left nearly full is most often finished. */
+const FILLING_MS = DAY;
+/** However many sessions there are, this bounds the work. */
+const MAX_SESSIONS = 100;
+
+export type SurveyParts = CheckParts & Pick<Reading, "listing" | "usage" | "now" | "closing">;
+
+export interface SurveyResult {
+  findings: Finding[];
+  problems: string[];
+}
+
+/** Looks at the sessions in use. The usage index says which were compacted or have failed, and only those are opened. */
+export class Survey {
+  readonly #parts: SurveyParts;
+  /** The last verdict on each session's rules, and what it rests on. */
+  #verdicts = new Map<string, { basis: string; stamp: string; trouble: Trouble | undefined }>();
+
+  constructor(parts: SurveyParts) {
+    this.#parts = parts;
+  }
+
+  /** For when something outside the transcripts has changed which rules a model has. */
+  forgetRules({ onlyLost = false } = {}): void {
+    this.#verdicts = new Map(onlyLost ? [...this.#verdicts].filter(([, { trouble }]) => !trouble) : []);
+  }
+
+  async run(): Promise<SurveyResult> {
+    const { listing, now, closing } = this.#parts;
+    const since = now() - ACTIVE_MS;
+    const inUse = (await listing.all())
+      .filter((listed) => listed.updatedAt >= since && isWatched(listed))
+      .sort((a, b) => b.updatedAt - a.updatedAt)
+      .slice(0, MAX_SESSIONS);
+    const keys = new Set(inUse.map(({ session }) => session.key));
+    for (const key of this.#verdicts.keys()) if (!keys.has(key)) this.#verdicts.delete(key);
+
+    const result: SurveyResult = { findings: [], problems: [] };
+    const pace = new Pace(closing);
+    for (const listed of inUse) {
+      await pace.rest();
+      try {
+        result.findings.push(...(await this.#inspect(listed)));
+      } catch (error) {
+        result.problems.push(`${listed.session.key} could not be checked. ${messageOf(error)}`);
+      }
+    }
+    return result;
+  }
+
+  async #inspect({ session, parsed, updatedAt }: ListedSession): Promise<Finding[]> {
+    const { usage, listing, now } = this.#parts;
+    await usage.catchUpWith(session);
+    const { facts, stamp = "" } = usage.findFacts(session) ?? {};
+    const summary = await listing.summaryOf(session);
+    const isConversation = !isAutomated(parsed.kind);
+    const troubles = [
+      isConversation && facts?.compactionCount && (await this.#checkRules(session, facts.compactionCount, stamp)),
+      facts?.failureId && (await checkFailure(this.#parts, session, facts.failureId)),
+      isConversation && updatedAt >= now() - FILLING_MS && (await checkFullness(this.#parts, session, summary)),
+    ];
+    const { key, title, source } = summary;
+    return troubles.flatMap((trouble) =>
+      trouble ? { ...trouble, id: `${trouble.kind}:${key}`, key, title, source, time: updatedAt } : [],
+    );
+  }
+
+  /** Rules are lost at a compaction, so a session that has them all is not read again at every turn. */
+  async #checkRules(session: Session, compactionCount: number, stamp: string): Promise<Trouble | undefined> {
+    const verdicts = this.#verdicts;
+    const basis = `${session.row.sessionId} ${compactionCount}`;
+    const known = verdicts.get(session.key);
+    if (known?.basis === basis && (!known.trouble || known.stamp === stamp)) return known.trouble;
+    if (await awaitsProtection(this.#parts, session)) return undefined;
+    const trouble = await checkRules(this.#parts, session);
+    verdicts.set(session.key, { basis, stamp, trouble });
+    return trouble;
+  }
+}
+
+/** A sub-agent answers to its parent, and a job's earlier runs have been overtaken by its last. */
+function isWatched({ session, group, parsed }: ListedSession): boolean {
+  if (group === "archived" || !session.agent.capabilities.local) return false;
+  return !isAutomated(parsed.kind) || (parsed.kind === "cron" && !parsed.rest.includes(":run:"));
+}

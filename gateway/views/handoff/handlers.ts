@@ -1,0 +1,73 @@
+import { readdir, rm } from "node:fs/promises";
+import { basename, join } from "node:path";
+import { GatewayError } from "../../contract/errors.ts";
+import type { Handoff, handoffMethods } from "../../contract/handoff.ts";
+import type { HandlersOf } from "../../contract/method.ts";
+import type { Reading } from "../../core.ts";
+import { makeFolder, replaceFile } from "../../files/durable.ts";
+import { shortHash } from "../../files/short-hash.ts";
+import { statIfPresent } from "../../files/stamp.ts";
+import { settleChoices } from "../../ledger/choices.ts";
+import { readHistory } from "../../rules/history.ts";
+import type { Keeper } from "../../rules/keeper.ts";
+import { DAY } from "../../shared/units.ts";
+import { openTranscriptFile } from "../../sources/open-file.ts";
+import { PROGRAMS } from "../../sources/programs.ts";
+import { writeCommand } from "../../sources/shell-command.ts";
+import type { BriefRequest } from "./brief.ts";
+
+const KEPT_MS = 30 * DAY;
+const PROMPT = "is a handoff from my earlier session. Follow my rules in it, and tell me where things stand.";
+
+export function handoffHandlers(
+  core: Reading,
+  keeper: Keeper,
+): Omit<HandlersOf<typeof handoffMethods>, "handoff.start"> {
+  const { sessions, listing, folders, closing, now } = core;
+
+  async function write(request: BriefRequest, project: string | undefined): Promise<Handoff> {
+    if (request.notes.messages.size === 0 && (await request.transcript.query((tree) => tree.leafId)) === null)
+      throw new GatewayError(
+        "nothing-to-do",
+        "Nothing has been said in this session, so there is nothing to hand off.",
+      );
+    const { writeBrief } = await import("./brief.ts");
+    return { ...(await writeBrief(core, request)), project, programs: PROGRAMS.map(({ id, name }) => ({ id, name })) };
+  }
+
+  /** Named after its text, so that a command which was copied earlier still finds what it was made for. */
+  async function save(text: string): Promise<string> {
+    const folder = join(folders.config, "handoffs");
+    await makeFolder(folder);
+    for (const path of (await readdir(folder)).map((name) => join(folder, name)))
+      if ((statIfPresent(path)?.mtimeMs ?? now()) < now() - KEPT_MS) await rm(path, { force: true });
+    const file = join(folder, `${shortHash(text, 12)}.md`);
+    await replaceFile(file, text);
+    return file;
+  }
+
+  return {
+    async "handoff.write"({ key, tokens }) {
+      const { session, transcript } = await sessions.open({ key });
+      const { title, project } = await listing.summaryOf(session);
+      return write({ ...(await keeper.read(session, { budget: tokens })), transcript, title, tokens }, project);
+    },
+    async "handoff.file"({ file, tokens }) {
+      const transcript = await openTranscriptFile(file);
+      const place = { transcript, parentOf: async () => undefined };
+      const { notes, choices } = await readHistory(place, { signal: closing, budget: tokens });
+      const request = { notes, choices: settleChoices(choices), transcript, title: basename(file), tokens };
+      const cwd = (await transcript.header())?.cwd;
+      return write(request, cwd && statIfPresent(cwd) ? cwd : undefined);
+    },
+    async "handoff.command"({ program: id, text, project }) {
+      const program = PROGRAMS.find((each) => each.id === id.toLowerCase());
+      if (!program) {
+        const choices = PROGRAMS.map((each) => each.id).join(", ");
+        throw new GatewayError("not-found", `There is no program ${id}. Choices: ${choices}.`);
+      }
+      const file = await save(text);
+      return { file, command: writeCommand(project, program.handoffCommand(file, PROMPT)) };
+    },
+  };
+}
