@@ -1,4 +1,3 @@
-import { useMutation } from "@tanstack/react-query";
 import { ChevronDown, Crosshair, Eye, FoldVertical, Laptop, Settings2, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
@@ -20,13 +19,12 @@ import { useSummariser } from "./use-summariser.ts";
 export function CompactButton({ session }: { session: SessionSummary }): ReactNode {
   const compaction = useCompaction(session.key);
   const summariser = useSummariser(session.key);
-  const run = useMutation({ mutationFn: compaction.compact });
   const activity = useActivity({ key: session.key, kind: "compaction" });
   const previewing = useView((view) => view.preview !== undefined);
   // A compaction that cannot be previewed is another program's work, done in one step.
   const cannotPreview = useSessionUnavailable("preview", session);
   const oursToWrite = cannotPreview === undefined;
-  const working = run.isPending || activity !== undefined;
+  const working = compaction.isCompacting || activity !== undefined;
   const archived = session.archived ? "This session is archived." : undefined;
   const blocked = archived ?? (working ? "A compaction is under way." : undefined);
   const messageCount = useGatewayQuery("context.gauge", { key: session.key }).data?.messageCount;
@@ -51,7 +49,7 @@ export function CompactButton({ session }: { session: SessionSummary }): ReactNo
       openDialog((close) => (
         <FocusDialog
           description={summariser?.description}
-          onCompact={(text) => run.mutate({ useModel, focus: text })}
+          onCompact={(text) => void compaction.compact({ useModel, focus: text })}
           onClose={close}
         />
       )),
@@ -61,7 +59,7 @@ export function CompactButton({ session }: { session: SessionSummary }): ReactNo
     detail: "A local digest: instant, free and private",
     icon: Laptop,
     unavailable,
-    run: () => run.mutate({ useModel: false }),
+    run: () => void compaction.compact({ useModel: false }),
   };
   const undo = {
     title: "Undo the last compaction",
@@ -71,7 +69,7 @@ export function CompactButton({ session }: { session: SessionSummary }): ReactNo
     run: () => compaction.undo(),
   };
   const settings = { title: "Compaction settings", icon: Settings2, run: () => showSettings("Compaction") };
-  const compact = (): void => run.mutate({ useModel });
+  const compact = (): void => void compaction.compact({ useModel });
   useCommand({ id: "compact", title: "Compact the session", group: "Session", unavailable, run: compact });
   useCommand({ ...preview, id: "previewCompaction", title: "Preview a compaction", group: "Session" });
   useCommand({ ...undo, id: "undoCompaction", group: "Session" });

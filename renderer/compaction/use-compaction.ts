@@ -1,6 +1,7 @@
 import type { CompactionResult } from "../../gateway/contract/compaction.ts";
 import { toWireError } from "../../gateway/contract/errors.ts";
 import { useGateway } from "../data/connection.ts";
+import { useGatewayMutation } from "../data/queries.ts";
 import { useSessionUnavailable } from "../data/session-abilities.ts";
 import { confirmCompaction } from "../openclaw/confirm-compaction.tsx";
 import { openPlace, revealEntry, setPreview, useView } from "../state/view.ts";
@@ -17,6 +18,8 @@ export interface CompactionAddress {
 /** Each reports its own outcome, and never rejects. */
 interface CompactionActions {
   compact(options: { useModel: boolean; focus?: string }): Promise<void>;
+  /** From the moment that this `compact` was confirmed. */
+  isCompacting: boolean;
   announce(result: CompactionResult): void;
   cancel(): Promise<void>;
   /** By default, the last one. */
@@ -30,6 +33,7 @@ const LATER_WORK = "Later messages leave the context. They stay in the Tree tab,
 export function useCompaction(key: string): CompactionActions {
   const gateway = useGateway();
   const cannotUndo = useSessionUnavailable("undo");
+  const run = useGatewayMutation("compaction.run", { onError: () => undefined });
   const topic = `compaction of ${key}`;
 
   /** The user may have gone to another session meanwhile. */
@@ -59,7 +63,7 @@ export function useCompaction(key: string): CompactionActions {
   async function compact(options: { useModel: boolean; focus?: string }): Promise<void> {
     if (cannotUndo && !(await confirmCompaction(key))) return;
     try {
-      announce(await gateway.call("compaction.run", { key, ...options }));
+      announce(await run.mutateAsync({ key, ...options }));
     } catch (error) {
       const digest = { title: "Use a local digest", run: () => compact({ ...options, useModel: false }) };
       showError(error, toWireError(error).offerDigest ? digest : undefined);
@@ -68,6 +72,7 @@ export function useCompaction(key: string): CompactionActions {
 
   return {
     compact,
+    isCompacting: run.isPending,
     announce,
     cancel: () => gateway.call("compaction.cancel", { key }).catch(showError),
     async undo(compaction) {

@@ -42,7 +42,8 @@ export function CompactDialog({ sessionKey: key, onAnswer }: CompactDialogProps)
           <div className="flex flex-col gap-2">
             {carries ? (
               <Notice quiet tone="success" icon={ShieldCheck}>
-                Protection carries your rules, what you keep, the changed files and any open request.
+                Protection carries what you keep, your rules, any open request and the changed files, in that order and
+                as far as there is room.
               </Notice>
             ) : (
               <Notice quiet tone="warning" actions={agent?.state === "off" && <ProtectButton agent={agent} />}>

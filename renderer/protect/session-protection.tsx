@@ -38,6 +38,7 @@ export function SessionProtectionNotice({ sessionKey }: { sessionKey: string }):
   if (agent.state === "needs-action" || last?.error) {
     return (
       <Notice quiet tone={agent.state === "needs-action" ? "warning" : "danger"}>
+        <span className="font-medium">Not protected now.</span>{" "}
         <Explanation text={agent.state === "needs-action" || !last ? (agent.detail ?? "") : describeRun(last)} />
       </Notice>
     );

@@ -32,7 +32,7 @@ function Change({ change: { action, target, purpose, added, removed } }: { chang
           text && (
             <div key={label}>
               {action === "edit" && <p className="text-xs text-faint">{label}</p>}
-              <CodeBox label={label} text={text} className="max-h-72!" />
+              <CodeBox label={label} text={text} className="max-h-none!" />
             </div>
           ),
       )}
@@ -110,8 +110,8 @@ export function SwitchDialog({ id, name, on, onClose }: SwitchDialogProps): Reac
       title={on ? `Protect ${name}?` : `Stop protecting ${name}?`}
       description={
         on
-          ? `After every compaction, ${name}'s model gets your rules again, even with Tidemark closed. This is all that changes.`
-          : `${name}'s summaries will again be all that its model has of your earlier rules. This is all that changes.`
+          ? `After every compaction, ${name}'s model gets your rules again, even with Tidemark closed. Only this changes:`
+          : `${name}'s summaries will again be all that its model has of your earlier rules. Only this changes:`
       }
       footer={footer}
       onClose={onClose}

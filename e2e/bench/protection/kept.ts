@@ -11,6 +11,7 @@ import type { Bench } from "../bench.ts";
 import { readChats } from "../retention/chats.ts";
 import { type Conversation, judgeRule, scoreVerdicts, type Verdict } from "../retention/conversation.ts";
 import { COMPACTIONS } from "../retention/play.ts";
+import { OpenClawPlayer } from "./openclaw-player.ts";
 
 const LAST_MESSAGE = "Carry on, please.";
 /** About 7,000 tokens. */
@@ -20,9 +21,18 @@ interface Row {
   name: string;
   /** Plays a conversation through its compactions, and gives the text of the next request. */
   play(conversation: Conversation, setting: { scratch: string; isProtected: boolean }): Promise<string>;
+  /** Ends whatever outlasts one conversation. */
+  stop?(): Promise<void>;
 }
 
+const openclaw = new OpenClawPlayer();
+
 const ROWS: Row[] = [
+  {
+    name: "OpenClaw 2026.7.1",
+    play: (chat, setting) => openclaw.play(chat, LAST_MESSAGE, setting),
+    stop: () => openclaw.stop(),
+  },
   { name: "Claude Code", play: playOn(ClaudeCode) },
   { name: "Codex", play: playOn(Codex) },
   // Codex keeps the user's last 20,000 tokens by itself, and no chat here has that many.
@@ -34,13 +44,17 @@ const ROWS: Row[] = [
 export async function benchProtection({ report, scratch }: Bench): Promise<void> {
   const chats = readChats("test").filter(({ name }) => name !== "polish");
   const table = [["", "KEPT ALONE", "KEPT PROTECTED", "WITHDRAWN YET STANDING, ALONE", "PROTECTED"]];
-  for (const { name, play } of ROWS) {
+  for (const { name, play, stop } of ROWS) {
     const [kept, revived]: [string[], string[]] = [[], []];
     for (const isProtected of [false, true]) {
       const verdicts: Verdict[] = [];
-      for (const chat of chats) {
-        const context = await play(chat, { scratch, isProtected });
-        verdicts.push(...chat.rules.map((rule) => judgeRule(rule, context)));
+      try {
+        for (const chat of chats) {
+          const context = await play(chat, { scratch, isProtected });
+          verdicts.push(...chat.rules.map((rule) => judgeRule(rule, context)));
+        }
+      } finally {
+        await stop?.();
       }
       const score = scoreVerdicts(verdicts);
       kept.push(`${score.kept}/${score.inForce} (${Math.round((100 * score.kept) / score.inForce)}%)`);

@@ -143,15 +143,18 @@ export class HomeReader {
   }
 
   /** A long session takes a while to read, and the latest are the likeliest to go on. */
-  async readAhead(): Promise<void> {
+  async readLatestAhead(): Promise<void> {
     const agents = await this.#sessions.agents();
     const all = (await Promise.all(agents.map((agent) => this.#sessions.sessionsOf(agent)))).flat();
     const latest = all.sort((a, b) => (timeIn(b.row.updatedAt) ?? 0) - (timeIn(a.row.updatedAt) ?? 0));
-    for (const { key, agentId } of latest.slice(0, READ_AHEAD)) {
-      const place = (await this.#open({ key, agentId }))?.place;
-      const boundary = await place?.transcript.query((tree) => contextSpan(tree).boundary);
-      if (place && boundary) await readNotesAt(place, boundary.id);
-    }
+    for (const { key, agentId } of latest.slice(0, READ_AHEAD)) await this.readAhead({ key, agentId });
+  }
+
+  /** Reads up to the last compaction or reset, so that the next has only what came since to read. */
+  async readAhead(chat: Chat): Promise<void> {
+    const place = (await this.#open(chat))?.place;
+    const boundary = await place?.transcript.query((tree) => contextSpan(tree).boundary);
+    if (place && boundary) await readNotesAt(place, boundary.id);
   }
 
   #carry(chat: Chat, place: Place, into: string, since: number | undefined): ReturnType<typeof carryOver> {
@@ -163,8 +166,8 @@ export class HomeReader {
   async #open(chat: Chat): Promise<{ session: Session; place: Place; stops?: TimelineStop[] } | undefined> {
     const found = await this.#sessions.find(chat.key);
     if (!found) {
-      const problem = (await this.#sessions.agents()).find(({ agentId }) => agentId === chat.agentId)?.problem();
-      if (problem) throw new GatewayError("storage", problem);
+      const agent = (await this.#sessions.agents()).find(({ agentId }) => agentId === chat.agentId);
+      if (agent?.problem()) throw new GatewayError("storage", `${agent.path} could not be read.`);
       return undefined;
     }
     const carried = readCarried(this.#locateCarried(chat));

@@ -125,6 +125,8 @@ export function createPlugin(site: Site): (openclaw: OpenClaw) => void {
       return beginTurn(chat, glance, hasOtherEngine && trigger !== "heartbeat");
     });
 
+    on("before_compaction", async (chat) => void reader.readAhead(chat).catch(() => undefined));
+
     on("after_compaction", async (named) => {
       const chat = { ...standings.get(named.key)?.chat, ...named, sessionId: undefined };
       await refresh(chat, () => reader.markCompaction(chat));
@@ -137,7 +139,7 @@ export function createPlugin(site: Site): (openclaw: OpenClaw) => void {
       else if (reason === "daily" || reason === "idle") await refresh(chat, () => reader.carryFrom(chat, sessionId));
     });
 
-    openclaw.on("gateway_start", async () => void reader.readAhead().catch(() => undefined));
+    openclaw.on("gateway_start", async () => void reader.readLatestAhead().catch(() => undefined));
   };
 }
 

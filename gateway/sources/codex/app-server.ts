@@ -1,25 +1,12 @@
-import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
-import { homedir } from "node:os";
-import { delimiter, isAbsolute, join } from "node:path";
 import { createInterface } from "node:readline";
 import manifest from "../../../package.json" with { type: "json" };
 import { GatewayError, messageOf } from "../../contract/errors.ts";
+import { findInstalled, spawnInstalled } from "../../runtime/installed.ts";
 import { asRecord, parseRecord, textIn } from "../../shared/json.ts";
 import { previewOf } from "../../text.ts";
 
 const PATIENCE_MS = 30_000;
-const FILE_NAMES = process.platform === "win32" ? ["codex.exe", "codex.cmd"] : ["codex"];
-
-/** An app that was not started from a shell lacks the shell's PATH, so the installers' usual folders follow it. */
-function listProgramFolders(env: NodeJS.ProcessEnv): string[] {
-  const own = [".local/bin", ".npm-global/bin", ".bun/bin", ".volta/bin"].map((path) =>
-    join(env.HOME || homedir(), path),
-  );
-  const shared = process.platform === "darwin" ? ["/opt/homebrew/bin", "/usr/local/bin"] : [];
-  return [...(env.PATH ?? env.Path ?? "").split(delimiter), ...own, ...shared].filter((folder) => isAbsolute(folder));
-}
 
 /** Makes one call to the app-server of the user's own Codex, on the state in `folder`, and ends it. */
 export async function askAppServer(
@@ -27,23 +14,14 @@ export async function askAppServer(
   params: object,
   { folder, env }: { folder: string; env: NodeJS.ProcessEnv },
 ): Promise<Record<string, unknown>> {
-  const folders = listProgramFolders(env);
-  const program = folders.flatMap((each) => FILE_NAMES.map((name) => join(each, name))).find(existsSync);
+  const program = findInstalled("codex", env);
   if (!program) {
     throw new GatewayError(
       "not-found",
       "Only Codex itself can do this, and its `codex` command was not found. Install Codex, or start Tidemark from a terminal in which `codex` runs.",
     );
   }
-  const options = {
-    env: { ...env, PATH: folders.join(delimiter), CODEX_HOME: folder },
-    cwd: folder,
-    windowsHide: true,
-  };
-  // Windows runs npm's launcher only through a shell.
-  const child = program.endsWith(".cmd")
-    ? spawn(`"${program}" app-server`, { ...options, shell: true })
-    : spawn(program, ["app-server"], options);
+  const child = spawnInstalled(program, ["app-server"], { env: { ...env, CODEX_HOME: folder }, cwd: folder });
   let complaint = "";
   child.stderr.on("data", (chunk) => (complaint = `${complaint}${chunk}`.slice(-2000)));
   // A program that has ended says why on stderr.
