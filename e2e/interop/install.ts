@@ -33,6 +33,13 @@ export function ensureAgent(id: AgentId): string {
   return ensurePackage(name, version, `${id}-${version}`);
 }
 
+/** The path of ccusage's native program, without the script that starts it. */
+export function ensureCcusage(): string {
+  const folder = ensurePackage("ccusage", "20.0.24", "ccusage");
+  const name = process.platform === "win32" ? "ccusage.exe" : "ccusage";
+  return join(folder, `../@ccusage/ccusage-${process.platform}-${process.arch}/bin`, name);
+}
+
 function ensurePackage(name: string, version: string, folderName: string): string {
   const folder = join(peersFolder(), folderName);
   if (!existsSync(folder)) {

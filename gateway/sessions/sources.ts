@@ -48,6 +48,8 @@ export interface AgentSessions {
   currentTranscript(key: string, row: SessionRow): TranscriptSource;
   /** The key's other transcripts, in any order: those before resets and rotations, and those left by an undo. */
   otherTranscripts(key: string, row: SessionRow): Promise<TranscriptSource[]>;
+  /** Every transcript that it keeps, where some may belong to no row, as those of old runs of a job do. */
+  listAllTranscripts?(): Promise<TranscriptSource[]>;
 }
 
 export interface SessionSources {

@@ -97,6 +97,11 @@ export class FileSessions implements AgentSessions {
     return found;
   }
 
+  async listAllTranscripts(): Promise<FileSource[]> {
+    const paths = [...(await this.#namesById()).values()].flat().map((name) => join(this.folder, name));
+    return paths.filter((path) => this.#staysInside(path)).map((path) => new FileSource(path));
+  }
+
   #mapHere(stated: string): string {
     const direct = resolve(this.folder, stated);
     const isOurs = isInside(this.folder, direct) && (isAbsolute(stated) || !stated.includes("\\"));

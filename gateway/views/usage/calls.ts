@@ -55,8 +55,10 @@ export interface Progress {
   lastTime: number;
   /** A reply has begun since the last call. */
   hasReply: boolean;
-  /** Where the row of the last call starts, if that call left no reply. */
-  unclaimedRow?: number;
+  /** Where the row of the last call starts, unless a request or a compaction has followed. */
+  lastRow?: number;
+  /** Tells the end of that call's reply. Absent if it left none. */
+  replyEnd?: { length: number; identity: number };
   /** The last call of the conversation itself. */
   previous?: { time: number; model: number; prompt: number; output: number };
   hasCompacted: boolean;

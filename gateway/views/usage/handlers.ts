@@ -7,6 +7,13 @@ import { sumCalls } from "./report.ts";
 const DEAREST_MISSES = 8;
 const MOST_MARKED_MISSES = 200;
 const MAX_PROBLEMS = 20;
+const NAMELESS: Record<UsageGrouping, string> = {
+  day: "No date",
+  session: "Sessions no longer listed",
+  model: "Unnamed model",
+  project: "No project",
+  agent: "No agent",
+};
 const REMOTE = "Sessions that are read through OpenClaw's gateway are counted only once you have opened them.";
 
 export function usageHandlers(
@@ -19,8 +26,8 @@ export function usageHandlers(
     return session ? (await listing.summaryOf(session)).title : key;
   }
 
-  async function findLabel(grouping: string, id: string): Promise<string> {
-    if (!id) return grouping === "project" ? "No project" : `Unknown ${grouping}`;
+  async function findLabel(grouping: UsageGrouping, id: string): Promise<string> {
+    if (!id) return NAMELESS[grouping];
     if (grouping === "session") return findTitle(id);
     if (grouping !== "agent") return id;
     return sessions.programs.find(({ agentId }) => agentId === id)?.source.name ?? id;

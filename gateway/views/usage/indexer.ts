@@ -1,7 +1,7 @@
 import { messageOf } from "../../contract/errors.ts";
 import type { Reading } from "../../core.ts";
 import { Pace } from "../../host/pace.ts";
-import type { Session } from "../../sessions/sources.ts";
+import type { AgentSessions, Session } from "../../sessions/sources.ts";
 import { sumOf } from "../../shared/units.ts";
 import { FileSource } from "../../sources/reader/file-source.ts";
 import { formatOf, readLines } from "../search/lines.ts";
@@ -15,6 +15,8 @@ const BYTES_PER_THREAD = 2 ** 24;
 /** So that a thread has its next transcript while the gateway's is busy. */
 const JOBS_PER_THREAD = 4;
 const REPORT_MS = 1000;
+/** Before an agent's id, it is the key of the transcripts that none of its sessions has. */
+export const UNLISTED = "\n";
 
 /** Keeps the index in step with the transcripts. */
 export class Indexer {
@@ -33,13 +35,24 @@ export class Indexer {
     core.closing.addEventListener("abort", () => this.#threads.close());
   }
 
-  /** Reads what has changed of these sessions. Whatever else `isCovered` names has gone, and is forgotten. */
-  async sync(sessions: Session[], isCovered: (key: string) => boolean): Promise<void> {
+  /**
+   * Reads what has changed of these sessions, and of all else that these agents keep. Any other transcript whose key
+   * `isCovered` has gone, and is forgotten.
+   */
+  async sync(sessions: Session[], isCovered: (key: string) => boolean, agents: AgentSessions[] = []): Promise<void> {
     const files = this.#files;
     const before = this.revision;
     const problems = new Map([...this.problems].filter(([key]) => !isCovered(key)));
     const known = [...files.transcripts.values()].filter(({ key }) => isCovered(key));
-    const wanted = await survey(sessions, known, { pace: new Pace(this.#core.closing), problems, onLocation() {} });
+    const pace = new Pace(this.#core.closing);
+    const wanted = await survey(sessions, known, { pace, problems, onLocation() {} });
+    for (const agent of agents) {
+      for (const source of (await agent.listAllTranscripts?.()) ?? []) {
+        const state = wanted.has(source.location) ? undefined : await source.state().catch(() => undefined);
+        if (state) wanted.set(source.location, { ...state, key: `${UNLISTED}${agent.agentId}`, source, claim: 0 });
+        await pace.rest();
+      }
+    }
     for (const { location } of known) {
       if (wanted.has(location)) continue;
       files.delete(location);

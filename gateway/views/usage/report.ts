@@ -16,6 +16,7 @@ import { Sum } from "./sum.ts";
 
 /** A transcript, with all that its calls are grouped by. */
 export interface Account {
+  /** Empty if no session has it any longer. */
   key: string;
   /** Undefined for its session's current transcript. */
   transcriptId: string | undefined;
@@ -145,7 +146,7 @@ function groupRuns(runs: Run[], grouping: UsageGrouping, limit: number | undefin
     id,
     label: id,
     ...sum.toTotals(),
-    peak: grouping === "session" && limit !== undefined ? findTurn(peak) : undefined,
+    peak: grouping === "session" && id && limit !== undefined ? findTurn(peak) : undefined,
   }));
 }
 
@@ -176,7 +177,7 @@ class Overhead {
       const cost = price && estimateMissCost(rows, row, price);
       this.#byCause[cause].addCost(cost, true);
       this.#byCause[cause].input += tokens;
-      if (cause !== "compaction")
+      if (cause !== "compaction" && account.key)
         this.#misses.push({ account, row, cause, cost, weight: cost || tokens * UNPRICED_WEIGHT });
     }
   }

@@ -1,7 +1,7 @@
 import { MISS_CAUSES, type MissCause } from "../../contract/usage.ts";
 import type { Compaction } from "../../conversation/entry.ts";
 import { type Format, type Header, recordsIn, timeOf } from "../../conversation/format.ts";
-import { proseOf } from "../../conversation/message.ts";
+import { type Message, proseOf } from "../../conversation/message.ts";
 import { HOUR, MINUTE } from "../../shared/units.ts";
 import type { BilledCall, Billing } from "../../sources/billing.ts";
 import { COLUMNS, IDENTITY, identify, KIND, KINDS, OUTPUT, type Progress, RECORDED_COST, type Tally } from "./calls.ts";
@@ -13,6 +13,7 @@ const CACHE_LIFE_MS = { short: 5 * MINUTE, long: HOUR };
 const LEAST_MISSED_TOKENS = 2048;
 const LEAST_MISSED_SHARE = 0.2;
 const CHARACTERS_PER_TOKEN = 4;
+const END_CHARACTERS = 64;
 
 /** Takes a transcript's lines in order, and lists its calls. */
 export class Tallier {
@@ -63,7 +64,8 @@ export class Tallier {
         if (role === "assistant" || role === "user") {
           progress.lastEntryId = entry.id;
           progress.hasReply = role === "assistant";
-          if (entries.length === 1) progress.unclaimedRow = undefined;
+          if (entries.length === 1) progress.lastRow = undefined;
+          if (role === "assistant") progress.replyEnd = identifyEnd(proseOf(entry.message as Message));
         }
       }
       const calls = this.#billing.readCalls(record, entries, progress.memory);
@@ -93,7 +95,8 @@ export class Tallier {
     const miss = call.isAside || !progress.hasReply ? undefined : this.#followCache(call, model, longWrite);
     const kind = call.isForCompaction ? KINDS.summary : KINDS.reply;
     const input = Math.max(0, prompt - cacheRead - cacheWrite);
-    progress.unclaimedRow = progress.hasReply ? undefined : this.#rows.length;
+    progress.lastRow = this.#rows.length;
+    if (!progress.hasReply) progress.replyEnd = undefined;
     progress.hasReply = false;
     const counts = [input, output, cacheRead, cacheWrite, longWrite];
     this.#addRow(entryId, [identity, time, model, ...counts, Math.max(0, cost), kind, ...(miss ?? [0, 0, 0])]);
@@ -121,19 +124,23 @@ export class Tallier {
 
   #addCompaction({ id, message, ours }: Compaction): void {
     const { progress } = this;
-    const { unclaimedRow, previous, lastTime: time } = progress;
+    const { lastRow, replyEnd, previous, lastTime: time } = progress;
+    const summary = proseOf(message);
+    // The call that wrote it left no reply, or one that is the summary.
+    const isSummary =
+      !replyEnd || (replyEnd.length > 0 && identifyEnd(summary, replyEnd.length).identity === replyEnd.identity);
+    const summaryRow = isSummary ? lastRow : undefined;
     progress.hasCompacted = true;
     progress.hasReply = false;
-    progress.unclaimedRow = undefined;
-    if (unclaimedRow !== undefined) {
-      this.#rows[unclaimedRow + KIND] = KINDS.summary;
-      this.#entryIds[unclaimedRow / COLUMNS] = id;
+    progress.lastRow = undefined;
+    if (summaryRow !== undefined) {
+      this.#rows[summaryRow + KIND] = KINDS.summary;
+      this.#entryIds[summaryRow / COLUMNS] = id;
     }
-    const summary = proseOf(message);
     const identity = identify(`${message.time ?? time} ${summary}`);
     if (this.#rowByIdentity.has(identity)) return;
     // The least that it can have taken: the context read from the cache, and the summary written.
-    const isGuessed = unclaimedRow === undefined && !ours;
+    const isGuessed = summaryRow === undefined && !ours;
     const read = isGuessed && previous ? previous.prompt + previous.output : 0;
     const written = isGuessed ? Math.ceil(summary.length / CHARACTERS_PER_TOKEN) : 0;
     const model = previous?.model ?? this.#placeOf("");
@@ -151,6 +158,11 @@ export class Tallier {
     const place = models.indexOf(model);
     return place < 0 ? models.push(model) - 1 : place;
   }
+}
+
+function identifyEnd(text: string, length = END_CHARACTERS): { length: number; identity: number } {
+  const end = text.trimEnd().slice(-length);
+  return { length: end.length, identity: identify(end) };
 }
 
 function emptyTally(): Tally {

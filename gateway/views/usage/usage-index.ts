@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import pLimit from "p-limit";
 import { messageOf } from "../../contract/errors.ts";
+import { HOME_SOURCE } from "../../contract/sources.ts";
 import type { Cost } from "../../contract/usage.ts";
 import type { Reading } from "../../core.ts";
 import { homeId } from "../../host/user-folders.ts";
@@ -9,7 +10,7 @@ import { asString } from "../../shared/json.ts";
 import { findCopies } from "./copies.ts";
 import type { TranscriptFacts } from "./facts.ts";
 import { type IndexedTranscript, IndexFiles } from "./index-files.ts";
-import { Indexer } from "./indexer.ts";
+import { Indexer, UNLISTED } from "./indexer.ts";
 import { findPrice, type Price } from "./prices.ts";
 import { type Account, type Prices, sumCalls } from "./report.ts";
 
@@ -151,11 +152,12 @@ export class UsageIndex {
   async #syncAll(): Promise<void> {
     const { sessions, events, resident } = this.#parts;
     const began = performance.now();
-    const listed = await Promise.all((await sessions.allAgents()).map((agent) => sessions.sessionsOf(agent)));
+    const agents = await sessions.allAgents();
+    const listed = await Promise.all(agents.map((agent) => sessions.sessionsOf(agent)));
     const all = listed.flat().filter(({ key, agent }) => agent.capabilities.local || this.#opened.has(key));
     this.#sessions = new Map(all.map((session) => [session.key, session]));
     this.#accounts = undefined;
-    await this.#indexer.sync(all, () => true);
+    await this.#indexer.sync(all, () => true, agents);
     if (!this.#isSurveyed) {
       this.#isSurveyed = true;
       events.emit({ type: "usage.changed" });
@@ -168,13 +170,19 @@ export class UsageIndex {
   }
 
   #buildAccounts(): Account[] {
-    const present = [...this.#files.transcripts.values()].filter(({ key }) => this.#sessions.has(key));
+    const present = [...this.#files.transcripts.values()].filter(
+      ({ key }) => this.#sessions.has(key) || key.startsWith(UNLISTED),
+    );
     const copies = findCopies(present.map(({ tally }) => tally));
     return present.map((indexed, at) => this.#buildAccount(indexed, copies[at] as Uint8Array));
   }
 
   #buildAccount({ key, location, transcriptId, tally }: IndexedTranscript, copies: Uint8Array): Account {
-    const own = this.#sessions.get(key) as Session;
+    const own = this.#sessions.get(key);
+    if (!own) {
+      const agent = key.slice(UNLISTED.length);
+      return { key: "", transcriptId, session: "", source: HOME_SOURCE, agent, project: "", tally, copies };
+    }
     let root = own;
     for (let depth = 0; depth < MAX_NESTING; depth++) root = this.#findSpawner(root) ?? root;
     const { agent, agentId, row } = root;
