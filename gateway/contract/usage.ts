@@ -98,6 +98,8 @@ const reportParams = () =>
     /** Only the calls that belong to these rows. */
     only: z.partialRecord(z.enum(USAGE_GROUPINGS), z.string().max(4096)).default({}),
     limit: z.int().min(1).optional(),
+    /** How many of the dearest cache misses to list. */
+    missCount: z.int().min(0).max(1000).default(0),
     /** Takes in everything written so far. Otherwise it answers with what it has, and "usage.changed" follows. */
     wait: z.boolean().default(false),
   });

@@ -39,6 +39,8 @@ export interface AgentSessions {
   readonly watchPaths: readonly string[];
   /** Up to date, and cheap when nothing has changed. */
   rows(): Promise<ReadonlyMap<string, SessionRow>>;
+  /** Where making rows takes reading each transcript: the sessions, with no more in their rows than where it lies. */
+  listBareSessions?(): Promise<Session[]>;
   /** Where `rows` may be behind: looks at everything now. */
   refresh?(): Promise<void>;
   problem(): string | undefined;

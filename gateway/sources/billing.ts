@@ -40,7 +40,8 @@ export const SESSION_BILLING: Billing = {
     const callId = isUnique ? usage.callId : `${usage.callId} ${entry.message?.time ?? entry.time ?? entry.id}`;
     // Counts that are summed over several calls say nothing of one prompt.
     const isAside = entry.message?.role !== "assistant" || usage.lastCall !== undefined;
-    return [{ ...call, model, usage: { ...usage, callId }, isAside }];
+    const { longCacheWrite, isForCompaction }: BilledCall = call;
+    return [{ usage: { ...usage, callId }, model, longCacheWrite, isAside, isForCompaction }];
   },
 };
 

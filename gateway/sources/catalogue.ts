@@ -86,6 +86,11 @@ export class Catalogue {
     else if (this.#load().delete(id)) this.#announce([id]);
   }
 
+  /** The transcripts that there are now, without reading any. */
+  async listFiles(): Promise<Found[]> {
+    return [...(await this.#walk()).values()];
+  }
+
   async save(): Promise<void> {
     if (this.#isSaved) return;
     this.#isSaved = true;

@@ -14,7 +14,7 @@ import type { Events } from "../host/events.ts";
 import type { Log } from "../host/log.ts";
 import type { UserFolders } from "../host/user-folders.ts";
 import { planPatch, type SessionPatch } from "../sessions/patch.ts";
-import type { AgentSessions, Capabilities, SessionTraits } from "../sessions/sources.ts";
+import type { AgentSessions, Capabilities, Session, SessionTraits } from "../sessions/sources.ts";
 import { parseRecord } from "../shared/json.ts";
 import { previewOf } from "../text.ts";
 import { Catalogue, type Catalogued } from "./catalogue.ts";
@@ -99,6 +99,14 @@ export class ProgramSessions implements AgentSessions {
   async rows(): Promise<ReadonlyMap<string, SessionRow>> {
     if (!this.#parts.resident) await (this.#swept ?? this.refresh());
     return this.#knownRows();
+  }
+
+  async listBareSessions(): Promise<Session[]> {
+    return (await this.#catalogue.listFiles()).map(({ id, path, modifiedAt }) => {
+      const key = this.#keyOf(id);
+      const row = { sessionId: id, sessionFile: path, updatedAt: modifiedAt, traits: {} };
+      return { key, storeKey: key, agentId: this.agentId, row, agent: this };
+    });
   }
 
   async find(key: string): Promise<SessionRow | undefined> {

@@ -70,7 +70,9 @@ function decodeReply(record: StoredRecord, base: Base): Message {
   const outcome = outcomeOf(record, stored, blocks);
   const isModels = outcome !== "error" && outcome !== "injected";
   return {
-    ...base,
+    // Spreading `base` here would be a fifth of the time that it takes to sum up usage.
+    entryId: base.entryId,
+    time: base.time,
     role: "assistant",
     blocks,
     outcome,

@@ -4,7 +4,6 @@ import type { UsageGrouping, usageMethods } from "../../contract/usage.ts";
 import type { Reading } from "../../core.ts";
 import { sumCalls } from "./report.ts";
 
-const DEAREST_MISSES = 8;
 const MOST_MARKED_MISSES = 200;
 const MAX_PROBLEMS = 20;
 const NAMELESS: Record<UsageGrouping, string> = {
@@ -34,14 +33,16 @@ export function usageHandlers(
   }
 
   return {
-    async "usage.report"({ wait, ...query }) {
+    async "usage.report"({ wait, missCount, ...query }) {
       const named = query.source?.toLowerCase();
       const source = named === undefined || named === HOME_SOURCE ? named : sessions.program(named).agentId;
-      if (wait || !resident) await usage.catchUp();
+      const groupings = [...query.by, ...Object.keys(query.only)];
+      const needsDescriptions = missCount > 0 || groupings.includes("session") || groupings.includes("project");
+      if (wait || !resident) await usage.catchUp({ needsDescriptions });
       usage.follow();
       const { reading } = usage;
       const { accounts, prices } = await usage.listAccounts();
-      const summed = sumCalls(accounts, prices, { ...query, source }, DEAREST_MISSES);
+      const summed = sumCalls(accounts, prices, { ...query, source }, missCount);
       for (const grouping of Object.keys(summed.rows) as UsageGrouping[])
         for (const row of summed.rows[grouping] ?? []) row.label = await findLabel(grouping, row.id);
       const dearestMisses = await Promise.all(

@@ -61,7 +61,7 @@ const UNPRICED_WEIGHT = 1e-12;
 export function sumCalls(
   accounts: readonly Account[],
   prices: Prices,
-  query: Omit<UsageQuery, "wait">,
+  query: Omit<UsageQuery, "wait" | "missCount">,
   missLimit = 0,
 ): Summed {
   const { by, since = Number.NEGATIVE_INFINITY, until = Number.POSITIVE_INFINITY, source, only, limit } = query;

@@ -1,9 +1,9 @@
+import { closeSync, openSync, readSync } from "node:fs";
 import { crc32 } from "node:zlib";
 import { recordsIn } from "../../conversation/format.ts";
 import { SESSION_BILLING } from "../../sources/billing.ts";
-import { openProgramFile } from "../../sources/open-file.ts";
 import { PROGRAMS } from "../../sources/programs.ts";
-import { type ByteReader, FileSource, MAX_LINE_BYTES } from "../../sources/reader/file-source.ts";
+import { type ByteReader, type FileSource, MAX_LINE_BYTES } from "../../sources/reader/file-source.ts";
 import { SESSION_FORMAT } from "../../sources/session-format/format.ts";
 import type { Tally } from "./calls.ts";
 import { Tallier } from "./tally.ts";
@@ -11,6 +11,7 @@ import { Tallier } from "./tally.ts";
 const CHUNK_BYTES = 2 ** 21;
 /** How much of a line tells whether it can be skipped. */
 const HEAD_BYTES = 512;
+const HEADER_BYTES = 2 ** 14;
 const NEWLINE = 0x0a;
 
 /** A thread reads one file at a time. */
@@ -26,17 +27,31 @@ export interface FileJob {
 
 export async function tallyFile({ path, formatId, end, earlier }: FileJob): Promise<Tally> {
   const program = PROGRAMS.find(({ format }) => format.id === formatId);
-  const source = (program ? openProgramFile(program, path) : new FileSource(path)) as FileSource;
-  const file = await source.open();
+  const source = program?.open?.(path) as FileSource | undefined;
+  const file = source ? await source.open() : openBlocking(path);
   try {
     const start = earlier && (await isIntact(file, earlier)) ? earlier : undefined;
     const [format, billing] = [program?.format ?? SESSION_FORMAT, program?.billing ?? SESSION_BILLING];
-    const tallier = new Tallier(format, billing, await source.firstLine(), start);
+    const tallier = new Tallier(format, billing, await (source ? source.firstLine() : readFirstLine(file)), start);
     await readRest(file, end, tallier);
     return tallier.finish();
   } finally {
     await file.close();
   }
+}
+
+/** This thread has nothing else to do meanwhile, and handing each read to another would take as long as the read. */
+function openBlocking(path: string): ByteReader {
+  const file = openSync(path, "r");
+  return {
+    read: async (buffer, offset, length, position) => ({ bytesRead: readSync(file, buffer, offset, length, position) }),
+    close: async () => closeSync(file),
+  };
+}
+
+async function readFirstLine(file: ByteReader): Promise<string> {
+  const { bytesRead } = await file.read(chunk, 0, HEADER_BYTES, 0);
+  return chunk.toString("utf8", 0, bytesRead).trimStart().split("\n", 1)[0] as string;
 }
 
 /** Growth alone does not prove an append. */

@@ -75,7 +75,7 @@ export class Tallier {
   }
 
   finish(): Tally {
-    return { ...this.#start, rows: Float64Array.from(this.#rows), entryIds: this.#entryIds.join("\n") };
+    return { ...this.#start, rows: new Float64Array(this.#rows), entryIds: this.#entryIds.join("\n") };
   }
 
   #addCall(call: BilledCall, entryId: string): void {

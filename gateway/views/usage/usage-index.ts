@@ -73,11 +73,11 @@ export class UsageIndex {
     this.#schedule(0);
   }
 
-  /** Takes in everything written before this call. */
-  async catchUp(): Promise<void> {
+  /** Takes in everything written before this call. A command is quicker if it needs no titles, projects or parents. */
+  async catchUp({ needsDescriptions = true } = {}): Promise<void> {
     // Otherwise, asking for the rows looks at every file.
     if (this.#parts.resident) for (const agent of await this.#parts.sessions.allAgents()) await agent.refresh?.();
-    await this.#queue(() => this.#syncAll());
+    await this.#queue(() => this.#syncAll(!needsDescriptions && !this.#parts.resident));
   }
 
   /** The same for one session, unless everything is being read just now. */
@@ -149,11 +149,13 @@ export class UsageIndex {
     }, delayMs).unref();
   }
 
-  async #syncAll(): Promise<void> {
+  async #syncAll(isBare = false): Promise<void> {
     const { sessions, events, resident } = this.#parts;
     const began = performance.now();
     const agents = await sessions.allAgents();
-    const listed = await Promise.all(agents.map((agent) => sessions.sessionsOf(agent)));
+    const listed = await Promise.all(
+      agents.map((agent) => (isBare && agent.listBareSessions?.()) || sessions.sessionsOf(agent)),
+    );
     const all = listed.flat().filter(({ key, agent }) => agent.capabilities.local || this.#opened.has(key));
     this.#sessions = new Map(all.map((session) => [session.key, session]));
     this.#accounts = undefined;
