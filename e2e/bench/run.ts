@@ -1,5 +1,6 @@
 // Times the built Tidemark beside OpenClaw, and says whether each target holds. See docs/performance.md.
 // Usage: npm run bench -- [SECTION…] [--alone] [--tenth] [--memorycode CHECKOUT] [--real-chat FOLDER] [--gguf FILE]
+
 import { mkdtempSync, rmSync } from "node:fs";
 import { availableParallelism, cpus, loadavg, tmpdir, totalmem } from "node:os";
 import { join } from "node:path";
@@ -17,6 +18,7 @@ import { benchTurns } from "./scaling/turns.ts";
 import { benchSearch } from "./search.ts";
 import { benchStore } from "./store.ts";
 import { benchTranscripts } from "./transcripts.ts";
+import { benchUsage } from "./usage.ts";
 import { benchAgents } from "./window/agents.ts";
 import { benchCompactButton } from "./window/compact-button.ts";
 import { benchLargeHome } from "./window/large-home.ts";
@@ -30,6 +32,7 @@ const SECTIONS: Record<string, (bench: Bench) => Promise<void>> = {
   launch: benchLaunch,
   window: benchLargeHome,
   agents: benchAgents,
+  usage: benchUsage,
   compact: benchCompactButton,
   scaling: benchScaling,
   turns: benchTurns,

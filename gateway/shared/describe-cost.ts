@@ -1,5 +1,7 @@
-import type { Cost, MissCause } from "../contract/usage.ts";
+import type { CompactionTotals, Cost, MissCause, UsageReport } from "../contract/usage.ts";
 import { formatNumber } from "./format-number.ts";
+
+const MODELS_NAMED = 5;
 
 /** "$3.20". An estimate carries "~", one that leaves calls out "+", and an unknown cost is never zero. */
 export function describeCost({ cost, estimated, unpricedCalls }: Cost): string {
@@ -15,3 +17,27 @@ export const MISS_CAUSE_TITLES: Record<MissCause, string> = {
   prompt: "The prompt or tools changed",
   compaction: "The context was compacted",
 };
+
+/** With the summaries whose call was not recorded. */
+export function describeCompactionCost({ unrecorded, ...recorded }: CompactionTotals): string {
+  const dollars = (recorded.cost ?? 0) + (unrecorded.cost ?? 0);
+  const unpricedCalls = recorded.unpricedCalls + unrecorded.unpricedCalls;
+  const cost = dollars === 0 && unpricedCalls > 0 ? null : dollars;
+  return describeCost({ cost, estimated: recorded.estimated || unrecorded.estimated, unpricedCalls });
+}
+
+/** Sentences on what a report's costs leave out or only estimate. */
+export function explainCosts(report: Pick<UsageReport, "totals" | "compactions" | "unpricedModels">): string[] {
+  const { estimated, unpricedCalls } = report.totals;
+  const { unrecorded } = report.compactions;
+  const models = report.unpricedModels.map((model) => model || "an unnamed model");
+  const named = models.length > MODELS_NAMED ? [...models.slice(0, MODELS_NAMED), "others"] : models;
+  const count = (number: number, noun: string): string => `${formatNumber(number)} ${noun}${number === 1 ? "" : "s"}`;
+  return [
+    estimated && "~ marks an estimate at list prices, which a subscription does not pay.",
+    unpricedCalls > 0 &&
+      `The cost leaves out ${count(unpricedCalls, "call")} with no known price (${named.join(", ")}).`,
+    unrecorded.count > 0 &&
+      `The totals leave out ${count(unrecorded.count, "unrecorded call")} for a summary${unrecorded.cost ? ` (${describeCost(unrecorded)})` : ""}.`,
+  ].flatMap((sentence) => sentence || []);
+}

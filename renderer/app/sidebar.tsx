@@ -1,4 +1,5 @@
-import { CalendarClock, HardDrive, Search, Settings, SquarePen } from "lucide-react";
+import { clsx } from "clsx";
+import { CalendarClock, ChartColumn, HardDrive, Search, Settings, SquarePen } from "lucide-react";
 import type { ReactNode } from "react";
 import { runCommand, shortcutOf } from "../commands/registry.ts";
 import { useActivities, useUnavailable } from "../data/home.ts";
@@ -10,6 +11,7 @@ import { Progress } from "../ui/progress.tsx";
 import { Splitter } from "./splitter.tsx";
 
 const SCREENS = [
+  { id: "usage", label: "Usage", icon: ChartColumn },
   { id: "automation", label: "Automation", icon: CalendarClock },
   { id: "storage", label: "Storage", icon: HardDrive },
   { id: "settings", label: "Settings", icon: Settings },
@@ -52,7 +54,7 @@ export function Sidebar({ hidden }: { hidden: boolean }): ReactNode {
       </div>
       <SessionBrowser />
       <BackgroundWork />
-      <div className="@container flex h-10 shrink-0 items-center justify-between border-t px-2">
+      <div className="@container flex h-10 shrink-0 items-center gap-0.5 border-t px-2">
         {SCREENS.map(({ id, label, icon }) => (
           <Button
             key={id}
@@ -63,10 +65,12 @@ export function Sidebar({ hidden }: { hidden: boolean }): ReactNode {
             shortcut={shortcutOf(id)}
             aria-label={label}
             aria-pressed={screen === id}
-            className="px-1.5! font-normal!"
+            className="px-1.5! font-normal! first:me-auto"
             onClick={() => showScreen(screen === id ? "sessions" : id)}
           >
-            <span className="-ms-0.5 @max-[15.5rem]:hidden">{label}</span>
+            <span className={clsx("-ms-0.5", id === "usage" ? "@max-[11rem]:hidden" : "@max-[20rem]:hidden")}>
+              {label}
+            </span>
           </Button>
         ))}
       </div>

@@ -24,6 +24,7 @@ function TabCommand({ id, title, digit }: { id: InspectorTab; title: string; dig
 }
 
 export function WorkspaceCommands(): ReactNode {
+  useCommand({ id: "usage", title: "Usage", group: "Go to", run: () => showScreen("usage") });
   useCommand({ id: "storage", title: "Storage", group: "Go to", run: () => showScreen("storage") });
   useCommand({ id: "automation", title: "Automation", group: "Go to", run: () => showScreen("automation") });
   useCommand({ id: "settings", title: "Settings", group: "Go to", run: () => showScreen("settings") });

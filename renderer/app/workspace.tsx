@@ -16,6 +16,7 @@ import { PANES } from "./splitter.tsx";
 
 const SCREENS = {
   sessions: lazyPart(async () => (await import("../session/session-screen.tsx")).SessionScreen),
+  usage: lazyPart(async () => (await import("../usage/usage-screen.tsx")).UsageScreen),
   storage: lazyPart(async () => (await import("../storage/storage-screen.tsx")).StorageScreen),
   automation: lazyPart(async () => (await import("../automation/automation-screen.tsx")).AutomationScreen),
   settings: lazyPart(async () => (await import("../settings/settings-screen.tsx")).SettingsScreen),

@@ -12,6 +12,7 @@ const REFRESHED_BY: Record<string, EventType[]> = {
   "sessions.timeline": ["sessions.changed", "transcript.changed"],
   transcript: ["transcript.changed"],
   "transcript.image": [],
+  usage: ["usage.changed", "home.changed"],
   context: ["transcript.changed", "sessions.changed", "home.changed", "protect.changed"],
   compaction: ["transcript.changed", "home.changed", "rules.changed", "protect.changed"],
   rules: ["transcript.changed", "home.changed", "rules.changed", "protect.changed"],

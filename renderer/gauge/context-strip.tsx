@@ -8,6 +8,7 @@ import { useGatewayQuery } from "../data/queries.ts";
 import { useView } from "../state/view.ts";
 import { formatTokens } from "../ui/format.ts";
 import { Tooltip } from "../ui/tooltip.tsx";
+import { MissMarks } from "../usage/miss-marks.tsx";
 import { GaugeBar } from "./gauge-bar.tsx";
 import { UsageChart } from "./usage-chart.tsx";
 
@@ -81,9 +82,12 @@ export function ContextStrip({ session, address }: { session: SessionSummary; ad
       ) : (
         <div className="h-2 rounded-[3px] border border-dashed" />
       )}
-      <div className="mt-0.5 h-9">
+      <div className="relative mt-0.5 h-9">
         {points && points.length > 1 ? (
-          <UsageChart points={points} compactAt={gauge?.budget?.compactAt ?? undefined} selected={selected} />
+          <>
+            <UsageChart points={points} compactAt={gauge?.budget?.compactAt ?? undefined} selected={selected} />
+            <MissMarks address={address} points={points} />
+          </>
         ) : (
           <p className="flex h-full animate-appear-late items-center justify-center text-xs text-faint">
             {points ? "No history to chart yet" : !error && "Reading the history…"}

@@ -15,6 +15,8 @@ import { Button } from "../ui/button.tsx";
 import { formatCount, formatPercent, formatTokens } from "../ui/format.ts";
 import { Facts, PaneSection } from "../ui/layout.tsx";
 import { Loaded } from "../ui/states.tsx";
+import { CostSection } from "../usage/cost-section.tsx";
+import { ContextFillSection } from "./context-fill.tsx";
 import { ContextMessages } from "./context-messages.tsx";
 
 const LARGEST_SHOWN = 5;
@@ -130,7 +132,9 @@ export function ContextTab({ session, address }: { session: SessionSummary; addr
               </Button>
             )}
           </PaneSection>
+          <ContextFillSection address={address} at={at} />
           {gauge.largest.length > 0 && <Largest entries={gauge.largest} />}
+          <CostSection sessionKey={address.key} />
           {gauge.budget && <LimitsInEffect limits={gauge.budget} />}
           <TimelineSection session={session} />
         </>

@@ -16,7 +16,8 @@ export function formatTokens(tokens: number | null | undefined, source?: TokenSo
   const sign = source === "estimated" ? "~" : "";
   if (tokens < 999.5) return `${sign}${Math.round(tokens)}`;
   if (tokens < 999_500) return `${sign}${round(tokens / 1000)}k`;
-  return `${sign}${Math.round(tokens / 10_000) / 100}M`;
+  if (tokens < 9_995_000) return `${sign}${Math.round(tokens / 10_000) / 100}M`;
+  return tokens < 999_500_000 ? `${sign}${round(tokens / 1e6)}M` : `${sign}${Math.round(tokens / 1e7) / 100}B`;
 }
 
 /** "1 entry", "2,048 entries". */

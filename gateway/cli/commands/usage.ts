@@ -7,7 +7,7 @@ import {
   type UsageRow,
   type UsageTotals,
 } from "../../contract/usage.ts";
-import { describeCost, MISS_CAUSE_TITLES } from "../../shared/describe-cost.ts";
+import { describeCompactionCost, describeCost, explainCosts, MISS_CAUSE_TITLES } from "../../shared/describe-cost.ts";
 import { formatNumber } from "../../shared/format-number.ts";
 import { examples } from "../arguments.ts";
 import { formatCount, formatTable, oneLine } from "../format.ts";
@@ -80,16 +80,12 @@ function describe({ totals, rows, misses, compactions, unpricedModels }: Printed
   const causes = (["idle", "model", "prompt"] as const)
     .filter((cause) => misses.byCause[cause].count > 0)
     .map((cause) => [cause, misses.byCause[cause]] as const);
-  const { unrecorded } = compactions;
   const notes = [
     misses.count > 0 && `Added by ${formatCount(misses.count, "cache miss", "cache misses")}: ${describeCost(misses)}`,
     ...causes.map(([cause, of]) => `  ${MISS_CAUSE_TITLES[cause]} (${formatNumber(of.count)}): ${describeCost(of)}`),
-    compactions.count > 0 && `Added by ${formatCount(compactions.count, "compaction")}: ${describeCost(compactions)}`,
-    unrecorded.count > 0 &&
-      `  Not recorded, so not in the total (${formatCount(unrecorded.count, "summary", "summaries")}): ${describeCost(unrecorded)}`,
-    totals.estimated && "~ is an estimate from list prices. A subscription is billed differently.",
-    totals.unpricedCalls > 0 &&
-      `The cost leaves out ${formatCount(totals.unpricedCalls, "call")} with no known price: ${oneLine(unpricedModels.map((model) => model || "an unnamed model").join(", "))}.`,
+    compactions.count > 0 &&
+      `Added by ${formatCount(compactions.count, "compaction")}: ${describeCompactionCost(compactions)}`,
+    ...explainCosts({ totals, compactions, unpricedModels }).map((sentence) => oneLine(sentence)),
   ];
   return [table, notes.filter(Boolean).join("\n")].filter(Boolean).join("\n\n");
 }

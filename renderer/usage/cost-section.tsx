@@ -1,0 +1,30 @@
+import type { ReactNode } from "react";
+import { describeCompactionCost, describeCost } from "../../gateway/shared/describe-cost.ts";
+import { useGatewayQuery } from "../data/queries.ts";
+import { formatCount, formatTokens } from "../ui/format.ts";
+import { Facts, PaneSection } from "../ui/layout.tsx";
+import { sumTokens } from "./selection.ts";
+
+/** What a session has used so far, with its sub-agents. */
+export function CostSection({ sessionKey }: { sessionKey: string }): ReactNode {
+  const { data } = useGatewayQuery("usage.session", { key: sessionKey });
+  if (!data || data.totals.calls === 0) return null;
+  const { totals, misses, compactions } = data;
+  return (
+    <PaneSection title="Usage">
+      <div className="tabular-nums">
+        <Facts
+          rows={[
+            ["Cost", describeCost(totals)],
+            [`Tokens, in ${formatCount(totals.calls, "call")}`, formatTokens(sumTokens(totals))],
+            [formatCount(misses.count, "cache miss", "cache misses"), misses.count > 0 && describeCost(misses)],
+            [
+              formatCount(compactions.count, "compaction"),
+              compactions.count > 0 && describeCompactionCost(compactions),
+            ],
+          ]}
+        />
+      </div>
+    </PaneSection>
+  );
+}
