@@ -39,7 +39,7 @@ export function usageHandlers(
       const groupings = [...query.by, ...Object.keys(query.only)];
       const needsDescriptions = missCount > 0 || groupings.includes("session") || groupings.includes("project");
       if (wait || !resident) await usage.catchUp({ needsDescriptions });
-      usage.follow();
+      usage.refresh();
       const { reading } = usage;
       const { accounts, prices } = await usage.listAccounts();
       const summed = sumCalls(accounts, prices, { ...query, source }, missCount);

@@ -54,7 +54,7 @@ export class Tallier {
       const place = { position, length: line.length, part, index: progress.entryCount, header: this.#header };
       const entries = this.#format.decode(record, place);
       progress.entryCount += entries.length;
-      progress.lastTime = entries[0]?.time ?? timeOf(record) ?? progress.lastTime;
+      progress.lastTime = entries[0]?.message?.time ?? entries[0]?.time ?? timeOf(record) ?? progress.lastTime;
       this.#start.startedAt ??= this.#header?.time ?? (progress.lastTime || undefined);
       let compaction: Compaction | undefined;
       for (const entry of entries) {

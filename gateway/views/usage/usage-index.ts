@@ -21,7 +21,10 @@ export type IndexParts = Pick<
 
 /** While transcripts are being written, the index follows at this pace, or slower if it takes long. */
 const FOLLOW_MS = 2000;
-const REST_FACTOR = 10;
+const REST_FACTOR = 5;
+const LONGEST_REST_MS = 6000;
+/** A transcript can change unannounced, so a report has all of them looked at, unless that was done this recently. */
+const SURVEY_MS = 15_000;
 const SAVE_MS = 60_000;
 const MAX_NESTING = 20;
 
@@ -38,6 +41,11 @@ export class UsageIndex {
   #accounts: { revision: number; list: Account[]; costs?: Map<string, Cost> } | undefined;
   #isFollowing = false;
   #isSurveyed = false;
+  #isSyncing = false;
+  /** Sessions whose transcript is known to have changed, though their row may not have. */
+  readonly #written = new Set<string>();
+  #surveyedAt = Number.NEGATIVE_INFINITY;
+  #mustSurvey = true;
   #due: NodeJS.Timeout | undefined;
   #restMs = FOLLOW_MS;
   #savedAt = Number.NEGATIVE_INFINITY;
@@ -63,7 +71,9 @@ export class UsageIndex {
   follow(): void {
     if (this.#isFollowing || !this.#parts.resident) return;
     this.#isFollowing = true;
-    this.#parts.events.subscribe(({ type }) => {
+    this.#parts.events.subscribe((event) => {
+      const { type } = event;
+      if (type === "transcript.changed") this.#written.add(event.key);
       if (type === "home.changed") {
         this.#prices.clear();
         this.#accounts = undefined;
@@ -73,18 +83,32 @@ export class UsageIndex {
     this.#schedule(0);
   }
 
+  /** Like `follow`, and also looks in the background for changes that no event told of. */
+  refresh(): void {
+    this.follow();
+    if (!this.#isFollowing || this.#isSyncing || performance.now() < this.#surveyedAt + SURVEY_MS) return;
+    this.#mustSurvey = true;
+    this.#schedule(FOLLOW_MS / 4);
+  }
+
   /** Takes in everything written before this call. A command is quicker if it needs no titles, projects or parents. */
   async catchUp({ needsDescriptions = true } = {}): Promise<void> {
     // Otherwise, asking for the rows looks at every file.
     if (this.#parts.resident) for (const agent of await this.#parts.sessions.allAgents()) await agent.refresh?.();
-    await this.#queue(() => this.#syncAll(!needsDescriptions && !this.#parts.resident));
+    await this.#queue(() => {
+      this.#mustSurvey = true;
+      return this.#sync(!needsDescriptions && !this.#parts.resident);
+    });
   }
 
-  /** The same for one session, unless everything is being read just now. */
+  /** The same for one session, unless that would mean waiting for a long reading of others. */
   async catchUpWith(session: Session): Promise<void> {
     const { key, agent } = session;
     if (!agent.capabilities.local) this.#opened.add(key);
-    if (this.#queue.activeCount > 0) return this.#schedule(this.#restMs);
+    if (this.#isSyncing && this.reading) {
+      this.#written.add(key);
+      return this.#schedule(0);
+    }
     await this.#queue(() => {
       this.#sessions.set(key, session);
       return this.#indexer.sync([session], (other) => other === key);
@@ -140,7 +164,7 @@ export class UsageIndex {
     const { log, closing } = this.#parts;
     const work = (): Promise<void> => {
       this.#due = undefined;
-      return this.#syncAll();
+      return this.#sync();
     };
     this.#due ??= setTimeout(() => {
       this.#queue(work).catch(
@@ -149,26 +173,43 @@ export class UsageIndex {
     }, delayMs).unref();
   }
 
-  async #syncAll(isBare = false): Promise<void> {
-    const { sessions, events, resident } = this.#parts;
+  async #sync(isBare = false): Promise<void> {
     const began = performance.now();
+    this.#isSyncing = true;
+    await this.#readChanges(isBare).finally(() => {
+      this.#isSyncing = false;
+    });
+    if (!this.#isSurveyed) {
+      this.#isSurveyed = true;
+      this.#parts.events.emit({ type: "usage.changed" });
+    }
+    this.#restMs = Math.min(LONGEST_REST_MS, Math.max(FOLLOW_MS, (performance.now() - began) * REST_FACTOR));
+    // A command saves as it ends, after its answer.
+    if (!this.#parts.resident || began < this.#savedAt + SAVE_MS) return;
+    this.#savedAt = began;
+    await this.#files.save();
+  }
+
+  async #readChanges(isBare: boolean): Promise<void> {
+    const { sessions } = this.#parts;
     const agents = await sessions.allAgents();
     const listed = await Promise.all(
       agents.map((agent) => (isBare && agent.listBareSessions?.()) || sessions.sessionsOf(agent)),
     );
     const all = listed.flat().filter(({ key, agent }) => agent.capabilities.local || this.#opened.has(key));
+    const before = this.#sessions;
+    const changed = all.filter(({ key, row }) => this.#written.has(key) || before.get(key)?.row !== row);
+    // The transcripts of a session that has gone may now be any other's.
+    const isSurvey = this.#mustSurvey || all.filter(({ key }) => before.has(key)).length < before.size;
+    if (!isSurvey && changed.length === 0) return;
+    this.#written.clear();
     this.#sessions = new Map(all.map((session) => [session.key, session]));
     this.#accounts = undefined;
+    const keys = new Set(changed.map(({ key }) => key));
+    if (!isSurvey) return this.#indexer.sync(changed, (key) => keys.has(key));
     await this.#indexer.sync(all, () => true, agents);
-    if (!this.#isSurveyed) {
-      this.#isSurveyed = true;
-      events.emit({ type: "usage.changed" });
-    }
-    this.#restMs = Math.min(SAVE_MS / 4, Math.max(FOLLOW_MS, (performance.now() - began) * REST_FACTOR));
-    // A command saves as it ends, after its answer.
-    if (!resident || began < this.#savedAt + SAVE_MS) return;
-    this.#savedAt = began;
-    await this.#files.save();
+    this.#mustSurvey = false;
+    this.#surveyedAt = performance.now();
   }
 
   #buildAccounts(): Account[] {
