@@ -63,13 +63,15 @@ async function readPastLoss(sessions: SessionDirectory, keeper: Keeper, past: Pa
   const now = await keeper.read(session);
   // A rule that has been withdrawn since is no loss any more.
   const ended = new Set(listRules(now.notes, now.choices).flatMap((rule) => (isInForce(rule) ? [] : rule.id)));
-  const wasSaid = ({ entryId, time = 0 }: LedgerItem): boolean => notes.messages.has(entryId ?? "") || time < madeAt;
   const tail = (await listSent(after.transcript, after.leafId)).filter(({ entryId }) => entryId !== entry.id);
   tail.push(...(await keeper.additions.listAfter(session, after.transcript, entry)));
-  const madeAt = entry.time ?? 0;
   const summary = maskSecrets(proseOf(entry.message));
-  const facts = listFacts(notes, listRules(notes, now.choices), now.choices).filter(
-    (fact) => (fact.kind !== "rule" || !ended.has(fact.id)) && (!fact.kept || wasSaid(fact)),
+  // What was kept only afterwards is reported as what it was then.
+  const then = new Map(
+    [...now.choices].filter(([, { action, time = 0 }]) => action !== "keep" || time <= (entry.time ?? 0)),
+  );
+  const facts = listFacts(notes, listRules(notes, then), then).filter(
+    ({ id, kind }) => kind !== "rule" || !ended.has(id),
   );
   const holdings = describeHoldings(summary, tail, ourDetails(entry)?.ledger ?? []);
   // A compaction may keep copies of messages, which have ids of their own.
