@@ -113,7 +113,8 @@ export class ProgramSessions implements AgentSessions {
     const id = this.#idOf(key);
     const row = this.#knownRows().get(key);
     // A file that has gone may have been archived, or be left only as our copy.
-    const isCurrent = (this.#swept !== undefined || this.#updated.has(id)) && statIfPresent(row?.sessionFile ?? "");
+    const isFollowed = this.#parts.resident || this.#swept !== undefined || this.#updated.has(id);
+    const isCurrent = isFollowed && statIfPresent(row?.sessionFile ?? "");
     if (!isCurrent) await this.#catalogue.update(id);
     this.#updated.add(id);
     return this.#knownRows().get(key);
@@ -224,7 +225,9 @@ export class ProgramSessions implements AgentSessions {
       setInterval(() => this.#inBackground(glance), GLANCE_MS).unref(),
       setInterval(() => this.#inBackground(() => this.refresh()), SWEEP_MS).unref(),
     ];
-    this.#inBackground(() => this.refresh());
+    // A list that is known is drawn first, since a sweep would compete with the launch.
+    const wait = this.enabled && this.#catalogue.sessions.size > 0 ? GLANCE_MS : 0;
+    this.#timers.push(setTimeout(() => this.#inBackground(() => this.refresh()), wait).unref());
   }
 
   async close(): Promise<void> {
@@ -299,7 +302,8 @@ export class ProgramSessions implements AgentSessions {
     const { id, path, description, isCopy, modifiedAt } = session;
     const { name, title, request, cwd, parentId, model = "", tokens, updatedAt = Math.round(modifiedAt) } = description;
     const marks = this.#preferences.marksOf(id);
-    const named = previewOf(this.#names.byId.get(id) ?? "") || name || title;
+    const indexed = this.#names.byId.get(id);
+    const named = (indexed && previewOf(indexed)) || name || title;
     const traits: SessionTraits = {
       ...family,
       title: marks.label ?? (named || (parentId ? "Sub-agent" : request) || `${this.program.name} session`),
