@@ -1,6 +1,7 @@
 import { EventEmitter } from "node:events";
 import type { MessagePort } from "node:worker_threads";
 import pLimit from "p-limit";
+import type { RulesLost } from "../gateway/contract/attention.ts";
 import type { DesktopSnapshot, DesktopState } from "../gateway/contract/desktop.ts";
 import { fromWireError } from "../gateway/contract/errors.ts";
 import type { Activity } from "../gateway/contract/home.ts";
@@ -14,6 +15,7 @@ interface HostEvents {
   replaced: [];
   state: [DesktopSnapshot];
   activities: [Activity[]];
+  rulesLost: [RulesLost];
 }
 
 /** Holds the app's one gateway: switches it for another, and restarts it if its thread dies. */
@@ -78,6 +80,7 @@ export class GatewayHost extends EventEmitter<HostEvents> {
       if (thread !== this.#thread) return;
       if (news.type === "state") this.#setState(news.state, this.current.generation);
       if (news.type === "activity") this.#setActivities(news.activities);
+      if (news.type === "attention.rulesLost") this.emit("rulesLost", news);
     });
     const again: Target =
       opening.status === "local" ? { kind: "home", path: opening.home, alone: opensAlone(target) } : target;

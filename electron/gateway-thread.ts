@@ -1,4 +1,5 @@
 import { MessageChannel, type MessagePort, Worker } from "node:worker_threads";
+import type { RulesLost } from "../gateway/contract/attention.ts";
 import type { DesktopState, RemoteAddress } from "../gateway/contract/desktop.ts";
 import { messageOf, type WireError } from "../gateway/contract/errors.ts";
 import type { Activity } from "../gateway/contract/home.ts";
@@ -25,7 +26,8 @@ export type ToThread = { type: "connect"; port: MessagePort } | { type: "close" 
 export type FromThread =
   | { type: "opened"; opening: Opening }
   | { type: "state"; state: OpenState }
-  | { type: "activity"; activities: Activity[] };
+  | { type: "activity"; activities: Activity[] }
+  | RulesLost;
 
 export interface GatewayThread {
   opened: Promise<Opening>;

@@ -26,7 +26,7 @@ async function hostGateway(): Promise<void> {
   // Reads the stores while the page is still loading. The page's own call reports any failure.
   if (opening.status === "local") gateway.call("sessions.list", {}).catch(() => undefined);
 
-  gateway.subscribe((event) => event.type === "activity" && tell(event));
+  gateway.subscribe((event) => (event.type === "activity" || event.type === "attention.rulesLost") && tell(event));
   parentPort?.on("message", async (message: ToThread) => {
     if (message.type === "connect") return void serveChannel(gateway, channelOver(message.port));
     await gateway.close();

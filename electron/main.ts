@@ -8,6 +8,7 @@ import { GatewayHost } from "./gateway-host.ts";
 import { listenToPage } from "./ipc.ts";
 import { type LaunchRequest, readLaunchRequest } from "./launch-request.ts";
 import { setMenu } from "./menu.ts";
+import { notifyOfLostRules } from "./notifications.ts";
 import { declarePageScheme, servePage } from "./page-protocol.ts";
 import { quitSafely } from "./quit.ts";
 import { notifyOfEndedWork } from "./running-work.ts";
@@ -42,6 +43,7 @@ async function run(request: LaunchRequest): Promise<void> {
   declarePageScheme();
   listenToPage(host, window, call);
   notifyOfEndedWork(host, window);
+  notifyOfLostRules(host, window);
   app.on("web-contents-created", (_, contents) => confineContents(contents));
   app.on("second-instance", (_event, _args, _folder, handed) => handOver(handed as LaunchRequest));
   app.on("activate", () => handOver({}));

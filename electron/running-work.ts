@@ -1,8 +1,9 @@
 import { once } from "node:events";
-import { dialog, Notification } from "electron";
+import { dialog } from "electron";
 import type { Activity } from "../gateway/contract/home.ts";
 import { createChannelClient } from "../gateway/shared/channel-client.ts";
 import type { GatewayHost } from "./gateway-host.ts";
+import { createNotifier } from "./notifications.ts";
 import { channelOver } from "./port-channel.ts";
 import type { AppWindow } from "./window.ts";
 
@@ -59,16 +60,10 @@ export async function confirmLeaving(host: GatewayHost, window: AppWindow, verb:
 /** Says when work that the user saw start has ended behind their back. Scheduled work that they never saw stays quiet. */
 export function notifyOfEndedWork(host: GatewayHost, window: AppWindow): void {
   const watched = new Map<string, Activity>();
-  // A notification that has been garbage-collected no longer hears its click.
-  let shown: Notification | undefined;
+  const notify = createNotifier(window);
 
-  async function notify({ kind, key }: Activity): Promise<void> {
-    shown = new Notification({ title: `${WORK_NAMES[kind]} has ended`, body: key ? await titleOf(host, key) : "" });
-    shown.on("click", () => {
-      window.show();
-      if (key) window.send({ type: "showSession", key });
-    });
-    shown.show();
+  async function notifyOfEnd({ kind, key }: Activity): Promise<void> {
+    notify(`${WORK_NAMES[kind]} has ended`, key ? await titleOf(host, key) : "", key);
   }
 
   host.on("replaced", () => watched.clear());
@@ -78,7 +73,7 @@ export function notifyOfEndedWork(host: GatewayHost, window: AppWindow): void {
     for (const [subject, activity] of watched) {
       if (running.has(subject)) continue;
       watched.delete(subject);
-      if (!window.isFocused() && Notification.isSupported()) void notify(activity);
+      if (!window.isFocused()) void notifyOfEnd(activity);
     }
     if (!window.isFocused()) return;
     for (const [subject, activity] of running) watched.set(subject, watched.get(subject) ?? activity);

@@ -1,8 +1,8 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdir, mkdtemp, realpath, rm } from "node:fs/promises";
+import { mkdir, mkdtemp, realpath, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { _electron, test as base, type ElectronApplication, expect, type Page } from "@playwright/test";
 import type { MenuCommand } from "../../gateway/contract/desktop.ts";
@@ -44,8 +44,10 @@ export class App {
 
   static async create({ packaged = false }: Partial<AppOptions> = {}): Promise<App> {
     const folder = await realpath(await mkdtemp(join(tmpdir(), "tidemark-")));
-    await mkdir(join(folder, "user"));
-    return new App(folder, packaged);
+    const app = new App(folder, packaged);
+    await mkdir(dirname(app.attentionSettings), { recursive: true, mode: 0o700 });
+    await writeFile(app.attentionSettings, JSON.stringify({ opensFirst: false }));
+    return app;
   }
 
   private constructor(folder: string, packaged: boolean) {
@@ -61,6 +63,11 @@ export class App {
       USERPROFILE: user,
       TIDEMARK_USER_DIR: join(user, "tidemark"),
     };
+  }
+
+  /** This user's window always opens on a session. Remove the file to have it open on what needs attention. */
+  get attentionSettings(): string {
+    return join(this.folder, "user", "tidemark", "config", "attention.json");
   }
 
   get page(): Page {

@@ -31,7 +31,7 @@ const IMAGE_TOKENS = 260;
 /** Writes a transcript as an agent would have, with usage counted from the text that is really in context. */
 export class Conversation {
   readonly entries: SampleEntry[] = [];
-  readonly model: SampleModel;
+  model: SampleModel;
   compactionCount = 0;
   elapsed = 0;
   lastCall = { inputTokens: 0, outputTokens: 0 };
@@ -55,6 +55,11 @@ export class Conversation {
     this.#cached = 0;
   }
 
+  switchModel(model: SampleModel): void {
+    this.model = model;
+    this.#cached = 0;
+  }
+
   user(text: string, { sender, png }: { sender?: string; png?: Buffer } = {}): string {
     this.elapsed += 20_000 + 400 * text.length;
     const image = png && { type: "image", mimeType: "image/png", data: png.toString("base64") };
@@ -68,6 +73,13 @@ export class Conversation {
 
   reply(text: string, thinking?: string): string {
     return this.#assistant({ text, thinking });
+  }
+
+  /** A call that the provider refused. */
+  fail(errorMessage: string): void {
+    const { provider, model, api } = this.model;
+    const message = { role: "assistant", content: [], api, provider, model, stopReason: "error", errorMessage };
+    this.#add("message", { message }, 0);
   }
 
   /** A tool call and its result. Returns the id of the call. */
@@ -112,11 +124,13 @@ export class Conversation {
     const output = this.#size([thinking, text, call?.name, JSON.stringify(call?.arguments)].join("\n"));
     const { provider, model, api } = this.model;
     const cacheRead = this.#cached;
+    // Anthropic bills what it stores for the next call apart from other input.
+    const cacheWrite = provider === "anthropic" ? this.tokens - cacheRead - MESSAGE_TOKENS : 0;
     const usage = {
-      input: this.tokens - cacheRead,
+      input: this.tokens - cacheRead - cacheWrite,
       output,
       cacheRead,
-      cacheWrite: 0,
+      cacheWrite,
       totalTokens: this.tokens + output,
     };
     const message = { role: "assistant", content, api, provider, model, usage, stopReason: call ? "toolUse" : "stop" };

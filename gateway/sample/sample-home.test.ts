@@ -46,6 +46,15 @@ test("an OpenClaw-style compaction has lost a rule, and one of ours has kept one
   expect(loss.items.map(({ text }) => text).join()).toContain("can't manage stairs");
 });
 
+test("it shows off the overview: things that need attention, and two weeks of costs with misses", async () => {
+  const gateway = await openSample();
+  const { items } = await gateway.call("attention.list", {});
+  expect(new Set(items.map(({ kind }) => kind))).toEqual(new Set(["rules", "turn", "full"]));
+  const { rows, misses } = await gateway.call("usage.report", { by: ["day"], wait: true });
+  expect(rows.day!.filter(({ cost }) => cost).length).toBeGreaterThan(7);
+  expect(Math.min(misses.byCause.idle.count, misses.byCause.model.count)).toBeGreaterThan(0);
+});
+
 test("a folder that holds anything is left alone", async () => {
   const home = new TestHome({ mine: true });
   await expect(createSampleHome(home.path, Date.now())).rejects.toThrow("not empty");

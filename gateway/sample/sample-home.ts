@@ -7,12 +7,13 @@ import { Conversation, type CountTokens } from "./conversation.ts";
 import { checkout, lockSurvey } from "./stories/checkout.ts";
 import { csvImport } from "./stories/csv-import.ts";
 import { backupCheck, garden, main, sourdough, translation } from "./stories/everyday.ts";
+import { ranking } from "./stories/ranking.ts";
 import { trip } from "./stories/trip.ts";
 import type { Story } from "./story.ts";
 
 const STORIES = {
   main: [main, trip, garden, translation, backupCheck, sourdough],
-  work: [checkout, lockSurvey, csvImport],
+  work: [checkout, lockSurvey, csvImport, ranking],
 };
 
 /** It names no model, so nothing is ever called. With the daily reset, a first message would clear each story away. */

@@ -1,6 +1,7 @@
 import { clsx } from "clsx";
 import { CalendarClock, ChartColumn, HardDrive, Search, Settings, SquarePen } from "lucide-react";
 import type { ReactNode } from "react";
+import { AttentionButton } from "../attention/marks.tsx";
 import { runCommand, shortcutOf } from "../commands/registry.ts";
 import { useActivities, useUnavailable } from "../data/home.ts";
 import { HomeSwitcher } from "../home/home-switcher.tsx";
@@ -44,6 +45,7 @@ export function Sidebar({ hidden }: { hidden: boolean }): ReactNode {
     >
       <div className="flex h-11 shrink-0 items-center px-2">
         <HomeSwitcher />
+        <AttentionButton />
         <IconButton icon={Search} label="Search everything" {...commandProps("search")} />
         <IconButton
           icon={SquarePen}

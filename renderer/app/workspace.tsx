@@ -17,6 +17,7 @@ import { PANES } from "./splitter.tsx";
 const SCREENS = {
   sessions: lazyPart(async () => (await import("../session/session-screen.tsx")).SessionScreen),
   usage: lazyPart(async () => (await import("../usage/usage-screen.tsx")).UsageScreen),
+  attention: lazyPart(async () => (await import("../attention/attention-screen.tsx")).AttentionScreen),
   storage: lazyPart(async () => (await import("../storage/storage-screen.tsx")).StorageScreen),
   automation: lazyPart(async () => (await import("../automation/automation-screen.tsx")).AutomationScreen),
   settings: lazyPart(async () => (await import("../settings/settings-screen.tsx")).SettingsScreen),
@@ -24,6 +25,7 @@ const SCREENS = {
 const Inspector = lazyPart(async () => (await import("../inspector/inspector.tsx")).Inspector);
 const OpenClawBanner = lazyPart(async () => (await import("../openclaw/openclaw-banner.tsx")).OpenClawBanner);
 const ProtectionBanner = lazyPart(async () => (await import("../protect/protection-banner.tsx")).ProtectionBanner);
+const AttentionWatch = lazyPart(async () => (await import("../attention/attention-watch.tsx")).AttentionWatch);
 const Palette = lazyPart(async () => (await import("../search/palette.tsx")).Palette);
 const TimelineCommands = lazyPart(async () => (await import("../timeline/timeline-commands.tsx")).TimelineCommands);
 const WorkspaceCommands = lazyPart(async () => (await import("./workspace-commands.tsx")).WorkspaceCommands);
@@ -93,6 +95,7 @@ export function Workspace(): ReactNode {
           <WorkspaceCommands />
           <TimelineCommands />
           <Palette />
+          <AttentionWatch />
         </>
       )}
     </div>

@@ -2,6 +2,7 @@ import { replaceEqualDeep } from "@tanstack/react-query";
 import { ListFilter } from "lucide-react";
 import { type ReactNode, useCallback, useMemo, useRef, useState } from "react";
 import { flushSync } from "react-dom";
+import type { SessionOrder } from "../../gateway/contract/sessions.ts";
 import { useCommand } from "../commands/registry.ts";
 import { layOut } from "../data/listing.ts";
 import { useSources } from "../data/sources.ts";
@@ -12,6 +13,7 @@ import { usePreferences } from "../state/preferences.ts";
 import { openPlace } from "../state/view.ts";
 import { ErrorState, LoadingState } from "../ui/states.tsx";
 import { SessionList } from "./session-list.tsx";
+import { SortMenu } from "./sort-menu.tsx";
 import { useFamilies } from "./use-families.ts";
 import { useFirstSession } from "./use-first-session.ts";
 import { useListing, type Viewpoint } from "./use-listing.ts";
@@ -23,9 +25,10 @@ const ALL_OPEN = { pinned: true, recent: true, automated: true, archived: true }
 export function SessionBrowser(): ReactNode {
   const [filter, setFilter] = useState("");
   const [chosen, setChosen] = useState<Selection>({});
+  const [sort, setSort] = useState<SessionOrder>("recency");
   const sources = useSources();
   const selection = narrowToOffered(sources, chosen);
-  const scope = { ...selection, filter: filter.trim() };
+  const scope = { ...selection, filter: filter.trim(), ...(sort !== "recency" && { sort }) };
   const isReading = sources.some(({ reading }) => reading);
   const [viewpoint, setViewpoint] = useState<Viewpoint>({});
   const openGroups = usePreferences((preferences) => (filter.trim() ? ALL_OPEN : preferences.openGroups));
@@ -62,6 +65,11 @@ export function SessionBrowser(): ReactNode {
     list.current?.scrollTo({ top: 0 });
   }
 
+  function changeSort(next: SessionOrder): void {
+    setSort(next);
+    changeScope(filter);
+  }
+
   function enterList(): void {
     const first = sections?.[0]?.sessions[0];
     if (filter && first) openPlace({ key: first.key });
@@ -71,25 +79,28 @@ export function SessionBrowser(): ReactNode {
   return (
     <>
       <SourcePicker selection={selection} onChange={(next) => changeScope(filter, next)} />
-      <label className="mx-2 mt-0.5 flex h-7 shrink-0 items-center gap-2 rounded-md border bg-canvas px-2 -outline-offset-1 outline-accent focus-within:outline-2">
-        <ListFilter className="text-faint" />
-        <input
-          ref={field}
-          dir="auto"
-          aria-label="Filter sessions"
-          placeholder="Filter"
-          spellCheck={false}
-          maxLength={500}
-          value={filter}
-          className="min-w-0 flex-1 outline-none"
-          onChange={(event) => changeScope(event.target.value)}
-          onKeyDown={({ key, nativeEvent }) => {
-            if (nativeEvent.isComposing) return;
-            if (key === "Escape") changeScope("");
-            if (key === "ArrowDown" || key === "Enter") enterList();
-          }}
-        />
-      </label>
+      <div className="mx-2 mt-0.5 flex shrink-0 gap-1">
+        <label className="flex h-7 min-w-0 flex-1 items-center gap-2 rounded-md border bg-canvas px-2 -outline-offset-1 outline-accent focus-within:outline-2">
+          <ListFilter className="text-faint" />
+          <input
+            ref={field}
+            dir="auto"
+            aria-label="Filter sessions"
+            placeholder="Filter"
+            spellCheck={false}
+            maxLength={500}
+            value={filter}
+            className="min-w-0 flex-1 outline-none"
+            onChange={(event) => changeScope(event.target.value)}
+            onKeyDown={({ key, nativeEvent }) => {
+              if (nativeEvent.isComposing) return;
+              if (key === "Escape") changeScope("");
+              if (key === "ArrowDown" || key === "Enter") enterList();
+            }}
+          />
+        </label>
+        <SortMenu sort={sort} onChange={changeSort} />
+      </div>
       {!sections && (query.error ? <ErrorState error={query.error} onRetry={query.refetch} /> : <LoadingState />)}
       {sections?.length === 0 && (
         <p role="status" className="flex-1 px-4 py-6 text-center text-sm wrap-anywhere text-faint">

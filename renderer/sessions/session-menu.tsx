@@ -2,6 +2,7 @@ import { Copy, FolderSearch, Pencil } from "lucide-react";
 import type { ReactNode } from "react";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
 import { shortcutOf } from "../commands/registry.ts";
+import { offerHandoff } from "../handoff/open.tsx";
 import { useExportSessionActions } from "../search/session-actions.ts";
 import { useWaysOn } from "../sources/ways-on.ts";
 import { useStorageSessionActions } from "../storage/session-actions.ts";
@@ -28,6 +29,7 @@ export function SessionMenu({ session, onRename }: { session: SessionSummary; on
       <MenuItems actions={[...useTimelineSessionActions(session), ...useWaysOn(session)]} />
       <MenuItems
         actions={[
+          offerHandoff(key),
           ...useExportSessionActions(session),
           { title: "Copy key", icon: Copy, run: () => copyText(key) },
           reveal && { title: "Reveal in folder", icon: FolderSearch, run: () => reveal({ key }) },

@@ -2,6 +2,8 @@ import { clsx } from "clsx";
 import { ChevronRight } from "lucide-react";
 import { type MouseEvent, memo, type ReactNode } from "react";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
+import { describeCost } from "../../gateway/shared/describe-cost.ts";
+import { AttentionMarks } from "../attention/marks.tsx";
 import { formatAge, formatCount, formatModel, formatPercent, formatTokens } from "../ui/format.ts";
 import { Spinner } from "../ui/progress.tsx";
 
@@ -79,10 +81,11 @@ export const SessionRow = memo(function SessionRow({
   return (
     <div className="@container min-w-0 flex-1">
       <div className="flex items-center gap-2">
-        <span dir="auto" title={session.title} className="me-auto truncate font-medium">
+        <span dir="auto" title={session.title} className="truncate font-medium">
           {session.title}
         </span>
-        <span className="figures text-xs text-faint group-hover/row:invisible">
+        <AttentionMarks sessionKey={session.key} />
+        <span className="figures ms-auto text-xs text-faint group-hover/row:invisible">
           {phase ? <Spinner /> : formatAge(session.updatedAt, now)}
         </span>
       </div>
@@ -97,7 +100,11 @@ export const SessionRow = memo(function SessionRow({
             {session.compactionCount}
           </span>
         )}
-        <SmallGauge session={session} />
+        {session.cost ? (
+          <span className="figures font-medium text-muted">{describeCost(session.cost)}</span>
+        ) : (
+          <SmallGauge session={session} />
+        )}
       </div>
     </div>
   );

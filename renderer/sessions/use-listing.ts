@@ -1,7 +1,7 @@
 import { keepPreviousData, type UseQueryOptions, type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { useMemo } from "react";
 import type { GatewayClient } from "../../gateway/contract/gateway.ts";
-import type { SessionGroup } from "../../gateway/contract/sessions.ts";
+import type { SessionGroup, SessionOrder } from "../../gateway/contract/sessions.ts";
 import { useGateway } from "../data/connection.ts";
 import { GROUPS, type Listing, patchListing } from "../data/listing.ts";
 import { defaultRefreshEvents } from "../data/refresh.ts";
@@ -11,11 +11,12 @@ const STEP = 25;
 /** A step before the first row in view, a step for rounding, and the tallest window. */
 const LOADED = 4 * STEP;
 
-/** Which sessions are listed. */
+/** Which sessions are listed, and in what order. */
 export interface Scope {
   filter: string;
   source?: string;
   project?: string;
+  sort?: SessionOrder;
 }
 
 /** Where the loaded stretch of a group starts. Every other group is loaded from its top. */
@@ -50,7 +51,9 @@ export function listingQuery(
       });
       return Object.fromEntries(slices) as Listing;
     },
-    meta: { refreshOn: defaultRefreshEvents("sessions.list") },
+    meta: {
+      refreshOn: [...defaultRefreshEvents("sessions.list"), ...(scope.sort === "cost" ? ["usage.changed"] : [])],
+    },
     placeholderData: keepPreviousData,
     gcTime: 0,
   };

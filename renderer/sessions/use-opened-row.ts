@@ -54,7 +54,7 @@ export function useOpenedRow(controls: ListControls): { index: number } | undefi
     const index = indexOfKey(sections ?? [], locate);
     if (index !== undefined) return setRow({ index });
     const inScope = await locateRow(gateway, scope, locate);
-    const located = inScope ?? (await locateRow(gateway, { filter: "" }, locate));
+    const located = inScope ?? (await locateRow(gateway, { filter: "", sort: scope.sort }, locate));
     if (!located || useView.getState().key !== locate) return;
     if (!inScope) clearScope();
     // A filter shows every group, and leaves the folds as they were.

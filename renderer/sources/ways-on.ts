@@ -7,25 +7,36 @@ import { openPlace, useView } from "../state/view.ts";
 import type { MenuAction } from "../ui/menu.tsx";
 import { copyText, showToast } from "../ui/toast.tsx";
 
-/** Copies a session into Tidemark's own home, and goes there. */
-function useContinue(): (key: string) => Promise<void> {
-  const gateway = useGateway();
+/** Makes a session, which may be in Tidemark's own home, and goes there. False if this window cannot follow. */
+export function useGoToCopy(): (make: () => Promise<{ home: string; key: string }>) => Promise<boolean> {
   const desktop = useDesktop();
   const openHome = useHomeStatus()?.path;
-  return async (key) => {
-    const view = useView.getState();
-    const transcriptId = view.key === key ? view.transcriptId : undefined;
+  return async (make) => {
     const before = await desktop?.call("state", {});
-    const copy = await gateway.call("sources.continue", { key, transcriptId });
+    const copy = await make();
     // A remote OpenClaw's home is never ours, whatever its path. Through a remote Tidemark, the copy is made on that host.
     const remoteKind = before?.status === "remote" ? before.remote.kind : undefined;
     if (copy.home !== openHome || remoteKind === "openclaw") {
       const after = remoteKind === "tidemark" ? undefined : await desktop?.call("openOwnHome", {});
-      if (!after || after.generation === before?.generation)
-        return void showToast(`Copied to ${copy.key} in ${copy.home}.`);
+      if (!after || after.generation === before?.generation) {
+        showToast(`Copied to ${copy.key} in ${copy.home}.`);
+        return false;
+      }
     }
     openPlace({ key: copy.key });
-    showToast("This is a copy, in Tidemark's own home. The original is unchanged.");
+    return true;
+  };
+}
+
+/** Copies a session into Tidemark's own home, and goes there. */
+function useContinue(): (key: string) => Promise<void> {
+  const gateway = useGateway();
+  const goToCopy = useGoToCopy();
+  return async (key) => {
+    const view = useView.getState();
+    const transcriptId = view.key === key ? view.transcriptId : undefined;
+    if (await goToCopy(() => gateway.call("sources.continue", { key, transcriptId })))
+      showToast("This is a copy, in Tidemark's own home. The original is unchanged.");
   };
 }
 

@@ -1,7 +1,7 @@
 import { create } from "zustand";
 import { usePreferences } from "./preferences.ts";
 
-export type Screen = "sessions" | "usage" | "storage" | "automation" | "settings";
+export type Screen = "sessions" | "attention" | "usage" | "storage" | "automation" | "settings";
 
 export const INSPECTOR_TABS = [
   { id: "context", title: "Context" },

@@ -69,7 +69,7 @@ export class Survey {
 
   async #inspect({ session, parsed, updatedAt }: ListedSession): Promise<Finding[]> {
     const { usage, listing, now } = this.#parts;
-    await usage.catchUpWith(session);
+    if (await this.#isIndexBehind(session)) await usage.catchUpWith(session);
     const { facts, stamp = "" } = usage.findFacts(session) ?? {};
     const summary = await listing.summaryOf(session);
     const isConversation = !isAutomated(parsed.kind);
@@ -82,6 +82,14 @@ export class Survey {
     return troubles.flatMap((trouble) =>
       trouble ? { ...trouble, id: `${trouble.kind}:${key}`, key, title, source, time: updatedAt } : [],
     );
+  }
+
+  /** Behind a remote gateway reading costs requests, so the index has only those that the user has opened. */
+  async #isIndexBehind(session: Session): Promise<boolean> {
+    const { agent, storeKey, row } = session;
+    if (!agent.capabilities.local) return false;
+    const state = await agent.currentTranscript(storeKey, row).state();
+    return state?.stamp !== this.#parts.usage.findFacts(session)?.stamp;
   }
 
   /** Rules are lost at a compaction, so a session that has them all is not read again at every turn. */
@@ -98,7 +106,7 @@ export class Survey {
 }
 
 /** A sub-agent answers to its parent, and a job's earlier runs have been overtaken by its last. */
-function isWatched({ session, group, parsed }: ListedSession): boolean {
-  if (group === "archived" || !session.agent.capabilities.local) return false;
+function isWatched({ group, parsed }: ListedSession): boolean {
+  if (group === "archived") return false;
   return !isAutomated(parsed.kind) || (parsed.kind === "cron" && !parsed.rest.includes(":run:"));
 }

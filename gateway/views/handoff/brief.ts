@@ -61,11 +61,12 @@ export async function writeBrief(
   if (ledger.incomplete.includes("rule")) ledger = await writeLedger(CROWDED_LEDGER_SHARE);
 
   const { messages, compaction } = await meter.measure(transcript);
-  const summary = messages.find(({ role }) => role === "compactionSummary");
+  const masked = await maskMessages(messages, mask, closing);
+  const summary = masked.find(({ role }) => role === "compactionSummary");
   const job = {
     ...{ notes, choices, ledger, request: {} },
-    plan: { summarised: await maskMessages(messages, mask, closing), previous: summary },
-    previousNarrative: summary && !compaction?.encrypted ? mask(splitSummary(proseOf(summary)).narrative) : undefined,
+    plan: { summarised: masked.filter((message) => message !== summary), previous: summary },
+    previousNarrative: summary && !compaction?.encrypted ? splitSummary(proseOf(summary)).narrative : undefined,
   };
   const digest = await fitText({ count }, room - ledger.size, (chars) => disarmHeadings(writeDigest(job, chars)));
   const narrative = digest.includes("\n") ? digest : "";
@@ -106,10 +107,11 @@ async function maskMessages(
   }
   const masked: SizedMessage[] = [];
   await new Pace(signal).each(messages, (message) => {
-    if (message.role === "assistant") masked.push({ ...message, blocks: message.blocks.map(maskBlock) });
+    if (message.role === "assistant" || message.role === "compactionSummary")
+      masked.push({ ...message, blocks: message.blocks.map(maskBlock) });
     else if (message.role === "user")
       masked.push({ ...message, speech: { ...message.speech, text: mask(message.speech.text) } });
-    else if (message.role !== "compactionSummary") masked.push(message);
+    else masked.push(message);
   });
   return masked;
 }

@@ -1,0 +1,47 @@
+import { readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { createSampleHome } from "../gateway/sample/sample-home.ts";
+import { expect, test } from "./support/app.ts";
+
+test("the window opens on what needs attention, and a user puts rules back, dismisses, sorts and hands off", async ({
+  app,
+}) => {
+  await createSampleHome(app.home, Date.now());
+  rmSync(app.attentionSettings);
+  const page = await app.launch();
+  const row = (section, title) => page.getByRole("region", { name: section }).getByRole("listitem", { name: title });
+  const listed = (title) => page.getByRole("treeitem", { name: title });
+
+  await expect(row("Rules missing", "Portugal by train")).toContainText("Don't book anything until I confirm.");
+  await expect(listed(/Portugal/).getByRole("img", { name: "Rules missing" })).toBeVisible();
+  await row("Rules missing", "Portugal by train").getByRole("button", { name: "Put back" }).click();
+  await expect(listed(/Portugal/).getByRole("img", { name: "Rules missing" })).toBeHidden({ timeout: 20_000 });
+  expect((await app.cli("context", "agent:main:portugal", "--json")).stdout).toContain("Don't book anything");
+
+  await row("Failed turns", "Search ranking").getByRole("button", { name: "Dismiss" }).click();
+  await expect(page.getByRole("button", { name: "Show 1 dismissed item" })).toBeVisible();
+  const { stdout } = await app.cli("attention");
+  expect(stdout).toContain("tidemark compact agent:work:checkout-timeouts");
+  expect(stdout).not.toContain("Search ranking");
+
+  await page.getByRole("button", { name: /^Sort/ }).click();
+  await page.getByText("Costliest first").click();
+  await expect(page.getByRole("treeitem", { level: 2 }).nth(2)).toContainText(/Search ranking.*\$/);
+
+  await row("Nearly full", "Checkout timeouts").getByRole("button", { name: "Hand off…" }).click();
+  const brief = page.getByRole("textbox", { name: "Brief" });
+  await expect(brief).toHaveValue(/never query the primary database/);
+  await brief.fill(`${await brief.inputValue()}The ticket is closed.`);
+  const saved = join(app.folder, "brief.md");
+  await app.answerFileDialogs(saved);
+  await page.getByRole("button", { name: "Save…" }).click();
+  await expect(page.getByText("Saved brief.md.")).toBeVisible();
+  expect(readFileSync(saved, "utf8")).toBe(await brief.inputValue());
+  await page.getByRole("button", { name: "Start in" }).click();
+  await page.getByRole("menuitem", { name: "Claude Code" }).click();
+  await expect(page.getByRole("region", { name: "Command" })).toContainText("claude 'The file @");
+  await page.getByRole("button", { name: "Start in" }).click();
+  await page.getByRole("menuitem", { name: "Tidemark" }).click();
+  await expect(page.getByRole("heading", { name: "Handoff: Checkout timeouts", level: 1 }).first()).toBeVisible();
+  expect((await app.cli("context", "Handoff-Checkout-timeouts", "--json")).stdout).toContain("The ticket is closed.");
+});
