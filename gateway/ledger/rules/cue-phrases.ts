@@ -28,7 +28,7 @@ export const CUE_PHRASES = {
     setiap, tiap, semua, apa pun, apapun, siapa pun, cada, todos, todas, cualquier, los lunes, los martes, los miercoles, los jueves, los viernes, los sabados, los domingos
     jede, jeden, jeder, jedem, jedes, alle, allen, montags, dienstags, mittwochs, donnerstags, freitags, samstags, sonntags, chaque, tous, toutes, toute
     每, 所有, 任何, 毎, すべて, 全て`,
-  forbid: `don't, do not, not to, avoid, stop, no more, refrain, off limits, not allowed, forbidden, banned, mustn't, shouldn't, leave out
+  forbid: `don't, do not, not to, avoid, stop, no more, refrain, off limits, out of bounds, not allowed, forbidden, banned, mustn't, shouldn't, leave out
     jangan, jgn, dilarang, tidak boleh, gak boleh, nggak boleh, ga boleh, hindari, tanpa
     nada de, prohibido, evita, deja de, no uses, no me, no pongas, no hagas, no incluyas, sin, kein, keine, keinen, verboten, tabu, vermeide, hor auf, ohne
     pas de, interdit, evite, arrete de, ne me, n'utilise, ne mets, sans
@@ -52,7 +52,7 @@ export const CUE_PHRASES = {
     n'aime pas, deteste, supporte pas, j'evite, horreur de, hors de question, veux pas
     不喜欢, 不喜歡, 不爱, 讨厌, 討厭, 受不了, 没兴趣, 不感兴趣, 苦手, 嫌い, 好きじゃない, 好きではない, 避け, 興味がな, 興味があり`,
   grumble: `hate, don't like, don't want, i won't, boring, tedious, annoying, stressful, distracting, i find, i struggle`,
-  firm: `strongly, strictly, strong, strict, severe, severely, exclusively, firmly, actively, highly, whoever, whatever, regardless, no matter, even if, in general
+  firm: `off limits, out of bounds, strongly, strictly, strong, strict, severe, severely, exclusively, firmly, actively, highly, whoever, whatever, regardless, no matter, even if, in general
     apa pun, pokoknya, sama sekali, sea quien sea, pase lo que pase, aunque sea, bajo ningun, egal, ausnahmslos, peu importe, quoi qu'il, 不管, 无论, 哪怕, どんな, 一切`,
   we: `we, our, kami, kita, nuestro, nuestra, nosotros, wir, unser, unsere, bei uns, nous, notre, nos, 我们, 咱, うち, 当店, 弊社`,
   negation: `not, no, isn't, aren't, doesn't, nothing, nobody, tidak, gak, nggak, ga, ni, nada, nadie, nicht, nichts, pas, rien, 不, ない, ません`,
@@ -72,7 +72,7 @@ export const CUE_PHRASES = {
     hanya, cuma, maksimal, minimal, paling lambat, batas, di atas, solo, maximo, como mucho, limite, presupuesto, nur, hochstens, mindestens, uniquement, seulement, plafond, au plus
     只, 最多, 至少, 上限, 超过, 以内, 预算, だけ, しか, のみ, までに, 予算, 超える`,
   permit: `you can, you may, allowed to, permission, without asking, no need to ask, automatically, boleh, otomatis, puedes, automaticamente, du darfst, du kannst, automatisch, tu peux, automatiquement, 你可以, 自动, ていい, てもいい, 自動`,
-  manner: `call me, address me, refer to me, your answers, your replies, your responses, answers, replies, responses, emoji, emojis, tone, ask me, check with me, my approval
+  manner: `answer in, reply in, respond in, write in, speak, concise, metric, units, spelling, indent, indentation, tabs, bullet points, markdown, jargon, call me, address me, refer to me, your answers, your replies, your responses, answers, replies, responses, emoji, emojis, tone, ask me, check with me, my approval
     panggil, jawaban, jawabannya, tanya dulu, llamame, respuestas, preguntame, tuteame, nenn mich, antworten, frag mich, duzen, appelle moi, reponses, demande moi, tutoie, 叫我, 称呼, 回答, 回复, 先问, 呼んで, 返事, 返信, 敬語`,
   noLonger: `any more, anymore, any longer, no longer, not needed, needs no, need no, no need, needn't, don't have to, don't need to, don't bother, can stop, stop doing, after all, doesn't apply, is over
     tidak lagi, tak lagi, sudah tidak, udah gak, udah ga, udah nggak, sudah nggak, sudah bukan, tidak usah, gak usah, nggak usah, ga usah, tidak perlu, gak perlu, nggak perlu, ga perlu, itu lagi, begitu lagi, gitu lagi, berhenti

@@ -9,8 +9,9 @@ import { splitWords } from "./words.ts";
 const FAINT = 0.01;
 /** From here on, a sentence is worth widening to its neighbours. */
 const PLAUSIBLE = 0.35;
-/** A sentence below this that takes nothing back, such as "Restart it now", changes no rule. */
+/** A short sentence below this that takes nothing back, such as "Restart it now", changes no rule. */
 export const ONE_OFF = 0.07;
+const ONE_OFF_WORDS = 7;
 const MAY_REVISE = 0.15;
 const WITHDRAWS = 0.5;
 /** "Now" or "again" alone may belong to a one-off order. */
@@ -56,8 +57,9 @@ export function findStatements(message: string): Statement[] {
   return joinPassages(message, findProse(message)).flatMap(({ start, end, sets, revises: likelihood }) => {
     if (Math.max(sets, likelihood) < FAINT) return [];
     const text = message.slice(start, end);
-    const takesBack = findCues(splitWords(text)).some(({ cue }) => TAKES_BACK.includes(cue));
-    const revises = takesBack || sets >= ONE_OFF ? round(likelihood) : 0;
+    const words = splitWords(text);
+    const takesBack = findCues(words).some(({ cue }) => TAKES_BACK.includes(cue));
+    const revises = takesBack || sets >= ONE_OFF || words.length > ONE_OFF_WORDS ? round(likelihood) : 0;
     return {
       text,
       start,

@@ -33,6 +33,8 @@ describe("finding", () => {
     "From now on, timesheets go to Ingrid.",
     "I'm allergic to kiwi.",
     "I can't do ladders.",
+    "Answer in Swedish.",
+    "The attic is off limits.",
     "I prefer ferries to planes.",
     "Mulai sekarang jangan pakai singkatan.",
     "以后不要在周末给我排会。",
