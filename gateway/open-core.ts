@@ -74,7 +74,7 @@ export function openCore(options: GatewayOptions & OpenClawOptions, closing: Abo
   const additions = new Additions();
   const contexts = new ContextViews({ home, config, models, ownership, meter, additions, now, findOpenClawRelease });
   const shared = { home, env, now, config, ownership, events, files, sessions };
-  const usage = new UsageIndex({ home, folders, resident, closing, log, events, sessions, models }, store);
+  const usage = new UsageIndex({ home, folders, resident, closing, events, sessions, models }, store);
   const core: Core = {
     ...shared,
     folders,

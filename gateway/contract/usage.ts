@@ -35,7 +35,7 @@ export interface UsageRow extends UsageTotals {
   /** A local date as "2027-03-14", a session's key, a model, a folder or an agent's id. Empty where there is none. */
   id: string;
   label: string;
-  /** Of a session: its dearest call. */
+  /** Of a session: its costliest call. */
   peak?: TurnAddress;
 }
 
@@ -69,11 +69,11 @@ export interface CompactionTotals extends Cost {
 
 export interface UsageReport {
   totals: UsageTotals;
-  /** Days oldest first; others dearest first, up to the limit. */
+  /** Days oldest first; others costliest first, up to the limit. */
   rows: Partial<Record<UsageGrouping, UsageRow[]>>;
   /** Those after a compaction are counted with the compactions. */
   misses: MissTotals & { byCause: Record<Exclude<MissCause, "compaction">, MissTotals> };
-  dearestMisses: (CacheMiss & { title: string })[];
+  costliestMisses: (CacheMiss & { title: string })[];
   compactions: CompactionTotals;
   unpricedModels: string[];
   /** Set while transcripts are being read for the first time, in which case the figures lack some. */
@@ -82,7 +82,7 @@ export interface UsageReport {
 }
 
 export interface SessionUsage extends Pick<UsageReport, "totals" | "misses" | "compactions"> {
-  /** The dearest of its own, oldest first. */
+  /** The costliest of its own, oldest first. */
   missList: CacheMiss[];
 }
 
@@ -98,7 +98,9 @@ const reportParams = () =>
     /** Only the calls that belong to these rows. */
     only: z.partialRecord(z.enum(USAGE_GROUPINGS), z.string().max(4096)).default({}),
     limit: z.int().min(1).optional(),
-    /** How many of the dearest cache misses to list. */
+    /** What rows other than days are ranked by. By default, cost. */
+    order: z.enum(["cost", "tokens"]).optional(),
+    /** How many of the costliest cache misses to list. */
     missCount: z.int().min(0).max(1000).default(0),
     /** Takes in everything written so far. Otherwise it answers with what it has, and "usage.changed" follows. */
     wait: z.boolean().default(false),

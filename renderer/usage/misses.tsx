@@ -15,7 +15,7 @@ export function describeWaste({ cost, tokens }: Pick<CacheMiss, "cost" | "tokens
 }
 
 /** Why the cache was missed, and the turns where that cost most. */
-export function Misses({ report: { misses, dearestMisses } }: { report: UsageReport }): ReactNode {
+export function Misses({ report: { misses, costliestMisses } }: { report: UsageReport }): ReactNode {
   const causes = (["idle", "model", "prompt"] as const).filter((cause) => misses.byCause[cause].count > 0);
   return (
     <SettingGroup
@@ -36,13 +36,13 @@ export function Misses({ report: { misses, dearestMisses } }: { report: UsageRep
           );
         })}
       </dl>
-      {dearestMisses.length > 0 && (
-        <ul aria-label="The dearest misses" className="p-1.5">
-          {dearestMisses.map((miss) => (
+      {costliestMisses.length > 0 && (
+        <ul aria-label="The costliest misses" className="p-1.5">
+          {costliestMisses.map((miss) => (
             <li key={`${miss.key} ${miss.transcriptId} ${miss.entryId}`}>
               <button
                 type="button"
-                className="grid h-7 w-full grid-cols-[minmax(0,3fr)_minmax(0,2fr)_7.5rem_4.75rem] items-center gap-3 rounded-md px-2 text-start hover:bg-hover"
+                className="grid h-7 w-full grid-cols-[minmax(0,3fr)_minmax(0,2fr)_9rem_4.75rem] items-center gap-3 rounded-md px-2 text-start hover:bg-hover"
                 onClick={() => openPlace(miss)}
               >
                 <bdi className="truncate text-left">{miss.title}</bdi>

@@ -18,10 +18,10 @@ interface RankingProps {
 
 function shorten(grouping: UsageGrouping, { id, label }: UsageRow): string {
   if (id && grouping === "project") return baseName(label);
-  return grouping === "model" ? formatModel(label) : label;
+  return grouping === "model" ? formatModel(label).replace(/-\d{8}$/, "") : label;
 }
 
-/** Rows as bars, largest first. A session leads to its dearest turn, and any other row narrows the screen to itself. */
+/** Rows as bars, largest first. A session leads to its costliest turn, and any other row narrows the screen to itself. */
 export function Ranking({ title, description, grouping, rows, measure }: RankingProps): ReactNode {
   const [isWhole, setWhole] = useState(false);
   const selected = useSelection(({ only }) => only[grouping]?.id);

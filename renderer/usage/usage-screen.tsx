@@ -67,7 +67,7 @@ export function UsageScreen(): ReactNode {
   const options = { placeholderData: keepPreviousData, staleTime: 0 };
   const query = useGatewayQuery(
     "usage.report",
-    { by: [...USAGE_GROUPINGS], since, only, limit: MOST_ROWS, missCount: MISSES_SHOWN },
+    { by: [...USAGE_GROUPINGS], since, only, limit: MOST_ROWS, order: chosenMeasure, missCount: MISSES_SHOWN },
     options,
   );
   // With a day chosen, the chart still shows the others.
@@ -184,7 +184,7 @@ function Rankings({ report, measure }: { report: UsageReport; measure: Measure }
     <>
       <Ranking
         title="Sessions"
-        description="With their sub-agents. Each opens at its dearest turn."
+        description="With their sub-agents. Each opens at its costliest turn."
         grouping="session"
         rows={rows.session ?? []}
         measure={measure}

@@ -45,12 +45,12 @@ export function usageHandlers(
       const summed = sumCalls(accounts, prices, { ...query, source }, missCount);
       for (const grouping of Object.keys(summed.rows) as UsageGrouping[])
         for (const row of summed.rows[grouping] ?? []) row.label = await findLabel(grouping, row.id);
-      const dearestMisses = await Promise.all(
-        summed.dearestMisses.map(async (miss) => ({ ...miss, title: await findTitle(miss.key) })),
+      const costliestMisses = await Promise.all(
+        summed.costliestMisses.map(async (miss) => ({ ...miss, title: await findTitle(miss.key) })),
       );
       const isRemote = (await sessions.agents()).some(({ capabilities }) => !capabilities.local);
       const problems = [...(isRemote ? [REMOTE] : []), ...usage.problems].slice(0, MAX_PROBLEMS);
-      return { ...summed, dearestMisses, reading, problems };
+      return { ...summed, costliestMisses, reading, problems };
     },
 
     async "usage.session"(params) {
@@ -63,8 +63,8 @@ export function usageHandlers(
       const family = accounts.filter(({ key, session: root }) => key === session.key || root === session.key);
       const own = family.filter(({ key }) => key === session.key);
       const { totals, misses, compactions } = sumCalls(family, prices, { by: [], only: {} });
-      const { dearestMisses } = sumCalls(own, prices, { by: [], only: {} }, MOST_MARKED_MISSES);
-      return { totals, misses, compactions, missList: dearestMisses.sort((a, b) => a.time - b.time) };
+      const { costliestMisses } = sumCalls(own, prices, { by: [], only: {} }, MOST_MARKED_MISSES);
+      return { totals, misses, compactions, missList: costliestMisses.sort((a, b) => a.time - b.time) };
     },
   };
 }

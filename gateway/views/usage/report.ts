@@ -32,7 +32,7 @@ export interface Account {
 
 export type Prices = ReadonlyMap<string, Price | undefined>;
 
-export type Summed = Omit<UsageReport, "dearestMisses" | "reading" | "problems"> & { dearestMisses: CacheMiss[] };
+export type Summed = Omit<UsageReport, "costliestMisses" | "reading" | "problems"> & { costliestMisses: CacheMiss[] };
 
 interface Place {
   account: Account;
@@ -64,7 +64,7 @@ export function sumCalls(
   query: Omit<UsageQuery, "wait" | "missCount">,
   missLimit = 0,
 ): Summed {
-  const { by, since = Number.NEGATIVE_INFINITY, until = Number.POSITIVE_INFINITY, source, only, limit } = query;
+  const { by, since = Number.NEGATIVE_INFINITY, until = Number.POSITIVE_INFINITY, source, only } = query;
   const filters = Object.entries(only) as [UsageGrouping, string][];
   const runs: Run[] = [];
   const overhead = new Overhead();
@@ -95,7 +95,7 @@ export function sumCalls(
   for (const { sum } of called) totals.add(sum);
   return {
     totals: totals.toTotals(),
-    rows: Object.fromEntries(by.map((grouping) => [grouping, groupRuns(called, grouping, limit)])),
+    rows: Object.fromEntries(by.map((grouping) => [grouping, groupRuns(called, grouping, query)])),
     ...overhead.summarise(missLimit),
     unpricedModels: [...new Set(called.flatMap(({ sum, ids }) => (sum.unpricedCalls > 0 ? ids.model : [])))].sort(),
   };
@@ -128,7 +128,11 @@ function addCall({ sum, peak }: Run, row: number, dollars: number | undefined, i
   peak.weight = weight;
 }
 
-function groupRuns(runs: Run[], grouping: UsageGrouping, limit: number | undefined): UsageRow[] {
+function groupRuns(
+  runs: Run[],
+  grouping: UsageGrouping,
+  { limit, order }: Pick<UsageQuery, "limit" | "order">,
+): UsageRow[] {
   const groups = new Map<string, Group>();
   for (const { ids, sum, peak } of runs) {
     const group = groups.get(ids[grouping]) ?? { sum: new Sum(), peak };
@@ -140,7 +144,9 @@ function groupRuns(runs: Run[], grouping: UsageGrouping, limit: number | undefin
     grouping === "day"
       ? [...groups].sort(([a], [b]) => (a < b ? -1 : 1))
       : [...groups]
-          .sort(([, a], [, b]) => b.sum.dollars - a.sum.dollars || b.sum.tokens - a.sum.tokens)
+          .sort(
+            ([, a], [, b]) => (order === "tokens" ? 0 : b.sum.dollars - a.sum.dollars) || b.sum.tokens - a.sum.tokens,
+          )
           .slice(0, limit);
   return sorted.map(([id, { sum, peak }]) => ({
     id,
@@ -182,15 +188,15 @@ class Overhead {
     }
   }
 
-  summarise(missLimit: number): Pick<Summed, "misses" | "dearestMisses" | "compactions"> {
+  summarise(missLimit: number): Pick<Summed, "misses" | "costliestMisses" | "compactions"> {
     const { idle, model, prompt, compaction } = this.#byCause;
     const all = new Sum();
     for (const sum of [idle, model, prompt]) all.add(sum);
     const total = (sum: Sum): MissTotals => ({ count: sum.calls, tokens: sum.input, ...sum.toCost() });
-    const dearest = missLimit > 0 ? this.#misses.sort((a, b) => b.weight - a.weight).slice(0, missLimit) : [];
+    const costliest = missLimit > 0 ? this.#misses.sort((a, b) => b.weight - a.weight).slice(0, missLimit) : [];
     return {
       misses: { ...total(all), byCause: { idle: total(idle), model: total(model), prompt: total(prompt) } },
-      dearestMisses: dearest.map((miss) => {
+      costliestMisses: costliest.map((miss) => {
         const read = (offset: number): number => miss.account.tally.rows[miss.row + offset] as number;
         const [time, idleMs, tokens] = [read(column.TIME), read(column.IDLE_MS), read(column.MISSED)];
         return { ...findTurn(miss), time, cause: miss.cause, idleMs, tokens, cost: miss.cost ?? null };

@@ -14,10 +14,7 @@ import { Indexer, UNLISTED } from "./indexer.ts";
 import { findPrice, type Price } from "./prices.ts";
 import { type Account, type Prices, sumCalls } from "./report.ts";
 
-export type IndexParts = Pick<
-  Reading,
-  "home" | "folders" | "resident" | "closing" | "log" | "events" | "sessions" | "models"
->;
+export type IndexParts = Pick<Reading, "home" | "folders" | "resident" | "closing" | "events" | "sessions" | "models">;
 
 /** While transcripts are being written, the index follows at this pace, or slower if it takes long. */
 const FOLLOW_MS = 2000;
@@ -42,6 +39,7 @@ export class UsageIndex {
   #isFollowing = false;
   #isSurveyed = false;
   #isSyncing = false;
+  #failure: string | undefined;
   /** Sessions whose transcript is known to have changed, though their row may not have. */
   readonly #written = new Set<string>();
   #surveyedAt = Number.NEGATIVE_INFINITY;
@@ -64,7 +62,7 @@ export class UsageIndex {
   }
 
   get problems(): string[] {
-    return [...this.#indexer.problems.values()];
+    return [...(this.#failure ? [this.#failure] : []), ...this.#indexer.problems.values()];
   }
 
   /** Starts the index in the background, and keeps it in step from then on. Each change emits "usage.changed". */
@@ -80,13 +78,14 @@ export class UsageIndex {
       }
       if (type === "sessions.changed" || type === "transcript.changed") this.#schedule(this.#restMs);
     });
-    this.#schedule(0);
+    this.catchUp().catch((error) => this.#noteFailure(error));
   }
 
   /** Like `follow`, and also looks in the background for changes that no event told of. */
   refresh(): void {
     this.follow();
-    if (!this.#isFollowing || this.#isSyncing || performance.now() < this.#surveyedAt + SURVEY_MS) return;
+    if (!this.#isFollowing || this.reading || this.#isSyncing || performance.now() < this.#surveyedAt + SURVEY_MS)
+      return;
     this.#mustSurvey = true;
     this.#schedule(FOLLOW_MS / 4);
   }
@@ -99,6 +98,7 @@ export class UsageIndex {
       this.#mustSurvey = true;
       return this.#sync(!needsDescriptions && !this.#parts.resident);
     });
+    this.#markSurveyed();
   }
 
   /** The same for one session, unless that would mean waiting for a long reading of others. */
@@ -161,16 +161,29 @@ export class UsageIndex {
   }
 
   #schedule(delayMs: number): void {
-    const { log, closing } = this.#parts;
     const work = (): Promise<void> => {
       this.#due = undefined;
       return this.#sync();
     };
     this.#due ??= setTimeout(() => {
-      this.#queue(work).catch(
-        (error) => closing.aborted || log.warn("the usage index could not follow", { error: messageOf(error) }),
-      );
+      this.#queue(work).catch((error) => this.#noteFailure(error));
     }, delayMs).unref();
+  }
+
+  #markSurveyed(): void {
+    if (this.#isSurveyed) return;
+    this.#isSurveyed = true;
+    this.#parts.events.emit({ type: "usage.changed" });
+  }
+
+  #noteFailure(error: unknown): void {
+    if (this.#parts.closing.aborted) return;
+    const failure = `Usage could not be brought up to date: ${messageOf(error)}`;
+    // Each announcement leads to another attempt.
+    if (failure === this.#failure) return;
+    this.#failure = failure;
+    this.#isSurveyed = true;
+    this.#parts.events.emit({ type: "usage.changed" });
   }
 
   async #sync(isBare = false): Promise<void> {
@@ -179,10 +192,7 @@ export class UsageIndex {
     await this.#readChanges(isBare).finally(() => {
       this.#isSyncing = false;
     });
-    if (!this.#isSurveyed) {
-      this.#isSurveyed = true;
-      this.#parts.events.emit({ type: "usage.changed" });
-    }
+    this.#failure = undefined;
     this.#restMs = Math.min(LONGEST_REST_MS, Math.max(FOLLOW_MS, (performance.now() - began) * REST_FACTOR));
     // A command saves as it ends, after its answer.
     if (!this.#parts.resident || began < this.#savedAt + SAVE_MS) return;

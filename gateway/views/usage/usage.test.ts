@@ -152,9 +152,9 @@ test("cache misses get their likely cause and their extra cost, and a compaction
     { entryId: "at50", cause: "prompt" },
   ]);
   expect(compactions).toMatchObject({ count: 1, cost: 0.523, unrecorded: { count: 0 } });
-  const { misses, dearestMisses, rows } = await report(gateway, { missCount: 1, by: ["session"], limit: 1 });
+  const { misses, costliestMisses, rows } = await report(gateway, { missCount: 1, by: ["session"], limit: 1 });
   expect(misses).toMatchObject({ count: 4, cost: 0.828, byCause: { prompt: { count: 2 } } });
-  expect(dearestMisses).toMatchObject([{ key: KEY, entryId: "at20" }]);
+  expect(costliestMisses).toMatchObject([{ key: KEY, entryId: "at20" }]);
   expect(rows.session).toMatchObject([{ id: KEY, peak: { key: KEY } }]);
 });
 
