@@ -33,7 +33,7 @@ test("Usage leads from a day to the session and the turn, where the miss and the
   await page.getByRole("button", { name: "Usage", exact: true }).click();
   await expect(totals).toContainText("$3.50");
   await expect(sessions).toHaveText([/Shop\$3\.00/, /Errands\$0\.50/]);
-  await expectAccessible(page);
+  await expectAccessible(app);
   await page
     .getByRole("toolbar", { name: "Days" })
     .getByRole("button", { name: /\$2\.00/ })
@@ -48,5 +48,5 @@ test("Usage leads from a day to the session and the turn, where the miss and the
     /Superseded/,
     /whole file~/,
   ]);
-  await expectAccessible(page);
+  await expectAccessible(app);
 });

@@ -46,8 +46,8 @@ export interface Tally {
 export interface Progress {
   /** Where the next line starts. */
   position: number;
-  /** Of all bytes before it. */
-  checksum: number;
+  /** Of all bytes before it. Most transcripts never change again, so it is taken only once one has. */
+  checksum?: number;
   entryCount: number;
   /** The source's own. */
   memory: Record<string, unknown>;

@@ -30,9 +30,10 @@ export async function tallyFile({ path, formatId, end, earlier }: FileJob): Prom
   const source = program?.open?.(path) as FileSource | undefined;
   const file = source ? await source.open() : openBlocking(path);
   try {
-    const start = earlier && (await isIntact(file, earlier)) ? earlier : undefined;
+    const start = earlier?.progress.checksum !== undefined && (await isIntact(file, earlier)) ? earlier : undefined;
     const [format, billing] = [program?.format ?? SESSION_FORMAT, program?.billing ?? SESSION_BILLING];
     const tallier = new Tallier(format, billing, await (source ? source.firstLine() : readFirstLine(file)), start);
+    if (earlier) tallier.progress.checksum ??= 0;
     await readRest(file, end, tallier);
     return tallier.finish();
   } finally {
@@ -83,7 +84,7 @@ async function readRest(file: ByteReader, end: number, tallier: Tallier): Promis
       length = bytes.length;
     } else if (buffer.length < MAX_LINE_BYTES) buffer = Buffer.allocUnsafeSlow(buffer.length * 2);
     else length = bytes.length;
-    progress.checksum = crc32(bytes.subarray(0, length), progress.checksum);
+    if (progress.checksum !== undefined) progress.checksum = crc32(bytes.subarray(0, length), progress.checksum);
     progress.position += length;
   }
 }

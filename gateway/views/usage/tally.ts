@@ -174,7 +174,6 @@ function emptyTally(): Tally {
     startedAt: undefined,
     progress: {
       position: 0,
-      checksum: 0,
       entryCount: 0,
       memory: {},
       lastEntryId: "",
