@@ -1,6 +1,7 @@
 import { callOf } from "../../conversation/entry.ts";
-import { asNumber, asRecord } from "../../shared/json.ts";
-import type { Billing } from "../billing.ts";
+import { asArray, asNumber, asRecord, textIn } from "../../shared/json.ts";
+import type { BilledCall, Billing } from "../billing.ts";
+import { usageOf } from "./decode.ts";
 
 export const claudeCodeBilling: Billing = {
   skips:
@@ -8,15 +9,32 @@ export const claudeCodeBilling: Billing = {
   readCalls(record, [entry]) {
     const call = entry && callOf(entry);
     if (!call) return [];
-    const { cache_creation: written, speed } = asRecord(asRecord(record.message).usage);
-    return [
+    const stored = asRecord(asRecord(record.message).usage);
+    const calls: BilledCall[] = [
       {
         usage: call.usage,
         // Fast mode has prices of its own.
-        model: speed === "fast" ? `${call.model}-fast` : call.model,
-        longCacheWrite: asNumber(asRecord(written).ephemeral_1h_input_tokens),
+        model: stored.speed === "fast" ? `${call.model}-fast` : call.model,
+        longCacheWrite: readLongCacheWrite(stored),
         isAside: record.isSidechain === true && record.agentId === undefined,
       },
     ];
+    // A model that the provider consulted on the way is not in the reply's own counts.
+    for (const [at, step] of asArray(stored.iterations).map(asRecord).entries()) {
+      const usage =
+        step.type === "advisor_message" && usageOf({ id: `${call.usage.callId} ${at}`, usage: step }, undefined);
+      if (usage)
+        calls.push({
+          usage,
+          model: `anthropic/${textIn(step.model)}`,
+          longCacheWrite: readLongCacheWrite(step),
+          isAside: true,
+        });
+    }
+    return calls;
   },
 };
+
+function readLongCacheWrite(usage: Record<string, unknown>): number | undefined {
+  return asNumber(asRecord(usage.cache_creation).ephemeral_1h_input_tokens);
+}

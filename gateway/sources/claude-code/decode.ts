@@ -91,7 +91,7 @@ function outcomeOf(record: StoredRecord, { model, stop_reason: reason }: StoredR
   return reason === "tool_use" || blocks.some(({ type }) => type === "toolCall") ? "toolUse" : "finished";
 }
 
-function usageOf({ id, usage }: StoredRecord, cost: unknown): Usage | undefined {
+export function usageOf({ id, usage }: StoredRecord, cost: unknown): Usage | undefined {
   const tokens = (name: string): number => Math.max(0, asNumber(asRecord(usage)[name]) ?? 0);
   const [cacheRead, cacheWrite] = [tokens("cache_read_input_tokens"), tokens("cache_creation_input_tokens")];
   const prompt = tokens("input_tokens") + cacheRead + cacheWrite;

@@ -69,7 +69,7 @@ export class Tallier {
         }
       }
       const calls = this.#billing.readCalls(record, entries, progress.memory);
-      for (const call of calls) this.#addCall(call, entries[0]?.id ?? progress.lastEntryId);
+      for (const call of calls) this.#addCall(call, entries[0]?.id ?? progress.lastEntryId, call === calls[0]);
       if (compaction) this.#addCompaction(compaction);
     }
   }
@@ -78,7 +78,7 @@ export class Tallier {
     return { ...this.#start, rows: new Float64Array(this.#rows), entryIds: this.#entryIds.join("\n") };
   }
 
-  #addCall(call: BilledCall, entryId: string): void {
+  #addCall(call: BilledCall, entryId: string, isRecordsOwn: boolean): void {
     const { progress } = this;
     const { prompt, output, cacheRead, cacheWrite, cost = 0, callId = `${entryId} ${progress.lastTime}` } = call.usage;
     const identity = identify(`${callId} ${prompt}`);
@@ -95,8 +95,8 @@ export class Tallier {
     const miss = call.isAside || !progress.hasReply ? undefined : this.#followCache(call, model, longWrite);
     const kind = call.isForCompaction ? KINDS.summary : KINDS.reply;
     const input = Math.max(0, prompt - cacheRead - cacheWrite);
-    progress.lastRow = this.#rows.length;
-    if (!progress.hasReply) progress.replyEnd = undefined;
+    if (isRecordsOwn) progress.lastRow = this.#rows.length;
+    if (isRecordsOwn && !progress.hasReply) progress.replyEnd = undefined;
     progress.hasReply = false;
     const counts = [input, output, cacheRead, cacheWrite, longWrite];
     this.#addRow(entryId, [identity, time, model, ...counts, Math.max(0, cost), kind, ...(miss ?? [0, 0, 0])]);

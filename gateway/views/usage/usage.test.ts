@@ -181,6 +181,23 @@ test("Codex's call for a summary is the compaction's, and Claude Code's, which i
   });
 });
 
+test("a model that was consulted within a reply is a call of its own", async () => {
+  const home = new TestHome();
+  const log = new ClaudeCodeLog();
+  log.reply(["One.", "Two."]);
+  const advice = { type: "advisor_message", model: "claude-opus-4-6", input_tokens: 5000, output_tokens: 700 };
+  for (const { message } of log.records) message.usage.iterations = [{ type: "message", input_tokens: 10 }, advice];
+  log.compact("So far.");
+  write(home, `.claude/projects/-work/${log.sessionId}.jsonl`, log.text);
+
+  const { rows, compactions } = await report(await home.open({ withPrograms: true }), { by: ["model"] });
+  expect(rows.model).toMatchObject([
+    { id: "anthropic/claude-opus-4-6", calls: 1, inputTokens: 5000, outputTokens: 700 },
+    { id: "anthropic/claude-sonnet-4-6", calls: 1, inputTokens: 10, outputTokens: 50 },
+  ]);
+  expect(compactions.cost).toBe(0);
+});
+
 test("the index follows any run of appends, torn lines and rewrites", async () => {
   const home = new TestHome(CONFIG);
   const path = home.addSession(KEY);
