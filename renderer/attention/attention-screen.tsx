@@ -72,7 +72,7 @@ function Row({ item }: { item: AttentionItem }): ReactNode {
 }
 
 function Items({ items, checking, problems }: Attention): ReactNode {
-  if (items.length === 0 && checking) return <LoadingState label="Checking your sessions" />;
+  if (items.length === 0 && checking) return null;
   if (items.length + problems.length === 0) {
     return (
       <div className="flex py-20">
@@ -117,6 +117,7 @@ export function AttentionScreen(): ReactNode {
         {(attention) => (
           <div className="flex flex-col gap-5">
             <Items {...attention} />
+            {attention.checking && <LoadingState label="Checking your sessions" />}
             {attention.problems.slice(0, 3).map((problem) => (
               <Notice key={problem} quiet>
                 {problem}

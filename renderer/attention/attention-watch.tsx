@@ -6,7 +6,7 @@ import { showToast } from "../ui/toast.tsx";
 import { useAttention } from "./use-attention.ts";
 
 /** After this long the user may be reading, though they have touched nothing. */
-const OPENING_MS = 5000;
+const OPENING_MS = 10_000;
 const INPUTS = ["pointerdown", "keydown", "wheel"];
 
 export function showRules(key: string): void {

@@ -38,7 +38,7 @@ export function createAttention(core: Reading, asked: Asked): Feature {
   const inTurn = pLimit(1);
   /** The lost rules that have been seen, so that each is announced once. */
   const seen = new Set<string>();
-  let known: (SurveyResult & { checking: boolean }) | undefined;
+  let known: SurveyResult | undefined;
   let followingSince: number | undefined;
   let due: NodeJS.Timeout | undefined;
   let hourly: NodeJS.Timeout | undefined;
@@ -46,8 +46,11 @@ export function createAttention(core: Reading, asked: Asked): Feature {
 
   async function look(): Promise<void> {
     const began = performance.now();
+    const isFirstLook = known === undefined;
+    // The window is waiting to know whether to open on this.
+    if (isFirstLook && resident) publish({ ...(await survey.run({ withRules: false })), checking: true });
     const views = await Promise.all(sessions.programs.map((program) => program.view()));
-    const { findings: ofSessions, problems } = await survey.run();
+    const { findings: ofSessions, problems, checking } = await survey.run();
     const jobs = checkJobs(await asked["automation.status"]({}), now() - ACTIVE_MS);
     const isJobs = ({ kind, key }: Finding): boolean => kind === "turn" && jobs.some((job) => job.key === key);
     const findings = [
@@ -55,11 +58,17 @@ export function createAttention(core: Reading, asked: Asked): Feature {
       ...ofSessions.filter((finding) => !isJobs(finding)),
       ...jobs,
     ].sort((a, b) => ATTENTION_KINDS.indexOf(a.kind) - ATTENTION_KINDS.indexOf(b.kind));
-    const before = known;
-    known = { findings, problems, checking: views.some(({ reading }) => reading) };
-    restMs = Math.min(LONGEST_REST_MS, Math.max(FOLLOW_MS, (performance.now() - began) * REST_FACTOR));
-    if (JSON.stringify(before) !== JSON.stringify(known)) events.emit({ type: "attention.changed" });
-    announceLosses(dismissals.listShown(findings), before === undefined);
+    publish({ findings, problems, checking: checking || views.some(({ reading }) => reading) });
+    restMs = checking
+      ? FOLLOW_MS
+      : Math.min(LONGEST_REST_MS, Math.max(FOLLOW_MS, (performance.now() - began) * REST_FACTOR));
+    announceLosses(dismissals.listShown(findings), isFirstLook);
+  }
+
+  function publish(found: typeof known): void {
+    const isNews = JSON.stringify(found) !== JSON.stringify(known);
+    known = found;
+    if (isNews) events.emit({ type: "attention.changed" });
   }
 
   /** What was lost before, while nobody was watching, is on the list and makes no noise. */
@@ -84,8 +93,7 @@ export function createAttention(core: Reading, asked: Asked): Feature {
   function reportFailure(error: unknown): void {
     if (closing.aborted) return;
     log.warn("the sessions could not be checked", { error: messageOf(error) });
-    known = { findings: known?.findings ?? [], problems: [messageOf(error)], checking: false };
-    events.emit({ type: "attention.changed" });
+    publish({ findings: known?.findings ?? [], problems: [messageOf(error)], checking: false });
   }
 
   function follow(): void {

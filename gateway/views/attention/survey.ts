@@ -27,6 +27,8 @@ export type SurveyParts = CheckParts & Pick<Reading, "listing" | "usage" | "now"
 export interface SurveyResult {
   findings: Finding[];
   problems: string[];
+  /** Some sessions are still to be read. */
+  checking: boolean;
 }
 
 /** Looks at the sessions in use. The usage index says which were compacted or have failed, and only those are opened. */
@@ -44,7 +46,8 @@ export class Survey {
     this.#verdicts = new Map(onlyLost ? [...this.#verdicts].filter(([, { trouble }]) => !trouble) : []);
   }
 
-  async run(): Promise<SurveyResult> {
+  /** Rules take much the longest. */
+  async run({ withRules = true } = {}): Promise<SurveyResult> {
     const { listing, now, closing } = this.#parts;
     const since = now() - ACTIVE_MS;
     const inUse = (await listing.all())
@@ -54,12 +57,13 @@ export class Survey {
     const keys = new Set(inUse.map(({ session }) => session.key));
     for (const key of this.#verdicts.keys()) if (!keys.has(key)) this.#verdicts.delete(key);
 
-    const result: SurveyResult = { findings: [], problems: [] };
+    const result: SurveyResult = { findings: [], problems: [], checking: false };
     const pace = new Pace(closing);
     for (const listed of inUse) {
       await pace.rest();
       try {
-        result.findings.push(...(await this.#inspect(listed)));
+        if (!(await this.#catchUp(listed.session))) result.checking = true;
+        result.findings.push(...(await this.#inspect(listed, withRules)));
       } catch (error) {
         result.problems.push(`${listed.session.key} could not be checked. ${messageOf(error)}`);
       }
@@ -67,14 +71,16 @@ export class Survey {
     return result;
   }
 
-  async #inspect({ session, parsed, updatedAt }: ListedSession): Promise<Finding[]> {
+  async #inspect({ session, parsed, updatedAt }: ListedSession, withRules: boolean): Promise<Finding[]> {
     const { usage, listing, now } = this.#parts;
-    if (await this.#isIndexBehind(session)) await usage.catchUpWith(session);
     const { facts, stamp = "" } = usage.findFacts(session) ?? {};
     const summary = await listing.summaryOf(session);
     const isConversation = !isAutomated(parsed.kind);
     const troubles = [
-      isConversation && facts?.compactionCount && (await this.#checkRules(session, facts.compactionCount, stamp)),
+      withRules &&
+        isConversation &&
+        facts?.compactionCount &&
+        (await this.#checkRules(session, facts.compactionCount, stamp)),
       facts?.failureId && (await checkFailure(this.#parts, session, facts.failureId)),
       isConversation && updatedAt >= now() - FILLING_MS && (await checkFullness(this.#parts, session, summary)),
     ];
@@ -84,12 +90,18 @@ export class Survey {
     );
   }
 
-  /** Behind a remote gateway reading costs requests, so the index has only those that the user has opened. */
-  async #isIndexBehind(session: Session): Promise<boolean> {
+  /** False while the index is busy with others and has yet to read this one. */
+  async #catchUp(session: Session): Promise<boolean> {
     const { agent, storeKey, row } = session;
-    if (!agent.capabilities.local) return false;
+    const { usage } = this.#parts;
+    // Behind a remote gateway reading costs requests, so the index has only those that the user has opened.
+    if (!agent.capabilities.local) return true;
     const state = await agent.currentTranscript(storeKey, row).state();
-    return state?.stamp !== this.#parts.usage.findFacts(session)?.stamp;
+    if (state?.stamp === usage.findFacts(session)?.stamp) return true;
+    await usage.catchUpWith(session);
+    const problem = usage.problems.find((each) => each.startsWith(`${session.key}: `));
+    if (problem) throw new Error(problem.slice(session.key.length + 2));
+    return usage.findFacts(session) !== undefined || !state;
   }
 
   /** Rules are lost at a compaction, so a session that has them all is not read again at every turn. */

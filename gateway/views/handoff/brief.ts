@@ -53,7 +53,7 @@ export async function writeBrief(
     buildLedger(
       {
         ...{ notes, choices, stateBudget, tail: new Set<string>(), budget: Math.floor(room * share) },
-        kinds: ["request", "file", "identifier"],
+        kinds: ["request", "file"],
       },
       measure,
     );
