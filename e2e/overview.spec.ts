@@ -1,7 +1,22 @@
-import { readFileSync, rmSync } from "node:fs";
+import { appendFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createSampleHome } from "../gateway/sample/sample-home.ts";
+import { chainEntries } from "../gateway/sources/session-format/stored-entry.ts";
+import { assistant, user } from "../gateway/testing/entries.ts";
 import { expect, test } from "./support/app.ts";
+
+/** As another program would: a rule, and a compaction that drops it. */
+function loseRuleInMain(home) {
+  const store = join(home, "agents/main/sessions/sessions.json");
+  const rows = JSON.parse(readFileSync(store, "utf8"));
+  const file = join(store, "..", `${rows["agent:main:main"].sessionId}.jsonl`);
+  const leaf = JSON.parse(readFileSync(file, "utf8").trim().split("\n").at(-1)!).id;
+  const compaction = { type: "compaction", id: "c", summary: "Household matters.", firstKeptEntryId: "c" };
+  const entries = chainEntries([user("Never send mail for me."), assistant("OK."), compaction], leaf, Date.now());
+  appendFileSync(file, entries.map((entry) => `${JSON.stringify(entry)}\n`).join(""));
+  rows["agent:main:main"].updatedAt = Date.now();
+  writeFileSync(store, JSON.stringify(rows));
+}
 
 test("the window opens on what needs attention, and a user puts rules back, dismisses, sorts and hands off", async ({
   app,
@@ -23,6 +38,20 @@ test("the window opens on what needs attention, and a user puts rules back, dism
   const { stdout } = await app.cli("attention");
   expect(stdout).toContain("tidemark compact agent:work:checkout-timeouts");
   expect(stdout).not.toContain("Search ranking");
+
+  // Neither focus nor a notification service can be counted on where tests run.
+  const notified = await app.electron.evaluateHandle(({ BrowserWindow, Notification }) => {
+    const titles: string[] = [];
+    BrowserWindow.getAllWindows()[0]!.isFocused = () => false;
+    Notification.isSupported = () => true;
+    Notification.prototype.show = function () {
+      titles.push(this.title);
+    };
+    return titles;
+  });
+  loseRuleInMain(app.home);
+  await expect(row("Rules missing", "Main")).toContainText("Never send mail for me.");
+  await expect.poll(() => notified.jsonValue()).toEqual(["Main"]);
 
   await page.getByRole("button", { name: /^Sort/ }).click();
   await page.getByText("Costliest first").click();

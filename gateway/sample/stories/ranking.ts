@@ -6,7 +6,7 @@ const FILE = "src/search/rank.ts";
 const HOUR = 60;
 const FIELDS = ["title", "brand", "colour", "material", "category", "size", "season", "range"];
 const GOODS = ["jacket", "boots", "tent", "stove", "rucksack", "socks", "lantern", "flask"];
-const DAILY_MODEL: SampleModel = { ...LARGE_MODEL, model: "claude-sonnet-4-6" };
+const SECOND_MODEL: SampleModel = { ...LARGE_MODEL, model: "claude-sonnet-4-6" };
 
 /** What was asked, the weight that it moved, what came of it, the rounds that it took, and the hours until the next. */
 const DAYS: [request: string, weight: string, outcome: string, rounds: number, hours: number][] = [
@@ -58,7 +58,7 @@ const DAYS: [request: string, weight: string, outcome: string, rounds: number, h
 
 function source(version: number): string {
   const dice = seededDice(5);
-  const scorers = lines(40, (index) => {
+  const scorers = lines(90, (index) => {
     const field = FIELDS[index % FIELDS.length];
     return `export function score${index}(query: Query, product: Product): number {\n  const hits = match(query.terms, product.${field});\n  return hits * WEIGHTS.${field} * ${dice.between(5, 95) / 100};\n}\n`;
   });
@@ -82,7 +82,7 @@ function tune(chat: Conversation, weight: string, version: number): void {
 /** Two weeks in one session: one file read over and over, a cold cache each morning, and a last turn that failed. */
 export const ranking: Story = {
   key: "agent:work:search-ranking",
-  model: DAILY_MODEL,
+  model: LARGE_MODEL,
   minutesAgo: 260,
   row: { label: "Search ranking" },
   tell(chat) {
@@ -91,7 +91,7 @@ export const ranking: Story = {
       chat.user(request);
       for (let round = 0; round < rounds; round++) tune(chat, weight, version++);
       chat.reply(outcome);
-      if (weight === "season") askTheLargeModel(chat);
+      if (weight === "season") askAnotherModel(chat);
       chat.pause(hours * HOUR);
     }
     chat.user("Good. Write it up for the release notes.");
@@ -99,9 +99,9 @@ export const ranking: Story = {
   },
 };
 
-function askTheLargeModel(chat: Conversation): void {
-  chat.switchModel(LARGE_MODEL);
+function askAnotherModel(chat: Conversation): void {
+  chat.switchModel(SECOND_MODEL);
   chat.user("Second opinion, please: is fading the right idea?");
   chat.reply("It is. Give new products a small head start too, or they have no sales to be ranked by.");
-  chat.switchModel(DAILY_MODEL);
+  chat.switchModel(LARGE_MODEL);
 }

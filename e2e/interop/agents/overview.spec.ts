@@ -5,6 +5,7 @@ import { HANDOFF_TOKENS } from "../../../gateway/contract/handoff.ts";
 import { writeCommand } from "../../../gateway/sources/shell-command.ts";
 import { filler } from "../../../gateway/testing/entries.ts";
 import { finish } from "../../support/finish.ts";
+import { protect, runTidemark } from "./protection.ts";
 import { expect, test } from "./story.ts";
 
 const RULE = "Never run `rm -rf $HOME` or touch the vendor folder.";
@@ -64,3 +65,18 @@ for (const id of ["claude-code", "pi", "codex"] as const) {
     await expect.poll(list).toEqual([]);
   });
 }
+
+test("a rule that pi's summary drops needs attention, and under protection does not", async ({ createAgent }) => {
+  const pi = await createAgent("pi");
+  const list = async () => (await runTidemark<{ items: unknown[] }>(pi, ["attention"])).items;
+  await pi.send(RULE);
+  await pi.send(`Tidy the cart. ${filler(40)}`);
+  await pi.compact();
+  expect(await list()).toMatchObject([{ kind: "rules", remedy: "protect", rules: [{ text: RULE }] }]);
+  await pi.stop();
+  await protect(pi);
+  expect(await list()).toEqual([]);
+  await pi.send("Next.");
+  expect(JSON.stringify(pi.lastRequest().body)).toContain(RULE);
+  expect(await list()).toEqual([]);
+});
