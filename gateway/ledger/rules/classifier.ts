@@ -7,6 +7,9 @@ export const WEIGHT_STEP = 1 / 32;
 /** The least that a plain order scores. Proverbs and pep talk open in the same way, which makes the model too wary. */
 const PLAIN_ORDER = 0.68;
 
+/** Keywords, tags and unknown languages have few common words and no cue. The model has nothing to judge them by. */
+const WORD_LIST = { words: 8, commonShare: 0.3, score: 0.14 };
+
 export interface Likelihoods {
   /** That the sentence sets a rule. */
   sets: number;
@@ -22,7 +25,13 @@ export function classifySentence(sentence: string): Likelihoods {
   const { sets, revises, common } = model;
   const words = readWords(sentence);
   const features = extractFeatures(words, (word) => common.has(word));
-  const likelihood = predict(sets, features, WEIGHT_STEP);
+  const isWordList =
+    words.length >= WORD_LIST.words &&
+    words.filter((word) => word !== "," && common.has(word)).length < words.length * WORD_LIST.commonShare;
+  const likelihood = Math.min(
+    predict(sets, features, WEIGHT_STEP),
+    isWordList && !features.hasCue ? WORD_LIST.score : 1,
+  );
   return {
     sets: features.isPlainOrder ? PLAIN_ORDER + (1 - PLAIN_ORDER) * likelihood : likelihood,
     revises: predict(revises, features, WEIGHT_STEP),

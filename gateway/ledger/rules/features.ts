@@ -1,3 +1,4 @@
+import { CUE_PHRASES } from "./cue-phrases.ts";
 import { findCues } from "./cues.ts";
 import { isUnspaced, splitWords } from "./words.ts";
 
@@ -21,6 +22,7 @@ export interface Features {
   shape: number[];
   /** It opens with "Always", "Never", "From now on", "I prefer" or "I'm allergic", and nothing in it suggests small talk. */
   isPlainOrder?: boolean;
+  hasCue?: boolean;
 }
 
 export function hasLiteral(sentence: string): boolean {
@@ -38,6 +40,7 @@ export function extractFeatures(words: string[], isCommon: (word: string) => boo
   return {
     wording: hashWording(words.map((word) => (isCommon(word) ? word : outlineWord(word)))),
     shape: [...shape].map((name) => toIndex(hash(`#${name}`))),
+    hasCue: [...shape].some((kind) => kind in CUE_PHRASES),
     isPlainOrder: shape.has("order") && !SMALL_TALK.some((kind) => shape.has(kind)),
   };
 }

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { filler } from "../../testing/entries.ts";
 import { chooseRules } from "./choose-rules.ts";
 import { findStatements } from "./find-rules.ts";
 import { isRule, resolveRules } from "./resolve-rules.ts";
@@ -72,6 +73,11 @@ describe("finding", () => {
     "Never touch these folders:\n- vendor\n- dist",
     '"From now on, I want you to send every single timesheet to Ingrid before noon."',
   ])("%j is one rule", (message) => expect(listRules(message)).toEqual([message]));
+
+  test("a list of words is faint, however long", () => {
+    const lists = Array.from({ length: 200 }, (_, seed) => `${filler(8 + (seed % 70), seed)}.`);
+    expect(lists.flatMap(findStatements).filter(({ score }) => score >= 0.15)).toEqual([]);
+  });
 
   test("each item under a heading of rules is a rule", () => {
     expect(listRules("Rules:\r\n1. Short replies\r\n2. Metric units\r\n\r\nWhat time is it?")).toEqual([
