@@ -126,6 +126,8 @@ function mayRevise(earlier: Resolved, later: Resolved, overlap: Overlap): boolea
   if (earlier.score < FAINT_SCORE && !earlier.withdraws) return false;
   const revising = rateRevising(later);
   if (revising === 0 && later.score < ONE_OFF) return false;
+  // Chatter on an everyday subject would otherwise pile up on a rule until the two no longer fit.
+  if (later.score < PLAUSIBLE_SCORE && revising < FAINT_SCORE && overlap.rarest > RARE_COUNT) return false;
   if (overlap.ofEarlier >= MOST_OF_SUBJECT && overlap.rarest <= RARE_COUNT && revising >= FAINT_SCORE / 2) return true;
   if (!later.withdraws && !isRule(earlier) && !isRule(later) && revising < PLAUSIBLE_SCORE) return false;
   const needed = Math.min(0.75 - 0.42 * later.score, 0.62 - 0.5 * Math.sqrt(revising));
