@@ -10,7 +10,7 @@ import {
   toolCallsOf,
 } from "../conversation/message.ts";
 import { maskKeys } from "../secrets.ts";
-import { tailOf } from "../text.ts";
+import { elideAt, tailOf } from "../text.ts";
 import { FileList } from "./files.ts";
 import { identifiersIn } from "./identifiers.ts";
 import { itemOfValue, type LedgerItem, RANK } from "./item.ts";
@@ -24,6 +24,8 @@ import { estimateTokens } from "./wording.ts";
 const MAX_IDENTIFIERS_PER_RESULT = 12;
 /** In a longer result only opaque values count. */
 const LISTING_CHARS = 200;
+/** The middle of a longer message is a file or a log, and would only cost time. */
+const MAX_MESSAGE_CHARS = 400_000;
 const SHORT_ANSWER_TOKENS = 8;
 const QUESTION_CHARS = 200;
 /** In a busy group, more than this many messages that wait for one reply are not all its requests. */
@@ -125,7 +127,8 @@ export class Notes {
 
   #addTyped({ entryId: id, time }: Message, speech: Speech, transcriptId: string | undefined): void {
     const { sender, origin, attachments } = speech;
-    const { text, count } = maskKeys(speech.text.trim());
+    const { text: masked, count } = maskKeys(speech.text.trim());
+    const text = elideAt(" ", masked, MAX_MESSAGE_CHARS);
     if (!text && attachments.length === 0) return;
     const { answered, reply, promptReply, awaiting } = this.progress;
     const quoted = this.messages.get(id)?.quoted;
