@@ -10,6 +10,7 @@ import { startModelServer } from "../support/model-server.ts";
 import type { Bench } from "./bench.ts";
 import { benchHookTime } from "./protection/hook-time.ts";
 import { benchProtection } from "./protection/kept.ts";
+import { benchPluginTime } from "./protection/plugin-time.ts";
 import { Report } from "./report.ts";
 import { benchRealModel } from "./retention/real-model.ts";
 import { benchRetention } from "./retention/retention.ts";
@@ -39,6 +40,7 @@ const SECTIONS: Record<string, (bench: Bench) => Promise<void>> = {
   retention: benchRetention,
   protection: benchProtection,
   hooks: benchHookTime,
+  plugin: benchPluginTime,
   "real-model": benchRealModel,
 };
 

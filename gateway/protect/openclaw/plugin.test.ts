@@ -1,6 +1,5 @@
 import { appendFileSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { setImmediate as breathe } from "node:timers/promises";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { userFolders } from "../../host/user-folders.ts";
 import { chainEntries } from "../../sources/session-format/stored-entry.ts";
@@ -75,7 +74,6 @@ async function setUp(storage: "files" | "database", openClawConfig = {}) {
   }
   async function ask(key = KEY, runId = `run${++count}`) {
     const added = await hooks.before_prompt_build({ messages: chats.get(key)?.messages }, contextOf(key, runId));
-    await breathe();
     return { system: added?.appendSystemContext ?? "", prompt: added?.prependContext ?? "" };
   }
   restart();

@@ -62,18 +62,14 @@ export function createPlugin(site: Site): (openclaw: OpenClaw) => void {
   const lanes = new Lanes();
   const standings = new LRUCache<string, Standing>({ max: REMEMBERED_CHATS });
 
-  /** Reads the session again. Work that is too late for this turn is ready for the next. */
-  async function refresh(chat: Chat, prepare?: () => Promise<void>): Promise<Standing | undefined> {
-    const { key } = chat;
+  /** Work that is too late for this turn is ready for the next. */
+  async function guard(key: string, work: (before?: Standing) => Promise<Standing>): Promise<Standing | undefined> {
     let standing: Standing | undefined;
     const delivery = await runGuarded(folder, { key, occasion: "turn" }, () =>
       lanes.run(key, async () => {
         const before = standings.get(key);
         standings.delete(key);
-        await prepare?.();
-        await reader.crossResets(chat);
-        const stamp = reader.stamp(chat);
-        standing = { ...(await reader.compose(chat)), chat, stamp };
+        standing = await work(before);
         standings.set(key, standing);
         return { ...standing.delivery, occasion: nameOccasion(before, standing) };
       }),
@@ -81,20 +77,24 @@ export function createPlugin(site: Site): (openclaw: OpenClaw) => void {
     return delivery && standing;
   }
 
+  async function read(chat: Chat): Promise<Standing> {
+    await reader.crossResets(chat);
+    const stamp = reader.stamp(chat);
+    return { ...(await reader.compose(chat)), chat, stamp };
+  }
+
+  function refresh(chat: Chat, prepare: () => Promise<void>): Promise<unknown> {
+    return guard(chat.key, () => prepare().then(() => read(chat)));
+  }
+
   async function beginTurn(chat: Chat, glance: Glance, engineMayCompact: boolean): Promise<Addition | undefined> {
-    let standing = lanes.isBusy(chat.key) ? undefined : standings.get(chat.key);
-    const { seen } = standing ?? {};
-    const isSame = standing?.sessionId === chat.sessionId;
-    const isWhole = !seen || hasOnlyGrown(seen, glance);
-    if (standing && isSame && isWhole && standing.stamp === reader.stamp(chat)) {
-      const { delivery } = standing;
-      setImmediate(() => void runGuarded(folder, { key: chat.key, occasion: "turn" }, async () => delivery));
-    } else {
-      standing = await refresh(
-        chat,
-        engineMayCompact && isSame && !isWhole ? () => reader.markCompaction(chat) : undefined,
-      );
-    }
+    const standing = await guard(chat.key, async (before) => {
+      if (!before || before.sessionId !== chat.sessionId) return read(chat);
+      const isWhole = !before.seen || hasOnlyGrown(before.seen, glance);
+      if (isWhole && before.stamp === reader.stamp(chat)) return before;
+      if (!isWhole && engineMayCompact) await reader.markCompaction(chat);
+      return read(chat);
+    });
     if (!standing) return undefined;
     // An open request is told to the turn that follows the compaction, and to no later one.
     if (standing.seen && standing.seen.runId !== glance.runId) standing.request = undefined;
