@@ -1,5 +1,5 @@
+import { get_encoding, type Tiktoken } from "tiktoken";
 import { splitSummary } from "../../../gateway/ledger/summary.ts";
-import { countServerTokens } from "../../support/model-server.ts";
 import type { Bench } from "../bench.ts";
 import { round } from "../report.ts";
 import { readChats } from "./chats.ts";
@@ -85,14 +85,21 @@ function formatCells(outcomes: Outcome[], window: number): string[] {
     `${kept}/${inForce} (${Math.round((100 * kept) / inForce)}%)`,
     String(outdated),
     `${revived}/${withdrawn}`,
-    `${round(countServerTokens(typed) / outcomes.length / (window / 10))}×`,
+    `${round(countTokens(typed) / outcomes.length / (window / 10))}×`,
     `${round((100 * measureLargest(outcomes, readLedger)) / window)}%`,
     `${round((100 * measureLargest(outcomes, (summary) => summary)) / window)}%`,
   ];
 }
 
 function measureLargest(outcomes: Outcome[], readPart: (summary: string) => string): number {
-  return Math.max(...outcomes.flatMap(({ summaries }) => summaries.map(readPart).map(countServerTokens)));
+  return Math.max(...outcomes.flatMap(({ summaries }) => summaries.map(readPart).map(countTokens)));
+}
+
+let encoding: Tiktoken | undefined;
+
+function countTokens(text: string): number {
+  encoding ??= get_encoding("o200k_base");
+  return encoding.encode_ordinary(text).length;
 }
 
 function readLedger(summary: string): string {
