@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync, writeSync } from "node:fs";
-import { setPriority } from "node:os";
+import { getPriority, setPriority } from "node:os";
 import { dirname } from "node:path";
 import type { Occasion } from "../../contract/protect.ts";
 import { asString, parseRecord, textIn } from "../../shared/json.ts";
@@ -17,7 +17,7 @@ export async function runHook(host: HookHost): Promise<never> {
   try {
     const [, bundle = "", flag, id = "", transcript = ""] = process.argv;
     if (flag === PREPARE) {
-      setPriority(LOW_PRIORITY);
+      setPriority(Math.max(getPriority(), LOW_PRIORITY));
       await new HookedSession(host, bundle, { id, transcript }).prepare();
     } else await answerHost(host, bundle, parseRecord(readFileSync(0, "utf8")) ?? {});
   } finally {
