@@ -222,10 +222,16 @@ test("losses: rules first, then those that seem reworded, then attachments and m
 
 test("where no messages are carried, a sentence that may be a rule still is, and a plain request is not", async () => {
   const notes = take([...said("Answer in verse."), ...said("Send the invoice now.")]);
-  notes.update("m0", { statements: [{ text: "Answer in verse.", start: 0, score: 0.4, withdraws: false }] });
+  notes.update("m0", { statements: [{ text: "Answer in verse.", start: 0, score: 0.5, withdraws: false }] });
   const request = { notes, choices: new Map(), tail: new Set(), kinds: ["file"], budget: 500, stateBudget: 0 };
   const { text: ledger } = await buildLedger(request, estimateTokens);
   expect(ledger.match(/^- .*/gm)).toEqual(["- (holds only if meant to last) Answer in verse."]);
+});
+
+test("what may be a rule outlives its message, also when all later messages fit", async () => {
+  const notes = take([...said("The kiln is slow."), ...said("What is next?"), ...said("And then?")]);
+  notes.update("m0", { text: "", statements: [{ text: "The kiln is slow.", start: 0, score: 0.2, withdraws: false }] });
+  expect((await build([], { notes })).text).toContain("- The kiln is slow.");
 });
 
 test("a stored ledger of any shape is read without an error, and one of a later version is not used", () => {

@@ -14,7 +14,8 @@ const MIN_PART_BYTES = 16;
 const MAX_QUOTES = 1000;
 /** A quotation makes a rule of any sentence, but ranks it below those that also read like one. */
 const QUOTED_SCORE = 0.6;
-const POSSIBLE_SCORE = 0.3;
+/** Lower, and old one-off orders would come back with the rules. */
+const POSSIBLE_SCORE = 0.45;
 
 interface Placed extends Statement {
   id: string;

@@ -12,7 +12,6 @@ export class RuleChooser {
   readonly all: readonly ListedRule[];
   readonly inForce: ListedRule[];
   readonly taken = new Set<ListedRule>();
-  spent = 0;
   readonly #byId: Map<string, ListedRule>;
   readonly #byMessage = new Map<string, ListedRule[]>();
   readonly #candidates: Candidates;
@@ -75,9 +74,7 @@ export class RuleChooser {
   #pay(rule: ListedRule): void {
     if (this.isPresent(rule)) return;
     this.taken.add(rule);
-    const cost = this.#purse.costOf(rule.item);
-    this.#purse.left -= cost;
-    this.spent += cost;
+    this.#purse.pay([rule.item]);
   }
 
   /** The rules taken so far and the owner's kept messages, oldest first. */

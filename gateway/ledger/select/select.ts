@@ -43,7 +43,9 @@ export function selectLedger(candidates: Candidates, room: number, cost = estima
 
   const messages = kinds.includes("request") ? listEarlierMessages(candidates) : [];
   const textCost = sumOf(messages.map(({ text }) => cost(text)));
-  const allFit = textCost + purse.price(files) - rules.spent <= purse.left;
+  // Of a message that an earlier ledger had no room for, only sentences are left, and those are chosen one by one.
+  const areWhole = messages.every(({ text, statements }) => text !== "" || statements.length === 0);
+  const allFit = areWhole && textCost + purse.price(files) <= purse.left;
   const fileItems = purse.takeWhatFits(files.toReversed(), Math.max(purse.left * SHARES.files, purse.left - textCost));
   const spoken = values.filter(({ rank = RANK.typed }) => rank <= RANK.said);
   const held = allFit ? 0 : Math.min(purse.left * SHARES.identifiers, purse.price(spoken));
