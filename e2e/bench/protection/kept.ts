@@ -25,14 +25,10 @@ interface Row {
   stop?(): Promise<void>;
 }
 
-const openclaw = new OpenClawPlayer();
-
 const ROWS: Row[] = [
-  {
-    name: "OpenClaw 2026.7.1",
-    play: (chat, setting) => openclaw.play(chat, LAST_MESSAGE, setting),
-    stop: () => openclaw.stop(),
-  },
+  { name: "OpenClaw", ...playOnOpenClaw({}) },
+  // OpenClaw keeps the last 20,000 tokens by itself, and no chat here has that many.
+  { name: "OpenClaw, keeping only its last turns", ...playOnOpenClaw({ keepRecentTokens: 200 }) },
   { name: "Claude Code", play: playOn(ClaudeCode) },
   { name: "Codex", play: playOn(Codex) },
   // Codex keeps the user's last 20,000 tokens by itself, and no chat here has that many.
@@ -64,6 +60,11 @@ export async function benchProtection({ report, scratch }: Bench): Promise<void>
     table.push([name, ...kept, ...revived]);
   }
   report.table(table);
+}
+
+function playOnOpenClaw(compaction: object): Pick<Row, "play" | "stop"> {
+  const player = new OpenClawPlayer(compaction);
+  return { play: (chat, setting) => player.play(chat, LAST_MESSAGE, setting), stop: () => player.stop() };
 }
 
 function playOn(Driver: new (options: AgentOptions) => Agent, paste?: string): Row["play"] {

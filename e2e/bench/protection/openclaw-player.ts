@@ -22,11 +22,16 @@ interface Running {
 }
 
 /**
- * Plays conversations on OpenClaw 2026.7.1 with its default compaction. A turn takes it seconds, so the exchanges are
+ * Plays conversations on OpenClaw 2026.7.1. A turn takes it seconds, so the exchanges are
  * written to its transcript; the compactions and the last request are its own. One gateway serves many chats.
  */
 export class OpenClawPlayer {
+  readonly #compaction: object;
   #running: Running | undefined;
+
+  constructor(compaction: object) {
+    this.#compaction = compaction;
+  }
 
   async play(
     { exchanges }: Conversation,
@@ -65,7 +70,13 @@ export class OpenClawPlayer {
     const folder = realpathSync(mkdtempSync(join(scratch, "openclaw-")));
     const [home, model] = [join(folder, "home"), await startModelServer({ window: 1_000_000 })];
     const config = { plugins: { allow: ["memory-core"], slots: { memory: "none" } } };
-    const peer = await Peer.create({ version: "2026.7.1", home, model, config });
+    const peer = await Peer.create({
+      version: "2026.7.1",
+      home,
+      model,
+      config,
+      agentDefaults: { compaction: this.#compaction },
+    });
     this.#running = { isProtected, home, model, peer, owner: new Operator(peer, model, folder) };
     const env = { PATH: peer.putCommandOnPath(process.env.PATH ?? ""), HOME: folder, TIDEMARK_USER_DIR: folder };
     if (isProtected) execFileSync("node", [COMMAND_LINE, "protect", "openclaw", "--yes", "--home", home], { env });
