@@ -10,6 +10,8 @@ import { SYSTEM_PROMPT } from "./prompts.ts";
 
 /** Our count of a prompt is an estimate, so requests fill only this much of a window. */
 export const WINDOW_SHARE = 0.85;
+/** A summariser is asked for at most this share of what it may write. */
+export const ASKED_SHARE = 0.7;
 
 /** What lets a second attempt pay only for what the first did not finish. */
 export interface StagesMemory {
@@ -112,7 +114,7 @@ async function ask(job: StagesJob, prompt: string, { maxOutput, room }: Sizes, r
       );
       throw new TooLarge(cause, (sent * truncation.counted) / truncation.sent);
     }
-    const fault = faultOfAnswer(message, maxOutput);
+    const fault = faultOfAnswer(message, Math.min(job.maxTokens, maxOutput * ASKED_SHARE));
     if (!fault) return textOfAnswer(message);
     if (attempt >= job.retries) throw new GatewayError("model", `${model.ref} ${fault}.`);
   }

@@ -14,8 +14,6 @@ const REFUSAL_CHARS = 600;
 
 const TRANSCRIBED_LINE = /^\[(?:User|Agent)\b[^\]\n]{0,40}\]/gm;
 const MIN_COPIED_LINES = 4;
-/** The size that a summariser is asked for is at most this share of what it may write. */
-const OVERSHOOT = 0.7;
 const REPEAT_CHARS = 20;
 /** Small models write a heading their own way. */
 const RULES_TITLE = /^[#* ]*standing rules[*: ]*$/im;
@@ -34,17 +32,17 @@ export function textOfAnswer({ content, stopReason }: AssistantMessage): string 
   return stopReason === "length" ? said.slice(0, splitSentences(said).at(-1)?.start).trim() : said;
 }
 
-/** Why an answer cannot stand in for history, if it cannot. It was allowed `maxOutput` tokens. */
-export function faultOfAnswer(answer: AssistantMessage, maxOutput: number): string | undefined {
+/** Why an answer cannot stand in for history, if it cannot. It was asked for about `askedTokens`. */
+export function faultOfAnswer(answer: AssistantMessage, askedTokens: number): string | undefined {
   const text = textOfAnswer(answer);
   if (answer.content.some(({ type }) => type === "toolCall")) return "called a tool instead of writing a summary";
   if (text.includes(RULES_INSTRUCTION)) return "repeated its prompt instead of writing a summary";
   if (text.startsWith("<conversation>") || (text.match(TRANSCRIBED_LINE)?.length ?? 0) >= MIN_COPIED_LINES)
     return "copied the conversation instead of summarising it";
-  if (text.startsWith("#") && !/^(?!#).*[\p{L}\p{N}]/mu.test(text)) return "wrote only headings";
   // A small model never stops by itself. What it wrote past the size asked for would be trimmed anyway.
-  if (answer.stopReason === "length" && estimateTokens(text) < maxOutput * OVERSHOOT)
+  if (answer.stopReason === "length" && estimateTokens(text) < askedTokens)
     return "ran out of room, so its summary is cut off";
+  if (text.startsWith("#") && !/^(?!#).*[\p{L}\p{N}]/mu.test(text)) return "wrote only headings";
   if (!/[\p{L}\p{N}]/u.test(text) || isSilentText(text)) {
     return answer.content.some(({ type }) => type === "thinking")
       ? "returned only reasoning"

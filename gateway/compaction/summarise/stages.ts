@@ -3,7 +3,15 @@ import { GatewayError } from "../../contract/errors.ts";
 import { ModelError } from "../../models/model-error.ts";
 import type { ModelInfo } from "../../models/types.ts";
 import { headOf } from "../../text.ts";
-import { type StagesJob, type StagesResult, TooLarge, WINDOW_SHARE, writeFinal, writePart } from "./ask.ts";
+import {
+  ASKED_SHARE,
+  type StagesJob,
+  type StagesResult,
+  TooLarge,
+  WINDOW_SHARE,
+  writeFinal,
+  writePart,
+} from "./ask.ts";
 import { packChunks } from "./chunks.ts";
 import { promptFor, SYSTEM_PROMPT } from "./prompts.ts";
 
@@ -68,7 +76,7 @@ async function reduce(
   for (let merging = false; ; merging = true) {
     const chunks = await packChunks(blocks, capacity, job.count);
     const isLast = chunks.length <= 1;
-    const tokens = Math.min(job.maxTokens, maxOutput * 0.7, isLast ? Number.POSITIVE_INFINITY : PART_TOKENS);
+    const tokens = Math.min(job.maxTokens, maxOutput * ASKED_SHARE, isLast ? Number.POSITIVE_INFINITY : PART_TOKENS);
     const prompts = chunks.map((chunk) =>
       promptFor(chunk, job.instructions, Math.ceil(tokens * WORDS_PER_TOKEN), merging),
     );

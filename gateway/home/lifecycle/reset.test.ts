@@ -10,7 +10,7 @@ const at = (day: number, hour: number, minute = 0) => new Date(2027, 0, day, hou
 async function chatBeforeFour(config = {}) {
   const clock = { time: at(5, 3, 58) };
   const chat = await openChat({ now: () => clock.time, config });
-  await chat.say("The door code is 4711.");
+  await chat.say("Parcel 4711 came yesterday.");
   const timeline = () => chat.gateway.call("sessions.timeline", { key: KEY });
   return { ...chat, clock, timeline, first: chat.row(), sent: () => chat.server.requests.at(-1)?.text };
 }
@@ -42,7 +42,7 @@ test("a message after 04:00 starts afresh, and the earlier conversation can be c
   clock.time = at(8, 12);
   const continued = await gateway.call("sessions.continue", { key: KEY, transcriptId: String(earlier?.transcriptId) });
   expect(continued.tokens).toBe((await gateway.call("context.gauge", { key: KEY })).tokens);
-  await say("What was the code?");
+  await say("Which parcel came?");
   expect(sent()).toContain("4711");
   expect(sent()).not.toContain("Good morning");
   const stops = await timeline();
