@@ -9,7 +9,7 @@ export interface Bench {
   /** Empty when Tidemark runs alone. */
   peers: readonly PeerVersion[];
   /** Paths of data and of a model that the repository does not hold. */
-  inputs: { memorycode?: string; "real-chat"?: string; gguf?: string };
+  inputs: { memorycode?: string; "real-chat"?: string; gguf?: string; rows?: string };
   /** The share of its full size at which the agents section runs. */
   scale: number;
   /** Removed after the run. */

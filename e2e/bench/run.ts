@@ -46,7 +46,14 @@ const SECTIONS: Record<string, (bench: Bench) => Promise<void>> = {
 
 const PATH = { type: "string" } as const;
 const { values, positionals } = parseArgs({
-  options: { alone: { type: "boolean" }, tenth: { type: "boolean" }, memorycode: PATH, "real-chat": PATH, gguf: PATH },
+  options: {
+    alone: { type: "boolean" },
+    tenth: { type: "boolean" },
+    memorycode: PATH,
+    "real-chat": PATH,
+    gguf: PATH,
+    rows: PATH,
+  },
   allowPositionals: true,
 });
 const unknown = positionals.find((name) => !Object.hasOwn(SECTIONS, name));

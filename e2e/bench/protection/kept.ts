@@ -37,10 +37,10 @@ const ROWS: Row[] = [
 ];
 
 /** How many of the user's rules each real program has after five compactions by a summariser that keeps none. */
-export async function benchProtection({ report, scratch }: Bench): Promise<void> {
+export async function benchProtection({ report, scratch, inputs }: Bench): Promise<void> {
   const chats = readChats("test").filter(({ name }) => name !== "polish");
   const table = [["", "KEPT ALONE", "KEPT PROTECTED", "WITHDRAWN YET STANDING, ALONE", "PROTECTED"]];
-  for (const { name, play, stop } of ROWS) {
+  for (const { name, play, stop } of ROWS.filter((row) => new RegExp(inputs.rows ?? "").test(row.name))) {
     const [kept, revived]: [string[], string[]] = [[], []];
     for (const isProtected of [false, true]) {
       const verdicts: Verdict[] = [];
