@@ -49,6 +49,7 @@ test("every item of the native menu does what it says", async ({ app }) => {
   await expect(window.notifications).toContainText("Compacted");
   await expect(window.button("Compact")).toBeEnabled();
   await choose("Undo Last Compaction");
+  await window.button("Undo", window.dialog).click();
   await expect(window.notifications).toContainText("Compaction undone");
 
   const toggled: Record<string, Locator> = {
