@@ -20,7 +20,7 @@ const SMALL_TALK = ["question", "past", "hedge", "courtesy", "retract"];
 export interface Features {
   wording: number[];
   shape: number[];
-  /** It opens with "Always", "Never", "From now on", "I prefer" or "I'm allergic", and nothing in it suggests small talk. */
+  /** Like "Always…", "From now on…", "I prefer…" or "Don't… until I confirm", and nothing in it suggests small talk. */
   isPlainOrder?: boolean;
   hasCue?: boolean;
 }
@@ -37,11 +37,12 @@ export function readWords(sentence: string): string[] {
 /** A word that is not common stands for its ending alone, so "Invoices go to Dana" is like "Parcels go to Omar". */
 export function extractFeatures(words: string[], isCommon: (word: string) => boolean): Features {
   const shape = describeShape(words);
+  const isLastingBan = shape.has("opens forbid") && shape.has("fromNow");
   return {
     wording: hashWording(words.map((word) => (isCommon(word) ? word : outlineWord(word)))),
     shape: [...shape].map((name) => toIndex(hash(`#${name}`))),
     hasCue: [...shape].some((kind) => kind in CUE_PHRASES),
-    isPlainOrder: shape.has("order") && !SMALL_TALK.some((kind) => shape.has(kind)),
+    isPlainOrder: (shape.has("order") || isLastingBan) && !SMALL_TALK.some((kind) => shape.has(kind)),
   };
 }
 

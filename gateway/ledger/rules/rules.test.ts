@@ -31,6 +31,8 @@ const chatter = (count) =>
 describe("finding", () => {
   test.each([
     "Never phone the landlord.",
+    "Don't book anything until I confirm.",
+    "Don't merge it unless I ask.",
     "From now on, timesheets go to Ingrid.",
     "I'm allergic to kiwi.",
     "I can't do ladders.",
