@@ -85,8 +85,10 @@ export class Survey {
       isConversation && updatedAt >= now() - FILLING_MS && (await checkFullness(this.#parts, session, summary)),
     ];
     const { key, title, source } = summary;
+    // The row can lag behind a transcript that has just been compacted.
+    const time = Math.max(updatedAt, facts?.compactedAt ?? 0);
     return troubles.flatMap((trouble) =>
-      trouble ? { ...trouble, id: `${trouble.kind}:${key}`, key, title, source, time: updatedAt } : [],
+      trouble ? { ...trouble, id: `${trouble.kind}:${key}`, key, title, source, time } : [],
     );
   }
 

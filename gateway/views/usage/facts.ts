@@ -4,6 +4,8 @@ import { type Entry, findFailure } from "../../conversation/entry.ts";
 export interface TranscriptFacts {
   /** On any branch. */
   compactionCount: number;
+  /** The time of the last of them. */
+  compactedAt?: number;
   /** The entry that says that a turn failed, if no one has spoken since. */
   failureId?: string;
 }
@@ -14,7 +16,10 @@ export function startFacts(): TranscriptFacts {
 
 /** Entries come in file order, on the index's threads. Tool results and attachments may be left out. */
 export function noteEntry(facts: TranscriptFacts, entry: Entry): void {
-  if (entry.type === "compaction") facts.compactionCount++;
+  if (entry.type === "compaction") {
+    facts.compactionCount++;
+    facts.compactedAt = entry.time;
+  }
   const role = entry.message?.role;
   if (findFailure(entry) !== undefined) facts.failureId = entry.id;
   else if (role === "user" || role === "assistant") facts.failureId = undefined;
