@@ -19,5 +19,6 @@ test("the example plugin runs once allowed, and writes the narrative @packaged",
   await window.page.getByRole("button", { name: "Allow" }).click();
   await expect(window.notifications).toContainText("Compacted");
   await window.page.getByRole("button", { name: "Summary", exact: true }).last().click();
-  await expect(window.transcript.getByText(/^## Outline/)).toBeVisible();
+  await window.transcript.getByRole("button", { name: /more characters$/ }).click();
+  await expect(window.transcript.getByText(/## Outline/)).toBeVisible();
 });
