@@ -34,6 +34,7 @@ async function launch(app: App) {
   await rename(earlier, `${earlier}.reset.2026-01-05T09-00-00.000Z`);
   const window = new MainWindow(await app.launch());
   await window.open("Trip");
+  await expect(window.entry("Which café")).toBeVisible();
   return window;
 }
 
