@@ -28,6 +28,8 @@ interface Recount {
   isOpen: boolean;
   isStale?: boolean;
   figures: Figures;
+  /** The row with those figures. */
+  shown: SessionSummary;
   done: Promise<void>;
 }
 
@@ -52,8 +54,10 @@ export class Recounts {
   }
 
   /** Never waits: until a count is announced, the stored figures stand. */
-  applyKnown(summary: SessionSummary, { isOpen = false } = {}): SessionSummary {
-    return { ...summary, ...this.#start(summary, isOpen).figures };
+  applyKnown(summaries: SessionSummary[], { isOpen = false } = {}): SessionSummary[] {
+    // Asking for the config looks at its files, which is too slow to do for each row.
+    const config = this.#parts.config.forBrowsing();
+    return summaries.map((summary) => this.#start(summary, isOpen, config).shown);
   }
 
   /** What has been counted so far. It starts no count. */
@@ -62,29 +66,30 @@ export class Recounts {
   }
 
   async apply(summary: SessionSummary, { isOpen = false } = {}): Promise<SessionSummary> {
-    const recount = this.#start(summary, isOpen);
+    const recount = this.#start(summary, isOpen, this.#parts.config.forBrowsing());
     await recount.done;
-    return { ...summary, ...recount.figures };
+    return recount.shown;
   }
 
-  #start(stored: SessionSummary, opens: boolean): Recount {
-    const config = this.#parts.config.forBrowsing();
+  #start(stored: SessionSummary, opens: boolean, config: unknown): Recount {
     const known = this.#recounts.get(stored.key);
     const isOpen = opens || known?.isOpen === true;
     const isSameRow = known?.stored === stored || JSON.stringify(known?.stored) === JSON.stringify(stored);
     if (known && isSameRow && known.config === config && known.isOpen === isOpen && !known.isStale) return known;
     const queue = isOpen ? this.#openQueue : this.#listQueue;
+    const kept = known && figuresStillTrue(known, stored);
     const recount: Recount = {
       stored,
       config,
       isOpen,
-      figures: known ? figuresStillTrue(known, stored) : {},
+      figures: kept ?? {},
+      shown: kept ? { ...stored, ...kept } : stored,
       done: queue(async () => {
         // An unreadable transcript must not fail the list; opening it says what is wrong.
         const figures = await this.#count(stored, isOpen).catch((): Figures => ({}));
-        const [before, after] = [recount.figures, figures].map((shown) => JSON.stringify({ ...stored, ...shown }));
-        recount.figures = figures;
-        this.#hasNews ||= before !== after;
+        const shown = { ...stored, ...figures };
+        this.#hasNews ||= JSON.stringify(recount.shown) !== JSON.stringify(shown);
+        Object.assign(recount, { figures, shown });
         if (!this.#hasNews || queue.pendingCount > 0) return;
         this.#hasNews = false;
         // Naming the key would announce a write of ours, and a cleanup follows those.

@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import { GatewayError } from "../../contract/errors.ts";
 import type { HandlersOf } from "../../contract/method.ts";
-import type { SessionRecord, sessionMethods } from "../../contract/sessions.ts";
+import type { SessionRecord, SessionSummary, sessionMethods } from "../../contract/sessions.ts";
 import type { Core } from "../../core.ts";
 import { importTranscript, keyForFile } from "../../home/store/import.ts";
 import { parseKey } from "../../sessions/keys.ts";
@@ -30,7 +30,7 @@ export function sessionHandlers(core: Core): HandlersOf<typeof sessionMethods> {
   return {
     async "sessions.list"({ sort = "recency", ...query }) {
       const page = await listing.page({ ...query, rank: (all) => rankSessions(core, all, sort) });
-      const shown = page.sessions.map((summary) => recounts.applyKnown(summary));
+      const shown = recounts.applyKnown(page.sessions);
       if (sort !== "cost") return { ...page, sessions: shown };
       const costs = await core.usage.listCosts();
       return { ...page, sessions: shown.map((summary) => ({ ...summary, cost: costs.get(summary.key) })) };
@@ -68,7 +68,7 @@ export function sessionHandlers(core: Core): HandlersOf<typeof sessionMethods> {
       };
     },
     "sessions.get": async ({ key }) =>
-      recounts.applyKnown(await listing.summaryOf(await sessions.get(key)), { isOpen: true }),
+      recounts.applyKnown([await listing.summaryOf(await sessions.get(key))], { isOpen: true })[0] as SessionSummary,
     async "sessions.patch"({ key, ...patch }) {
       const { storeKey } = await sessions.get(key);
       const isMain = parseKey(storeKey, config.forBrowsing().session.mainKey).kind === "main";
