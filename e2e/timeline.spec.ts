@@ -45,7 +45,7 @@ test("a daily reset is foretold and explained, and the earlier conversation cont
   const { window, say, timeline } = await openTrip(app);
   await expect(timeline).toContainText("With your next message");
   await expect(window.page.getByPlaceholder("A reset is due")).toBeVisible();
-  expect(await say("Good morning.", "Morning to you.")).not.toContain("4711");
+  expect(await say("Good morning.", "Morning to you.")).not.toMatch(/Plan the trip|three flights/);
   const divider = window.transcript.getByRole("note", { name: "Daily reset" });
   await expect(divider).toContainText("no longer sees");
   await expect(timeline).toContainText(/Next reset.*4:00/);
@@ -56,7 +56,7 @@ test("a daily reset is foretold and explained, and the earlier conversation cont
   await timeline.getByRole("button", { name: /Daily reset/ }).click();
   await divider.getByRole("button", { name: "Continue it" }).click();
   await expect(window.transcript.getByRole("note", { name: "Continued" })).toBeVisible();
-  expect(await say("What was the code?", "Four seven one one.")).toContain("4711");
+  expect(await say("What was the code?", "Four seven one one.")).toMatch(/4711.*three flights/s);
 
   await timeline.getByRole("button", { name: /Daily reset/ }).click();
   await expect(window.entry("Morning to you.")).toBeVisible();
