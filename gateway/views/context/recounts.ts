@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import type { HomeConfig } from "../../config/config.ts";
@@ -10,6 +11,8 @@ import type { ContextViews } from "./views.ts";
 
 /** Until its session is opened, a larger transcript is read only for the report at its end. */
 const MAX_UNOPENED_BYTES = 16 * 2 ** 20;
+/** Counting reads transcripts and loads the tokenizer, which would compete with the launch. */
+const FIRST_COUNT_MS = 500;
 
 interface RecountParts {
   sessions: SessionDirectory;
@@ -44,6 +47,7 @@ export class Recounts {
   readonly #openQueue = pLimit(1);
   readonly #listQueue = pLimit(1);
   #hasNews = false;
+  #launched: Promise<void> | undefined;
 
   constructor(parts: RecountParts) {
     this.#parts = parts;
@@ -55,6 +59,7 @@ export class Recounts {
 
   /** Never waits: until a count is announced, the stored figures stand. */
   applyKnown(summaries: SessionSummary[], { isOpen = false } = {}): SessionSummary[] {
+    if (!isOpen) this.#launched ??= this.#listQueue(() => sleep(FIRST_COUNT_MS));
     // Asking for the config looks at its files, which is too slow to do for each row.
     const config = this.#parts.config.forBrowsing();
     return summaries.map((summary) => this.#start(summary, isOpen, config).shown);
