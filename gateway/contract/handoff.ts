@@ -1,8 +1,7 @@
 import { z } from "zod";
+import { HANDOFF_TOKENS } from "./limits.ts";
 import { identifier, method, returns, sessionParams } from "./method.ts";
 
-/** Claude Code attaches only the start of a file that is much larger than `most`. */
-export const HANDOFF_TOKENS = { least: 500, usual: 4000, most: 16_000 };
 const MAX_BRIEF_CHARS = 1_000_000;
 
 /** A brief from which a fresh session can take over. */

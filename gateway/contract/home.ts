@@ -84,9 +84,6 @@ export const homeMethods = {
   ),
 };
 
-/** Long enough for a tab in the background, whose timers may run only once a minute. */
-export const WATCH_LASTS_MS = 180_000;
-
 export const watchMethods = {
   /** Says that a session is on screen: for `WATCH_LASTS_MS`, other programs' writes to its transcript are announced. */
   "home.watch": method(() => z.strictObject({ key: identifier }), returns<null>()),

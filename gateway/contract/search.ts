@@ -1,7 +1,6 @@
 import { z } from "zod";
+import { MAX_QUERY_CHARS } from "./limits.ts";
 import { identifier, method, returns, sessionParams, transcriptParams } from "./method.ts";
-
-export const MAX_QUERY_CHARS = 1000;
 
 export interface SearchHit {
   key: string;

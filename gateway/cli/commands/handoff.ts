@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import { HANDOFF_TOKENS } from "../../contract/handoff.ts";
+import { HANDOFF_TOKENS } from "../../contract/limits.ts";
 import { examples, wholeNumber } from "../arguments.ts";
 import { warnOf, withGateway } from "../kit.ts";
 import { printJson, writeDocument } from "../output.ts";
