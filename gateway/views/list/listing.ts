@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import pLimit from "p-limit";
 import type { HomeConfig } from "../../config/config.ts";
 import type { SessionGroup, SessionPage, SessionSummary } from "../../contract/sessions.ts";
@@ -24,12 +25,21 @@ export interface ListQuery {
   rank?(all: readonly ListedSession[]): Promise<readonly ListedSession[]>;
 }
 
+type Choice = Omit<ListQuery, "offset" | "limit" | "rank">;
+
+/** The sessions that a query chooses. It holds for as long as the list that it was made from. */
+interface Selection extends Pick<SessionPage, "counts" | "located"> {
+  from: readonly ListedSession[];
+  members: ListedSession[];
+}
+
 /** All agents' sessions in the order shown. What is derived from a row is kept until that row is replaced. */
 export class SessionListing {
   readonly #directory: SessionDirectory;
   readonly #config: HomeConfig;
   readonly #byRow = new WeakMap<SessionRow, ListedSession>();
   readonly #requests = new Map<string, string>();
+  readonly #selections = new LRUCache<string, Selection>({ max: 8 });
   readonly #oneAtATime = pLimit(1);
   #sorted: { revisions: string; sessions: ListedSession[] } | undefined;
 
@@ -55,39 +65,38 @@ export class SessionListing {
     return sessions;
   }
 
-  async page({
-    group,
-    filter,
-    offset,
-    limit,
-    locate,
-    source,
-    project,
-    parentKey,
-    rank,
-  }: ListQuery): Promise<SessionPage> {
-    const words = fold(filter).split(/\s+/).filter(Boolean);
-    const counts = { pinned: 0, recent: 0, automated: 0, archived: 0 };
-    const shown: ListedSession[] = [];
-    let matched = 0;
-    let located: SessionPage["located"];
+  async page({ offset, limit, rank, ...choice }: ListQuery): Promise<SessionPage> {
     const all = await this.all();
+    const words = fold(choice.filter).split(/\s+/).filter(Boolean);
     if (words.length > 0) await this.#readTitles(all);
-    for (const listed of (await rank?.(all)) ?? all) {
+    const from = (await rank?.(all)) ?? all;
+    const name = JSON.stringify(choice);
+    let selection = this.#selections.get(name);
+    if (selection?.from !== from) selection = this.#select(from, choice, words);
+    this.#selections.set(name, selection);
+    const sessions: SessionSummary[] = [];
+    for (const listed of selection.members.slice(offset, offset + limit))
+      sessions.push(listed.summary ?? (await this.#summarise(listed)));
+    return { sessions, counts: selection.counts, located: selection.located };
+  }
+
+  #select(from: readonly ListedSession[], choice: Choice, words: string[]): Selection {
+    const { group, locate, source, project, parentKey } = choice;
+    const counts = { pinned: 0, recent: 0, automated: 0, archived: 0 };
+    const members: ListedSession[] = [];
+    let located: SessionPage["located"];
+    for (const listed of from) {
       const { session, traits } = listed;
       if ((source && session.agent.source.id !== source) || (project !== undefined && traits?.project !== project))
         continue;
       const isTucked = traits?.isNested && listed.group !== "pinned" && words.length === 0;
       if (parentKey ? session.row.parentSessionKey !== parentKey : isTucked) continue;
       if (words.length > 0 && !this.#matches(listed, words)) continue;
-      if (listed.session.key === locate) located = { group: listed.group, position: counts[listed.group] };
+      if (session.key === locate) located = { group: listed.group, position: counts[listed.group] };
       counts[listed.group]++;
-      if (group ? listed.group !== group : listed.group === "archived" && !parentKey) continue;
-      if (matched++ >= offset && shown.length < limit) shown.push(listed);
+      if (group ? listed.group === group : listed.group !== "archived" || parentKey) members.push(listed);
     }
-    const sessions: SessionSummary[] = [];
-    for (const listed of shown) sessions.push(listed.summary ?? (await this.#summarise(listed)));
-    return { sessions, counts, located };
+    return { from, members, counts, located };
   }
 
   summaryOf(session: Session): Promise<SessionSummary> {
