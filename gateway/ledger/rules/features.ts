@@ -7,6 +7,8 @@ export const FEATURE_COUNT = 2 ** 20;
 /** Something to be written exactly so: a short quotation, code, or a name with an underscore or an at sign. */
 export const LITERAL =
   /`[^`\n]{1,60}`|["“„«「][^"“”„«»「」\n]{1,40}["”“»」]|(?<!\w)['‘][^'‘’\n]{1,30}['’](?!\w)|(?<![\w@])(?:@\w+|[^\W_]*_\w*)/g;
+/** How a coding agent is handed a file. It looks like a literal, but mostly comes with a one-off order. */
+const FILE_MENTION = /(?<!\S)@[\w.-]+\/\S*/g;
 const LITERAL_WORD = "0literal";
 const BEFORE_ORDER = new Set([",", ":", "please", "to"]);
 /** Marks of tense, mood or number in the languages of the training sentences. */
@@ -31,7 +33,8 @@ export function hasLiteral(sentence: string): boolean {
 
 /** The words that the classifier sees: all literals are one word, and so are all numbers. */
 export function readWords(sentence: string): string[] {
-  return splitWords(sentence.replace(LITERAL, ` ${LITERAL_WORD} `)).map((word) => (/^\d+$/.test(word) ? "0" : word));
+  const plain = sentence.replace(FILE_MENTION, "the file").replace(LITERAL, ` ${LITERAL_WORD} `);
+  return splitWords(plain).map((word) => (/^\d+$/.test(word) ? "0" : word));
 }
 
 /** A word that is not common stands for its ending alone, so "Invoices go to Dana" is like "Parcels go to Omar". */

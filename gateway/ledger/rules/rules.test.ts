@@ -33,6 +33,7 @@ describe("finding", () => {
     "Never phone the landlord.",
     "Don't book anything until I confirm.",
     "Don't merge it unless I ask.",
+    "Never edit @src/generated/schema.ts by hand.",
     "From now on, timesheets go to Ingrid.",
     "I'm allergic to kiwi.",
     "I can't do ladders.",
@@ -49,6 +50,8 @@ describe("finding", () => {
 
   test.each([
     "fix the build",
+    "alright, read @src/main.ts @src/tui/renderer.ts in full.",
+    "move @src/utils/config.ts to src/",
     "Sąsiad pożyczył wiertarkę i oddał dopiero po miesiącu.",
     "Why does it always crash?",
     "I never saw that film.",
