@@ -8,7 +8,7 @@ export const WEIGHT_STEP = 1 / 32;
 const PLAIN_ORDER = 0.68;
 
 /** Keywords, tags and unknown languages have few common words and no cue. The model has nothing to judge them by. */
-const WORD_LIST = { words: 8, commonShare: 0.3, score: 0.14 };
+const WORD_LIST = { words: 8, commonShare: 0.3, sets: 0.14, revises: 0.09 };
 
 export interface Likelihoods {
   /** That the sentence sets a rule. */
@@ -26,15 +26,14 @@ export function classifySentence(sentence: string): Likelihoods {
   const words = readWords(sentence);
   const features = extractFeatures(words, (word) => common.has(word));
   const isWordList =
+    !features.hasCue &&
     words.length >= WORD_LIST.words &&
     words.filter((word) => word !== "," && common.has(word)).length < words.length * WORD_LIST.commonShare;
-  const likelihood = Math.min(
-    predict(sets, features, WEIGHT_STEP),
-    isWordList && !features.hasCue ? WORD_LIST.score : 1,
-  );
+  const most = isWordList ? WORD_LIST : { sets: 1, revises: 1 };
+  const likelihood = Math.min(predict(sets, features, WEIGHT_STEP), most.sets);
   return {
     sets: features.isPlainOrder ? PLAIN_ORDER + (1 - PLAIN_ORDER) * likelihood : likelihood,
-    revises: predict(revises, features, WEIGHT_STEP),
+    revises: Math.min(predict(revises, features, WEIGHT_STEP), most.revises),
   };
 }
 
