@@ -26,7 +26,10 @@ export function chooseWriter({ home, env, config, ownership }: Parts, link: Link
       name: "config.patch, on OpenClaw's gateway",
       async write({ patch, replacePaths }) {
         const { hash } = await link.call("config.get", {});
-        await link.call("config.patch", { raw: JSON.stringify(patch), baseHash: hash, replacePaths });
+        await link.call("config.patch", { raw: JSON.stringify(patch), baseHash: hash, replacePaths }).catch((error) => {
+          // 2026.7 may restart for the change before it answers. The caller reads the file to see whether it was made.
+          if (!(error instanceof GatewayError && error.code === "disconnected")) throw error;
+        });
       },
     };
   }
