@@ -43,6 +43,8 @@ test("every item of the native menu does what it says", async ({ app }) => {
     await expect(part.locator(":focus"), label).toBeVisible();
     await page.keyboard.press("Escape");
     await expect(part, label).toBeHidden();
+    // A dialog gives the focus back a task after it closes, and would take it from the next part.
+    await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve))));
   }
 
   await choose("Compact");
