@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { openPlace, useView } from "../state/view.ts";
+import { openSession, useView } from "../state/view.ts";
 import { followDesktop } from "./follow-desktop.ts";
 
 test("a session opened right after a change of home survives that change's late event", async () => {
@@ -12,7 +12,7 @@ test("a session opened right after a change of home survives that change's late 
   await vi.waitFor(() => expect(app.state.getState().snapshot).toEqual(snapshot(1)));
 
   await app.desktop.call("openOwnHome", {});
-  openPlace({ key: "agent:main:copy" });
+  openSession({ key: "agent:main:copy" });
   subscribe.mock.calls[0]?.[0]({ type: "state", state: snapshot(2) });
   expect(useView.getState().key).toBe("agent:main:copy");
 });

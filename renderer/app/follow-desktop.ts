@@ -6,9 +6,9 @@ import type { Connection } from "../data/connection.ts";
 import { gatewayQuery } from "../data/queries.ts";
 import { createQueryClient } from "../data/query-client.ts";
 import { importFile } from "../home/import-file.ts";
-import { listingQuery } from "../sessions/use-listing.ts";
+import { listingQuery } from "../session-list/use-listing.ts";
 import { usePreferences } from "../state/preferences.ts";
-import { openPlace, resetView } from "../state/view.ts";
+import { openSession, resetView } from "../state/view.ts";
 import { clearToasts, showError } from "../ui/toast.tsx";
 
 /** How long the first frame waits for the list. Drawing an empty one first would only delay it. */
@@ -52,7 +52,7 @@ export function followDesktop({ gateway, desktop }: Required<Connection>): Deskt
     if (event.type === "state") adopt(event.state);
     else if (event.type === "menu") void runCommand(event.command);
     else if (event.type === "importFile") importFile(gateway, event.path).catch(showError);
-    else openPlace({ key: event.key });
+    else openSession({ key: event.key });
   });
   const firstData = Promise.all([
     queries.prefetchQuery({

@@ -2,10 +2,10 @@ import { clsx } from "clsx";
 import { CalendarClock, ChartColumn, HardDrive, Search, Settings, SquarePen } from "lucide-react";
 import type { ReactNode } from "react";
 import { AttentionButton } from "../attention/marks.tsx";
-import { runCommand, shortcutOf } from "../commands/registry.ts";
+import { getShortcut, runCommand } from "../commands/registry.ts";
 import { useActivities, useUnavailable } from "../data/home.ts";
 import { HomeSwitcher } from "../home/home-switcher.tsx";
-import { SessionBrowser } from "../sessions/session-browser.tsx";
+import { SessionBrowser } from "../session-list/session-browser.tsx";
 import { showScreen, useView } from "../state/view.ts";
 import { Button, type ButtonProps, IconButton } from "../ui/button.tsx";
 import { Progress } from "../ui/progress.tsx";
@@ -19,7 +19,7 @@ const SCREENS = [
 ] as const;
 
 function commandProps(id: string): ButtonProps {
-  return { shortcut: shortcutOf(id), onClick: () => runCommand(id) };
+  return { shortcut: getShortcut(id), onClick: () => runCommand(id) };
 }
 
 /** Work that belongs to no session; a session's own shows on its row. */
@@ -64,7 +64,7 @@ export function Sidebar({ hidden }: { hidden: boolean }): ReactNode {
             size="small"
             icon={icon}
             tooltip={label}
-            shortcut={shortcutOf(id)}
+            shortcut={getShortcut(id)}
             aria-label={label}
             aria-pressed={screen === id}
             className="px-1.5! font-normal! first:me-auto"

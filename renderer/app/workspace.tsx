@@ -15,7 +15,7 @@ import { Sidebar } from "./sidebar.tsx";
 import { PANES } from "./splitter.tsx";
 
 const SCREENS = {
-  sessions: lazyPart(async () => (await import("../session/session-screen.tsx")).SessionScreen),
+  sessions: lazyPart(async () => (await import("../session-screen/session-screen.tsx")).SessionScreen),
   usage: lazyPart(async () => (await import("../usage/usage-screen.tsx")).UsageScreen),
   attention: lazyPart(async () => (await import("../attention/attention-screen.tsx")).AttentionScreen),
   storage: lazyPart(async () => (await import("../storage/storage-screen.tsx")).StorageScreen),
@@ -27,7 +27,7 @@ const OpenClawBanner = lazyPart(async () => (await import("../openclaw/openclaw-
 const ProtectionBanner = lazyPart(async () => (await import("../protect/protection-banner.tsx")).ProtectionBanner);
 const AttentionWatch = lazyPart(async () => (await import("../attention/attention-watch.tsx")).AttentionWatch);
 const Palette = lazyPart(async () => (await import("../search/palette.tsx")).Palette);
-const TimelineCommands = lazyPart(async () => (await import("../timeline/timeline-commands.tsx")).TimelineCommands);
+const LifecycleCommands = lazyPart(async () => (await import("../lifecycle/lifecycle-commands.tsx")).LifecycleCommands);
 const WorkspaceCommands = lazyPart(async () => (await import("./workspace-commands.tsx")).WorkspaceCommands);
 
 /** True from the frame after the session list first has something to show. */
@@ -93,7 +93,7 @@ export function Workspace(): ReactNode {
       {ready && (
         <>
           <WorkspaceCommands />
-          <TimelineCommands />
+          <LifecycleCommands />
           <Palette />
           <AttentionWatch />
         </>

@@ -5,8 +5,8 @@ import { ATTENTION_KINDS, type Attention, type AttentionItem } from "../../gatew
 import { useGateway } from "../data/connection.ts";
 import { useGatewayMutation } from "../data/queries.ts";
 import { usePrograms } from "../data/sources.ts";
-import { Explanation } from "../openclaw/explanation.tsx";
 import { Button, IconButton } from "../ui/button.tsx";
+import { Explanation } from "../ui/explanation.tsx";
 import { Switch } from "../ui/fields.tsx";
 import { formatAge, formatCount } from "../ui/format.ts";
 import { ScreenLayout } from "../ui/layout.tsx";

@@ -1,7 +1,7 @@
 import { type ReactNode, useEffect, useRef } from "react";
 import { useCommand } from "../commands/registry.ts";
 import { useDesktop, useGatewayEvent } from "../data/connection.ts";
-import { openPlace, showInspectorTab, showScreen, useView } from "../state/view.ts";
+import { openSession, showInspectorTab, showScreen, useView } from "../state/view.ts";
 import { showToast } from "../ui/toast.tsx";
 import { useAttention } from "./use-attention.ts";
 
@@ -10,7 +10,7 @@ const OPENING_MS = 10_000;
 const INPUTS = ["pointerdown", "keydown", "wheel"];
 
 export function showRules(key: string): void {
-  openPlace({ key });
+  openSession({ key });
   showInspectorTab("rules");
 }
 

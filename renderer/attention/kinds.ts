@@ -1,7 +1,7 @@
 import { CalendarX, CircleAlert, Gauge, ListX, type LucideIcon, ShieldOff } from "lucide-react";
 import type { AttentionKind } from "../../gateway/contract/attention.ts";
 
-interface Look {
+interface KindDisplay {
   heading: string;
   /** On a session's row. */
   mark: string;
@@ -9,7 +9,7 @@ interface Look {
   colour: string;
 }
 
-export const KINDS: Record<AttentionKind, Look> = {
+export const KINDS: Record<AttentionKind, KindDisplay> = {
   protection: { heading: "Protection has stopped", mark: "Not protected", icon: ShieldOff, colour: "text-danger" },
   rules: { heading: "Rules missing", mark: "Rules missing", icon: ListX, colour: "text-warning" },
   turn: { heading: "Failed turns", mark: "The last turn failed", icon: CircleAlert, colour: "text-danger" },

@@ -6,12 +6,12 @@ import { useGatewayQuery } from "../data/queries.ts";
 import { openHandoff } from "../handoff/open.tsx";
 import { offerSwitch } from "../protect/open.tsx";
 import { showSettings } from "../settings/section.ts";
-import { openPlace, setPreview, showScreen } from "../state/view.ts";
+import { openSession, setPreview, showScreen } from "../state/view.ts";
 import { Button } from "../ui/button.tsx";
 import { showError, showToast } from "../ui/toast.tsx";
 import { showRules } from "./attention-watch.tsx";
 
-interface Step {
+interface AttentionAction {
   title: string;
   tooltip?: string;
   run(): unknown;
@@ -22,16 +22,16 @@ export function showItem({ kind, key, entryId }: AttentionItem): void {
   if (kind === "protection") showSettings("Protection");
   else if (kind === "job" || !key) showScreen("automation");
   else if (kind === "rules") showRules(key);
-  else openPlace({ key, entryId });
+  else openSession({ key, entryId });
 }
 
 /** The remedy first. */
-function useSteps(item: AttentionItem): Step[] {
+function useActions(item: AttentionItem): AttentionAction[] {
   const { remedy, key = "", jobId = "", rules = [] } = item;
   const gateway = useGateway();
   const agent = useGatewayQuery("protect.session", remedy === "protect" ? { key } : undefined).data?.agent;
   const handOff = { title: "Hand off…", tooltip: "Go on in a fresh session", run: () => openHandoff(key) };
-  const show = (title: string): Step => ({ title, run: () => showItem(item) });
+  const show = (title: string): AttentionAction => ({ title, run: () => showItem(item) });
 
   async function putBack(): Promise<void> {
     for (const { id } of rules) await gateway.call("rules.keep", { key, id });
@@ -42,7 +42,7 @@ function useSteps(item: AttentionItem): Step[] {
     if (status === "failed") showError(detail ?? "It failed again.");
   }
   function preview(): void {
-    openPlace({ key });
+    openSession({ key });
     setPreview({});
   }
 
@@ -66,24 +66,24 @@ function useSteps(item: AttentionItem): Step[] {
   }
 }
 
-function StepButton({ step, isFirst }: { step: Step; isFirst: boolean }): ReactNode {
+function ActionButton({ action, isFirst }: { action: AttentionAction; isFirst: boolean }): ReactNode {
   const { mutate, isPending } = useMutation({
-    mutationFn: async () => step.run(),
+    mutationFn: async () => action.run(),
     onError: (error) => showError(error),
   });
   return (
     <Button
       size="small"
       variant={isFirst ? "secondary" : "ghost"}
-      tooltip={step.tooltip}
+      tooltip={action.tooltip}
       busy={isPending}
       onClick={() => mutate()}
     >
-      {step.title}
+      {action.title}
     </Button>
   );
 }
 
 export function Remedies({ item }: { item: AttentionItem }): ReactNode {
-  return useSteps(item).map((step, at) => <StepButton key={step.title} step={step} isFirst={at === 0} />);
+  return useActions(item).map((action, at) => <ActionButton key={action.title} action={action} isFirst={at === 0} />);
 }

@@ -2,7 +2,7 @@ import { type ReactNode, useState } from "react";
 import type { Run } from "../../gateway/contract/automation.ts";
 import { useGateway } from "../data/connection.ts";
 import { useGatewayQuery } from "../data/queries.ts";
-import { openPlace } from "../state/view.ts";
+import { openSession } from "../state/view.ts";
 import { Badge, type Tone } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { formatDuration, formatTime } from "../ui/format.ts";
@@ -33,7 +33,7 @@ function RunRow({ run }: { run: Run }): ReactNode {
 
   async function open(key: string): Promise<void> {
     const stop = (await gateway.call("sessions.timeline", { key })).find((each) => each.sessionId === sessionId);
-    openPlace({ key, transcriptId: stop?.current ? undefined : stop?.transcriptId });
+    openSession({ key, transcriptId: stop?.current ? undefined : stop?.transcriptId });
   }
 
   const facts = [durationMs !== undefined && formatDuration(durationMs), trigger === "manual" && "by hand"];

@@ -37,14 +37,14 @@ const NO_MODEL: WireError = {
 const lacksSetup = (answer: Answer | undefined): boolean =>
   !!answer && "error" in answer && answer.error.code === "no-model";
 
-interface Standing extends Pick<ChatState, "model" | "thinkingLevel" | "queued" | "resumable"> {
+interface ComposerState extends Pick<ChatState, "model" | "thinkingLevel" | "queued" | "resumable"> {
   running: boolean;
   lastError?: WireError;
   /** Of the running turn, or else the last. */
   turnId?: string;
 }
 
-function selectStanding({ model, thinkingLevel, queued, resumable, running, last }: ChatState): Standing {
+function selectStanding({ model, thinkingLevel, queued, resumable, running, last }: ChatState): ComposerState {
   return {
     model,
     thinkingLevel,

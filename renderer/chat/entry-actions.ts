@@ -5,7 +5,7 @@ import type { EntryView } from "../../gateway/contract/transcript.ts";
 import { useGateway } from "../data/connection.ts";
 import { useSessionUnavailable } from "../data/session-abilities.ts";
 import { useOpenSession } from "../data/use-open-session.ts";
-import { blocksOf, textOf } from "../entries/rows.ts";
+import { getBlocks, getText } from "../transcript/rows.ts";
 import { openDialog } from "../ui/dialog-host.tsx";
 import type { MenuAction } from "../ui/menu.tsx";
 import { EditDialog } from "./edit-dialog.tsx";
@@ -23,10 +23,10 @@ export function useChatEntryActions(address: TranscriptAddress, entry: EntryView
 
   async function edit(): Promise<void> {
     const whole = (await gateway.call("transcript.entry", { ...address, entryId: entry.id })).entry;
-    if (blocksOf(whole).some((block) => block.type === "text" && block.omittedChars)) {
+    if (getBlocks(whole).some((block) => block.type === "text" && block.omittedChars)) {
       throw new Error("This message is too long to edit here.");
     }
-    const message = { sessionKey: address.key, entryId: entry.id, original: textOf(whole) };
+    const message = { sessionKey: address.key, entryId: entry.id, original: getText(whole) };
     openDialog((onClose) => createElement(EditDialog, { ...message, onClose }));
   }
   return [{ title: "Edit and resend…", icon: Pencil, unavailable: reasons.find(Boolean), run: edit }];

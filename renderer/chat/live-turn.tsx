@@ -3,7 +3,7 @@ import { type ReactNode, useDeferredValue, useEffect, useState } from "react";
 import type { Notice as GatewayNotice, LiveTurn as Turn } from "../../gateway/contract/chat.ts";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
 import { useChatState } from "../data/use-chat-state.ts";
-import { Markdown } from "../entries/markdown.tsx";
+import { Markdown } from "../transcript/markdown.tsx";
 import { formatModel } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
 import { Spinner } from "../ui/progress.tsx";

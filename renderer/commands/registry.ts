@@ -27,7 +27,7 @@ export function listCommands(): Command[] {
   return Object.values(useRegistry.getState());
 }
 
-export function shortcutOf(id: string): string | undefined {
+export function getShortcut(id: string): string | undefined {
   return useRegistry.getState()[id]?.shortcut ?? menuShortcuts[id as MenuCommand];
 }
 

@@ -3,11 +3,11 @@ import { Dialog } from "../ui/dialog.tsx";
 import { formatShortcut } from "../ui/shortcut.ts";
 import { type CommandGroup, useCommands } from "./registry.ts";
 
-type Line = [title: string, ...shortcuts: string[]];
+type ShortcutLine = [title: string, ...shortcuts: string[]];
 
 const GROUPS: CommandGroup[] = ["Session", "Go to", "View", "Home"];
 
-const KEYS_IN_PANES: [string, Line[]][] = [
+const KEYS_IN_PANES: [string, ShortcutLine[]][] = [
   [
     "In the session list",
     [
@@ -30,9 +30,11 @@ const KEYS_IN_PANES: [string, Line[]][] = [
 export function ShortcutSheet({ onClose }: { onClose(): void }): ReactNode {
   // They register in the order in which their code happens to load.
   const commands = useCommands().sort((a, b) => String(a.shortcut).localeCompare(String(b.shortcut)));
-  const groups = GROUPS.map((name): [string, Line[]] => [
+  const groups = GROUPS.map((name): [string, ShortcutLine[]] => [
     name,
-    commands.flatMap(({ group, title, shortcut }): Line[] => (group === name && shortcut ? [[title, shortcut]] : [])),
+    commands.flatMap(({ group, title, shortcut }): ShortcutLine[] =>
+      group === name && shortcut ? [[title, shortcut]] : [],
+    ),
   ]);
   return (
     <Dialog title="Keyboard shortcuts" wide onClose={onClose}>

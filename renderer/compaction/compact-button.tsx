@@ -1,12 +1,12 @@
 import { ChevronDown, Crosshair, Eye, FoldVertical, Laptop, Settings2, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
-import { shortcutOf, useCommand } from "../commands/registry.ts";
+import { getShortcut, useCommand } from "../commands/registry.ts";
 import { useActivity } from "../data/home.ts";
 import { useGatewayQuery } from "../data/queries.ts";
 import { useSessionUnavailable } from "../data/session-abilities.ts";
 import { showSettings } from "../settings/section.ts";
-import { useWaysOn } from "../sources/ways-on.ts";
+import { useContinueActions } from "../sources/continue-actions.ts";
 import { setPreview, useView } from "../state/view.ts";
 import { Button } from "../ui/button.tsx";
 import { openDialog } from "../ui/dialog-host.tsx";
@@ -30,7 +30,7 @@ export function CompactButton({ session }: { session: SessionSummary }): ReactNo
   const messageCount = useGatewayQuery("context.gauge", { key: session.key }).data?.messageCount;
   const empty = messageCount === 0 ? "There is nothing to compact yet." : undefined;
   const cannotCompact = useSessionUnavailable("compact", session);
-  const waysOn = useWaysOn(session);
+  const waysOn = useContinueActions(session);
   const unavailable = cannotCompact ?? blocked ?? empty;
   const useModel = summariser?.useModel ?? true;
 
@@ -89,7 +89,7 @@ export function CompactButton({ session }: { session: SessionSummary }): ReactNo
         busy={working}
         unavailable={working ? undefined : unavailable}
         tooltip={summariser?.description}
-        shortcut={shortcutOf("compact")}
+        shortcut={getShortcut("compact")}
         className="rounded-e-none"
         onClick={compact}
       >

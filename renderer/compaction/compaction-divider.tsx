@@ -3,9 +3,9 @@ import type { ReactNode } from "react";
 import type { TranscriptAddress } from "../../gateway/contract/method.ts";
 import { useGatewayQuery } from "../data/queries.ts";
 import { useSessionUnavailable } from "../data/session-abilities.ts";
-import { useWholeBlocks } from "../entries/blocks.tsx";
-import { useFold, useIsSought } from "../entries/reading.ts";
-import type { EntryOf } from "../entries/rows.ts";
+import { useWholeBlocks } from "../transcript/blocks.tsx";
+import type { EntryOf } from "../transcript/rows.ts";
+import { useFold, useIsSearchHit } from "../transcript/transcript-state.ts";
 import { Button } from "../ui/button.tsx";
 import { Divider } from "../ui/layout.tsx";
 import { formatShrink, TRIGGERS } from "./describe.ts";
@@ -29,7 +29,7 @@ interface CompactionDividerProps {
 }
 
 export function CompactionDivider({ address, entry }: CompactionDividerProps): ReactNode {
-  const [open, toggle] = useFold(`${entry.id} summary`, useIsSought(entry.id));
+  const [open, toggle] = useFold(`${entry.id} summary`, useIsSearchHit(entry.id));
   const { undo } = useCompaction(address.key);
   const unavailable = useSessionUnavailable("undo");
   // Another program records no size after, or one without the system prompt. The history measures it.

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { FactKind, LostFact } from "../../gateway/contract/compaction.ts";
 import { useGatewayQuery } from "../data/queries.ts";
-import { openPlace, useView } from "../state/view.ts";
+import { openSession, useView } from "../state/view.ts";
 import { Aside } from "../ui/aside.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { ShortList } from "../ui/short-list.tsx";
@@ -31,7 +31,7 @@ export function useShowEntry(key: string): (place: { transcriptId: string; entry
   return ({ transcriptId, entryId }) => {
     // A reset renames a transcript by adding to its name.
     const holder = timeline?.find((each) => transcriptId !== "" && each.transcriptId.startsWith(transcriptId));
-    openPlace({ key, entryId, transcriptId: holder?.current === false ? holder.transcriptId : undefined });
+    openSession({ key, entryId, transcriptId: holder?.current === false ? holder.transcriptId : undefined });
   };
 }
 

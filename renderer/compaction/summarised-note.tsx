@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import type { TranscriptAddress } from "../../gateway/contract/method.ts";
 import type { EntryView } from "../../gateway/contract/transcript.ts";
 import { useGatewayQuery } from "../data/queries.ts";
-import { useKeepAction } from "../entries/use-keep-action.ts";
+import { useKeepAction } from "../transcript/use-keep-action.ts";
 import { Button } from "../ui/button.tsx";
 import { formatTime } from "../ui/format.ts";
 import { runAction } from "../ui/menu.tsx";

@@ -4,7 +4,7 @@ import { useGateway } from "../data/connection.ts";
 import { useGatewayMutation } from "../data/queries.ts";
 import { useSessionUnavailable } from "../data/session-abilities.ts";
 import { confirmCompaction } from "../openclaw/confirm-compaction.tsx";
-import { openPlace, revealEntry, setPreview, useView } from "../state/view.ts";
+import { openSession, revealEntry, setPreview, useView } from "../state/view.ts";
 import { confirm } from "../ui/dialog-host.tsx";
 import { formatTokens } from "../ui/format.ts";
 import { showError, showToast } from "../ui/toast.tsx";
@@ -91,6 +91,6 @@ export function useCompaction(key: string): CompactionActions {
         showToast("The session is back at that compaction.", undefined, topic);
       }, showError);
     },
-    branch: (compaction) => gateway.call("compaction.branch", { key, ...compaction }).then(openPlace, showError),
+    branch: (compaction) => gateway.call("compaction.branch", { key, ...compaction }).then(openSession, showError),
   };
 }

@@ -49,19 +49,19 @@ test("rows are numbered across headings, folded groups and stretches that are no
 test("sub-agents follow their parent, whether or not that is loaded, and move with it", () => {
   const far = { ...listing, recent: slice(listing.recent.sessions, 1000, 500) };
   const open = { pinned: true, recent: true, automated: true, archived: false };
-  const family = (key: string, position: number, ...members: string[]) => ({
+  const subtree = (key: string, position: number, ...subagents: string[]) => ({
     key,
     located: { group: "recent" as const, position },
-    members: members.map((member) => ({ session: session(member, 0), depth: 1 })),
+    subagents: subagents.map((subagent) => ({ session: session(subagent, 0), depth: 1 })),
   });
-  const families = [family("a", 500, "a1", "a2"), family("unloaded", 7, "u1")];
-  const sections = layOut(far, open, families);
+  const subtrees = [subtree("a", 500, "a1", "a2"), subtree("unloaded", 7, "u1")];
+  const sections = layOut(far, open, subtrees);
   expect(countRows(sections)).toBe(1007);
   const shown = [11, 504, 505, 506, 507].map((index) => rowAt(sections, index)?.session?.key);
   expect(shown).toEqual(["u1", "a", "a1", "a2", "b"]);
   expect(shown.map((key) => indexOfKey(sections, key))).toEqual([11, 504, 505, 506, 507]);
 
-  const pinned = layOut(patchListing(far, { key: "a", pinned: true }), open, families);
+  const pinned = layOut(patchListing(far, { key: "a", pinned: true }), open, subtrees);
   expect([1, 2, 3, 4].map((index) => rowAt(pinned, index)?.session?.key)).toEqual(["a", "a1", "a2", "c"]);
   expect(countRows(pinned)).toBe(1007);
 });

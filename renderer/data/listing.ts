@@ -9,19 +9,19 @@ export const GROUP_TITLES: Record<SessionGroup, string> = {
 };
 export const GROUPS = Object.keys(GROUP_TITLES) as SessionGroup[];
 
-/** A group's size, and the one stretch of it that is loaded. */
-export interface Slice {
+/** A group's size, and the one page of it that is loaded. */
+export interface GroupPage {
   count: number;
   offset: number;
   sessions: SessionSummary[];
 }
-export type Listing = Record<SessionGroup, Slice>;
-export type Patch = Params<"sessions.patch">;
+export type Listing = Record<SessionGroup, GroupPage>;
+export type SessionPatch = Params<"sessions.patch">;
 
 const AUTOMATED: SessionKind[] = ["cron", "hook", "heartbeat", "subagent", "acp", "probe"];
 
 /** What the gateway is expected to answer, to be drawn until it does. */
-export function patchSession(session: SessionSummary, patch: Patch): SessionSummary {
+export function patchSession(session: SessionSummary, patch: SessionPatch): SessionSummary {
   if (patch.key !== session.key) return session;
   const archived = patch.archived ?? session.archived;
   const pinned = !archived && (patch.pinned ?? session.pinned);
@@ -35,7 +35,7 @@ export function findInListing(listing: Listing, key: string | undefined): Sessio
   return GROUPS.flatMap((group) => listing[group].sessions).find((session) => session.key === key);
 }
 
-export function patchListing(listing: Listing, patch: Patch): Listing {
+export function patchListing(listing: Listing, patch: SessionPatch): Listing {
   const before = findInListing(listing, patch.key);
   if (!before) return listing;
   const after = patchSession(before, patch);
@@ -55,39 +55,39 @@ export function patchListing(listing: Listing, patch: Patch): Listing {
   };
 }
 
-/** A sub-agent, `depth` levels below the session that heads its family. */
-export interface Member {
+/** A sub-agent, `depth` levels below the session that heads its subtree. */
+export interface SubagentRow {
   session: SessionSummary;
   depth: number;
 }
 
 /** An unfolded session, with the rows that it shows below itself. */
-export interface Family {
+export interface Subtree {
   key: string;
   /** Where it stood when it was asked for. */
   located: SessionPage["located"];
-  members: Member[];
+  subagents: SubagentRow[];
 }
 
 /** A group as laid out: its heading is row `start`, and `shown` rows follow. */
-export interface Section extends Slice {
+export interface ListSection extends GroupPage {
   group: SessionGroup;
   open: boolean;
   start: number;
   shown: number;
   /** In the order of their heads' positions. */
-  families: { position: number; members: Member[] }[];
+  subtrees: { position: number; subagents: SubagentRow[] }[];
 }
 
-function placeFamilies(listing: Listing, group: SessionGroup, families: Family[]): Section["families"] {
+function placeSubtrees(listing: Listing, group: SessionGroup, subtrees: Subtree[]): ListSection["subtrees"] {
   const { sessions, offset, count } = listing[group];
-  return families
-    .flatMap(({ key, located, members }) => {
+  return subtrees
+    .flatMap(({ key, located, subagents }) => {
       // A loaded row may have moved since, and is the better witness.
       const at = sessions.findIndex((session) => session.key === key);
-      if (at >= 0) return { position: offset + at, members };
+      if (at >= 0) return { position: offset + at, subagents };
       if (located?.group !== group || located.position >= count || findInListing(listing, key)) return [];
-      return sessions[located.position - offset] ? [] : { position: located.position, members };
+      return sessions[located.position - offset] ? [] : { position: located.position, subagents };
     })
     .sort((a, b) => a.position - b.position);
 }
@@ -95,26 +95,26 @@ function placeFamilies(listing: Listing, group: SessionGroup, families: Family[]
 export function layOut(
   listing: Listing,
   openGroups: Record<SessionGroup, boolean>,
-  unfolded: Family[] = [],
-): Section[] {
+  unfolded: Subtree[] = [],
+): ListSection[] {
   let next = 0;
   return GROUPS.filter((group) => listing[group].count > 0).map((group) => {
     const open = openGroups[group];
-    const families = open ? placeFamilies(listing, group, unfolded) : [];
-    const shown = open ? families.reduce((sum, { members }) => sum + members.length, listing[group].count) : 0;
-    const section = { ...listing[group], group, open, start: next, shown, families };
+    const subtrees = open ? placeSubtrees(listing, group, unfolded) : [];
+    const shown = open ? subtrees.reduce((sum, { subagents }) => sum + subagents.length, listing[group].count) : 0;
+    const section = { ...listing[group], group, open, start: next, shown, subtrees };
     next += 1 + shown;
     return section;
   });
 }
 
-export function countRows(sections: Section[]): number {
+export function countRows(sections: ListSection[]): number {
   return sections.reduce((sum, { shown }) => sum + 1 + shown, 0);
 }
 
-export interface Row {
-  section: Section;
-  /** In the group; -1 for its heading. A sub-agent has that of its family's head. */
+export interface ListRow {
+  section: ListSection;
+  /** In the group; -1 for its heading. A sub-agent has that of its subtree's root. */
   position: number;
   /** Above 0 for a sub-agent under its parent. */
   depth: number;
@@ -122,15 +122,15 @@ export interface Row {
   session?: SessionSummary;
 }
 
-export function rowAt(sections: Section[], index: number): Row | undefined {
+export function rowAt(sections: ListSection[], index: number): ListRow | undefined {
   const section = sections.findLast(({ start }) => start <= index);
   if (!section) return undefined;
   let position = index - section.start - 1;
-  for (const family of section.families) {
-    if (position <= family.position) break;
-    const member = family.members[position - family.position - 1];
-    if (member) return { section, position: family.position, ...member };
-    position -= family.members.length;
+  for (const subtree of section.subtrees) {
+    if (position <= subtree.position) break;
+    const subagent = subtree.subagents[position - subtree.position - 1];
+    if (subagent) return { section, position: subtree.position, ...subagent };
+    position -= subtree.subagents.length;
   }
   return {
     section,
@@ -140,17 +140,17 @@ export function rowAt(sections: Section[], index: number): Row | undefined {
   };
 }
 
-export function indexOfPosition({ start, families }: Section, position: number): number {
-  const above = families.filter((family) => family.position < position);
-  return above.reduce((sum, { members }) => sum + members.length, start + 1 + position);
+export function indexOfPosition({ start, subtrees }: ListSection, position: number): number {
+  const above = subtrees.filter((subtree) => subtree.position < position);
+  return above.reduce((sum, { subagents }) => sum + subagents.length, start + 1 + position);
 }
 
-export function indexOfKey(sections: Section[], key: string | undefined): number | undefined {
+export function indexOfKey(sections: ListSection[], key: string | undefined): number | undefined {
   for (const section of sections.filter(({ open }) => open)) {
     const found = section.sessions.findIndex((session) => session.key === key);
     if (found >= 0) return indexOfPosition(section, section.offset + found);
-    for (const { position, members } of section.families) {
-      const at = members.findIndex(({ session }) => session.key === key);
+    for (const { position, subagents } of section.subtrees) {
+      const at = subagents.findIndex(({ session }) => session.key === key);
       if (at >= 0) return indexOfPosition(section, position) + 1 + at;
     }
   }

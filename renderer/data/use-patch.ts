@@ -1,17 +1,17 @@
 import { useMutationState, useQueryClient } from "@tanstack/react-query";
-import type { Patch } from "./listing.ts";
+import type { SessionPatch } from "./listing.ts";
 import { useGatewayMutation } from "./queries.ts";
 
 /** Patches on their way. They are drawn over the gateway's data, so a refused one simply vanishes. */
-export function usePendingPatches(): Patch[] {
+export function usePendingPatches(): SessionPatch[] {
   return useMutationState({
     filters: { mutationKey: ["sessions.patch"], status: "pending" },
-    select: ({ state }) => state.variables as Patch,
+    select: ({ state }) => state.variables as SessionPatch,
   });
 }
 
 /** Resolves to whether the patch was made; a refusal has been shown by then. */
-export function usePatchSession(): (patch: Patch) => Promise<boolean> {
+export function usePatchSession(): (patch: SessionPatch) => Promise<boolean> {
   const queries = useQueryClient();
   const { mutateAsync } = useGatewayMutation("sessions.patch", {
     // Pending until the list has been read again, so that the row never jumps back.

@@ -14,19 +14,19 @@ const ChooseModel = lazyPart(async () => (await import("./choose-model.tsx")).Ch
 
 type RemedyButtonProps = RemedyProps & { remedy: Remedy };
 
-interface Step {
+interface RemedyAction {
   title: string;
   run(): unknown;
 }
 
 /** Undefined where the remedy has no meaning, or is on the screen already. */
-function useStep({ remedy, error, sessionKey, onCured }: RemedyButtonProps): Step | undefined {
+function useStep({ remedy, error, sessionKey, onCured }: RemedyButtonProps): RemedyAction | undefined {
   const gateway = useGateway();
   const desktop = useDesktop();
   const remote = useRemote();
   const screen = useView((view) => view.screen);
   const isOpenSession = useView((view) => view.screen === "sessions" && !!sessionKey && view.key === sessionKey);
-  const curing = (title: string, work: () => Promise<unknown>): Step => ({
+  const curing = (title: string, work: () => Promise<unknown>): RemedyAction => ({
     title,
     run: () => work().then(() => onCured?.()),
   });

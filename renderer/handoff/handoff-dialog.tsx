@@ -6,7 +6,7 @@ import { HANDOFF_TOKENS } from "../../gateway/contract/limits.ts";
 import { useDesktop, useGateway, useRemote } from "../data/connection.ts";
 import { useGatewayQuery } from "../data/queries.ts";
 import { chooseDestination } from "../search/destination.ts";
-import { useGoToCopy } from "../sources/ways-on.ts";
+import { useGoToCopy } from "../sources/continue-actions.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { confirm } from "../ui/dialog-host.tsx";
@@ -23,12 +23,12 @@ const SIZES = [1000, 2000, HANDOFF_TOKENS.usual, 8000, HANDOFF_TOKENS.most].map(
   title: `Up to ${tokens / 1000}k tokens`,
 }));
 
-interface Launch {
+interface LaunchCommand {
   name: string;
   command: string;
 }
 
-function LaunchCommand({ name, command }: Launch): ReactNode {
+function LaunchCommand({ name, command }: LaunchCommand): ReactNode {
   const where = useRemote() ? "on the gateway's computer" : "in a terminal";
   return (
     <section aria-label="Command" className="flex shrink-0 items-start gap-3 rounded-md border bg-inset px-3 py-2">
@@ -48,7 +48,7 @@ function LaunchCommand({ name, command }: Launch): ReactNode {
 interface WaysOutProps {
   brief: Handoff;
   title: string;
-  onLaunch(launch: Launch): void;
+  onLaunch(launch: LaunchCommand): void;
   onClose(): void;
 }
 
@@ -104,7 +104,7 @@ function WaysOut({ brief: { text, fileName, project, programs }, title, onLaunch
 export function HandoffDialog({ sessionKey: key, onClose }: { sessionKey: string; onClose(): void }): ReactNode {
   const [tokens, setTokens] = useState(HANDOFF_TOKENS.usual);
   const [edited, setEdited] = useState<string>();
-  const [launch, setLaunch] = useState<Launch>();
+  const [launch, setLaunch] = useState<LaunchCommand>();
   const title = useGatewayQuery("sessions.get", { key }).data?.title ?? key;
   const query = useGatewayQuery("handoff.write", { key, tokens }, { gcTime: 0, placeholderData: keepPreviousData });
   const brief = query.data && { ...query.data, text: edited ?? query.data.text };

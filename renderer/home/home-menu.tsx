@@ -1,7 +1,7 @@
 import { Bot, FileInput, Folder, FolderOpen, FolderSearch, House, Keyboard, Plug, Sparkles } from "lucide-react";
 import type { ReactNode } from "react";
 import { SAMPLE_QUERY } from "../../gateway/contract/frames.ts";
-import { runCommand, shortcutOf } from "../commands/registry.ts";
+import { getShortcut, runCommand } from "../commands/registry.ts";
 import { useDesktop, useRemote } from "../data/connection.ts";
 import { useHomeStatus } from "../data/home.ts";
 import { useSources } from "../data/sources.ts";
@@ -15,7 +15,7 @@ import { useRecentHomes } from "./recent-homes.ts";
 const MOST_RECENT = 5;
 
 function command(id: string): Pick<MenuAction, "shortcut" | "run"> {
-  return { shortcut: shortcutOf(id), run: () => runCommand(id) };
+  return { shortcut: getShortcut(id), run: () => runCommand(id) };
 }
 
 export function HomeMenu(): ReactNode {

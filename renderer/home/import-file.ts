@@ -2,7 +2,7 @@ import type { DesktopClient } from "../../gateway/contract/desktop.ts";
 import { GatewayError, messageOf, toWireError } from "../../gateway/contract/errors.ts";
 import { UPLOAD_PIECE_BYTES } from "../../gateway/contract/frames.ts";
 import type { GatewayClient } from "../../gateway/contract/gateway.ts";
-import { openPlace } from "../state/view.ts";
+import { openSession } from "../state/view.ts";
 import { readAsBase64 } from "../ui/base64.ts";
 import { baseName, formatCount } from "../ui/format.ts";
 import { showError, showToast } from "../ui/toast.tsx";
@@ -16,7 +16,7 @@ export async function pickTranscript(desktop: DesktopClient): Promise<void> {
 export async function importFile(gateway: GatewayClient, file: string): Promise<void> {
   const dismiss = showToast(`Importing ${baseName(file)}…`);
   const { session, entryCount, problems } = await gateway.call("sessions.import", { file }).finally(dismiss);
-  openPlace({ key: session.key });
+  openSession({ key: session.key });
   const done = `Imported ${formatCount(entryCount, "entry", "entries")} from ${baseName(file)}.`;
   if (problems.length === 0) showToast(done);
   else showError([done, ...problems].join(" "));

@@ -3,7 +3,7 @@ import { ChevronRight, FileInput, Folder, FolderOpen, MessageSquare, Sparkles } 
 import type { ReactNode } from "react";
 import { runCommand } from "../commands/registry.ts";
 import { useDesktop } from "../data/connection.ts";
-import { useLifecycle } from "../timeline/use-lifecycle.ts";
+import { useLifecycle } from "../lifecycle/use-lifecycle.ts";
 import { Button } from "../ui/button.tsx";
 import { Logo } from "../ui/logo.tsx";
 import { Notice } from "../ui/notice.tsx";

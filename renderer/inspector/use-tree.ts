@@ -10,7 +10,7 @@ const MOST_EXPANDED = 1000;
 
 export type TreeSlice = Result<"transcript.tree"> & { offset: number; reveal?: string };
 
-interface Tree {
+interface LoadedTree {
   query: UseQueryResult<TreeSlice>;
   folded: boolean;
   showFrom(row: number): void;
@@ -19,7 +19,7 @@ interface Tree {
 }
 
 /** The rows of the tree near those in view. */
-export function useTree(address: TranscriptAddress, reveal: string | undefined): Tree {
+export function useTree(address: TranscriptAddress, reveal: string | undefined): LoadedTree {
   const gateway = useGateway();
   const [expanded, setExpanded] = useState<string[]>([]);
   const [offset, setOffset] = useState(0);

@@ -5,10 +5,10 @@ import { useGatewayQuery } from "../data/queries.ts";
 import { ProtectButton, useSessionProtection } from "../protect/session-protection.tsx";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
+import { Explanation } from "../ui/explanation.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { ShortList } from "../ui/short-list.tsx";
 import { Loaded } from "../ui/states.tsx";
-import { Explanation } from "./explanation.tsx";
 
 const FIRST_SHOWN = 8;
 

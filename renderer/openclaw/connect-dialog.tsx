@@ -4,18 +4,18 @@ import type { RemoteAddress } from "../../gateway/contract/desktop.ts";
 import { useDesktop } from "../data/connection.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
+import { Explanation } from "../ui/explanation.tsx";
 import { Field, Select, TextField } from "../ui/fields.tsx";
 import { Notice } from "../ui/notice.tsx";
-import { Explanation } from "./explanation.tsx";
 
-type Kind = RemoteAddress["kind"];
+type ServerKind = RemoteAddress["kind"];
 
 const LAST_ADDRESS = "tidemark.lastGateway";
 const KINDS = [
   { value: "openclaw", title: "OpenClaw" },
   { value: "tidemark", title: "Tidemark (tidemark serve)" },
 ] as const;
-const HINTS: Record<Kind, { example: string; address: string; token: string }> = {
+const HINTS: Record<ServerKind, { example: string; address: string; token: string }> = {
   openclaw: {
     example: "wss://openclaw.example.com",
     address: "A wss:// address, or ws://127.0.0.1:18789 through an SSH tunnel.",

@@ -2,7 +2,7 @@ import { ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
 import { useState } from "react";
 import type { DeletedSession } from "../../gateway/contract/openclaw.ts";
-import { openPlace } from "../state/view.ts";
+import { openSession } from "../state/view.ts";
 import { Dialog } from "../ui/dialog.tsx";
 import { TextField } from "../ui/fields.tsx";
 import { formatTime } from "../ui/format.ts";
@@ -37,7 +37,7 @@ export function DeletedDialog({ sessions, onClose }: { sessions: DeletedSession[
               type="button"
               className="flex w-full items-center gap-3 px-3 py-2 text-start -outline-offset-2 hover:bg-hover"
               onClick={() => {
-                openPlace({ key });
+                openSession({ key });
                 onClose();
               }}
             >

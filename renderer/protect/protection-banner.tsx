@@ -2,10 +2,10 @@ import { Shield, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useCommand } from "../commands/registry.ts";
 import { useGatewayQuery } from "../data/queries.ts";
-import { Explanation } from "../openclaw/explanation.tsx";
 import { showSettings } from "../settings/section.ts";
 import { usePreferences } from "../state/preferences.ts";
 import { Button, IconButton } from "../ui/button.tsx";
+import { Explanation } from "../ui/explanation.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { offerSwitch } from "./open.tsx";
 

@@ -1,10 +1,10 @@
 import type { ReactNode } from "react";
 import type { PlannedChange, ProtectionPlan } from "../../gateway/contract/protect.ts";
 import { useGatewayMutation, useGatewayQuery } from "../data/queries.ts";
-import { Explanation } from "../openclaw/explanation.tsx";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
+import { Explanation } from "../ui/explanation.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { CodeBox } from "../ui/plain-text.tsx";
 import { Loaded } from "../ui/states.tsx";

@@ -4,7 +4,7 @@ import type { ExportFormat } from "../../gateway/contract/search.ts";
 import { readExport } from "../../gateway/shared/export-stream.ts";
 import { useDesktop, useGateway } from "../data/connection.ts";
 import { useGatewayQuery } from "../data/queries.ts";
-import type { Place } from "../state/view.ts";
+import type { SessionLocation } from "../state/view.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Field, Select } from "../ui/fields.tsx";
@@ -13,7 +13,7 @@ import { Progress } from "../ui/progress.tsx";
 import { showError, showToast } from "../ui/toast.tsx";
 import { chooseDestination } from "./destination.ts";
 
-type Scope = "session" | "transcript" | "branch" | "entry";
+type ExportScope = "session" | "transcript" | "branch" | "entry";
 
 const FORMATS = [
   { value: "md", title: "Markdown", hint: "For notes, issues and editors." },
@@ -22,8 +22,8 @@ const FORMATS = [
 ] as const;
 
 interface ExportDialogProps {
-  place: Place;
-  firstScope: Scope;
+  place: SessionLocation;
+  firstScope: ExportScope;
   onClose(): void;
 }
 
@@ -48,7 +48,7 @@ export function ExportDialog({
   const session = useGatewayQuery("sessions.get", { key }).data;
   const around = entryId ? { key, transcriptId, around: entryId, limit: 1 } : undefined;
   const page = useGatewayQuery("transcript.page", around).data;
-  const scopes: { value: Scope; title: string }[] = [
+  const scopes: { value: ExportScope; title: string }[] = [
     {
       value: "session",
       title: format === "jsonl" ? "The current transcript, with all its branches" : "The whole session",
@@ -113,7 +113,7 @@ export function ExportDialog({
           <Select<ExportFormat> options={FORMATS} value={format} onChange={setFormat} />
         </Field>
         <Field label="Include">
-          <Select<Scope> options={scopes} value={scope} onChange={setScope} />
+          <Select<ExportScope> options={scopes} value={scope} onChange={setScope} />
         </Field>
         <p role="status" className="min-h-10 text-sm text-muted">
           {secrets.error?.message ?? describeSecrets(secrets.data)}

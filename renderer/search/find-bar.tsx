@@ -7,7 +7,7 @@ import type { FindResult } from "../../gateway/contract/search.ts";
 import { formatNumber } from "../../gateway/shared/format-number.ts";
 import { useCommand } from "../commands/registry.ts";
 import { useGatewayQuery } from "../data/queries.ts";
-import { openPlace, setHighlight } from "../state/view.ts";
+import { openSession, setHighlight } from "../state/view.ts";
 import { IconButton } from "../ui/button.tsx";
 import { Spinner } from "../ui/progress.tsx";
 import { useSettled } from "../ui/use-settled.ts";
@@ -65,7 +65,7 @@ function OpenFindBar({ sessionKey: key, request, typed, onType, onClose }: OpenF
   function show(match: Match | undefined): void {
     setShown(match);
     // In quotes, so that only the whole text is marked.
-    if (match) openPlace({ key, ...match, highlight: `"${text}"` });
+    if (match) openSession({ key, ...match, highlight: `"${text}"` });
     else setHighlight(undefined);
   }
 

@@ -4,13 +4,13 @@ import { Dialog } from "radix-ui";
 import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
 import { MAX_QUERY_CHARS } from "../../gateway/contract/limits.ts";
 import { runCommand } from "../commands/registry.ts";
-import { openPlace } from "../state/view.ts";
+import { openSession } from "../state/view.ts";
 import { PaletteFooter } from "./palette-footer.tsx";
 import { CommandRow, HitRow, SessionRow } from "./palette-rows.tsx";
 import { HITS_PER_PAGE, holdsPhrase, rankHits } from "./rank-hits.ts";
 import { type Results, useResults } from "./use-results.ts";
 
-interface Choice {
+interface PaletteItem {
   id: string;
   row: ReactNode;
   choose(): void;
@@ -129,7 +129,7 @@ function elementId(choiceId: string): string {
   return `palette-${choiceId.replace(/\s/g, "_")}`;
 }
 
-function Group({ title, members }: { title: string; members: Choice[] }): ReactNode {
+function Group({ title, members }: { title: string; members: PaletteItem[] }): ReactNode {
   return (
     <Command.Group heading={<div className="section-title px-2 pt-3 pb-1">{title}</div>}>
       {members.map(({ id, row, choose }) => (
@@ -146,7 +146,7 @@ function Group({ title, members }: { title: string; members: Choice[] }): ReactN
   );
 }
 
-function groupsOf(results: Results, text: string, leave: (action: () => unknown) => void): Map<string, Choice[]> {
+function groupsOf(results: Results, text: string, leave: (action: () => unknown) => void): Map<string, PaletteItem[]> {
   // One word is most often a search, and "start" and Enter must not start the session afresh.
   const isOneWord = /^\S+$/.test(text.trim());
   const commands = results.commands.map((command) => ({
@@ -157,13 +157,13 @@ function groupsOf(results: Results, text: string, leave: (action: () => unknown)
   const sessions = results.sessions.map((session) => ({
     id: `session ${session.key}`,
     row: <SessionRow session={session} />,
-    choose: () => leave(() => openPlace({ key: session.key })),
+    choose: () => leave(() => openSession({ key: session.key })),
   }));
   const hits = rankHits(results.found?.hits ?? [], text).map((hit) => ({
     id: `hit ${hit.key} ${hit.transcriptId} ${hit.entryId}`,
     row: <HitRow hit={hit} />,
     // In quotes, so that common words are not marked all around it.
-    choose: () => leave(() => openPlace({ ...hit, highlight: holdsPhrase(hit, text) ? `"${text}"` : text })),
+    choose: () => leave(() => openSession({ ...hit, highlight: holdsPhrase(hit, text) ? `"${text}"` : text })),
   }));
   const typing = {
     Commands: commands.filter(({ id }) => id.startsWith("command")),

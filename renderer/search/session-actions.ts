@@ -1,9 +1,9 @@
 import { Download } from "lucide-react";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
-import { shortcutOf } from "../commands/registry.ts";
+import { getShortcut } from "../commands/registry.ts";
 import type { MenuAction } from "../ui/menu.tsx";
 import { openExport } from "./open-export.tsx";
 
 export function useExportSessionActions({ key }: SessionSummary): MenuAction[] {
-  return [{ title: "Export…", icon: Download, shortcut: shortcutOf("exportSession"), run: () => openExport(key) }];
+  return [{ title: "Export…", icon: Download, shortcut: getShortcut("exportSession"), run: () => openExport(key) }];
 }

@@ -1,7 +1,7 @@
 import { clsx } from "clsx";
 import { type ChangeEvent, type KeyboardEvent, type ReactNode, useState } from "react";
 import { Select, Switch, TextArea, TextField } from "../ui/fields.tsx";
-import { FORMS, type Form } from "./forms.ts";
+import { FIELD_FORMATS, type FieldFormat } from "./field-formats.ts";
 import { SettingRow } from "./setting-row.tsx";
 import { type Approve, type SettingPath, useSetting } from "./use-setting.ts";
 
@@ -37,7 +37,7 @@ export function ChoiceSetting({ path, choices, ...words }: ChoiceSettingProps): 
 }
 
 interface TextSettingProps extends SettingProps {
-  form: keyof typeof FORMS;
+  form: keyof typeof FIELD_FORMATS;
   /** What applies while it is empty. */
   placeholder?: string;
   approve?: Approve;
@@ -47,7 +47,7 @@ interface TextSettingProps extends SettingProps {
 export function TextSetting({ path, form: formName, placeholder, approve, ...words }: TextSettingProps): ReactNode {
   const setting = useSetting(path, undefined, approve);
   const [typed, setTyped] = useState<string>();
-  const form: Form = FORMS[formName];
+  const form: FieldFormat = FIELD_FORMATS[formName];
   const saved = setting.value === undefined ? "" : form.show(setting.value);
   const multiline = formName === "paragraph" || formName === "list";
   const secret = formName === "secret";

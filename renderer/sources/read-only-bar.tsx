@@ -6,11 +6,11 @@ import { dropRemedy } from "../data/session-abilities.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { runAction } from "../ui/menu.tsx";
 import { showError } from "../ui/toast.tsx";
-import { useWaysOn } from "./ways-on.ts";
+import { useContinueActions } from "./continue-actions.ts";
 
 /** Stands in for the composer: why nothing can be sent, and the ways to go on. */
 export function ReadOnlyBar({ session, reason }: { session: SessionSummary; reason: string }): ReactNode {
-  const [resume, copy] = useWaysOn(session);
+  const [resume, copy] = useContinueActions(session);
   const copying = useMutation({ mutationFn: async () => copy?.run(), onError: (error) => showError(error) });
   return (
     <div className="flex flex-wrap items-center gap-2 rounded-lg border bg-inset p-2 text-sm">

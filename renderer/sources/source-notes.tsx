@@ -5,7 +5,7 @@ import { showSettings } from "../settings/section.ts";
 import { usePreferences } from "../state/preferences.ts";
 import { Button } from "../ui/button.tsx";
 import { Progress } from "../ui/progress.tsx";
-import { listOffered } from "./selection.ts";
+import { listOffered } from "./source-filter.ts";
 
 function Introduction({ names }: { names: string[] }): ReactNode {
   const dismiss = (): void => void usePreferences.setState({ programsIntroduced: true });

@@ -7,11 +7,11 @@ import { useHomeStatus } from "../data/home.ts";
 import { useSources } from "../data/sources.ts";
 import { homeName } from "../home/home-name.ts";
 import { formatCount } from "../ui/format.ts";
-import { listOffered, listProjects, type Selection } from "./selection.ts";
+import { listOffered, listProjects, type SourceFilter } from "./source-filter.ts";
 
 interface SourcePickerProps {
-  selection: Selection;
-  onChange(selection: Selection): void;
+  selection: SourceFilter;
+  onChange(selection: SourceFilter): void;
 }
 
 function AgentChips({ selection, onChange }: SourcePickerProps): ReactNode {

@@ -19,7 +19,7 @@ export interface Preview {
   tokensAfter?: number;
 }
 
-export interface Place {
+export interface SessionLocation {
   key: string;
   /** Absent: the session's current transcript. */
   transcriptId?: string;
@@ -28,7 +28,7 @@ export interface Place {
   highlight?: string;
 }
 
-export interface View extends Partial<Place> {
+export interface View extends Partial<SessionLocation> {
   screen: Screen;
   inspectorTab: InspectorTab;
   /** Each new object scrolls the transcript: to the entry, or without one to the end. */
@@ -45,7 +45,7 @@ export function resetView(): void {
 }
 
 /** Shows a session, at an entry or else at its end. */
-export function openPlace({ key, transcriptId, entryId, highlight }: Place): void {
+export function openSession({ key, transcriptId, entryId, highlight }: SessionLocation): void {
   useView.setState((view) => ({
     screen: "sessions",
     key,

@@ -2,7 +2,7 @@ import { Trash2 } from "lucide-react";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
 import { useGateway } from "../data/connection.ts";
 import { useSessionUnavailable } from "../data/session-abilities.ts";
-import { closeSession, openPlace, useView } from "../state/view.ts";
+import { closeSession, openSession, useView } from "../state/view.ts";
 import type { MenuAction } from "../ui/menu.tsx";
 import { showError, showToast } from "../ui/toast.tsx";
 
@@ -18,7 +18,7 @@ export function useStorageSessionActions(session: SessionSummary): MenuAction[] 
     if (useView.getState().key === key) closeSession();
     async function undo(): Promise<void> {
       const restored = await gateway.call("trash.restore", { id });
-      if (wasOpen) openPlace({ key: restored.key ?? key });
+      if (wasOpen) openSession({ key: restored.key ?? key });
     }
     showToast(`Moved “${title}” to the Trash.`, { title: "Undo", run: () => undo().catch(showError) });
   }

@@ -4,7 +4,7 @@ import type { TrashItem } from "../../gateway/contract/maintenance.ts";
 import { useUnavailable } from "../data/home.ts";
 import { useGatewayMutation, useGatewayQuery } from "../data/queries.ts";
 import { SettingGroup } from "../settings/setting-row.tsx";
-import { openPlace } from "../state/view.ts";
+import { openSession } from "../state/view.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { confirm } from "../ui/dialog-host.tsx";
 import { formatTime } from "../ui/format.ts";
@@ -18,7 +18,7 @@ export function TrashSection(): ReactNode {
   const erase = useGatewayMutation("trash.erase");
   const restore = useGatewayMutation("trash.restore", {
     onSuccess: ({ key, title }) =>
-      void showToast(`Restored “${title}”.`, key ? { title: "Open", run: () => openPlace({ key }) } : undefined),
+      void showToast(`Restored “${title}”.`, key ? { title: "Open", run: () => openSession({ key }) } : undefined),
   });
 
   async function askToErase(title: string, items: TrashItem[]): Promise<void> {

@@ -9,7 +9,7 @@ import {
 } from "../../gateway/contract/maintenance.ts";
 import { useGatewayQuery } from "../data/queries.ts";
 import { SettingGroup } from "../settings/setting-row.tsx";
-import { openPlace } from "../state/view.ts";
+import { openSession } from "../state/view.ts";
 import { formatBytes, formatCount } from "../ui/format.ts";
 import { EmptyState, Loaded } from "../ui/states.tsx";
 
@@ -73,7 +73,7 @@ function Charts({ usage }: { usage: StorageUsage }): ReactNode {
         <Chart title="Largest sessions">
           {sessions.map(({ key, title, ...use }) => (
             <li key={key}>
-              <button type="button" className={clsx(ROW, "hover:bg-hover")} onClick={() => openPlace({ key })}>
+              <button type="button" className={clsx(ROW, "hover:bg-hover")} onClick={() => openSession({ key })}>
                 <Cells use={use} full={sessions[0]?.bytes ?? 0}>
                   <bdi>{title}</bdi>
                   {agents.length > 1 && <span className="text-sm text-faint"> · {key.split(":")[1]}</span>}

@@ -2,14 +2,14 @@ import { Braces, GitBranch, RotateCcw, StickyNote, Terminal } from "lucide-react
 import type { ComponentProps, ReactNode } from "react";
 import type { EntryView } from "../../gateway/contract/transcript.ts";
 import { CompactionDivider } from "../compaction/compaction-divider.tsx";
-import { RawBlocks, useWholeBlocks } from "../entries/blocks.tsx";
-import { Markdown } from "../entries/markdown.tsx";
-import { useReading } from "../entries/reading.ts";
-import { type EntryOf, type Row, textOf } from "../entries/rows.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Divider } from "../ui/layout.tsx";
+import { RawBlocks, useWholeBlocks } from "./blocks.tsx";
 import { FoldLine, MarginTokens } from "./fold-line.tsx";
+import { Markdown } from "./markdown.tsx";
 import { AssistantMessage, KeptBadge, ResultBadges, UserMessage } from "./message.tsx";
+import { type EntryOf, getText, type TranscriptRow } from "./rows.ts";
+import { useTranscriptState } from "./transcript-state.ts";
 
 type FoldedProps = { entry: EntryView } & Omit<ComponentProps<typeof FoldLine>, "part" | "ownerId" | "children">;
 
@@ -17,7 +17,7 @@ function Prose({ entry }: { entry: EntryView }): ReactNode {
   const { blocks, more } = useWholeBlocks(entry);
   return (
     <>
-      <Markdown text={textOf({ ...entry, blocks } as EntryView)} />
+      <Markdown text={getText({ ...entry, blocks } as EntryView)} />
       {more}
     </>
   );
@@ -27,7 +27,7 @@ function Folded({ entry, ...line }: FoldedProps): ReactNode {
   return (
     <div className="relative">
       <MarginTokens entryId={entry.id} />
-      <FoldLine part="all" ownerId={entry.id} detail={textOf(entry)} badge={<KeptBadge entry={entry} />} {...line}>
+      <FoldLine part="all" ownerId={entry.id} detail={getText(entry)} badge={<KeptBadge entry={entry} />} {...line}>
         {entry.kind === "branchSummary" ? <Prose entry={entry} /> : <RawBlocks entry={entry} label={line.title} />}
       </FoldLine>
     </div>
@@ -35,7 +35,7 @@ function Folded({ entry, ...line }: FoldedProps): ReactNode {
 }
 
 function Note({ entry }: { entry: EntryOf<"note"> }): ReactNode {
-  const detail = `${entry.customType} · ${textOf(entry)}`;
+  const detail = `${entry.customType} · ${getText(entry)}`;
   return <Folded entry={entry} icon={StickyNote} title={entry.hidden ? "Hidden note" : "Note"} detail={detail} />;
 }
 
@@ -64,8 +64,8 @@ function HiddenNotes({ first, rest }: { first: EntryOf<"note">; rest: EntryOf<"n
   );
 }
 
-export function EntryBody({ row }: { row: Row }): ReactNode {
-  const { address } = useReading();
+export function EntryBody({ row }: { row: TranscriptRow }): ReactNode {
+  const { address } = useTranscriptState();
   const { entry } = row;
   switch (entry.kind) {
     case "user":

@@ -9,19 +9,19 @@ import { LiveTurn } from "../chat/live-turn.tsx";
 import { SummarisedNote } from "../compaction/summarised-note.tsx";
 import { useActivity } from "../data/home.ts";
 import { useGatewayQuery } from "../data/queries.ts";
-import { type Reading, ReadingContext } from "../entries/reading.ts";
-import { holdsEntry } from "../entries/rows.ts";
+import { TimelineDivider } from "../lifecycle/timeline-divider.tsx";
 import { revealEntry, selectEntry, useView } from "../state/view.ts";
-import { TimelineDivider } from "../timeline/timeline-divider.tsx";
 import { Button } from "../ui/button.tsx";
 import { ContextMenu } from "../ui/menu.tsx";
 import { Boundary, EmptyState } from "../ui/states.tsx";
 import { EntryMenu } from "./entry-menu.tsx";
 import { CutDivider, EntryRow } from "./entry-row.tsx";
+import { holdsEntry } from "./rows.ts";
+import { TranscriptContext, type TranscriptState } from "./transcript-state.ts";
 import { useCut } from "./use-cut.ts";
 import { findEntry, useEntryKeys } from "./use-entry-keys.ts";
 import { useHighlight } from "./use-highlight.ts";
-import { type Loaded, useScrolling } from "./use-scrolling.ts";
+import { type LoadedPage, useScrolling } from "./use-scrolling.ts";
 
 const ROWS_FROM_END = 3;
 
@@ -35,8 +35,12 @@ function showUnfolding({ target }: MouseEvent): void {
   if (part) requestAnimationFrame(() => part.scrollIntoView({ block: "nearest" }));
 }
 
-function useReadingState(address: TranscriptAddress, entries: EntryView[], onUnfold: () => void): Reading {
-  const [unfolded, setUnfolded] = useState<Reading["unfolded"]>(new Map());
+function useNewTranscriptState(
+  address: TranscriptAddress,
+  entries: EntryView[],
+  onUnfold: () => void,
+): TranscriptState {
+  const [unfolded, setUnfolded] = useState<TranscriptState["unfolded"]>(new Map());
   const params = { ...address, entryIds: entries.map(({ id }) => id) };
   const counts = useGatewayQuery("transcript.tokens", params, {
     placeholderData: keepPreviousData,
@@ -60,7 +64,7 @@ function useReadingState(address: TranscriptAddress, entries: EntryView[], onUnf
 interface EntryListProps {
   session: SessionSummary;
   address: TranscriptAddress;
-  loaded: Loaded;
+  loaded: LoadedPage;
 }
 
 export function EntryList({ session, address, loaded }: EntryListProps): ReactNode {
@@ -68,7 +72,7 @@ export function EntryList({ session, address, loaded }: EntryListProps): ReactNo
   const scroller = useRef<HTMLElement>(null);
   const [menuEntry, setMenuEntry] = useState<EntryView>();
   const { list, stopFollowing } = useScrolling(scroller, loaded);
-  const reading = useReadingState(address, page.entries, stopFollowing);
+  const shared = useNewTranscriptState(address, page.entries, stopFollowing);
   const { cutId, rowsBeforeCut } = useCut(address, rows);
   const onKeyDown = useEntryKeys(address, rows, list);
   const busy = useActivity({ key: session.key }) !== undefined;
@@ -125,7 +129,11 @@ export function EntryList({ session, address, loaded }: EntryListProps): ReactNo
               <div key={key} ref={list.measureElement} data-index={index}>
                 {index === 0 && start}
                 {rows[index] && (
-                  <EntryRow row={rows[index]} doomed={index < rowsBeforeCut} cut={holdsEntry(rows[index], cutId)} />
+                  <EntryRow
+                    row={rows[index]}
+                    toBeSummarised={index < rowsBeforeCut}
+                    cut={holdsEntry(rows[index], cutId)}
+                  />
                 )}
               </div>
             ))}
@@ -143,7 +151,7 @@ export function EntryList({ session, address, loaded }: EntryListProps): ReactNo
     </section>
   );
   return (
-    <ReadingContext value={reading}>
+    <TranscriptContext value={shared}>
       <div className="relative min-h-0 flex-1">
         <ContextMenu trigger={transcript}>{menuEntry && <EntryMenu address={address} entry={menuEntry} />}</ContextMenu>
         <div
@@ -171,6 +179,6 @@ export function EntryList({ session, address, loaded }: EntryListProps): ReactNo
           )}
         </div>
       </div>
-    </ReadingContext>
+    </TranscriptContext>
   );
 }

@@ -4,13 +4,13 @@ import type { TranscriptAddress } from "../../gateway/contract/method.ts";
 import type { EntryView } from "../../gateway/contract/transcript.ts";
 import { useChatEntryActions } from "../chat/entry-actions.ts";
 import { useGateway } from "../data/connection.ts";
-import { textOf } from "../entries/rows.ts";
-import { useKeepAction } from "../entries/use-keep-action.ts";
+import { useTimelineEntryActions } from "../lifecycle/entry-actions.ts";
 import { openExport } from "../search/open-export.tsx";
 import { type InspectorTab, selectEntry, showInspectorTab } from "../state/view.ts";
-import { useTimelineEntryActions } from "../timeline/entry-actions.ts";
 import { MenuItems } from "../ui/menu.tsx";
 import { copyText } from "../ui/toast.tsx";
+import { getText } from "./rows.ts";
+import { useKeepAction } from "./use-keep-action.ts";
 
 export function EntryMenu({ address, entry }: { address: TranscriptAddress; entry: EntryView }): ReactNode {
   const gateway = useGateway();
@@ -22,7 +22,7 @@ export function EntryMenu({ address, entry }: { address: TranscriptAddress; entr
   }
 
   async function copyWhole(): Promise<void> {
-    copyText(textOf((await gateway.call("transcript.entry", { ...address, entryId: entry.id })).entry));
+    copyText(getText((await gateway.call("transcript.entry", { ...address, entryId: entry.id })).entry));
   }
 
   return (
@@ -31,7 +31,7 @@ export function EntryMenu({ address, entry }: { address: TranscriptAddress; entr
         actions={[
           !!selection && { title: "Copy selection", icon: Copy, run: () => copyText(selection) },
           useKeepAction(address)(entry),
-          !!textOf(entry) && { title: "Copy text", icon: Copy, run: copyWhole },
+          !!getText(entry) && { title: "Copy text", icon: Copy, run: copyWhole },
         ]}
       />
       <MenuItems actions={[...useChatEntryActions(address, entry), ...useTimelineEntryActions(address, entry)]} />

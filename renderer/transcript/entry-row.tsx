@@ -2,22 +2,22 @@ import { clsx } from "clsx";
 import { ArrowDownToLine, Ellipsis, Scissors, Unlink } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import type { EntryView } from "../../gateway/contract/transcript.ts";
-import { useReading } from "../entries/reading.ts";
-import { holdsEntry, type Row } from "../entries/rows.ts";
-import { useKeepAction } from "../entries/use-keep-action.ts";
 import { useView } from "../state/view.ts";
 import { Divider } from "../ui/layout.tsx";
 import { openContextMenu, runAction } from "../ui/menu.tsx";
 import { Boundary } from "../ui/states.tsx";
 import { EntryBody } from "./entry-body.tsx";
 import { KINDS } from "./kinds.ts";
+import { holdsEntry, type TranscriptRow } from "./rows.ts";
+import { useTranscriptState } from "./transcript-state.ts";
+import { useKeepAction } from "./use-keep-action.ts";
 
 const SPACED: EntryView["kind"][] = ["user", "compaction"];
 const TOOL = "rounded-sm p-1 text-muted hover:bg-hover hover:text-ink";
 
 /** For the mouse. The keyboard has a shortcut and the menu key. */
 function HoverTools({ entry }: { entry: EntryView }): ReactNode {
-  const keep = useKeepAction(useReading().address)(entry);
+  const keep = useKeepAction(useTranscriptState().address)(entry);
   return (
     <div className="invisible absolute end-1 top-0.5 z-10 flex rounded-md border bg-raised group-hover/entry:visible">
       {keep?.icon && (
@@ -56,20 +56,20 @@ export function CutDivider({ keepsNothing }: { keepsNothing?: boolean }): ReactN
 }
 
 interface EntryRowProps {
-  row: Row;
+  row: TranscriptRow;
   /** The previewed compaction would summarise it. */
-  doomed: boolean;
+  toBeSummarised: boolean;
   /** The previewed cut is right above it. */
   cut: boolean;
 }
 
-export const EntryRow = memo(function EntryRow({ row, doomed, cut }: EntryRowProps): ReactNode {
+export const EntryRow = memo(function EntryRow({ row, toBeSummarised, cut }: EntryRowProps): ReactNode {
   const { entry } = row;
   const selected = useView((view) => holdsEntry(row, view.entryId));
   const pointedAt = useView((view) => !view.preview && holdsEntry(row, view.scrollRequest?.entryId));
   // A record among messages that are sent was never meant for the model, so it gets no mark of having left.
   const isLost = entry.state !== "context" && !(entry.omitted && entry.kind === "event");
-  const dimmed = doomed || isLost;
+  const dimmed = toBeSummarised || isLost;
   const spaced = row.opensTurn || (entry.kind === "assistant" ? entry.injected : SPACED.includes(entry.kind));
   return (
     <div className={clsx(spaced && "pt-2")}>

@@ -1,13 +1,13 @@
 import { clsx } from "clsx";
 import { ChevronRight, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
-import { useFold, useIsSought, useReading } from "../entries/reading.ts";
 import { useView } from "../state/view.ts";
 import { formatTokens } from "../ui/format.ts";
+import { useFold, useIsSearchHit, useTranscriptState } from "./transcript-state.ts";
 
 /** The tokens of one entry or several, in the margin of the nearest positioned box. */
 export function MarginTokens({ entryId, className }: { entryId: string | string[]; className?: string }): ReactNode {
-  const counts = useReading().tokens;
+  const counts = useTranscriptState().tokens;
   const tokens = [entryId].flat().reduce((sum, id) => sum + (counts[id] ?? 0), 0);
   if (!tokens) return null;
   return (
@@ -54,7 +54,7 @@ export function FoldLine({
   children,
 }: FoldLineProps): ReactNode {
   const holdsSelected = useView(({ entryId }) => entryId !== undefined && innerIds?.includes(entryId) === true);
-  const [open, toggle] = useFold(`${ownerId} ${part}`, useIsSought(ownerId, resultId) || holdsSelected);
+  const [open, toggle] = useFold(`${ownerId} ${part}`, useIsSearchHit(ownerId, resultId) || holdsSelected);
   const selected = useView((view) => resultId !== undefined && view.entryId === resultId);
   return (
     <div data-entry={resultId} data-folding className="relative scroll-mb-4">

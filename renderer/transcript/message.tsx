@@ -2,15 +2,15 @@ import { clsx } from "clsx";
 import { BellOff, Bookmark } from "lucide-react";
 import type { ReactNode } from "react";
 import type { BlockView, EntryView } from "../../gateway/contract/transcript.ts";
-import { ImageBlock, RawBlocks, TEXT_BUTTON, useWholeBlocks } from "../entries/blocks.tsx";
-import { Markdown } from "../entries/markdown.tsx";
-import { useFold, useIsSought } from "../entries/reading.ts";
-import { blocksOf, type EntryOf, type Row, textOf } from "../entries/rows.ts";
 import { Badge } from "../ui/badge.tsx";
 import { formatModel, formatTime } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
 import { CodeBox } from "../ui/plain-text.tsx";
+import { ImageBlock, RawBlocks, TEXT_BUTTON, useWholeBlocks } from "./blocks.tsx";
 import { FoldLine, MarginTokens } from "./fold-line.tsx";
+import { Markdown } from "./markdown.tsx";
+import { type EntryOf, getBlocks, getText, type TranscriptRow } from "./rows.ts";
+import { useFold, useIsSearchHit } from "./transcript-state.ts";
 import { TypedText } from "./typed-text.tsx";
 
 const LONG_MESSAGE = { characters: 1400, lines: 16 };
@@ -44,7 +44,15 @@ function Byline({ name, detail, entry }: { name: string; detail?: string; entry:
   );
 }
 
-function Block({ row: { entry, results }, block, part }: { row: Row; block: BlockView; part: string }): ReactNode {
+function Block({
+  row: { entry, results },
+  block,
+  part,
+}: {
+  row: TranscriptRow;
+  block: BlockView;
+  part: string;
+}): ReactNode {
   const fold = { part, ownerId: entry.id };
   switch (block.type) {
     case "text":
@@ -82,10 +90,10 @@ function Block({ row: { entry, results }, block, part }: { row: Row; block: Bloc
 }
 
 function listOwnBlocks(entry: EntryView): BlockView[] {
-  return (entry.kind === "user" && entry.typed) || blocksOf(entry);
+  return (entry.kind === "user" && entry.typed) || getBlocks(entry);
 }
 
-function Blocks({ row }: { row: Row }): ReactNode {
+function Blocks({ row }: { row: TranscriptRow }): ReactNode {
   const { blocks, more } = useWholeBlocks(row.entry, listOwnBlocks);
   return (
     <div className="flex flex-col">
@@ -97,10 +105,10 @@ function Blocks({ row }: { row: Row }): ReactNode {
   );
 }
 
-export function UserMessage({ row, entry }: { row: Row; entry: EntryOf<"user"> }): ReactNode {
-  const text = textOf({ ...entry, blocks: listOwnBlocks(entry) });
+export function UserMessage({ row, entry }: { row: TranscriptRow; entry: EntryOf<"user"> }): ReactNode {
+  const text = getText({ ...entry, blocks: listOwnBlocks(entry) });
   const long = text.length > LONG_MESSAGE.characters || text.split("\n").length > LONG_MESSAGE.lines;
-  const [open, toggle] = useFold(`${entry.id} long`, useIsSought(entry.id));
+  const [open, toggle] = useFold(`${entry.id} long`, useIsSearchHit(entry.id));
   const person = entry.origin !== "system";
   return (
     <div
@@ -139,7 +147,7 @@ export function UserMessage({ row, entry }: { row: Row; entry: EntryOf<"user"> }
 
 const STOPS: Record<string, string> = { aborted: "Stopped before the end", length: "Cut off at the output limit" };
 
-export function AssistantMessage({ row, entry }: { row: Row; entry: EntryOf<"assistant"> }): ReactNode {
+export function AssistantMessage({ row, entry }: { row: TranscriptRow; entry: EntryOf<"assistant"> }): ReactNode {
   const hasByline = row.opensTurn || entry.pinned || entry.injected;
   const stop = STOPS[entry.stopReason ?? ""];
   const model = entry.injected ? undefined : entry.model && formatModel(entry.model);

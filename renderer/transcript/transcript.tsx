@@ -3,27 +3,27 @@ import { type ReactNode, useEffect, useMemo } from "react";
 import { toWireError } from "../../gateway/contract/errors.ts";
 import type { TranscriptAddress } from "../../gateway/contract/method.ts";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
-import { toRows } from "../entries/rows.ts";
 import { revealEntry, useView } from "../state/view.ts";
 import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { ErrorState, LoadingState } from "../ui/states.tsx";
 import { EntryList } from "./entry-list.tsx";
 import { Problems } from "./problems.tsx";
-import { FIRST_TAIL, useStretch } from "./use-stretch.ts";
+import { toRows } from "./rows.ts";
+import { FIRST_TAIL, useTranscriptPage } from "./use-transcript-page.ts";
 
 export function Transcript({ session, address }: { session: SessionSummary; address: TranscriptAddress }): ReactNode {
-  const { query, stretch, setStretch } = useStretch(address, useView.getState().scrollRequest?.entryId);
+  const { query, range, setRange } = useTranscriptPage(address, useView.getState().scrollRequest?.entryId);
   const page = query.data;
   const rows = useMemo(() => (page ? toRows(page) : []), [page]);
 
   // The entry went with a reset, a rotation or a rewrite of the file.
-  const lost = stretch.around !== undefined && query.error !== null && toWireError(query.error).code === "not-found";
+  const lost = range.around !== undefined && query.error !== null && toWireError(query.error).code === "not-found";
   useEffect(() => {
     if (!lost) return;
     revealEntry(undefined);
-    setStretch(FIRST_TAIL);
-  }, [lost, setStretch]);
+    setRange(FIRST_TAIL);
+  }, [lost, setRange]);
 
   if (!page) {
     if (!query.error || lost) return <LoadingState label="Reading the transcript" />;
@@ -45,7 +45,7 @@ export function Transcript({ session, address }: { session: SessionSummary; addr
       <EntryList
         session={session}
         address={address}
-        loaded={{ page, rows, stretch, setStretch, settled: !query.isPlaceholderData }}
+        loaded={{ page, rows, range, setRange, settled: !query.isPlaceholderData }}
       />
     </>
   );

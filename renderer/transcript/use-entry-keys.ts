@@ -4,20 +4,20 @@ import type { TranscriptAddress } from "../../gateway/contract/method.ts";
 import type { EntryView } from "../../gateway/contract/transcript.ts";
 import { useCommand } from "../commands/registry.ts";
 import { useGateway } from "../data/connection.ts";
-import { holdsEntry, listEntries, type Row } from "../entries/rows.ts";
-import { KEEP_SHORTCUT, useKeepAction } from "../entries/use-keep-action.ts";
 import { revealEntry, selectEntry, setHighlight, useView } from "../state/view.ts";
 import { handleKeys } from "../ui/keys.ts";
 import { runAction } from "../ui/menu.tsx";
 import { showError, showToast } from "../ui/toast.tsx";
+import { holdsEntry, listEntries, type TranscriptRow } from "./rows.ts";
+import { KEEP_SHORTCUT, useKeepAction } from "./use-keep-action.ts";
 
-export function findEntry(rows: Row[], id: string | undefined): EntryView | undefined {
+export function findEntry(rows: TranscriptRow[], id: string | undefined): EntryView | undefined {
   return rows.flatMap(listEntries).find((entry) => entry.id === id);
 }
 
 export function useEntryKeys(
   address: TranscriptAddress,
-  rows: Row[],
+  rows: TranscriptRow[],
   list: Virtualizer<HTMLElement, Element>,
 ): (event: KeyboardEvent) => void {
   const gateway = useGateway();

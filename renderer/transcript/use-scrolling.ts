@@ -1,33 +1,33 @@
 import { useVirtualizer, type Virtualizer } from "@tanstack/react-virtual";
 import { type RefObject, useCallback, useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
 import type { TranscriptPage } from "../../gateway/contract/transcript.ts";
-import { holdsEntry, type Row, textOf } from "../entries/rows.ts";
 import { useView } from "../state/view.ts";
+import { getText, holdsEntry, type TranscriptRow } from "./rows.ts";
 import { isAtEnd, useFollow } from "./use-follow.ts";
-import { FIRST_TAIL, LONG_TAIL, type Stretch, stretchAround } from "./use-stretch.ts";
+import { FIRST_TAIL, LONG_TAIL, type PageRange, rangeAround } from "./use-transcript-page.ts";
 
 /** More is loaded when the view comes this close to an end of what is loaded. */
 const MARGIN_ROWS = 12;
 
-function estimateHeight(row: Row | undefined): number {
-  const text = row?.entry.kind === "user" || row?.entry.kind === "assistant" ? textOf(row.entry) : "";
+function estimateHeight(row: TranscriptRow | undefined): number {
+  const text = row?.entry.kind === "user" || row?.entry.kind === "assistant" ? getText(row.entry) : "";
   const lines = text.length / 80 + text.split("\n").length / 2;
   return Math.round(28 + 24 * (row?.results.size ?? 0) + 22 * Math.min(lines, 40));
 }
 
-export interface Loaded {
+export interface LoadedPage {
   page: TranscriptPage;
-  rows: Row[];
-  stretch: Stretch;
-  /** The page is the one for `stretch`, not the one before it. */
+  rows: TranscriptRow[];
+  range: PageRange;
+  /** The page is the one for `range`, not the one before it. */
   settled: boolean;
-  setStretch(stretch: Stretch): void;
+  setRange(range: PageRange): void;
 }
 
 /** Opens at the end, follows appends, goes to entries on request, and loads more in either direction. */
 export function useScrolling(
   scroller: RefObject<HTMLElement | null>,
-  { page, rows, stretch, settled, setStretch }: Loaded,
+  { page, rows, range, settled, setRange }: LoadedPage,
 ): { list: Virtualizer<HTMLElement, Element>; stopFollowing(): void } {
   const request = useView((view) => view.scrollRequest);
   const following = useFollow(scroller, !page.hasLater);
@@ -56,8 +56,8 @@ export function useScrolling(
   const jump = useRef<{ request: unknown; index: number }>(undefined);
 
   function goToEnd(element: HTMLElement): void {
-    if (stretch.around) setStretch(FIRST_TAIL);
-    if (stretch.around || !settled) return;
+    if (range.around) setRange(FIRST_TAIL);
+    if (range.around || !settled) return;
     following.current = true;
     jump.current = undefined;
     element.scrollTop = element.scrollHeight;
@@ -67,8 +67,8 @@ export function useScrolling(
   function goToEntry(entryId: string): void {
     following.current = false;
     const index = rows.findIndex((row) => holdsEntry(row, entryId));
-    const asked = stretch.around === entryId;
-    if (index < 0 && !asked) setStretch(stretchAround(entryId));
+    const asked = range.around === entryId;
+    if (index < 0 && !asked) setRange(rangeAround(entryId));
     if (index < 0 && !(asked && settled)) return;
     const tall = (list.measurementsCache[index]?.size ?? 0) > (list.scrollRect?.height ?? 0) / 2;
     const aim = { request, index };
@@ -96,11 +96,11 @@ export function useScrolling(
     const needsEarlier = page.hasEarlier && first < MARGIN_ROWS;
     const needsLater = page.hasLater && last >= rows.length - MARGIN_ROWS;
     if (page.active && !page.hasLater && isAtEnd(scroller.current)) {
-      if (stretch.around || needsEarlier) setStretch(LONG_TAIL);
-    } else if (needsEarlier && stretch === FIRST_TAIL) {
-      setStretch(LONG_TAIL);
-    } else if ((needsEarlier || needsLater) && middle && middle !== stretch.around) {
-      setStretch(stretchAround(middle, page.active ? undefined : (page.leafId ?? undefined)));
+      if (range.around || needsEarlier) setRange(LONG_TAIL);
+    } else if (needsEarlier && range === FIRST_TAIL) {
+      setRange(LONG_TAIL);
+    } else if ((needsEarlier || needsLater) && middle && middle !== range.around) {
+      setRange(rangeAround(middle, page.active ? undefined : (page.leafId ?? undefined)));
     }
   });
 

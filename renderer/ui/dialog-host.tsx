@@ -12,7 +12,7 @@ export function openDialog(render: (close: () => void) => ReactNode): void {
   useDialogs.setState((dialogs) => [...dialogs, { id, node }], true);
 }
 
-interface Question {
+interface Confirmation {
   title: string;
   description: ReactNode;
   /** An exact path, address or key. */
@@ -22,7 +22,7 @@ interface Question {
   danger?: boolean;
 }
 
-export function confirm({ title, description, detail, action, danger }: Question): Promise<boolean> {
+export function confirm({ title, description, detail, action, danger }: Confirmation): Promise<boolean> {
   return new Promise((resolve) => {
     openDialog((close) => {
       function answer(yes: boolean): void {

@@ -3,7 +3,7 @@ import { describeCompactionCost, describeCost } from "../../gateway/shared/descr
 import { useGatewayQuery } from "../data/queries.ts";
 import { formatCount, formatTokens } from "../ui/format.ts";
 import { Facts, PaneSection } from "../ui/layout.tsx";
-import { sumTokens } from "./selection.ts";
+import { sumTokens } from "./usage-filter.ts";
 
 /** What a session has used so far, with its sub-agents. */
 export function CostSection({ sessionKey }: { sessionKey: string }): ReactNode {

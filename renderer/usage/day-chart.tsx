@@ -5,7 +5,7 @@ import type { UsageRow } from "../../gateway/contract/usage.ts";
 import { describeCost } from "../../gateway/shared/describe-cost.ts";
 import { formatCount, formatTokens } from "../ui/format.ts";
 import { handleKeys } from "../ui/keys.ts";
-import { type Measure, measureRow, sumTokens, toggleFilter } from "./selection.ts";
+import { type Measure, measureRow, sumTokens, toggleFilter } from "./usage-filter.ts";
 
 /** More bars than this are too thin to point at. */
 const MOST_DAYS = 366;

@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import type { CacheMiss, UsageReport } from "../../gateway/contract/usage.ts";
 import { describeCost, MISS_CAUSE_TITLES } from "../../gateway/shared/describe-cost.ts";
 import { SettingGroup } from "../settings/setting-row.tsx";
-import { openPlace } from "../state/view.ts";
+import { openSession } from "../state/view.ts";
 import { formatCount, formatDuration, formatTime, formatTokens } from "../ui/format.ts";
 
 export function describeCause({ cause, idleMs }: CacheMiss): string {
@@ -43,7 +43,7 @@ export function Misses({ report: { misses, costliestMisses } }: { report: UsageR
               <button
                 type="button"
                 className="grid h-7 w-full grid-cols-[minmax(0,3fr)_minmax(0,2fr)_9rem_4.75rem] items-center gap-3 rounded-md px-2 text-start hover:bg-hover"
-                onClick={() => openPlace(miss)}
+                onClick={() => openSession(miss)}
               >
                 <bdi className="truncate text-left">{miss.title}</bdi>
                 <span className="truncate text-sm text-muted">{describeCause(miss)}</span>

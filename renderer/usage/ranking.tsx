@@ -1,10 +1,10 @@
 import { type ReactNode, useState } from "react";
 import type { UsageGrouping, UsageRow } from "../../gateway/contract/usage.ts";
 import { SettingGroup } from "../settings/setting-row.tsx";
-import { openPlace } from "../state/view.ts";
+import { openSession } from "../state/view.ts";
 import { Button } from "../ui/button.tsx";
 import { baseName, formatModel } from "../ui/format.ts";
-import { describeRow, type Measure, measureRow, toggleFilter, useSelection } from "./selection.ts";
+import { describeRow, type Measure, measureRow, toggleFilter, useUsageFilter } from "./usage-filter.ts";
 
 const FIRST_SHOWN = 6;
 
@@ -24,7 +24,7 @@ function shorten(grouping: UsageGrouping, { id, label }: UsageRow): string {
 /** Rows as bars, largest first. A session leads to its costliest turn, and any other row narrows the screen to itself. */
 export function Ranking({ title, description, grouping, rows, measure }: RankingProps): ReactNode {
   const [isWhole, setWhole] = useState(false);
-  const selected = useSelection(({ only }) => only[grouping]?.id);
+  const selected = useUsageFilter(({ only }) => only[grouping]?.id);
   const sorted = rows.toSorted((a, b) => measureRow(b, measure) - measureRow(a, measure));
   const largest = Math.max(...rows.map((row) => measureRow(row, measure))) || 1;
   const isSessions = grouping === "session";
@@ -46,7 +46,7 @@ export function Ranking({ title, description, grouping, rows, measure }: Ranking
                 disabled={isSessions && !row.peak}
                 aria-pressed={isSessions ? undefined : row.id === selected}
                 className="grid h-7 w-full grid-cols-[minmax(0,3fr)_minmax(0,2fr)_4.25rem] items-center gap-3 rounded-md px-2 text-start enabled:hover:bg-hover aria-pressed:bg-selected"
-                onClick={() => (row.peak ? openPlace(row.peak) : toggleFilter(grouping, { id: row.id, label }))}
+                onClick={() => (row.peak ? openSession(row.peak) : toggleFilter(grouping, { id: row.id, label }))}
               >
                 <bdi className="truncate text-left">{label}</bdi>
                 <span>

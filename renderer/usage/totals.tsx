@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import type { UsageReport } from "../../gateway/contract/usage.ts";
 import { describeCompactionCost, describeCost } from "../../gateway/shared/describe-cost.ts";
 import { formatCount, formatPercent, formatTokens } from "../ui/format.ts";
-import { sumTokens } from "./selection.ts";
+import { sumTokens } from "./usage-filter.ts";
 
 function Figure({
   name,

@@ -14,8 +14,8 @@ import { EmptyState, Loaded, LoadingState } from "../ui/states.tsx";
 import { DayChart } from "./day-chart.tsx";
 import { Misses } from "./misses.tsx";
 import { Ranking } from "./ranking.tsx";
-import { type Measure, PERIODS, toggleFilter, useSelection } from "./selection.ts";
 import { Totals } from "./totals.tsx";
+import { type Measure, PERIODS, toggleFilter, useUsageFilter } from "./usage-filter.ts";
 
 const MOST_ROWS = 50;
 const MISSES_SHOWN = 5;
@@ -59,7 +59,7 @@ function Segments<Id extends string>({ label, options, value, onChange }: Segmen
 }
 
 export function UsageScreen(): ReactNode {
-  const { period, only: chosen, measure: chosenMeasure } = useSelection();
+  const { period, only: chosen, measure: chosenMeasure } = useUsageFilter();
   const days = PERIODS.find(({ id }) => id === period)?.days;
   const since = days && new Date().setHours(-24 * (days - 1), 0, 0, 0);
   const only = Object.fromEntries(Object.entries(chosen).map(([grouping, { id }]) => [grouping, id]));
@@ -79,7 +79,7 @@ export function UsageScreen(): ReactNode {
       label="Period"
       options={PERIODS}
       value={period}
-      onChange={(id) => useSelection.setState(({ only: { day: _day, ...others } }) => ({ period: id, only: others }))}
+      onChange={(id) => useUsageFilter.setState(({ only: { day: _day, ...others } }) => ({ period: id, only: others }))}
     />
   );
   const measures = (
@@ -87,7 +87,7 @@ export function UsageScreen(): ReactNode {
       label="Measure"
       options={MEASURES}
       value={measure}
-      onChange={(id) => useSelection.setState({ measure: id })}
+      onChange={(id) => useUsageFilter.setState({ measure: id })}
     />
   );
   return (
@@ -132,7 +132,7 @@ export function UsageScreen(): ReactNode {
 }
 
 function Filters(): ReactNode {
-  const only = useSelection((selection) => selection.only);
+  const only = useUsageFilter((selection) => selection.only);
   return USAGE_GROUPINGS.map((grouping) => {
     const row = only[grouping];
     return (
@@ -152,9 +152,9 @@ function Filters(): ReactNode {
 }
 
 function Nothing({ isReading }: { isReading: boolean }): ReactNode {
-  const isNarrowed = useSelection(({ period, only }) => period !== "all" || Object.keys(only).length > 0);
+  const isNarrowed = useUsageFilter(({ period, only }) => period !== "all" || Object.keys(only).length > 0);
   if (isReading) return <LoadingState label="Reading the sessions" />;
-  const widen = <Button onClick={() => useSelection.setState({ period: "all", only: {} })}>Show all usage</Button>;
+  const widen = <Button onClick={() => useUsageFilter.setState({ period: "all", only: {} })}>Show all usage</Button>;
   return (
     <EmptyState
       icon={ChartColumn}
