@@ -38,13 +38,13 @@ export function createFeatures(
 ): { features: Feature[]; methods: typeof methods; handlers: Handlers } {
   const protection = createProtection({ ...core, protectors: listProtectors(core, sources) });
   const rules = createRules(core, openTranscriptFile);
-  const { keeper } = rules;
-  const compaction = createCompaction(core, keeper);
-  const lifecycle = createLifecycle(core, { compaction, keeper });
+  const { ruleService } = rules;
+  const compaction = createCompaction(core, ruleService);
+  const lifecycle = createLifecycle(core, { compaction, ruleService });
   const search = createSearch(core, store);
   const agent = createAgent(core, { compaction, lifecycle, search });
   const features: Feature[] = [
-    { handlers: { ...basic, ...transcriptHandlers(core, keeper), ...contextHandlers(core) } },
+    { handlers: { ...basic, ...transcriptHandlers(core, ruleService), ...contextHandlers(core) } },
     watchHome(core),
     createUploads(core),
     rules,
@@ -55,12 +55,12 @@ export function createFeatures(
     agent,
     createAutomation(core, { agent, lifecycle }),
     createMaintenance(core),
-    { handlers: handoffHandlers(core, keeper) },
+    { handlers: handoffHandlers(core, ruleService) },
   ];
   const own: Handlers = Object.assign({}, ...features.map(({ handlers }) => handlers));
   const openclaw = createOpenClaw(core, {
     sources,
-    keeper,
+    ruleService,
     statusNow: () => own["openclaw.status"]({}),
     chats: agent.chats,
     receipts: agent.receipts,

@@ -1,6 +1,6 @@
 export const MASK = "[secret]";
 
-export type Span = [start: number, end: number];
+export type SecretRange = [start: number, end: number];
 
 /** Words and numbers joined by hyphens name a branch or a page. */
 const NOT_WORDS = "(?!(?:(?:[A-Z]?[a-z]{1,15}|[A-Z]{1,6}|v?\\d{1,8})[_-]){2,20}(?:[a-z]{1,15}|v?\\d{1,8})(?![\\w-]))";
@@ -85,8 +85,8 @@ export function maskKeys(text: string): { text: string; count: number } {
 }
 
 /** In no order, and they may overlap. */
-export function findKeys(text: string): Span[] {
-  const spans: Span[] = [];
+export function findKeys(text: string): SecretRange[] {
+  const spans: SecretRange[] = [];
   for (const pattern of CERTAIN) {
     for (const { index, 0: match, 1: kept = "" } of findAll(pattern, text))
       spans.push([index + kept.length, index + match.length]);
@@ -109,8 +109,8 @@ export function findAll(pattern: RegExp, text: string): RegExpExecArray[] {
   return matches;
 }
 
-export function mergeSpans(spans: Span[]): Span[] {
-  const merged: Span[] = [];
+export function mergeSpans(spans: SecretRange[]): SecretRange[] {
+  const merged: SecretRange[] = [];
   for (const [start, end] of spans.toSorted((a, b) => a[0] - b[0])) {
     const last = merged.at(-1);
     if (last && start < last[1]) last[1] = Math.max(last[1], end);
@@ -120,7 +120,7 @@ export function mergeSpans(spans: Span[]): Span[] {
 }
 
 /** The spans are in order, and apart. */
-export function maskSpans(text: string, spans: Span[]): string {
+export function maskSpans(text: string, spans: SecretRange[]): string {
   const pieces = spans.map(([start], at) => text.slice(spans[at - 1]?.[1] ?? 0, start) + MASK);
   return pieces.join("") + text.slice(spans.at(-1)?.[1] ?? 0);
 }

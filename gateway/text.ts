@@ -64,6 +64,6 @@ export function previewOf(text: string, maxChars = 120): string {
   return line.length > maxChars ? `${headOf(line, maxChars - 1).trimEnd()}…` : line;
 }
 
-export function countOf(count: number, singular: string, plural = `${singular}s`): string {
+export function pluralise(count: number, singular: string, plural = `${singular}s`): string {
   return `${count} ${count === 1 ? singular : plural}`;
 }

@@ -10,7 +10,12 @@ import { userFolders } from "../../gateway/host/user-folders.ts";
 import { asArray, asRecord } from "../../gateway/shared/json.ts";
 import { connectWebSocket, type RemoteGateway } from "../../gateway/shared/websocket-client.ts";
 import { loadDevice } from "../../gateway/sources/openclaw/link/device.ts";
-import { type CallOptions, openSocket, type Payload, type Socket } from "../../gateway/sources/openclaw/link/socket.ts";
+import {
+  openSocket,
+  type Payload,
+  type Socket,
+  type SocketCallOptions,
+} from "../../gateway/sources/openclaw/link/socket.ts";
 import { ensurePeerNode, type PeerVersion } from "../interop/install.ts";
 import { Peer } from "../interop/peers.ts";
 import type { ModelServer } from "../support/model-server.ts";
@@ -206,7 +211,7 @@ export class OpenClaw implements Contender {
     return this.#call("chat.send", { sessionKey, message, idempotencyKey: crypto.randomUUID() });
   }
 
-  #call(method: string, params: Payload, options?: CallOptions): Promise<Payload> {
+  #call(method: string, params: Payload, options?: SocketCallOptions): Promise<Payload> {
     assert.ok(this.#socket, `OpenClaw ${this.name} is not running.`);
     return this.#socket.call(method, params, options);
   }

@@ -9,7 +9,7 @@ import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { openGateway } from "../../gateway/gateway.ts";
 import { sessionIdsOf } from "../../gateway/home/store/row.ts";
-import { timelineOf } from "../../gateway/sessions/timeline.ts";
+import { listSessionTranscripts } from "../../gateway/sessions/timeline.ts";
 import type { Acknowledged } from "./victim.ts";
 
 const VICTIM = fileURLToPath(new URL("./victim.ts", import.meta.url));
@@ -62,7 +62,7 @@ async function checkHome(home: string, env: NodeJS.ProcessEnv, writes: readonly 
     for (const key of new Set(writes.map((write) => write.key))) {
       if (!key) continue;
       const session = await core.sessions.get(key);
-      const stops = await timelineOf(core.sessions, session);
+      const stops = await listSessionTranscripts(core.sessions, session);
       const trees = await Promise.all(stops.map(({ transcript }) => transcript.whole()));
       for (const write of writes.filter((other) => other.key === key)) {
         const lost = `Lost: ${JSON.stringify(write)}`;

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { userFolders } from "../../gateway/host/user-folders.ts";
 import { asRecord } from "../../gateway/shared/json.ts";
-import { Link } from "../../gateway/sources/openclaw/link/link.ts";
+import { OpenClawLink } from "../../gateway/sources/openclaw/link/link.ts";
 import type { ModelServer, Reply, SentRequest } from "../support/model-server.ts";
 import type { Peer } from "./peers.ts";
 
@@ -13,12 +13,12 @@ const REST_MS = 1000;
 /** The owner at OpenClaw's own gateway, with no Tidemark between, and a summariser that drops everything. */
 export class Operator {
   summaryCount = 0;
-  readonly #link: Link;
+  readonly #link: OpenClawLink;
   #replies: (Reply | string)[] = [];
   #last: SentRequest | undefined;
 
   constructor(peer: Peer, model: ModelServer, folder: string) {
-    this.#link = new Link(userFolders({ HOME: folder, TIDEMARK_USER_DIR: `${folder}/operator` }), folder);
+    this.#link = new OpenClawLink(userFolders({ HOME: folder, TIDEMARK_USER_DIR: `${folder}/operator` }), folder);
     this.#link.locate = () => ({ url: peer.url, secret: peer.token });
     model.respond((request) => {
       if (request.tools.length === 0) {

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import type { AddressInfo } from "node:net";
 import { WebSocketServer } from "ws";
-import { startTimeOf } from "../../gateway/files/processes.ts";
+import { readStartTicks } from "../../gateway/files/processes.ts";
 
 export const TOKEN = "the-shared-token";
 
@@ -66,6 +66,6 @@ export async function listenAsOpenClaw(version = "2026.9.6"): Promise<StandIn> {
 
 /** What makes it look as if a gateway ran on a home: the lock's path in that home, and its text. */
 export function gatewayLock(port: number, stateDir: string): [path: string, text: string] {
-  const held = { pid: process.pid, startTime: startTimeOf(process.pid), port, stateDir };
+  const held = { pid: process.pid, startTime: readStartTicks(process.pid), port, stateDir };
   return [`tmp/openclaw${process.getuid ? `-${process.getuid()}` : ""}/gateway.state.lock`, JSON.stringify(held)];
 }

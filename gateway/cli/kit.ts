@@ -47,7 +47,7 @@ export interface Invocation {
   share(): Promise<void>;
 }
 
-export function homeOf(command: Command): HomeChoice {
+export function resolveHome(command: Command): HomeChoice {
   const { home } = command.optsWithGlobals<GlobalOptions>();
   // An unset shell variable must not quietly turn a command on some other home.
   if (home === "") throw new GatewayError("invalid", "--home is empty. It should name a folder.");
@@ -62,7 +62,7 @@ export async function withGateway(
 ): Promise<void> {
   const { json = false, trust = false } = command.optsWithGlobals<GlobalOptions>();
   const { create, resident } = needs;
-  const choice = homeOf(command);
+  const choice = resolveHome(command);
   const home = choice.path;
   const store = needs.store && resolve(needs.store);
   if (store && !existsSync(store)) throw new GatewayError("not-found", `There is no store at ${store}.`);
@@ -107,10 +107,10 @@ export async function withGateway(
 function reportProblems({ problems }: HomeStatus): void {
   const config = problems.find(({ kind }) => kind === "config");
   if (config) throw new GatewayError("config", config.message);
-  warnOf(problems.map(({ message }) => message));
+  printWarnings(problems.map(({ message }) => message));
 }
 
-export function warnOf(problems: string[]): void {
+export function printWarnings(problems: string[]): void {
   for (const problem of problems) warn(`Warning: ${problem}`);
 }
 

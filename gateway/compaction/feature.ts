@@ -4,11 +4,11 @@ import { GatewayError } from "../contract/errors.ts";
 import type { HandlersOf, TranscriptAddress } from "../contract/method.ts";
 import type { Core, Feature } from "../core.ts";
 import type { Choice } from "../ledger/choices.ts";
-import type { Keeper } from "../rules/keeper.ts";
+import type { RuleService } from "../rules/service.ts";
 import { previewOfMessage } from "../views/transcript/view.ts";
 import { findFailure } from "./commit/attempt.ts";
 import { branchFromCompaction, restoreCompaction, undoCompaction, wasJustUndone } from "./commit/undo.ts";
-import { historyOf } from "./history/history.ts";
+import { listCompactions } from "./history/history.ts";
 import { describeCompaction, findDropped } from "./history/losses.ts";
 import { findCompaction, type PastCompaction } from "./history/origin.ts";
 import { Pipeline } from "./pipeline.ts";
@@ -19,15 +19,15 @@ import { type Draft, reviseDraft, viewOfDraft } from "./summarise/draft.ts";
 
 const MAX_CUTS = 300;
 
-export type Compaction = Feature &
+export type CompactionFeature = Feature &
   Compactor & {
     /** Stops a session's compaction, running or waiting, as a reset must. */
     cancel(key: string): void;
   };
 
-export function createCompaction(core: Core, keeper: Keeper): Compaction {
+export function createCompaction(core: Core, ruleService: RuleService): CompactionFeature {
   const { sessions, lanes, now } = core;
-  const pipeline = new Pipeline(core, keeper);
+  const pipeline = new Pipeline(core, ruleService);
   const drafts = new LRUCache<string, Draft>({ max: 8 });
   const running = new Map<string, Promise<CompactionResult>>();
 
@@ -54,7 +54,7 @@ export function createCompaction(core: Core, keeper: Keeper): Compaction {
     const { key } = await sessions.get(params.key);
     return lanes.run(key, async () => {
       const past = await findCompaction(sessions, params, params.entryId);
-      return keeper.across(past.session, () => work(core, past));
+      return ruleService.across(past.session, () => work(core, past));
     });
   }
 
@@ -92,14 +92,14 @@ export function createCompaction(core: Core, keeper: Keeper): Compaction {
       drafts.delete(draft.id);
       return result;
     },
-    "compaction.history": async ({ key }) => historyOf(core, await sessions.get(key)),
+    "compaction.history": async ({ key }) => listCompactions(core, await sessions.get(key)),
     "compaction.failure": async ({ key }) => findFailure((await sessions.open({ key })).transcript),
     "compaction.detail": async (params) =>
-      describeCompaction(sessions, keeper, await findCompaction(sessions, params, params.entryId)),
+      describeCompaction(sessions, ruleService, await findCompaction(sessions, params, params.entryId)),
     async "compaction.keep"(params) {
-      const { chosen, revisions } = await findDropped(sessions, keeper, params);
+      const { chosen, revisions } = await findDropped(sessions, ruleService, params);
       const choices = chosen.map((item): Choice => ({ id: item.id, action: "keep", item }));
-      await keeper.choose((await sessions.get(params.key)).key, choices, [...chosen, ...revisions]);
+      await ruleService.choose((await sessions.get(params.key)).key, choices, [...chosen, ...revisions]);
     },
     async "compaction.undo"(params) {
       const undone = await inLane(params, undoCompaction);
@@ -110,7 +110,7 @@ export function createCompaction(core: Core, keeper: Keeper): Compaction {
     "compaction.restore": (params) => inLane(params, restoreCompaction),
     async "compaction.branch"(params) {
       const past = await findCompaction(sessions, params, params.entryId);
-      const { key } = await keeper.across(
+      const { key } = await ruleService.across(
         past.session,
         () => branchFromCompaction(core, past),
         (branch) => branch.key,

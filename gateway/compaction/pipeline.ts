@@ -4,7 +4,7 @@ import { GatewayError, toWireError } from "../contract/errors.ts";
 import type { Core } from "../core.ts";
 import { requireOpen } from "../home/store/writer.ts";
 import type { ReportProgress } from "../host/activities.ts";
-import type { Keeper } from "../rules/keeper.ts";
+import type { RuleService } from "../rules/service.ts";
 import { recordAttempt } from "./commit/attempt.ts";
 import { commitDraft } from "./commit/commit.ts";
 import { type Job, prepareJob } from "./plan/prepare.ts";
@@ -21,13 +21,13 @@ const AFTER_HOOK_SECONDS = 10;
 /** The one road from a request to a committed compaction, whatever triggered it: plan, summarise, ledger, audit, commit. */
 export class Pipeline {
   readonly #core: Core;
-  readonly #keeper: Keeper;
+  readonly #ruleService: RuleService;
   readonly #narrator: Narrator;
   readonly #cancellers = new Set<{ key: string; controller: AbortController }>();
 
-  constructor(core: Core, keeper: Keeper) {
+  constructor(core: Core, ruleService: RuleService) {
     this.#core = core;
-    this.#keeper = keeper;
+    this.#ruleService = ruleService;
     this.#narrator = {
       core,
       plugins: new Plugins(core),
@@ -115,7 +115,7 @@ export class Pipeline {
   }
 
   async commit(draft: Draft, signal?: AbortSignal): Promise<CompactionResult> {
-    const result = await commitDraft(this.#core, this.#keeper, draft, signal);
+    const result = await commitDraft(this.#core, this.#ruleService, draft, signal);
     const event = { ...eventOf(draft.job), tokensAfter: result.tokensAfter, summary: result.summary };
     await watchProgress(AFTER_HOOK_SECONDS, this.#core.closing, () =>
       this.#narrator.plugins.fire("after_compaction", event),
@@ -124,7 +124,7 @@ export class Pipeline {
   }
 
   #prepare(request: CompactionRequest, signal: AbortSignal, report: ReportProgress): Promise<Job> {
-    return prepareJob({ core: this.#core, keeper: this.#keeper, signal, report }, { ...request, signal });
+    return prepareJob({ core: this.#core, ruleService: this.#ruleService, signal, report }, { ...request, signal });
   }
 
   async #write(job: Job, signal: AbortSignal, report: ReportProgress): Promise<Draft> {

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { GatewayError } from "../contract/errors.ts";
-import { stampOf } from "../files/stamp.ts";
+import { readFileStamp } from "../files/stamp.ts";
 import { asRecord, isRecord } from "../shared/json.ts";
 import { listAgentsIn } from "./agents.ts";
 import { type CheckedConfig, checkConfig } from "./check.ts";
@@ -113,9 +113,9 @@ export class HomeConfig {
 
   #load(): Loaded {
     const last = this.#loaded;
-    if (last && [...last.stamps].every(([path, stamp]) => stampOf(path) === stamp)) return last;
+    if (last && [...last.stamps].every(([path, stamp]) => readFileStamp(path) === stamp)) return last;
     const stamps = new Map<string, string>();
-    const onFile = (path: string): void => void stamps.set(path, stampOf(path));
+    const onFile = (path: string): void => void stamps.set(path, readFileStamp(path));
     for (const path of [this.basePath, this.overlayPath, this.#dotEnvPath]) onFile(path);
     const unread = { value: {}, included: [] };
     const files: Layers<Expanded> = { base: unread, overlay: unread };

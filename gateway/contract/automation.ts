@@ -26,7 +26,7 @@ export const jobDraft = z.strictObject({
 });
 export type JobDraft = z.output<typeof jobDraft>;
 
-export interface Run {
+export interface TaskRun {
   id: number;
   startedAt: number;
   durationMs?: number;
@@ -47,7 +47,7 @@ export interface TaskState {
   /** It came with a home that this user's Tidemark did not create, and stays off until `automation.allow`. */
   needsApproval: boolean;
   nextRunAt?: number;
-  lastRun?: Run;
+  lastRun?: TaskRun;
 }
 
 export interface JobView extends JobDraft, TaskState {
@@ -76,9 +76,12 @@ export const automationMethods = {
   "automation.status": method(() => noParams, returns<AutomationStatus>()),
   "automation.allow": method(() => taskParams, returns<void>()),
   /** Runs a job or a heartbeat now, paused or not, and answers when it has ended. */
-  "automation.run": method(() => taskParams, returns<Run>()),
+  "automation.run": method(() => taskParams, returns<TaskRun>()),
   /** Newest first. A run's `key` is where its conversation is now, and is absent once that has been pruned. */
-  "automation.runs": method(() => taskParams.extend({ limit: z.int().min(1).max(2000).default(20) }), returns<Run[]>()),
+  "automation.runs": method(
+    () => taskParams.extend({ limit: z.int().min(1).max(2000).default(20) }),
+    returns<TaskRun[]>(),
+  ),
   /** Adds a job, or with an `id` replaces what that job does. */
   "cron.save": method(() => jobDraft.extend({ id: identifier.optional() }), returns<JobView>()),
   "cron.enable": method(() => taskParams.extend({ enabled: z.boolean() }), returns<JobView>()),

@@ -104,7 +104,7 @@ export interface CleanupPreview extends Cleanup {
 }
 
 /** What a change of settings would have automatic cleanup do, beyond what it does now. */
-export interface Foreseen {
+export interface CleanupForecast {
   /** What would go after the next write. */
   items: CleanupItem[];
   /** Each limit that becomes tighter, as a sentence. */
@@ -171,7 +171,7 @@ export const maintenanceMethods = {
   /** Takes one change as `settings.set` does, and saves nothing. */
   "cleanup.foresee": method(
     () => z.strictObject({ path: z.array(identifier).min(1).max(8), value: z.unknown() }),
-    returns<Foreseen>(),
+    returns<CleanupForecast>(),
   ),
   /** Does what that preview listed and nothing else, skipping whatever has changed since. */
   "cleanup.apply": method(() => z.strictObject({ planId: identifier }), returns<Cleanup>()),

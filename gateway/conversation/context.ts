@@ -64,7 +64,7 @@ export function contextSpan(
 }
 
 /** The entries that give or edit a context's messages, in the order in which those are sent. */
-export function nodesOf({ boundary, kept, later, summaryAt }: ContextSpan): TreeNode[] {
+export function listContextNodes({ boundary, kept, later, summaryAt }: ContextSpan): TreeNode[] {
   // An earlier summary stays only where it is kept by name.
   const counts = (node: TreeNode): boolean =>
     givesMessage(node) ||
@@ -75,8 +75,8 @@ export function nodesOf({ boundary, kept, later, summaryAt }: ContextSpan): Tree
   );
 }
 
-/** Given the entries of `nodesOf(span)`. */
-export function messagesOf({ kept }: ContextSpan, entries: readonly Entry[]): ContextMessage[] {
+/** Given the entries of `listContextNodes(span)`. */
+export function buildContextMessages({ kept }: ContextSpan, entries: readonly Entry[]): ContextMessage[] {
   const keptIds = new Set(kept.map(({ id }) => id));
   const edits = new Map(entries.filter((entry) => entry.type === "edit").map((edit) => [edit.targetId, edit.blocks]));
   return entries.flatMap(({ id, message }) => {

@@ -100,7 +100,7 @@ export function findFailure(entry: Entry): string | undefined {
 }
 
 /** The call to a model that an entry accounts for. Copies of a call, as in a fork, share `usage.callId`. */
-export function callOf(entry: Entry): { usage: Usage; model?: string } | undefined {
+export function findModelCall(entry: Entry): { usage: Usage; model?: string } | undefined {
   const { usage, model } = (entry.message?.role === "assistant" ? entry.message : entry) as Call;
   return usage && { usage, model };
 }

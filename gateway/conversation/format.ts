@@ -1,7 +1,7 @@
 import { hasMoreValues, MAX_VALUES, parseRecord, splitRecords, textIn } from "../shared/json.ts";
 import { type Entry, withFacts } from "./entry.ts";
 import { lastCallOf, usageOf } from "./message.ts";
-import { type Link, type Span, Tree, type TreeNode } from "./tree.ts";
+import { type NodeLink, type Span, Tree, type TreeNode } from "./tree.ts";
 
 export type StoredRecord = Record<string, unknown>;
 
@@ -63,7 +63,7 @@ export function idAt({ position, part = 0 }: RecordPlace): string {
 }
 
 /** What the tree keeps of an entry, less its place. */
-export function linkOf(entry: Entry): Link {
+export function toNodeLink(entry: Entry): NodeLink {
   const { id, message } = entry;
   if (entry.type === "unknown") return { id, type: entry.name, unknown: true };
   if (entry.type === "event") return { id, type: entry.name };
@@ -93,6 +93,6 @@ export function readConversation(format: Format, text: string): { tree: Tree; en
   return { tree, entryOf: (node) => decodeNode(format, node, recordOf(node), header) as Entry };
 }
 
-export function timeOf({ timestamp }: Record<string, unknown>): number | undefined {
+export function parseTimestamp({ timestamp }: Record<string, unknown>): number | undefined {
   return (typeof timestamp === "number" ? timestamp : Date.parse(textIn(timestamp))) || undefined;
 }

@@ -17,7 +17,7 @@ export interface KeptIds {
 }
 
 /** What a format tells the tree of an entry. */
-export interface Link extends Partial<Omit<TreeNode, keyof Span | "index" | "part">> {
+export interface NodeLink extends Partial<Omit<TreeNode, keyof Span | "index" | "part">> {
   id: string;
   type: string;
   /** Undefined: it follows the leaf. */
@@ -89,7 +89,7 @@ export class Tree {
     return this.#leaf;
   }
 
-  add(link: Link, place: Span & { part?: number }): TreeNode {
+  add(link: NodeLink, place: Span & { part?: number }): TreeNode {
     const node = this.#nodeOf(link, place, this.#link(link), this.nodes.length);
     const { parentId } = node;
     if (parentId && (this.#byId.has(node.id) || !this.#byId.has(parentId))) this.unlinked.push(node);
@@ -101,7 +101,7 @@ export class Tree {
   }
 
   /** A message that a compaction holds in its own line. It is context, and no step of the conversation. */
-  addCopy(link: Link, holder: TreeNode): void {
+  addCopy(link: NodeLink, holder: TreeNode): void {
     this.#byId.set(link.id, this.#nodeOf(link, holder, holder.id, holder.index));
   }
 
@@ -163,7 +163,7 @@ export class Tree {
     }
   }
 
-  #nodeOf(link: Link, place: Span & { part?: number }, parentId: TreeNode["parentId"], index: number): TreeNode {
+  #nodeOf(link: NodeLink, place: Span & { part?: number }, parentId: TreeNode["parentId"], index: number): TreeNode {
     return {
       id: link.id,
       type: link.type,
@@ -183,7 +183,7 @@ export class Tree {
   }
 
   /** Finds an entry's parent, and moves the two cursors past it. */
-  #link(entry: Link): string | null | undefined {
+  #link(entry: NodeLink): string | null | undefined {
     const stated = entry.parentId;
     const resolved = typeof stated === "string" ? this.#resolve(stated) : stated;
     const ordinary = !entry.unknown;

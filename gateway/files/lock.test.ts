@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { user } from "../testing/entries.ts";
 import { TestHome } from "../testing/home.ts";
 import { acquireLock } from "./lock.ts";
-import { startTimeOf } from "./processes.ts";
+import { readStartTicks } from "./processes.ts";
 
 const OPTIONS = { acquireTimeoutMs: 50, staleMs: 60_000, subject: "It" };
 const KEY = "agent:main:notes";
@@ -24,8 +24,8 @@ async function expectReclaimed(path: string) {
 test("a dead owner's lock is reclaimed at once", () =>
   expectReclaimed(lockHeldBy({ pid: spawnSync(process.execPath, ["--version"]).pid })));
 
-test.runIf(startTimeOf(process.pid))("so is one whose process id has been reused", () =>
-  expectReclaimed(lockHeldBy({ pid: process.ppid, starttime: (startTimeOf(process.ppid) ?? 0) - 1 })),
+test.runIf(readStartTicks(process.pid))("so is one whose process id has been reused", () =>
+  expectReclaimed(lockHeldBy({ pid: process.ppid, starttime: (readStartTicks(process.ppid) ?? 0) - 1 })),
 );
 
 test("without /proc, that shows in a process that began after the lock was taken", async () => {
@@ -39,7 +39,7 @@ test("without /proc, that shows in a process that began after the lock was taken
 });
 
 test("a live owner keeps its lock until staleMs", async () => {
-  const path = lockHeldBy({ pid: process.ppid, starttime: startTimeOf(process.ppid) });
+  const path = lockHeldBy({ pid: process.ppid, starttime: readStartTicks(process.ppid) });
   await expect(acquireLock(path, OPTIONS)).rejects.toThrow(`It is in use by process ${process.ppid}`);
   await expectReclaimed(lockHeldBy({ pid: process.ppid, createdAt: new Date(Date.now() - 61_000).toISOString() }));
 });

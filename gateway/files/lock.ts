@@ -7,7 +7,7 @@ import { GatewayError } from "../contract/errors.ts";
 import { asNumber, asString, parseRecord } from "../shared/json.ts";
 import { LONGEST_TIMER_MS } from "../shared/units.ts";
 import { hasCode, ignoreMissing, isDiskFull } from "./errors.ts";
-import { isAlive, launchTimeOf, startTimeOf } from "./processes.ts";
+import { isAlive, queryLaunchTime, readStartTicks } from "./processes.ts";
 import { statIfPresent } from "./stamp.ts";
 
 const POLL_MS = 25;
@@ -93,7 +93,7 @@ async function readIfIdWasReused(path: string): Promise<string | undefined> {
   // The later of the two, as the clock may have been set back between them.
   const takenAt = Math.max(Date.parse(asString(createdAt) ?? ""), asNumber(launchedAt) ?? 0);
   if (typeof pid !== "number" || starttime !== undefined || !(Date.now() - takenAt > SUSPECT_MS)) return undefined;
-  return ((await launchTimeOf(pid)) ?? 0) > takenAt + SUSPECT_MS ? content : undefined;
+  return ((await queryLaunchTime(pid)) ?? 0) > takenAt + SUSPECT_MS ? content : undefined;
 }
 
 /** A second lock guards the step, or two waiters could each remove the other's new one. */
@@ -120,7 +120,7 @@ function tryLock(path: string, maxHoldMs?: number): Lock | undefined {
     pid,
     createdAt,
     maxHoldMs,
-    starttime: startTimeOf(pid),
+    starttime: readStartTicks(pid),
     launchedAt: Math.round(performance.timeOrigin),
     threadId,
     id: randomUUID(),

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { hasCode } from "./errors.ts";
 
 /** When a process started, in the kernel's ticks, where /proc tells. It sets a process apart from a reuse of its id. */
-export function startTimeOf(pid: number): number | undefined {
+export function readStartTicks(pid: number): number | undefined {
   const started = statusFields(pid)?.[19];
   return started === undefined ? undefined : Number(started);
 }
@@ -15,17 +15,17 @@ export function isAlive(pid: number, startTime?: number): boolean {
     if (!hasCode(error, "EPERM")) return false;
   }
   if (statusFields(pid)?.[0] === "Z") return false;
-  return startTime === undefined || (startTimeOf(pid) ?? startTime) === startTime;
+  return startTime === undefined || (readStartTicks(pid) ?? startTime) === startTime;
 }
 
 /** When a process started by the clock, for systems with no /proc. It starts a program, so ask seldom. */
-export async function launchTimeOf(pid: number): Promise<number | undefined> {
+export async function queryLaunchTime(pid: number): Promise<number | undefined> {
   const { execFile } = await import("node:child_process");
   const { program, args, options, parse } = launchTimeQuery(pid);
   return new Promise((resolve) => execFile(program, args, options, (_error, output) => resolve(parse(output))));
 }
 
-/** As `launchTimeOf`, for a check that cannot wait for a promise. */
+/** As `queryLaunchTime`, for a check that cannot wait for a promise. */
 export function readLaunchTimeNow(pid: number): number | undefined {
   const { program, args, options, parse } = launchTimeQuery(pid);
   return parse(String(process.getBuiltinModule("node:child_process").spawnSync(program, args, options).stdout ?? ""));

@@ -3,7 +3,7 @@ import { type Stats, statSync } from "node:fs";
 export const MISSING = "missing";
 
 /** Changes whenever the file is written or replaced. */
-export function stampOf(path: string): string {
+export function readFileStamp(path: string): string {
   const stats = statIfPresent(path);
   return stats ? stampFrom(stats) : MISSING;
 }

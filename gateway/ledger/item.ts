@@ -50,6 +50,6 @@ export function restId(messageId: string): string {
   return `${messageId}:rest`;
 }
 
-export function factOf({ id, kind, text, entryId, transcriptId, sender, open, notes }: LedgerItem): Fact {
+export function toFact({ id, kind, text, entryId, transcriptId, sender, open, notes }: LedgerItem): Fact {
   return { id, kind, text, entryId, transcriptId, sender, open, notes };
 }

@@ -3,7 +3,7 @@ import { MASK } from "../secrets.ts";
 import { maskedEnds, previewOf } from "../text.ts";
 import { type Choices, isKept, isRetired, listKept } from "./choices.ts";
 import { rankIdentifiers } from "./identifiers.ts";
-import { BYSTANDER, factOf, type LedgerItem, restId } from "./item.ts";
+import { BYSTANDER, type LedgerItem, restId, toFact } from "./item.ts";
 import type { Notes, TypedMessage } from "./notes.ts";
 import { isInForce, type ListedRule } from "./rule-list.ts";
 import { isRule } from "./rules/resolve-rules.ts";
@@ -19,7 +19,7 @@ export const MIN_FOUND_CHARS = 10;
 export const LOSS_KINDS: FactKind[] = ["rule", "pin", "file", "attachment", "secret", "request", "identifier"];
 
 /** What a model is given. */
-export interface Holdings {
+export interface ModelInput {
   /** The text of its messages, summaries too, with keys masked. */
   texts: readonly string[];
   /** What a summariser wrote, where a rule may stand in other words. */
@@ -90,7 +90,7 @@ export class LossCheck {
   }
 
   /** The facts that the model does not have word for word. */
-  findMissing({ texts, entryIds, ledger }: Holdings): LedgerItem[] {
+  findMissing({ texts, entryIds, ledger }: ModelInput): LedgerItem[] {
     const found = this.#finder.foundIn(normalised(texts.join("\n")));
     const carried = new Set(
       ledger.flatMap(({ kind, partial, entryId }) => (kind === "request" && !partial ? entryId : [])),
@@ -104,9 +104,9 @@ export class LossCheck {
   }
 
   /** Rules first, and of those first the ones that no sentence of the narrative resembles. */
-  report(holdings: Holdings): Pick<LossReport, "items" | "counts"> {
-    const missing = this.findMissing(holdings);
-    const findRewording = createRewordingFinder(holdings.narrative);
+  report(modelInput: ModelInput): Pick<LossReport, "items" | "counts"> {
+    const missing = this.findMissing(modelInput);
+    const findRewording = createRewordingFinder(modelInput.narrative);
     const items = LOSS_KINDS.flatMap((kind) => missing.filter((fact) => fact.kind === kind))
       .slice(0, MAX_ITEMS)
       .map(
@@ -124,7 +124,7 @@ export class LossCheck {
 }
 
 export function showFact(item: LedgerItem): Fact {
-  return { ...factOf(item), text: maskedEnds(item.text, ITEM_CHARS) };
+  return { ...toFact(item), text: maskedEnds(item.text, ITEM_CHARS) };
 }
 
 /** Gives the function that finds the narrative's sentence which seems to say a rule in other words. */

@@ -65,7 +65,7 @@ export interface NotesData {
   leftOut: number;
 }
 
-export interface Reading {
+export interface NoteOptions {
   transcriptId?: string;
   /** False passes over the agent's and the tools' identifiers, which are most of the work. */
   identifiers?: boolean;
@@ -101,7 +101,7 @@ export class Notes {
     return copy;
   }
 
-  add(message: Message, { transcriptId, identifiers = true }: Reading = {}): void {
+  add(message: Message, { transcriptId, identifiers = true }: NoteOptions = {}): void {
     // A reply that the model is not sent still says how its turn ended.
     if (message.excluded && message.role !== "assistant") return;
     // A reminder that was sent as the user's message holds nothing that was not said before.

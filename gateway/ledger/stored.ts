@@ -25,7 +25,7 @@ export interface StoredLedger extends NotesData {
   throughId?: string;
 }
 
-export interface Storing {
+export interface LedgerToStore {
   notes: Notes;
   rules: readonly ListedRule[];
   /** What the ledger's text holds, and the entries that stay in the context beside it. */
@@ -37,7 +37,7 @@ export interface Storing {
 }
 
 /** Stores every rule, whether or not it found room, and of the rest what the model still has or the user retired. */
-export function storeLedger({ notes, rules, items, tail, choices, budget, throughId }: Storing): StoredLedger {
+export function storeLedger({ notes, rules, items, tail, choices, budget, throughId }: LedgerToStore): StoredLedger {
   const ids = new Set(items.map(({ id }) => id));
   const excerpts = new Map(items.map((item) => [item.kind === "request" ? item.entryId : undefined, item]));
   const isCarried = ({ id, item }: ListedRule): boolean =>

@@ -2,7 +2,7 @@ import type { AssistantMessage, AssistantMessageEventStream, SimpleStreamOptions
 import { LONGEST_TIMER_MS } from "../shared/units.ts";
 import { PROTOCOLS } from "./catalogue.ts";
 import { classifyError } from "./classify-error.ts";
-import type { Connection } from "./connection.ts";
+import type { ModelConnection } from "./connection.ts";
 import { authContext, hideSecrets } from "./credentials.ts";
 import { explainFailure } from "./explain-failure.ts";
 import { ModelError } from "./model-error.ts";
@@ -20,7 +20,7 @@ const OWN_TRANSPORT = "bedrock-converse-stream";
 const DELTAS = { text_delta: "text", thinking_delta: "thinking", toolcall_delta: "toolCall" } as const;
 
 async function openStream(
-  { model, builtIn, apiKey, headers, env, callee }: Connection,
+  { model, builtIn, apiKey, headers, env, callee }: ModelConnection,
   { systemPrompt, messages, tools, thinking = "off", sessionId, maxOutput = model.maxTokens }: ModelRequest,
   options: SimpleStreamOptions,
 ): Promise<AssistantMessageEventStream> {
@@ -49,7 +49,7 @@ async function openStream(
 }
 
 /** `onRefusal` is given the body of an error, which the SDKs drop unless it has their provider's shape. */
-function createFetch({ network, model, info, ollama }: Connection, onRefusal: (body: string) => void): Fetch {
+function createFetch({ network, model, info, ollama }: ModelConnection, onRefusal: (body: string) => void): Fetch {
   const fetch: Fetch = async (input, init) => {
     const headers = [...new Headers(init?.headers)].filter(([, value]) => !value.includes(NO_KEY));
     const response = await network.fetch(input, init?.headers ? { ...init, headers } : init);
@@ -61,7 +61,7 @@ function createFetch({ network, model, info, ollama }: Connection, onRefusal: (b
 
 /** Makes one request. Rejects with the abort's reason or a `ModelError`. */
 export async function attempt(
-  connection: Connection,
+  connection: ModelConnection,
   request: ModelRequest,
   { signal, onProgress }: CallOptions,
 ): Promise<AssistantMessage> {

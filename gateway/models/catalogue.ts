@@ -41,7 +41,7 @@ export const PROTOCOLS = new Map<string, () => Promise<ProviderStreams>>([
 ]);
 
 /** pi-ai's built-in providers, each loaded on first use. */
-export class Catalogue {
+export class ProviderCatalogue {
   readonly #providers = new Map<string, Promise<Provider | undefined>>();
   #all?: Promise<Provider[]>;
 

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { AssistantMessage, Message } from "@earendil-works/pi-ai";
 import { attempt } from "./attempt.ts";
-import { type Connection, setupError } from "./connection.ts";
+import { type ModelConnection, setupError } from "./connection.ts";
 import { ModelError } from "./model-error.ts";
 import type { CallOptions, Completion, FailureKind, ModelFailure, ModelInfo, ModelRef, ModelRequest } from "./types.ts";
 
@@ -36,8 +36,8 @@ const FALLS_BACK = new Set<FailureKind>([
 ]);
 
 export interface Caller {
-  open(ref: ModelRef, request: ModelRequest, signal?: AbortSignal): Promise<Connection>;
-  adoptWindow(connection: Connection, window: number): Promise<void>;
+  open(ref: ModelRef, request: ModelRequest, signal?: AbortSignal): Promise<ModelConnection>;
+  adoptWindow(connection: ModelConnection, window: number): Promise<void>;
 }
 
 function fitOutput(model: ModelInfo, { maxOutput = model.maxOutput, promptTokens = 0 }: ModelRequest): number {

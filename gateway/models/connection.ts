@@ -7,19 +7,19 @@ import { originOf } from "./address.ts";
 import { LOCAL_PROVIDERS, PROTOCOLS } from "./catalogue.ts";
 import { type Credential, type Environment, findCredential, readSecret, usualVariables } from "./credentials.ts";
 import { type Endpoint, providerSettings } from "./endpoint.ts";
-import type { Callee } from "./explain-failure.ts";
+import type { CalledProvider } from "./explain-failure.ts";
 import type { KeyStore } from "./key-store.ts";
 import { ModelError } from "./model-error.ts";
 import type { Network } from "./network.ts";
 
 /** An endpoint that may be called, with the secrets to call it. */
-export interface Connection extends Endpoint {
+export interface ModelConnection extends Endpoint {
   apiKey?: string;
   headers: Record<string, string>;
   env: Environment;
   network: Network;
   /** What an error needs to know of all this. */
-  callee: Callee;
+  callee: CalledProvider;
 }
 
 export interface ConnectionSources {
@@ -51,7 +51,11 @@ async function divertsSecret(
 }
 
 /** Throws unless the endpoint is fully set up and the user has allowed their keys to go there. */
-export async function connect(endpoint: Endpoint, sources: ConnectionSources, profile?: string): Promise<Connection> {
+export async function connect(
+  endpoint: Endpoint,
+  sources: ConnectionSources,
+  profile?: string,
+): Promise<ModelConnection> {
   const { info, model, settings, builtIn, redirected } = endpoint;
   const setting = `models.providers.${info.provider}`;
   const name = builtIn?.name ?? LOCAL_PROVIDERS.get(info.provider)?.name ?? info.provider;
@@ -118,7 +122,7 @@ export async function connect(endpoint: Endpoint, sources: ConnectionSources, pr
   if (settings?.authHeader && credential.apiKey) headers.authorization = `Bearer ${credential.apiKey}`;
   const { env, network } = sources;
   const { source, variable, named, storedAs } = credential;
-  const callee: Callee = {
+  const callee: CalledProvider = {
     provider: info.provider,
     name,
     modelId: info.id,

@@ -1,7 +1,7 @@
 import type { Discovery } from "../contract/models.ts";
 import { classifyError } from "./classify-error.ts";
 import { hideSecrets } from "./credentials.ts";
-import { type Callee, explainFailure } from "./explain-failure.ts";
+import { type CalledProvider, explainFailure } from "./explain-failure.ts";
 import type { ModelFacts } from "./learned-models.ts";
 import { askOllama, askWindow, isOllama, listServedModels, type ServerAddress } from "./local-server.ts";
 import { ModelError } from "./model-error.ts";
@@ -12,7 +12,7 @@ const MAX_MODELS_ASKED = 20;
 /** Asks a server for its models. What it says of them goes to `remember`, so that using one keeps the window shown. */
 export async function discoverModels(
   server: ServerAddress,
-  callee: Callee,
+  callee: CalledProvider,
   remember: (baseUrl: string, models: ({ id: string } & ModelFacts)[]) => Promise<void>,
 ): Promise<Discovery> {
   const models = await listServedModels(server);

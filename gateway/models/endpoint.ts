@@ -3,7 +3,7 @@ import { resolveModelAlias } from "../config/agents.ts";
 import type { Config, ProviderConfig } from "../config/schema.ts";
 import { asNumber } from "../shared/json.ts";
 import { isLocalAddress, openAiAddress } from "./address.ts";
-import { type Catalogue, LOCAL_PROVIDERS } from "./catalogue.ts";
+import { LOCAL_PROVIDERS, type ProviderCatalogue } from "./catalogue.ts";
 import type { LearnedModels } from "./learned-models.ts";
 import type { ModelInfo, ModelRef } from "./types.ts";
 
@@ -29,7 +29,7 @@ export interface Endpoint {
 
 export interface EndpointSources {
   config: Config;
-  catalogue: Catalogue;
+  catalogue: ProviderCatalogue;
   learned: LearnedModels;
 }
 

@@ -7,7 +7,7 @@ import type { Credential } from "./credentials.ts";
 import type { ModelFailure } from "./types.ts";
 
 /** What was called, as far as it decides the cure. */
-export interface Callee {
+export interface CalledProvider {
   /** Absent for a server that is not saved yet. */
   provider?: string;
   name: string;
@@ -46,14 +46,14 @@ const UNRESOLVED = /\b(?:ENOTFOUND|EAI_AGAIN)\b/;
 const advise = (happened: string, step: string, ...remedies: Remedy[]): Advice => ({ happened, step, remedies });
 
 /** Without the user name, password and query that an address can carry. */
-const showAddress = ({ writtenUrl, baseUrl }: Callee): string =>
+const showAddress = ({ writtenUrl, baseUrl }: CalledProvider): string =>
   (writtenUrl ?? baseUrl).replace(/(?<=\/\/)[^/]*@|\?.*/g, "");
 
-function editServer({ provider, ownAddress }: Callee): Remedy[] {
+function editServer({ provider, ownAddress }: CalledProvider): Remedy[] {
   return provider && ownAddress ? [{ kind: "edit-server", provider }] : [];
 }
 
-function explainAuth({ status }: ModelFailure, { provider, name, modelId, credential }: Callee): Advice {
+function explainAuth({ status }: ModelFailure, { provider, name, modelId, credential }: CalledProvider): Advice {
   const setKey: Remedy[] = provider ? [{ kind: "set-key", name: credential.storedAs ?? provider }] : [];
   if (credential.source === "none") return advise(`${name} asks for a key.`, "Enter one.", ...setKey);
   // A key that config gives is used before a stored one, so entering another would change nothing.
@@ -68,7 +68,7 @@ function explainAuth({ status }: ModelFailure, { provider, name, modelId, creden
   return advise(`${name} refused the key${where}.`, `${step}.`, ...(inConfig ? [ANOTHER_MODEL] : setKey));
 }
 
-function explainQuota({ limit }: ModelFailure, { provider = "", name, ownAddress }: Callee): Advice {
+function explainQuota({ limit }: ModelFailure, { provider = "", name, ownAddress }: CalledProvider): Advice {
   const url = ownAddress ? undefined : BILLING_PAGES[provider];
   const billing: Remedy[] = url ? [{ kind: "open-link", title: "Add credit", url }] : [];
   const happened = limit
@@ -77,7 +77,7 @@ function explainQuota({ limit }: ModelFailure, { provider = "", name, ownAddress
   return advise(happened, "Add credit, wait for it to renew, or choose another model.", ...billing, ANOTHER_MODEL);
 }
 
-function explainProxy({ proxy }: Callee): Advice {
+function explainProxy({ proxy }: CalledProvider): Advice {
   const which = proxy && URL.canParse(proxy) ? `The proxy at ${new URL(proxy).host}` : "A proxy";
   return advise(
     `${which} did not pass the request on.`,
@@ -85,7 +85,7 @@ function explainProxy({ proxy }: Callee): Advice {
   );
 }
 
-function explainUnavailable({ message, status = 0, silentSeconds }: ModelFailure, callee: Callee): Advice {
+function explainUnavailable({ message, status = 0, silentSeconds }: ModelFailure, callee: CalledProvider): Advice {
   const { name, local, ollama, proxy } = callee;
   const address = showAddress(callee);
   if (silentSeconds) {
@@ -112,7 +112,7 @@ function explainUnavailable({ message, status = 0, silentSeconds }: ModelFailure
       );
 }
 
-function explainMissing({ message }: ModelFailure, callee: Callee): Advice {
+function explainMissing({ message }: ModelFailure, callee: CalledProvider): Advice {
   const { name, modelId, ollama, ownAddress } = callee;
   if (!modelId || (ownAddress && !/model(?!s\b)/i.test(message) && !message.includes(modelId)))
     return explainWrongAddress(callee);
@@ -120,12 +120,12 @@ function explainMissing({ message }: ModelFailure, callee: Callee): Advice {
   return advise(`${name} has no model called ${modelId}.`, step, ANOTHER_MODEL);
 }
 
-function explainWrongAddress(callee: Callee): Advice {
+function explainWrongAddress(callee: CalledProvider): Advice {
   const happened = `No model server was found at ${showAddress(callee)}, though something answers there.`;
   return advise(happened, "Correct the address, which usually ends in /v1.", ...editServer(callee));
 }
 
-function chooseAdvice(failure: ModelFailure, callee: Callee): Advice {
+function chooseAdvice(failure: ModelFailure, callee: CalledProvider): Advice {
   const { name, modelId: model = "The model" } = callee;
   const address = showAddress(callee);
   switch (failure.kind) {
@@ -205,7 +205,7 @@ function quoteDetails({ message, status = 0 }: ModelFailure): string {
 }
 
 /** Says what happened, with the provider's own words in brackets, and what would cure it. */
-export function explainFailure(failure: ModelFailure, callee: Callee): Advice {
+export function explainFailure(failure: ModelFailure, callee: CalledProvider): Advice {
   const advice = chooseAdvice(failure, callee);
   return { ...advice, happened: advice.happened.replace(/\.$/, () => `${quoteDetails(failure)}.`) };
 }

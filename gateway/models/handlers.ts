@@ -5,7 +5,7 @@ import type { HandlersOf } from "../contract/method.ts";
 import type { ModelEvent, modelMethods, ProviderView } from "../contract/models.ts";
 import { maskSecrets } from "../secrets.ts";
 import { isLocalAddress, openAiAddress } from "./address.ts";
-import { type Catalogue, LOCAL_PROVIDERS } from "./catalogue.ts";
+import { LOCAL_PROVIDERS, type ProviderCatalogue } from "./catalogue.ts";
 import { type ConnectionSources, connect } from "./connection.ts";
 import { findCredential } from "./credentials.ts";
 import { discoverModels } from "./discover.ts";
@@ -20,7 +20,7 @@ const TEST_TIMEOUT_MS = 120_000;
 interface Parts {
   models: Models;
   config: Pick<HomeConfig, "get" | "forBrowsing">;
-  catalogue: Catalogue;
+  catalogue: ProviderCatalogue;
   learned: LearnedModels;
   secrets: ConnectionSources;
   /** Makes the next call ask local servers for their windows again. */

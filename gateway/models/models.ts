@@ -3,9 +3,9 @@ import { agentSettings, resolveModelAlias } from "../config/agents.ts";
 import type { HomeConfig } from "../config/config.ts";
 import type { HandlersOf } from "../contract/method.ts";
 import type { ModelEvent, modelMethods } from "../contract/models.ts";
-import { Catalogue } from "./catalogue.ts";
+import { ProviderCatalogue } from "./catalogue.ts";
 import { type Caller, complete } from "./complete.ts";
-import { type Connection, type ConnectionSources, connect, setupError } from "./connection.ts";
+import { type ConnectionSources, connect, type ModelConnection, setupError } from "./connection.ts";
 import type { Environment } from "./credentials.ts";
 import { type Endpoint, resolveEndpoint, splitRef } from "./endpoint.ts";
 import { modelHandlers } from "./handlers.ts";
@@ -45,7 +45,7 @@ export function createModels({
   trust,
   emit,
 }: ModelsOptions): Models & { handlers: HandlersOf<typeof modelMethods> } {
-  const catalogue = new Catalogue();
+  const catalogue = new ProviderCatalogue();
   const learned = new LearnedModels(join(folders.cache, "model-windows.json"));
   const secrets = { keys: new KeyStore(join(folders.config, "keys")), config, env, trust, network: createNetwork(env) };
   const askedAt = new Map<string, number>();
@@ -61,7 +61,7 @@ export function createModels({
     if (window >= MIN_WINDOW) await learn(endpoint, { window }, false);
   }
 
-  async function askServer(connection: Connection, signal?: AbortSignal): Promise<ModelFacts> {
+  async function askServer(connection: ModelConnection, signal?: AbortSignal): Promise<ModelFacts> {
     const { model, info, apiKey, headers, network, ollama, configuredWindow } = connection;
     const server = { baseUrl: model.baseUrl, apiKey, headers, fetch: network.fetch, signal };
     const facts = ollama ? await askOllama(server, model.id) : {};
@@ -72,7 +72,7 @@ export function createModels({
     return { ...facts, window: await askWindow(server, model.id, { load: true }) };
   }
 
-  async function open(ref: ModelRef, profile?: string, signal?: AbortSignal): Promise<Connection> {
+  async function open(ref: ModelRef, profile?: string, signal?: AbortSignal): Promise<ModelConnection> {
     const endpoint = await resolveEndpoint(ref, { config: config.get(), catalogue, learned });
     if (!endpoint) {
       const { provider, id } = splitRef(ref);

@@ -7,7 +7,7 @@ import type { AgentProtection, PlannedChange, ProtectionPlan, protectMethods } f
 import type { Core, Feature } from "../core.ts";
 import { replaceFile } from "../files/durable.ts";
 import { ignoreMissing } from "../files/errors.ts";
-import { stampOf, statIfPresent } from "../files/stamp.ts";
+import { readFileStamp, statIfPresent } from "../files/stamp.ts";
 import { Lanes } from "../sessions/lanes.ts";
 import { BUNDLE, type Protector } from "./protector.ts";
 import { readRuns } from "./runtime/evidence.ts";
@@ -119,7 +119,7 @@ export function createProtection({ protectors, events, log, sessions, additions,
       const stampAll = async (): Promise<string> => {
         const used = protectors.filter(({ folder }) => statIfPresent(folder));
         const installations = await Promise.allSettled(used.map((protector) => protector.inspect()));
-        return JSON.stringify([installations, used.map(({ folder }) => stampOf(join(folder, SESSIONS)))]);
+        return JSON.stringify([installations, used.map(({ folder }) => readFileStamp(join(folder, SESSIONS)))]);
       };
       let seen = stampAll();
       timer = setInterval(async () => {

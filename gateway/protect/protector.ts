@@ -40,13 +40,16 @@ export function locateProtection(configFolder: string, id: string, programFolder
   return join(configFolder, "protect", `${id}-${shortHash(programFolder, 8)}`);
 }
 
-export interface Surroundings {
+export interface ProtectorEnvironment {
   env: NodeJS.ProcessEnv;
   folders: { config: string };
 }
 
 /** A program's own folder, and ours for it. */
-export function locateProgram(program: Program, { env, folders }: Surroundings): { home: string; folder: string } {
+export function locateProgram(
+  program: Program,
+  { env, folders }: ProtectorEnvironment,
+): { home: string; folder: string } {
   const home = resolve(program.locate(env, env.HOME || homedir()));
   return { home, folder: locateProtection(resolve(folders.config), program.id, home) };
 }

@@ -17,30 +17,30 @@ import { maskSecrets } from "../secrets.ts";
 import type { Session } from "../sessions/sources.ts";
 import type { Transcript } from "../sources/reader/transcript.ts";
 import { readHistory } from "./history.ts";
-import { Keeper, type KeeperParts, type Known } from "./keeper.ts";
+import { type NotesAndChoices, RuleService, type RuleServiceParts } from "./service.ts";
 
 const MAX_OTHERS = 200;
 
 type RuleHandlers = HandlersOf<typeof ruleMethods> & Pick<Handlers, "transcript.pin" | "compaction.retire">;
 
 export interface Rules extends Feature {
-  keeper: Keeper;
+  ruleService: RuleService;
 }
 
 /** Lists a session's rules, and takes the user's choices about them. `openFile` opens a transcript outside any home. */
-export function createRules(parts: KeeperParts, openFile: (file: string) => Promise<Transcript>): Rules {
+export function createRules(parts: RuleServiceParts, openFile: (file: string) => Promise<Transcript>): Rules {
   const { sessions, meter, closing, now } = parts;
-  const keeper = new Keeper(parts);
+  const ruleService = new RuleService(parts);
 
   async function listSent(transcript: Transcript, session?: Session): Promise<Message[]> {
     const { messages, compaction } = await meter.measure(transcript);
-    const added = session && (await keeper.additions.findStanding(session, compaction));
+    const added = session && (await ruleService.additions.findStanding(session, compaction));
     return [...messages.filter(({ omitted }) => !omitted), ...(added ? [added.message] : [])];
   }
 
   async function find(key: string, id: string): Promise<Found & { key: string }> {
     const session = await sessions.get(key);
-    return { ...findItem(await keeper.read(session), id), key: session.key };
+    return { ...findItem(await ruleService.read(session), id), key: session.key };
   }
 
   /** The same wording is the same rule, so adding it twice adds it once. */
@@ -52,9 +52,9 @@ export function createRules(parts: KeeperParts, openFile: (file: string) => Prom
   const handlers: RuleHandlers = {
     async "rules.list"({ key }) {
       const { session, transcript } = await sessions.open({ key });
-      const scopes = Object.keys(keeper.nameScopes(session)) as RuleScope[];
-      const [known, sent] = await Promise.all([keeper.read(session), listSent(transcript, session)]);
-      const delivers = keeper.delivers(session) || (await keeper.additions.isOn(session));
+      const scopes = Object.keys(ruleService.nameScopes(session)) as RuleScope[];
+      const [known, sent] = await Promise.all([ruleService.read(session), listSent(transcript, session)]);
+      const delivers = ruleService.delivers(session) || (await ruleService.additions.isOn(session));
       const encrypted = await isSummaryEncrypted(transcript, sent);
       return { ...describeRules(known, sent), encrypted, scopes, delivers };
     },
@@ -70,7 +70,7 @@ export function createRules(parts: KeeperParts, openFile: (file: string) => Prom
     },
     async "rules.add"({ key, text, scope }) {
       const choice = write(text, scope);
-      await keeper.choose((await sessions.get(key)).key, [choice]);
+      await ruleService.choose((await sessions.get(key)).key, [choice]);
       return { id: choice.id };
     },
     async "rules.keep"({ id, text, ...params }) {
@@ -80,33 +80,33 @@ export function createRules(parts: KeeperParts, openFile: (file: string) => Prom
       // A rule that later words ended is stated anew, so that it is again the last word on its subject.
       if (isCorrected || (rule && rule.status !== "in-force")) {
         const choice = write(text ?? item.text, scope, item);
-        await keeper.choose(key, isCorrected ? [{ id, action: "retire", item }, choice] : [choice]);
+        await ruleService.choose(key, isCorrected ? [{ id, action: "retire", item }, choice] : [choice]);
         return { id: choice.id };
       }
-      await keeper.choose(key, [{ id, action: "keep", scope, item: asKept(item) }], [asKept(item), ...revisions]);
+      await ruleService.choose(key, [{ id, action: "keep", scope, item: asKept(item) }], [asKept(item), ...revisions]);
       return { id };
     },
     async "rules.release"(params) {
       const { key } = await find(params.key, params.id);
-      await keeper.choose(key, [{ id: params.id, action: "release" }]);
+      await ruleService.choose(key, [{ id: params.id, action: "release" }]);
     },
     "rules.retire": ({ key, id }) => handlers["compaction.retire"]({ key, factId: id, retired: true }),
     async "compaction.retire"({ factId: id, retired, ...params }) {
       const { key, item, revisions } = await find(params.key, id);
-      if (retired) await keeper.choose(key, [{ id, action: "retire", item }]);
-      else await keeper.choose(key, [{ id, action: "revive" }], [item, ...revisions]);
+      if (retired) await ruleService.choose(key, [{ id, action: "retire", item }]);
+      else await ruleService.choose(key, [{ id, action: "revive" }], [item, ...revisions]);
     },
     async "transcript.pin"({ entryId: id, pinned, ...address }) {
       const { session, transcript } = await sessions.open(address);
       const { message } = await transcript.get(id);
-      if (!pinned) return keeper.choose(session.key, [{ id, action: "release" }]);
+      if (!pinned) return ruleService.choose(session.key, [{ id, action: "release" }]);
       const item = message && itemOfMessage(message, transcript.source.transcriptId);
       if (!item?.text || message?.role === "compactionSummary")
         throw new GatewayError("invalid", "Only a message with text can be kept.");
-      await keeper.choose(session.key, [{ id, action: "keep", item }]);
+      await ruleService.choose(session.key, [{ id, action: "keep", item }]);
     },
   };
-  return { handlers, keeper };
+  return { handlers, ruleService };
 }
 
 interface Found {
@@ -117,7 +117,7 @@ interface Found {
 }
 
 /** Any item that a ledger or the list of rules can show. */
-function findItem({ notes, choices }: Known, id: string): Found {
+function findItem({ notes, choices }: NotesAndChoices, id: string): Found {
   const rules = listRules(notes, choices);
   const rule = rules.find((each) => each.id === id);
   if (rule)
@@ -141,7 +141,7 @@ async function isSummaryEncrypted(transcript: Transcript, sent: readonly Message
 }
 
 function describeRules(
-  { notes, choices }: Known,
+  { notes, choices }: NotesAndChoices,
   sent: readonly Message[],
 ): Pick<RuleList, "rules" | "possible" | "former"> {
   const all = listRules(notes, choices);

@@ -2,7 +2,7 @@ import pLimit, { type LimitFunction } from "p-limit";
 import { isChangingTool } from "../conversation/changed-files.ts";
 import type { Tree, TreeNode } from "../conversation/tree.ts";
 import type { ReportProgress } from "../host/activities.ts";
-import { Pace, untilAborted } from "../host/pace.ts";
+import { TimeSlicer, untilAborted } from "../host/time-slicer.ts";
 import type { Choice } from "../ledger/choices.ts";
 import { type FileList, REMOVES_FILES } from "../ledger/files.ts";
 import { Notes } from "../ledger/notes.ts";
@@ -10,7 +10,14 @@ import { LEDGER_VERSION, type StoredLedger } from "../ledger/stored.ts";
 import { sumOf } from "../shared/units.ts";
 import { inBatches } from "../sources/reader/source.ts";
 import type { Transcript } from "../sources/reader/transcript.ts";
-import { isSaid, type Lineage, type Place, readLineageChoices, type Stretch, traceLineage } from "./lineage.ts";
+import {
+  type HistoryPosition,
+  isSaid,
+  type Lineage,
+  type LineageSegment,
+  readLineageChoices,
+  traceLineage,
+} from "./lineage.ts";
 
 /** The agent's and the tools' identifiers are sought only this far back, which is beyond any one window. */
 const NEAR_BYTES = 16 * 2 ** 20;
@@ -49,7 +56,7 @@ interface Remembered {
 const memories = new WeakMap<Transcript, { queue: LimitFunction; remembered: Remembered[] }>();
 
 /** What a conversation holds up to a place: from the last stored ledger on, or from the original entries. */
-export function readHistory(place: Place, request: HistoryRequest): Promise<History> {
+export function readHistory(place: HistoryPosition, request: HistoryRequest): Promise<History> {
   const memory = memories.get(place.transcript) ?? { queue: pLimit(1), remembered: [] };
   memories.set(place.transcript, memory);
   return untilAborted(request.signal, () =>
@@ -61,7 +68,7 @@ export function readHistory(place: Place, request: HistoryRequest): Promise<Hist
   );
 }
 
-async function chooseLineage(place: Place, { budget = 0, report }: HistoryRequest): Promise<Lineage> {
+async function chooseLineage(place: HistoryPosition, { budget = 0, report }: HistoryRequest): Promise<Lineage> {
   const suffices = (stored: StoredLedger): boolean =>
     stored.version === LEDGER_VERSION &&
     budget !== Number.POSITIVE_INFINITY &&
@@ -73,14 +80,14 @@ async function chooseLineage(place: Place, { budget = 0, report }: HistoryReques
 
 async function readNotes(lineage: Lineage, remembered: Remembered[], request: HistoryRequest): Promise<Notes> {
   const { base, baseId, passed } = lineage;
-  const trees = await Promise.all(lineage.stretches.map(({ transcript }) => transcript.query((tree) => tree)));
+  const trees = await Promise.all(lineage.segments.map(({ transcript }) => transcript.query((tree) => tree)));
   const holds = (known: Remembered): boolean =>
     known.baseId === baseId &&
     known.trees.length === trees.length &&
     known.trees.every((tree, at) => tree === trees[at]);
-  const known = remembered.find((each) => holds(each) && skipThrough(lineage.stretches, each.lastId));
+  const known = remembered.find((each) => holds(each) && skipThrough(lineage.segments, each.lastId));
   const notes = known?.notes.copy() ?? new Notes(base);
-  const unread = skipThrough(lineage.stretches, known?.lastId ?? base?.throughId) ?? lineage.stretches;
+  const unread = skipThrough(lineage.segments, known?.lastId ?? base?.throughId) ?? lineage.segments;
   await readInto(notes, unread, request);
   const lastId = unread.flatMap(({ nodes }) => nodes.at(-1) ?? []).at(-1)?.id;
   if (lastId) {
@@ -107,33 +114,33 @@ function restoreFrom(stored: StoredLedger, notes: Notes): Notes {
 }
 
 /** What follows an entry. Undefined if it is not among these. */
-function skipThrough(stretches: Stretch[], id: string | undefined): Stretch[] | undefined {
-  for (const [index, { transcript, nodes }] of id === undefined ? [] : stretches.entries()) {
+function skipThrough(segments: LineageSegment[], id: string | undefined): LineageSegment[] | undefined {
+  for (const [index, { transcript, nodes }] of id === undefined ? [] : segments.entries()) {
     const at = nodes.findLastIndex((node) => node.id === id);
-    if (at >= 0) return [{ transcript, nodes: nodes.slice(at + 1) }, ...stretches.slice(index + 1)];
+    if (at >= 0) return [{ transcript, nodes: nodes.slice(at + 1) }, ...segments.slice(index + 1)];
   }
   return undefined;
 }
 
-async function readInto(notes: Notes, stretches: Stretch[], { signal, report }: HistoryRequest): Promise<void> {
-  const pace = new Pace(signal);
-  const total = sumOf(stretches.map(({ nodes }) => sumOf(nodes.map(({ length }) => length))));
+async function readInto(notes: Notes, segments: LineageSegment[], { signal, report }: HistoryRequest): Promise<void> {
+  const slicer = new TimeSlicer(signal);
+  const total = sumOf(segments.map(({ nodes }) => sumOf(nodes.map(({ length }) => length))));
   let [done, shown] = [0, 0];
-  for (const { transcript, nodes } of stretches) {
+  for (const { transcript, nodes } of segments) {
     const { source } = transcript;
     const said = nodes.filter(isSaid);
     // How a turn ended, and what it asked, is in its last reply.
     const turnEnds = new Set(said.filter((_node, at) => said[at + 1]?.detail === "user"));
     for (const batch of inBatches(said)) {
       const lines = await source.read(batch);
-      await pace.each(batch, (node, at) => {
+      await slicer.each(batch, (node, at) => {
         done += node.length;
         const [line = "", isNear] = [lines[at], total - done < NEAR_BYTES];
         if (!isNear && !turnEnds.has(node) && !mayChangeFiles(node, line, notes.files)) return;
         const message = transcript.decodeLine(node, line).message;
         if (message) notes.add(message, { transcriptId: source.transcriptId, identifiers: isNear });
       });
-      await pace.rest();
+      await slicer.yieldIfDue();
       const step = Math.floor((PROGRESS_STEPS * done) / total);
       if (total > NEAR_BYTES && step > shown) report?.({ phase: PHASE, done: step, total: PROGRESS_STEPS });
       shown = step;

@@ -5,14 +5,14 @@ import type { Choice } from "../ledger/choices.ts";
 import type { StoredLedger } from "../ledger/stored.ts";
 import type { SessionDirectory } from "../sessions/directory.ts";
 import type { Session } from "../sessions/sources.ts";
-import { timelineOf } from "../sessions/timeline.ts";
+import { listSessionTranscripts } from "../sessions/timeline.ts";
 import { asRecord, asString } from "../shared/json.ts";
 import type { Transcript } from "../sources/reader/transcript.ts";
 import type { Carried } from "./carry.ts";
 import { readLedgerAt, readMarks } from "./marks.ts";
 
 /** A point in a conversation. */
-export interface Place {
+export interface HistoryPosition {
   transcript: Transcript;
   /** By default, the end of the active branch. */
   leafId?: string | null;
@@ -24,9 +24,13 @@ export interface Place {
   sessionId?: string;
 }
 
-export function placeIn(sessions: SessionDirectory, session: Session, at: Partial<Place> = {}): Place {
+export function createPosition(
+  sessions: SessionDirectory,
+  session: Session,
+  at: Partial<HistoryPosition> = {},
+): HistoryPosition {
   async function parentOf(transcript: Transcript): Promise<Transcript | undefined> {
-    const stops = await timelineOf(sessions, session);
+    const stops = await listSessionTranscripts(sessions, session);
     const parentId = stops.find((stop) => stop.transcriptId === transcript.source.transcriptId)?.parentSessionId;
     return stops.findLast(({ sessionId }) => sessionId === parentId)?.transcript;
   }
@@ -34,7 +38,7 @@ export function placeIn(sessions: SessionDirectory, session: Session, at: Partia
   return { transcript, leafId: at.leafId, carried: at.carried, sessionId: session.row.sessionId, parentOf };
 }
 
-export interface Stretch {
+export interface LineageSegment {
   transcript: Transcript;
   nodes: TreeNode[];
 }
@@ -42,7 +46,7 @@ export interface Stretch {
 /** What must be read to know a conversation up to a place. */
 export interface Lineage {
   /** Oldest first, as are the nodes of each. */
-  stretches: Stretch[];
+  segments: LineageSegment[];
   /** A stored ledger that stands for all before them, and its entry. */
   base?: StoredLedger;
   baseId?: string;
@@ -52,11 +56,11 @@ export interface Lineage {
 
 /** Walks back, through other programs' compactions and into earlier transcripts, to a stored ledger that `suffices`. */
 export async function traceLineage(
-  place: Place,
+  place: HistoryPosition,
   suffices: (ledger: StoredLedger) => boolean,
   beforeScan?: (transcript: Transcript) => Promise<void>,
 ): Promise<Lineage> {
-  const stretches: Stretch[] = [];
+  const segments: LineageSegment[] = [];
   let { transcript, leafId } = place;
   let passed: StoredLedger | undefined;
   for (;;) {
@@ -65,8 +69,8 @@ export async function traceLineage(
     passed ??= walk.passed;
     const isDerived = walk.goesOn && Boolean((await transcript.header())?.parentSession);
     const parent = isDerived ? await place.parentOf(transcript) : undefined;
-    if (!parent || stretches.some((stretch) => stretch.transcript === parent)) {
-      const lineage = { stretches: [{ transcript, nodes }, ...stretches], base, baseId, passed };
+    if (!parent || segments.some((segment) => segment.transcript === parent)) {
+      const lineage = { segments: [{ transcript, nodes }, ...segments], base, baseId, passed };
       const { carried, sessionId } = place;
       const isCarried = carried && !base && carried.into === (baseId ?? (await transcript.header())?.id ?? sessionId);
       return isCarried ? { ...lineage, base: carried.state, baseId: `before ${carried.into}` } : lineage;
@@ -76,7 +80,7 @@ export async function traceLineage(
     const parentTree = await parent.whole();
     const lastCopy = nodes.findLastIndex((node) => isSaid(node) && parentTree.find(node.id));
     const left = await findPredecessorLeaf(transcript, nodes);
-    stretches.unshift({ transcript, nodes: nodes.slice(lastCopy + 1) });
+    segments.unshift({ transcript, nodes: nodes.slice(lastCopy + 1) });
     [transcript, leafId] = [parent, nodes[lastCopy]?.id ?? parentTree.find(left ?? "")?.id ?? parentTree.leafId];
   }
 }
@@ -133,8 +137,8 @@ async function findPredecessorLeaf(transcript: Transcript, nodes: TreeNode[]): P
 }
 
 /** The choices that the user made along a lineage, oldest first. */
-export async function readLineageChoices({ stretches, base, passed }: Lineage): Promise<Choice[]> {
-  const marks = await Promise.all(stretches.map(({ transcript }) => readMarks(transcript)));
+export async function readLineageChoices({ segments, base, passed }: Lineage): Promise<Choice[]> {
+  const marks = await Promise.all(segments.map(({ transcript }) => readMarks(transcript)));
   // A stored ledger has settled what the transcripts before its own say; theirs may have gone on without it.
   return passed ? [...passed.choices, ...(marks.at(-1) ?? [])] : [...(base?.choices ?? []), ...marks.flat()];
 }

@@ -29,7 +29,7 @@ const MESSAGE_TOKENS = 4;
 const IMAGE_TOKENS = 260;
 
 /** Writes a transcript as an agent would have, with usage counted from the text that is really in context. */
-export class Conversation {
+export class SampleConversation {
   readonly entries: SampleEntry[] = [];
   model: SampleModel;
   compactionCount = 0;

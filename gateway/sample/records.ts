@@ -1,12 +1,12 @@
 /** The bulk that fills real contexts: logs and tables, the same on every run. */
 
-export interface Dice {
+export interface SeededRandom {
   between(min: number, max: number): number;
   pick<Item>(items: readonly Item[]): Item;
   hex(length: number): string;
 }
 
-export function seededDice(seed: number): Dice {
+export function seededDice(seed: number): SeededRandom {
   let state = Math.round(seed * 7919);
   function between(min: number, max: number): number {
     state = (state * 48_271) % 2_147_483_647;

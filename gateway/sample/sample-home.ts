@@ -3,7 +3,7 @@ import { mkdir, readdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { GatewayError } from "../contract/errors.ts";
 import { openGateway } from "../gateway.ts";
-import { Conversation, type CountTokens } from "./conversation.ts";
+import { type CountTokens, SampleConversation } from "./conversation.ts";
 import { checkout, lockSurvey } from "./stories/checkout.ts";
 import { csvImport } from "./stories/csv-import.ts";
 import { backupCheck, garden, main, sourdough, translation } from "./stories/everyday.ts";
@@ -60,7 +60,7 @@ async function compactWithLedger(home: string, story: Story, now: number, env: N
 
 /** Returns the session's row. */
 async function writeStory(folder: string, story: Story, now: number, count: CountTokens): Promise<object> {
-  const chat = new Conversation(story.model, count);
+  const chat = new SampleConversation(story.model, count);
   story.tell(chat);
   const sessionId = randomUUID();
   const updatedAt = now - story.minutesAgo * MINUTE;
@@ -85,7 +85,7 @@ async function writeStory(folder: string, story: Story, now: number, count: Coun
   };
 
   async function writeEarlier(): Promise<string> {
-    const earlier = new Conversation(story.model, count);
+    const earlier = new SampleConversation(story.model, count);
     story.tellEarlier?.(earlier);
     earlier.pause(14 * 60);
     const id = randomUUID();
@@ -95,7 +95,7 @@ async function writeStory(folder: string, story: Story, now: number, count: Coun
   }
 }
 
-function formatTranscript({ entries }: Conversation, id: string, startedAt: number): string {
+function formatTranscript({ entries }: SampleConversation, id: string, startedAt: number): string {
   const header = { type: "session", version: 3, id, timestamp: new Date(startedAt).toISOString(), cwd: "workspace" };
   const rows = entries.map(({ at, message, ...entry }) => ({
     ...entry,

@@ -1,4 +1,4 @@
-import type { Conversation, SampleModel } from "./conversation.ts";
+import type { SampleConversation, SampleModel } from "./conversation.ts";
 
 /** One session of the sample home. */
 export interface Story {
@@ -10,8 +10,8 @@ export interface Story {
   row?: Record<string, unknown>;
   state?: "pinned" | "archived";
   /** The conversation that a reset ended. */
-  tellEarlier?(chat: Conversation): void;
-  tell(chat: Conversation): void;
+  tellEarlier?(chat: SampleConversation): void;
+  tell(chat: SampleConversation): void;
 }
 
 export const LARGE_MODEL: SampleModel = {

@@ -6,7 +6,7 @@ import { asNumber, asString } from "../shared/json.ts";
 
 const NEARBY_PORTS = 10;
 
-export interface Address {
+export interface WebAddress {
   port: number;
   token: string;
 }
@@ -16,8 +16,8 @@ export interface Address {
  * and a browser finds its drafts, which it stores by port.
  */
 export async function listenAsUsual<Server extends { url: string; close(): Promise<void> }>(
-  { home, folders, fresh }: { home: string; folders: UserFolders; fresh: Address },
-  listen: (address: Address) => Promise<Server>,
+  { home, folders, fresh }: { home: string; folders: UserFolders; fresh: WebAddress },
+  listen: (address: WebAddress) => Promise<Server>,
 ): Promise<Server> {
   const path = join(folders.config, "served", `${homeId(home)}.json`);
   const stored = readJsonFile(path);

@@ -1,11 +1,11 @@
 import { sessionIdsOf } from "../home/store/row.ts";
 import type { SessionDirectory } from "./directory.ts";
 import type { Session } from "./sources.ts";
-import { type TimelineStop, timelineOf } from "./timeline.ts";
+import { listSessionTranscripts, type SessionTranscript } from "./timeline.ts";
 
 /** A session's timeline without the transcripts that it was forked or copied from, which go on as another's. */
-export async function ownTimeline(sessions: SessionDirectory, session: Session): Promise<TimelineStop[]> {
-  const stops = await timelineOf(sessions, session);
+export async function ownTimeline(sessions: SessionDirectory, session: Session): Promise<SessionTranscript[]> {
+  const stops = await listSessionTranscripts(sessions, session);
   if (stops.length === 1) return stops;
   const { row } = session;
   const own = new Set(recordedIds(session));

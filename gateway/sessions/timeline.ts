@@ -8,14 +8,17 @@ import type { Transcript } from "../sources/reader/transcript.ts";
 import type { SessionDirectory } from "./directory.ts";
 import type { Session } from "./sources.ts";
 
-export interface TimelineStop extends TimelineTranscript {
+export interface SessionTranscript extends TimelineTranscript {
   transcript: Transcript;
   /** The transcript that this one was derived from. */
   parentSessionId?: string;
 }
 
 /** Every transcript that a session has had, oldest first. */
-export async function timelineOf(sessions: SessionDirectory, session: Session): Promise<TimelineStop[]> {
+export async function listSessionTranscripts(
+  sessions: SessionDirectory,
+  session: Session,
+): Promise<SessionTranscript[]> {
   const current = sessions.transcriptOf(session);
   const others = await session.agent.otherTranscripts(session.storeKey, session.row);
   const read = [];

@@ -15,7 +15,7 @@ export interface SessionWindow {
 }
 
 /** The window of the model that a session's next turn would use; with none chosen, of the one that it last used. */
-export async function windowOf(
+export async function resolveWindow(
   { models, config, home, ownership }: Pick<Core, "models" | "config" | "home" | "ownership">,
   session: Session | undefined,
   lastModel: string | undefined,

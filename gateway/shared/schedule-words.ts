@@ -21,12 +21,12 @@ export function describeSchedule(schedule: Schedule, formatTime: (time: number) 
 }
 
 /** The largest unit that loses nothing. */
-export function unitOf(everyMs: number): number {
+export function chooseUnit(everyMs: number): number {
   return UNITS.find((unit) => everyMs % unit === 0) ?? ms("1s");
 }
 
 export function describeInterval(everyMs: number): string {
-  const unit = unitOf(everyMs);
+  const unit = chooseUnit(everyMs);
   const name = ms(unit, { long: true }).slice("1 ".length);
   return everyMs === unit ? `Every ${name}` : `Every ${everyMs / unit} ${name}s`;
 }

@@ -42,7 +42,7 @@ export function literalPattern(typed: string): RegExp | undefined {
 }
 
 /** Where a global pattern for folded text matches, as offsets in the text itself. */
-export function* marksOf(text: string, pattern: RegExp): Generator<Mark> {
+export function* findMatches(text: string, pattern: RegExp): Generator<Mark> {
   let [from, foldedFrom] = [0, 0];
   for (const { index, 0: found } of fold(text).matchAll(pattern)) {
     const start = advance(text, from, index - foldedFrom);

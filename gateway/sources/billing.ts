@@ -1,4 +1,4 @@
-import { callOf, type Entry } from "../conversation/entry.ts";
+import { type Entry, findModelCall } from "../conversation/entry.ts";
 import type { StoredRecord } from "../conversation/format.ts";
 import { FLUSH } from "../conversation/marks.ts";
 import type { Usage } from "../conversation/message.ts";
@@ -32,7 +32,7 @@ const SHORTEST_UNIQUE_ID = 16;
 export const SESSION_BILLING: Billing = {
   skips: /^\{"type":"message",[^{]*"message":\{"role":"toolResult"/,
   readCalls(record, [entry], memory) {
-    const call = entry && (readReply(record, entry) ?? callOf(entry) ?? readOwnWork(entry));
+    const call = entry && (readReply(record, entry) ?? findModelCall(entry) ?? readOwnWork(entry));
     if (!call) return [];
     const { usage, model = asString(memory.model) } = call;
     if (entry.message?.role === "assistant") memory.model = model;

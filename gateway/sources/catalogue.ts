@@ -4,8 +4,8 @@ import pLimit from "p-limit";
 import { messageOf } from "../contract/errors.ts";
 import { replaceFile } from "../files/durable.ts";
 import { readJsonFile } from "../files/json-file.ts";
-import { stampFrom, stampOf, statIfPresent } from "../files/stamp.ts";
-import { Pace } from "../host/pace.ts";
+import { readFileStamp, stampFrom, statIfPresent } from "../files/stamp.ts";
+import { TimeSlicer } from "../host/time-slicer.ts";
 import { asArray, asRecord } from "../shared/json.ts";
 import { describeTranscript } from "./describe.ts";
 import { openProgramFile } from "./open-file.ts";
@@ -45,7 +45,7 @@ interface CatalogueParts {
 }
 
 /** A program's transcripts and their descriptions, which are kept between runs so that only changed files are read. */
-export class Catalogue {
+export class TranscriptCatalogue {
   reading: { done: number; total: number } | undefined;
   problem: string | undefined;
   readonly #parts: CatalogueParts;
@@ -75,7 +75,7 @@ export class Catalogue {
   /** Looks only where a change is likely. */
   async glance(): Promise<void> {
     if (this.#sweeping) return;
-    if (this.#recentFolders.some(([path, stamp]) => stampOf(path) !== stamp)) return this.sweep();
+    if (this.#recentFolders.some(([path, stamp]) => readFileStamp(path) !== stamp)) return this.sweep();
     await this.#describe(this.#recentFiles.flatMap((file) => restat(this.#load().get(file.id) ?? file) ?? []));
   }
 
@@ -124,7 +124,7 @@ export class Catalogue {
     const { program, listRoots, copies, closing } = this.#parts;
     const found = new Map<string, Found>();
     const folders: { path: string; stats: Stats }[] = [];
-    const pace = new Pace(closing);
+    const slicer = new TimeSlicer(closing);
     let problem: string | undefined;
 
     async function visit(folder: string, names: string[], isCopy: boolean): Promise<void> {
@@ -140,7 +140,7 @@ export class Catalogue {
           if (file && (!rival || (!isCopy && basename(rival.path) < item.name))) found.set(file.id, file);
           const inner = [...names, item.name];
           if (!identity && !item.isFile() && program.mayHoldSessions(inner)) await visit(path, inner, isCopy);
-          await pace.rest();
+          await slicer.yieldIfDue();
         }
       } catch (error) {
         closing.throwIfAborted();
@@ -155,7 +155,7 @@ export class Catalogue {
     const stamps = new Map(folders.map(({ path, stats }) => [path, stampFrom(stats)]));
     this.#recentFolders = [...roots, ...recent.map(({ path }) => path)].map((path) => [
       path,
-      stamps.get(path) ?? stampOf(path),
+      stamps.get(path) ?? readFileStamp(path),
     ]);
     this.problem = problem;
     return found;

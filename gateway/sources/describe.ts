@@ -1,4 +1,4 @@
-import { callOf, type Entry } from "../conversation/entry.ts";
+import { type Entry, findModelCall } from "../conversation/entry.ts";
 import { decodeNode, recordsIn, type StoredRecord } from "../conversation/format.ts";
 import { speechOf } from "../conversation/message.ts";
 import { isBoundary, Tree, type TreeNode } from "../conversation/tree.ts";
@@ -60,7 +60,7 @@ export async function describeTranscript(program: Program, source: TranscriptSou
   const [first, last, sized] = [head?.tree.nodes[0], tail.tree.nodes.at(-1), tail.tree.nodes.findLast(tellsSize)];
   const counted = tail.tree.nodes.findLast(({ reportedTokens }) => reportedTokens > 0);
   const reply = counted && tail.entryOf(counted);
-  const call = reply && callOf(reply);
+  const call = reply && findModelCall(reply);
   const compactions = [head, tail].flatMap((stretch) => stretch?.tree.marks.filter(isBoundary) ?? []);
   return {
     ...description,

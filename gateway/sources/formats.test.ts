@@ -3,7 +3,7 @@ import { zstdCompressSync } from "node:zlib";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { ChangedFiles } from "../conversation/changed-files.ts";
-import { callOf, HOOK_CONTEXT } from "../conversation/entry.ts";
+import { findModelCall, HOOK_CONTEXT } from "../conversation/entry.ts";
 import { readConversation } from "../conversation/format.ts";
 import { speechOf, textOf } from "../conversation/message.ts";
 import { ClaudeCodeLog, CodexLog } from "../testing/agent-logs.ts";
@@ -64,7 +64,7 @@ describe("Claude Code", () => {
       "Done.",
     ]);
     const entries = history(claudeCodeFormat, log.text);
-    expect(entries.flatMap((entry) => callOf(entry)?.usage ?? [])).toMatchObject([
+    expect(entries.flatMap((entry) => findModelCall(entry)?.usage ?? [])).toMatchObject([
       { prompt: 1000, cacheRead: 990, output: 50 },
       { prompt: 2000, output: 50 },
     ]);
@@ -198,7 +198,7 @@ describe("Codex", () => {
       }
       log.records.push(log.records.at(-1));
       const entries = history(codexFormat, log.text);
-      expect(entries.flatMap((entry) => callOf(entry) ?? [])).toMatchObject([
+      expect(entries.flatMap((entry) => findModelCall(entry) ?? [])).toMatchObject([
         { model: "openai/gpt-5.5", usage: { prompt: 1000, cacheRead: 990, output: 50 } },
         { usage: { prompt: 2000 } },
       ]);

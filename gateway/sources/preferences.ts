@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import { GatewayError } from "../contract/errors.ts";
 import { readJsonFile, writeJsonFile } from "../files/json-file.ts";
-import { MISSING, stampOf } from "../files/stamp.ts";
+import { MISSING, readFileStamp } from "../files/stamp.ts";
 import { asNumber, asRecord, asString } from "../shared/json.ts";
 
 export interface SessionMarks {
@@ -22,7 +22,7 @@ export class Preferences {
 
   /** Changes whenever they do, in this process or another. */
   refresh(): string {
-    const stamp = stampOf(this.#path);
+    const stamp = readFileStamp(this.#path);
     if (this.#read?.stamp !== stamp) this.#read = { stamp, stored: stamp === MISSING ? {} : readJsonFile(this.#path) };
     return stamp;
   }

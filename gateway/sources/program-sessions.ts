@@ -8,7 +8,7 @@ import { ACTIONS, type Unavailable } from "../contract/home.ts";
 import type { SourceView } from "../contract/sources.ts";
 import { replaceFile } from "../files/durable.ts";
 import { shortHash } from "../files/short-hash.ts";
-import { MISSING, stampOf, statIfPresent } from "../files/stamp.ts";
+import { MISSING, readFileStamp, statIfPresent } from "../files/stamp.ts";
 import { isArchived, type SessionRow } from "../home/store/row.ts";
 import type { Events } from "../host/events.ts";
 import type { Log } from "../host/log.ts";
@@ -17,7 +17,7 @@ import { planPatch, type SessionPatch } from "../sessions/patch.ts";
 import type { AgentSessions, Capabilities, Session, SessionTraits } from "../sessions/sources.ts";
 import { parseRecord } from "../shared/json.ts";
 import { previewOf } from "../text.ts";
-import { Catalogue, type Catalogued } from "./catalogue.ts";
+import { type Catalogued, TranscriptCatalogue } from "./catalogue.ts";
 import { openProgramFile } from "./open-file.ts";
 import { Preferences } from "./preferences.ts";
 import type { Program } from "./program.ts";
@@ -50,7 +50,7 @@ export class ProgramSessions implements AgentSessions {
   readonly path: string;
   revision = 0;
   readonly #parts: ProgramParts;
-  readonly #catalogue: Catalogue;
+  readonly #catalogue: TranscriptCatalogue;
   readonly #preferences: Preferences;
   readonly #copies: string;
   readonly #sources = new LRUCache<string, TranscriptSource>({ max: 20_000 });
@@ -72,7 +72,7 @@ export class ProgramSessions implements AgentSessions {
     this.#parts = parts;
     this.#preferences = new Preferences(join(folders.config, "sources", `${program.id}.json`));
     this.#copies = join(folders.config, "sources", `${program.id}-copies`);
-    this.#catalogue = new Catalogue({
+    this.#catalogue = new TranscriptCatalogue({
       program,
       listRoots: () => program.listRoots(this.path, env),
       copies: this.#copies,
@@ -256,7 +256,7 @@ export class ProgramSessions implements AgentSessions {
   #stampOfMarks(): string {
     const { namesFile } = this.program;
     const path = namesFile && join(this.path, namesFile.name);
-    const stamp = path ? stampOf(path) : MISSING;
+    const stamp = path ? readFileStamp(path) : MISSING;
     if (path && stamp !== this.#names.stamp) {
       const lines = stamp === MISSING ? [] : readFileSync(path, "utf8").split("\n");
       const names = lines.map((line) => namesFile.read(parseRecord(line.trim()) ?? {}));

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import type { Run } from "../../gateway/contract/automation.ts";
+import type { TaskRun } from "../../gateway/contract/automation.ts";
 import { useGateway } from "../data/connection.ts";
 import { useGatewayQuery } from "../data/queries.ts";
 import { openSession } from "../state/view.ts";
@@ -12,7 +12,7 @@ import { showError } from "../ui/toast.tsx";
 const PAGE = 20;
 const MOST = 2000;
 
-const STATUSES: Record<Run["status"], [title: string, tone: Tone]> = {
+const STATUSES: Record<TaskRun["status"], [title: string, tone: Tone]> = {
   running: ["Running", "accent"],
   ok: ["Replied", "success"],
   silent: ["Silent", "neutral"],
@@ -22,12 +22,12 @@ const STATUSES: Record<Run["status"], [title: string, tone: Tone]> = {
   failed: ["Failed", "danger"],
 };
 
-export function RunBadge({ run }: { run: Run }): ReactNode {
+export function RunBadge({ run }: { run: TaskRun }): ReactNode {
   const [title, tone] = STATUSES[run.status];
   return <Badge tone={tone}>{title}</Badge>;
 }
 
-function RunRow({ run }: { run: Run }): ReactNode {
+function RunRow({ run }: { run: TaskRun }): ReactNode {
   const gateway = useGateway();
   const { key, sessionId, durationMs, trigger } = run;
 

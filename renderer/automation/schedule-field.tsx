@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { jobSchedule, type Schedule } from "../../gateway/contract/automation.ts";
-import { unitOf } from "../../gateway/shared/schedule-words.ts";
+import { chooseUnit } from "../../gateway/shared/schedule-words.ts";
 import { useGatewayQuery } from "../data/queries.ts";
 import { Field, Select, TextField } from "../ui/fields.tsx";
 import { formatZonedTime } from "./zoned-time.ts";
@@ -41,7 +41,7 @@ export function formOf(schedule?: Schedule): ScheduleForm {
   if (!schedule) return { ...form, timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone };
   if (schedule.kind === "at") return { ...form, kind: "at", at: localInput(schedule.at) };
   if (schedule.kind === "every") {
-    const unit = Math.max(unitOf(schedule.everyMs), HOUR / 60);
+    const unit = Math.max(chooseUnit(schedule.everyMs), HOUR / 60);
     return { ...form, kind: "every", count: String(schedule.everyMs / unit), unit: String(unit) };
   }
   const [, minute = "", hour = "", days] = /^(\d+) (\d+) \* \* (\*|1-5)$/.exec(schedule.pattern) ?? [];

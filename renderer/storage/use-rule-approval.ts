@@ -1,5 +1,5 @@
 import { useRef } from "react";
-import type { Foreseen } from "../../gateway/contract/maintenance.ts";
+import type { CleanupForecast } from "../../gateway/contract/maintenance.ts";
 import { useGateway } from "../data/connection.ts";
 import type { Approve } from "../settings/use-setting.ts";
 import { confirm } from "../ui/dialog-host.tsx";
@@ -23,7 +23,7 @@ export function useRuleApproval(): Approve {
   };
 }
 
-async function ask({ items, warnings }: Foreseen): Promise<boolean> {
+async function ask({ items, warnings }: CleanupForecast): Promise<boolean> {
   const [moved, erased] = [
     items.filter(({ action }) => action === "trash"),
     items.filter(({ action }) => action === "erase"),

@@ -1,5 +1,5 @@
 import { type RefObject, useEffect } from "react";
-import { marksOf } from "../../gateway/shared/text-match.ts";
+import { findMatches } from "../../gateway/shared/text-match.ts";
 import { highlightPattern } from "../search/highlight-pattern.ts";
 import { useView } from "../state/view.ts";
 
@@ -24,7 +24,7 @@ function findRanges(root: Element, pattern: RegExp): Range[] {
     const { node, start } = pieces[at] as (typeof pieces)[number];
     return [node, offset - start];
   }
-  for (const [start, end] of marksOf(text, pattern)) {
+  for (const [start, end] of findMatches(text, pattern)) {
     if (start === end) continue;
     const range = new Range();
     range.setStart(...pointAt(start, false));

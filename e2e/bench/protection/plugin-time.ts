@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { appendFileSync, copyFileSync, mkdirSync, readFileSync, utimesSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import type { Addition, createPlugin, OpenClaw } from "../../../gateway/protect/openclaw/plugin.ts";
+import type { createPlugin, OpenClaw, PromptAddition } from "../../../gateway/protect/openclaw/plugin.ts";
 import { BUNDLE, locateProtection } from "../../../gateway/protect/protector.ts";
 import { sessionsFolder } from "../../support/plain-home.ts";
 import type { Bench } from "../bench.ts";
@@ -44,7 +44,7 @@ export async function benchPluginTime({ report, scratch }: Bench): Promise<void>
     utimesSync(store, new Date(), new Date());
   }
 
-  async function beginTurn(index = 0): Promise<[ms: number, added: Addition | undefined]> {
+  async function beginTurn(index = 0): Promise<[ms: number, added: PromptAddition | undefined]> {
     const context = { sessionKey: keyOf(index), sessionId: rows[keyOf(index)].sessionId, runId: `${++turns}` };
     return timed(async () => hooks.before_prompt_build?.({ messages }, context));
   }

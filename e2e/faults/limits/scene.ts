@@ -7,7 +7,7 @@ import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import type { Page } from "@playwright/test";
 import type { GatewayClient } from "../../../gateway/contract/gateway.ts";
-import { stampOf } from "../../../gateway/files/stamp.ts";
+import { readFileStamp } from "../../../gateway/files/stamp.ts";
 import { connectWebSocket, type RemoteGateway } from "../../../gateway/shared/websocket-client.ts";
 import { App } from "../../support/app.ts";
 import { type ModelServer, startModelServer } from "../../support/model-server.ts";
@@ -89,7 +89,7 @@ export class Scene {
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, typeof content === "number" ? "" : content);
     if (typeof content === "number") truncateSync(path, content);
-    this.#stamps.set(path, stampOf(path));
+    this.#stamps.set(path, readFileStamp(path));
   };
 
   readonly rows = (): Record<string, { compactionCheckpoints?: unknown[] }> =>
@@ -114,7 +114,8 @@ export class Scene {
     } finally {
       newcomer.close();
     }
-    for (const [path, stamp] of refused ? this.#stamps : []) assert.equal(stampOf(path), stamp, `${path} changed`);
+    for (const [path, stamp] of refused ? this.#stamps : [])
+      assert.equal(readFileStamp(path), stamp, `${path} changed`);
   }
 
   async dispose(): Promise<void> {

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import type { Attention, AttentionItem } from "../../contract/attention.ts";
 import { examples } from "../arguments.ts";
 import { formatCount, oneLine } from "../format.ts";
-import { warnOf, withGateway } from "../kit.ts";
+import { printWarnings, withGateway } from "../kit.ts";
 import { quote } from "../remedies.ts";
 
 const RULES_SHOWN = 5;
@@ -17,7 +17,7 @@ export function addAttentionCommands(program: Command): void {
     .action((_options, command: Command) =>
       withGateway(command, { modernNode: true }, async ({ gateway, report }) => {
         const { items, dismissedCount, problems } = await gateway.call("attention.list", { wait: true });
-        warnOf(problems);
+        printWarnings(problems);
         report({ items, dismissedCount }, describe);
       }),
     );

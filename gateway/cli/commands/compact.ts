@@ -5,7 +5,7 @@ import type { GatewayClient } from "../../contract/gateway.ts";
 import { formatNumber } from "../../shared/format-number.ts";
 import { examples, wholeNumber } from "../arguments.ts";
 import { formatCount } from "../format.ts";
-import { type Invocation, warnOf, withGateway } from "../kit.ts";
+import { type Invocation, printWarnings, withGateway } from "../kit.ts";
 import { warn } from "../output.ts";
 import { onInterrupt } from "../terminal.ts";
 
@@ -63,7 +63,7 @@ async function compact(invocation: Invocation, typedKey: string, options: Compac
       if (model) await invocation.share();
       warn(model ? `Summarising with ${model}.` : "No model is set, so the summary is a local digest.");
     }
-    warnOf((await gateway.call("transcript.page", { key, limit: 1 })).problems);
+    printWarnings((await gateway.call("transcript.page", { key, limit: 1 })).problems);
     // Between two calls, the gateway has nothing to cancel.
     if (interrupted) throw new GatewayError("cancelled", "The compaction was cancelled.");
     const result = await gateway.call("compaction.run", { ...cut, focus: options.focus, dryRun: options.dryRun });

@@ -6,7 +6,7 @@ import { describeFill, namePromptPart } from "../../shared/describe-fill.ts";
 import { formatNumber } from "../../shared/format-number.ts";
 import { examples } from "../arguments.ts";
 import { formatContextUse, formatCount, formatTable, oneLine } from "../format.ts";
-import { warnOf, withGateway } from "../kit.ts";
+import { printWarnings, withGateway } from "../kit.ts";
 
 const PREVIEW_CHARACTERS = 72;
 const ITEMS_SHOWN = 15;
@@ -30,7 +30,7 @@ export function addContextCommand(program: Command): void {
         const { problems, ...listing } = await (namesFile(target)
           ? gateway.call("context.file", { file: resolve(target), ...view })
           : gateway.call("context.messages", { key: target, ...view }));
-        warnOf(problems);
+        printWarnings(problems);
         report(listing, describe);
       }),
     );

@@ -1,9 +1,9 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { JobView, Run, Schedule, TaskState } from "../../contract/automation.ts";
+import type { JobView, Schedule, TaskRun, TaskState } from "../../contract/automation.ts";
 import { GatewayError } from "../../contract/errors.ts";
 import { examples, wholeNumber } from "../arguments.ts";
 import { formatTable, formatTime, oneLine } from "../format.ts";
-import { type Invocation, warnOf, withGateway } from "../kit.ts";
+import { type Invocation, printWarnings, withGateway } from "../kit.ts";
 
 interface AddOptions {
   cron?: string;
@@ -119,11 +119,11 @@ async function list({ gateway, report }: Invocation): Promise<void> {
     ...heartbeats.map((heartbeat) => row(heartbeat, "Heartbeat", describeInterval(heartbeat.everyMs))),
     ...(webhook.enabled ? [row(webhook, "Webhook", webhook.url ?? webhook.problem ?? "not listening")] : []),
   ];
-  warnOf(
+  printWarnings(
     rows.length > 0 && !resident ? [...problems, "Nothing runs until the app or `tidemark serve` is open."] : problems,
   );
   const theirs = await gateway.call("openclaw.jobs", {});
-  warnOf(theirs.problem ? [theirs.problem] : []);
+  printWarnings(theirs.problem ? [theirs.problem] : []);
   const theirRows = theirs.jobs.map(({ id, name, enabled, schedule, nextRunAt, lastStatus = "" }) => [
     oneLine(id, 40),
     oneLine(name, 40),
@@ -146,7 +146,7 @@ function nextOf({ needsApproval, nextRunAt, schedulesOff }: Omit<TaskState, "id"
   return nextRunAt ? formatTime(nextRunAt) : "none";
 }
 
-function describeRuns(runs: Run[]): string {
+function describeRuns(runs: TaskRun[]): string {
   const rows = runs.map(({ startedAt, trigger, status, detail = "" }) => [
     formatTime(startedAt),
     trigger,

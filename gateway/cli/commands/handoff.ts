@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import type { Command } from "commander";
 import { HANDOFF_TOKENS } from "../../contract/limits.ts";
 import { examples, wholeNumber } from "../arguments.ts";
-import { warnOf, withGateway } from "../kit.ts";
+import { printWarnings, withGateway } from "../kit.ts";
 import { printJson, writeDocument } from "../output.ts";
 import { namesFile } from "./context.ts";
 
@@ -29,7 +29,7 @@ export function addHandoffCommand(program: Command): void {
           ? gateway.call("handoff.file", { file: resolve(target), tokens })
           : gateway.call("handoff.write", { key: target, tokens }));
         const { text, project, fileName } = brief;
-        if (brief.lacksRules) warnOf(["Some rules found no room in the brief. Raise --tokens to fit more."]);
+        if (brief.lacksRules) printWarnings(["Some rules found no room in the brief. Raise --tokens to fit more."]);
         if (to === undefined) return json ? printJson(brief) : writeDocument(text);
         if (to.toLowerCase() !== TIDEMARK)
           return report(await gateway.call("handoff.command", { program: to, text, project }), (made) => made.command);

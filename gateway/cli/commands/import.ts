@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import type { Command } from "commander";
 import { examples } from "../arguments.ts";
 import { formatCount } from "../format.ts";
-import { warnOf, withGateway } from "../kit.ts";
+import { printWarnings, withGateway } from "../kit.ts";
 
 export function addImportCommand(program: Command): void {
   program
@@ -14,7 +14,7 @@ export function addImportCommand(program: Command): void {
       withGateway(command, { create: true }, async ({ gateway, report }) => {
         const result = await gateway.call("sessions.import", { file: resolve(file), key });
         const { session, entryCount, problems } = result;
-        warnOf(problems);
+        printWarnings(problems);
         report(
           { ...session, entryCount, problems },
           () => `Imported ${formatCount(entryCount, "entry", "entries")} as ${session.key}.`,

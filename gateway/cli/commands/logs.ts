@@ -4,7 +4,7 @@ import { userFolders } from "../../host/user-folders.ts";
 import { parseRecord } from "../../shared/json.ts";
 import { examples, wholeNumber } from "../arguments.ts";
 import { oneLine } from "../format.ts";
-import { type GlobalOptions, homeOf } from "../kit.ts";
+import { type GlobalOptions, resolveHome } from "../kit.ts";
 import { isOutputOpen, print, printJson, warn } from "../output.ts";
 import { onInterrupt } from "../terminal.ts";
 
@@ -20,7 +20,7 @@ export function addLogsCommand(program: Command): void {
     .option("-f, --follow", "keep printing what is added, until Ctrl-C")
     .option("--limit <count>", "how many earlier lines to print", wholeNumber(0), 200)
     .addHelpText("after", examples("tidemark logs --follow", "tidemark logs --json --limit 1000"))
-    .action((_options, command: Command) => printLog(homeOf(command).path, command.optsWithGlobals<LogOptions>()));
+    .action((_options, command: Command) => printLog(resolveHome(command).path, command.optsWithGlobals<LogOptions>()));
 }
 
 /** Needs no gateway, so it works when nothing else does. */

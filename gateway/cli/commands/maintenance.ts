@@ -8,7 +8,7 @@ import { openClawFinder } from "../../sources/openclaw/presence.ts";
 import { examples } from "../arguments.ts";
 import { describeCleanup, describeDiagnosis, describeTrash, describeUsage, formatBytes } from "../describe-storage.ts";
 import { formatCount } from "../format.ts";
-import { type GlobalOptions, type Invocation, warnOf, withGateway } from "../kit.ts";
+import { type GlobalOptions, type Invocation, printWarnings, withGateway } from "../kit.ts";
 import { print, printJson } from "../output.ts";
 import { canAsk, confirm } from "../terminal.ts";
 
@@ -145,7 +145,7 @@ async function cleanUp({ fixDmScope, ...options }: CleanupOptions, command: Comm
   return withStore(command, async ({ gateway, json }, agentId) => {
     const cleanup = await gateway.call("cleanup.run", { ...options, agentId });
     const { reports, notes } = cleanup;
-    warnOf(notes);
+    printWarnings(notes);
     if (!json) return print(describeCleanup(cleanup));
     const { allAgents } = command.optsWithGlobals<StoreOptions>();
     const dryRun = options.dryRun ?? false;

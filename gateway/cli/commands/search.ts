@@ -8,7 +8,7 @@ import { hasCode } from "../../files/errors.ts";
 import { readExport } from "../../shared/export-stream.ts";
 import { examples, wholeNumber } from "../arguments.ts";
 import { formatCount, oneLine } from "../format.ts";
-import { homeOf, warnOf, withGateway } from "../kit.ts";
+import { printWarnings, resolveHome, withGateway } from "../kit.ts";
 import { flushOutput, isOutputOpen, warn, writeDocument } from "../output.ts";
 
 interface ExportOptions {
@@ -44,7 +44,7 @@ function search(words: string[], { limit }: { limit: number }, command: Command)
   if (!text.trim()) throw new GatewayError("invalid", "There is no text to search for.");
   return withGateway(command, { modernNode: true }, async ({ gateway, report, share }) => {
     await share();
-    const source = homeOf(command).source === "given" ? HOME_SOURCE : undefined;
+    const source = resolveHome(command).source === "given" ? HOME_SOURCE : undefined;
     let told = 0;
     gateway.subscribe((event) => {
       const { done, total } =
@@ -54,7 +54,7 @@ function search(words: string[], { limit }: { limit: number }, command: Command)
       told = Math.max(told, percent);
     });
     const { complete: _complete, ...result } = await gateway.call("search.query", { text, limit, source });
-    warnOf(result.problems);
+    printWarnings(result.problems);
     report(result, describeHits);
   });
 }

@@ -4,7 +4,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { messageOf } from "../../contract/errors.ts";
 import { userFolders } from "../../host/user-folders.ts";
 import { type JoinedHome, joinHome } from "../../server/join-home.ts";
-import { type Address, listenAsUsual } from "../../server/usual-address.ts";
+import { listenAsUsual, type WebAddress } from "../../server/usual-address.ts";
 import type { WebServer } from "../../server/web-server.ts";
 import { examples, wholeNumber } from "../arguments.ts";
 import { withGateway } from "../kit.ts";
@@ -74,7 +74,7 @@ async function serve(
   await withGateway(command, { create: true, resident: true }, async ({ direct, status, report }) => {
     const { listenOnWeb } = await import("../../server/web-server.ts");
     const interfaceFolder = fileURLToPath(new URL("../renderer/", import.meta.url));
-    async function listen({ port, token }: Address): Promise<WebServer & { token: string }> {
+    async function listen({ port, token }: WebAddress): Promise<WebServer & { token: string }> {
       const options = { host, port, token: given ?? token, proxies: publicUrl, interfaceFolder, openSample };
       return { ...(await listenOnWeb(direct, options)), token };
     }

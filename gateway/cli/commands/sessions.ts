@@ -5,7 +5,7 @@ import { HOME_SOURCE } from "../../contract/sources.ts";
 import { formatNumber } from "../../shared/format-number.ts";
 import { examples, wholeNumber } from "../arguments.ts";
 import { formatAge, formatContextUse, formatCount, formatTable, oneLine } from "../format.ts";
-import { homeOf, type Invocation, withGateway } from "../kit.ts";
+import { type Invocation, resolveHome, withGateway } from "../kit.ts";
 import { print, printJson, warn } from "../output.ts";
 
 interface ListOptions {
@@ -80,7 +80,7 @@ export function addSessionsCommand(program: Command): Command {
       if (command.args.length > 0) command.error(`error: unknown command 'sessions ${command.args[0]}'`);
       const options = command.optsWithGlobals<ListOptions>();
       // With --home, all is that home alone.
-      const source = options.source === "all" && homeOf(command).source === "given" ? HOME_SOURCE : options.source;
+      const source = options.source === "all" && resolveHome(command).source === "given" ? HOME_SOURCE : options.source;
       const programs = source !== undefined && source !== HOME_SOURCE;
       return withGateway(command, { store: options.store, programs, noHome: programs }, (invocation) =>
         list(invocation, { ...options, source }),

@@ -3,7 +3,7 @@ import type { SourceView } from "../../contract/sources.ts";
 import { formatNumber } from "../../shared/format-number.ts";
 import { examples } from "../arguments.ts";
 import { formatTable } from "../format.ts";
-import { homeOf, warnOf, withGateway } from "../kit.ts";
+import { printWarnings, resolveHome, withGateway } from "../kit.ts";
 
 export function addSourcesCommands(program: Command): void {
   const sources = program
@@ -15,10 +15,10 @@ export function addSourcesCommands(program: Command): void {
     .command("list", { isDefault: true })
     .description("list the sources; the same as no command")
     .action((_options, command: Command) => {
-      const isAlone = homeOf(command).source === "given";
+      const isAlone = resolveHome(command).source === "given";
       return withGateway(command, { programs: !isAlone }, async ({ gateway, report }) => {
         const listed = (await gateway.call("sources.list", {})).slice(0, isAlone ? 1 : undefined);
-        warnOf(listed.flatMap(({ problem }) => problem ?? []));
+        printWarnings(listed.flatMap(({ problem }) => problem ?? []));
         report({ sources: listed }, describe);
       });
     });

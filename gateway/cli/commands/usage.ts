@@ -11,7 +11,7 @@ import { describeCompactionCost, describeCost, explainCosts, MISS_CAUSE_TITLES }
 import { formatNumber } from "../../shared/format-number.ts";
 import { examples } from "../arguments.ts";
 import { formatCount, formatTable, oneLine } from "../format.ts";
-import { warnOf, withGateway } from "../kit.ts";
+import { printWarnings, withGateway } from "../kit.ts";
 
 const LABEL_CHARACTERS = 48;
 
@@ -43,7 +43,7 @@ export function addUsageCommand(program: Command): void {
           until: until?.setHours(24),
           wait: true,
         });
-        warnOf(problems);
+        printWarnings(problems);
         report({ totals, rows: rows[by] ?? [], misses, compactions, unpricedModels }, (value) => describe(value, by));
       });
     });

@@ -55,10 +55,10 @@ export function rowAfterCompaction(
   };
 }
 
-export function checkpointOf({ row }: Session, entryId: string): Checkpoint | undefined {
+export function findCheckpoint({ row }: Session, entryId: string): Checkpoint | undefined {
   return checkpointsOf(row).find(({ postCompaction }) => (postCompaction.entryId ?? postCompaction.leafId) === entryId);
 }
 
-export function triggerOf(checkpoint: Checkpoint | undefined): CompactionTrigger | undefined {
+export function readTrigger(checkpoint: Checkpoint | undefined): CompactionTrigger | undefined {
   return (Object.keys(REASONS) as CompactionTrigger[]).find((trigger) => REASONS[trigger] === checkpoint?.reason);
 }

@@ -6,8 +6,8 @@ import type { SessionRow } from "../../home/store/row.ts";
 import type { LockedTranscript, TranscriptFields } from "../../home/store/writer.ts";
 import { type Choices, settleChoices } from "../../ledger/choices.ts";
 import { storeLedger } from "../../ledger/stored.ts";
-import type { Keeper } from "../../rules/keeper.ts";
 import { markChoice } from "../../rules/marks.ts";
+import type { RuleService } from "../../rules/service.ts";
 import { type NewEntry, newEntryId } from "../../sources/session-format/stored-entry.ts";
 import { listTail } from "../plan/prepare.ts";
 import { requireWorthwhile } from "../plan/worthwhile.ts";
@@ -19,7 +19,7 @@ import { successorSeed } from "./successor.ts";
 /** Writes a draft as the session's next compaction. It holds the write lock only for this, and checks the leaf again. */
 export async function commitDraft(
   core: Core,
-  keeper: Keeper,
+  ruleService: RuleService,
   draft: Draft,
   signal?: AbortSignal,
 ): Promise<CompactionResult> {
@@ -28,11 +28,11 @@ export async function commitDraft(
   const { key, row } = job.session;
   const { leafId: _before, ...placed } = await core.writer.withLock(
     key,
-    (locked) => write(core, keeper, draft, locked, signal),
+    (locked) => write(core, ruleService, draft, locked, signal),
     { sessionId: row.sessionId, signal },
   );
   // What was kept while the summary was being written is not in its text, which must stay as it was shown.
-  await keeper.remind(key).catch((error) => warnAfterCommit(core, error));
+  await ruleService.remind(key).catch((error) => warnAfterCommit(core, error));
   return { ...placed, summary, model, tokensBefore: job.plan.tokensBefore, dropped: viewOfDraft(draft).loss.items };
 }
 
@@ -43,7 +43,7 @@ function warnAfterCommit({ log }: Core, error: unknown): void {
 
 async function write(
   core: Core,
-  keeper: Keeper,
+  ruleService: RuleService,
   draft: Draft,
   locked: LockedTranscript,
   signal?: AbortSignal,
@@ -54,7 +54,7 @@ async function write(
   const placement = await place(core, draft, locked, added);
   const predecessor =
     job.settings.truncateAfterCompaction && leafId ? { sessionId: session.row.sessionId, leafId } : undefined;
-  const choices = settleChoices([...(await keeper.readOwnChoices(session)), ...draft.choices]);
+  const choices = settleChoices([...(await ruleService.readOwnChoices(session)), ...draft.choices]);
   const entries = [compactionEntry(draft, placement, predecessor, choices), ...draft.choices.map(markChoice)];
   const changeRow = (row: SessionRow, target: TranscriptFields): Partial<SessionRow> =>
     rowAfterCompaction(row, job, placement, target, core.now());

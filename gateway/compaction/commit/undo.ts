@@ -4,12 +4,12 @@ import { forkFields } from "../../home/store/carry-over.ts";
 import { parseTranscriptName } from "../../home/store/file-names.ts";
 import { estimatedUsage } from "../../home/store/row.ts";
 import { requireOpen } from "../../home/store/writer.ts";
-import { refreshRowTokens } from "../../rules/keeper.ts";
+import { refreshRowTokens } from "../../rules/service.ts";
 import { newSessionKey } from "../../sessions/keys.ts";
 import type { Session } from "../../sessions/sources.ts";
 import { asString } from "../../shared/json.ts";
 import { linesToCopy } from "../../sources/reader/copy.ts";
-import { type PastCompaction, type Place, placeBefore } from "../history/origin.ts";
+import { type BranchTip, findTipBefore, type PastCompaction } from "../history/origin.ts";
 import { compactedEntries, relinked } from "./successor.ts";
 
 /** The row field that says where an undo left the leaf. */
@@ -19,7 +19,7 @@ export async function undoCompaction(
   core: Core,
   past: PastCompaction,
 ): Promise<{ undoneEntryId: string; leafId: string | null; tokens: number }> {
-  const before = await placeBefore(core.sessions, past);
+  const before = await findTipBefore(core.sessions, past);
   if (!before.whole) {
     throw new GatewayError(
       "not-found",
@@ -79,7 +79,7 @@ export async function branchFromCompaction(core: Core, { session, entry, after }
 }
 
 /** Makes a place the session's leaf. Nothing is removed: what followed it stays in the tree, or on the timeline. */
-async function moveTo(core: Core, session: Session, { transcript, leafId }: Place): Promise<void> {
+async function moveTo(core: Core, session: Session, { transcript, leafId }: BranchTip): Promise<void> {
   requireOpen(session);
   const current = core.sessions.transcriptOf(session);
   const elsewhere = transcript.source.location !== current.source.location;
@@ -93,7 +93,7 @@ async function moveTo(core: Core, session: Session, { transcript, leafId }: Plac
 async function ownFileOf(
   core: Core,
   session: Session,
-  transcript: Place["transcript"],
+  transcript: BranchTip["transcript"],
 ): Promise<{ sessionId: string; sessionFile: string }> {
   const { transcriptId, location } = transcript.source;
   const name = parseTranscriptName(transcriptId);

@@ -5,11 +5,11 @@ import type { TreeNode } from "../../conversation/tree.ts";
 import type { Reading } from "../../core.ts";
 import { parseTranscriptName } from "../../home/store/file-names.ts";
 import type { Session } from "../../sessions/sources.ts";
-import { type TimelineStop, timelineOf } from "../../sessions/timeline.ts";
+import { listSessionTranscripts, type SessionTranscript } from "../../sessions/timeline.ts";
 import { asNumber, asString } from "../../shared/json.ts";
 import type { Transcript } from "../../sources/reader/transcript.ts";
 import { previewOf } from "../../text.ts";
-import { checkpointOf, triggerOf } from "../commit/checkpoint.ts";
+import { findCheckpoint, readTrigger } from "../commit/checkpoint.ts";
 import { ourDetails } from "../commit/details.ts";
 
 const MAX_ITEMS = 500;
@@ -23,13 +23,13 @@ interface Found {
 }
 
 /** A session's compactions, failed attempts and memory flushes in all its transcripts, newest first. */
-export async function historyOf(core: Reading, session: Session): Promise<HistoryItem[]> {
-  const stops = await timelineOf(core.sessions, session);
+export async function listCompactions(core: Reading, session: Session): Promise<HistoryItem[]> {
+  const stops = await listSessionTranscripts(core.sessions, session);
   const live = liveStops(stops);
   const fork = stops.findLastIndex(({ began }) => began === "fork");
   const found = new Map<string, Found>();
   // An entry copied into several transcripts is judged by the current one, else by the newest live one.
-  const weight = (stop: TimelineStop): number => Number(live.has(stop)) + Number(stop.current);
+  const weight = (stop: SessionTranscript): number => Number(live.has(stop)) + Number(stop.current);
   for (const stop of stops.toReversed().sort((a, b) => weight(b) - weight(a))) {
     // What a parent did after this session was forked from it is not this session's history.
     const until = stops.indexOf(stop) < fork ? (stops[fork]?.startedAt ?? 0) : Number.POSITIVE_INFINITY;
@@ -46,7 +46,7 @@ export async function historyOf(core: Reading, session: Session): Promise<Histor
 
 async function* itemsIn(
   session: Session,
-  { transcript, transcriptId }: TimelineStop,
+  { transcript, transcriptId }: SessionTranscript,
   live: boolean,
 ): AsyncGenerator<HistoryItem> {
   const tree = await transcript.whole();
@@ -77,7 +77,7 @@ async function measure({ meter }: Reading, { item, transcript }: Found): Promise
 }
 
 /** The transcripts that lead to the current one or to a reset. The others are successors that an undo has left. */
-function liveStops(stops: TimelineStop[]): Set<TimelineStop> {
+function liveStops(stops: SessionTranscript[]): Set<SessionTranscript> {
   const live = new Set(
     stops.filter(
       ({ current, began, transcriptId }) =>
@@ -109,9 +109,9 @@ function compactionItem(
       focus: focus && previewOf(focus, 300),
     };
   }
-  const checkpoint = checkpointOf(session, entry.id);
+  const checkpoint = findCheckpoint(session, entry.id);
   // Only a manual compaction keeps nothing.
-  const stated = (entry.trigger as CompactionTrigger | undefined) ?? triggerOf(checkpoint);
+  const stated = (entry.trigger as CompactionTrigger | undefined) ?? readTrigger(checkpoint);
   const trigger = stated ?? (node.firstKeptId === entry.id ? "manual" : undefined);
   return {
     kind: "compaction",

@@ -4,13 +4,13 @@ import type { Params, Result } from "../../contract/gateway.ts";
 import { type Message, proseOf, speechOf, textOf } from "../../conversation/message.ts";
 import { isRetired } from "../../ledger/choices.ts";
 import type { LedgerItem } from "../../ledger/item.ts";
-import { type Holdings, LossCheck, listFacts, MIN_FOUND_CHARS, showFact } from "../../ledger/losses.ts";
+import { LossCheck, listFacts, MIN_FOUND_CHARS, type ModelInput, showFact } from "../../ledger/losses.ts";
 import type { Notes } from "../../ledger/notes.ts";
 import { findPresent } from "../../ledger/reminders.ts";
 import { isInForce, listRules, withRevisions } from "../../ledger/rule-list.ts";
 import { asKept } from "../../ledger/stored.ts";
 import { splitSummary } from "../../ledger/summary.ts";
-import type { Keeper, Known } from "../../rules/keeper.ts";
+import type { NotesAndChoices, RuleService } from "../../rules/service.ts";
 import { maskSecrets } from "../../secrets.ts";
 import type { SessionDirectory } from "../../sessions/directory.ts";
 import type { Transcript } from "../../sources/reader/transcript.ts";
@@ -18,14 +18,14 @@ import { applyHygiene } from "../../views/context/hygiene.ts";
 import { rebuildContext } from "../../views/context/rebuild.ts";
 import { ourDetails } from "../commit/details.ts";
 import { flagInventedQuotes, NOT_TYPED, typedAmong } from "../summarise/audit.ts";
-import { findCompaction, type PastCompaction, placeBefore } from "./origin.ts";
+import { findCompaction, findTipBefore, type PastCompaction } from "./origin.ts";
 
 /** What a model is given by a summary and the messages after it. */
-export function describeHoldings(
+export function describeModelInput(
   summary: string,
   tail: readonly (Message & { omitted?: string })[],
   ledger: readonly LedgerItem[],
-): Holdings {
+): ModelInput {
   const sent = tail.filter(({ omitted }) => !omitted);
   return {
     texts: [summary, ...sent.map((message) => maskSecrets(textOf(message)))],
@@ -37,34 +37,38 @@ export function describeHoldings(
 
 export function reportLosses(
   check: LossCheck,
-  holdings: Holdings,
+  modelInput: ModelInput,
   { transcript, notes }: { transcript: Transcript; notes: Notes },
   inventedQuotes: string[],
 ): LossReport {
-  const { items, counts } = check.report(holdings);
+  const { items, counts } = check.report(modelInput);
   const { total, lost } = counts.request;
   // Messages that earlier ledgers left out are counted, though they were not read again.
   const request = { total: total + notes.leftOut, lost: lost + notes.leftOut };
   return { transcriptId: transcript.source.transcriptId, items, counts: { ...counts, request }, inventedQuotes };
 }
 
-interface PastLoss extends Known {
+interface PastLoss extends NotesAndChoices {
   transcript: Transcript;
   check: LossCheck;
-  holdings: Holdings;
+  modelInput: ModelInput;
   summary: string;
 }
 
 /** All that was said before a past compaction, ours or another program's, and what that left the model with. */
-async function readPastLoss(sessions: SessionDirectory, keeper: Keeper, past: PastCompaction): Promise<PastLoss> {
+async function readPastLoss(
+  sessions: SessionDirectory,
+  ruleService: RuleService,
+  past: PastCompaction,
+): Promise<PastLoss> {
   const { session, entry, after } = past;
-  const before = await placeBefore(sessions, past);
-  const { notes } = await keeper.read(session, { budget: Number.POSITIVE_INFINITY }, before);
-  const now = await keeper.read(session);
+  const before = await findTipBefore(sessions, past);
+  const { notes } = await ruleService.read(session, { budget: Number.POSITIVE_INFINITY }, before);
+  const now = await ruleService.read(session);
   // A rule that has been withdrawn since is no loss any more.
   const ended = new Set(listRules(now.notes, now.choices).flatMap((rule) => (isInForce(rule) ? [] : rule.id)));
   const tail = (await listSent(after.transcript, after.leafId)).filter(({ entryId }) => entryId !== entry.id);
-  tail.push(...(await keeper.additions.listAfter(session, after.transcript, entry)));
+  tail.push(...(await ruleService.additions.listAfter(session, after.transcript, entry)));
   const summary = maskSecrets(proseOf(entry.message));
   // What was kept only afterwards is reported as what it was then.
   const then = new Map(
@@ -73,7 +77,7 @@ async function readPastLoss(sessions: SessionDirectory, keeper: Keeper, past: Pa
   const facts = listFacts(notes, listRules(notes, then), then).filter(
     ({ id, kind }) => kind !== "rule" || !ended.has(id),
   );
-  const holdings = describeHoldings(summary, tail, ourDetails(entry)?.ledger ?? []);
+  const modelInput = describeModelInput(summary, tail, ourDetails(entry)?.ledger ?? []);
   // A compaction may keep copies of messages, which have ids of their own.
   const copied = new Set(
     tail.flatMap((message) =>
@@ -81,8 +85,15 @@ async function readPastLoss(sessions: SessionDirectory, keeper: Keeper, past: Pa
     ),
   );
   const originals = [...notes.messages.values()].filter(({ text }) => copied.has(text)).map(({ id }) => id);
-  holdings.entryIds = new Set([...holdings.entryIds, ...originals]);
-  return { notes, choices: now.choices, transcript: before.transcript, check: new LossCheck(facts), holdings, summary };
+  modelInput.entryIds = new Set([...modelInput.entryIds, ...originals]);
+  return {
+    notes,
+    choices: now.choices,
+    transcript: before.transcript,
+    check: new LossCheck(facts),
+    modelInput,
+    summary,
+  };
 }
 
 async function listSent(transcript: Transcript, leafId?: string | null): Promise<Message[]> {
@@ -91,19 +102,19 @@ async function listSent(transcript: Transcript, leafId?: string | null): Promise
 
 export async function describeCompaction(
   sessions: SessionDirectory,
-  keeper: Keeper,
+  ruleService: RuleService,
   past: PastCompaction,
 ): Promise<Result<"compaction.detail">> {
-  const loss = await readPastLoss(sessions, keeper, past);
-  const { check, holdings, summary, notes, choices } = loss;
+  const loss = await readPastLoss(sessions, ruleService, past);
+  const { check, modelInput, summary, notes, choices } = loss;
   // Ours were checked when they were written.
-  const claims = holdings.narrative.split("\n").filter((line) => !ourDetails(past.entry) || line.includes(NOT_TYPED));
+  const claims = modelInput.narrative.split("\n").filter((line) => !ourDetails(past.entry) || line.includes(NOT_TYPED));
   const typed = typedAmong([...notes.messages.values()].map(({ text }) => text));
-  const report = reportLosses(check, holdings, loss, flagInventedQuotes(claims.join("\n"), typed).invented);
+  const report = reportLosses(check, modelInput, loss, flagInventedQuotes(claims.join("\n"), typed).invented);
   const shown = new Set(report.items.map(({ id }) => id));
   const missing = check.facts.filter(({ id, kind }) => shown.has(id) && kind !== "attachment" && kind !== "secret");
   const context = await rebuildContext(sessions.transcriptOf(past.session));
-  const added = await keeper.additions.findStanding(past.session, context.compaction);
+  const added = await ruleService.additions.findStanding(past.session, context.compaction);
   const sent = [...applyHygiene(context.messages).messages, ...(added ? [added.message] : [])];
   const sentIds = new Set(sent.map(({ entryId }) => entryId));
   const isBack = ({ id, kind, text }: LedgerItem): boolean =>
@@ -111,7 +122,7 @@ export async function describeCompaction(
   const back = new Set([...findPresent(missing, sent)].filter(isBack).map(({ id }) => id));
   return {
     summary,
-    ledger: holdings.ledger.map((item) => ({ ...showFact(item), retired: isRetired(choices, item.id) || undefined })),
+    ledger: modelInput.ledger.map((item) => ({ ...showFact(item), retired: isRetired(choices, item.id) || undefined })),
     loss: {
       ...report,
       encrypted: past.entry.encrypted || undefined,
@@ -123,12 +134,12 @@ export async function describeCompaction(
 /** The whole text of the dropped facts that the user chose from a loss report, and what may revise them. */
 export async function findDropped(
   sessions: SessionDirectory,
-  keeper: Keeper,
+  ruleService: RuleService,
   params: Params<"compaction.keep">,
 ): Promise<{ chosen: LedgerItem[]; revisions: LedgerItem[] }> {
   const past = await findCompaction(sessions, params, params.entryId);
-  const { check, holdings, notes, choices } = await readPastLoss(sessions, keeper, past);
-  const chosen = check.findMissing(holdings).filter(({ id }) => params.factIds.includes(id));
+  const { check, modelInput, notes, choices } = await readPastLoss(sessions, ruleService, past);
+  const chosen = check.findMissing(modelInput).filter(({ id }) => params.factIds.includes(id));
   if (chosen.length === 0) throw new GatewayError("not-found", "That compaction dropped no such item.");
   if (chosen.some(({ kind }) => kind === "attachment" || kind === "secret"))
     throw new GatewayError("invalid", "An attachment or a key cannot be kept. Send it again if the model needs it.");

@@ -5,13 +5,13 @@ import type { Compaction } from "../../conversation/entry.ts";
 import { givesMessage, type Tree, type TreeNode } from "../../conversation/tree.ts";
 import type { SessionDirectory } from "../../sessions/directory.ts";
 import type { Session } from "../../sessions/sources.ts";
-import { timelineOf } from "../../sessions/timeline.ts";
+import { listSessionTranscripts } from "../../sessions/timeline.ts";
 import type { Transcript } from "../../sources/reader/transcript.ts";
-import { checkpointOf } from "../commit/checkpoint.ts";
+import { findCheckpoint } from "../commit/checkpoint.ts";
 import { ourDetails } from "../commit/details.ts";
 
 /** A point in a session's history. */
-export interface Place {
+export interface BranchTip {
   transcript: Transcript;
   leafId: string | null;
 }
@@ -20,7 +20,7 @@ export interface PastCompaction {
   session: Session;
   entry: Compaction;
   /** Right after it. */
-  after: Place;
+  after: BranchTip;
 }
 
 /** A compaction by its id, or the last one of the active branch. */
@@ -44,18 +44,18 @@ export async function findCompaction(
  * so of all the transcripts that hold that point, this is the newest with the fullest context there.
  * It is not `whole` if the transcript that the compaction was made in is gone.
  */
-export async function placeBefore(
+export async function findTipBefore(
   sessions: SessionDirectory,
   { session, entry, after }: PastCompaction,
-): Promise<Place & { whole: boolean }> {
+): Promise<BranchTip & { whole: boolean }> {
   const parentId = await after.transcript.query((tree) => tree.parentOf(tree.get(entry.id))?.id ?? null);
   const own = { transcript: after.transcript, leafId: parentId };
-  const recorded = ourDetails(entry)?.predecessor ?? checkpointOf(session, entry.id)?.preCompaction;
+  const recorded = ourDetails(entry)?.predecessor ?? findCheckpoint(session, entry.id)?.preCompaction;
   const header = await after.transcript.header();
   // Older versions of OpenClaw kept a copy of the transcript with each checkpoint.
   const mayBeElsewhere = header?.parentSession || (recorded && recorded.sessionId !== header?.id);
   if (!mayBeElsewhere) return { ...own, whole: true };
-  const stops = await timelineOf(sessions, session);
+  const stops = await listSessionTranscripts(sessions, session);
   let best = { ...own, size: -1 };
   for (const { transcript, sessionId } of stops) {
     const tree = await transcript.whole();

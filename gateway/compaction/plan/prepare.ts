@@ -4,7 +4,7 @@ import type { Core } from "../../core.ts";
 import type { ReportProgress } from "../../host/activities.ts";
 import { buildLedger, type Ledger } from "../../ledger/ledger.ts";
 import { splitSummary } from "../../ledger/summary.ts";
-import type { Keeper, Known } from "../../rules/keeper.ts";
+import type { NotesAndChoices, RuleService } from "../../rules/service.ts";
 import type { Session } from "../../sessions/sources.ts";
 import { ASSUMED_WINDOW } from "../../sessions/window.ts";
 import type { Transcript } from "../../sources/reader/transcript.ts";
@@ -20,7 +20,7 @@ const STATE_SHARE = 0.4;
 export type CountTexts = (texts: readonly string[]) => Promise<number[]>;
 
 /** A planned compaction with all that is needed to write it. Making one changes nothing and calls no model. */
-export interface Job extends Known {
+export interface Job extends NotesAndChoices {
   request: CompactionRequest;
   session: Session;
   transcript: Transcript;
@@ -40,13 +40,13 @@ export interface Job extends Known {
 
 export interface Preparation {
   core: Core;
-  keeper: Keeper;
+  ruleService: RuleService;
   signal: AbortSignal;
   report: ReportProgress;
 }
 
 export async function prepareJob(preparation: Preparation, request: CompactionRequest): Promise<Job> {
-  const { core, keeper, signal, report } = preparation;
+  const { core, ruleService, signal, report } = preparation;
   const { sessions, meter, models, config } = core;
   const settings = config.get().agents.defaults.compaction;
   const { session, transcript } = await sessions.open({ key: request.key });
@@ -63,7 +63,7 @@ export async function prepareJob(preparation: Preparation, request: CompactionRe
   const count: CountTexts = (texts) => meter.estimateTexts(texts, context.calibration);
   const place = { transcript, leafId: context.leafId };
   const job = {
-    ...(await keeper.read(session, { signal, report, budget: plan.ledgerTokens }, place)),
+    ...(await ruleService.read(session, { signal, report, budget: plan.ledgerTokens }, place)),
     request,
     session,
     transcript,

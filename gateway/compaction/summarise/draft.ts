@@ -9,7 +9,7 @@ import { renderLedger } from "../../ledger/render.ts";
 import { markQuotedRules } from "../../ledger/rule-list.ts";
 import { asKept } from "../../ledger/stored.ts";
 import { joinSummary, readEdits, splitSummary } from "../../ledger/summary.ts";
-import { describeHoldings, reportLosses } from "../history/losses.ts";
+import { describeModelInput, reportLosses } from "../history/losses.ts";
 import { type Job, sizeNarrative, writeLedger } from "../plan/prepare.ts";
 import { findQuotedRules, flagInventedQuotes, type IsTyped, typedAmong } from "./audit.ts";
 import { finishNarrative, listTypedWords } from "./finish.ts";
@@ -117,8 +117,8 @@ export function tokensAfter({ job: { plan }, summaryTokens }: Draft): number {
 
 export function viewOfDraft(draft: Draft): CompactionDraft {
   const { job, summary, ledger, lookups } = draft;
-  const holdings = describeHoldings(summary, job.plan.kept, ledger.items);
-  const { invented } = flagInventedQuotes(draft.model ? holdings.narrative : "", lookups.isTyped);
+  const modelInput = describeModelInput(summary, job.plan.kept, ledger.items);
+  const { invented } = flagInventedQuotes(draft.model ? modelInput.narrative : "", lookups.isTyped);
   return {
     draftId: draft.id,
     summary,
@@ -128,6 +128,6 @@ export function viewOfDraft(draft: Draft): CompactionDraft {
     tokensAfter: tokensAfter(draft),
     model: draft.model,
     ledger: ledger.items.map(showFact),
-    loss: reportLosses(lookups.loss, holdings, job, invented),
+    loss: reportLosses(lookups.loss, modelInput, job, invented),
   };
 }

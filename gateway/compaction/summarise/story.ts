@@ -3,7 +3,7 @@ import { fileNameOf } from "../../files/paths.ts";
 import { isIdleReply } from "../../ledger/progress.ts";
 import { splitSentences } from "../../ledger/rules/sentences.ts";
 import { maskSecrets } from "../../secrets.ts";
-import { countOf, elideAt, previewOf } from "../../text.ts";
+import { elideAt, pluralise, previewOf } from "../../text.ts";
 
 const MAX_NAMED_FILES = 4;
 const MIN_TURN_CHARS = 160;
@@ -70,7 +70,7 @@ export function tellStory(turns: Turn[], chars: number): string {
       return room < 0;
     });
   const shown = turns.slice(skipped);
-  const note = skipped > 0 && shown.length > 0 ? `(Left out: ${countOf(skipped, "earlier turn")}.)\n` : "";
+  const note = skipped > 0 && shown.length > 0 ? `(Left out: ${pluralise(skipped, "earlier turn")}.)\n` : "";
   const lines = new Map<Turn, string>();
   room = chars - note.length;
   for (const turn of shown.toSorted((a, b) => a.reply.length - b.reply.length)) {

@@ -1,5 +1,5 @@
 import { GatewayError } from "../../contract/errors.ts";
-import { untilAborted } from "../../host/pace.ts";
+import { untilAborted } from "../../host/time-slicer.ts";
 import { LONGEST_TIMER_MS } from "../../shared/units.ts";
 
 /**

@@ -9,9 +9,9 @@ const QUEUED_PREVIEW_CHARS = 2000;
 const REMEMBERED_CHATS = 200;
 
 /** The part of a chat's state that is read from its row and transcript. */
-export type Standing = Pick<ChatState, "model" | "thinkingLevel" | "resumable">;
+export type ChatStatus = Pick<ChatState, "model" | "thinkingLevel" | "resumable">;
 
-interface Chat extends Standing {
+interface Chat extends ChatStatus {
   running: LiveTurn | null;
   /** Every turn that has been accepted and has not ended, the running one included. */
   turns: Map<string, { text: string; stop: AbortController }>;
@@ -29,8 +29,8 @@ export class Chats {
     this.#events = events;
   }
 
-  state(key: string, standing?: Standing): ChatState {
-    const { model, thinkingLevel, resumable, running, turns, last } = { ...this.#chat(key), ...standing };
+  state(key: string, status?: ChatStatus): ChatState {
+    const { model, thinkingLevel, resumable, running, turns, last } = { ...this.#chat(key), ...status };
     const queued = [...turns].flatMap(([turnId, { text }]) => (turnId === running?.turnId ? [] : { turnId, text }));
     return {
       revision: this.#revision,
@@ -48,10 +48,10 @@ export class Chats {
   }
 
   /** Returns the signal that Stop aborts. */
-  accept(key: string, turnId: string, text: string, standing: Standing): AbortSignal {
+  accept(key: string, turnId: string, text: string, status: ChatStatus): AbortSignal {
     const stop = new AbortController();
     const preview = excerptOf(text, QUEUED_PREVIEW_CHARS).text;
-    this.#change(key, standing, ({ turns }) => turns.set(turnId, { text: preview, stop }));
+    this.#change(key, status, ({ turns }) => turns.set(turnId, { text: preview, stop }));
     return stop.signal;
   }
 
@@ -66,7 +66,7 @@ export class Chats {
   }
 
   /** Returns the outcome as it is shown. */
-  end(outcome: TurnOutcome, standing: Standing): TurnOutcome {
+  end(outcome: TurnOutcome, status: ChatStatus): TurnOutcome {
     const { key, turnId, reply, error, unsent } = outcome;
     const last = {
       ...outcome,
@@ -75,7 +75,7 @@ export class Chats {
       unsent: unsent && maskSecrets(unsent),
     };
     const { running } = this.#chat(key);
-    const change = { ...standing, last, running: running?.turnId === turnId ? null : running };
+    const change = { ...status, last, running: running?.turnId === turnId ? null : running };
     this.#change(key, change, ({ turns }) => turns.delete(turnId));
     return last;
   }

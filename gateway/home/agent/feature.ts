@@ -13,7 +13,7 @@ import { Inbox } from "./inbox.ts";
 import { noLessons, type SessionLessons } from "./lessons.ts";
 import { acknowledge, type Submission, submit, type Ticket, type Work, withoutQueueing } from "./queue.ts";
 import { Receipts } from "./receipts.ts";
-import { standingOf } from "./standing.ts";
+import { readChatStatus } from "./standing.ts";
 import type { AgentParts, TurnRequest } from "./turn.ts";
 
 const REMEMBERED_SESSIONS = 500;
@@ -22,7 +22,7 @@ export type Agent = Feature &
   Pick<AgentParts, "runTurn" | "chats" | "inbox" | "receipts"> & { handlers: HandlersOf<typeof chatMethods> };
 
 type Wanted = Parameters<AgentParts["lifecycle"]["keyFor"]>[0];
-type Address = Pick<Ticket, "key" | "standing">;
+type Address = Pick<Ticket, "key" | "status">;
 
 export function createAgent(core: Core, others: Pick<AgentParts, "compaction" | "lifecycle" | "search">): Agent {
   const chats = new Chats(core.events);
@@ -58,7 +58,7 @@ export function createAgent(core: Core, others: Pick<AgentParts, "compaction" | 
 
   async function addressOf(wanted: Wanted): Promise<Address> {
     const key = await others.lifecycle.keyFor(wanted);
-    return { key, standing: await standingOf(core, key) };
+    return { key, status: await readChatStatus(core, key) };
   }
 
   async function runTurn({ key, signal, turnId = randomUUID(), ...conversation }: TurnRequest): Promise<TurnOutcome> {
@@ -77,7 +77,7 @@ export function createAgent(core: Core, others: Pick<AgentParts, "compaction" | 
 
   async function answerAtOnce(key: string, turnId: string, reply: Promise<string>): Promise<TurnOutcome> {
     const outcome: TurnOutcome = { key, turnId, status: "command", reply: await reply, notices: [] };
-    return chats.end(outcome, await standingOf(core, key));
+    return chats.end(outcome, await readChatStatus(core, key));
   }
 
   async function submitMessage(ticket: Ticket, conversation: Conversation, wait: boolean): Promise<Submission> {
@@ -99,8 +99,8 @@ export function createAgent(core: Core, others: Pick<AgentParts, "compaction" | 
     const { text, messageId, origin } = conversation;
     const { key, submission } = await inOrder(async () => {
       await recover();
-      const { key, standing } = await addressOf({ key: typed, origin });
-      const start = (): Promise<Submission> => submitMessage({ key, standing, turnId, text }, conversation, wait);
+      const { key, status } = await addressOf({ key: typed, origin });
+      const start = (): Promise<Submission> => submitMessage({ key, status, turnId, text }, conversation, wait);
       return { key, submission: await receipts.admit({ key, messageId, text }, start) };
     });
     return acknowledge(submission, { key, turnId, wait });
@@ -119,8 +119,8 @@ export function createAgent(core: Core, others: Pick<AgentParts, "compaction" | 
     "chat.stop": ({ key, turnId }) =>
       inOrder(async () => ({ stopped: chats.stop(await others.lifecycle.keyFor({ key }), turnId) })),
     async "chat.state"(params) {
-      const { key, standing } = await addressOf(params);
-      return chats.state(key, standing);
+      const { key, status } = await addressOf(params);
+      return chats.state(key, status);
     },
     "chat.commands": async () =>
       COMMANDS.map(({ name, description, argument, choices }) => ({ name, description, argument, choices })),

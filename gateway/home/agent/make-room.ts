@@ -2,7 +2,7 @@ import type { CompactionTrigger } from "../../contract/compaction.ts";
 import { GatewayError } from "../../contract/errors.ts";
 import type { ModelError } from "../../models/model-error.ts";
 import { formatNumber } from "../../shared/format-number.ts";
-import { ceilingOf } from "../../views/context/oversized.ts";
+import { maxRequestTokens } from "../../views/context/oversized.ts";
 import { flushMemory } from "./memory-flush.ts";
 import { buildPrompt, type Prompt } from "./prompt.ts";
 import { isVerbose } from "./toggles.ts";
@@ -101,7 +101,7 @@ export async function promptWithinBudget(turn: Turn, trigger: "threshold" | "mid
   if (prompt.tokens <= budget.compactAt || (trigger === "mid-turn" && !midTurnPrecheck.enabled)) return prompt;
 
   const isOverfull = ({ tokens, estimatedTokens }: Prompt): boolean =>
-    Math.min(tokens, estimatedTokens) > ceilingOf(budget);
+    Math.min(tokens, estimatedTokens) > maxRequestTokens(budget);
   const failure = await compact(turn, prompt, { trigger, urgent: isOverfull(prompt) });
   prompt = await buildPrompt(turn);
   if (!isOverfull(prompt)) return prompt;

@@ -8,8 +8,8 @@ import { formatNumber } from "../../shared/format-number.ts";
 import { sumOf } from "../../shared/units.ts";
 import { type Calibration, estimate, type Size, scaled } from "../../tokens/calibration.ts";
 import { applyHygiene } from "../../views/context/hygiene.ts";
-import { reportOf, sentTokens } from "../../views/context/meter.ts";
-import { ceilingOf, shortenOversized } from "../../views/context/oversized.ts";
+import { findReportedSize, sentTokens } from "../../views/context/meter.ts";
+import { maxRequestTokens, shortenOversized } from "../../views/context/oversized.ts";
 import { pruneToolResults } from "../../views/context/pruning.ts";
 import type { SessionLessons } from "./lessons.ts";
 import { thinkingLevelOf } from "./toggles.ts";
@@ -65,7 +65,7 @@ export function requireFit(
   tokens: number,
   { fixedTokens, budget }: Pick<Prompt, "fixedTokens" | "budget">,
 ): void {
-  const room = ceilingOf(budget) - fixedTokens;
+  const room = maxRequestTokens(budget) - fixedTokens;
   if (tokens <= Math.max(0, room)) return;
   throw new GatewayError(
     "too-large",
@@ -119,7 +119,7 @@ export async function buildPrompt(turn: Turn): Promise<Prompt> {
   const reportAt = messages.findLastIndex(usageOf);
   const countedAsIs =
     undercount === 1 && messages.every((message, index) => index > reportAt || message === clean[index]);
-  const isReported = context.messages.some(reportOf);
+  const isReported = context.messages.some(findReportedSize);
   const reported = context.tokens + sumOf(sizes) - sentTokens(context.messages);
 
   if (instructions.afterSummary && messages[0]?.role === "compactionSummary") {

@@ -1,10 +1,10 @@
 import type { TurnOutcome, TurnReceipt } from "../../contract/chat.ts";
 import { fromWireError, GatewayError, toWireError } from "../../contract/errors.ts";
 import type { Core } from "../../core.ts";
-import type { Chats, Standing } from "./chats.ts";
+import type { ChatStatus, Chats } from "./chats.ts";
 import type { LiveView } from "./live-view.ts";
 import type { Answer } from "./loop.ts";
-import { standingOf } from "./standing.ts";
+import { readChatStatus } from "./standing.ts";
 
 export interface Slot {
   key: string;
@@ -24,9 +24,9 @@ export interface Ticket {
   key: string;
   turnId: string;
   text: string;
-  standing: Standing;
+  status: ChatStatus;
   /** For a turn that another program runs, whose standing does not follow from our config. */
-  standingAfter?: typeof standingOf;
+  readStatusAfter?: typeof readChatStatus;
   signal?: AbortSignal;
   /** The outcome goes to a model and not to a screen, so its secrets stay in. */
   verbatim?: boolean;
@@ -58,14 +58,11 @@ export async function acknowledge(
 export function submit(
   core: Core,
   chats: Chats,
-  { key, turnId, text, standing, standingAfter = standingOf, ...ticket }: Ticket,
+  { key, turnId, text, status, readStatusAfter = readChatStatus, ...ticket }: Ticket,
   work: Work,
 ): Submission {
   if (chats.has(key, turnId)) throw new GatewayError("conflict", "That message has already been sent.");
-  const stopped = AbortSignal.any([
-    chats.accept(key, turnId, text, standing),
-    ...(ticket.signal ? [ticket.signal] : []),
-  ]);
+  const stopped = AbortSignal.any([chats.accept(key, turnId, text, status), ...(ticket.signal ? [ticket.signal] : [])]);
   const signal = AbortSignal.any([stopped, core.closing]);
   let live: LiveView | undefined;
   let unsent: string | undefined = text;
@@ -87,7 +84,7 @@ export function submit(
     };
     if (result.error) core.log.warn("a turn failed", { key, code: result.error.code });
     // The outcome matters more than the hints beside it, which `chat.state` can still be asked for.
-    const shown = chats.end(outcome, await standingAfter(core, key).catch(() => standing));
+    const shown = chats.end(outcome, await readStatusAfter(core, key).catch(() => status));
     return ticket.verbatim ? outcome : shown;
   }
 

@@ -1,14 +1,14 @@
 import type { Core } from "../../core.ts";
 import { parseKey } from "../../sessions/keys.ts";
 import type { Session } from "../../sessions/sources.ts";
-import type { Standing } from "./chats.ts";
+import type { ChatStatus } from "./chats.ts";
 import { thinkingLevelOf } from "./toggles.ts";
 
 /** Whether the session's branch ends where the model has yet to answer, and why. */
 export async function unfinishedTurn(
   { sessions, ownership }: Core,
   session: Session | undefined,
-): Promise<Standing["resumable"]> {
+): Promise<ChatStatus["resumable"]> {
   // While OpenClaw's gateway has the home, "running" is simply true.
   if (!session?.agent.capabilities.ofHome || ownership.findOpenClaw()) return null;
   const transcript = sessions.transcriptOf(session);
@@ -30,7 +30,7 @@ export function chosenModel({ models, sessions }: Core, key: string, session: Se
   return models.chainFor(parseKey(key).agentId ?? sessions.defaultAgentId(), session?.row)[0] ?? null;
 }
 
-export async function standingOf(core: Core, key: string): Promise<Standing> {
+export async function readChatStatus(core: Core, key: string): Promise<ChatStatus> {
   const session = await core.sessions.find(key);
   return {
     model: chosenModel(core, key, session),

@@ -1,11 +1,11 @@
 import type { ImageContent } from "@earendil-works/pi-ai";
-import type { Compaction } from "../../compaction/feature.ts";
+import type { CompactionFeature } from "../../compaction/feature.ts";
 import type { MessageOrigin, TurnOutcome } from "../../contract/chat.ts";
 import type { Core } from "../../core.ts";
 import type { ModelInfo, ModelRef } from "../../models/types.ts";
 import type { Search } from "../../views/search/feature.ts";
 import type { Lifecycle } from "../lifecycle/feature.ts";
-import type { Arrival } from "../lifecycle/prepare.ts";
+import type { PrepareOptions } from "../lifecycle/prepare.ts";
 import type { Chats } from "./chats.ts";
 import type { Inbox } from "./inbox.ts";
 import type { SessionLessons } from "./lessons.ts";
@@ -28,7 +28,7 @@ export interface TurnRequest {
   sessionId?: string;
   signal?: AbortSignal;
   /** For a sub-agent: the session to fork from, and the new row's own fields. */
-  fork?: Pick<Arrival, "parentKey" | "fields">;
+  fork?: Pick<PrepareOptions, "parentKey" | "fields">;
   /** Runs in the lane once nothing can refuse the message any more, before the session is prepared. */
   beforeTurn?(): Promise<void>;
 }
@@ -36,7 +36,7 @@ export interface TurnRequest {
 /** What turns and commands are built from. */
 export interface AgentParts {
   core: Core;
-  compaction: Compaction;
+  compaction: CompactionFeature;
   lifecycle: Lifecycle;
   search: Search;
   chats: Chats;

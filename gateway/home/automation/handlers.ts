@@ -1,12 +1,12 @@
 import { randomUUID } from "node:crypto";
-import type { automationMethods, JobView, Run, TaskState } from "../../contract/automation.ts";
+import type { automationMethods, JobView, TaskRun, TaskState } from "../../contract/automation.ts";
 import { GatewayError, messageOf } from "../../contract/errors.ts";
 import type { HandlersOf } from "../../contract/method.ts";
 import { isAgentId } from "../../sessions/keys.ts";
 import { sessionIdsOf } from "../store/row.ts";
 import type { RunHistory } from "./history.ts";
 import { earlierRunKey } from "./job-session.ts";
-import type { Job, JobFile } from "./jobs.ts";
+import type { CronJob, JobFile } from "./jobs.ts";
 import type { Runner } from "./runner.ts";
 import { comingTimes } from "./schedule.ts";
 import type { Scheduler } from "./scheduler.ts";
@@ -33,12 +33,12 @@ export function automationHandlers(parts: AutomationParts): HandlersOf<typeof au
     return id === WEBHOOK_ID ? id : findTask(id).id;
   }
 
-  async function stateOf(task: Task, lastRun?: Run, problems: string[] = []): Promise<TaskState> {
+  async function stateOf(task: Task, lastRun?: TaskRun, problems: string[] = []): Promise<TaskState> {
     const nextRunAt = await scheduler.nextRunOf(task).catch((error) => void problems.push(messageOf(error)));
     return { id: task.id, needsApproval: task.enabled && !approvals.has(task.id), nextRunAt, lastRun };
   }
 
-  function viewOf({ name, message, schedule, target, agentId, enabled }: Job, state: TaskState): JobView {
+  function viewOf({ name, message, schedule, target, agentId, enabled }: CronJob, state: TaskState): JobView {
     const timeZone =
       (schedule.kind === "cron" && schedule.timeZone) || Intl.DateTimeFormat().resolvedOptions().timeZone;
     const schedulesOff = !core.config.forBrowsing().cron.enabled;
@@ -49,7 +49,7 @@ export function automationHandlers(parts: AutomationParts): HandlersOf<typeof au
     return viewOf(jobs.get(id), await stateOf(findTask(id)));
   }
 
-  async function locate(run: Run): Promise<Run> {
+  async function locate(run: TaskRun): Promise<TaskRun> {
     const { key, sessionId } = run;
     if (!key || !sessionId) return run;
     const session = await core.sessions.find(key);
@@ -77,7 +77,7 @@ export function automationHandlers(parts: AutomationParts): HandlersOf<typeof au
     },
     "automation.allow": async ({ id }) => approvals.add(knownId(id)),
     // Only a turn of the schedule can have been taken already, so this always gives a run.
-    "automation.run": async ({ id }) => (await runner.runTask(findTask(id))) as Run,
+    "automation.run": async ({ id }) => (await runner.runTask(findTask(id))) as TaskRun,
     async "automation.runs"({ id, limit }) {
       const [runs = []] = await history.latest([knownId(id)], limit);
       return Promise.all(runs.map(locate));

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { DatabaseSync } from "node:sqlite";
-import type { Run } from "../../contract/automation.ts";
+import type { TaskRun } from "../../contract/automation.ts";
 import { GatewayError, messageOf } from "../../contract/errors.ts";
 import type { Core } from "../../core.ts";
 import { makeFolder } from "../../files/durable.ts";
@@ -25,7 +25,7 @@ export class RunHistory {
   }
 
   /** Undefined if the run due at that time has been taken already. */
-  begin(task: string, trigger: Run["trigger"], dueAt?: number): Promise<Run | undefined> {
+  begin(task: string, trigger: TaskRun["trigger"], dueAt?: number): Promise<TaskRun | undefined> {
     const run = { startedAt: this.#core.now(), trigger, status: "running" as const };
     const { keepLines } = this.#core.config.get().cron.runLog;
     return this.#write((database) => {
@@ -40,7 +40,7 @@ export class RunHistory {
     });
   }
 
-  async end({ id, ...run }: Run): Promise<void> {
+  async end({ id, ...run }: TaskRun): Promise<void> {
     try {
       await this.#write((database) =>
         database.prepare("UPDATE runs SET run = ? WHERE id = ?").run(JSON.stringify(run), id),
@@ -56,14 +56,14 @@ export class RunHistory {
   }
 
   /** The newest runs of each task. */
-  async latest(tasks: string[], limit: number): Promise<Run[][]> {
+  async latest(tasks: string[], limit: number): Promise<TaskRun[][]> {
     if (!existsSync(this.#path)) return tasks.map(() => []);
     // Not read-only, as the journal that a crash leaves must be rolled back before anything can be read.
     return this.#use((database) => {
       const select = database.prepare("SELECT id, run FROM runs WHERE task = ? ORDER BY id DESC LIMIT ?");
       return tasks.map((task) =>
-        select.all(task, limit).map((row): Run => {
-          const run: Run = { ...JSON.parse(String(row.run)), id: row.id };
+        select.all(task, limit).map((row): TaskRun => {
+          const run: TaskRun = { ...JSON.parse(String(row.run)), id: row.id };
           return run.status === "running" && !this.#running.has(run.id) ? { ...run, status: "interrupted" } : run;
         }),
       );

@@ -6,7 +6,7 @@ import { jobDraft } from "../../contract/automation.ts";
 import { GatewayError } from "../../contract/errors.ts";
 import { describeIssues } from "../../contract/method.ts";
 import type { Core } from "../../core.ts";
-import { stampOf } from "../../files/stamp.ts";
+import { readFileStamp } from "../../files/stamp.ts";
 
 const MAX_JOBS = 500;
 
@@ -17,7 +17,7 @@ const storedJob = jobDraft.loose().extend({
   since: z.number(),
 });
 const jobsFile = z.looseObject({ jobs: z.array(storedJob).max(MAX_JOBS).default([]) });
-export type Job = z.output<typeof storedJob>;
+export type CronJob = z.output<typeof storedJob>;
 
 /** `tidemark/cron/jobs.json`. A file that cannot be read is reported, and never overwritten. */
 export class JobFile {
@@ -31,18 +31,18 @@ export class JobFile {
     this.#path = join(core.ownership.folder, "cron", "jobs.json");
   }
 
-  all(): Job[] {
+  all(): CronJob[] {
     return this.#read().jobs;
   }
 
-  get(id: string): Job {
+  get(id: string): CronJob {
     const job = this.all().find((candidate) => candidate.id === id);
     if (!job)
       throw new GatewayError("not-found", `There is no job ${id}.`, { remedies: [{ kind: "list", of: "cron" }] });
     return job;
   }
 
-  change(change: (jobs: Job[]) => Job[]): Promise<void> {
+  change(change: (jobs: CronJob[]) => CronJob[]): Promise<void> {
     return this.#queue(async () => {
       await this.#core.ownership.claim();
       const content = this.#read();
@@ -54,12 +54,12 @@ export class JobFile {
     });
   }
 
-  patch(id: string, fields: Partial<Job>): Promise<void> {
+  patch(id: string, fields: Partial<CronJob>): Promise<void> {
     return this.change((jobs) => jobs.map((job) => (job.id === id ? { ...job, ...fields } : job)));
   }
 
   #read(): z.output<typeof jobsFile> {
-    const stamp = stampOf(this.#path);
+    const stamp = readFileStamp(this.#path);
     if (this.#loaded?.stamp !== stamp) {
       const parsed = jobsFile.safeParse(readConfigFile(this.#path));
       if (!parsed.success)

@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import type { Run } from "../../contract/automation.ts";
+import type { TaskRun } from "../../contract/automation.ts";
 import { fromWireError, GatewayError, listRemedies, toWireError } from "../../contract/errors.ts";
 import type { Core } from "../../core.ts";
 import { excerptOf } from "../../text.ts";
@@ -32,7 +32,7 @@ export class Runner {
   }
 
   /** A task never overlaps itself. With a `dueAt` it is a turn of the schedule, which is taken only once. */
-  async runTask(task: Task, dueAt?: number): Promise<Run | undefined> {
+  async runTask(task: Task, dueAt?: number): Promise<TaskRun | undefined> {
     const trigger = dueAt === undefined ? "manual" : "schedule";
     if (this.#active.has(task.id)) {
       if (trigger === "manual") throw new GatewayError("busy", "It is running already. Wait for that run to end.");
@@ -48,7 +48,12 @@ export class Runner {
   }
 
   /** What `perform` throws is recorded, then thrown on. */
-  record(id: string, trigger: Run["trigger"], perform: Task["perform"], dueAt?: number): Promise<Run | undefined> {
+  record(
+    id: string,
+    trigger: TaskRun["trigger"],
+    perform: Task["perform"],
+    dueAt?: number,
+  ): Promise<TaskRun | undefined> {
     const recorded = this.#record(id, trigger, perform, dueAt).finally(() => this.#pending.delete(recorded));
     this.#pending.add(recorded);
     return recorded;
@@ -60,20 +65,20 @@ export class Runner {
 
   async #record(
     id: string,
-    trigger: Run["trigger"],
+    trigger: TaskRun["trigger"],
     perform: Task["perform"],
     dueAt?: number,
-  ): Promise<Run | undefined> {
+  ): Promise<TaskRun | undefined> {
     const begun = await this.#history.begin(id, trigger, dueAt);
     if (!begun) return undefined;
-    const end = async (outcome: Partial<Run>): Promise<Run> => {
+    const end = async (outcome: Partial<TaskRun>): Promise<TaskRun> => {
       const detail = excerptOf(outcome.detail ?? "", DETAIL_CHARS).text || undefined;
       const run = { ...begun, ...outcome, detail, durationMs: this.#core.now() - begun.startedAt };
       await this.#history.end(run);
       this.#core.log.info("automation run", { task: id, trigger, status: run.status });
       return run;
     };
-    let outcome: Partial<Run>;
+    let outcome: Partial<TaskRun>;
     try {
       this.#core.closing.throwIfAborted();
       outcome = await this.#describe(await perform());
@@ -86,7 +91,7 @@ export class Runner {
     return end(outcome);
   }
 
-  async #describe(result: TaskResult): Promise<Partial<Run>> {
+  async #describe(result: TaskResult): Promise<Partial<TaskRun>> {
     if (result.status === "skipped") return { status: "skipped", detail: result.reason };
     const { key, status, error, reply, unsent } = result;
     // Refused before it began. Whoever asked may be able to put that right, as by giving their trust.

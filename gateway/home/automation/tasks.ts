@@ -7,7 +7,7 @@ import type { Agent } from "../agent/feature.ts";
 import type { Lifecycle } from "../lifecycle/feature.ts";
 import type { Approvals } from "./approvals.ts";
 import { startFreshRun } from "./job-session.ts";
-import type { Job } from "./jobs.ts";
+import type { CronJob } from "./jobs.ts";
 
 const SHORTEST_HEARTBEAT_MS = 60_000;
 const HEARTBEAT_PROMPT = `Do what HEARTBEAT.md in the workspace lists, if there is such a file. Take up nothing else from earlier in the conversation. If nothing needs the user's attention, reply ${SILENT_TOKEN}.`;
@@ -35,16 +35,19 @@ export interface Heartbeat extends Task {
   everyMs: number;
 }
 
-export function mainKeyOf({ core, lifecycle }: TaskParts, agentId = core.sessions.defaultAgentId()): Promise<string> {
+export function resolveMainKey(
+  { core, lifecycle }: TaskParts,
+  agentId = core.sessions.defaultAgentId(),
+): Promise<string> {
   return lifecycle.keyFor({ key: `agent:${agentId}:${core.config.get().session.mainKey}` });
 }
 
-export function jobTask(parts: TaskParts, job: Job): Task {
+export function jobTask(parts: TaskParts, job: CronJob): Task {
   const { core, lifecycle, runTurn } = parts;
   const { id, name, schedule, agentId = core.sessions.defaultAgentId() } = job;
   async function perform(): Promise<TaskResult> {
     const event = { text: `[cron:${id} ${name}] ${job.message}`, source: "cron" as const };
-    if (job.target === "main") return runTurn({ ...event, key: await mainKeyOf(parts, agentId) });
+    if (job.target === "main") return runTurn({ ...event, key: await resolveMainKey(parts, agentId) });
     const key = await lifecycle.keyFor({ key: `agent:${agentId}:cron:${id}` });
     return runTurn({ ...event, key, beforeTurn: () => startFreshRun(core, key, name) });
   }
@@ -59,7 +62,7 @@ export function heartbeats(parts: TaskParts): Heartbeat[] {
     const { heartbeatEvery, heartbeatPrompt = HEARTBEAT_PROMPT } = agentSettings(config, core.home, agentId);
     if (!heartbeatEvery) return [];
     async function perform(): Promise<TaskResult> {
-      const key = await mainKeyOf(parts, agentId);
+      const key = await resolveMainKey(parts, agentId);
       if (core.lanes.isBusy(key)) return { status: "skipped", reason: "The main session was busy." };
       return runTurn({ key, text: `[heartbeat] ${heartbeatPrompt}`, source: "heartbeat" });
     }

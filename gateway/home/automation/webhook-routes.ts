@@ -7,7 +7,7 @@ import { describeIssues, identifier } from "../../contract/method.ts";
 import { parseCommand } from "../agent/commands.ts";
 import type { Inbox, KeptMessage } from "../agent/inbox.ts";
 import type { Runner } from "./runner.ts";
-import { mainKeyOf, type TaskParts } from "./tasks.ts";
+import { resolveMainKey, type TaskParts } from "./tasks.ts";
 
 export const WEBHOOK_ID = "hooks:webhook";
 
@@ -74,7 +74,7 @@ export function webhookRoutes(parts: RouteParts): Map<string, Route> {
 
   const wake: Route = async (body) => {
     const { text, mode, agentId, wait } = parse(wakeBody, body);
-    const key = await mainKeyOf(parts, agentId);
+    const key = await resolveMainKey(parts, agentId);
     if (mode === "now") return start(wait, { key, text: `[hook:wake] ${text}`, source: "hook" });
     core.ownership.check();
     lifecycle.notices.add(key, `[hook:wake] ${text}`);

@@ -9,7 +9,7 @@ import type { NewEntry } from "../../sources/session-format/stored-entry.ts";
 import { findCompactionAfterCopy } from "../../views/context/rotations.ts";
 import { estimatedUsage } from "../store/row.ts";
 import { summariseBranch } from "./branch-summary.ts";
-import { freshnessOf, isDue } from "./freshness.ts";
+import { checkFreshness, isDue } from "./freshness.ts";
 
 /** "before" leaves the entry itself behind, as editing a message does. */
 export type BranchPoint = { at: string } | { before: string };
@@ -51,7 +51,7 @@ export async function branchSession(core: Core, key: string, point: BranchPoint)
   const { tokens } = await core.contexts.view(session, transcript);
   const now = core.now();
   // Whoever picks a place to go on from does not want their next message to start afresh.
-  const renewed = isDue((await freshnessOf(core, session)).next, now) ? { sessionStartedAt: now } : {};
+  const renewed = isDue((await checkFreshness(core, session)).next, now) ? { sessionStartedAt: now } : {};
   const fields = { ...estimatedUsage(tokens || undefined), ...renewed, lastInteractionAt: now, updatedAt: now };
   return {
     session: await core.writer.update(key, () => fields),

@@ -1,17 +1,17 @@
-import type { Compaction } from "../../compaction/feature.ts";
+import type { CompactionFeature } from "../../compaction/feature.ts";
 import type { MessageOrigin } from "../../contract/chat.ts";
 import type { lifecycleMethods } from "../../contract/lifecycle.ts";
 import type { HandlersOf } from "../../contract/method.ts";
 import type { SessionSummary } from "../../contract/sessions.ts";
 import type { Core, Feature } from "../../core.ts";
-import type { Keeper } from "../../rules/keeper.ts";
+import type { RuleService } from "../../rules/service.ts";
 import { canonicalKey, newSessionKey } from "../../sessions/keys.ts";
 import type { Session } from "../../sessions/sources.ts";
 import { type Branched, type BranchPoint, branchSession } from "./branch.ts";
 import { forkSession } from "./fork.ts";
-import { findPreviousConversation, lineageOf } from "./lineage.ts";
+import { findPreviousConversation, readSessionLineage } from "./lineage.ts";
 import { NoticeQueue } from "./notices.ts";
-import { type Arrival, type Prepared, prepareSession } from "./prepare.ts";
+import { type Prepared, type PrepareOptions, prepareSession } from "./prepare.ts";
 import { continueTranscript, resetSession } from "./reset.ts";
 import { routeOrigin } from "./routing.ts";
 
@@ -20,7 +20,7 @@ export interface Lifecycle extends Feature {
   /** The key named, else the origin's, else the main session's, spelt as lanes and events spell it. Writes nothing. */
   keyFor(address: { key?: string; origin?: MessageOrigin }): Promise<string>;
   /** Makes a session ready for a message: creates it, forks it from its parent, or rolls it over if it is stale. */
-  prepareInLane(key: string, arrival?: Arrival): Promise<Prepared>;
+  prepareInLane(key: string, arrival?: PrepareOptions): Promise<Prepared>;
   /** For `/new` and `/reset`. Creates the session if there is none. */
   resetInLane(key: string, reason: "new" | "reset"): Promise<Session>;
   /** Moves the leaf and counts as an interaction, so the session is then fresh. */
@@ -28,8 +28,11 @@ export interface Lifecycle extends Feature {
   notices: NoticeQueue;
 }
 
-export function createLifecycle(core: Core, parts: { compaction: Compaction; keeper: Keeper }): Lifecycle {
-  const { keeper } = parts;
+export function createLifecycle(
+  core: Core,
+  parts: { compaction: CompactionFeature; ruleService: RuleService },
+): Lifecycle {
+  const { ruleService } = parts;
   const { sessions, lanes, listing, writer } = core;
   const notices = new NoticeQueue();
 
@@ -37,9 +40,9 @@ export function createLifecycle(core: Core, parts: { compaction: Compaction; kee
     return sessions.keyFor(key ?? routeOrigin(core.config.get(), origin));
   }
 
-  async function prepareInLane(key: string, arrival: Arrival = {}): Promise<Prepared> {
-    const prepared = await prepareSession(core, keeper, key, arrival);
-    await keeper.remind(prepared.session.key);
+  async function prepareInLane(key: string, arrival: PrepareOptions = {}): Promise<Prepared> {
+    const prepared = await prepareSession(core, ruleService, key, arrival);
+    await ruleService.remind(prepared.session.key);
     if (prepared.rolledOver) notices.take(key);
     return prepared;
   }
@@ -48,7 +51,7 @@ export function createLifecycle(core: Core, parts: { compaction: Compaction; kee
     const found = await sessions.find(key);
     const session = await (found ? resetSession(core, found, reason) : writer.create(key));
     notices.take(key);
-    await keeper.remind(session.key);
+    await ruleService.remind(session.key);
     return session;
   }
 
@@ -60,7 +63,7 @@ export function createLifecycle(core: Core, parts: { compaction: Compaction; kee
   }
 
   async function branch(key: string, point: BranchPoint): Promise<Branched> {
-    return keeper.across(await sessions.get(key), () => branchSession(core, key, point));
+    return ruleService.across(await sessions.get(key), () => branchSession(core, key, point));
   }
 
   const summarise = (session: Session): Promise<SessionSummary> => listing.summaryOf(session);
@@ -70,7 +73,7 @@ export function createLifecycle(core: Core, parts: { compaction: Compaction; kee
     "sessions.reset": ({ key }) => leave(key, (found) => resetInLane(found, "reset")).then(summarise),
     "sessions.continue": ({ key, transcriptId }) =>
       leave(key, async (found) => {
-        const session = await keeper.across(await sessions.get(found), () =>
+        const session = await ruleService.across(await sessions.get(found), () =>
           continueTranscript(core, found, transcriptId),
         );
         notices.take(found);
@@ -84,14 +87,14 @@ export function createLifecycle(core: Core, parts: { compaction: Compaction; kee
       transcriptId: await findPreviousConversation(core, key, transcriptId),
     }),
     "sessions.fork": async ({ entryId, ...address }) =>
-      keeper
+      ruleService
         .across(
           await sessions.get(address.key),
           () => forkSession(core, address, entryId),
           (fork) => fork.key,
         )
         .then(summarise),
-    "sessions.lineage": ({ key }) => lineageOf(core, key),
+    "sessions.lineage": ({ key }) => readSessionLineage(core, key),
   };
   const branchInLane: Lifecycle["branchInLane"] = async (key, point) => (await branch(key, point)).session;
   return { handlers, keyFor, prepareInLane, resetInLane, branchInLane, notices };

@@ -5,7 +5,7 @@ import type { TreeNode } from "../../conversation/tree.ts";
 import type { Core } from "../../core.ts";
 import { newSessionKey } from "../../sessions/keys.ts";
 import type { Session } from "../../sessions/sources.ts";
-import { windowOf } from "../../sessions/window.ts";
+import { resolveWindow } from "../../sessions/window.ts";
 import type { Transcript } from "../../sources/reader/transcript.ts";
 import type { StoredEntry } from "../../sources/session-format/stored-entry.ts";
 import { previewOf } from "../../text.ts";
@@ -40,7 +40,11 @@ export async function startChild(core: Core, key: string, parent: Session, own: 
   const fields = { ...forkFields(parent.row), parentSessionKey: parent.key, ...own };
   const transcript = core.sessions.transcriptOf(parent);
   const { tokens, messages, model } = await core.meter.measure(transcript);
-  const { window = MAX_INHERITED_TOKENS } = await windowOf(core, { ...parent, row: { ...parent.row, ...own } }, model);
+  const { window = MAX_INHERITED_TOKENS } = await resolveWindow(
+    core,
+    { ...parent, row: { ...parent.row, ...own } },
+    model,
+  );
   if (messages.length === 0 || tokens > Math.min(MAX_INHERITED_TOKENS, window)) {
     return core.writer.create(key, {}, fields);
   }

@@ -2,17 +2,17 @@ import type { SessionLineage } from "../../contract/lifecycle.ts";
 import type { Core } from "../../core.ts";
 import { isAutomated, parseKey } from "../../sessions/keys.ts";
 import type { Session } from "../../sessions/sources.ts";
-import { timelineOf } from "../../sessions/timeline.ts";
+import { listSessionTranscripts } from "../../sessions/timeline.ts";
 import { asString } from "../../shared/json.ts";
 import { isArchived, type SessionRow } from "../store/row.ts";
-import { freshnessOf } from "./freshness.ts";
+import { checkFreshness } from "./freshness.ts";
 import { hasMessages } from "./prepare.ts";
 
 const MAX_FORKS = 20;
 
-export async function lineageOf(core: Core, key: string): Promise<SessionLineage> {
+export async function readSessionLineage(core: Core, key: string): Promise<SessionLineage> {
   const session = await core.sessions.get(key);
-  const { policy, next } = await freshnessOf(core, session);
+  const { policy, next } = await checkFreshness(core, session);
   const rollsOver =
     !isArchived(session.row) &&
     !isAutomated(parseKey(session.key).kind) &&
@@ -40,7 +40,7 @@ export async function findPreviousConversation(
   key: string,
   transcriptId: string,
 ): Promise<string | undefined> {
-  const stops = await timelineOf(sessions, await sessions.get(key));
+  const stops = await listSessionTranscripts(sessions, await sessions.get(key));
   const at = stops.findIndex((stop) => stop.transcriptId === transcriptId);
   for (const stop of stops.slice(0, Math.max(at, 0)).reverse()) {
     if (await hasMessages(stop.transcript)) return stop.transcriptId;

@@ -1,17 +1,17 @@
 import type { MessageOrigin } from "../../contract/chat.ts";
 import type { NextReset } from "../../contract/lifecycle.ts";
 import type { Core } from "../../core.ts";
-import type { Keeper } from "../../rules/keeper.ts";
+import type { RuleService } from "../../rules/service.ts";
 import type { Session } from "../../sessions/sources.ts";
 import type { Transcript } from "../../sources/reader/transcript.ts";
 import type { SessionRow } from "../store/row.ts";
 import { requireOpen } from "../store/writer.ts";
 import { startChild } from "./fork.ts";
-import { freshnessOf, isDue } from "./freshness.ts";
+import { checkFreshness, isDue } from "./freshness.ts";
 import { resetSession } from "./reset.ts";
 import { originFields, parentOfThread } from "./routing.ts";
 
-export interface Arrival {
+export interface PrepareOptions {
   /** Not a person's message: it neither extends the session's freshness nor rolls it over. */
   system?: boolean;
   origin?: MessageOrigin;
@@ -29,7 +29,12 @@ export interface Prepared {
   rolledOver?: NextReset["reason"];
 }
 
-export async function prepareSession(core: Core, keeper: Keeper, key: string, arrival: Arrival): Promise<Prepared> {
+export async function prepareSession(
+  core: Core,
+  ruleService: RuleService,
+  key: string,
+  arrival: PrepareOptions,
+): Promise<Prepared> {
   const { system, origin } = arrival;
   const now = core.now();
   const touched = {
@@ -38,12 +43,13 @@ export async function prepareSession(core: Core, keeper: Keeper, key: string, ar
     ...(system ? {} : { lastInteractionAt: now }),
   };
   const found = await core.sessions.find(key);
-  if (!found) return { session: await createSession(core, keeper, key, arrival, { ...touched, ...arrival.fields }) };
+  if (!found)
+    return { session: await createSession(core, ruleService, key, arrival, { ...touched, ...arrival.fields }) };
   requireOpen(found);
-  const { startedAt, next } = await freshnessOf(core, found, origin?.channel.trim());
+  const { startedAt, next } = await checkFreshness(core, found, origin?.channel.trim());
   const stale = !system && arrival.sessionId !== found.row.sessionId && isDue(next, now);
   if (stale && (await hasMessages(core.sessions.transcriptOf(found)))) {
-    await resetSession(core, found, next.reason, await keeper.carryOver(found));
+    await resetSession(core, found, next.reason, await ruleService.carryOver(found));
     return { session: await core.writer.update(found.key, () => touched), rolledOver: next.reason };
   }
   const sessionStartedAt = stale ? now : (startedAt ?? now);
@@ -59,15 +65,15 @@ export function hasMessages(transcript: Transcript): Promise<boolean> {
 
 async function createSession(
   core: Core,
-  keeper: Keeper,
+  ruleService: RuleService,
   key: string,
-  arrival: Arrival,
+  arrival: PrepareOptions,
   fields: Partial<SessionRow>,
 ): Promise<Session> {
   const parentKey = arrival.parentKey ?? parentOfThread(key);
   const parent = parentKey === undefined ? undefined : await core.sessions.find(parentKey);
   if (!parent) return core.writer.create(key, {}, fields);
-  return keeper.across(
+  return ruleService.across(
     parent,
     () => startChild(core, key, parent, fields),
     (child) => child.key,

@@ -3,13 +3,13 @@ import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { Core } from "../../core.ts";
 import { ignoreMissing } from "../../files/errors.ts";
-import { MISSING, stampOf } from "../../files/stamp.ts";
+import { MISSING, readFileStamp } from "../../files/stamp.ts";
 import { isAutomated, parseKey } from "../../sessions/keys.ts";
 import { type SessionRow, sessionIdsOf } from "../store/row.ts";
 import { findHoldings } from "./inventory.ts";
-import { bytesOf, type PlannedRemoval } from "./removals.ts";
+import { type PlannedRemoval, sumBytes } from "./removals.ts";
 import { restoreEntry, sortTrash } from "./restore.ts";
-import { type Keeper, outsidePathOf, type Survey, titleOf } from "./stores.ts";
+import { findExternalPath, type MaintenanceParts, readTitle, type StoreSnapshot } from "./stores.ts";
 import type { TrashEntry } from "./trash.ts";
 
 /** Each batch costs one write of the store and one of a manifest. */
@@ -27,15 +27,16 @@ export interface ApplyOptions {
  * The order makes a crash harmless: hold the files in the Trash, delete the rows, and only then unlink the files.
  */
 export async function applyRemovals(
-  keeper: Keeper,
-  survey: Survey,
+  parts: MaintenanceParts,
+  survey: StoreSnapshot,
   removals: readonly PlannedRemoval[],
   { isRunning, onProgress }: ApplyOptions,
 ): Promise<Map<PlannedRemoval, TrashEntry>> {
-  const { core, trash } = keeper;
+  const { core, trash } = parts;
   const { agent, inventory } = survey;
   const applied = new Map<PlannedRemoval, TrashEntry>();
-  const isUntouched = (name: string): boolean => stampOf(join(agent.folder, name)) === inventory.files.get(name)?.stamp;
+  const isUntouched = (name: string): boolean =>
+    readFileStamp(join(agent.folder, name)) === inventory.files.get(name)?.stamp;
 
   function isAsPlanned({ storeKey, files }: PlannedRemoval, rows: { get(key: string): unknown }): boolean {
     const keys = storeKey === undefined ? (inventory.owners.get(files[0]?.name ?? "") ?? []) : [storeKey];
@@ -43,7 +44,7 @@ export async function applyRemovals(
       !isRunning(key) && isDeepStrictEqual(rows.get(key), inventory.rows.get(key));
     const stillMissing = storeKey !== undefined && !inventory.holdings.get(storeKey)?.current;
     const row = stillMissing ? inventory.rows.get(storeKey) : undefined;
-    if (row && stampOf(agent.currentTranscript(storeKey as string, row).location) !== MISSING) return false;
+    if (row && readFileStamp(agent.currentTranscript(storeKey as string, row).location) !== MISSING) return false;
     return keys.every(isIdle) && files.every(({ name }) => isUntouched(name));
   }
 
@@ -61,7 +62,7 @@ export async function applyRemovals(
   }
 
   // Or a session would be in the Trash twice, and outlast being erased.
-  for (const copy of removals.length > 0 ? (await sortTrash(keeper)).copies : []) await restoreEntry(keeper, copy);
+  for (const copy of removals.length > 0 ? (await sortTrash(parts)).copies : []) await restoreEntry(parts, copy);
   for (let start = 0; start < removals.length; start += BATCH_SIZE) {
     await core.ownership.claim();
     const rows = await agent.rows();
@@ -105,7 +106,7 @@ export async function applyRemovals(
   return applied;
 }
 
-async function draftOf(core: Core, survey: Survey, removal: PlannedRemoval): Promise<Omit<TrashEntry, "id">> {
+async function draftOf(core: Core, survey: StoreSnapshot, removal: PlannedRemoval): Promise<Omit<TrashEntry, "id">> {
   const { agent, inventory, sessions } = survey;
   const { storeKey, rule, reason } = removal;
   const files = removal.files.map(({ name }) => name);
@@ -114,22 +115,22 @@ async function draftOf(core: Core, survey: Survey, removal: PlannedRemoval): Pro
   const held = storeKey === undefined ? [] : (inventory.holdings.get(storeKey)?.names ?? []);
   return {
     agentId: agent.agentId,
-    storePath: outsidePathOf(core, agent),
+    storePath: findExternalPath(core, agent),
     session: row && storeKey !== undefined ? { key: session?.key ?? storeKey, storeKey, row } : undefined,
-    title: session ? await titleOf(core, session) : (storeKey ?? files.join(", ")),
+    title: session ? await readTitle(core, session) : (storeKey ?? files.join(", ")),
     rule,
     reason,
     deletedAt: core.now(),
     automated: await holdsNoConversation(survey, removal),
     files,
-    bytes: bytesOf(removal.files),
+    bytes: sumBytes(removal.files),
     shared: held.filter((name) => !files.includes(name)),
   };
 }
 
 /** What is automated expires from the Trash by default, so any doubt makes it a person's. */
 async function holdsNoConversation(
-  { agent, inventory }: Survey,
+  { agent, inventory }: StoreSnapshot,
   { storeKey, files }: PlannedRemoval,
 ): Promise<boolean> {
   const key = storeKey ?? inventory.owners.get(files[0]?.name ?? "")?.[0];

@@ -5,16 +5,16 @@ import type { Core } from "../../core.ts";
 import { isAutomated, parseKey } from "../../sessions/keys.ts";
 import { asRecord } from "../../shared/json.ts";
 import { DAY } from "../../shared/units.ts";
-import type { PlanRequest } from "./cleanup.ts";
-import { candidatesOf, planRows } from "./plan-rows.ts";
-import { policyOf } from "./policy.ts";
+import type { CleanupRequest } from "./cleanup.ts";
+import { listRemovalCandidates, planRows } from "./plan-rows.ts";
+import { resolvePolicy } from "./policy.ts";
 
 /** Writes that come this close together share one check. */
 const GATHER_MS = 2000;
 /** Rules about files need the folder read, so they are looked at no more often than this. */
 const FILE_CHECK_MS = 10 * 60_000;
 
-export type AutomaticRun = (request: Pick<PlanRequest, "afterWrites" | "activeKey">) => Promise<unknown>;
+export type AutomaticRun = (request: Pick<CleanupRequest, "afterWrites" | "activeKey">) => Promise<unknown>;
 
 export function isAutomatic(core: Core): boolean {
   const { config } = core;
@@ -37,7 +37,7 @@ export function cleanUpAfterWrites(core: Core, run: AutomaticRun): () => Promise
 
   async function isDue(): Promise<boolean> {
     const now = core.now();
-    const policy = policyOf(core.config.get());
+    const policy = resolvePolicy(core.config.get());
     for (const [key, time] of touched) if (now - time > DAY) touched.delete(key);
     // A single command looks at files only if the user has set a limit on them.
     const watchesFiles = core.resident || policy.disk || Number.isFinite(policy.retention.personal);
@@ -46,7 +46,7 @@ export function cleanUpAfterWrites(core: Core, run: AutomaticRun): () => Promise
     const circumstances = { policy, now, isRunning, afterWrites: { touched } };
     for (const agent of await core.sessions.agents()) {
       if (!agent.capabilities.writable) continue;
-      if (planRows(candidatesOf(await agent.rows(), circumstances), circumstances).size > 0) return true;
+      if (planRows(listRemovalCandidates(await agent.rows(), circumstances), circumstances).size > 0) return true;
     }
     return false;
   }

@@ -5,35 +5,43 @@ import { writeLockSettings } from "../store/append.ts";
 import { applyRemovals } from "./apply.ts";
 import { eraseForGood } from "./erase.ts";
 import { planCleanup, type StorePlan } from "./plan.ts";
-import type { Circumstances } from "./plan-rows.ts";
-import { type Policy, policyOf } from "./policy.ts";
-import { bytesOf } from "./removals.ts";
-import { reportOf } from "./report.ts";
+import type { CleanupContext } from "./plan-rows.ts";
+import { type Policy, resolvePolicy } from "./policy.ts";
+import { sumBytes } from "./removals.ts";
+import { buildCleanupReport } from "./report.ts";
 import { listTrash } from "./restore.ts";
-import { fileAgents, isFrom, type Keeper, requireAgent, type Survey, surveyStore, titleOf } from "./stores.ts";
+import {
+  fileAgents,
+  isFrom,
+  type MaintenanceParts,
+  readTitle,
+  requireAgent,
+  type StoreSnapshot,
+  surveyStore,
+} from "./stores.ts";
 
 const NOTHING: StorePlan = { removals: [], erasures: [] };
 
 export interface HomePlan {
   policy: Policy;
-  stores: { survey: Survey; plan: StorePlan }[];
+  stores: { survey: StoreSnapshot; plan: StorePlan }[];
   notes: string[];
 }
 
-export interface PlanRequest extends CleanupScope, Pick<Circumstances, "afterWrites"> {
+export interface CleanupRequest extends CleanupScope, Pick<CleanupContext, "afterWrites"> {
   openedAt: number;
 }
 
 export async function planHome(
-  keeper: Keeper,
-  request: PlanRequest,
-  policy = policyOf(keeper.core.config.get()),
+  parts: MaintenanceParts,
+  request: CleanupRequest,
+  policy = resolvePolicy(parts.core.config.get()),
 ): Promise<HomePlan> {
-  const { core } = keeper;
+  const { core } = parts;
   const agentId = request.agentId && (await requireAgent(core, request.agentId));
   if (agentId) await core.writer.storeOf(agentId);
   const active = request.activeKey && (await core.sessions.find(request.activeKey));
-  const inTrash = await listTrash(keeper);
+  const inTrash = await listTrash(parts);
   const notes = (await core.sessions.agents())
     .filter(({ capabilities }) => !agentId && !capabilities.writable)
     .map(
@@ -67,12 +75,12 @@ export async function describePlan(
 ): Promise<Cleanup> {
   const items: CleanupItem[][] = [];
   for (const { survey, plan } of stores) items.push(await itemsOf(core, survey, plan));
-  const reports = stores.map(({ survey, plan }) => reportOf(survey, plan, policy, run));
+  const reports = stores.map(({ survey, plan }) => buildCleanupReport(survey, plan, policy, run));
   return { items: items.flat(), skipped: [], notes, reports };
 }
 
-export function applyPlan(keeper: Keeper, { policy, stores, notes }: HomePlan): Promise<Cleanup> {
-  const { core, trash } = keeper;
+export function applyPlan(parts: MaintenanceParts, { policy, stores, notes }: HomePlan): Promise<Cleanup> {
+  const { core, trash } = parts;
   return core.activities.track({ kind: "cleanup", phase: "Cleaning up" }, async (progress) => {
     const outcome: Cleanup = { items: [], skipped: [], notes, reports: [] };
     for (const { survey, plan } of stores) {
@@ -84,17 +92,17 @@ export function applyPlan(keeper: Keeper, { policy, stores, notes }: HomePlan): 
       const erased = new Set(erasures.filter(({ entry }) => present.has(entry.id)));
       if (erased.size > 0) await core.ownership.claim();
       await eraseForGood(
-        keeper,
+        parts,
         Array.from(erased, ({ entry }) => entry),
       );
-      const moved = await applyRemovals(keeper, survey, removals, {
+      const moved = await applyRemovals(parts, survey, removals, {
         isRunning: runningTest(core, survey),
         onProgress: (done) => progress({ phase: "Moving to the Trash", done, total: removals.length }),
       });
       const wasDone = [...plan.removals.map((one) => moved.has(one)), ...plan.erasures.map((one) => erased.has(one))];
       for (const [index, item] of items.entries()) outcome[wasDone[index] ? "items" : "skipped"].push(item);
       const done = { removals: [...moved.keys()], erasures: [...erased] };
-      const report = reportOf(survey, done, policy, { mode: "enforce", dryRun: false });
+      const report = buildCleanupReport(survey, done, policy, { mode: "enforce", dryRun: false });
       outcome.reports.push({ ...report, applied: true, appliedCount: report.afterCount });
     }
     if (outcome.items.length > 0) core.log.info("cleaned up", { items: outcome.items.length });
@@ -103,7 +111,7 @@ export function applyPlan(keeper: Keeper, { policy, stores, notes }: HomePlan): 
 }
 
 /** Whether we are working on a session, or another program holds its transcript's lock. */
-export function runningTest(core: Core, { agent, inventory, sessions }: Survey): (storeKey: string) => boolean {
+export function runningTest(core: Core, { agent, inventory, sessions }: StoreSnapshot): (storeKey: string) => boolean {
   const { staleMs } = writeLockSettings(core.config.get(), core.env);
   return (storeKey) => {
     const lock = `${inventory.holdings.get(storeKey)?.current}.lock`;
@@ -112,15 +120,15 @@ export function runningTest(core: Core, { agent, inventory, sessions }: Survey):
   };
 }
 
-async function itemsOf(core: Core, { agent, sessions }: Survey, plan: StorePlan): Promise<CleanupItem[]> {
+async function itemsOf(core: Core, { agent, sessions }: StoreSnapshot, plan: StorePlan): Promise<CleanupItem[]> {
   const { agentId } = agent;
   const items: CleanupItem[] = [];
   for (const { storeKey, rule, reason, files } of plan.removals) {
     const session = storeKey === undefined ? undefined : sessions.get(storeKey);
     const names = files.map(({ name }) => name);
-    const title = session ? await titleOf(core, session) : (storeKey ?? names.join(", "));
+    const title = session ? await readTitle(core, session) : (storeKey ?? names.join(", "));
     const key = session?.key ?? storeKey;
-    items.push({ action: "trash", agentId, key, title, rule, reason, files: names, bytes: bytesOf(files) });
+    items.push({ action: "trash", agentId, key, title, rule, reason, files: names, bytes: sumBytes(files) });
   }
   for (const { entry, rule, reason } of plan.erasures) {
     const { session, title, files, bytes } = entry;

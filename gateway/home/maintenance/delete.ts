@@ -13,13 +13,13 @@ import { asArray, asRecord } from "../../shared/json.ts";
 import { applyRemovals } from "./apply.ts";
 import { runningTest } from "./cleanup.ts";
 import { editOverlay } from "./overlay.ts";
-import { bytesOf, Removals } from "./removals.ts";
-import { type Keeper, requireAgent, surveyStore, writableAgent } from "./stores.ts";
+import { Removals, sumBytes } from "./removals.ts";
+import { type MaintenanceParts, requireAgent, surveyStore, writableAgent } from "./stores.ts";
 import type { TrashEntry } from "./trash.ts";
 
 /** Call in the session's lane. */
-export async function deleteSession(keeper: Keeper, key: string): Promise<TrashEntry> {
-  const { core } = keeper;
+export async function deleteSession(parts: MaintenanceParts, key: string): Promise<TrashEntry> {
+  const { core } = parts;
   const { agentId, storeKey } = await core.sessions.get(key);
   if (parseKey(storeKey, core.config.get().session.mainKey).kind === "main") {
     throw new GatewayError("invalid", "The main session cannot be deleted. Start it afresh with /new.");
@@ -29,7 +29,7 @@ export async function deleteSession(keeper: Keeper, key: string): Promise<TrashE
   const survey = await surveyStore(core, agent);
   const removals = new Removals(survey.inventory);
   if (survey.inventory.rows.has(storeKey)) removals.addSession(storeKey, { rule: "deleted", reason: "Deleted" });
-  const [entry] = (await applyRemovals(keeper, survey, removals.list, { isRunning: () => false })).values();
+  const [entry] = (await applyRemovals(parts, survey, removals.list, { isRunning: () => false })).values();
   if (!entry)
     throw new GatewayError(
       "conflict",
@@ -38,8 +38,8 @@ export async function deleteSession(keeper: Keeper, key: string): Promise<TrashE
   return entry;
 }
 
-export async function deleteAgent(keeper: Keeper, wanted: string): Promise<DeletedAgent> {
-  const { core } = keeper;
+export async function deleteAgent(parts: MaintenanceParts, wanted: string): Promise<DeletedAgent> {
+  const { core } = parts;
   const agentId = await requireAgent(core, wanted);
   if (agentId === core.sessions.defaultAgentId()) {
     throw new GatewayError("invalid", `${agentId} is the default agent, and cannot be deleted.`);
@@ -62,7 +62,7 @@ export async function deleteAgent(keeper: Keeper, wanted: string): Promise<Delet
   for (const file of hasOwnFolder ? files.values() : []) {
     if (file.kind !== "other" && !owners.has(file.name)) removals.addFile(file, verdict);
   }
-  const entries = [...(await applyRemovals(keeper, survey, removals.list, { isRunning })).values()];
+  const entries = [...(await applyRemovals(parts, survey, removals.list, { isRunning })).values()];
   if ((await agent.rows()).size > 0) {
     throw new GatewayError("conflict", `Agent ${agentId} was used meanwhile. Its other sessions are in the Trash.`);
   }
@@ -76,7 +76,7 @@ export async function deleteAgent(keeper: Keeper, wanted: string): Promise<Delet
     agentId,
     sessionCount: entries.filter(({ session }) => session).length,
     fileCount: entries.flatMap((entry) => entry.files).length,
-    bytes: bytesOf(entries),
+    bytes: sumBytes(entries),
     notes,
   };
 }

@@ -14,7 +14,7 @@ import { editOverlay } from "./overlay.ts";
 import { LEFTOVER } from "./plan.ts";
 import { LEFTOVER_MS } from "./policy.ts";
 import { restoreEntry, sortTrash } from "./restore.ts";
-import { fileAgents, type Keeper, type Survey, surveyStore } from "./stores.ts";
+import { fileAgents, type MaintenanceParts, type StoreSnapshot, surveyStore } from "./stores.ts";
 
 const LEGACY_KEYS = [
   ["session", "maintenance", "rotateBytes"],
@@ -24,8 +24,8 @@ const LEGACY_KEYS = [
 /** `fix` is there only where nothing can be lost by it. */
 type Symptom = Omit<Finding, "fixable" | "fixed"> & { fix?: () => Promise<unknown> };
 
-export async function diagnose(keeper: Keeper, fixing: boolean): Promise<Diagnosis> {
-  const { core } = keeper;
+export async function diagnose(parts: MaintenanceParts, fixing: boolean): Promise<Diagnosis> {
+  const { core } = parts;
   const symptoms = [checkConfig(core), checkLock(join(core.ownership.folder, "lock"), Number.POSITIVE_INFINITY)];
   let sessionCount = 0;
   for (const agent of await core.sessions.agents()) {
@@ -35,12 +35,12 @@ export async function diagnose(keeper: Keeper, fixing: boolean): Promise<Diagnos
       const message = agent.problem();
       const fix = files && (() => files.store.repair());
       if (message) symptoms.push([{ kind: "store", severity: "error", path: agent.path, message, fix }]);
-      if (files) symptoms.push(await checkFolder(keeper, files));
+      if (files) symptoms.push(await checkFolder(parts, files));
     } catch (error) {
       symptoms.push([{ kind: "store", severity: "error", path: agent.path, message: messageOf(error) }]);
     }
   }
-  symptoms.push(await checkTrash(keeper));
+  symptoms.push(await checkTrash(parts));
 
   const findings: Finding[] = [];
   for (const { fix, ...symptom } of symptoms.flat()) {
@@ -87,8 +87,8 @@ function checkLock(path: string, staleMs: number): Symptom[] {
   return [{ kind: "lock", severity: "note", path, message, fix: async () => reclaimLock(path, staleMs) }];
 }
 
-async function checkFolder(keeper: Keeper, agent: FileSessions): Promise<Symptom[]> {
-  const { core } = keeper;
+async function checkFolder(parts: MaintenanceParts, agent: FileSessions): Promise<Symptom[]> {
+  const { core } = parts;
   const survey = await surveyStore(core, agent);
   const symptoms = await checkTranscripts(survey);
   for (const key of agent.store.otherKeys()) {
@@ -101,7 +101,7 @@ async function checkFolder(keeper: Keeper, agent: FileSessions): Promise<Symptom
       symptoms.push(...checkLock(path, core.config.forBrowsing().session.writeLock.staleMs));
     } else if (file.kind === "temporary" && core.now() - file.time > LEFTOVER_MS) {
       const fix = (): Promise<unknown> =>
-        applyRemovals(keeper, survey, [{ ...LEFTOVER, files: [file] }], { isRunning: () => false });
+        applyRemovals(parts, survey, [{ ...LEFTOVER, files: [file] }], { isRunning: () => false });
       symptoms.push({ kind: "leftover", severity: "note", path, message: `${LEFTOVER.reason}.`, fix });
     } else if (file.kind === "live" && !survey.inventory.owners.has(file.name)) {
       const message = "An orphaned transcript: no session uses it. `tidemark import` makes it one again.";
@@ -111,7 +111,7 @@ async function checkFolder(keeper: Keeper, agent: FileSessions): Promise<Symptom
   return symptoms;
 }
 
-async function checkTranscripts({ agent, inventory, sessions }: Survey): Promise<Symptom[]> {
+async function checkTranscripts({ agent, inventory, sessions }: StoreSnapshot): Promise<Symptom[]> {
   const symptoms: Symptom[] = [];
   for (const { key, storeKey, row } of sessions.values()) {
     const source = agent.currentTranscript(storeKey, row);
@@ -127,8 +127,8 @@ async function checkTranscripts({ agent, inventory, sessions }: Survey): Promise
   return symptoms;
 }
 
-async function checkTrash(keeper: Keeper): Promise<Symptom[]> {
-  const { trash } = keeper;
+async function checkTrash(parts: MaintenanceParts): Promise<Symptom[]> {
+  const { trash } = parts;
   const symptoms: Symptom[] = (await trash.unlisted()).map((path) => ({
     kind: "trash",
     severity: "note",
@@ -136,10 +136,10 @@ async function checkTrash(keeper: Keeper): Promise<Symptom[]> {
     message: "This part of the Trash has no readable manifest, so it is neither listed nor erased.",
   }));
   // A store that cannot be read has been reported already.
-  const sorted = await sortTrash(keeper).catch(() => undefined);
+  const sorted = await sortTrash(parts).catch(() => undefined);
   for (const entry of sorted?.copies ?? []) {
     const message = "An interrupted move left a second copy of this session in the Trash.";
-    const fix = (): Promise<unknown> => restoreEntry(keeper, entry);
+    const fix = (): Promise<unknown> => restoreEntry(parts, entry);
     symptoms.push({
       kind: "trash",
       severity: "note",

@@ -4,7 +4,7 @@ import { recordedIds } from "../../sessions/own-history.ts";
 import type { FileSessions } from "../../sources/openclaw/file-sessions.ts";
 import type { SessionRow } from "../store/row.ts";
 import { classifyFile } from "./inventory.ts";
-import { fileAgents, isFrom, type Keeper, surveyStore } from "./stores.ts";
+import { fileAgents, isFrom, type MaintenanceParts, surveyStore } from "./stores.ts";
 import { namesIn, type TrashEntry } from "./trash.ts";
 
 /** A session, in its store or in the Trash, and the files on its timeline. */
@@ -18,17 +18,21 @@ interface Holder {
  * Erases entries of the Trash, and their sessions' transcripts wherever those stayed as the past of a fork. The fork
  * keeps the messages that it copied. The entries go last, so an erasure that is cut short can be asked for again.
  */
-export async function eraseForGood(keeper: Keeper, doomed: readonly TrashEntry[]): Promise<void> {
-  const { core, trash } = keeper;
+export async function eraseForGood(parts: MaintenanceParts, doomed: readonly TrashEntry[]): Promise<void> {
+  const { core, trash } = parts;
   const sessions = doomed.filter(({ session }) => session);
   for (const agent of sessions.length > 0 ? await fileAgents(core) : []) {
     const entries = sessions.filter((entry) => isFrom(core, agent, entry));
-    if (entries.length > 0) await eraseFromForks(keeper, agent, entries);
+    if (entries.length > 0) await eraseFromForks(parts, agent, entries);
   }
   await trash.erase(doomed);
 }
 
-async function eraseFromForks({ core, trash }: Keeper, agent: FileSessions, doomed: TrashEntry[]): Promise<void> {
+async function eraseFromForks(
+  { core, trash }: MaintenanceParts,
+  agent: FileSessions,
+  doomed: TrashEntry[],
+): Promise<void> {
   const ids = new Set(doomed.map(({ id }) => id));
   const staying = (await trash.entries()).filter((entry) => isFrom(core, agent, entry) && !ids.has(entry.id));
   const { inventory, sessions } = await surveyStore(core, agent);

@@ -1,17 +1,17 @@
 import { maintenanceMethods } from "../../contract/maintenance.ts";
 import type { Core, Feature } from "../../core.ts";
 import { cleanUpAfterWrites } from "./automatic.ts";
-import type { Service } from "./service.ts";
+import type { MaintenanceService } from "./service.ts";
 
 /** Most commands never clean up, so the work itself loads on first use. */
 export function createMaintenance(core: Core): Feature {
   const openedAt = core.now();
-  let service: Promise<Service> | undefined;
-  function load(): Promise<Service> {
+  let service: Promise<MaintenanceService> | undefined;
+  function load(): Promise<MaintenanceService> {
     service ??= import("./service.ts").then(({ createService }) => createService(core, openedAt));
     return service;
   }
-  const names = Object.keys(maintenanceMethods) as (keyof Service["handlers"])[];
+  const names = Object.keys(maintenanceMethods) as (keyof MaintenanceService["handlers"])[];
   return {
     handlers: Object.fromEntries(
       names.map((name) => [name, async (params: never) => (await load()).handlers[name](params)]),

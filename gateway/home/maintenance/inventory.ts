@@ -30,7 +30,7 @@ export interface StoredFile {
 }
 
 /** The files that one row needs. */
-export interface Holdings {
+export interface SessionFiles {
   /** Absent if the transcript is missing. */
   current?: string;
   /** Every transcript on its timeline, and their trajectories. */
@@ -43,7 +43,7 @@ export interface Holdings {
 export interface Inventory {
   rows: ReadonlyMap<string, SessionRow>;
   files: ReadonlyMap<string, StoredFile>;
-  holdings: ReadonlyMap<string, Holdings>;
+  holdings: ReadonlyMap<string, SessionFiles>;
   /** The keys that need each file. */
   owners: ReadonlyMap<string, readonly string[]>;
 }
@@ -76,7 +76,7 @@ export async function findHoldings(
   agent: FileSessions,
   rows: Iterable<[string, SessionRow]>,
   files: Inventory["files"],
-): Promise<Map<string, Holdings>> {
+): Promise<Map<string, SessionFiles>> {
   const trajectories = new Map<string | undefined, string[]>();
   const transcriptCounts = new Map<string | undefined, number>();
   for (const { kind, sessionId, name } of files.values()) {
@@ -91,7 +91,7 @@ export async function findHoldings(
     return hasOneFile && !hasPast && surelyHasNoParent(join(agent.folder, name));
   }
 
-  async function holdingsOf(key: string, row: SessionRow): Promise<Holdings> {
+  async function holdingsOf(key: string, row: SessionRow): Promise<SessionFiles> {
     const { location } = agent.currentTranscript(key, row);
     const name = basename(location);
     const current = files.has(name) || lstatSync(location, { throwIfNoEntry: false }) ? name : undefined;
@@ -113,7 +113,7 @@ export async function findHoldings(
     };
   }
 
-  const holdings = new Map<string, Holdings>();
+  const holdings = new Map<string, SessionFiles>();
   for (const [key, row] of rows) {
     if (holdings.size % READS_IN_A_TURN === 0) await breathe();
     holdings.set(key, await holdingsOf(key, row));

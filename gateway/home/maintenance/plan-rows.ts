@@ -1,13 +1,13 @@
 import type { RemovalRule } from "../../contract/maintenance.ts";
 import { isAutomated, parseKey } from "../../sessions/keys.ts";
 import { DAY } from "../../shared/units.ts";
-import { countOf } from "../../text.ts";
+import { pluralise } from "../../text.ts";
 import type { SessionRow } from "../store/row.ts";
-import { describeDuration, lastUseOf, type Policy, protectionOf } from "./policy.ts";
+import { describeDuration, findExemption, lastUseOf, type Policy } from "./policy.ts";
 
 const CRON_RUN = /^cron:.+:run:[^:]+$/i;
 
-export interface Circumstances {
+export interface CleanupContext {
   policy: Policy;
   now: number;
   /** Keys with work in progress. */
@@ -19,32 +19,38 @@ export interface Circumstances {
   };
 }
 
-export interface Verdict {
+export interface RemovalReason {
   rule: RemovalRule;
   reason: string;
 }
 
-export interface Candidate {
+export interface RemovalCandidate {
   key: string;
   lastUse: number | undefined;
 }
 
 /** The rows that may go at all, the longest unused first. Only these count towards the cap. */
-export function candidatesOf(rows: Iterable<[string, SessionRow]>, circumstances: Circumstances): Candidate[] {
+export function listRemovalCandidates(
+  rows: Iterable<[string, SessionRow]>,
+  circumstances: CleanupContext,
+): RemovalCandidate[] {
   const { policy, isRunning, afterWrites } = circumstances;
-  const candidates: Candidate[] = [];
+  const candidates: RemovalCandidate[] = [];
   for (const [key, row] of rows) {
-    if (protectionOf(key, row, policy) || isRunning(key)) continue;
+    if (findExemption(key, row, policy) || isRunning(key)) continue;
     candidates.push({ key, lastUse: afterWrites?.touched.get(key) ?? lastUseOf(row) });
   }
   return candidates.sort((a, b) => (a.lastUse ?? 0) - (b.lastUse ?? 0));
 }
 
 /** Which rows go for their age or their number. It needs no file, so it is cheap enough to follow writes. */
-export function planRows(candidates: readonly Candidate[], circumstances: Circumstances): Map<string, Verdict> {
+export function planRows(
+  candidates: readonly RemovalCandidate[],
+  circumstances: CleanupContext,
+): Map<string, RemovalReason> {
   const { policy, now, afterWrites } = circumstances;
   const { maxEntries, pruneAfter, cronRunRetention } = policy;
-  const verdicts = new Map<string, Verdict>();
+  const verdicts = new Map<string, RemovalReason>();
   const capStartsAt = maxEntries + (afterWrites ? batchSizeOf(maxEntries) : 1);
   const underPressure = candidates.length >= capStartsAt;
   const automated: string[] = [];
@@ -66,7 +72,7 @@ export function planRows(candidates: readonly Candidate[], circumstances: Circum
   }
   // A flood of automated sessions must not push out a person's.
   const remaining = [...automated, ...personal];
-  const reason = `Over the limit of ${countOf(maxEntries, "session")}`;
+  const reason = `Over the limit of ${pluralise(maxEntries, "session")}`;
   if (remaining.length >= capStartsAt) {
     for (const key of remaining.slice(0, -maxEntries)) verdicts.set(key, { rule: "cap", reason });
   }

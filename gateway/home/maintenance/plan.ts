@@ -1,14 +1,20 @@
 import { isAutomated, parseKey } from "../../sessions/keys.ts";
 import { DAY } from "../../shared/units.ts";
 import type { Inventory, StoredFile } from "./inventory.ts";
-import { type Candidate, type Circumstances, candidatesOf, planRows, type Verdict } from "./plan-rows.ts";
-import { describeDuration, describeSize, LEFTOVER_MS, type Policy, protectionOf } from "./policy.ts";
-import { bytesOf, type PlannedRemoval, Removals } from "./removals.ts";
+import {
+  type CleanupContext,
+  listRemovalCandidates,
+  planRows,
+  type RemovalCandidate,
+  type RemovalReason,
+} from "./plan-rows.ts";
+import { describeDuration, describeSize, findExemption, LEFTOVER_MS, type Policy } from "./policy.ts";
+import { type PlannedRemoval, Removals, sumBytes } from "./removals.ts";
 import type { TrashEntry } from "./trash.ts";
 
-export const LEFTOVER: Verdict = { rule: "leftover", reason: "Left by an interrupted write" };
+export const LEFTOVER: RemovalReason = { rule: "leftover", reason: "Left by an interrupted write" };
 
-export interface PlanInput extends Circumstances {
+export interface PlanInput extends CleanupContext {
   inventory: Inventory;
   /** This store's part of the Trash. */
   trash: readonly TrashEntry[];
@@ -19,15 +25,15 @@ export interface PlanInput extends Circumstances {
 
 export interface StorePlan {
   removals: PlannedRemoval[];
-  erasures: (Verdict & { entry: TrashEntry })[];
+  erasures: (RemovalReason & { entry: TrashEntry })[];
 }
 
 /** Everything that a cleanup of one store would do. It reads and changes nothing. */
 export function planCleanup(input: PlanInput): StorePlan {
   const { inventory, policy, now, afterWrites } = input;
   const removals = new Removals(inventory);
-  const candidates: Candidate[] = [];
-  for (const candidate of candidatesOf(inventory.rows, input)) {
+  const candidates: RemovalCandidate[] = [];
+  for (const candidate of listRemovalCandidates(inventory.rows, input)) {
     if (!input.fixMissing || inventory.holdings.get(candidate.key)?.current) candidates.push(candidate);
     else removals.addSession(candidate.key, { rule: "missing", reason: "Its transcript is missing" });
   }
@@ -71,7 +77,7 @@ function spareFilesOf(input: PlanInput): { file: StoredFile; retention: number }
     // Whose an unreferenced archive was is unknown, so it is taken for a person's.
     if (key === undefined) spare.push({ file, retention: policy.retention.personal });
     else if (row && inventory.holdings.get(key)?.resetArchives.includes(file.name)) {
-      if (protectionOf(key, row, policy) === "whole" || isRunning(key)) continue;
+      if (findExemption(key, row, policy) === "whole" || isRunning(key)) continue;
       spare.push({ file, retention: policy.retention[isAutomated(parseKey(key).kind) ? "automated" : "personal"] });
     }
   }
@@ -87,7 +93,7 @@ function planErasures({ trash, policy, now }: PlanInput, removals: Removals): St
     else kept.push(entry);
   }
   const { disk } = policy;
-  let total = removals.bytesLeft + bytesOf(removals.list.flatMap(({ files }) => files)) + bytesOf(kept);
+  let total = removals.bytesLeft + sumBytes(removals.list.flatMap(({ files }) => files)) + sumBytes(kept);
   if (!disk || total <= disk.maxBytes) return erasures;
   // A day's grace, or one cleanup would erase what the last had just made restorable.
   for (const entry of kept.filter(({ deletedAt }) => now - deletedAt > DAY)) {
@@ -98,7 +104,7 @@ function planErasures({ trash, policy, now }: PlanInput, removals: Removals): St
   return erasures;
 }
 
-function overDisk(maxBytes: number): Verdict {
+function overDisk(maxBytes: number): RemovalReason {
   return {
     rule: "disk",
     reason: `Among the oldest, over the disk limit of ${describeSize(maxBytes)}`,

@@ -2,7 +2,7 @@ import formatBytes from "bytes";
 import type { Config } from "../../config/schema.ts";
 import { isAutomated, parseKey } from "../../sessions/keys.ts";
 import { DAY, HOUR, MINUTE } from "../../shared/units.ts";
-import { countOf } from "../../text.ts";
+import { pluralise } from "../../text.ts";
 import { chatTypeOf, type SessionRow, timeIn } from "../store/row.ts";
 
 /** No write is still using a temporary file of this age. */
@@ -21,7 +21,7 @@ export interface Policy {
   mainKey: string;
 }
 
-export function policyOf({ session, cron }: Config): Policy {
+export function resolvePolicy({ session, cron }: Config): Policy {
   const { pruneAfter, maxEntries, resetArchiveRetention, maxDiskBytes, highWaterBytes } = session.maintenance;
   // As with every other limit, 0 is off.
   const orNever = (duration: number | false): number => duration || Number.POSITIVE_INFINITY;
@@ -44,7 +44,7 @@ export function policyOf({ session, cron }: Config): Policy {
 }
 
 /** "whole": kept with every earlier transcript. "row": kept, though its reset archives follow their retention. */
-export function protectionOf(key: string, row: SessionRow, { mainKey }: Policy): "whole" | "row" | undefined {
+export function findExemption(key: string, row: SessionRow, { mainKey }: Policy): "whole" | "row" | undefined {
   const { kind } = parseKey(key, mainKey);
   const byKind = kind === "main" || kind === "global" || kind === "recovered";
   // Whatever a person has typed there, as in `"pinnedAt": true`, they meant to keep it.
@@ -63,7 +63,7 @@ export function describeSize(bytes: number): string {
 }
 
 export function describeDuration(duration: number): string {
-  if (duration >= 2 * DAY) return countOf(Math.floor(duration / DAY), "day");
-  if (duration >= HOUR) return countOf(Math.floor(duration / HOUR), "hour");
-  return countOf(Math.floor(duration / MINUTE), "minute");
+  if (duration >= 2 * DAY) return pluralise(Math.floor(duration / DAY), "day");
+  if (duration >= HOUR) return pluralise(Math.floor(duration / HOUR), "hour");
+  return pluralise(Math.floor(duration / MINUTE), "minute");
 }

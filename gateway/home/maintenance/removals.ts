@@ -1,15 +1,15 @@
 import type { Inventory, StoredFile } from "./inventory.ts";
-import type { Verdict } from "./plan-rows.ts";
+import type { RemovalReason } from "./plan-rows.ts";
 
 /** One session or one file that is to go to the Trash. */
-export interface PlannedRemoval extends Verdict {
+export interface PlannedRemoval extends RemovalReason {
   /** As the store spells it. Absent for a file that goes by itself. */
   storeKey?: string;
   /** What leaves the folder with it. */
   files: StoredFile[];
 }
 
-export function bytesOf(files: Iterable<{ bytes: number }>): number {
+export function sumBytes(files: Iterable<{ bytes: number }>): number {
   let total = 0;
   for (const { bytes } of files) total += bytes;
   return total;
@@ -27,10 +27,10 @@ export class Removals {
 
   constructor(inventory: Inventory) {
     this.#inventory = inventory;
-    this.bytesLeft = bytesOf(inventory.files.values());
+    this.bytesLeft = sumBytes(inventory.files.values());
   }
 
-  addSession(storeKey: string, verdict: Verdict): void {
+  addSession(storeKey: string, verdict: RemovalReason): void {
     if (this.#keys.has(storeKey)) return;
     const { rows, holdings, owners, files } = this.#inventory;
     this.#keys.add(storeKey);
@@ -43,13 +43,13 @@ export class Removals {
     this.#add({ ...verdict, storeKey, files: released.flatMap((name) => files.get(name) ?? []) });
   }
 
-  addFile(file: StoredFile, verdict: Verdict): void {
+  addFile(file: StoredFile, verdict: RemovalReason): void {
     if (!this.#names.has(file.name)) this.#add({ ...verdict, files: [file] });
   }
 
   #add(removal: PlannedRemoval): void {
     for (const { name } of removal.files) this.#names.add(name);
-    this.bytesLeft -= bytesOf(removal.files);
+    this.bytesLeft -= sumBytes(removal.files);
     this.list.push(removal);
   }
 }

@@ -1,12 +1,12 @@
 import type { CleanupReport, RemovalRule } from "../../contract/maintenance.ts";
 import type { StorePlan } from "./plan.ts";
 import type { Policy } from "./policy.ts";
-import { bytesOf, type PlannedRemoval } from "./removals.ts";
-import type { Survey } from "./stores.ts";
+import { type PlannedRemoval, sumBytes } from "./removals.ts";
+import type { StoreSnapshot } from "./stores.ts";
 
 /** A plan, or the part of it that was carried out, in the shape of OpenClaw's report. */
-export function reportOf(
-  { agent, inventory }: Survey,
+export function buildCleanupReport(
+  { agent, inventory }: StoreSnapshot,
   { removals, erasures }: StorePlan,
   { pruneAfter, disk }: Policy,
   run: Pick<CleanupReport, "mode" | "dryRun">,
@@ -16,10 +16,10 @@ export function reportOf(
   const rowBytes = ({ storeKey = "" }: PlannedRemoval): number =>
     Buffer.byteLength(JSON.stringify(inventory.rows.get(storeKey)) ?? "");
   const freedBy = (list: PlannedRemoval[]): number =>
-    list.reduce((sum, removal) => sum + bytesOf(removal.files) + rowBytes(removal), 0);
+    list.reduce((sum, removal) => sum + sumBytes(removal.files) + rowBytes(removal), 0);
   const artifacts = under("unreferenced", "reset-archive", "leftover");
   const forDisk = under("disk");
-  const totalBytesAfter = bytesOf(inventory.files.values()) - freedBy(removals);
+  const totalBytesAfter = sumBytes(inventory.files.values()) - freedBy(removals);
   const totalBytesBefore = totalBytesAfter + freedBy(forDisk);
   return {
     agentId: agent.agentId,

@@ -11,11 +11,14 @@ import { HOUR } from "../../shared/units.ts";
 import { archivedName } from "../store/file-names.ts";
 import { type SessionRow, sessionIdsOf } from "../store/row.ts";
 import type { StoreDraft } from "../store/session-store.ts";
-import { fileAgents, isFrom, type Keeper, writableAgent } from "./stores.ts";
+import { fileAgents, isFrom, type MaintenanceParts, writableAgent } from "./stores.ts";
 import type { TrashEntry } from "./trash.ts";
 
 /** The Trash's entries, apart from the `copies` of sessions that a crash left both there and in their store. */
-export async function sortTrash({ core, trash }: Keeper): Promise<{ listed: TrashEntry[]; copies: TrashEntry[] }> {
+export async function sortTrash({
+  core,
+  trash,
+}: MaintenanceParts): Promise<{ listed: TrashEntry[]; copies: TrashEntry[] }> {
   const entries = await trash.entries();
   const copies = new Set<TrashEntry>();
   for (const agent of entries.length > 0 ? await fileAgents(core) : []) {
@@ -33,14 +36,14 @@ export async function sortTrash({ core, trash }: Keeper): Promise<{ listed: Tras
   return { listed: entries.filter((entry) => !copies.has(entry)), copies: [...copies] };
 }
 
-export async function listTrash(keeper: Keeper): Promise<TrashEntry[]> {
-  return (await sortTrash(keeper)).listed;
+export async function listTrash(parts: MaintenanceParts): Promise<TrashEntry[]> {
+  return (await sortTrash(parts)).listed;
 }
 
-export async function findInTrash(keeper: Keeper, wanted: string): Promise<TrashEntry> {
-  const entries = await listTrash(keeper);
+export async function findInTrash(parts: MaintenanceParts, wanted: string): Promise<TrashEntry> {
+  const entries = await listTrash(parts);
   const fullKey = (key: string): string => {
-    const { agentId = keeper.core.sessions.defaultAgentId(), rest } = parseKey(key.trim());
+    const { agentId = parts.core.sessions.defaultAgentId(), rest } = parseKey(key.trim());
     return `${agentId}:${rest}`.toLowerCase();
   };
   const entry =
@@ -54,8 +57,8 @@ export async function findInTrash(keeper: Keeper, wanted: string): Promise<Trash
 }
 
 /** Files first, then the row, and only then does the Trash let go. Nothing that has taken their place is overwritten. */
-export async function restoreEntry(keeper: Keeper, entry: TrashEntry): Promise<Restored> {
-  const { core, trash } = keeper;
+export async function restoreEntry(parts: MaintenanceParts, entry: TrashEntry): Promise<Restored> {
+  const { core, trash } = parts;
   const agent = await writableAgent(core, entry.agentId);
   if (!isFrom(core, agent, entry)) {
     const origin = entry.storePath ?? "a store inside the home";
@@ -64,7 +67,7 @@ export async function restoreEntry(keeper: Keeper, entry: TrashEntry): Promise<R
   await core.ownership.claim();
   // Read first, or a missing store would be "recovered" from the very files that come back.
   await agent.rows();
-  const names = await namesToRestore(keeper, entry, agent.folder);
+  const names = await namesToRestore(parts, entry, agent.folder);
   await linkFiles(trash.filesOf(entry), agent.folder, names);
   const { session, title } = entry;
   const key = session && (await agent.store.updateSessionStore((draft) => restoreRow(core, draft, entry, session)));
@@ -78,7 +81,7 @@ export async function restoreEntry(keeper: Keeper, entry: TrashEntry): Promise<R
 
 /** Each held file that is not in the folder already, and the name that it gets there. */
 async function namesToRestore(
-  { core, trash }: Keeper,
+  { core, trash }: MaintenanceParts,
   entry: TrashEntry,
   folder: string,
 ): Promise<Map<string, string>> {

@@ -6,13 +6,13 @@ import type { FileSessions } from "../../sources/openclaw/file-sessions.ts";
 import { type Inventory, takeInventory } from "./inventory.ts";
 import type { Trash, TrashEntry } from "./trash.ts";
 
-export interface Keeper {
+export interface MaintenanceParts {
   core: Core;
   trash: Trash;
 }
 
 /** One store, as it was when a decision about it was made. */
-export interface Survey {
+export interface StoreSnapshot {
   agent: FileSessions;
   inventory: Inventory;
   /** By the store's spelling of their keys. */
@@ -40,21 +40,21 @@ export async function requireAgent({ sessions }: Core, wanted: string): Promise<
   throw new GatewayError("not-found", `There is no agent ${wanted}. This home has: ${ids.join(", ")}.`);
 }
 
-export async function surveyStore(core: Core, agent: FileSessions): Promise<Survey> {
+export async function surveyStore(core: Core, agent: FileSessions): Promise<StoreSnapshot> {
   const inventory = await takeInventory(agent, await core.files.agents());
   const sessions = await core.sessions.sessionsOf(agent);
   return { agent, inventory, sessions: new Map(sessions.map((session) => [session.storeKey, session])) };
 }
 
 /** A store inside the home goes by its agent alone, so that the Trash of a moved home still finds it. */
-export function outsidePathOf({ home }: Core, { path }: FileSessions): string | undefined {
+export function findExternalPath({ home }: Core, { path }: FileSessions): string | undefined {
   return isInside(home, path) ? undefined : path;
 }
 
 export function isFrom(core: Core, agent: FileSessions, entry: TrashEntry): boolean {
-  return entry.agentId === agent.agentId && entry.storePath === outsidePathOf(core, agent);
+  return entry.agentId === agent.agentId && entry.storePath === findExternalPath(core, agent);
 }
 
-export async function titleOf({ listing }: Core, session: Session): Promise<string> {
+export async function readTitle({ listing }: Core, session: Session): Promise<string> {
   return (await listing.summaryOf(session)).title;
 }

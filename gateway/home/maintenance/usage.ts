@@ -3,10 +3,10 @@ import { statIfPresent } from "../../files/stamp.ts";
 import type { Session } from "../../sessions/sources.ts";
 import type { StoredFile } from "./inventory.ts";
 import { listTrash } from "./restore.ts";
-import { fileAgents, type Keeper, surveyStore, titleOf } from "./stores.ts";
+import { fileAgents, type MaintenanceParts, readTitle, surveyStore } from "./stores.ts";
 
-export async function measureUsage(keeper: Keeper, limit: number): Promise<StorageUsage> {
-  const { core } = keeper;
+export async function measureUsage(parts: MaintenanceParts, limit: number): Promise<StorageUsage> {
+  const { core } = parts;
   const total = nothing();
   const agents = new Map<string, StorageUsage["agents"][number]>();
   const sessions = new Map<Session, DiskUse>();
@@ -40,12 +40,12 @@ export async function measureUsage(keeper: Keeper, limit: number): Promise<Stora
     }
     countedFolders.add(agent.folder);
   }
-  for (const { agentId, bytes } of await listTrash(keeper)) count(agentId, "trash", bytes);
+  for (const { agentId, bytes } of await listTrash(parts)) count(agentId, "trash", bytes);
 
   const largest = [...sessions].sort(([, a], [, b]) => b.bytes - a.bytes).slice(0, limit);
   const named = largest.map(async ([session, use]) => ({
     key: session.key,
-    title: await titleOf(core, session),
+    title: await readTitle(core, session),
     ...use,
   }));
   return { ...total, agents: [...agents.values()], sessions: await Promise.all(named) };

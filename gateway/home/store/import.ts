@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { onActiveBranch } from "../../conversation/tree.ts";
 import type { Core } from "../../core.ts";
 import type { Session } from "../../sessions/sources.ts";
-import { windowOf } from "../../sessions/window.ts";
+import { resolveWindow } from "../../sessions/window.ts";
 import { linesToCopy } from "../../sources/reader/copy.ts";
 import type { Transcript } from "../../sources/reader/transcript.ts";
 import { estimatedUsage } from "./row.ts";
@@ -30,7 +30,7 @@ export async function importTranscript(
       chatType: "direct",
       // Importing starts the session afresh here, or its first message would reset it as stale.
       lastInteractionAt: core.now(),
-      contextTokens: (await windowOf(core, undefined, context.model)).window,
+      contextTokens: (await resolveWindow(core, undefined, context.model)).window,
       compactionCount: onActiveBranch(tree, "compaction").length,
     },
   );

@@ -6,7 +6,7 @@ import pLimit from "p-limit";
 import { GatewayError } from "../../contract/errors.ts";
 import { replaceFile } from "../../files/durable.ts";
 import { realPathOf } from "../../files/paths.ts";
-import { MISSING, stampOf } from "../../files/stamp.ts";
+import { MISSING, readFileStamp } from "../../files/stamp.ts";
 import { archivedName } from "./file-names.ts";
 import type { SessionRow } from "./row.ts";
 import { StoreEncoder } from "./store-encoder.ts";
@@ -67,7 +67,7 @@ export class SessionStore {
   }
 
   async rows(): Promise<ReadonlyMap<string, SessionRow>> {
-    if (stampOf(this.path) !== this.#stamp) await this.#queue(() => this.#refresh());
+    if (readFileStamp(this.path) !== this.#stamp) await this.#queue(() => this.#refresh());
     return this.#content.rows;
   }
 
@@ -120,7 +120,7 @@ export class SessionStore {
   }
 
   async #refresh(): Promise<void> {
-    const stamp = stampOf(this.path);
+    const stamp = readFileStamp(this.path);
     if (stamp === this.#stamp) return;
     const first = this.#stamp === undefined;
     const read = readStoreFile(this.path);
@@ -208,7 +208,7 @@ export class SessionStore {
 
   #checkUnchanged(): void {
     this.#options.checkClaim();
-    if (stampOf(this.path) !== this.#stamp) throw new EditedMeanwhile();
+    if (readFileStamp(this.path) !== this.#stamp) throw new EditedMeanwhile();
   }
 }
 

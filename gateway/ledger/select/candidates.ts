@@ -19,7 +19,7 @@ export interface Candidates {
 }
 
 /** The room that is left. */
-export class Purse {
+export class Allowance {
   left: number;
   readonly costOf: (item: LedgerItem) => number;
 

@@ -6,7 +6,7 @@ import type { Unanswered } from "../progress.ts";
 import { isPossible, type ListedRule } from "../rule-list.ts";
 import { isRule } from "../rules/resolve-rules.ts";
 import { cutSentences, GAP } from "../wording.ts";
-import type { Candidates, Purse } from "./candidates.ts";
+import type { Allowance, Candidates } from "./candidates.ts";
 import type { RuleChooser } from "./rules.ts";
 
 /** Of the room that is left, when not everything fits. */
@@ -32,7 +32,7 @@ export function listEarlierMessages({ notes, choices, tail, requests }: Candidat
 export function takeMessages(
   messages: readonly TypedMessage[],
   rules: RuleChooser,
-  purse: Purse,
+  purse: Allowance,
   allFit: boolean,
 ): { items: LedgerItem[]; lacksSome: boolean } {
   const listed = new Set(rules.taken);
@@ -77,7 +77,7 @@ export function takeMessages(
 }
 
 /** Where no messages are carried: the sentences that may be rules, marked so that none is taken for a request. */
-export function takePossibleRules(rules: RuleChooser, purse: Purse): LedgerItem[] {
+export function takePossibleRules(rules: RuleChooser, purse: Allowance): LedgerItem[] {
   const listed = new Set(rules.taken);
   rules.take(rules.all.filter(isPossible), purse.left * SHARES.oneMessage);
   const taken = rules.all.filter((rule) => rules.taken.has(rule) && !listed.has(rule));

@@ -5,7 +5,7 @@ import type { TypedMessage } from "../notes.ts";
 import { isInForce, type ListedRule, withRevisions } from "../rule-list.ts";
 import { chooseRules } from "../rules/choose-rules.ts";
 import { isRule } from "../rules/resolve-rules.ts";
-import type { Candidates, Purse } from "./candidates.ts";
+import type { Allowance, Candidates } from "./candidates.ts";
 
 /** Decides which statements are carried, and knows which the model will have one way or another. */
 export class RuleChooser {
@@ -15,9 +15,9 @@ export class RuleChooser {
   readonly #byId: Map<string, ListedRule>;
   readonly #byMessage = new Map<string, ListedRule[]>();
   readonly #candidates: Candidates;
-  readonly #purse: Purse;
+  readonly #purse: Allowance;
 
-  constructor(candidates: Candidates, purse: Purse) {
+  constructor(candidates: Candidates, purse: Allowance) {
     this.#candidates = candidates;
     this.#purse = purse;
     this.all = candidates.rules;

@@ -5,7 +5,7 @@ import { rankIdentifiers } from "../identifiers.ts";
 import { type LedgerItem, RANK } from "../item.ts";
 import { renderItem } from "../render.ts";
 import { estimateTokens, normalised } from "../wording.ts";
-import { type Candidates, Purse } from "./candidates.ts";
+import { Allowance, type Candidates } from "./candidates.ts";
 import { listEarlierMessages, takeMessages, takePossibleRules } from "./messages.ts";
 import { RuleChooser } from "./rules.ts";
 
@@ -29,7 +29,7 @@ export interface Selection {
  */
 export function selectLedger(candidates: Candidates, room: number, cost = estimateTokens): Selection {
   const { notes, choices, tail, kinds } = candidates;
-  const purse = new Purse(room, (item) => cost(renderItem(item)));
+  const purse = new Allowance(room, (item) => cost(renderItem(item)));
   const rules = new RuleChooser(candidates, purse);
   const isWanted = ({ id, entryId = "" }: LedgerItem): boolean => !isSettled(choices, id) && !tail.has(entryId);
   const files = kinds.includes("file") ? notes.files.items.filter(isWanted) : [];

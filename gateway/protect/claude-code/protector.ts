@@ -1,8 +1,8 @@
 import { claudeCode } from "../../sources/claude-code/program.ts";
 import { protectByHooks } from "../hooks/protector.ts";
-import type { Protector, Surroundings } from "../protector.ts";
+import type { Protector, ProtectorEnvironment } from "../protector.ts";
 
-export function protectClaudeCode(surroundings: Surroundings): Protector {
+export function protectClaudeCode(surroundings: ProtectorEnvironment): Protector {
   return protectByHooks(
     {
       program: claudeCode,

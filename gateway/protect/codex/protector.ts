@@ -1,12 +1,12 @@
 import { codex } from "../../sources/codex/program.ts";
 import { protectByHooks } from "../hooks/protector.ts";
-import type { Protector, Surroundings } from "../protector.ts";
+import type { Protector, ProtectorEnvironment } from "../protector.ts";
 import { areApproved, planForgetting } from "./approvals.ts";
 
 const APPROVE =
   'Codex runs a hook only once you have approved it. Start codex, and at "Hooks need review" trust the three of Tidemark. You can also type /hooks there.';
 
-export function protectCodex(surroundings: Surroundings): Protector {
+export function protectCodex(surroundings: ProtectorEnvironment): Protector {
   return protectByHooks(
     {
       program: codex,

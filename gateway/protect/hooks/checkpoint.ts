@@ -10,8 +10,8 @@ import { parseRecord } from "../../shared/json.ts";
 import type { TranscriptSource } from "../../sources/reader/source.ts";
 import { readIfPresent, saveSessionFile } from "../runtime/files.ts";
 import { findOurText } from "../runtime/marks.ts";
-import { type KnownContext, noteEntry, type Told } from "../runtime/reading.ts";
-import { type Scan, scanLines } from "./scan.ts";
+import { type InjectedText, type KnownContext, noteEntry } from "../runtime/reading.ts";
+import { type HookScan, scanLines } from "./scan.ts";
 import { trimNotes } from "./trim-notes.ts";
 
 const PROOF_BYTES = 4096;
@@ -115,7 +115,11 @@ async function readFrom(reader: Reader, end: number, from?: Checkpoint, file?: s
   return { notes, context, project, stored: hooked.flatMap(findTold).map(({ text }) => text) };
 }
 
-async function describeCompaction(node: TreeNode, entry: Entry, { tree, listEntries }: Scan): Promise<KnownContext> {
+async function describeCompaction(
+  node: TreeNode,
+  entry: Entry,
+  { tree, listEntries }: HookScan,
+): Promise<KnownContext> {
   const { before = [], after = [] } = node.keptIds ?? {};
   const kept = await listEntries([...before, ...after].flatMap((id) => (tree.has(id) ? tree.get(id) : [])));
   const words = kept.flatMap(({ message }) => (message && speechOf(message)?.text) || []);
@@ -124,7 +128,7 @@ async function describeCompaction(node: TreeNode, entry: Entry, { tree, listEntr
 }
 
 /** What looks like a finished reply and is none: the words before a call, and a summary that is stored as a reply. */
-async function findUnfinishedReplies(branch: TreeNode[], { listEntries }: Scan): Promise<Set<TreeNode>> {
+async function findUnfinishedReplies(branch: TreeNode[], { listEntries }: HookScan): Promise<Set<TreeNode>> {
   const unfinished = new Set<TreeNode>();
   for (let at = branch.length - 2, leadsToResult = false; at >= 0; at--) {
     const [node, next] = [branch[at] as TreeNode, branch[at + 1] as TreeNode];
@@ -146,7 +150,7 @@ function chooseAnchor(branch: TreeNode[]): TreeNode | undefined {
   });
 }
 
-function findTold({ message, time = 0 }: Entry): Told[] {
+function findTold({ message, time = 0 }: Entry): InjectedText[] {
   const text = message?.role === "custom" && message.customType === HOOK_CONTEXT && findOurText(proseOf(message));
   return text ? [{ text, time }] : [];
 }

@@ -5,7 +5,7 @@ import { getPriority, setPriority } from "node:os";
 import { dirname } from "node:path";
 import type { Occasion } from "../../contract/protect.ts";
 import { asString, parseRecord, textIn } from "../../shared/json.ts";
-import { type Delivery, PATIENCE_MS, runGuarded } from "../runtime/guard.ts";
+import { type Injection, PATIENCE_MS, runGuarded } from "../runtime/guard.ts";
 import { HookedSession, type HookHost } from "./session.ts";
 
 const OCCASIONS: Record<string, Occasion> = { compact: "compaction", clear: "reset" };
@@ -50,7 +50,7 @@ async function answerHost(host: HookHost, bundle: string, input: Record<string, 
   const occasion = hookEventName === "SessionStart" ? (OCCASIONS[textIn(input.source)] ?? "start") : "turn";
   if (occasion === "turn" && session.isSettled()) return;
 
-  const work = (): Promise<Delivery> => (agentId ? session.planForSubagent() : session.plan(occasion));
+  const work = (): Promise<Injection> => (agentId ? session.planForSubagent() : session.plan(occasion));
   const key = `${host.program.id}:${agentId ? `agent-${agentId}` : id}`;
   const patience = PATIENCE_MS - process.uptime() * 1000;
   const { text } = (await runGuarded(dirname(bundle), { key, occasion }, work, patience)) ?? {};

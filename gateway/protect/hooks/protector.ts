@@ -5,9 +5,9 @@ import type { PlannedChange } from "../../contract/protect.ts";
 import { replaceUserFile } from "../../files/durable.ts";
 import { parseRecord, textIn } from "../../shared/json.ts";
 import type { Program } from "../../sources/program.ts";
-import { locateProgram, type Protector, type Surroundings } from "../protector.ts";
+import { locateProgram, type Protector, type ProtectorEnvironment } from "../protector.ts";
 import { readIfPresent } from "../runtime/files.ts";
-import { type Before, prepareFor, readBefore, removeMade } from "../undo.ts";
+import { type OriginalState, prepareFor, readBefore, removeMade } from "../undo.ts";
 import { findNode, LAUNCHER, NO_NODE, OUR_COMMAND, writeCommand, writeLauncher } from "./launcher.ts";
 import { type Path, SettingsText } from "./settings-text.ts";
 
@@ -48,7 +48,7 @@ export interface HookSetup {
 }
 
 /** For the programs that list their hooks in a JSON file, which all do in one shape. */
-export function protectByHooks(setup: HookSetup, surroundings: Surroundings): Protector {
+export function protectByHooks(setup: HookSetup, surroundings: ProtectorEnvironment): Protector {
   const { id, name } = setup.program;
   const { home, folder } = locateProgram(setup.program, surroundings);
   const file = join(home, setup.fileName);
@@ -86,12 +86,12 @@ export function protectByHooks(setup: HookSetup, surroundings: Surroundings): Pr
     return `${name} ignores all of ${file} while it has ${faults}. Save it as plain JSON.`;
   }
 
-  function planOn(): { edits: FileEdit[]; before?: Before } {
+  function planOn(): { edits: FileEdit[]; before?: OriginalState } {
     const { text, settings } = read();
     if (isInstalled(settings)) return { edits: [] };
     // Those of a Tidemark whose folder was elsewhere, or what is left after an edit by hand.
     const stale = findOurs(settings);
-    const before: Before = {
+    const before: OriginalState = {
       blank: text?.trim() ? undefined : (text ?? null),
       present: CONTAINERS.filter((path) => settings.typeAt(path)).map(String),
     };

@@ -7,7 +7,7 @@ import { inBatches, type TranscriptSource } from "../../sources/reader/source.ts
 /** Up to this much is parsed once and held. Of more, only the tree is held, and entries are read again. */
 const HELD_BYTES = 16 * 2 ** 20;
 
-export interface Scan {
+export interface HookScan {
   tree: Tree;
   header?: Header;
   /** The first folder that these lines name. */
@@ -21,7 +21,7 @@ export async function scanLines(
   { source, format }: { source: TranscriptSource; format: Format },
   end: number,
   from?: { position: number; header?: Header },
-): Promise<Scan> {
+): Promise<HookScan> {
   const start = from?.position ?? 0;
   const tree = new Tree(from !== undefined);
   const follow = format.follow(tree);

@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { crc32 } from "node:zlib";
 import type { Occasion } from "../../contract/protect.ts";
-import { stampOf } from "../../files/stamp.ts";
+import { readFileStamp } from "../../files/stamp.ts";
 import type { Choices } from "../../ledger/choices.ts";
 import { Notes } from "../../ledger/notes.ts";
 import { nameProgramScopes, type ScopeNames } from "../../ledger/rule-store.ts";
@@ -10,8 +10,8 @@ import { parseRecord } from "../../shared/json.ts";
 import type { Program } from "../../sources/program.ts";
 import { FileSource } from "../../sources/reader/file-source.ts";
 import { locateSessionFiles, readIfPresent, saveSessionFile } from "../runtime/files.ts";
-import { type Delivery, NOTHING } from "../runtime/guard.ts";
-import { type KnownContext, listRetired, listUntold, type Told } from "../runtime/reading.ts";
+import { type Injection, NOTHING } from "../runtime/guard.ts";
+import { type InjectedText, type KnownContext, listRetired, listUntold } from "../runtime/reading.ts";
 import { readChoices, stampChoices } from "../runtime/scopes.ts";
 import { composeText, type FittedRules, fitRules, type TextRequest } from "../runtime/text.ts";
 import { type Reader, readSession, type SessionReading, TooMuchToRead } from "./checkpoint.ts";
@@ -39,7 +39,7 @@ interface Address {
 /** What is saved for a session between runs, each in a file of its own. */
 interface Saved {
   /** What we gave and the transcript does not show: a host writes it late, and an old one never. */
-  given: { unseen: Told[]; withPrompt: boolean };
+  given: { unseen: InjectedText[]; withPrompt: boolean };
   /** There while nothing is owed, so that a prompt costs no reading. */
   settled: { names: ScopeNames; edits: string };
   fitted: FittedRules & { from: string };
@@ -77,13 +77,13 @@ export class HookedSession {
   }
 
   /** A sub-agent works for the same user, but not on its parent's request. */
-  async planForSubagent(): Promise<Delivery> {
+  async planForSubagent(): Promise<Injection> {
     const { notes, choices } = await this.#read();
     return this.#compose(notes, choices, { withRequest: false });
   }
 
   /** After a compaction the whole ledger, and otherwise what the user has chosen since. */
-  async plan(occasion: Occasion): Promise<Delivery> {
+  async plan(occasion: Occasion): Promise<Injection> {
     this.unsettle();
     if (occasion !== "turn") rmSync(this.#locate("given"), { force: true });
     const given = this.#load("given");
@@ -120,7 +120,7 @@ export class HookedSession {
       source: program.open?.(transcript) ?? new FileSource(transcript),
       format: program.format,
       files: [this.#locate("latest"), this.#locate("earlier")],
-      build: stampOf(this.#bundle),
+      build: readFileStamp(this.#bundle),
     };
     const reading = await readSession({ ...reader, mostBytes: readApart && MOST_BYTES }).catch(async (error) => {
       if (!(error instanceof TooMuchToRead)) throw error;
@@ -131,10 +131,10 @@ export class HookedSession {
     return { ...reading, names, edits: stampChoices(this.#folder, names), choices: readChoices(this.#folder, names) };
   }
 
-  #compose(notes: Notes, choices: Choices, more: Pick<TextRequest, "retired" | "withRequest">): Promise<Delivery> {
+  #compose(notes: Notes, choices: Choices, more: Pick<TextRequest, "retired" | "withRequest">): Promise<Injection> {
     const fit = async (_notes: Notes, _choices: Choices, budget: number): Promise<FittedRules> => {
       const said = [...notes.messages.values()].flatMap(({ id, statements }) => statements.map((one) => [id, one]));
-      const from = `${stampOf(this.#bundle)} ${budget} ${crc32(JSON.stringify([said, [...choices.values()]]))}`;
+      const from = `${readFileStamp(this.#bundle)} ${budget} ${crc32(JSON.stringify([said, [...choices.values()]]))}`;
       const saved = this.#load("fitted");
       if (saved?.from === from) return saved;
       const fitted = await fitRules(notes, choices, budget);

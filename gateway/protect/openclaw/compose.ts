@@ -1,10 +1,10 @@
-import { contextSpan, nodesOf } from "../../conversation/context.ts";
+import { contextSpan, listContextNodes } from "../../conversation/context.ts";
 import { proseOf, speechOf } from "../../conversation/message.ts";
 import type { Choices } from "../../ledger/choices.ts";
 import { Notes } from "../../ledger/notes.ts";
 import type { OwnChoices } from "../../ledger/rule-store.ts";
 import { type History, readHistory } from "../../rules/history.ts";
-import { type Place, readLineageChoices, traceLineage } from "../../rules/lineage.ts";
+import { type HistoryPosition, readLineageChoices, traceLineage } from "../../rules/lineage.ts";
 import { listRetired } from "../runtime/reading.ts";
 import { composeText } from "../runtime/text.ts";
 import type { Composed } from "./home-reader.ts";
@@ -19,13 +19,13 @@ interface Terms {
   markedId?: string;
 }
 
-export function readNotesAt(place: Place, leafId: string | null | undefined): Promise<History> {
+export function readNotesAt(place: HistoryPosition, leafId: string | null | undefined): Promise<History> {
   return readHistory({ ...place, leafId }, { signal: NEVER });
 }
 
 /** The text for a conversation as of its last compaction or reset. What was said since is in the context anyway. */
 export async function composeFor(
-  place: Place,
+  place: HistoryPosition,
   { limit, since, markedId }: Terms,
   readChoices: (own: OwnChoices) => Choices,
 ): Promise<Composed> {
@@ -42,7 +42,7 @@ export async function composeFor(
   const choices = readChoices({ inTranscript, since });
 
   const words: string[] = [];
-  const remembered = nodesOf({ ...span, later: [] }).filter(
+  const remembered = listContextNodes({ ...span, later: [] }).filter(
     ({ type, detail }) => type !== "message" || detail === "user",
   );
   for await (const { message } of transcript.read(remembered))

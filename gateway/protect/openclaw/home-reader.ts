@@ -4,21 +4,21 @@ import { HomeConfig } from "../../config/config.ts";
 import { GatewayError } from "../../contract/errors.ts";
 import type { Occasion } from "../../contract/protect.ts";
 import { contextSpan } from "../../conversation/context.ts";
-import { stampOf, statIfPresent } from "../../files/stamp.ts";
+import { readFileStamp, statIfPresent } from "../../files/stamp.ts";
 import { sessionIdsOf, timeIn } from "../../home/store/row.ts";
 import { Notes } from "../../ledger/notes.ts";
 import { nameHomeScopes } from "../../ledger/rule-store.ts";
 import { locateCarried, readCarried } from "../../rules/carry.ts";
-import { type Place, placeIn } from "../../rules/lineage.ts";
+import { createPosition, type HistoryPosition } from "../../rules/lineage.ts";
 import { SessionDirectory } from "../../sessions/directory.ts";
 import type { AgentSessions, Session } from "../../sessions/sources.ts";
-import { type TimelineStop, timelineOf } from "../../sessions/timeline.ts";
+import { listSessionTranscripts, type SessionTranscript } from "../../sessions/timeline.ts";
 import { asArray, asNumber, asRecord, asString, parseRecord } from "../../shared/json.ts";
 import { createListeners } from "../../shared/listeners.ts";
 import { DatabaseSessions, databasePath } from "../../sources/openclaw/database/database-sessions.ts";
 import { FileSources } from "../../sources/openclaw/file-sources.ts";
 import { locateSessionFile, readIfPresent, saveSessionFile } from "../runtime/files.ts";
-import type { Delivery } from "../runtime/guard.ts";
+import type { Injection } from "../runtime/guard.ts";
 import { readChoices, stampChoices } from "../runtime/scopes.ts";
 import { composeText, limitForWindow } from "../runtime/text.ts";
 import { composeFor, readNotesAt } from "./compose.ts";
@@ -28,7 +28,7 @@ import { carryOver, listUncrossedResets } from "./resets.ts";
 const READ_AHEAD = 5;
 
 /** Where the plugin is installed, and for which of OpenClaw's homes. */
-export interface Site {
+export interface PluginLocation {
   folder: string;
   home: string;
 }
@@ -48,20 +48,20 @@ export interface Composed {
   /** The same as long as the conversation has only grown. */
   point: string;
   follows: Occasion;
-  delivery: Delivery;
+  delivery: Injection;
   /** The request that a compaction took away before it was answered. */
   request?: string;
 }
 
 /** Reads OpenClaw's home from inside OpenClaw, as the window does from outside, so that both find the same rules. */
 export class HomeReader {
-  readonly #site: Site;
+  readonly #site: PluginLocation;
   readonly #config: HomeConfig;
   readonly #files: FileSources;
   readonly #databases = new Map<string, DatabaseSessions>();
   readonly #sessions: SessionDirectory;
 
-  constructor(site: Site) {
+  constructor(site: PluginLocation) {
     const refuse = (): never => {
       throw new GatewayError("read-only", "The plugin writes none of OpenClaw's files.");
     };
@@ -88,7 +88,7 @@ export class HomeReader {
 
   /** Changes with what the user keeps, and with what crosses a reset. */
   stamp(chat: Chat): string {
-    return `${stampChoices(this.#site.folder, this.#name(chat))} ${stampOf(this.#locateCarried(chat))}`;
+    return `${stampChoices(this.#site.folder, this.#name(chat))} ${readFileStamp(this.#locateCarried(chat))}`;
   }
 
   async compose(chat: Chat): Promise<Composed> {
@@ -157,13 +157,15 @@ export class HomeReader {
     if (place && boundary) await readNotesAt(place, boundary.id);
   }
 
-  #carry(chat: Chat, place: Place, into: string, since: number | undefined): ReturnType<typeof carryOver> {
+  #carry(chat: Chat, place: HistoryPosition, into: string, since: number | undefined): ReturnType<typeof carryOver> {
     const names = { session: this.#name(chat).session };
     return carryOver(place, into, (inTranscript) => readChoices(this.#site.folder, names, { inTranscript, since }));
   }
 
   /** Undefined for a run that has no stored session. `stops` lead up to a transcript that is not the row's own. */
-  async #open(chat: Chat): Promise<{ session: Session; place: Place; stops?: TimelineStop[] } | undefined> {
+  async #open(
+    chat: Chat,
+  ): Promise<{ session: Session; place: HistoryPosition; stops?: SessionTranscript[] } | undefined> {
     const found = await this.#sessions.find(chat.key);
     if (!found) {
       const agent = (await this.#sessions.agents()).find(({ agentId }) => agentId === chat.agentId);
@@ -173,16 +175,16 @@ export class HomeReader {
     const carried = readCarried(this.#locateCarried(chat));
     const { sessionId = found.row.sessionId } = chat;
     if (sessionId === found.row.sessionId)
-      return { session: found, place: placeIn(this.#sessions, found, { carried }) };
+      return { session: found, place: createPosition(this.#sessions, found, { carried }) };
     const session = { ...found, row: { ...found.row, usageFamilySessionIds: [sessionId, ...sessionIdsOf(found.row)] } };
-    const all = await timelineOf(this.#sessions, session);
+    const all = await listSessionTranscripts(this.#sessions, session);
     const stops = all.slice(0, all.findLastIndex((stop) => stop.sessionId === sessionId) + 1);
     const transcript = stops.at(-1)?.transcript;
     return (
       transcript && {
         session,
         stops,
-        place: { ...placeIn(this.#sessions, session, { transcript, carried }), sessionId },
+        place: { ...createPosition(this.#sessions, session, { transcript, carried }), sessionId },
       }
     );
   }

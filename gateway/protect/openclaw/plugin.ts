@@ -6,7 +6,7 @@ import { Lanes } from "../../sessions/lanes.ts";
 import { asRecord, textIn } from "../../shared/json.ts";
 import { BUNDLE } from "../protector.ts";
 import { runGuarded } from "../runtime/guard.ts";
-import { type Chat, type Composed, HomeReader, type Site } from "./home-reader.ts";
+import { type Chat, type Composed, HomeReader, type PluginLocation } from "./home-reader.ts";
 
 const REMEMBERED_CHATS = 500;
 
@@ -28,14 +28,14 @@ export interface HookEvent {
   reason?: string;
 }
 
-export interface Addition {
+export interface PromptAddition {
   appendSystemContext?: string;
   prependContext?: string;
 }
 
 export interface OpenClaw {
   config?: { plugins?: { slots?: { contextEngine?: string } } };
-  on(name: string, handle: (event: HookEvent, context: HookContext) => Promise<Addition | undefined>): void;
+  on(name: string, handle: (event: HookEvent, context: HookContext) => Promise<PromptAddition | undefined>): void;
 }
 
 /** Enough of a context to tell, without reading anything, that it has only grown. */
@@ -56,7 +56,7 @@ interface Standing extends Composed {
  * Adds the ledger to the system prompt of each turn. It takes no slot, so OpenClaw's own compaction, or another
  * context engine, works as before. Returns the plugin's `register`, which OpenClaw may call several times.
  */
-export function createPlugin(site: Site): (openclaw: OpenClaw) => void {
+export function createPlugin(site: PluginLocation): (openclaw: OpenClaw) => void {
   const { folder } = site;
   const reader = new HomeReader(site);
   const lanes = new Lanes();
@@ -87,7 +87,7 @@ export function createPlugin(site: Site): (openclaw: OpenClaw) => void {
     return guard(chat.key, () => prepare().then(() => read(chat)));
   }
 
-  async function beginTurn(chat: Chat, glance: Glance, engineMayCompact: boolean): Promise<Addition | undefined> {
+  async function beginTurn(chat: Chat, glance: Glance, engineMayCompact: boolean): Promise<PromptAddition | undefined> {
     const standing = await guard(chat.key, async (before) => {
       if (!before || before.sessionId !== chat.sessionId) return read(chat);
       const isWhole = !before.seen || hasOnlyGrown(before.seen, glance);
@@ -111,7 +111,7 @@ export function createPlugin(site: Site): (openclaw: OpenClaw) => void {
       openclaw.on(name, async (event, context) => {
         try {
           const chat = isOn() && reader.identify(context);
-          return chat ? ((await handle(chat, event, context)) as Addition | undefined) : undefined;
+          return chat ? ((await handle(chat, event, context)) as PromptAddition | undefined) : undefined;
         } catch {
           return undefined;
         }

@@ -2,7 +2,7 @@ import type { Choice, Choices } from "../../ledger/choices.ts";
 import { listRules } from "../../ledger/rule-list.ts";
 import { storeLedger } from "../../ledger/stored.ts";
 import { type Carried, keepLastingRules } from "../../rules/carry.ts";
-import type { Place } from "../../rules/lineage.ts";
+import type { HistoryPosition } from "../../rules/lineage.ts";
 import { readNotesAt } from "./compose.ts";
 
 /** A reset that OpenClaw made by itself, and the conversation that it ended. */
@@ -14,7 +14,7 @@ export interface AutomaticReset {
 }
 
 /** The daily and idle resets since the last /new that nothing has been carried over yet, oldest first. */
-export async function listUncrossedResets({ transcript, carried }: Place): Promise<AutomaticReset[]> {
+export async function listUncrossedResets({ transcript, carried }: HistoryPosition): Promise<AutomaticReset[]> {
   const resets: AutomaticReset[] = [];
   for (;;) {
     const later = resets.at(-1);
@@ -34,7 +34,7 @@ export async function listUncrossedResets({ transcript, carried }: Place): Promi
 
 /** The rules in force at the end of a conversation, and the user's choices in it. */
 export async function carryOver(
-  ended: Place,
+  ended: HistoryPosition,
   into: string,
   settle: (inTranscript: Choice[]) => Choices,
 ): Promise<Carried> {

@@ -1,6 +1,6 @@
 import { type RawConfig, valueAt } from "../../config/config-file.ts";
 import { asArray, asRecord, isRecord } from "../../shared/json.ts";
-import type { Before } from "../undo.ts";
+import type { OriginalState } from "../undo.ts";
 
 export const PLUGIN_ID = "tidemark";
 /** What must exist to hold our settings, and goes again with them unless it was there before. */
@@ -68,7 +68,7 @@ export function patchOn(config: RawConfig, path: string, setsMode = false): Sett
 export function patchOff(
   config: RawConfig,
   path: string,
-  { present = [], unset = [] }: Before,
+  { present = [], unset = [] }: OriginalState,
 ): SettingsPatch | undefined {
   const { paths, allow, entry } = readSettings(config);
   const [otherPaths, othersAllowed] = [paths.filter((each) => each !== path), allow.filter((id) => id !== PLUGIN_ID)];

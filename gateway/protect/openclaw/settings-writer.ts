@@ -4,7 +4,7 @@ import { GatewayError } from "../../contract/errors.ts";
 import type { Core } from "../../core.ts";
 import { findInstalled, spawnInstalled } from "../../runtime/installed.ts";
 import { maskSecrets } from "../../secrets.ts";
-import type { Link } from "../../sources/openclaw/link/link.ts";
+import type { OpenClawLink } from "../../sources/openclaw/link/link.ts";
 import { previewOf } from "../../text.ts";
 import type { SettingsPatch } from "./settings-patch.ts";
 
@@ -19,7 +19,7 @@ export interface SettingsWriter {
 type Parts = Pick<Core, "home" | "env" | "config" | "ownership">;
 
 /** A running gateway is surely the release that reads the settings. The command works whether or not one runs. */
-export function chooseWriter({ home, env, config, ownership }: Parts, link: Link): SettingsWriter | undefined {
+export function chooseWriter({ home, env, config, ownership }: Parts, link: OpenClawLink): SettingsWriter | undefined {
   const program = findInstalled("openclaw", env);
   if (ownership.findOpenClaw()?.isGateway && (link.connection === "connected" || !program)) {
     return {

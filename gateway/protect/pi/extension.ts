@@ -1,11 +1,11 @@
 import type { StoredRecord } from "../../conversation/format.ts";
 import { proseOf, speechOf } from "../../conversation/message.ts";
-import { Pace } from "../../host/pace.ts";
+import { TimeSlicer } from "../../host/time-slicer.ts";
 import { Notes } from "../../ledger/notes.ts";
 import { nameProgramScopes, type ScopeNames } from "../../ledger/rule-store.ts";
 import { asArray, textIn } from "../../shared/json.ts";
 import { piFormat } from "../../sources/pi/format.ts";
-import { type Delivery, runGuarded } from "../runtime/guard.ts";
+import { type Injection, runGuarded } from "../runtime/guard.ts";
 import { type KnownContext, listRetired, noteEntry } from "../runtime/reading.ts";
 import { readChoices, stampChoices } from "../runtime/scopes.ts";
 import { composeText, limitForWindow } from "../runtime/text.ts";
@@ -39,7 +39,7 @@ export function createExtension(folder: string): (pi: Pi) => void {
       const next = async (last?: Folded): Promise<Folded> => {
         const goesOn = last && last.count > 0 && entries[last.count - 1]?.id === last.lastId;
         const notes = goesOn ? last.notes.copy() : new Notes();
-        await new Pace().each(entries.slice(goesOn ? last.count : 0), (record) => {
+        await new TimeSlicer().each(entries.slice(goesOn ? last.count : 0), (record) => {
           for (const entry of decode(record)) noteEntry(notes, entry);
         });
         return { notes, count: entries.length, lastId: entries.at(-1)?.id };
@@ -48,7 +48,7 @@ export function createExtension(folder: string): (pi: Pi) => void {
       return folding;
     }
 
-    async function compose(context: PiContext, names: ScopeNames): Promise<Delivery> {
+    async function compose(context: PiContext, names: ScopeNames): Promise<Injection> {
       const entries = listCompacted(context);
       const { notes } = await fold(entries);
       const choices = readChoices(folder, names);

@@ -3,14 +3,14 @@ import { join } from "node:path";
 import type { PlannedChange } from "../../contract/protect.ts";
 import { replaceUserFile } from "../../files/durable.ts";
 import { pi } from "../../sources/pi/program.ts";
-import { BUNDLE, locateProgram, type Protector, type Surroundings } from "../protector.ts";
+import { BUNDLE, locateProgram, type Protector, type ProtectorEnvironment } from "../protector.ts";
 import { readIfPresent } from "../runtime/files.ts";
 import { prepareFor, readBefore, removeMade } from "../undo.ts";
 
 const FIRST_LINE = "// Written by Tidemark. To remove it: tidemark protect pi --off";
 
 /** pi loads every script in its `extensions` folder, so no setting changes. */
-export function protectPi(surroundings: Surroundings): Protector {
+export function protectPi(surroundings: ProtectorEnvironment): Protector {
   const { home, folder } = locateProgram(pi, surroundings);
   const file = join(home, "extensions", "tidemark.js");
   // Loaded by Node itself, since pi would compile a whole bundle at each start.

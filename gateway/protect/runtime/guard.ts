@@ -6,10 +6,10 @@ import { recordRun } from "./evidence.ts";
 export const PATIENCE_MS = 2000;
 
 /** What a run gives the model. */
-export type Delivery = Pick<ProtectionRun, "text" | "rules" | "leftOut"> &
+export type Injection = Pick<ProtectionRun, "text" | "rules" | "leftOut"> &
   Partial<Pick<ProtectionRun, "occasion" | "compactionId">>;
 
-export const NOTHING: Delivery = { text: "", rules: [], leftOut: 0 };
+export const NOTHING: Injection = { text: "", rules: [], leftOut: 0 };
 
 /**
  * Runs work for a host, and records how it went. It never throws, and gives undefined after an error or two seconds.
@@ -18,14 +18,14 @@ export const NOTHING: Delivery = { text: "", rules: [], leftOut: 0 };
 export async function runGuarded(
   folder: string,
   about: Pick<ProtectionRun, "key" | "occasion">,
-  work: () => Promise<Delivery>,
+  work: () => Promise<Injection>,
   patienceMs = PATIENCE_MS,
-): Promise<Delivery | undefined> {
+): Promise<Injection | undefined> {
   let timer: NodeJS.Timeout | undefined;
   const late = new Promise<never>((_resolve, reject) => {
     timer = setTimeout(() => reject(new Error("It was not done within two seconds.")), patienceMs);
   });
-  let delivery: Delivery | undefined;
+  let delivery: Injection | undefined;
   let error: string | undefined;
   try {
     delivery = await Promise.race([work(), late]);

@@ -6,7 +6,7 @@ import type { Notes } from "../../ledger/notes.ts";
 import { normalised } from "../../ledger/wording.ts";
 
 /** A text of ours that the model was given. */
-export interface Told {
+export interface InjectedText {
   text: string;
   time: number;
 }
@@ -18,7 +18,7 @@ export interface KnownContext {
   /** Its summary, and the user's words that it kept. */
   carried: string;
   /** Since then, oldest first. */
-  told: Told[];
+  told: InjectedText[];
 }
 
 /** Adds an entry to the notes. A request that the user stopped must never come back as an open one. */
@@ -33,7 +33,7 @@ export function noteEntry(notes: Notes, entry: Entry): void {
 }
 
 /** Whether we gave the model an item's words since the user's choice about it, only before, or never. */
-function whenTold({ item, time = 0 }: Choice, told: readonly Told[]): "since" | "before" | "never" {
+function whenTold({ item, time = 0 }: Choice, told: readonly InjectedText[]): "since" | "before" | "never" {
   const wording = normalised(item?.text ?? "");
   const last = told.findLast(({ text }) => normalised(text).includes(wording));
   if (!last) return "never";
@@ -55,7 +55,7 @@ export function listRetired(choices: Choices, { compaction, carried, told }: Kno
 }
 
 /** What the user kept or brought back, and the model has not been given since. */
-export function listUntold(choices: Choices, told: readonly Told[]): Choices {
+export function listUntold(choices: Choices, told: readonly InjectedText[]): Choices {
   const untold = [...choices.values()].filter(
     (choice) => (choice.action === "keep" || choice.action === "revive") && whenTold(choice, told) !== "since",
   );

@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import type { RuleScope } from "../../contract/rules.ts";
-import { stampOf } from "../../files/stamp.ts";
+import { readFileStamp } from "../../files/stamp.ts";
 import type { Choices } from "../../ledger/choices.ts";
 import {
   combineScopes,
@@ -20,7 +20,7 @@ function listScopeFiles(folder: string, names: ScopeNames): [scope: RuleScope, p
 /** Changes whenever the user keeps or retires something that concerns this session. */
 export function stampChoices(folder: string, names: ScopeNames): string {
   return listScopeFiles(folder, names)
-    .map(([, path]) => stampOf(path))
+    .map(([, path]) => readFileStamp(path))
     .join(" ");
 }
 

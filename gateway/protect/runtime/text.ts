@@ -7,7 +7,7 @@ import { renderItem, renderLedger, renderRetirement } from "../../ledger/render.
 import { isInForce } from "../../ledger/rule-list.ts";
 import { listStateLines, renderState } from "../../ledger/state.ts";
 import { GAP, normalised } from "../../ledger/wording.ts";
-import type { Delivery } from "./guard.ts";
+import type { Injection } from "./guard.ts";
 import { wrapText } from "./marks.ts";
 
 /** Of the host's limit, the most that each may take from the rules. */
@@ -50,7 +50,7 @@ export interface FittedRules {
  * What an agent's model is given: what the user kept, the rules in force, the open request and the changed files, in
  * that order of priority. The same request always gives the same text, and with nothing to say it is empty.
  */
-export async function composeText(request: TextRequest): Promise<Delivery> {
+export async function composeText(request: TextRequest): Promise<Injection> {
   const { notes, choices, limit, retired = [], withRequest = true, fit = fitRules } = request;
   const ended = takeNewest(retired, limit * SHARES.retired);
   const files = notes.files.items.filter(({ id }) => !isSettled(choices, id));

@@ -1,4 +1,4 @@
-import type { Conversation } from "../conversation.ts";
+import type { SampleConversation } from "../conversation.ts";
 import { LARGE_MODEL, type Story } from "../story.ts";
 import {
   accessLog,
@@ -27,11 +27,11 @@ export const checkout: Story = {
   },
 };
 
-function run(chat: Conversation, command: string, output: string, text?: string): void {
+function run(chat: SampleConversation, command: string, output: string, text?: string): void {
   chat.tool("exec", { command }, output, { text });
 }
 
-function ruleOutSuspects(chat: Conversation): void {
+function ruleOutSuspects(chat: SampleConversation): void {
   chat.user(
     "One rule: never query the primary database. Use the replica, db-replica-2.internal.\n\nSome checkouts have been timing out since we deployed 9f2c41e. The ticket is SHOP-2291. Find the cause before you change anything.",
   );
@@ -87,7 +87,7 @@ function ruleOutSuspects(chat: Conversation): void {
   );
 }
 
-function findTheCause(chat: Conversation): void {
+function findTheCause(chat: SampleConversation): void {
   chat.user(`Support just sent me the failed orders. Do they fit?\n\n\`\`\`\n${failedOrders(480)}\n\`\`\``);
   chat.reply(
     "They do. All 480 began within ten seconds of a quarter hour, whatever the size of the order. Most of those customers tried again, but about one in five left.",
@@ -120,7 +120,7 @@ function findTheCause(chat: Conversation): void {
   );
 }
 
-function fixIt(chat: Conversation): void {
+function fixIt(chat: SampleConversation): void {
   const diagnosis = chat.reply(
     "Found it. That commit wrapped the whole sync in one transaction:\n\n1. The job asks the warehouse about 520 products, one at a time, which takes 39 seconds.\n2. Each row that it touches stays locked until the end, even when the level hasn't changed.\n3. A checkout needs one of those rows, waits, and is cut off after 30 seconds.",
   );

@@ -1,4 +1,4 @@
-import type { Conversation, SampleModel } from "../conversation.ts";
+import type { SampleConversation, SampleModel } from "../conversation.ts";
 import { lines, seededDice } from "../records.ts";
 import { LARGE_MODEL, type Story } from "../story.ts";
 
@@ -73,7 +73,7 @@ function evaluation(version: number): string {
   });
 }
 
-function tune(chat: Conversation, weight: string, version: number): void {
+function tune(chat: SampleConversation, weight: string, version: number): void {
   chat.tool("read", { path: FILE }, source(version));
   chat.edit(FILE, `WEIGHTS.${weight} * 1.${version}`, `WEIGHTS.${weight} * 1.${version + 1}`);
   chat.tool("exec", { command: "npm run evaluate" }, evaluation(version));
@@ -99,7 +99,7 @@ export const ranking: Story = {
   },
 };
 
-function askAnotherModel(chat: Conversation): void {
+function askAnotherModel(chat: SampleConversation): void {
   chat.switchModel(SECOND_MODEL);
   chat.user("Second opinion, please: is fading the right idea?");
   chat.reply("It is. Give new products a small head start too, or they have no sales to be ranked by.");

@@ -1,13 +1,13 @@
-import { callOf } from "../../conversation/entry.ts";
+import { findModelCall } from "../../conversation/entry.ts";
 import { asArray, asNumber, asRecord, textIn } from "../../shared/json.ts";
 import type { BilledCall, Billing } from "../billing.ts";
-import { usageOf } from "./decode.ts";
+import { decodeUsage } from "./decode.ts";
 
 export const claudeCodeBilling: Billing = {
   skips:
     /^\{(?:"type":"(?:file-history|api-request)|"parentUuid":[^{]*(?:"attachment":\{|"type":"progress"|"message":\{"role":"user","content":\[\{"(?:tool_use_id"|type":"tool_result")))/,
   readCalls(record, [entry]) {
-    const call = entry && callOf(entry);
+    const call = entry && findModelCall(entry);
     if (!call) return [];
     const stored = asRecord(asRecord(record.message).usage);
     const calls: BilledCall[] = [
@@ -22,7 +22,7 @@ export const claudeCodeBilling: Billing = {
     // A model that the provider consulted on the way is not in the reply's own counts.
     for (const [at, step] of asArray(stored.iterations).map(asRecord).entries()) {
       const usage =
-        step.type === "advisor_message" && usageOf({ id: `${call.usage.callId} ${at}`, usage: step }, undefined);
+        step.type === "advisor_message" && decodeUsage({ id: `${call.usage.callId} ${at}`, usage: step }, undefined);
       if (usage)
         calls.push({
           usage,

@@ -1,6 +1,6 @@
 import { changesOfCalls } from "../../conversation/changed-files.ts";
 import { type Entry, entryOfMessage, HOOK_CONTEXT } from "../../conversation/entry.ts";
-import { idAt, type RecordPlace, type StoredRecord, timeOf } from "../../conversation/format.ts";
+import { idAt, parseTimestamp, type RecordPlace, type StoredRecord } from "../../conversation/format.ts";
 import type { Block, Message, Outcome, Usage } from "../../conversation/message.ts";
 import { asArray, asNumber, asRecord, asString, textIn } from "../../shared/json.ts";
 import { decodeSpeech } from "./speech.ts";
@@ -21,7 +21,7 @@ interface Base {
 export function decodeRecord(record: StoredRecord, place: RecordPlace): Entry[] {
   const name = asString(record.type);
   if (name === undefined || BOOKKEEPING.test(name)) return [];
-  const base: Base = { entryId: asString(record.uuid) ?? idAt(place), time: timeOf(record), sentAsIs: true };
+  const base: Base = { entryId: asString(record.uuid) ?? idAt(place), time: parseTimestamp(record), sentAsIs: true };
   switch (name) {
     case "user":
       return decodeUser(record, base);
@@ -79,7 +79,7 @@ function decodeReply(record: StoredRecord, base: Base): Message {
     // The error that it shows in a reply's place is never sent.
     sentAsIs: outcome !== "error",
     model: isModels && typeof stored.model === "string" ? `anthropic/${stored.model}` : undefined,
-    usage: isModels ? usageOf(stored, record.costUSD) : undefined,
+    usage: isModels ? decodeUsage(stored, record.costUSD) : undefined,
     changes: changesOfCalls(blocks),
   };
 }
@@ -91,7 +91,7 @@ function outcomeOf(record: StoredRecord, { model, stop_reason: reason }: StoredR
   return reason === "tool_use" || blocks.some(({ type }) => type === "toolCall") ? "toolUse" : "finished";
 }
 
-export function usageOf({ id, usage }: StoredRecord, cost: unknown): Usage | undefined {
+export function decodeUsage({ id, usage }: StoredRecord, cost: unknown): Usage | undefined {
   const tokens = (name: string): number => Math.max(0, asNumber(asRecord(usage)[name]) ?? 0);
   const [cacheRead, cacheWrite] = [tokens("cache_read_input_tokens"), tokens("cache_creation_input_tokens")];
   const prompt = tokens("input_tokens") + cacheRead + cacheWrite;

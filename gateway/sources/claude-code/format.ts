@@ -1,7 +1,13 @@
 import type { Entry, Facts } from "../../conversation/entry.ts";
-import { type Follower, type Format, linkOf, type StoredRecord, timeOf } from "../../conversation/format.ts";
+import {
+  type Follower,
+  type Format,
+  parseTimestamp,
+  type StoredRecord,
+  toNodeLink,
+} from "../../conversation/format.ts";
 import { type Message, toolCallsOf } from "../../conversation/message.ts";
-import type { Link, Tree, TreeNode } from "../../conversation/tree.ts";
+import type { NodeLink, Tree, TreeNode } from "../../conversation/tree.ts";
 import { asArray, asNumber, asRecord, asString } from "../../shared/json.ts";
 import { decodeRecord } from "./decode.ts";
 
@@ -15,7 +21,7 @@ export const claudeCodeFormat: Format = {
     const { type, sessionId, leafUuid, messageId, cwd } = record;
     if (typeof type !== "string" || typeof (sessionId ?? leafUuid ?? messageId ?? record.uuid) !== "string")
       return undefined;
-    return { version: 3, id: asString(sessionId), time: timeOf(record), cwd: asString(cwd) };
+    return { version: 3, id: asString(sessionId), time: parseTimestamp(record), cwd: asString(cwd) };
   },
   decode: decodeRecord,
   follow,
@@ -60,7 +66,9 @@ function follow(tree: Tree): Follower {
   function findBridgedParent(record: StoredRecord): string | undefined {
     const { parentUuid } = record;
     if (typeof parentUuid !== "string" || runs.has(parentUuid) || tree.partial) return undefined;
-    return (timeOf(record) ?? Number.NaN) - (timeOf(previous) ?? Number.NaN) <= BRIDGED_MS ? parentUuid : undefined;
+    return (parseTimestamp(record) ?? Number.NaN) - (parseTimestamp(previous) ?? Number.NaN) <= BRIDGED_MS
+      ? parentUuid
+      : undefined;
   }
 
   function chooseRun(record: StoredRecord, entries: Entry[]): Run {
@@ -105,7 +113,7 @@ function follow(tree: Tree): Follower {
       boundary = { uuid, metadata: asRecord(record.compactMetadata), leadingIds: [] };
     }
     for (const entry of entries) {
-      const link: Link = { ...linkOf(entry), parentId: run.endId, side, unknown: false };
+      const link: NodeLink = { ...toNodeLink(entry), parentId: run.endId, side, unknown: false };
       const { message } = entry;
       if (entry.type === "compaction") {
         // A tail that lacks the boundary cannot tell what was kept, so it names an entry that it lacks.
@@ -138,7 +146,7 @@ function follow(tree: Tree): Follower {
     return true;
   };
 
-  function describeCompaction({ uuid, metadata, leadingIds }: Boundary): Partial<Link> {
+  function describeCompaction({ uuid, metadata, leadingIds }: Boundary): Partial<NodeLink> {
     const facts: Facts = {
       trigger: TRIGGERS[asString(metadata.trigger) ?? ""],
       tokensBefore: asNumber(metadata.preTokens),

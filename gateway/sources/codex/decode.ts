@@ -1,9 +1,9 @@
 import { changesOfCalls } from "../../conversation/changed-files.ts";
 import { type Entry, entryOfMessage, HOOK_CONTEXT } from "../../conversation/entry.ts";
-import { idAt, type RecordPlace, type StoredRecord, timeOf } from "../../conversation/format.ts";
+import { idAt, parseTimestamp, type RecordPlace, type StoredRecord } from "../../conversation/format.ts";
 import type { Block, Message, Usage } from "../../conversation/message.ts";
 import { asArray, asNumber, asRecord, asString, parseRecord, textIn } from "../../shared/json.ts";
-import { decodeSpeech, isSummary, kindsOf } from "./speech.ts";
+import { decodeSpeech, isSummary, listContentKinds } from "./speech.ts";
 
 /** These repeat the items for display, or hold settings. */
 const BOOKKEEPING = new Set([
@@ -25,7 +25,7 @@ interface Base {
 export function decodeRecord(record: StoredRecord, place: RecordPlace): Entry[] {
   const name = asString(record.type);
   const payload = asRecord(record.payload);
-  const base: Base = { entryId: idAt(place), time: timeOf(record), sentAsIs: true };
+  const base: Base = { entryId: idAt(place), time: parseTimestamp(record), sentAsIs: true };
   const { entryId: id, time } = base;
   if (name === "event_msg" && payload.type === "turn_aborted")
     return [{ type: "event", id, time, name: "codex:turn_aborted", text: "The turn was stopped" }];
@@ -87,7 +87,7 @@ function decodeItem(item: StoredRecord, base: Base, isBriefing: boolean): Messag
   if (type === "message") {
     const blocks = blocksOf(item.content);
     if (item.role === "assistant") return reply(blocks, item.phase !== "commentary");
-    const [kind = textIn(item.role) || "note"] = kindsOf(item);
+    const [kind = textIn(item.role) || "note"] = listContentKinds(item);
     if (kind === "hooks.additional_context") return note(HOOK_CONTEXT, blocks, false);
     const speech = item.role === "user" ? decodeSpeech(item, blocks) : undefined;
     if (!speech) return note(kind === "user" ? "context" : kind, blocks);

@@ -2,13 +2,13 @@ import type { Entry } from "../../conversation/entry.ts";
 import {
   type Follower,
   type Format,
-  linkOf,
+  parseTimestamp,
   type RecordPlace,
   type StoredRecord,
-  timeOf,
+  toNodeLink,
 } from "../../conversation/format.ts";
 import { type FileChange, toolCallsOf, type Usage } from "../../conversation/message.ts";
-import type { Link, Tree, TreeNode } from "../../conversation/tree.ts";
+import type { NodeLink, Tree, TreeNode } from "../../conversation/tree.ts";
 import { asNumber, asRecord, asString } from "../../shared/json.ts";
 import { readUsage } from "./billing.ts";
 import { decodeRecord } from "./decode.ts";
@@ -20,7 +20,7 @@ export const codexFormat: Format = {
     if (record.type !== "session_meta" && !isBare) return undefined;
     const meta = isBare ? record : asRecord(record.payload);
     const isSubagent = asRecord(meta.source).subagent !== undefined;
-    return { version: 3, id: asString(meta.id), time: timeOf(meta), cwd: asString(meta.cwd), isSubagent };
+    return { version: 3, id: asString(meta.id), time: parseTimestamp(meta), cwd: asString(meta.cwd), isSubagent };
   },
   decode: decodeRecord,
   follow,
@@ -88,7 +88,7 @@ function follow(tree: Tree): Follower {
     }
   }
 
-  function add(entry: Entry, link: Link, record: StoredRecord, place: RecordPlace): TreeNode {
+  function add(entry: Entry, link: NodeLink, record: StoredRecord, place: RecordPlace): TreeNode {
     const startsTurn = entry.message?.role === "user";
     isUsersTurn ||= startsTurn;
     steps.push({ id: entry.id, ordinal: asNumber(record.ordinal) ?? 0, startsTurn });
@@ -102,14 +102,14 @@ function follow(tree: Tree): Follower {
     const trigger = isUsersTurn ? "threshold" : undefined;
     const facts = { usage: unclaimed, model, trigger };
     const keptIds = { before: ids.slice(0, at), after: ids.slice(at + 1) };
-    const node = add(compaction, { ...linkOf(compaction), facts, keptIds }, record, place);
-    for (const copy of entries) if (copy !== compaction) tree.addCopy(linkOf(copy), node);
+    const node = add(compaction, { ...toNodeLink(compaction), facts, keptIds }, record, place);
+    for (const copy of entries) if (copy !== compaction) tree.addCopy(toNodeLink(copy), node);
     [uncounted, unclaimed] = [undefined, undefined];
   }
 
   function addItem(entry: Entry, record: StoredRecord, place: RecordPlace): void {
     const { message } = entry;
-    const link = linkOf(entry);
+    const link = toNodeLink(entry);
     if (message?.role === "toolResult") {
       const call = calls.get(message.toolCallId);
       link.facts = { toolName: call?.name, changes };

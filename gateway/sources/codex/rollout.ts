@@ -4,7 +4,7 @@ import { promisify } from "node:util";
 import zlib from "node:zlib";
 import { LRUCache } from "lru-cache";
 import { GatewayError, messageOf } from "../../contract/errors.ts";
-import { stampOf, statIfPresent } from "../../files/stamp.ts";
+import { readFileStamp, statIfPresent } from "../../files/stamp.ts";
 import { asNumber, asRecord, asString, parseRecord } from "../../shared/json.ts";
 import { type ByteReader, FileSource } from "../reader/file-source.ts";
 import type { SourceState } from "../reader/source.ts";
@@ -44,7 +44,7 @@ class PackedFile extends FileSource {
   }
 
   #unpack(): Promise<Buffer> {
-    const name = `${stampOf(this.location)} ${this.location}`;
+    const name = `${readFileStamp(this.location)} ${this.location}`;
     const bytes = unpacked.get(name) ?? unpack(this.location);
     unpacked.set(name, bytes);
     return bytes;

@@ -19,13 +19,13 @@ const INJECTED = new RegExp(
 const APP_CONTEXT = /^\s*(?:#.*\n)?## My request(?: for Codex)?:/s;
 
 /** What each block of an item's content is, such as "user.text" or "agents_md.instructions". */
-export function kindsOf(item: StoredRecord): string[] {
+export function listContentKinds(item: StoredRecord): string[] {
   return asArray(asRecord(item.internal_chat_message_metadata_passthrough).content_item_kinds).map(textIn);
 }
 
 /** Undefined for an item in the user's role that no person wrote. */
 export function decodeSpeech(item: StoredRecord, blocks: readonly Block[]): Speech | undefined {
-  const kinds = kindsOf(item);
+  const kinds = listContentKinds(item);
   const own = blocks.filter((block, at) => {
     const kind = kinds[at] ?? "unknown";
     return (kind === "unknown" || kind.startsWith("user.")) && (block.type !== "text" || !INJECTED.test(block.text));
@@ -43,6 +43,8 @@ export function isSummary(item: StoredRecord, stated: string): boolean {
   if (item.type === "compaction" || item.type === "compaction_summary") return true;
   const text = textIn(asRecord(asArray(item.content)[0]).text);
   return (
-    kindsOf(item)[0] === "compaction.summary" || text.startsWith(SUMMARY_LEAD) || (stated !== "" && text === stated)
+    listContentKinds(item)[0] === "compaction.summary" ||
+    text.startsWith(SUMMARY_LEAD) ||
+    (stated !== "" && text === stated)
   );
 }

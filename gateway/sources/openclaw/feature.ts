@@ -3,7 +3,7 @@ import type { OpenClawStatus } from "../../contract/openclaw.ts";
 import type { Core } from "../../core.ts";
 import type { Chats } from "../../home/agent/chats.ts";
 import type { Receipts } from "../../home/agent/receipts.ts";
-import type { Keeper } from "../../rules/keeper.ts";
+import type { RuleService } from "../../rules/service.ts";
 import { continueInOwnHome, type OpenHome } from "../continue.ts";
 import type { Actor } from "../routing.ts";
 import { isOpenClaws, requirePossible } from "./authority.ts";
@@ -16,7 +16,7 @@ import type { OpenClawSources } from "./sources.ts";
 
 interface OpenClawParts {
   sources: OpenClawSources;
-  keeper: Keeper;
+  ruleService: RuleService;
   statusNow(): Promise<OpenClawStatus>;
   /** The agent's, so that a session's revisions keep rising when OpenClaw starts or stops. */
   chats: Chats;
@@ -26,12 +26,16 @@ interface OpenClawParts {
 
 /** OpenClaw's own methods, and its way of acting: through its gateway. */
 export function createOpenClaw(core: Core, parts: OpenClawParts): { handlers: Partial<Handlers>; actor: Actor } {
-  const { sources, chats, receipts, keeper, statusNow } = parts;
+  const { sources, chats, receipts, ruleService, statusNow } = parts;
   const chat = chatRoutes(core, sources, chats, receipts);
   const routes = {
     ...chat.handlers,
     ...sessionRoutes(core, sources),
-    ...compactionRoutes(core, sources, { keeper, stop: chat.handlers["chat.stop"], send: chat.handlers["chat.send"] }),
+    ...compactionRoutes(core, sources, {
+      ruleService,
+      stop: chat.handlers["chat.stop"],
+      send: chat.handlers["chat.send"],
+    }),
   };
   if (core.resident) sources.link.events.subscribe(chat.followOthers);
   const copyToOwnHome = continueInOwnHome(core, parts.open);

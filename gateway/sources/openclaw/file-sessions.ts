@@ -3,7 +3,7 @@ import { readdir } from "node:fs/promises";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { ignoreMissing } from "../../files/errors.ts";
 import { fileNameOf, isInside, realPathOf } from "../../files/paths.ts";
-import { stampOf } from "../../files/stamp.ts";
+import { readFileStamp } from "../../files/stamp.ts";
 import { isSessionId, parseTranscriptName, transcriptName } from "../../home/store/file-names.ts";
 import { checkpointsOf, type SessionRow, sessionIdsOf } from "../../home/store/row.ts";
 import type { SessionStore } from "../../home/store/session-store.ts";
@@ -115,7 +115,7 @@ export class FileSessions implements AgentSessions {
   }
 
   async #namesById(): Promise<Map<string, string[]>> {
-    const stamp = stampOf(this.folder);
+    const stamp = readFileStamp(this.folder);
     if (this.#listing?.stamp === stamp) return this.#listing.namesById;
     const namesById = new Map<string, string[]>();
     for (const name of (await readdir(this.folder).catch(ignoreMissing)) ?? []) {

@@ -6,7 +6,7 @@ import { remoteAddress } from "./link/address.ts";
 
 type RemoteConnection = "connected" | "reconnecting" | "unauthorised";
 
-export interface RemoteOptions extends Pick<GatewayOptions, "env" | "resident"> {
+export interface RemoteOpenClawOptions extends Pick<GatewayOptions, "env" | "resident"> {
   url: string;
   /** Without one, the token that this gateway issued to this device last time. */
   token?: string;
@@ -14,7 +14,12 @@ export interface RemoteOptions extends Pick<GatewayOptions, "env" | "resident"> 
 }
 
 /** Serves the contract from an OpenClaw gateway alone. Rejects, saying what to do, if that does not let us in. */
-export async function openRemoteOpenClaw({ url, token, onConnection, ...options }: RemoteOptions): Promise<Gateway> {
+export async function openRemoteOpenClaw({
+  url,
+  token,
+  onConnection,
+  ...options
+}: RemoteOpenClawOptions): Promise<Gateway> {
   const remote = remoteAddress(url, token);
   // Never made: it only gives this gateway's log, index and pairing a name of their own.
   const home = join(userFolders(options.env).cache, "remote", homeId(remote.url));

@@ -4,7 +4,7 @@ import { basename, dirname, join } from "node:path";
 import { hasCode, ignoreMissing } from "../../files/errors.ts";
 import { readJsonFile } from "../../files/json-file.ts";
 import { realPathOf } from "../../files/paths.ts";
-import { isAlive, readLaunchTimeNow, startTimeOf } from "../../files/processes.ts";
+import { isAlive, readLaunchTimeNow, readStartTicks } from "../../files/processes.ts";
 import { shortHash } from "../../files/short-hash.ts";
 import { asNumber, asString } from "../../shared/json.ts";
 
@@ -48,7 +48,7 @@ export function openClawFinder(home: string, configPath: string): () => RunningO
       return false;
     }
     const takenAt = Date.parse(asString(lock.createdAt) ?? "");
-    if (Number.isNaN(takenAt) || (startTime !== undefined && startTimeOf(pid) !== undefined)) return true;
+    if (Number.isNaN(takenAt) || (startTime !== undefined && readStartTicks(pid) !== undefined)) return true;
     const verdict = verdicts.get(name) ?? (readLaunchTimeNow(pid) ?? 0) <= takenAt + LAUNCH_MARGIN_MS;
     verdicts.set(name, verdict);
     return verdict;

@@ -8,13 +8,13 @@ import type { AgentSessions, SessionSources } from "../../sessions/sources.ts";
 import { DatabaseSessions, databasePath } from "./database/database-sessions.ts";
 import type { FileSessions } from "./file-sessions.ts";
 import type { FileSources } from "./file-sources.ts";
-import type { Address } from "./link/address.ts";
-import { Link } from "./link/link.ts";
+import type { OpenClawAddress } from "./link/address.ts";
+import { OpenClawLink } from "./link/link.ts";
 import { RemoteSessions, RemoteStore } from "./remote/remote-sessions.ts";
 
 export interface OpenClawOptions {
   /** Attaches to this gateway and reads no disk; the home is then an empty stand-in. See `openRemoteOpenClaw`. */
-  remote?: Address;
+  remote?: OpenClawAddress;
 }
 
 interface SourceParts {
@@ -30,7 +30,7 @@ export function openClawSources(parts: SourceParts): OpenClawSources {
 
 /** Gives each agent the source that OpenClaw itself would use: its database if that holds sessions, else its files. */
 export class OpenClawSources implements SessionSources {
-  readonly link: Link;
+  readonly link: OpenClawLink;
   readonly remote: RemoteStore;
   readonly #parts: SourceParts;
   readonly #databases = new Map<string, DatabaseSessions>();
@@ -38,7 +38,7 @@ export class OpenClawSources implements SessionSources {
 
   constructor(parts: SourceParts) {
     this.#parts = parts;
-    this.link = new Link(userFolders(parts.options.env), parts.home);
+    this.link = new OpenClawLink(userFolders(parts.options.env), parts.home);
     this.remote = new RemoteStore(this.link, parts.events);
   }
 

@@ -4,7 +4,7 @@ import { recordsIn } from "../../conversation/format.ts";
 import type { Message } from "../../conversation/message.ts";
 import type { Span, TreeNode } from "../../conversation/tree.ts";
 import { encodeEntry } from "../session-format/encode.ts";
-import { storedEntryOf } from "../session-format/format.ts";
+import { toStoredEntry } from "../session-format/format.ts";
 import { newEntryId, type StoredEntry } from "../session-format/stored-entry.ts";
 import { inBatches } from "./source.ts";
 import type { Transcript } from "./transcript.ts";
@@ -33,7 +33,7 @@ export async function* linesToCopy(transcript: Transcript): AsyncGenerator<Store
       const isPlain = whole && records.length === 1;
       if (!whole) yield line.trim();
       for (const record of records.filter(({ type }) => type !== "session")) {
-        const entry = storedEntryOf(record, { position: 0, length: 0, index, header: { version } });
+        const entry = toStoredEntry(record, { position: 0, length: 0, index, header: { version } });
         if (entry) index++;
         if (whole)
           yield entry && (version < 3 || !isPlain) ? entry : (isPlain && line.trim()) || JSON.stringify(record);

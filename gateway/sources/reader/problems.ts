@@ -1,13 +1,13 @@
 import type { Header } from "../../conversation/format.ts";
 import type { Tree } from "../../conversation/tree.ts";
-import { countOf } from "../../text.ts";
+import { pluralise } from "../../text.ts";
 import type { Scan } from "./scan.ts";
 import type { SourceState, TranscriptSource } from "./source.ts";
 
 const NEWEST_KNOWN_VERSION = 4;
 
 /** What is wrong with a transcript, in sentences for the user. */
-export function problemsOf(
+export function describeProblems(
   source: TranscriptSource,
   state: SourceState | undefined,
   header: Header | undefined,
@@ -23,7 +23,7 @@ export function problemsOf(
   if (scan.badLineCount > 0) {
     const where = scan.from === 0 ? `, starting at line ${scan.firstBadLine}` : "";
     const why = scan.exceeded ? ` A line may hold ${scan.exceeded} at most.` : "";
-    problems.push(`Skipped ${countOf(scan.badLineCount, "unreadable line")}${where}.${why}`);
+    problems.push(`Skipped ${pluralise(scan.badLineCount, "unreadable line")}${where}.${why}`);
   }
   if (scan.tornEnd) problems.push("The last line is incomplete and was skipped.");
   return scan.from === 0 ? [...problems, ...linkProblems(scan.tree)] : problems;
@@ -34,7 +34,7 @@ function linkProblems(tree: Tree): string[] {
   const orphans = tree.unlinked.filter((node) => tree.hasMissingParent(node));
   if (orphans.length > 0) {
     problems.push(
-      `The parent of ${countOf(orphans.length, "entry", "entries")} is missing, first that of ${orphans[0]?.id}. ` +
+      `The parent of ${pluralise(orphans.length, "entry", "entries")} is missing, first that of ${orphans[0]?.id}. ` +
         "The model's context stops at such a gap.",
     );
   }

@@ -6,10 +6,10 @@ import { decodeNode, type Format, recordsIn, type StoredRecord } from "../../con
 import { BeyondTail, type Span, type Tree, type TreeNode } from "../../conversation/tree.ts";
 import { sumOf } from "../../shared/units.ts";
 import { encodeEntry } from "../session-format/encode.ts";
-import { SESSION_FORMAT, sessionFormat, storedEntryOf } from "../session-format/format.ts";
+import { SESSION_FORMAT, sessionFormat, toStoredEntry } from "../session-format/format.ts";
 import type { Audience } from "../session-format/speech.ts";
 import type { StoredEntry } from "../session-format/stored-entry.ts";
-import { problemsOf } from "./problems.ts";
+import { describeProblems } from "./problems.ts";
 import { limitNesting, Scan } from "./scan.ts";
 import { inBatches, type SourceState, type TranscriptSource } from "./source.ts";
 
@@ -110,7 +110,7 @@ export class Transcript {
     const lines = await this.#lines(nodes);
     return nodes.map((node, at) => {
       const place = { position: node.position, length: node.length, index: node.index, header: this.#header?.header };
-      const entry = storedEntryOf(recordOf(node, lines[at]), place);
+      const entry = toStoredEntry(recordOf(node, lines[at]), place);
       if (entry?.id !== node.id) throw this.#rewritten();
       return entry;
     });
@@ -129,7 +129,7 @@ export class Transcript {
   /** What is wrong in the part that has been read. */
   async problems(): Promise<string[]> {
     const state = await this.source.state();
-    return problemsOf(this.source, state, await this.header(), state && (this.#whole ?? this.#tail));
+    return describeProblems(this.source, state, await this.header(), state && (this.#whole ?? this.#tail));
   }
 
   /** Changes with any write but our own appends. Undefined while the transcript does not exist. */

@@ -1,10 +1,10 @@
 import type { Entry } from "../../conversation/entry.ts";
 import type { Follower, Format, RecordPlace, StoredRecord } from "../../conversation/format.ts";
-import { timeOf } from "../../conversation/format.ts";
+import { parseTimestamp } from "../../conversation/format.ts";
 import { lastCallOf, type Message } from "../../conversation/message.ts";
-import type { Link, Tree } from "../../conversation/tree.ts";
+import type { NodeLink, Tree } from "../../conversation/tree.ts";
 import { asArray, asNumber, asRecord, asString, textIn } from "../../shared/json.ts";
-import { blocksOf, decodeCounts, decodeUsage, messageOfEntry } from "./message.ts";
+import { decodeBlocks, decodeCounts, decodeUsage, messageOfEntry } from "./message.ts";
 import type { Audience } from "./speech.ts";
 import { readHeader, type StoredEntry, upgradeEntry } from "./stored-entry.ts";
 
@@ -30,7 +30,7 @@ export function sessionFormat(audience: Audience = {}): Format {
     id: "session",
     readHeader,
     decode(record, place) {
-      const stored = storedEntryOf(record, place);
+      const stored = toStoredEntry(record, place);
       return stored && stored.type !== "leaf" ? [decodeEntry(stored, audience)] : [];
     },
     follow,
@@ -39,7 +39,7 @@ export function sessionFormat(audience: Audience = {}): Format {
 
 function follow(tree: Tree): Follower {
   return (record, place) => {
-    const stored = storedEntryOf(record, place);
+    const stored = toStoredEntry(record, place);
     if (stored) addStored(tree, stored, place);
     return stored !== undefined || record.type === "session";
   };
@@ -48,7 +48,7 @@ function follow(tree: Tree): Follower {
 export const SESSION_FORMAT = sessionFormat();
 
 /** In today's version. Undefined for the header, and for what is no entry. */
-export function storedEntryOf(record: StoredRecord, { header, index }: RecordPlace): StoredEntry | undefined {
+export function toStoredEntry(record: StoredRecord, { header, index }: RecordPlace): StoredEntry | undefined {
   if (typeof record.type !== "string" || record.type === "session") return undefined;
   const entry = upgradeEntry(record, header?.version ?? 3, index);
   return typeof entry.id === "string" ? (entry as StoredEntry) : undefined;
@@ -62,7 +62,7 @@ function addStored(tree: Tree, entry: StoredEntry, place: RecordPlace): void {
   }
   const message = type === "message" ? asRecord(entry.message) : undefined;
   const call = message && lastCallOf(decodeUsage(message));
-  const link: Link = {
+  const link: NodeLink = {
     id,
     type: message?.role === "system" ? "system_prompt" : type,
     parentId: "parentId" in entry ? (asString(entry.parentId) ?? null) : undefined,
@@ -77,7 +77,7 @@ function addStored(tree: Tree, entry: StoredEntry, place: RecordPlace): void {
 }
 
 export function decodeEntry(stored: StoredEntry, audience?: Audience): Entry {
-  const base = { id: stored.id, time: timeOf(stored) };
+  const base = { id: stored.id, time: parseTimestamp(stored) };
   const event = (text: string, name = stored.type): Entry => ({ ...base, type: "event", name, text });
   const stated = (name: string): string => asString(stored[name]) ?? "";
   const message = messageOfEntry(stored, audience);
@@ -111,7 +111,7 @@ export function decodeEntry(stored: StoredEntry, audience?: Audience): Entry {
       return { ...base, type: "reset", reason: asString(stored.reason) };
     case "context_edit": {
       const { replacement = null } = stored;
-      const blocks = replacement === null ? null : blocksOf(asRecord(replacement).content ?? replacement);
+      const blocks = replacement === null ? null : decodeBlocks(asRecord(replacement).content ?? replacement);
       return { ...base, type: "edit", targetId: stated("targetId"), blocks };
     }
     case "custom":

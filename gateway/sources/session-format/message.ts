@@ -1,5 +1,5 @@
 import { changesOfCalls } from "../../conversation/changed-files.ts";
-import { timeOf } from "../../conversation/format.ts";
+import { parseTimestamp } from "../../conversation/format.ts";
 import type { Block, FileChange, Message, Outcome, Reply, Usage } from "../../conversation/message.ts";
 import { asArray, asNumber, asRecord, asString, textIn } from "../../shared/json.ts";
 import { type Audience, decodeSpeech } from "./speech.ts";
@@ -29,11 +29,11 @@ function decodeMessage(
   role: unknown = stored.role,
   audience: Audience = {},
 ): Message {
-  const blocks = blocksOf(role === "bashExecution" ? stored.output : (stored.content ?? stored.summary));
+  const blocks = decodeBlocks(role === "bashExecution" ? stored.output : (stored.content ?? stored.summary));
   // OpenClaw never sends a stopped reply again. We send the words of our own, so that "continue" works.
   const isTheirStopped = stored.stopReason === "aborted" && !stored.tidemark;
   const excluded = stored.excludeFromContext || isTheirStopped ? true : undefined;
-  const base = { entryId: entry.id, time: timeOf(stored) ?? timeOf(entry), blocks, excluded };
+  const base = { entryId: entry.id, time: parseTimestamp(stored) ?? parseTimestamp(entry), blocks, excluded };
   switch (role) {
     case "user":
       return { ...base, role, speech: decodeSpeech(stored, blocks, audience) };
@@ -123,7 +123,7 @@ function decodeLastCall({ api, usage }: Stored): Usage["lastCall"] {
   return { prompt, output: Math.max(0, (asNumber(totalTokens) ?? 0) - prompt) };
 }
 
-export function blocksOf(content: unknown): Block[] {
+export function decodeBlocks(content: unknown): Block[] {
   return (typeof content === "string" ? [content] : asArray(content)).map((stored): Block => {
     if (typeof stored === "string") return { type: "text", text: stored };
     const block = asRecord(stored);

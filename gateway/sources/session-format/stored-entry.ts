@@ -1,5 +1,5 @@
 import type { Header } from "../../conversation/format.ts";
-import { timeOf } from "../../conversation/format.ts";
+import { parseTimestamp } from "../../conversation/format.ts";
 import { asRecord, asString, textIn } from "../../shared/json.ts";
 
 export const TRANSCRIPT_VERSION = 3;
@@ -24,7 +24,7 @@ export function readHeader(raw: Record<string, unknown> | undefined): Header | u
   return {
     version: Number(textIn(raw.version)) || 1,
     id: asString(raw.id),
-    time: timeOf(raw),
+    time: parseTimestamp(raw),
     cwd: asString(raw.cwd),
     parentSession: asString(raw.parentSession),
     resetReason: asString(asRecord(raw.tidemark).resetReason),

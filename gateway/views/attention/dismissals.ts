@@ -5,7 +5,7 @@ import { makeFolder } from "../../files/durable.ts";
 import { readJsonFile, writeJsonFile } from "../../files/json-file.ts";
 import { homeId } from "../../host/user-folders.ts";
 import { asArray, asRecord } from "../../shared/json.ts";
-import type { Finding } from "./finding.ts";
+import type { AttentionFinding } from "./finding.ts";
 
 const MAX_REMEMBERED = 1000;
 
@@ -19,12 +19,12 @@ export class Dismissals {
   }
 
   /** Those with a cause that was not there when they were dismissed. */
-  listShown(findings: readonly Finding[]): Finding[] {
+  listShown(findings: readonly AttentionFinding[]): AttentionFinding[] {
     const dismissed = this.#read();
     return findings.filter(({ id, causes }) => causes.some((cause) => !asArray(dismissed[id]).includes(cause)));
   }
 
-  add({ id, causes }: Finding): Promise<void> {
+  add({ id, causes }: AttentionFinding): Promise<void> {
     return this.#change((others) => [...others.filter(([other]) => other !== id), [id, causes]]);
   }
 

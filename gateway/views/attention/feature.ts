@@ -9,9 +9,9 @@ import { makeFolder } from "../../files/durable.ts";
 import { readJsonFile, writeJsonFile } from "../../files/json-file.ts";
 import { HOUR } from "../../shared/units.ts";
 import { Dismissals } from "./dismissals.ts";
-import type { Finding } from "./finding.ts";
+import type { AttentionFinding } from "./finding.ts";
 import { checkJobs, checkProtection } from "./home-checks.ts";
-import { ACTIVE_MS, Survey, type SurveyResult } from "./survey.ts";
+import { ACTIVE_MS, type CheckResult, SessionChecker } from "./session-checker.ts";
 
 /** While sessions are being written, they are looked at this often, or less if that takes long. */
 const FOLLOW_MS = 1000;
@@ -32,13 +32,13 @@ type Asked = Pick<Handlers, "rules.list" | "automation.status" | "protect.list">
 /** Says what needs the user. It looks at nothing until it is first asked, so that it never slows a launch. */
 export function createAttention(core: Reading, asked: Asked): Feature {
   const { events, sessions, folders, closing, resident, now, log } = core;
-  const survey = new Survey({ ...core, listRules: asked["rules.list"] });
+  const survey = new SessionChecker({ ...core, listRules: asked["rules.list"] });
   const dismissals = new Dismissals(core);
   const settingsFile = join(folders.config, "attention.json");
   const inTurn = pLimit(1);
   /** The lost rules that have been seen, so that each is announced once. */
   const seen = new Set<string>();
-  let known: SurveyResult | undefined;
+  let known: CheckResult | undefined;
   let followingSince: number | undefined;
   let due: NodeJS.Timeout | undefined;
   let hourly: NodeJS.Timeout | undefined;
@@ -52,7 +52,7 @@ export function createAttention(core: Reading, asked: Asked): Feature {
     const views = await Promise.all(sessions.programs.map((program) => program.view()));
     const { findings: ofSessions, problems, checking } = await survey.run();
     const jobs = checkJobs(await asked["automation.status"]({}), now() - ACTIVE_MS);
-    const isJobs = ({ kind, key }: Finding): boolean => kind === "turn" && jobs.some((job) => job.key === key);
+    const isJobs = ({ kind, key }: AttentionFinding): boolean => kind === "turn" && jobs.some((job) => job.key === key);
     const findings = [
       ...checkProtection(await asked["protect.list"]({})),
       ...ofSessions.filter((finding) => !isJobs(finding)),
@@ -72,7 +72,7 @@ export function createAttention(core: Reading, asked: Asked): Feature {
   }
 
   /** What was lost before, while nobody was watching, is on the list and makes no noise. */
-  function announceLosses(findings: Finding[], isFirstLook: boolean): void {
+  function announceLosses(findings: AttentionFinding[], isFirstLook: boolean): void {
     for (const { kind, key = "", title, reason, causes, time = 0 } of findings) {
       if (kind !== "rules") continue;
       const isNews = !isFirstLook && time >= (followingSince ?? now()) && causes.some((cause) => !seen.has(cause));
@@ -126,7 +126,7 @@ export function createAttention(core: Reading, asked: Asked): Feature {
       return { items, dismissedCount: findings.length - items.length, checking, problems, opensFirst };
     },
     async "attention.dismiss"({ id }) {
-      const find = (): Finding | undefined => known?.findings.find((finding) => finding.id === id);
+      const find = (): AttentionFinding | undefined => known?.findings.find((finding) => finding.id === id);
       if (!find()) await inTurn(look);
       const finding = find();
       if (!finding) throw new GatewayError("not-found", `Nothing with the id ${id} needs attention now.`);

@@ -1,11 +1,11 @@
 import type { AutomationStatus, TaskState } from "../../contract/automation.ts";
 import type { AgentProtection } from "../../contract/protect.ts";
 import { shortHash } from "../../files/short-hash.ts";
-import type { Finding } from "./finding.ts";
+import type { AttentionFinding } from "./finding.ts";
 
 /** Those whose last run, at `since` or later, did not end well. A paused job has been seen to. */
-export function checkJobs({ jobs, heartbeats }: AutomationStatus, since: number): Finding[] {
-  const check = ({ id, lastRun: run }: TaskState, title: string): Finding[] => {
+export function checkJobs({ jobs, heartbeats }: AutomationStatus, since: number): AttentionFinding[] {
+  const check = ({ id, lastRun: run }: TaskState, title: string): AttentionFinding[] => {
     if ((run?.status !== "failed" && run?.status !== "interrupted") || run.startedAt < since) return [];
     const reason =
       run.status === "failed" ? `Its last run failed. ${run.detail ?? ""}`.trim() : "Its last run was cut off.";
@@ -19,7 +19,7 @@ export function checkJobs({ jobs, heartbeats }: AutomationStatus, since: number)
 }
 
 /** Protection that the user switched on, and that is not working. */
-export function checkProtection(agents: AgentProtection[]): Finding[] {
+export function checkProtection(agents: AgentProtection[]): AttentionFinding[] {
   return agents
     .filter(({ state }) => state === "failing" || state === "needs-action")
     .map(({ id, name, detail = "", lastRun, lastDelivery }) => ({

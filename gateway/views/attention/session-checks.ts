@@ -6,8 +6,8 @@ import { findFailure } from "../../conversation/entry.ts";
 import type { Reading } from "../../core.ts";
 import { maskSecrets } from "../../secrets.ts";
 import type { Session } from "../../sessions/sources.ts";
-import { countOf, previewOf } from "../../text.ts";
-import type { Finding } from "./finding.ts";
+import { pluralise, previewOf } from "../../text.ts";
+import type { AttentionFinding } from "./finding.ts";
 
 /** Of the size at which a session is compacted. */
 const NEAR_LIMIT = 0.9;
@@ -21,7 +21,7 @@ export interface CheckParts extends Pick<Reading, "sessions" | "contexts" | "rec
 }
 
 /** What a check says of a session, before it is given the session's name. */
-export type Trouble = Pick<Finding, "kind" | "reason" | "remedy" | "causes" | "entryId" | "rules">;
+export type SessionProblem = Pick<AttentionFinding, "kind" | "reason" | "remedy" | "causes" | "entryId" | "rules">;
 
 /** Protection adds its text just after a compaction, or with the next request. Until a reply, nothing is lost. */
 export async function awaitsProtection({ sessions, additions }: CheckParts, session: Session): Promise<boolean> {
@@ -30,14 +30,17 @@ export async function awaitsProtection({ sessions, additions }: CheckParts, sess
   return !later.some(({ detail }) => detail === "assistant");
 }
 
-export async function checkRules({ listRules }: CheckParts, { key, row }: Session): Promise<Trouble | undefined> {
+export async function checkRules(
+  { listRules }: CheckParts,
+  { key, row }: Session,
+): Promise<SessionProblem | undefined> {
   const { rules, delivers, encrypted } = await listRules({ key });
   // A summary that says it in other words still tells the model, and what is kept goes with the next turn.
   const isLost = ({ kind, inContext, overtaken, rewordedAs, kept }: Rule): boolean =>
     kind === "rule" && !inContext && !overtaken && !rewordedAs && !(kept && delivers);
   const lost = rules.filter(isLost);
   if (lost.length === 0) return undefined;
-  const counted = countOf(lost.length, "rule");
+  const counted = pluralise(lost.length, "rule");
   return {
     kind: "rules",
     reason: encrypted
@@ -54,7 +57,7 @@ export async function checkFailure(
   { sessions }: CheckParts,
   session: Session,
   entryId: string,
-): Promise<Trouble | undefined> {
+): Promise<SessionProblem | undefined> {
   const transcript = sessions.transcriptOf(session);
   const isLast = await transcript.query((tree) => {
     for (const { id, detail } of tree.ancestry(tree.leafId))
@@ -71,7 +74,7 @@ export async function checkFullness(
   { recounts, contexts }: CheckParts,
   { agent, agentId, row }: Session,
   stored: SessionSummary,
-): Promise<Trouble | undefined> {
+): Promise<SessionProblem | undefined> {
   const { tokens, window, windowNote, compactionCount } = await recounts.apply(stored);
   if (!tokens || !window) return undefined;
   const limits = agent.capabilities.ofHome ? await contexts.limits(window, { agentId, fixedTokens: 0 }) : null;

@@ -2,7 +2,7 @@ import type { FillItem, FillUse } from "../../contract/context.ts";
 import { proseOf, type ToolCall, textOf } from "../../conversation/message.ts";
 import { sumOf } from "../../shared/units.ts";
 import { previewOf } from "../../text.ts";
-import { sharesOf } from "./gauge.ts";
+import { splitByCategory } from "./gauge.ts";
 import type { SizedMessage } from "./meter.ts";
 import { findCommandSubject, findSubject, type Subject } from "./tool-subject.ts";
 
@@ -52,7 +52,7 @@ export function breakDownTools(
 /** Text that the program put among the messages, such as instruction files and lists of skills. */
 export function breakDownNotes(messages: readonly SizedMessage[]): FillItem[] {
   const notes = messages.flatMap((message): Use[] => {
-    if (message.role !== "custom" || message.omitted || sharesOf(message)[0]?.[0] !== "other") return [];
+    if (message.role !== "custom" || message.omitted || splitByCategory(message)[0]?.[0] !== "other") return [];
     const subject: Subject = { action: "call", name: "", detail: proseOf(message) };
     return [{ entryId: message.entryId, tool: message.customType, subject, tokens: message.tokens }];
   });
@@ -73,7 +73,7 @@ function listUses(messages: readonly SizedMessage[], cwd: string | undefined): U
     } else if (message.role === "assistant") {
       const calls = message.blocks.filter((block): block is ToolCall => block.type === "toolCall");
       const lengths = calls.map((call) => textOf({ ...message, blocks: [call] }).length);
-      const share = sharesOf(message).find(([category]) => category === "tools")?.[1] ?? 0;
+      const share = splitByCategory(message).find(([category]) => category === "tools")?.[1] ?? 0;
       const perCharacter = (tokens * share) / sumOf(lengths);
       for (const [at, call] of calls.entries()) {
         const use = {

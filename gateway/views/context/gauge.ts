@@ -20,7 +20,7 @@ const CATEGORY_OF_ROLE = new Map<string, ContextCategory>([
  * What fills a context, adding up to its total. What a provider reported beyond our estimates counts as "other";
  * a little less comes off the system prompt, so that messages keep their sizes, and beyond that all parts shrink alike.
  */
-export function compositionOf(context: MeasuredContext): Pick<ContextGauge, "categories" | "largest"> {
+export function measureComposition(context: MeasuredContext): Pick<ContextGauge, "categories" | "largest"> {
   const sent = context.messages.filter(({ omitted }) => !omitted);
   const beyondMessages = context.tokens - sentTokens(sent);
   const system = Math.min(context.fixedTokens, Math.max(beyondMessages, context.fixedTokens * 0.9));
@@ -30,7 +30,7 @@ export function compositionOf(context: MeasuredContext): Pick<ContextGauge, "cat
   categories.system = system;
   categories.other = Math.max(0, context.tokens - estimated);
   for (const message of sent) {
-    for (const [category, share] of sharesOf(message)) categories[category] += message.tokens * share;
+    for (const [category, share] of splitByCategory(message)) categories[category] += message.tokens * share;
   }
   for (const category of CONTEXT_CATEGORIES) categories[category] = Math.round(categories[category] * shrink);
   const fullest = CONTEXT_CATEGORIES.reduce((most, name) => (categories[name] > categories[most] ? name : most));
@@ -43,7 +43,7 @@ export function compositionOf(context: MeasuredContext): Pick<ContextGauge, "cat
     categories,
     largest: largest.map((message) => ({
       entryId: message.entryId,
-      category: sharesOf(message).toSorted((a, b) => b[1] - a[1])[0]?.[0] ?? "other",
+      category: splitByCategory(message).toSorted((a, b) => b[1] - a[1])[0]?.[0] ?? "other",
       tokens: message.tokens,
       preview: previewOfMessage(message),
     })),
@@ -55,7 +55,7 @@ function categoryOf(message: SizedMessage): ContextCategory {
 }
 
 /** A reply is split by length among its prose, its thinking and its tool calls. */
-export function sharesOf(message: SizedMessage): [ContextCategory, number][] {
+export function splitByCategory(message: SizedMessage): [ContextCategory, number][] {
   if (message.role !== "assistant") return [[categoryOf(message), 1]];
   const lengthOf = (type: string): number =>
     textOf({ ...message, blocks: message.blocks.filter((block) => block.type === type) }).length;

@@ -9,7 +9,7 @@ import { openTranscriptFile } from "../../sources/open-file.ts";
 import type { Transcript } from "../../sources/reader/transcript.ts";
 import { excerptOf } from "../../text.ts";
 import { breakDownNotes, breakDownTools } from "./fill.ts";
-import { compositionOf } from "./gauge.ts";
+import { measureComposition } from "./gauge.ts";
 import { findTranscriptAt } from "./rotations.ts";
 import { SystemPrompts } from "./system-prompt.ts";
 import type { ContextView } from "./views.ts";
@@ -50,7 +50,7 @@ export function contextHandlers({ sessions, contexts, meter }: Reading): Handler
   }
 
   async function fill(transcript: Transcript, view: ContextView, row?: SessionRow): Promise<ContextFill> {
-    const { system, tools } = compositionOf(view).categories;
+    const { system, tools } = measureComposition(view).categories;
     const prompt = await prompts.itemise(transcript, view, system, row);
     return {
       ...breakDownTools(view.messages, (await transcript.header())?.cwd, tools),
@@ -81,7 +81,7 @@ export function contextHandlers({ sessions, contexts, meter }: Reading): Handler
         windowNote: view.windowNote,
         budget: view.limits,
         messageCount: view.messages.filter(({ omitted }) => !omitted).length,
-        ...compositionOf(view),
+        ...measureComposition(view),
       };
     },
     async "context.messages"(params) {

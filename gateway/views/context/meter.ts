@@ -134,7 +134,7 @@ export class ContextMeter {
     const context = await rebuildContext(transcript, at);
     const omissions = applyHygiene(context.messages).omitted;
     const sizes = await this.#sizesOfMessages(context.messages);
-    const hasReport = context.messages.some(reportOf);
+    const hasReport = context.messages.some(findReportedSize);
     const baseline = await this.#baseline(transcript, context, !given.alone && !hasReport);
     const model = context.messages.map(modelOfReply).findLast(Boolean) ?? baseline?.model;
     const steps = growthSteps(context.messages, sizes, omissions, model).slice(-RECENT_STEPS);
@@ -149,7 +149,7 @@ export class ContextMeter {
       tokens: estimate(calibration, sizes[index] as Size) + imageTokens(message),
       omitted: omissions.get(message.entryId),
     }));
-    return { ...context, messages, calibration, model, ...totalsOf(messages, baseline?.fixedTokens ?? 0) };
+    return { ...context, messages, calibration, model, ...computeTotals(messages, baseline?.fixedTokens ?? 0) };
   }
 
   /** What is known from outside the context: stored in a compaction of ours, or measured at the nearest report. */
@@ -179,16 +179,16 @@ export function sentTokens(messages: readonly SizedMessage[]): number {
 }
 
 /** What the provider counted of this context. Usage on a kept message measured one that no longer exists. */
-export function reportOf(message: ContextMessage): CallSize | undefined {
+export function findReportedSize(message: ContextMessage): CallSize | undefined {
   return message.kept ? undefined : lastCallOf(usageOf(message));
 }
 
-export function totalsOf(
+export function computeTotals(
   messages: readonly SizedMessage[],
   knownFixed: number,
 ): Pick<MeasuredContext, "tokens" | "tokensSource" | "fixedTokens"> {
   const reports = messages.flatMap((message, at) => {
-    const report = reportOf(message);
+    const report = findReportedSize(message);
     return report ? { ...report, at } : [];
   });
   const last = reports.at(-1);

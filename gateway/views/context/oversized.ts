@@ -16,7 +16,7 @@ interface Room {
 }
 
 /** The largest request that still leaves the model room for a short answer. */
-export function ceilingOf({ window, reserve }: Budget): number {
+export function maxRequestTokens({ window, reserve }: Budget): number {
   return window - Math.min(1024, Math.max(Math.ceil(reserve / 4), 64));
 }
 
@@ -31,7 +31,7 @@ export function shortenOversized(
     const cap = Math.min(caps[index] ?? 0, toolResultCap);
     const size = sizes[index] ?? 0;
     // A pasted text that can never fit must not block the messages after it.
-    const limit = message.role === "user" ? ceilingOf(budget) - fixedTokens : cap;
+    const limit = message.role === "user" ? maxRequestTokens(budget) - fixedTokens : cap;
     if (size <= limit || !["toolResult", "bashExecution", "user"].includes(message.role)) return message;
     const text = proseOf(message);
     return withText(message, elide(text, steadied((text.length * cap) / size)) || "(No text.)");

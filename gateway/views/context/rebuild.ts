@@ -1,5 +1,11 @@
 import { GatewayError } from "../../contract/errors.ts";
-import { type ContextMessage, type ContextSpan, contextSpan, messagesOf, nodesOf } from "../../conversation/context.ts";
+import {
+  buildContextMessages,
+  type ContextMessage,
+  type ContextSpan,
+  contextSpan,
+  listContextNodes,
+} from "../../conversation/context.ts";
 import type { Compaction, Entry } from "../../conversation/entry.ts";
 import { sumOf } from "../../shared/units.ts";
 import type { Transcript } from "../../sources/reader/transcript.ts";
@@ -18,7 +24,7 @@ export interface Context {
 /** What the model is given at an entry: the last summary, the kept tail, then all later messages. */
 export async function rebuildContext(transcript: Transcript, at?: string | null): Promise<Context> {
   const span = await transcript.query((tree) => contextSpan(tree, at));
-  const nodes = nodesOf(span);
+  const nodes = listContextNodes(span);
   if (sumOf([...new Map(nodes.map(({ position, length }) => [position, length])).values()]) > MAX_CONTEXT_BYTES) {
     throw new GatewayError(
       "too-large",
@@ -28,5 +34,5 @@ export async function rebuildContext(transcript: Transcript, at?: string | null)
   const entries: Entry[] = [];
   for await (const entry of transcript.read(nodes)) entries.push(entry);
   const compaction = entries.filter((entry) => entry.type === "compaction").find(({ id }) => id === span.boundary?.id);
-  return { span, leafId: span.leafId, compaction, messages: messagesOf(span, entries) };
+  return { span, leafId: span.leafId, compaction, messages: buildContextMessages(span, entries) };
 }

@@ -2,12 +2,12 @@ import type { Compaction } from "../../conversation/entry.ts";
 import { givesMessage, isBoundary, type Tree, type TreeNode } from "../../conversation/tree.ts";
 import type { SessionDirectory } from "../../sessions/directory.ts";
 import type { Session } from "../../sessions/sources.ts";
-import { timelineOf } from "../../sessions/timeline.ts";
+import { listSessionTranscripts } from "../../sessions/timeline.ts";
 import { asRecord, asString } from "../../shared/json.ts";
 import type { Transcript } from "../../sources/reader/transcript.ts";
 
 /** The part of a conversation that one transcript holds: the branch that ends at `leafId`. */
-export interface Stretch {
+export interface TranscriptBranch {
   transcript: Transcript;
   leafId: string | null;
 }
@@ -30,11 +30,11 @@ export async function findEarlierStretches(
   sessions: SessionDirectory,
   session: Session,
   transcript: Transcript,
-): Promise<Stretch[]> {
+): Promise<TranscriptBranch[]> {
   let opening = await findOpeningCompaction(transcript);
   if (!opening) return [];
-  const stops = await timelineOf(sessions, session);
-  const stretches: Stretch[] = [];
+  const stops = await listSessionTranscripts(sessions, session);
+  const stretches: TranscriptBranch[] = [];
   let stop = stops.find(({ transcriptId }) => transcriptId === transcript.source.transcriptId);
   let leafId = (await transcript.whole()).leafId;
   while (

@@ -9,13 +9,19 @@ import type { Ownership } from "../../home/ownership.ts";
 import type { Models } from "../../models/types.ts";
 import type { Additions } from "../../protect/additions.ts";
 import type { Session } from "../../sessions/sources.ts";
-import { findForeignWindow, windowOf } from "../../sessions/window.ts";
+import { findForeignWindow, resolveWindow } from "../../sessions/window.ts";
 import { asRecord } from "../../shared/json.ts";
 import type { Transcript } from "../../sources/reader/transcript.ts";
 import { estimate, isSize } from "../../tokens/calibration.ts";
 import { applyHygiene } from "./hygiene.ts";
 import { openClawLimits, ownLimits } from "./limits.ts";
-import { type ContextMeter, type MeasuredContext, reportOf, type SizedMessage, totalsOf } from "./meter.ts";
+import {
+  type ContextMeter,
+  computeTotals,
+  findReportedSize,
+  type MeasuredContext,
+  type SizedMessage,
+} from "./meter.ts";
 import { shortenOversized } from "./oversized.ts";
 import { pruneToolResults } from "./pruning.ts";
 
@@ -70,16 +76,23 @@ export class ContextViews {
       const found = await findForeignWindow(this.#parts.models, measured.model, stored, measured.tokens);
       return { ...measured, ...found, limits: null };
     }
-    const { model, window } = await windowOf(this.#parts, session, measured.model);
+    const { model, window } = await resolveWindow(this.#parts, session, measured.model);
     const size = session?.row[FIXED_SIZE];
     const ownFixed = isSize(size) ? estimate(measured.calibration, size) : undefined;
     const fixedTokens = ownFixed ?? measured.fixedTokens;
     const limits = session && window ? await this.limits(window, { agentId: session.agentId, fixedTokens }) : null;
     // What another program sent, and a provider counted, was not cut by our rules.
-    const isOurs = limits?.by === "tidemark" && (ownFixed !== undefined || !measured.messages.some(reportOf));
+    const isOurs = limits?.by === "tidemark" && (ownFixed !== undefined || !measured.messages.some(findReportedSize));
     if (!isOurs || measured.messages.length === 0) return { ...measured, model, window, limits };
     const messages = await this.#shorten(measured, limits.window, fixedTokens);
-    return { ...measured, ...totalsOf(messages, measured.fixedTokens || fixedTokens), messages, model, window, limits };
+    return {
+      ...measured,
+      ...computeTotals(messages, measured.fixedTokens || fixedTokens),
+      messages,
+      model,
+      window,
+      limits,
+    };
   }
 
   /** The same size as `view` gives, without counting anything, if the context ends on a reply that was counted. */
@@ -89,7 +102,7 @@ export class ContextViews {
     const reply = (await transcript.get(last.id)).message;
     const model = reply && modelOfReply(reply);
     const { window, windowNote } = await (session.agent.capabilities.ofHome
-      ? windowOf(this.#parts, session, model)
+      ? resolveWindow(this.#parts, session, model)
       : findForeignWindow(this.#parts.models, model, session.row.contextTokens, last.reportedTokens));
     return { tokens: last.reportedTokens, tokensSource: "reported", window, windowNote };
   }
@@ -121,7 +134,7 @@ export class ContextViews {
     const at = measured.messages.findIndex(({ entryId }) => entryId === compaction?.id) + 1;
     const messages = measured.messages.toSpliced(at, 0, { ...addition.message, tokens, kept: false });
     // Until a call is counted, the size of the system prompt is from before the compaction, and has the earlier text in it.
-    return { ...measured, messages, ...totalsOf(messages, Math.max(0, fixedTokens - replaced)) };
+    return { ...measured, messages, ...computeTotals(messages, Math.max(0, fixedTokens - replaced)) };
   }
 
   /** Prunes and cuts as our own requests do. */

@@ -6,7 +6,7 @@ import { maskedJson } from "./masked-json.ts";
 import type { Redactor } from "./redact.ts";
 
 /** An entry as a reader sees it, whatever the format. Its text is masked, and still untrusted. */
-export interface Section {
+export interface DocumentSection {
   kind: "user" | "assistant" | "output" | "summary" | "event";
   title: string;
   details?: string;
@@ -16,9 +16,9 @@ export interface Section {
 export type Piece =
   { type: "prose"; text: string } | { type: "code"; text: string; label?: string } | { type: "image"; dataUrl: string };
 
-export interface Format {
+export interface DocumentFormat {
   opening(title: string, key: string): string;
-  section(section: Section): string;
+  section(section: DocumentSection): string;
   closing: string;
 }
 
@@ -27,7 +27,7 @@ const EVENTS = ["model_change", "thinking_level_change"];
 const PICTURE = /^image\/(?:png|jpeg|gif|webp|avif|bmp)$/i;
 
 /** Undefined for bookkeeping that tells a reader nothing. */
-export function sectionOf(entry: Entry, redactor: Redactor): Section | undefined {
+export function toSection(entry: Entry, redactor: Redactor): DocumentSection | undefined {
   if (entry.type === "reset") return { kind: "event", title: "The session was reset", pieces: [] };
   if (entry.type === "event" && EVENTS.includes(entry.name))
     return { kind: "event", title: redactor.mask(previewOfEntry(entry)), pieces: [] };
@@ -48,7 +48,7 @@ export function sectionOf(entry: Entry, redactor: Redactor): Section | undefined
   return { kind, title: previewOf(redactor.mask(title)), details, pieces };
 }
 
-function headingOf(message: Message): [Section["kind"], string] {
+function headingOf(message: Message): [DocumentSection["kind"], string] {
   const { role } = message;
   switch (role) {
     case "user": {

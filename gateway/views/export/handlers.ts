@@ -3,7 +3,7 @@ import { LRUCache } from "lru-cache";
 import { GatewayError } from "../../contract/errors.ts";
 import type { Handlers } from "../../contract/gateway.ts";
 import type { Reading } from "../../core.ts";
-import { Pace } from "../../host/pace.ts";
+import { TimeSlicer } from "../../host/time-slicer.ts";
 
 const PIECE_CHARS = 2 ** 19;
 const MAX_OPEN = 16;
@@ -24,13 +24,13 @@ export function exportHandlers(core: Reading): Pick<Handlers, "export.start" | "
       if (!parts) throw new GatewayError("not-found", "That export has ended. Start it again.");
       // Put back only if more is to come: after a failure, a second read must not look like the end.
       open.delete(exportId);
-      const pace = new Pace();
+      const slicer = new TimeSlicer();
       let text = "";
       while (text.length < PIECE_CHARS) {
         const part = await parts.next();
         if (part.done) return { text, done: true };
         text += part.value;
-        await pace.rest();
+        await slicer.yieldIfDue();
       }
       open.set(exportId, parts);
       return { text, done: false };

@@ -1,4 +1,4 @@
-import type { Format, Piece, Section } from "./document.ts";
+import type { DocumentFormat, DocumentSection, Piece } from "./document.ts";
 import { renderProse } from "./prose.ts";
 
 const POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
@@ -25,7 +25,7 @@ blockquote { margin: .4rem 0; padding-inline-start: .9rem; border-inline-start: 
 img { display: block; max-width: 100%; margin: .4rem 0; border-radius: 8px }`;
 const ESCAPES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
 
-export const html: Format = {
+export const html: DocumentFormat = {
   opening: (title, key) => `<!doctype html>
 <html lang="en">
 <head>
@@ -50,7 +50,7 @@ export const html: Format = {
   closing: "</main>\n</body>\n</html>\n",
 };
 
-function pieceOf(piece: Piece, kind: Section["kind"]): string {
+function pieceOf(piece: Piece, kind: DocumentSection["kind"]): string {
   if (piece.type === "image") return `<img alt="Image" src="${piece.dataUrl}">`;
   if (piece.type === "code") {
     const code = `<pre dir="auto">${escapeHtml(piece.text)}</pre>`;

@@ -1,6 +1,6 @@
 import { rules } from "@secretlint/secretlint-rule-preset-recommend";
 import type { SecretLintRuleContext, SecretLintSourceCode } from "@secretlint/types";
-import type { Span } from "../../secrets.ts";
+import type { SecretRange } from "../../secrets.ts";
 
 /** No issuer's key is shorter. */
 const SHORTEST = 16;
@@ -12,8 +12,8 @@ const OVERLAP_CHARS = 1500;
  * Gives a function that finds keys by secretlint's rules, which follow their issuers' formats. The rules are run
  * directly: its engine keeps a timing record of every call, and lets a comment in the text switch rules off.
  */
-export function createIssuedKeyFinder(): (text: string) => Span[] {
-  let spans: Span[] = [];
+export function createIssuedKeyFinder(): (text: string) => SecretRange[] {
+  let spans: SecretRange[] = [];
   let offset = 0;
   const context: SecretLintRuleContext = {
     sharedOptions: {},

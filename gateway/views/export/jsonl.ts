@@ -8,7 +8,7 @@ import { maskedJson } from "./masked-json.ts";
 import type { Redactor } from "./redact.ts";
 
 /** A transcript file in today's version: the whole tree, or one branch of it. */
-export async function* jsonlOf(
+export async function* streamJsonl(
   transcript: Transcript,
   sessionId: string,
   redactor: Redactor,

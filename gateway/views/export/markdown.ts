@@ -1,7 +1,7 @@
-import type { Format, Piece, Section } from "./document.ts";
+import type { DocumentFormat, DocumentSection, Piece } from "./document.ts";
 import { makeInert } from "./prose.ts";
 
-export const markdown: Format = {
+export const markdown: DocumentFormat = {
   opening: (title, key) => `# ${escapeLine(title)}\n\n${escapeLine(key)}\n\n`,
   section({ kind, title, details, pieces }) {
     if (kind === "event") return `---\n\n*${escapeLine(title)}*\n\n`;
@@ -13,7 +13,7 @@ export const markdown: Format = {
   closing: "",
 };
 
-function pieceOf(piece: Piece, kind: Section["kind"]): string {
+function pieceOf(piece: Piece, kind: DocumentSection["kind"]): string {
   if (piece.type === "image") return `![Image](${piece.dataUrl})`;
   if (piece.type === "prose")
     return (kind === "user" ? escapeTyped(piece.text) : makeInert(piece.text)) ?? fenced(piece.text);

@@ -1,4 +1,4 @@
-import { CODE_OR_TERM, findAll, PASSWORD_NAMES, type Span, STAND_IN } from "../../secrets.ts";
+import { CODE_OR_TERM, findAll, PASSWORD_NAMES, type SecretRange, STAND_IN } from "../../secrets.ts";
 
 const MORE_PASSWORD_NAMES =
   "passcode|(?<![a-z\\d])(?:pw|pin(?: code)?|sandi|mdp|parola|clave|salasana|heslo)|kennwort|wachtwoord|hasło|şifre|lösenord|mật khẩu|كلمة (?:المرور|السر)|סיסמה|รหัสผ่าน|口令|暗証番号|암호";
@@ -32,8 +32,8 @@ const NEAR_CHARS = 60;
 const READ_CHARS = 400;
 
 /** Values that the words before them call a password or a key, in settings and in sentences. In doubt, it is one. */
-export function findNamedSecrets(text: string): Span[] {
-  const spans: Span[] = [];
+export function findNamedSecrets(text: string): SecretRange[] {
+  const spans: SecretRange[] = [];
   for (const { index, 0: name, groups } of findAll(NAME, text)) {
     if (index < (spans.at(-1)?.[1] ?? 0)) continue;
     const from = index + name.length;
@@ -47,7 +47,7 @@ export function findNamedSecrets(text: string): Span[] {
   return spans;
 }
 
-function findPassword(after: string, before: string): Span | undefined {
+function findPassword(after: string, before: string): SecretRange | undefined {
   // Alone on its line, a setting's value runs to the end of it.
   const [line, phrase] = PHRASE.exec(after) ?? [];
   if (line && phrase && /(?:^|\n)[\s*-]*[\w.-]*$/.test(before)) return [line.length - phrase.length, line.length];
@@ -59,7 +59,7 @@ function findPassword(after: string, before: string): Span | undefined {
   return findRunNear(after, isMixed);
 }
 
-function findKey(after: string, name: string): Span | undefined {
+function findKey(after: string, name: string): SecretRange | undefined {
   const assigned = readValue(after, ASSIGNS);
   // As in a .env file, where even a plain word is a value.
   const isSetting = /[A-Z\d]_[A-Z\d_]+$|SECRET$|TOKEN$/.test(name) && /^=/.test(after);
@@ -70,7 +70,7 @@ function findKey(after: string, name: string): Span | undefined {
 }
 
 /** The value that follows `lead`, unless it is code or a placeholder. */
-function readValue(after: string, lead: RegExp): { value: string; span: Span; quoted: boolean } | undefined {
+function readValue(after: string, lead: RegExp): { value: string; span: SecretRange; quoted: boolean } | undefined {
   const at = lead.exec(after)?.[0].length;
   if (at === undefined) return undefined;
   const [, quote = "", quoted] = QUOTED.exec(after.slice(at)) ?? [];
@@ -87,7 +87,7 @@ function readWord(text: string, at: number): string {
 }
 
 /** For wording that no rule here knows: the first such run on the same line. */
-function findRunNear(after: string, isSecret: (run: string) => boolean): Span | undefined {
+function findRunNear(after: string, isSecret: (run: string) => boolean): SecretRange | undefined {
   // What an assignment gives has been judged, and a name that runs on is part of some longer word.
   if (/^[\w+/=-]|^ =/.test(after)) return undefined;
   for (const { index, 0: found } of findAll(RUN, after.split("\n", 1)[0] ?? "")) {

@@ -1,4 +1,4 @@
-import { findKeys, maskSpans, mergeSpans, type Span } from "../../secrets.ts";
+import { findKeys, maskSpans, mergeSpans, type SecretRange } from "../../secrets.ts";
 import { createIssuedKeyFinder } from "./issued-keys.ts";
 import { findNamedSecrets } from "./named-secrets.ts";
 
@@ -38,8 +38,8 @@ export class Redactor {
     this.#lengths.set(prefix, (this.#lengths.get(prefix) ?? new Set<number>()).add(secret.length));
   }
 
-  #findRepeats(text: string): Span[] {
-    const spans: Span[] = [];
+  #findRepeats(text: string): SecretRange[] {
+    const spans: SecretRange[] = [];
     if (this.#lengths.size === 0) return spans;
     for (const { index } of text.matchAll(WORD_START)) {
       for (const length of this.#lengths.get(text.slice(index, index + PREFIX_CHARS)) ?? []) {

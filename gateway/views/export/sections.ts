@@ -1,8 +1,8 @@
 import type { TreeNode } from "../../conversation/tree.ts";
-import { Pace } from "../../host/pace.ts";
-import type { TimelineStop } from "../../sessions/timeline.ts";
+import { TimeSlicer } from "../../host/time-slicer.ts";
+import type { SessionTranscript } from "../../sessions/timeline.ts";
 import type { Transcript } from "../../sources/reader/transcript.ts";
-import { type Section, sectionOf } from "./document.ts";
+import { type DocumentSection, toSection } from "./document.ts";
 import type { Redactor } from "./redact.ts";
 
 /** The part of an export that one transcript gives. */
@@ -14,7 +14,7 @@ export interface Chapter {
   rolledBackFrom?: number;
 }
 
-const BEGINNINGS: Record<TimelineStop["began"], string> = {
+const BEGINNINGS: Record<SessionTranscript["began"], string> = {
   start: "The session began",
   reset: "The session was reset",
   successor: "Continued in a new transcript",
@@ -25,12 +25,12 @@ const BEGINNINGS: Record<TimelineStop["began"], string> = {
 
 export async function readBranch(transcript: Transcript, leafId?: string): Promise<TreeNode[]> {
   const tree = await transcript.whole();
-  return (await new Pace().map(tree.ancestry(leafId ?? tree.leafId, true), (node) => node)).reverse();
+  return (await new TimeSlicer().map(tree.ancestry(leafId ?? tree.leafId, true), (node) => node)).reverse();
 }
 
 /** The active branch of each transcript. The last entries of an earlier one may have been left by a rewind or an undo. */
-export async function planChapters(stops: TimelineStop[]): Promise<Chapter[]> {
-  const chapters: (Chapter & { stop: TimelineStop })[] = [];
+export async function planChapters(stops: SessionTranscript[]): Promise<Chapter[]> {
+  const chapters: (Chapter & { stop: SessionTranscript })[] = [];
   for (const [index, stop] of stops.entries()) {
     const opening = index > 0 ? BEGINNINGS[stop.began] : undefined;
     chapters.push({ stop, transcript: stop.transcript, branch: await readBranch(stop.transcript), opening });
@@ -49,7 +49,7 @@ export async function planChapters(stops: TimelineStop[]): Promise<Chapter[]> {
 }
 
 /** The successors that the session left again, to go on from the transcript before them. */
-async function findAbandoned<Read extends Chapter & { stop: TimelineStop }>(chapters: Read[]): Promise<Set<Read>> {
+async function findAbandoned<Read extends Chapter & { stop: SessionTranscript }>(chapters: Read[]): Promise<Set<Read>> {
   const abandoned = new Set<Read>();
   const byId = new Map(chapters.map((chapter) => [chapter.stop.sessionId, chapter]));
   const lastChildren = new Map(chapters.map((chapter) => [chapter.stop.parentSessionId, chapter]));
@@ -69,7 +69,7 @@ async function findAbandoned<Read extends Chapter & { stop: TimelineStop }>(chap
   return abandoned;
 }
 
-export async function* readSections(chapters: Chapter[], redactor: Redactor): AsyncGenerator<Section> {
+export async function* readSections(chapters: Chapter[], redactor: Redactor): AsyncGenerator<DocumentSection> {
   // A successor begins with copies of the entries that were kept.
   const earlier = new Set<string>();
   for (const [index, { transcript, branch, opening, rolledBackFrom = Infinity }] of chapters.entries()) {
@@ -77,7 +77,7 @@ export async function* readSections(chapters: Chapter[], redactor: Redactor): As
     for await (const entry of transcript.read(branch)) {
       const isRolledBack = at++ >= rolledBackFrom;
       const identity = `${entry.id} ${entry.time}`;
-      const section = earlier.has(identity) ? undefined : sectionOf(entry, redactor);
+      const section = earlier.has(identity) ? undefined : toSection(entry, redactor);
       if (index < chapters.length - 1) earlier.add(identity);
       if (!section) continue;
       if (opening && !isOpened) yield { kind: "event", title: opening, pieces: [] };

@@ -1,12 +1,12 @@
 import type { TranscriptAddress } from "../../contract/method.ts";
 import type { ExportFormat } from "../../contract/search.ts";
 import type { Reading } from "../../core.ts";
-import { Pace } from "../../host/pace.ts";
+import { TimeSlicer } from "../../host/time-slicer.ts";
 import { ownTimeline } from "../../sessions/own-history.ts";
 import { headOf } from "../../text.ts";
-import type { Format, Section } from "./document.ts";
+import type { DocumentFormat, DocumentSection } from "./document.ts";
 import { html } from "./html.ts";
-import { jsonlOf } from "./jsonl.ts";
+import { streamJsonl } from "./jsonl.ts";
 import { markdown } from "./markdown.ts";
 import { Redactor } from "./redact.ts";
 import { planChapters, readBranch, readSections } from "./sections.ts";
@@ -28,10 +28,10 @@ export async function startExport(
   async function findSecretsIn(
     parts: AsyncIterable<unknown>,
   ): Promise<{ title: string; fileName: string; secretCount: number }> {
-    const pace = new Pace();
+    const slicer = new TimeSlicer();
     for await (const _part of parts) {
       core.closing.throwIfAborted();
-      await pace.rest();
+      await slicer.yieldIfDue();
     }
     // Before the title, which may hold the start of one that is counted already.
     const secretCount = redactor.count;
@@ -40,7 +40,7 @@ export async function startExport(
   }
 
   if (format === "jsonl") {
-    const readLines = (): AsyncGenerator<string> => jsonlOf(transcript, session.row.sessionId, redactor, branch);
+    const readLines = (): AsyncGenerator<string> => streamJsonl(transcript, session.row.sessionId, redactor, branch);
     return { ...(await findSecretsIn(readLines())), parts: readLines() };
   }
   const chapters =
@@ -60,10 +60,10 @@ export function nameFile(title: string, extension: string): string {
 }
 
 async function* write(
-  format: Format,
+  format: DocumentFormat,
   title: string,
   key: string,
-  sections: AsyncIterable<Section>,
+  sections: AsyncIterable<DocumentSection>,
 ): AsyncGenerator<string> {
   yield format.opening(title, key);
   for await (const section of sections) yield format.section(section);

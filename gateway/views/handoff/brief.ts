@@ -3,10 +3,10 @@ import { fitText } from "../../compaction/summarise/finish.ts";
 import type { Handoff } from "../../contract/handoff.ts";
 import { type Block, proseOf } from "../../conversation/message.ts";
 import type { Reading } from "../../core.ts";
-import { Pace } from "../../host/pace.ts";
+import { TimeSlicer } from "../../host/time-slicer.ts";
 import { buildLedger } from "../../ledger/ledger.ts";
 import { disarmHeadings, joinSummary, splitSummary } from "../../ledger/summary.ts";
-import type { Known } from "../../rules/keeper.ts";
+import type { NotesAndChoices } from "../../rules/service.ts";
 import type { Transcript } from "../../sources/reader/transcript.ts";
 import { previewOf } from "../../text.ts";
 import { UNCALIBRATED } from "../../tokens/calibration.ts";
@@ -24,7 +24,7 @@ const CROWDED_LEDGER_SHARE = 0.78;
 /** For the headings and blank lines between the parts. */
 const JOINT_TOKENS = 12;
 
-export interface BriefRequest extends Known {
+export interface BriefRequest extends NotesAndChoices {
   transcript: Transcript;
   title: string;
   tokens: number;
@@ -87,9 +87,9 @@ async function learnSecrets(transcript: Transcript, signal: AbortSignal): Promis
   const stamp = (await transcript.source.state())?.stamp;
   const known = learned.get(transcript);
   if (known && known.stamp === stamp) return known.redactor;
-  const [redactor, pace] = [new Redactor(), new Pace(signal)];
+  const [redactor, slicer] = [new Redactor(), new TimeSlicer(signal)];
   for await (const _section of readSections([{ transcript, branch: await readBranch(transcript) }], redactor))
-    await pace.rest();
+    await slicer.yieldIfDue();
   learned.set(transcript, { stamp, redactor });
   return redactor;
 }
@@ -106,7 +106,7 @@ async function maskMessages(
     return { ...block, arguments: { ...block.arguments, command: mask(block.arguments.command) } };
   }
   const masked: SizedMessage[] = [];
-  await new Pace(signal).each(messages, (message) => {
+  await new TimeSlicer(signal).each(messages, (message) => {
     if (message.role === "assistant" || message.role === "compactionSummary")
       masked.push({ ...message, blocks: message.blocks.map(maskBlock) });
     else if (message.role === "user")

@@ -9,7 +9,7 @@ import { shortHash } from "../../files/short-hash.ts";
 import { statIfPresent } from "../../files/stamp.ts";
 import { settleChoices } from "../../ledger/choices.ts";
 import { readHistory } from "../../rules/history.ts";
-import type { Keeper } from "../../rules/keeper.ts";
+import type { RuleService } from "../../rules/service.ts";
 import { DAY } from "../../shared/units.ts";
 import { openTranscriptFile } from "../../sources/open-file.ts";
 import { PROGRAMS } from "../../sources/programs.ts";
@@ -21,7 +21,7 @@ const PROMPT = "is a handoff from my earlier session. Follow my rules in it, and
 
 export function handoffHandlers(
   core: Reading,
-  keeper: Keeper,
+  ruleService: RuleService,
 ): Omit<HandlersOf<typeof handoffMethods>, "handoff.start"> {
   const { sessions, listing, folders, closing, now } = core;
 
@@ -50,7 +50,7 @@ export function handoffHandlers(
     async "handoff.write"({ key, tokens }) {
       const { session, transcript } = await sessions.open({ key });
       const { title, project } = await listing.summaryOf(session);
-      return write({ ...(await keeper.read(session, { budget: tokens })), transcript, title, tokens }, project);
+      return write({ ...(await ruleService.read(session, { budget: tokens })), transcript, title, tokens }, project);
     },
     async "handoff.file"({ file, tokens }) {
       const transcript = await openTranscriptFile(file);

@@ -7,11 +7,11 @@ import { importTranscript, keyForFile } from "../../home/store/import.ts";
 import { parseKey } from "../../sessions/keys.ts";
 import { planPatch } from "../../sessions/patch.ts";
 import { type AgentSessions, HOME } from "../../sessions/sources.ts";
-import { timelineOf } from "../../sessions/timeline.ts";
+import { listSessionTranscripts } from "../../sessions/timeline.ts";
 import { openTranscriptFile } from "../../sources/open-file.ts";
 import { importAcrossResets, resetsIn } from "../../sources/openclaw/resets.ts";
 import { rankSessions } from "./ranking.ts";
-import { recordOf } from "./records.ts";
+import { toSessionRecord } from "./records.ts";
 
 export function sessionHandlers(core: Core): HandlersOf<typeof sessionMethods> {
   const { sessions, listing, recounts, writer, config, now, resident } = core;
@@ -52,7 +52,7 @@ export function sessionHandlers(core: Core): HandlersOf<typeof sessionMethods> {
       const matching = await rankSessions(core, active, sort);
       const records: SessionRecord[] = [];
       for (const listed of matching.slice(0, limit)) {
-        const record = recordOf(listed, folders.get(listed.session.agent), time);
+        const record = toSessionRecord(listed, folders.get(listed.session.agent), time);
         if (recount) {
           const shown = await recounts.apply(await listing.summaryOf(listed.session));
           const { tokens = null, tokensSource, window = null, compactionCount } = shown;
@@ -77,7 +77,7 @@ export function sessionHandlers(core: Core): HandlersOf<typeof sessionMethods> {
       );
     },
     async "sessions.timeline"({ key }) {
-      const stops = await timelineOf(sessions, await sessions.get(key));
+      const stops = await listSessionTranscripts(sessions, await sessions.get(key));
       return stops.map(({ transcript: _transcript, parentSessionId: _parent, ...stop }) => stop);
     },
     async "sessions.import"({ file, key }) {

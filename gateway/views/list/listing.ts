@@ -3,7 +3,7 @@ import pLimit from "p-limit";
 import type { HomeConfig } from "../../config/config.ts";
 import type { SessionGroup, SessionPage, SessionSummary } from "../../contract/sessions.ts";
 import { modelOfRow, type SessionRow } from "../../home/store/row.ts";
-import { Pace } from "../../host/pace.ts";
+import { TimeSlicer } from "../../host/time-slicer.ts";
 import type { SessionDirectory } from "../../sessions/directory.ts";
 import { isAutomated } from "../../sessions/keys.ts";
 import type { AgentSessions, Session } from "../../sessions/sources.ts";
@@ -124,12 +124,12 @@ export class SessionListing {
   /** A filter needs every title, and some are only in their transcripts. Keystrokes take turns, so each is read once. */
   #readTitles(all: readonly ListedSession[]): Promise<void> {
     return this.#oneAtATime(async () => {
-      const pace = new Pace();
+      const slicer = new TimeSlicer();
       for (const listed of all) {
         if (listed.searchText !== undefined) continue;
         const title = this.#knownTitle(listed) ?? (await this.#readTitle(listed));
         listed.searchText = fold(`${title} ${listed.session.key} ${listed.traits?.project ?? ""}`);
-        await pace.rest();
+        await slicer.yieldIfDue();
       }
     });
   }

@@ -1,11 +1,11 @@
 import type { SessionOrder } from "../../contract/sessions.ts";
 import type { Reading } from "../../core.ts";
 import { modelOfRow } from "../../home/store/row.ts";
-import { windowOf } from "../../sessions/window.ts";
+import { resolveWindow } from "../../sessions/window.ts";
 import { asNumber } from "../../shared/json.ts";
 import type { ListedSession } from "./listed-session.ts";
 
-type RankingParts = Parameters<typeof windowOf>[0] & Pick<Reading, "usage" | "recounts" | "resident">;
+type RankingParts = Parameters<typeof resolveWindow>[0] & Pick<Reading, "usage" | "recounts" | "resident">;
 
 /** The largest first. Those whose figure is not known come last, in the order that they had. */
 export async function rankSessions(
@@ -36,7 +36,7 @@ async function listFullness(parts: RankingParts, all: readonly ListedSession[]):
     const { key, agentId, row } = session;
     const model = modelOfRow(row);
     const alike = [agentId, model, row.contextTokens, row.providerOverride, row.modelOverride].join("\n");
-    if (!windows.has(alike)) windows.set(alike, (await windowOf(parts, session, model)).window);
+    if (!windows.has(alike)) windows.set(alike, (await resolveWindow(parts, session, model)).window);
     const stored = { tokens: asNumber(row.totalTokens), window: windows.get(alike) };
     const { tokens, window } = { ...stored, ...parts.recounts.findKnown(key) };
     shares.push(tokens && window ? tokens / window : null);

@@ -31,7 +31,7 @@ const PASSED_THROUGH = [
 const RUNTIME = { id: "auto", source: "implicit" };
 
 /** A session as OpenClaw's `sessions --json` prints it. `folder` is where its transcript file is, if it has one. */
-export function recordOf(listed: ListedSession, folder: string | undefined, now: number): SessionRecord {
+export function toSessionRecord(listed: ListedSession, folder: string | undefined, now: number): SessionRecord {
   const { session, group, updatedAt, parsed, traits } = listed;
   const { row } = session;
   const totalTokens = asNumber(row.totalTokens) ?? null;

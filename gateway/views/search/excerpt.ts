@@ -1,11 +1,11 @@
 import { crc32 } from "node:zlib";
-import { advance, fold, type Mark, marksOf } from "../../shared/text-match.ts";
+import { advance, findMatches, fold, type Mark } from "../../shared/text-match.ts";
 import { headOf } from "../../text.ts";
-import { entriesOfLine, type Passage, passageOf, type StoredLine } from "./passage.ts";
-import { matcherOf, type Query } from "./query.ts";
+import { createMatcher, type Query } from "./query.ts";
+import { entriesOfLine, extractSearchableText, type SearchableText, type StoredLine } from "./searchable-text.ts";
 
 /** A matching entry. */
-export interface Excerpt extends Omit<Passage, "text"> {
+export interface Excerpt extends Omit<SearchableText, "text"> {
   /** The same for an entry's copies in successor transcripts. */
   identity: string;
   /** Where the snippet starts in the passage. */
@@ -17,11 +17,11 @@ export interface Excerpt extends Omit<Passage, "text"> {
 const WORD_START_TRIES = 50;
 
 /** The entries of these lines that match. A `width` of 0 leaves out the snippet. */
-export function excerptsOf(lines: StoredLine[], query: Query, width: number): Excerpt[] {
-  const { patterns, mayMatch, matches } = matcherOf(query);
+export function findExcerpts(lines: StoredLine[], query: Query, width: number): Excerpt[] {
+  const { patterns, mayMatch, matches } = createMatcher(query);
   const entries = patterns[0] ? lines.filter(({ text }) => mayMatch(text)).flatMap(entriesOfLine) : [];
   return entries.flatMap((entry) => {
-    const passage = passageOf(entry);
+    const passage = extractSearchableText(entry);
     if (!passage) return [];
     const { text, ...about } = passage;
     const folded = fold(text);
@@ -53,7 +53,7 @@ function cutAround(text: string, at: number, width: number): { offset: number; s
 
 function marksIn(snippet: string, patterns: RegExp[]): Mark[] {
   const merged: Mark[] = [];
-  for (const mark of patterns.flatMap((pattern) => [...marksOf(snippet, pattern)]).sort((a, b) => a[0] - b[0])) {
+  for (const mark of patterns.flatMap((pattern) => [...findMatches(snippet, pattern)]).sort((a, b) => a[0] - b[0])) {
     const last = merged.at(-1);
     if (last && mark[0] <= last[1]) last[1] = Math.max(last[1], mark[1]);
     else merged.push(mark);

@@ -3,10 +3,10 @@ import { MAX_QUERY_CHARS } from "../../contract/limits.ts";
 import { type AgentTool, defineTool, type ToolContext } from "../../home/agent/tools/tool.ts";
 import type { SessionDirectory } from "../../sessions/directory.ts";
 import { ownTimeline } from "../../sessions/own-history.ts";
-import type { TimelineStop } from "../../sessions/timeline.ts";
+import type { SessionTranscript } from "../../sessions/timeline.ts";
 import { headOf } from "../../text.ts";
-import { isSummary, type Passage, passageOf } from "./passage.ts";
 import { scanSession } from "./scan-session.ts";
+import { extractSearchableText, isSummary, type SearchableText } from "./searchable-text.ts";
 import type { SearchThread } from "./thread.ts";
 
 const NAME = "history";
@@ -31,7 +31,7 @@ export function historyTool(sessions: SessionDirectory, thread: SearchThread, ke
 
 async function listHits(
   thread: SearchThread,
-  stops: TimelineStop[],
+  stops: SessionTranscript[],
   text: string,
   skip: number,
   { signal, maxChars }: ToolContext,
@@ -54,7 +54,9 @@ async function listHits(
   return lines.join("\n\n") || "No message has all of those words. Try fewer.";
 }
 
-async function* putSummariesLast<Hit extends Pick<Passage, "role">>(hits: AsyncIterable<Hit>): AsyncGenerator<Hit> {
+async function* putSummariesLast<Hit extends Pick<SearchableText, "role">>(
+  hits: AsyncIterable<Hit>,
+): AsyncGenerator<Hit> {
   const summaries: Hit[] = [];
   for await (const hit of hits) {
     if (isSummary(hit)) summaries.push(hit);
@@ -63,7 +65,12 @@ async function* putSummariesLast<Hit extends Pick<Passage, "role">>(hits: AsyncI
   yield* summaries;
 }
 
-async function readMessage(stops: TimelineStop[], id: string, from: number, context: ToolContext): Promise<string> {
+async function readMessage(
+  stops: SessionTranscript[],
+  id: string,
+  from: number,
+  context: ToolContext,
+): Promise<string> {
   for (const { transcript } of stops.toReversed()) {
     const around = await transcript.query((tree) => {
       const node = tree.find(id);
@@ -72,7 +79,11 @@ async function readMessage(stops: TimelineStop[], id: string, from: number, cont
       return { node, links: [node.parentId && `previous id=${node.parentId}`, next && `next id=${next.id}`] };
     });
     if (!around) continue;
-    const passage = passageOf(await transcript.get(id)) ?? { entryId: id, role: around.node.type, text: "(no text)" };
+    const passage = extractSearchableText(await transcript.get(id)) ?? {
+      entryId: id,
+      role: around.node.type,
+      text: "(no text)",
+    };
     const text = headOf(passage.text.slice(from), Math.max(1, context.maxChars - FRAME_CHARS));
     const rest = from + text.length < passage.text.length && `continues at offset=${from + text.length}`;
     return `${headingOf(passage)}\n${text}\n[${[rest, ...around.links].filter(Boolean).join("; ")}]`;
@@ -80,7 +91,7 @@ async function readMessage(stops: TimelineStop[], id: string, from: number, cont
   throw new Error(`This chat has no message ${id}.`);
 }
 
-function headingOf({ entryId, role, time }: Omit<Passage, "text">): string {
+function headingOf({ entryId, role, time }: Omit<SearchableText, "text">): string {
   const date = new Date(time ?? Number.NaN).toJSON()?.slice(0, 16);
   return [`id=${entryId}`, role, date].filter(Boolean).join(" ");
 }

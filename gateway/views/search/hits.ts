@@ -3,9 +3,9 @@ import type { Reading } from "../../core.ts";
 import { ignoreMissing } from "../../files/errors.ts";
 import type { Session } from "../../sessions/sources.ts";
 import { inBatches, type TranscriptSource } from "../../sources/reader/source.ts";
-import { expressionsOf } from "./query.ts";
+import { toFtsExpressions } from "./query.ts";
 import type { SearchThread } from "./thread.ts";
-import type { Candidate } from "./word-index.ts";
+import type { CandidateLine } from "./word-index.ts";
 import { SUMMARY_WORD } from "./words.ts";
 
 const SNIPPET_CHARS = 200;
@@ -18,7 +18,7 @@ export async function findHits(
   limit: number,
   source?: string,
 ): Promise<SearchHit[]> {
-  const [first, ...rest] = expressionsOf(text);
+  const [first, ...rest] = toFtsExpressions(text);
   if (!first) return [];
   const messages = await collectHits(core, thread, text, [`(${first} NOT "${SUMMARY_WORD}")`, ...rest], limit, source);
   const room = limit - messages.length;
@@ -50,8 +50,8 @@ async function collectHits(
 }
 
 /** Neighbours from one transcript, which are read together. */
-function runsOf(candidates: Candidate[]): Candidate[][] {
-  const runs: Candidate[][] = [];
+function runsOf(candidates: CandidateLine[]): CandidateLine[][] {
+  const runs: CandidateLine[][] = [];
   for (const candidate of candidates) {
     const run = runs.at(-1);
     if (run?.[0]?.location === candidate.location) run.push(candidate);
@@ -63,11 +63,11 @@ function runsOf(candidates: Candidate[]): Candidate[][] {
 async function confirm(
   core: Reading,
   thread: SearchThread,
-  run: Candidate[],
+  run: CandidateLine[],
   text: string,
   source?: string,
 ): Promise<[string, SearchHit][]> {
-  const { key, location } = run[0] as Candidate;
+  const { key, location } = run[0] as CandidateLine;
   const session = await core.sessions.find(key);
   const place = session && (await placeOf(session, location));
   if (!place || (source && session.agent.source.id !== source)) return [];

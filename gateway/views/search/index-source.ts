@@ -1,8 +1,8 @@
 import { crc32 } from "node:zlib";
 import { inBatches, type TranscriptSource } from "../../sources/reader/source.ts";
-import { formatOf, readLines, type TextLine, versionOf } from "./lines.ts";
-import type { Wanted } from "./survey.ts";
-import { pagesOf, type SearchThread } from "./thread.ts";
+import { formatOf, readFormatVersion, readLines, type TextLine } from "./lines.ts";
+import type { TranscriptToIndex } from "./survey.ts";
+import { paginate, type SearchThread } from "./thread.ts";
 import type { IndexedSource } from "./word-index.ts";
 
 /**
@@ -11,12 +11,12 @@ import type { IndexedSource } from "./word-index.ts";
  */
 export async function indexSource(
   thread: SearchThread,
-  wanted: Wanted,
+  wanted: TranscriptToIndex,
   appendedSince: string | undefined,
   onProgress: (position: number) => void,
 ): Promise<void> {
   const { source, key, stamp, end } = wanted;
-  const version = await versionOf(source);
+  const version = await readFormatVersion(source);
   for (;;) {
     const indexed = await thread.call("enrol", source.location, key, formatOf(source), version);
     if (indexed.key !== key && wanted.claim > 0) await thread.call("move", indexed.id, source.location, key);
@@ -36,7 +36,7 @@ export async function isIntact(
   indexed: IndexedSource,
 ): Promise<boolean> {
   if (indexed.next === 0) return true;
-  for await (const page of pagesOf((id) => thread.call("linesAfter", indexed.id, id))) {
+  for await (const page of paginate((id) => thread.call("linesAfter", indexed.id, id))) {
     for (const lines of inBatches(page)) {
       const texts = await source.read(lines);
       if (lines.some(({ checksum }, at) => crc32(texts[at] ?? "") !== checksum)) return false;
@@ -48,7 +48,7 @@ export async function isIntact(
 /** False if another process got there first. */
 async function appendRest(
   thread: SearchThread,
-  { source, stamp, end }: Wanted,
+  { source, stamp, end }: TranscriptToIndex,
   start: IndexedSource,
   onProgress: (position: number) => void,
 ): Promise<boolean> {

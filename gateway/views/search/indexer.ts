@@ -6,13 +6,13 @@ import type { Reading } from "../../core.ts";
 import { ignoreMissing } from "../../files/errors.ts";
 import { parseTranscriptName } from "../../home/store/file-names.ts";
 import type { ReportProgress } from "../../host/activities.ts";
-import { Pace } from "../../host/pace.ts";
+import { TimeSlicer } from "../../host/time-slicer.ts";
 import type { Session } from "../../sessions/sources.ts";
 import { FolderWatch } from "./folder-watch.ts";
 import { indexSource, isIntact } from "./index-source.ts";
-import { strideOf } from "./lines.ts";
-import { survey, type Wanted } from "./survey.ts";
-import { IndexFailure, IndexLost, pagesOf, type SearchThread } from "./thread.ts";
+import { chooseBatchSize } from "./lines.ts";
+import { survey, type TranscriptToIndex } from "./survey.ts";
+import { IndexFailure, IndexLost, paginate, type SearchThread } from "./thread.ts";
 import type { IndexedSource } from "./word-index.ts";
 
 const PHASE = "Indexing for search";
@@ -22,7 +22,7 @@ const MANY_SESSIONS = 1000;
 const SURVEY_MS = 15_000;
 
 /** Keeps the index in step with the home. It works only when a search asks it to. */
-export class Indexer {
+export class SearchIndexer {
   /** By session key. */
   readonly problems = new Map<string, string>();
   readonly #core: Reading;
@@ -137,17 +137,17 @@ export class Indexer {
     this.#surveyDue = performance.now() + SURVEY_MS;
     for (const record of [this.#changed, this.#unwatched, this.problems]) record.clear();
     const known: IndexedSource[] = [];
-    for await (const page of pagesOf((id) => this.#thread.call("sourcesAfter", id))) known.push(...page);
+    for await (const page of paginate((id) => this.#thread.call("sourcesAfter", id))) known.push(...page);
     await this.#syncSessions(undefined, known);
   }
 
   async #syncSessions(keys: string[] | undefined, known: IndexedSource[]): Promise<void> {
-    const pace = new Pace(this.#core.closing);
+    const slicer = new TimeSlicer(this.#core.closing);
     const onLocation = (key: string, location: string): void => {
       if (this.#watch.misses(location)) this.#unwatched.add(key);
     };
-    const wanted = await survey(await this.#sessions(keys), known, { pace, problems: this.problems, onLocation });
-    await this.#reconcile(known, wanted, pace);
+    const wanted = await survey(await this.#sessions(keys), known, { slicer, problems: this.problems, onLocation });
+    await this.#reconcile(known, wanted, slicer);
   }
 
   async #sessions(keys: string[] | undefined): Promise<Session[]> {
@@ -158,22 +158,22 @@ export class Indexer {
     return all.flatMap((session) => (session?.agent.capabilities.local ? [session] : []));
   }
 
-  async #reconcile(known: IndexedSource[], wanted: Map<string, Wanted>, pace: Pace): Promise<void> {
+  async #reconcile(known: IndexedSource[], wanted: Map<string, TranscriptToIndex>, slicer: TimeSlicer): Promise<void> {
     const kept = new Map<string, IndexedSource>();
     const gone: IndexedSource[] = [];
-    const stale: Wanted[] = [];
-    await pace.each(known, (indexed) =>
+    const stale: TranscriptToIndex[] = [];
+    await slicer.each(known, (indexed) =>
       wanted.has(indexed.location) ? kept.set(indexed.location, indexed) : gone.push(indexed),
     );
-    await pace.each(wanted.values(), (one) => {
+    await slicer.each(wanted.values(), (one) => {
       const indexed = kept.get(one.source.location);
       if (indexed?.stamp !== one.stamp || indexed.key !== one.key) stale.push(one);
     });
     if (gone.length + stale.length === 0) return;
     this.#behind = true;
     await this.#core.activities.track({ kind: "indexing", phase: PHASE }, async (report) => {
-      const arrivals = new Map<string, Wanted>();
-      await pace.each(stale, (one) => kept.has(one.source.location) || arrivals.set(one.stamp, one));
+      const arrivals = new Map<string, TranscriptToIndex>();
+      await slicer.each(stale, (one) => kept.has(one.source.location) || arrivals.set(one.stamp, one));
       for (const indexed of gone) {
         // A reset renames a transcript, which need not be read again.
         const renamed = arrivals.get(indexed.stamp ?? "");
@@ -190,9 +190,10 @@ export class Indexer {
     });
   }
 
-  async #index(stale: Wanted[], report: ReportProgress): Promise<void> {
+  async #index(stale: TranscriptToIndex[], report: ReportProgress): Promise<void> {
     // Files count bytes and databases rows; a stride of either is about as much work.
-    const workOf = ({ source }: Wanted, position: number): number => Math.ceil((1000 * position) / strideOf(source));
+    const workOf = ({ source }: TranscriptToIndex, position: number): number =>
+      Math.ceil((1000 * position) / chooseBatchSize(source));
     const total = stale.reduce((sum, one) => sum + workOf(one, one.end), 0);
     let [done, reportedAt] = [0, 0];
     for (const one of stale) {
@@ -211,9 +212,9 @@ export class Indexer {
   }
 
   /** Proving an append means reading all that came before, which our own appends to a long transcript are spared. */
-  async #indexOne(one: Wanted, onProgress: (position: number) => void): Promise<void> {
+  async #indexOne(one: TranscriptToIndex, onProgress: (position: number) => void): Promise<void> {
     const { source, stamp, end } = one;
-    if (end < strideOf(source)) return indexSource(this.#thread, one, undefined, onProgress);
+    if (end < chooseBatchSize(source)) return indexSource(this.#thread, one, undefined, onProgress);
     const before = this.#revisions.get(source.location);
     const revision = await this.#core.sessions.reader(source).revision();
     const isCurrent = (await source.state())?.stamp === stamp;

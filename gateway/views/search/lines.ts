@@ -10,7 +10,7 @@ export interface TextLine extends Span {
 }
 
 /** About a megabyte of a file. */
-export function strideOf(source: TranscriptSource): number {
+export function chooseBatchSize(source: TranscriptSource): number {
   return source.firstReach * 4;
 }
 
@@ -18,14 +18,14 @@ export function formatOf(source: TranscriptSource): string {
   return (source.format ?? SESSION_FORMAT).id;
 }
 
-export async function versionOf(source: TranscriptSource): Promise<number> {
+export async function readFormatVersion(source: TranscriptSource): Promise<number> {
   return readHeader(parseRecord((await source.firstLine()) ?? ""))?.version ?? TRANSCRIPT_VERSION;
 }
 
 /** The whole lines that start at or after `from`, a stride at a time, so that memory stays flat. */
 export async function* readLines(source: TranscriptSource, from: number, end: number): AsyncGenerator<TextLine[]> {
   const cursor = source.cursor(from);
-  for (let reached = from, stride = strideOf(source); reached < end; ) {
+  for (let reached = from, stride = chooseBatchSize(source); reached < end; ) {
     reached = Math.min(end, reached + stride);
     const lines: TextLine[] = [];
     await cursor.advance(reached, ({ text, position, length, unfinished }) => {
@@ -35,7 +35,7 @@ export async function* readLines(source: TranscriptSource, from: number, end: nu
       return true;
     });
     // A long line is read again at each stride that ends inside it.
-    stride = lines.length > 0 ? strideOf(source) : stride * 2;
+    stride = lines.length > 0 ? chooseBatchSize(source) : stride * 2;
     if (lines.length > 0) yield lines;
   }
 }

@@ -1,5 +1,5 @@
 import { fold, literalPattern } from "../../shared/text-match.ts";
-import { splitHumps, wordsOf } from "./words.ts";
+import { splitHumps, splitWords } from "./words.ts";
 
 /** What was typed. "words" wants every word, in any order; "literal" wants the text as it is written or drawn. */
 export interface Query {
@@ -24,18 +24,18 @@ const EMPHASIS = /[*`]|~~|\b_{1,3}|_{1,3}\b/g;
 function termsOf(text: string): { typed: string; words: string[]; closed: boolean }[] {
   const terms = Array.from(text.matchAll(TERM), ([whole, quoted]) => ({
     typed: quoted ?? whole,
-    words: wordsOf(quoted ?? whole),
+    words: splitWords(quoted ?? whole),
     closed: quoted !== undefined && whole.length === quoted.length + 2,
   }));
   return terms.filter(({ words }) => words.length > 0);
 }
 
-export function matcherOf({ text, mode }: Query): Matcher {
+export function createMatcher({ text, mode }: Query): Matcher {
   const terms = mode === "words" ? termsOf(text) : [];
   const patterns = terms.map(({ words }) => new RegExp(words.join(BETWEEN_WORDS), "gu"));
   const literal = terms.length === 0 && literalPattern(text);
   if (literal) patterns.push(literal);
-  const words = wordsOf(text);
+  const words = splitWords(text);
   const holdsWords = (folded: string): boolean => words.every((word) => folded.includes(word));
   const holdsPatterns = (folded: string): boolean => patterns.every((pattern) => folded.search(pattern) >= 0);
   return {
@@ -54,9 +54,9 @@ function removeMarkup(text: string): string {
 }
 
 /** One for each term, for FTS5. Only words reach it, in quotes, so nothing typed is ever syntax. */
-export function expressionsOf(text: string): string[] {
+export function toFtsExpressions(text: string): string[] {
   return termsOf(text).map(({ typed, words, closed }) => {
-    const spellings = new Set([words.join(" "), wordsOf(splitHumps(typed)).join(" ")]);
+    const spellings = new Set([words.join(" "), splitWords(splitHumps(typed)).join(" ")]);
     // A lone letter would begin half of all words.
     const isWhole = closed || (words.length === 1 && words[0]?.length === 1) || standsAlone(words.at(-1) ?? "");
     return `(${Array.from(spellings, (phrase) => `"${phrase}"${isWhole ? "" : "*"}`).join(" OR ")})`;
@@ -64,5 +64,5 @@ export function expressionsOf(text: string): string[] {
 }
 
 function standsAlone(word: string): boolean {
-  return wordsOf(word + word).length === 2;
+  return splitWords(word + word).length === 2;
 }

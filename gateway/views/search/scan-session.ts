@@ -1,13 +1,13 @@
-import type { TimelineStop } from "../../sessions/timeline.ts";
+import type { SessionTranscript } from "../../sessions/timeline.ts";
 import type { TranscriptSource } from "../../sources/reader/source.ts";
 import type { Excerpt } from "./excerpt.ts";
-import { formatOf, readLines, strideOf, versionOf } from "./lines.ts";
-import { entriesOfLine } from "./passage.ts";
+import { chooseBatchSize, formatOf, readFormatVersion, readLines } from "./lines.ts";
 import type { Query } from "./query.ts";
+import { entriesOfLine } from "./searchable-text.ts";
 import type { SearchThread } from "./thread.ts";
 
 export interface ScanRequest {
-  stops: TimelineStop[];
+  stops: SessionTranscript[];
   query: Query;
   /** Of each snippet. */
   width: number;
@@ -20,7 +20,7 @@ const STRIDES_PER_STRETCH = 8;
 export async function* scanSession(
   thread: SearchThread,
   request: ScanRequest,
-): AsyncGenerator<Excerpt & { stop: TimelineStop }> {
+): AsyncGenerator<Excerpt & { stop: SessionTranscript }> {
   const seen = new Set<string>();
   for (const stop of request.stops.toReversed()) {
     for await (const excerpt of scanBackwards(thread, stop.transcript.source, request)) {
@@ -38,9 +38,9 @@ async function* scanBackwards(
 ): AsyncGenerator<Excerpt> {
   const end = (await source.state())?.end;
   if (!end) return;
-  const [format, version] = [formatOf(source), await versionOf(source)];
+  const [format, version] = [formatOf(source), await readFormatVersion(source)];
   // Version 1 numbers its entries from the top.
-  const stretch = version === 1 ? end : strideOf(source) * STRIDES_PER_STRETCH;
+  const stretch = version === 1 ? end : chooseBatchSize(source) * STRIDES_PER_STRETCH;
   for (let until = end; until > 0; until -= stretch) {
     const found: Excerpt[] = [];
     let ordinal = 0;

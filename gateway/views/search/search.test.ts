@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { fold, literalPattern, marksOf } from "../../shared/text-match.ts";
+import { findMatches, fold, literalPattern } from "../../shared/text-match.ts";
 import { assistant, filler, toolCalls, toolResult, user, withId } from "../../testing/entries.ts";
 import { TestHome } from "../../testing/home.ts";
 import { appendTo, idsFound, KEY, SECRET } from "../../testing/search.ts";
@@ -147,7 +147,7 @@ describe("marks", () => {
     fc.assert(
       fc.property(noise, noise, (before, after) => {
         const text = `${before}Nœ\u0301ud${after}`;
-        const marks = [...marksOf(text, literalPattern("noeud") as RegExp)];
+        const marks = [...findMatches(text, literalPattern("noeud") as RegExp)];
         expect(marks.map((mark) => fold(text.slice(...mark)))).toEqual(["noeud"]);
       }),
       { seed: 1 },

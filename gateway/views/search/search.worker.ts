@@ -1,10 +1,10 @@
 import { parentPort, workerData } from "node:worker_threads";
 import { messageOf } from "../../contract/errors.ts";
-import { excerptsOf } from "./excerpt.ts";
+import { findExcerpts } from "./excerpt.ts";
 import { IndexFile } from "./index-file.ts";
 import type { WordIndex } from "./word-index.ts";
 
-export type Operations = Pick<WordIndex, keyof WordIndex> & { excerpts: typeof excerptsOf };
+export type Operations = Pick<WordIndex, keyof WordIndex> & { excerpts: typeof findExcerpts };
 
 interface Request {
   id: number;
@@ -22,7 +22,7 @@ const file = new IndexFile(workerData);
 
 function answer({ id, name, args }: Request): Reply {
   try {
-    if (name === "excerpts") return { id, value: Reflect.apply(excerptsOf, undefined, args) };
+    if (name === "excerpts") return { id, value: Reflect.apply(findExcerpts, undefined, args) };
     const index = file.open();
     return { id, value: Reflect.apply(index[name], index, args) };
   } catch (error) {

@@ -2,11 +2,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { GatewayError, messageOf } from "../../contract/errors.ts";
 import type { FindResult, SearchResult } from "../../contract/search.ts";
 import type { Reading } from "../../core.ts";
-import { timelineOf } from "../../sessions/timeline.ts";
+import { listSessionTranscripts } from "../../sessions/timeline.ts";
 import { findHits } from "./hits.ts";
-import { Indexer } from "./indexer.ts";
-import { isSummary } from "./passage.ts";
+import { SearchIndexer } from "./indexer.ts";
 import { scanSession } from "./scan-session.ts";
+import { isSummary } from "./searchable-text.ts";
 import { IndexLost, type SearchThread } from "./thread.ts";
 
 /** How long a keystroke's search waits for the index to take in the latest messages. */
@@ -18,14 +18,14 @@ const REMOTE = "Sessions that are read through OpenClaw's gateway are not indexe
 export class SearchService {
   readonly #core: Reading;
   readonly #thread: SearchThread;
-  readonly #indexer: Indexer;
+  readonly #indexer: SearchIndexer;
   readonly #finding = new Map<string, AbortController>();
   #failure: string | undefined;
 
   constructor(core: Reading, thread: SearchThread) {
     this.#core = core;
     this.#thread = thread;
-    this.#indexer = new Indexer(core, thread);
+    this.#indexer = new SearchIndexer(core, thread);
   }
 
   async query(text: string, limit: number, wait: boolean, source?: string): Promise<SearchResult> {
@@ -54,7 +54,7 @@ export class SearchService {
     }
     try {
       const { sessions, closing } = this.#core;
-      const stops = await timelineOf(sessions, await sessions.get(key));
+      const stops = await listSessionTranscripts(sessions, await sessions.get(key));
       const signal = AbortSignal.any([closing, mine.signal]);
       const matches: FindResult["matches"] = [];
       const request = { stops: text.trim() ? stops : [], query: { text, mode: "literal" as const }, width: 0, signal };

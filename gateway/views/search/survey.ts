@@ -1,7 +1,7 @@
 import { messageOf } from "../../contract/errors.ts";
 import { parseTranscriptName } from "../../home/store/file-names.ts";
 import { checkpointsOf, sessionIdsOf, timeIn } from "../../home/store/row.ts";
-import type { Pace } from "../../host/pace.ts";
+import type { TimeSlicer } from "../../host/time-slicer.ts";
 import { recordedIds } from "../../sessions/own-history.ts";
 import type { Session } from "../../sessions/sources.ts";
 import { LinesSource } from "../../sources/reader/lines-source.ts";
@@ -11,7 +11,7 @@ import type { IndexedSource } from "./word-index.ts";
 type Known = Pick<IndexedSource, "location" | "key" | "stamp" | "end">;
 
 /** A transcript that should be in the index. */
-export interface Wanted {
+export interface TranscriptToIndex {
   key: string;
   source: TranscriptSource;
   stamp: string;
@@ -21,7 +21,7 @@ export interface Wanted {
 }
 
 interface Surveyor {
-  pace: Pace;
+  slicer: TimeSlicer;
   /** By session key. */
   problems: Map<string, string>;
   /** Told of each place where a session has, or would have, a transcript. */
@@ -32,15 +32,15 @@ interface Surveyor {
 export async function survey(
   sessions: Session[],
   known: Known[],
-  { pace, problems, onLocation }: Surveyor,
-): Promise<Map<string, Wanted>> {
+  { slicer, problems, onLocation }: Surveyor,
+): Promise<Map<string, TranscriptToIndex>> {
   const byLocation = new Map<string, Known>();
   const counts = new Map<string, number>();
-  await pace.each(known, (source) => {
+  await slicer.each(known, (source) => {
     byLocation.set(source.location, source);
     counts.set(source.key, (counts.get(source.key) ?? 0) + 1);
   });
-  const wanted = new Map<string, Wanted>();
+  const wanted = new Map<string, TranscriptToIndex>();
 
   async function want(session: Session, source: TranscriptSource, claim: number): Promise<boolean> {
     // A source that follows its own files announces their changes.
@@ -75,10 +75,10 @@ export async function survey(
     if (newest && wanted.delete(current.location)) wanted.set(current.location, newest);
   }
 
-  const dated = await pace.map(sessions, (session) => ({ session, time: timeIn(session.row.updatedAt) ?? 0 }));
+  const dated = await slicer.map(sessions, (session) => ({ session, time: timeIn(session.row.updatedAt) ?? 0 }));
   for (const { session } of dated.sort((a, b) => a.time - b.time)) {
     await visit(session);
-    await pace.rest();
+    await slicer.yieldIfDue();
   }
   return wanted;
 }

@@ -15,7 +15,7 @@ export class IndexFailure extends GatewayError {
 export class IndexLost extends IndexFailure {}
 
 /** The pages of a table, each asked for by the last id of the one before. */
-export async function* pagesOf<Row extends { id: number }>(
+export async function* paginate<Row extends { id: number }>(
   after: (id: number) => Promise<Row[]>,
 ): AsyncGenerator<Row[]> {
   for (let page = await after(0); page.length > 0; page = await after(page.at(-1)?.id ?? 0)) yield page;

@@ -2,7 +2,7 @@ import type { DatabaseSync, SQLInputValue, StatementSync } from "node:sqlite";
 import { crc32 } from "node:zlib";
 import type { Span } from "../../conversation/tree.ts";
 import type { TextLine } from "./lines.ts";
-import { entriesOfLine, isSummary, passageOf } from "./passage.ts";
+import { entriesOfLine, extractSearchableText, isSummary } from "./searchable-text.ts";
 import { innerWords, SUMMARY_WORD, spaceWords } from "./words.ts";
 
 /** How far a transcript has been indexed. */
@@ -26,7 +26,7 @@ export interface IndexedLine extends Span {
   checksum: number;
 }
 
-export type Candidate = IndexedLine & Pick<IndexedSource, "location" | "key" | "format" | "version">;
+export type CandidateLine = IndexedLine & Pick<IndexedSource, "location" | "key" | "format" | "version">;
 
 /**
  * FTS5 reads every occurrence of a prefix before it gives the first. So the words are kept in a series of tables of
@@ -141,8 +141,8 @@ export class WordIndex {
   }
 
   /** The matching lines indexed before `last`, or the latest, in reverse order. */
-  candidates(expressions: string[], limit: number, last = Number.MAX_SAFE_INTEGER): Candidate[] {
-    const found: Candidate[] = [];
+  candidates(expressions: string[], limit: number, last = Number.MAX_SAFE_INTEGER): CandidateLine[] {
+    const found: CandidateLine[] = [];
     const shards =
       "SELECT id FROM shards WHERE id <= coalesce((SELECT shard FROM lines WHERE id = ?), id) ORDER BY id DESC";
     // A common prefix is dear to look up. A term that was absent from one table is tried alone first on the next.
@@ -153,7 +153,7 @@ export class WordIndex {
       const sql = `SELECT lines.*, location, key, format, version
         FROM (SELECT rowid FROM words${id}(?) WHERE rowid < CAST(? AS INT) ORDER BY rowid DESC LIMIT ?) AS hit
         JOIN lines ON lines.id = hit.rowid JOIN sources ON sources.id = source ORDER BY lines.id DESC`;
-      const rows = this.#all<Candidate>(sql, expressions.join(" AND "), last, limit - found.length);
+      const rows = this.#all<CandidateLine>(sql, expressions.join(" AND "), last, limit - found.length);
       if (found.push(...rows) === limit) break;
       if (rows.length === 0 && expressions.length > 1) rare = expressions.find(lacks);
     }
@@ -165,7 +165,7 @@ export class WordIndex {
     let [ordinal, chars] = [source.entryCount, 0];
     for (const line of lines) {
       const entries = entriesOfLine({ ...line, format: source.format, version: source.version, ordinal });
-      const passages = entries.flatMap((entry) => passageOf(entry) ?? []);
+      const passages = entries.flatMap((entry) => extractSearchableText(entry) ?? []);
       const sql = "INSERT INTO lines (source, shard, position, length, ordinal, checksum) VALUES (?, ?, ?, ?, ?, ?)";
       const id = this.#run(sql, source.id, shard, line.position, line.length, ordinal, crc32(line.text));
       ordinal += entries.length;

@@ -18,7 +18,7 @@ export function spaceWords(text: string): string {
   return fold(text).replace(NON_ASCII, (run) => run.replace(PUNCTUATION, " ").replace(STANDS_ALONE, " $& "));
 }
 
-export function wordsOf(text: string): string[] {
+export function splitWords(text: string): string[] {
   return spaceWords(text).match(/[a-z\d\u0080-\uffff]+/g) ?? [];
 }
 

@@ -4,7 +4,7 @@ import type { EntryView, TreeRow, transcriptMethods, UsagePoint } from "../../co
 import type { Message } from "../../conversation/message.ts";
 import type { Reading } from "../../core.ts";
 import { isKept } from "../../ledger/choices.ts";
-import type { Keeper } from "../../rules/keeper.ts";
+import type { RuleService } from "../../rules/service.ts";
 import type { OpenedTranscript } from "../../sessions/directory.ts";
 import { inBatches } from "../../sources/reader/source.ts";
 import { TRANSCRIPT_VERSION } from "../../sources/session-format/stored-entry.ts";
@@ -13,7 +13,7 @@ import { findEntryStates } from "../context/membership.ts";
 import { readPage } from "./page.ts";
 import { type LaidRow, TreeLayouts } from "./tree-layout.ts";
 import { endingAt, type SeriesPoint, usageSeries } from "./usage-series.ts";
-import { bodyOf, previewOfEntry } from "./view.ts";
+import { previewOfEntry, renderEntryBody } from "./view.ts";
 
 const ENTRY_CHARS = 400_000;
 const MAX_IMAGE_CHARS = 30 * 2 ** 20;
@@ -22,14 +22,14 @@ const SHOWN_IMAGE = /^image\/(?:png|jpe?g|gif|webp|avif|bmp)$/i;
 
 export function transcriptHandlers(
   { sessions, meter, contexts }: Reading,
-  keeper: Pick<Keeper, "readChoices">,
+  ruleService: Pick<RuleService, "readChoices">,
 ): Omit<HandlersOf<typeof transcriptMethods>, "transcript.pin"> {
   const layouts = new TreeLayouts();
 
   /** What is kept of an earlier transcript is recorded in the current one, and of another program's in our own folder. */
   async function markKept({ session, current }: OpenedTranscript, entries: EntryView[]): Promise<EntryView[]> {
     if (current && session.agent.capabilities.ofHome) return entries;
-    const choices = await keeper.readChoices(session);
+    const choices = await ruleService.readChoices(session);
     return entries.map((entry) => ({ ...entry, pinned: isKept(choices, entry.id) || undefined }));
   }
 
@@ -108,7 +108,7 @@ export function transcriptHandlers(
         rows.push({
           ...place,
           id: entry.id,
-          kind: bodyOf(entry, 1).kind,
+          kind: renderEntryBody(entry, 1).kind,
           preview: previewOfEntry(entry),
           time: entry.time,
         });

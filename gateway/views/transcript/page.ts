@@ -1,7 +1,7 @@
 import type { EntryState, EntryView, TranscriptPage } from "../../contract/transcript.ts";
 import type { Tree, TreeNode } from "../../conversation/tree.ts";
 import type { Transcript } from "../../sources/reader/transcript.ts";
-import { bodyOf } from "./view.ts";
+import { renderEntryBody } from "./view.ts";
 
 const PAGE_BLOCK_CHARS = 12_000;
 
@@ -34,7 +34,7 @@ export async function readPage(
     const { node, ...placement } = placed[entries.length] as Placed;
     const { id, time } = entry;
     entries.push({
-      ...bodyOf(entry, maxChars),
+      ...renderEntryBody(entry, maxChars),
       ...placement,
       state: "outside",
       ...states.get(id),

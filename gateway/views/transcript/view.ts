@@ -21,7 +21,7 @@ const MAX_BLOCKS = 500;
 const FIELD_CHARS = 2000;
 
 /** An entry for display: masked, and with at most `maxChars` of each block. */
-export function bodyOf(entry: Entry, maxChars: number): EntryBody {
+export function renderEntryBody(entry: Entry, maxChars: number): EntryBody {
   const body = entry.message && messageBody(entry.message, entry, maxChars);
   if (body) return body;
   if (entry.type === "reset") return { kind: "reset", reason: field(entry.reason) };

@@ -40,10 +40,10 @@ export interface Tally {
   facts: TranscriptFacts;
   startedAt: number | undefined;
   /** What it takes to go on from where the reading stopped. */
-  progress: Progress;
+  progress: TallyProgress;
 }
 
-export interface Progress {
+export interface TallyProgress {
   /** Where the next line starts. */
   position: number;
   /** Of all bytes before it. Most transcripts never change again, so it is taken only once one has. */

@@ -1,11 +1,11 @@
 import { messageOf } from "../../contract/errors.ts";
 import type { Reading } from "../../core.ts";
-import { Pace } from "../../host/pace.ts";
+import { TimeSlicer } from "../../host/time-slicer.ts";
 import type { AgentSessions, Session } from "../../sessions/sources.ts";
 import { sumOf } from "../../shared/units.ts";
 import { FileSource } from "../../sources/reader/file-source.ts";
 import { formatOf, readLines } from "../search/lines.ts";
-import { survey, type Wanted } from "../search/survey.ts";
+import { survey, type TranscriptToIndex } from "../search/survey.ts";
 import type { Tally } from "./calls.ts";
 import type { IndexFiles } from "./index-files.ts";
 import { MOST_THREADS, TallyThreads } from "./threads.ts";
@@ -19,7 +19,7 @@ const REPORT_MS = 1000;
 export const UNLISTED = "\n";
 
 /** Keeps the index in step with the transcripts. */
-export class Indexer {
+export class UsageIndexer {
   /** By session key. */
   problems = new Map<string, string>();
   reading: { done: number; total: number } | undefined;
@@ -44,13 +44,13 @@ export class Indexer {
     const before = this.revision;
     const problems = new Map([...this.problems].filter(([key]) => !isCovered(key)));
     const known = [...files.transcripts.values()].filter(({ key }) => isCovered(key));
-    const pace = new Pace(this.#core.closing);
-    const wanted = await survey(sessions, known, { pace, problems, onLocation() {} });
+    const slicer = new TimeSlicer(this.#core.closing);
+    const wanted = await survey(sessions, known, { slicer, problems, onLocation() {} });
     for (const agent of agents) {
       for (const source of (await agent.listAllTranscripts?.()) ?? []) {
         const state = wanted.has(source.location) ? undefined : await source.state().catch(() => undefined);
         if (state) wanted.set(source.location, { ...state, key: `${UNLISTED}${agent.agentId}`, source, claim: 0 });
-        await pace.rest();
+        await slicer.yieldIfDue();
       }
     }
     for (const { location } of known) {
@@ -76,7 +76,7 @@ export class Indexer {
     if (this.revision !== before) this.#core.events.emit({ type: "usage.changed" });
   }
 
-  async #readAll(stale: Wanted[], problems: Map<string, string>): Promise<void> {
+  async #readAll(stale: TranscriptToIndex[], problems: Map<string, string>): Promise<void> {
     const { closing, events } = this.#core;
     const threadCount = Math.min(MOST_THREADS, Math.ceil((sumOf(stale.map(({ end }) => end)) + 1) / BYTES_PER_THREAD));
     const queue = stale.values();
@@ -98,7 +98,7 @@ export class Indexer {
     closing.throwIfAborted();
   }
 
-  async #read({ source, key, stamp, end }: Wanted, thread: number): Promise<void> {
+  async #read({ source, key, stamp, end }: TranscriptToIndex, thread: number): Promise<void> {
     const { location, transcriptId } = source;
     let tally: Tally | undefined;
     if (source instanceof FileSource) {

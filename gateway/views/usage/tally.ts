@@ -1,10 +1,20 @@
 import { MISS_CAUSES, type MissCause } from "../../contract/usage.ts";
 import type { Compaction } from "../../conversation/entry.ts";
-import { type Format, type Header, recordsIn, timeOf } from "../../conversation/format.ts";
+import { type Format, type Header, parseTimestamp, recordsIn } from "../../conversation/format.ts";
 import { type Message, proseOf } from "../../conversation/message.ts";
 import { HOUR, MINUTE } from "../../shared/units.ts";
 import type { BilledCall, Billing } from "../../sources/billing.ts";
-import { COLUMNS, IDENTITY, identify, KIND, KINDS, OUTPUT, type Progress, RECORDED_COST, type Tally } from "./calls.ts";
+import {
+  COLUMNS,
+  IDENTITY,
+  identify,
+  KIND,
+  KINDS,
+  OUTPUT,
+  RECORDED_COST,
+  type Tally,
+  type TallyProgress,
+} from "./calls.ts";
 import { noteEntry, startFacts } from "./facts.ts";
 
 /** How long providers keep an unused prompt. */
@@ -17,7 +27,7 @@ const END_CHARACTERS = 64;
 
 /** Takes a transcript's lines in order, and lists its calls. */
 export class Tallier {
-  readonly progress: Progress;
+  readonly progress: TallyProgress;
   readonly #format: Format;
   readonly #billing: Billing;
   readonly #header: Header | undefined;
@@ -54,7 +64,7 @@ export class Tallier {
       const place = { position, length: line.length, part, index: progress.entryCount, header: this.#header };
       const entries = this.#format.decode(record, place);
       progress.entryCount += entries.length;
-      progress.lastTime = entries[0]?.message?.time ?? entries[0]?.time ?? timeOf(record) ?? progress.lastTime;
+      progress.lastTime = entries[0]?.message?.time ?? entries[0]?.time ?? parseTimestamp(record) ?? progress.lastTime;
       this.#start.startedAt ??= this.#header?.time ?? (progress.lastTime || undefined);
       let compaction: Compaction | undefined;
       for (const entry of entries) {

@@ -13,8 +13,8 @@ interface LinesJob {
   earlier?: Tally;
 }
 
-export type Job = FileJob | LinesJob;
-export type Outcome = { tally: Tally } | { problem: string };
+export type TallyJob = FileJob | LinesJob;
+export type TallyOutcome = { tally: Tally } | { problem: string };
 
 function tallyLines({ firstLine, lines, earlier }: LinesJob): Tally {
   const tallier = new Tallier(SESSION_FORMAT, SESSION_BILLING, firstLine, earlier);
@@ -22,7 +22,7 @@ function tallyLines({ firstLine, lines, earlier }: LinesJob): Tally {
   return tallier.finish();
 }
 
-async function work(job: Job): Promise<Outcome> {
+async function work(job: TallyJob): Promise<TallyOutcome> {
   try {
     return { tally: "lines" in job ? tallyLines(job) : await tallyFile(job) };
   } catch (error) {
@@ -31,6 +31,6 @@ async function work(job: Job): Promise<Outcome> {
 }
 
 let queue = Promise.resolve();
-parentPort?.on("message", (job: Job) => {
+parentPort?.on("message", (job: TallyJob) => {
   queue = queue.then(async () => parentPort?.postMessage(await work(job)));
 });

@@ -2,7 +2,7 @@ import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
 import { GatewayError } from "../../contract/errors.ts";
 import type { Tally } from "./calls.ts";
-import type { Job, Outcome } from "./tally.worker.ts";
+import type { TallyJob, TallyOutcome } from "./tally.worker.ts";
 
 export const MOST_THREADS = Math.min(4, availableParallelism());
 const IDLE_MS = 30_000;
@@ -10,7 +10,7 @@ const IDLE_MS = 30_000;
 interface Thread {
   worker: Worker;
   /** A worker answers in order. */
-  waiting: ((outcome: Outcome) => void)[];
+  waiting: ((outcome: TallyOutcome) => void)[];
   idle?: NodeJS.Timeout;
 }
 
@@ -18,12 +18,12 @@ interface Thread {
 export class TallyThreads {
   readonly #threads = new Map<number, Thread>();
 
-  async run(number: number, job: Job): Promise<Tally> {
+  async run(number: number, job: TallyJob): Promise<Tally> {
     const thread = this.#threads.get(number) ?? this.#start(number);
     clearTimeout(thread.idle);
     thread.worker.ref();
     thread.worker.postMessage(job);
-    const outcome = await new Promise<Outcome>((resolve) => thread.waiting.push(resolve));
+    const outcome = await new Promise<TallyOutcome>((resolve) => thread.waiting.push(resolve));
     if ("problem" in outcome) throw new GatewayError("invalid", outcome.problem);
     return outcome.tally;
   }
@@ -36,7 +36,7 @@ export class TallyThreads {
     const thread: Thread = { worker: new Worker(new URL("./tally.worker.ts", import.meta.url)), waiting: [] };
     this.#threads.set(number, thread);
     thread.worker.on("error", (error: Error) => this.#stop(number, error.message));
-    thread.worker.on("message", (outcome: Outcome) => {
+    thread.worker.on("message", (outcome: TallyOutcome) => {
       thread.waiting.shift()?.(outcome);
       if (thread.waiting.length > 0) return;
       thread.worker.unref();

@@ -10,13 +10,13 @@ import { asString } from "../../shared/json.ts";
 import { findCopies } from "./copies.ts";
 import type { TranscriptFacts } from "./facts.ts";
 import { type IndexedTranscript, IndexFiles } from "./index-files.ts";
-import { Indexer, UNLISTED } from "./indexer.ts";
+import { UNLISTED, UsageIndexer } from "./indexer.ts";
 import { findPrice, type Price } from "./prices.ts";
 import { type Account, type Prices, sumCalls } from "./report.ts";
 
 export type IndexParts = Pick<Reading, "home" | "folders" | "resident" | "closing" | "events" | "sessions" | "models">;
 
-/** While transcripts are being written, the index follows at this pace, or slower if it takes long. */
+/** While transcripts are being written, the index follows at this slicer, or slower if it takes long. */
 const FOLLOW_MS = 2000;
 const REST_FACTOR = 5;
 const LONGEST_REST_MS = 6000;
@@ -29,7 +29,7 @@ const MAX_NESTING = 20;
 export class UsageIndex {
   readonly #parts: IndexParts;
   readonly #files: IndexFiles;
-  readonly #indexer: Indexer;
+  readonly #indexer: UsageIndexer;
   readonly #queue = pLimit(1);
   readonly #prices = new Map<string, Price | undefined>();
   /** Sessions behind a remote gateway that the user has opened. */
@@ -53,7 +53,7 @@ export class UsageIndex {
     const name = homeId(parts.home + store + (parts.sessions.programs.length > 0 ? "+" : ""));
     this.#parts = parts;
     this.#files = new IndexFiles(join(parts.folders.cache, "usage", name));
-    this.#indexer = new Indexer(parts, this.#files);
+    this.#indexer = new UsageIndexer(parts, this.#files);
   }
 
   /** Set until every transcript has been looked at once, and during any long reading. */

@@ -1,4 +1,4 @@
-import { countOf, headOf } from "../../../text.ts";
+import { headOf, pluralise } from "../../../text.ts";
 import type { Workspace } from "../workspace.ts";
 import type { ToolContext } from "./tool.ts";
 
@@ -39,6 +39,6 @@ export async function searchFiles(
       if (found.length > maxChars) return `${found}[There may be more. Narrow the search.]`;
     }
   }
-  const note = skipped > 0 ? `\n[Not searched, being too large or unreadable: ${countOf(skipped, "file")}.]` : "";
+  const note = skipped > 0 ? `\n[Not searched, being too large or unreadable: ${pluralise(skipped, "file")}.]` : "";
   return (found.trimEnd() || "Nothing found.") + note;
 }

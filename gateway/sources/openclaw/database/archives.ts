@@ -7,7 +7,7 @@ import { GatewayError, messageOf } from "../../../contract/errors.ts";
 import { fileNameOf } from "../../../files/paths.ts";
 import { asNumber, asRecord, asString, parseRecord } from "../../../shared/json.ts";
 import { type Lines, LinesSource } from "../../reader/lines-source.ts";
-import type { Connection } from "./connection.ts";
+import type { DatabaseConnection } from "./connection.ts";
 import type { EventSource } from "./event-source.ts";
 import type { Layout } from "./layout.ts";
 
@@ -26,7 +26,7 @@ interface Packed {
 
 /** Transcripts that OpenClaw has packed away: idle ones in cold storage, and those of deleted sessions. */
 export class Archives {
-  readonly #connection: Connection;
+  readonly #connection: DatabaseConnection;
   readonly #coldFolder: string;
   readonly #unpacked = new LRUCache<string, Lines, () => Promise<string[]>>({
     maxSize: CACHED_CHARS,
@@ -40,7 +40,7 @@ export class Archives {
     fetchMethod: async (stamp, _stale, { context }) => ({ stamp, lines: await context() }),
   });
 
-  constructor(connection: Connection, coldFolder: string) {
+  constructor(connection: DatabaseConnection, coldFolder: string) {
     this.#connection = connection;
     this.#coldFolder = coldFolder;
   }

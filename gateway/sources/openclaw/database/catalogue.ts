@@ -2,7 +2,7 @@ import type { SessionRow } from "../../../home/store/row.ts";
 import { parseKey } from "../../../sessions/keys.ts";
 import { parseRecord } from "../../../shared/json.ts";
 import { storedTitle } from "../../../views/list/title.ts";
-import type { Connection } from "./connection.ts";
+import type { DatabaseConnection } from "./connection.ts";
 import { END_OF_WINDOW } from "./event-source.ts";
 import type { Layout } from "./layout.ts";
 
@@ -54,7 +54,7 @@ class Rows extends Map<string, SessionRow> {
 }
 
 /** What a database holds, short of the events themselves. */
-export class Catalogue {
+export class DatabaseCatalogue {
   readonly rows = new Rows();
   readonly windows = new Map<string, Window>();
   readonly windowsByKey = new Map<string, Window[]>();
@@ -65,7 +65,7 @@ export class Catalogue {
   readonly #json = new Map<string, string>();
 
   /** Rows that have not changed since `previous` stay the same objects, so what was derived from them holds. */
-  read(connection: Connection, layout: Layout, agentId: string, previous: Catalogue): this {
+  read(connection: DatabaseConnection, layout: Layout, agentId: string, previous: DatabaseCatalogue): this {
     const addDeleted = ({ key, id, time }: Node | Archive, archiveName?: string): void => {
       const label = `${storedTitle({ sessionId: id }, parseKey(key)) ?? "Conversation"} (deleted)`;
       const row = { sessionId: id, formerKey: key, label, archivedAt: time, updatedAt: time, archiveName };
@@ -99,9 +99,9 @@ export class Catalogue {
   }
 
   /** The keys whose row, and those whose current transcript, differ from `previous`. */
-  changesSince(previous: Catalogue): { rows: string[]; transcripts: string[] } {
+  changesSince(previous: DatabaseCatalogue): { rows: string[]; transcripts: string[] } {
     const keys = [...new Set([...this.rows.keys(), ...previous.rows.keys()])];
-    const stampIn = ({ rows, windows }: Catalogue, key: string): string => {
+    const stampIn = ({ rows, windows }: DatabaseCatalogue, key: string): string => {
       const window = windows.get(rows.get(key)?.sessionId ?? "");
       return `${window?.id} ${window?.stamp}`;
     };
@@ -110,7 +110,7 @@ export class Catalogue {
     return { rows, transcripts: keys.filter((key) => stampIn(this, key) !== stampIn(previous, key)) };
   }
 
-  #addRow({ key, id, json, time }: Node, previous: Catalogue): void {
+  #addRow({ key, id, json, time }: Node, previous: DatabaseCatalogue): void {
     const known = previous.rows.get(key);
     const isSame = known?.sessionId === id && previous.#json.get(key) === json;
     const stored = isSame ? known : parseRecord(json);

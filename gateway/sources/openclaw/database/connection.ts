@@ -4,7 +4,7 @@ import type { DatabaseSync, SQLInputValue, StatementSync } from "node:sqlite";
 import { pathToFileURL } from "node:url";
 import { GatewayError, messageOf } from "../../../contract/errors.ts";
 import { isReadOnly } from "../../../files/paths.ts";
-import { stampOf, statIfPresent } from "../../../files/stamp.ts";
+import { readFileStamp, statIfPresent } from "../../../files/stamp.ts";
 
 /** An open handle would stand in the way of OpenClaw's repairs and upgrades, so none is kept for long. */
 const IDLE_MS = 1000;
@@ -18,7 +18,7 @@ interface Handle {
 }
 
 /** A read-only connection to a database that OpenClaw may be writing. */
-export class Connection {
+export class DatabaseConnection {
   readonly path: string;
   /** Recent commits are only in this file. */
   readonly logPath: string;
@@ -35,7 +35,7 @@ export class Connection {
   /** Whether anything may have been committed since the last call. It opens nothing while the files are at rest. */
   hasChanged(): boolean {
     const seen = this.#seen;
-    const files = `${stampOf(this.path)} ${stampOf(this.logPath)}`;
+    const files = `${readFileStamp(this.path)} ${readFileStamp(this.logPath)}`;
     if (files === seen?.files && !this.#handle) return false;
     if (this.#handle && this.#handle.inode !== statIfPresent(this.path)?.ino) this.close();
     const commits = this.#attempt(() => this.#prepare("PRAGMA data_version").get()?.data_version);

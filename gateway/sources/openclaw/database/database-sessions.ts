@@ -5,11 +5,11 @@ import type { SessionRow } from "../../../home/store/row.ts";
 import type { Events } from "../../../host/events.ts";
 import type { AgentSessions } from "../../../sessions/sources.ts";
 import { HOME } from "../../../sessions/sources.ts";
-import { countOf } from "../../../text.ts";
+import { pluralise } from "../../../text.ts";
 import type { TranscriptSource } from "../../reader/source.ts";
 import { Archives } from "./archives.ts";
-import { Catalogue } from "./catalogue.ts";
-import { Connection } from "./connection.ts";
+import { DatabaseCatalogue } from "./catalogue.ts";
+import { DatabaseConnection } from "./connection.ts";
 import { EventSource } from "./event-source.ts";
 import { Layout } from "./layout.ts";
 
@@ -26,17 +26,17 @@ export class DatabaseSessions implements AgentSessions {
   readonly path: string;
   readonly watchPaths: readonly string[];
   revision = 0;
-  readonly #connection: Connection;
+  readonly #connection: DatabaseConnection;
   readonly #archives: Archives;
   readonly #events: Events;
-  #catalogue = new Catalogue();
+  #catalogue = new DatabaseCatalogue();
   #layout: Layout | undefined;
   #failure: string | undefined;
 
   constructor(agentFolder: string, agentId: string, events: Events) {
     this.agentId = agentId;
     this.path = databasePath(agentFolder);
-    this.#connection = new Connection(this.path);
+    this.#connection = new DatabaseConnection(this.path);
     this.#connection.onIdle = () => this.#refresh();
     this.#archives = new Archives(this.#connection, join(agentFolder, "sessions", "cold"));
     this.#events = events;
@@ -61,7 +61,7 @@ export class DatabaseSessions implements AgentSessions {
     }
     const { damaged } = this.#catalogue;
     if (damaged.length === 0) return undefined;
-    return `${this.path} has ${countOf(damaged.length, "unreadable row")}, first that of ${damaged[0]}. Transcripts are still shown.`;
+    return `${this.path} has ${pluralise(damaged.length, "unreadable row")}, first that of ${damaged[0]}. Transcripts are still shown.`;
   }
 
   currentTranscript(key: string, row: SessionRow): TranscriptSource {
@@ -103,7 +103,7 @@ export class DatabaseSessions implements AgentSessions {
     try {
       if (!this.#connection.hasChanged()) return;
       this.#layout = new Layout(this.#connection);
-      const catalogue = new Catalogue();
+      const catalogue = new DatabaseCatalogue();
       if (this.#layout.holds() === "sessions") catalogue.read(this.#connection, this.#layout, this.agentId, previous);
       this.#catalogue = catalogue;
       this.#failure = undefined;

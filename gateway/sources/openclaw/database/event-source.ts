@@ -3,7 +3,7 @@ import zlib from "node:zlib";
 import type { Span } from "../../../conversation/tree.ts";
 import { hasCode } from "../../../files/errors.ts";
 import type { Cursor, Line, SourceState, TranscriptSource } from "../../reader/source.ts";
-import type { Connection } from "./connection.ts";
+import type { DatabaseConnection } from "./connection.ts";
 import type { Layout } from "./layout.ts";
 
 /** OpenClaw compresses no event over 4 MiB. */
@@ -25,11 +25,11 @@ export class EventSource implements TranscriptSource {
   readonly transcriptId: string;
   readonly location: string;
   readonly firstReach = 128;
-  readonly #connection: Connection;
+  readonly #connection: DatabaseConnection;
   readonly #layout: Layout;
   readonly #select: string;
 
-  constructor(connection: Connection, layout: Layout, sessionId: string) {
+  constructor(connection: DatabaseConnection, layout: Layout, sessionId: string) {
     this.#connection = connection;
     this.#layout = layout;
     this.#select = `SELECT seq, event_json, ${layout.columnOrNull("transcript_events", "event_zstd")} AS event_zstd

@@ -1,4 +1,4 @@
-import type { Connection } from "./connection.ts";
+import type { DatabaseConnection } from "./connection.ts";
 
 /** Before this version the database holds other things, and sessions are in files. */
 const FIRST_VERSION_WITH_SESSIONS = 4;
@@ -34,7 +34,7 @@ export class Layout {
   readonly missing: string[] = [];
   readonly #columns = new Map<string, Set<string>>();
 
-  constructor(connection: Connection) {
+  constructor(connection: DatabaseConnection) {
     this.version = connection.get<{ user_version: number }>("PRAGMA user_version")?.user_version ?? 0;
     for (const [table, needed] of Object.entries({ ...REQUIRED_TABLES, ...OPTIONAL_TABLES })) {
       const found = connection.all<{ name: string }>("SELECT name FROM pragma_table_info(?)", table);

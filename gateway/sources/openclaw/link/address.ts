@@ -5,7 +5,7 @@ import { GatewayError } from "../../../contract/errors.ts";
 import type { Core } from "../../../core.ts";
 import { readSecret } from "../../../models/credentials.ts";
 
-export interface Address {
+export interface OpenClawAddress {
   url: string;
   /** The gateway's shared token, or its password. */
   secret?: string;
@@ -17,7 +17,7 @@ export interface Address {
  * The gateway that holds this home's lock, always on loopback: nothing in a config can send its token elsewhere.
  * Without a live lock there is no address, since whatever listens on the port then is not that gateway.
  */
-export function localAddress({ home, env, config, ownership, trust }: Core, typed?: string): Address {
+export function localAddress({ home, env, config, ownership, trust }: Core, typed?: string): OpenClawAddress {
   const running = ownership.findOpenClaw();
   if (!running?.isGateway) throw new GatewayError("disconnected", "No OpenClaw gateway is running on this home.");
   const { gateway } = config.forBrowsing();
@@ -46,7 +46,7 @@ function fingerprintOf(home: string, certPath = "gateway/tls/gateway-cert.pem"):
 }
 
 /** What a user pastes for a remote gateway: its WebSocket's address, or its dashboard's, which may carry the token. */
-export function remoteAddress(pasted: string, token?: string): Address {
+export function remoteAddress(pasted: string, token?: string): OpenClawAddress {
   const url = URL.canParse(pasted) ? new URL(pasted) : undefined;
   if (!url || !/^(?:ws|http)s?:$/.test(url.protocol)) {
     throw new GatewayError("invalid", "A gateway's address starts with wss://, or with ws:// for a tunnel.");

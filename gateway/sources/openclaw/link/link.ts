@@ -2,10 +2,10 @@ import { GatewayError, messageOf } from "../../../contract/errors.ts";
 import type { OpenClawConnection, OpenClawStatus } from "../../../contract/openclaw.ts";
 import type { UserFolders } from "../../../host/user-folders.ts";
 import { createListeners } from "../../../shared/listeners.ts";
-import type { Address } from "./address.ts";
+import type { OpenClawAddress } from "./address.ts";
 import { loadDevice, Pairing } from "./device.ts";
 import { Refusal } from "./refusals.ts";
-import { type CallOptions, openSocket, type Payload, type Socket } from "./socket.ts";
+import { openSocket, type Payload, type Socket, type SocketCallOptions } from "./socket.ts";
 
 const FIRST_RETRY_MS = 500;
 const SLOWEST_RETRY_MS = 8000;
@@ -16,13 +16,13 @@ export interface LinkEvent {
 }
 
 /** Our connection to one OpenClaw gateway, across its restarts. */
-export class Link {
+export class OpenClawLink {
   connection: OpenClawConnection = "off";
   readonly events = createListeners<LinkEvent>();
   readonly changes = createListeners<OpenClawConnection>();
   readonly pairing: Pairing;
   /** Asked anew for every attempt, with the token that the user typed, if any. */
-  locate: (typed?: string) => Address = () => {
+  locate: (typed?: string) => OpenClawAddress = () => {
     throw new GatewayError("disconnected", "There is no OpenClaw gateway to connect to.");
   };
   readonly #folders: UserFolders;
@@ -59,7 +59,7 @@ export class Link {
     return this.#attempt;
   }
 
-  async call(method: string, params: Payload, options?: CallOptions): Promise<Payload> {
+  async call(method: string, params: Payload, options?: SocketCallOptions): Promise<Payload> {
     return (await this.connect()).call(method, params, options);
   }
 

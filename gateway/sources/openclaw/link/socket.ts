@@ -1,6 +1,6 @@
 import manifest from "../../../../package.json" with { type: "json" };
 import { asRecord } from "../../../shared/json.ts";
-import type { Address } from "./address.ts";
+import type { OpenClawAddress } from "./address.ts";
 import { type Device, rawPublicKey, signPayload } from "./device.ts";
 import { explainFailure, explainRefusal } from "./refusals.ts";
 
@@ -9,7 +9,7 @@ const CALL_PATIENCE_MS = 120_000;
 
 export type Payload = Record<string, unknown>;
 
-export interface CallOptions {
+export interface SocketCallOptions {
   /** Null waits for as long as the connection lasts. */
   timeoutMs?: number | null;
   signal?: AbortSignal;
@@ -20,11 +20,11 @@ export interface Socket {
   version: string;
   methods: readonly string[];
   deviceToken?: string;
-  call(method: string, params: Payload, options?: CallOptions): Promise<Payload>;
+  call(method: string, params: Payload, options?: SocketCallOptions): Promise<Payload>;
   close(): Promise<void>;
 }
 
-export interface SocketOptions extends Address {
+export interface SocketOptions extends OpenClawAddress {
   device: Device;
   /** Used when there is no secret. */
   deviceToken?: string;

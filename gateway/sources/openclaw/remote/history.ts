@@ -1,7 +1,7 @@
 import { asArray, asNumber, asRecord, asString } from "../../../shared/json.ts";
 import type { Lines } from "../../reader/lines-source.ts";
 import { type StoredEntry, TRANSCRIPT_VERSION } from "../../session-format/stored-entry.ts";
-import type { Link } from "../link/link.ts";
+import type { OpenClawLink } from "../link/link.ts";
 import type { Payload } from "../link/socket.ts";
 
 const FIRST_PAGE = 50;
@@ -13,7 +13,7 @@ export const NO_SUMMARY =
 
 /** A session's history as its gateway sends it, turned into the lines of a transcript. */
 export class RemoteHistory {
-  readonly #link: Link;
+  readonly #link: OpenClawLink;
   readonly #key: string;
   readonly #sessionId: string;
   /** What is known of compactions beyond their markers, by entry id. */
@@ -25,7 +25,7 @@ export class RemoteHistory {
   #loading: Promise<Lines> | undefined;
   #isStale = true;
 
-  constructor(link: Link, key: string, sessionId: string) {
+  constructor(link: OpenClawLink, key: string, sessionId: string) {
     this.#link = link;
     this.#key = key;
     this.#sessionId = sessionId;

@@ -7,7 +7,7 @@ import { HOME } from "../../../sessions/sources.ts";
 import { asArray, asNumber, asRecord, asString } from "../../../shared/json.ts";
 import { LinesSource } from "../../reader/lines-source.ts";
 import type { TranscriptSource } from "../../reader/source.ts";
-import type { Link } from "../link/link.ts";
+import type { OpenClawLink } from "../link/link.ts";
 import { RemoteHistory } from "./history.ts";
 
 const PAGE = 500;
@@ -18,14 +18,14 @@ const MOST_DESCRIBED = 8;
 /** The sessions of a gateway whose files we cannot read. It asks again only for what the gateway says has changed. */
 export class RemoteStore {
   revision = 0;
-  readonly #link: Link;
+  readonly #link: OpenClawLink;
   readonly #events: Events;
   readonly #histories = new LRUCache<string, { sessionId: string; history: RemoteHistory }>({ max: KEPT_HISTORIES });
   #rows = new Map<string, SessionRow>();
   #stale: Set<string> | "all" = "all";
   #loading: Promise<void> | undefined;
 
-  constructor(link: Link, events: Events) {
+  constructor(link: OpenClawLink, events: Events) {
     this.#link = link;
     this.#events = events;
   }

@@ -4,7 +4,7 @@ import type { SlashCommand } from "../../../contract/chat.ts";
 import { GatewayError } from "../../../contract/errors.ts";
 import type { Handlers } from "../../../contract/gateway.ts";
 import type { Core } from "../../../core.ts";
-import type { Chats, Standing } from "../../../home/agent/chats.ts";
+import type { ChatStatus, Chats } from "../../../home/agent/chats.ts";
 import { acknowledge, type Slot, type Submission, submit, type Work } from "../../../home/agent/queue.ts";
 import type { Receipts } from "../../../home/agent/receipts.ts";
 import { thinkingLevelOf } from "../../../home/agent/toggles.ts";
@@ -12,7 +12,7 @@ import { modelOfRow } from "../../../home/store/row.ts";
 import { asRecord, asString } from "../../../shared/json.ts";
 import type { LinkEvent } from "../link/link.ts";
 import type { OpenClawSources } from "../sources.ts";
-import { followRun, type Run } from "./run.ts";
+import { followRun, type OpenClawRun } from "./run.ts";
 import { liveSession } from "./sessions.ts";
 
 /** The commonest of OpenClaw's own. It is sent any other as typed. */
@@ -31,7 +31,7 @@ export interface ChatRoutes {
   followOthers(event: LinkEvent): void;
 }
 
-async function standingIn({ sessions }: Core, key: string): Promise<Standing> {
+async function standingIn({ sessions }: Core, key: string): Promise<ChatStatus> {
   const row = (await sessions.find(key))?.row;
   const model = (row && modelOfRow(row)) ?? "OpenClaw's model";
   return { model, thinkingLevel: thinkingLevelOf(row ?? {}), resumable: null };
@@ -43,7 +43,7 @@ export function chatRoutes(core: Core, sources: OpenClawSources, chats: Chats, r
   // Looking a key up takes a moment, in which a later message must not overtake.
   const inOrder = pLimit(1);
 
-  function follow(slot: Slot, run: Run): ReturnType<Work> {
+  function follow(slot: Slot, run: OpenClawRun): ReturnType<Work> {
     return activities.track({ kind: "turn", key: slot.key, phase: "OpenClaw is replying" }, () =>
       followRun(link, slot, run).finally(() => sources.noteChange(slot.key)),
     );
@@ -82,7 +82,7 @@ export function chatRoutes(core: Core, sources: OpenClawSources, chats: Chats, r
         await link.connect();
         const key = await sessions.keyFor(typed);
         if (await sessions.find(key)) await liveSession(core, key);
-        const ticket = { key, turnId, text, standing: await standingIn(core, key), standingAfter: standingIn };
+        const ticket = { key, turnId, text, status: await standingIn(core, key), readStatusAfter: standingIn };
         const start = async (): Promise<Submission> => submit(core, chats, ticket, work);
         return { key, submission: await receipts.admit({ key, messageId, text }, start) };
       });
@@ -101,9 +101,9 @@ export function chatRoutes(core: Core, sources: OpenClawSources, chats: Chats, r
     const [key, runId] = [asString(payload.sessionKey), asString(payload.runId)];
     const isStart = name === "agent" && payload.stream === "lifecycle" && asRecord(payload.data).phase === "start";
     if (!isStart || !key || !runId || payload.isHeartbeat === true || lanes.isBusy(key)) return;
-    const standing = { ...chats.state(key), resumable: null };
-    standing.model ??= "OpenClaw's model";
-    const ticket = { key, turnId: runId, text: "", standing, standingAfter: standingIn };
+    const status = { ...chats.state(key), resumable: null };
+    status.model ??= "OpenClaw's model";
+    const ticket = { key, turnId: runId, text: "", status, readStatusAfter: standingIn };
     submit(core, chats, ticket, (slot) => {
       slot.accepted();
       return follow(slot, { runId });

@@ -1,12 +1,12 @@
 import { randomUUID } from "node:crypto";
-import { historyOf } from "../../../compaction/history/history.ts";
+import { listCompactions } from "../../../compaction/history/history.ts";
 import { describeCompaction } from "../../../compaction/history/losses.ts";
 import { findCompaction } from "../../../compaction/history/origin.ts";
 import type { CompactionResult, HistoryItem } from "../../../contract/compaction.ts";
 import { fromWireError, GatewayError } from "../../../contract/errors.ts";
 import type { Handlers } from "../../../contract/gateway.ts";
 import type { Core } from "../../../core.ts";
-import type { Keeper } from "../../../rules/keeper.ts";
+import type { RuleService } from "../../../rules/service.ts";
 import { asRecord, asString } from "../../../shared/json.ts";
 import { previewOf } from "../../../text.ts";
 import type { OpenClawSources } from "../sources.ts";
@@ -16,15 +16,15 @@ import { liveSession } from "./sessions.ts";
 export function compactionRoutes(
   core: Core,
   sources: OpenClawSources,
-  parts: { keeper: Keeper; stop: Handlers["chat.stop"]; send: Handlers["chat.send"] },
+  parts: { ruleService: RuleService; stop: Handlers["chat.stop"]; send: Handlers["chat.send"] },
 ): Pick<Handlers, "compaction.run" | "compaction.cancel" | "compaction.detail" | "compaction.keep"> {
   const { sessions, lanes, activities, meter, closing } = core;
-  const { keeper, stop, send } = parts;
+  const { ruleService, stop, send } = parts;
   const { link } = sources;
   const running = new Map<string, { result: Promise<CompactionResult>; waiting: AbortController }>();
 
   async function lastCompaction(key: string): Promise<HistoryItem | undefined> {
-    return (await historyOf(core, await sessions.get(key))).find(({ kind }) => kind === "compaction");
+    return (await listCompactions(core, await sessions.get(key))).find(({ kind }) => kind === "compaction");
   }
 
   /** Returns OpenClaw's own words on it. Only its slash command takes a focus. */
@@ -73,7 +73,11 @@ export function compactionRoutes(
     const detail =
       entry.summary === undefined
         ? undefined
-        : await describeCompaction(sessions, keeper, await findCompaction(sessions, { key, transcriptId }, entryId));
+        : await describeCompaction(
+            sessions,
+            ruleService,
+            await findCompaction(sessions, { key, transcriptId }, entryId),
+          );
     return {
       entryId,
       summary: detail?.summary ?? "",
@@ -116,6 +120,6 @@ export function compactionRoutes(
       running.get((await sessions.get(key)).key)?.waiting.abort(reason);
     },
 
-    ...lossRoutes(core, keeper, send),
+    ...lossRoutes(core, ruleService, send),
   };
 }

@@ -6,14 +6,18 @@ import type { OpenClawJob, OpenClawJobs, OpenClawStatus } from "../../../contrac
 import type { Core } from "../../../core.ts";
 import { asArray, asNumber, asRecord, asString } from "../../../shared/json.ts";
 import { isOpenClaws } from "../authority.ts";
-import type { Link } from "../link/link.ts";
+import type { OpenClawLink } from "../link/link.ts";
 
 /** The most that OpenClaw gives at once. */
 const PAGE = 200;
 const MAX_JOBS = 10_000;
 
 /** OpenClaw keeps its jobs in a database that also holds its secrets, which we never open. So its gateway is asked. */
-export async function listJobs({ home, resident }: Core, link: Link, status: OpenClawStatus): Promise<OpenClawJobs> {
+export async function listJobs(
+  { home, resident }: Core,
+  link: OpenClawLink,
+  status: OpenClawStatus,
+): Promise<OpenClawJobs> {
   if (!status.running) {
     const mayHaveJobs = isOpenClaws(status) || existsSync(join(home, "state", "openclaw.sqlite"));
     return { jobs: [], problem: mayHaveJobs ? "Start OpenClaw's gateway to see its own jobs." : undefined };

@@ -5,7 +5,7 @@ import type { Handlers } from "../../../contract/gateway.ts";
 import type { Core } from "../../../core.ts";
 import { findPresent } from "../../../ledger/reminders.ts";
 import { renderReminder } from "../../../ledger/render.ts";
-import type { Keeper } from "../../../rules/keeper.ts";
+import type { RuleService } from "../../../rules/service.ts";
 import { rebuildContext } from "../../../views/context/rebuild.ts";
 import { NO_SUMMARY } from "../remote/history.ts";
 
@@ -15,7 +15,7 @@ const SILENCE = "\nAnswer this message with only NO_REPLY.";
 /** The loss report of a compaction of OpenClaw's, and sending its rules back. */
 export function lossRoutes(
   core: Core,
-  keeper: Keeper,
+  ruleService: RuleService,
   send: Handlers["chat.send"],
 ): Pick<Handlers, "compaction.detail" | "compaction.keep"> {
   const { sessions } = core;
@@ -25,12 +25,12 @@ export function lossRoutes(
       if (session.agent.storage === "remote" && (await transcript.entry(params.entryId)).summary === undefined) {
         throw new GatewayError("not-found", NO_SUMMARY);
       }
-      return describeCompaction(sessions, keeper, await findCompaction(sessions, params, params.entryId));
+      return describeCompaction(sessions, ruleService, await findCompaction(sessions, params, params.entryId));
     },
 
     /** A remote gateway's model sees only what is sent to it as a message, so this costs one turn. */
     async "compaction.keep"(params) {
-      const { chosen, revisions } = await findDropped(sessions, keeper, params);
+      const { chosen, revisions } = await findDropped(sessions, ruleService, params);
       // An old request would be carried out again.
       if (chosen.some(({ kind }) => kind !== "rule")) throw new GatewayError("invalid", "Only rules can be sent back.");
       const { messages } = await rebuildContext((await sessions.open({ key: params.key })).transcript);

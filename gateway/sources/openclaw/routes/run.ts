@@ -5,13 +5,13 @@ import type { Slot } from "../../../home/agent/queue.ts";
 import { asRecord, asString } from "../../../shared/json.ts";
 import { previewOf } from "../../../text.ts";
 import { messageOfEntry } from "../../session-format/message.ts";
-import type { Link, LinkEvent } from "../link/link.ts";
+import type { LinkEvent, OpenClawLink } from "../link/link.ts";
 import type { Payload } from "../link/socket.ts";
 
 const MAX_ERROR_CHARS = 1000;
 const WAITING = "Waiting for the model";
 
-export interface Run {
+export interface OpenClawRun {
   runId: string;
   /** Starts the run. Absent for one that someone else started, which may end with no `chat` event. */
   start?(): Promise<void>;
@@ -23,7 +23,11 @@ function proseIn(message: unknown): string {
 }
 
 /** Shows one of OpenClaw's runs as our live turn, until it ends. Stop aborts it; closing Tidemark leaves it running. */
-export async function followRun(link: Link, { key, live, stopped, signal }: Slot, run: Run): Promise<Answer> {
+export async function followRun(
+  link: OpenClawLink,
+  { key, live, stopped, signal }: Slot,
+  run: OpenClawRun,
+): Promise<Answer> {
   const { runId } = run;
   /** All the text so far. 2026.7 carries it on across tool calls. */
   let seen = "";

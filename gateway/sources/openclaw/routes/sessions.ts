@@ -2,7 +2,7 @@ import { GatewayError } from "../../../contract/errors.ts";
 import type { Handlers } from "../../../contract/gateway.ts";
 import type { SessionSummary } from "../../../contract/sessions.ts";
 import type { Core } from "../../../core.ts";
-import { lineageOf } from "../../../home/lifecycle/lineage.ts";
+import { readSessionLineage } from "../../../home/lifecycle/lineage.ts";
 import { canonicalKey } from "../../../sessions/keys.ts";
 import type { Session } from "../../../sessions/sources.ts";
 import { asRecord, asString } from "../../../shared/json.ts";
@@ -56,7 +56,7 @@ export function sessionRoutes(
 
     /** An OpenClaw with a database resets nothing unless its config says so, and a remote one's config is unknown. */
     async "sessions.lineage"(params) {
-      const [lineage, { agent }] = await Promise.all([lineageOf(core, params.key), sessions.get(params.key)]);
+      const [lineage, { agent }] = await Promise.all([readSessionLineage(core, params.key), sessions.get(params.key)]);
       const { reset, resetByType, resetByChannel } = asRecord(core.config.layers().base.session);
       const hasPolicy = agent.storage === "files" || (reset ?? resetByType ?? resetByChannel) !== undefined;
       return hasPolicy ? lineage : { ...lineage, policy: {}, next: undefined };

@@ -1,18 +1,18 @@
 import { messageOf } from "../../contract/errors.ts";
 import type { Reading } from "../../core.ts";
-import { Pace } from "../../host/pace.ts";
+import { TimeSlicer } from "../../host/time-slicer.ts";
 import { isAutomated } from "../../sessions/keys.ts";
 import type { Session } from "../../sessions/sources.ts";
 import { DAY } from "../../shared/units.ts";
 import type { ListedSession } from "../list/listed-session.ts";
-import type { Finding } from "./finding.ts";
+import type { AttentionFinding } from "./finding.ts";
 import {
   awaitsProtection,
   type CheckParts,
   checkFailure,
   checkFullness,
   checkRules,
-  type Trouble,
+  type SessionProblem,
 } from "./session-checks.ts";
 
 /** Long enough to span a weekend. Beyond it a session is at rest, and nothing in it is an alarm. */
@@ -22,22 +22,22 @@ const FILLING_MS = DAY;
 /** However many sessions there are, this bounds the work. */
 const MAX_SESSIONS = 100;
 
-export type SurveyParts = CheckParts & Pick<Reading, "listing" | "usage" | "now" | "closing">;
+export type CheckerParts = CheckParts & Pick<Reading, "listing" | "usage" | "now" | "closing">;
 
-export interface SurveyResult {
-  findings: Finding[];
+export interface CheckResult {
+  findings: AttentionFinding[];
   problems: string[];
   /** Some sessions are still to be read. */
   checking: boolean;
 }
 
 /** Looks at the sessions in use. The usage index says which were compacted or have failed, and only those are opened. */
-export class Survey {
-  readonly #parts: SurveyParts;
+export class SessionChecker {
+  readonly #parts: CheckerParts;
   /** The last verdict on each session's rules, and what it rests on. */
-  #verdicts = new Map<string, { basis: string; stamp: string; trouble: Trouble | undefined }>();
+  #verdicts = new Map<string, { basis: string; stamp: string; trouble: SessionProblem | undefined }>();
 
-  constructor(parts: SurveyParts) {
+  constructor(parts: CheckerParts) {
     this.#parts = parts;
   }
 
@@ -47,7 +47,7 @@ export class Survey {
   }
 
   /** Rules take much the longest. */
-  async run({ withRules = true } = {}): Promise<SurveyResult> {
+  async run({ withRules = true } = {}): Promise<CheckResult> {
     const { listing, now, closing } = this.#parts;
     const since = now() - ACTIVE_MS;
     const inUse = (await listing.all())
@@ -57,10 +57,10 @@ export class Survey {
     const keys = new Set(inUse.map(({ session }) => session.key));
     for (const key of this.#verdicts.keys()) if (!keys.has(key)) this.#verdicts.delete(key);
 
-    const result: SurveyResult = { findings: [], problems: [], checking: false };
-    const pace = new Pace(closing);
+    const result: CheckResult = { findings: [], problems: [], checking: false };
+    const pace = new TimeSlicer(closing);
     for (const listed of inUse) {
-      await pace.rest();
+      await pace.yieldIfDue();
       try {
         if (!(await this.#catchUp(listed.session))) result.checking = true;
         result.findings.push(...(await this.#inspect(listed, withRules)));
@@ -71,7 +71,7 @@ export class Survey {
     return result;
   }
 
-  async #inspect({ session, parsed, updatedAt }: ListedSession, withRules: boolean): Promise<Finding[]> {
+  async #inspect({ session, parsed, updatedAt }: ListedSession, withRules: boolean): Promise<AttentionFinding[]> {
     const { usage, listing, now } = this.#parts;
     const { facts, stamp = "" } = usage.findFacts(session) ?? {};
     const summary = await listing.summaryOf(session);
@@ -107,7 +107,7 @@ export class Survey {
   }
 
   /** Rules are lost at a compaction, so a session that has them all is not read again at every turn. */
-  async #checkRules(session: Session, compactionCount: number, stamp: string): Promise<Trouble | undefined> {
+  async #checkRules(session: Session, compactionCount: number, stamp: string): Promise<SessionProblem | undefined> {
     const verdicts = this.#verdicts;
     const basis = `${session.row.sessionId} ${compactionCount}`;
     const known = verdicts.get(session.key);

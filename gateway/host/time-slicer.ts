@@ -3,7 +3,7 @@ import { setImmediate as breathe } from "node:timers/promises";
 const TURN_MS = 8;
 
 /** Long work on the gateway's thread, cut into turns so that other calls are answered between them. */
-export class Pace {
+export class TimeSlicer {
   readonly #signal: AbortSignal | undefined;
   #turnEnds = performance.now() + TURN_MS;
 
@@ -12,7 +12,7 @@ export class Pace {
   }
 
   /** Lets others go first if this turn is over. Throws once the signal has aborted. */
-  async rest(): Promise<void> {
+  async yieldIfDue(): Promise<void> {
     if (performance.now() >= this.#turnEnds) {
       await breathe();
       this.#turnEnds = performance.now() + TURN_MS;
@@ -23,7 +23,7 @@ export class Pace {
   async each<Item>(items: Iterable<Item>, visit: (item: Item, at: number) => unknown): Promise<void> {
     let at = 0;
     for (const item of items) {
-      if (performance.now() >= this.#turnEnds) await this.rest();
+      if (performance.now() >= this.#turnEnds) await this.yieldIfDue();
       visit(item, at++);
     }
   }

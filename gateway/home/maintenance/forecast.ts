@@ -1,17 +1,21 @@
 import { changeSettings, type SettingChange } from "../../config/settings.ts";
-import type { CleanupItem, Foreseen } from "../../contract/maintenance.ts";
+import type { CleanupForecast, CleanupItem } from "../../contract/maintenance.ts";
 import { isAutomatic, isAutomaticWith } from "./automatic.ts";
 import { describePlan, planHome } from "./cleanup.ts";
-import { describeDuration, describeSize, type Policy, policyOf } from "./policy.ts";
-import type { Keeper } from "./stores.ts";
+import { describeDuration, describeSize, type Policy, resolvePolicy } from "./policy.ts";
+import type { MaintenanceParts } from "./stores.ts";
 
 /** What automatic cleanup would do after a change of settings, beyond what it does now. Nothing is saved. */
-export async function foreseeCleanup(keeper: Keeper, change: SettingChange, openedAt: number): Promise<Foreseen> {
+export async function forecastCleanup(
+  keeper: MaintenanceParts,
+  change: SettingChange,
+  openedAt: number,
+): Promise<CleanupForecast> {
   const { core } = keeper;
   const overlay = changeSettings(core.config.layers().overlay, [change]);
   const changed = core.config.checkOverlay(overlay);
   if (!isAutomaticWith(core, changed, overlay)) return { items: [], warnings: [] };
-  const [before, after] = [isAutomatic(core) ? policyOf(core.config.get()) : undefined, policyOf(changed)];
+  const [before, after] = [isAutomatic(core) ? resolvePolicy(core.config.get()) : undefined, resolvePolicy(changed)];
 
   async function listItems(policy: Policy): Promise<CleanupItem[]> {
     const plan = await planHome(keeper, { openedAt, afterWrites: { touched: new Map() } }, policy);

@@ -6,7 +6,7 @@ import { formatById } from "../../sources/open-file.ts";
 import { limitNesting } from "../../sources/reader/scan.ts";
 
 /** What can be searched of an entry. */
-export interface Passage {
+export interface SearchableText {
   entryId: string;
   role: string;
   /** The tool that gave this result, or that this reply calls first. */
@@ -26,7 +26,7 @@ export interface StoredLine {
 }
 
 /** A summary repeats what was said, once for each compaction, so it must not crowd out the message itself. */
-export function isSummary({ role }: Pick<Passage, "role">): boolean {
+export function isSummary({ role }: Pick<SearchableText, "role">): boolean {
   return role === "compactionSummary" || role === "branchSummary";
 }
 
@@ -40,7 +40,7 @@ export function entriesOfLine({ text, format, version, ordinal, position }: Stor
   });
 }
 
-export function passageOf(entry: Entry): Passage | undefined {
+export function extractSearchableText(entry: Entry): SearchableText | undefined {
   const { message } = entry;
   if (!message) return undefined;
   const { role, blocks } = message;

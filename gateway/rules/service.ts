@@ -28,12 +28,18 @@ import { selectLedger } from "../ledger/select/select.ts";
 import { storeLedger } from "../ledger/stored.ts";
 import { Lanes } from "../sessions/lanes.ts";
 import type { Session } from "../sessions/sources.ts";
-import { ASSUMED_WINDOW, windowOf } from "../sessions/window.ts";
+import { ASSUMED_WINDOW, resolveWindow } from "../sessions/window.ts";
 import { formatNumber } from "../shared/format-number.ts";
 import { customEntry, type NewEntry } from "../sources/session-format/stored-entry.ts";
 import { keepLastingRules, locateCarried, readCarried } from "./carry.ts";
 import { type HistoryRequest, readHistory } from "./history.ts";
-import { type Place, placeIn, readLineageChoices, readRecentChoices, traceLineage } from "./lineage.ts";
+import {
+  createPosition,
+  type HistoryPosition,
+  readLineageChoices,
+  readRecentChoices,
+  traceLineage,
+} from "./lineage.ts";
 import { markChoice, readMarks } from "./marks.ts";
 
 /** What is kept stays in every later context, so something huge would crowd out the conversation for good. */
@@ -43,7 +49,7 @@ const MAX_KEPT_SHARE = 0.5;
 /** Fits any window, so nothing need be counted. */
 const SMALL_CHARS = 1000;
 
-export type KeeperParts = Pick<
+export type RuleServiceParts = Pick<
   Core,
   | "home"
   | "folders"
@@ -61,20 +67,20 @@ export type KeeperParts = Pick<
 >;
 
 /** What a session holds, and what the user has chosen about it. */
-export interface Known {
+export interface NotesAndChoices {
   notes: Notes;
   choices: Choices;
 }
 
 /** Records what the user keeps and retires, and sees to it that each session's context shows it. */
-export class Keeper {
+export class RuleService {
   /** What protection has put into the contexts of other programs. */
-  readonly additions: KeeperParts["additions"];
-  readonly #parts: KeeperParts;
+  readonly additions: RuleServiceParts["additions"];
+  readonly #parts: RuleServiceParts;
   /** A double click must find the first click's work done. */
   readonly #lanes = new Lanes();
 
-  constructor(parts: KeeperParts) {
+  constructor(parts: RuleServiceParts) {
     this.#parts = parts;
     this.additions = parts.additions;
   }
@@ -90,7 +96,11 @@ export class Keeper {
     return nameHomeScopes(this.#parts.home, agentId, key);
   }
 
-  async read(session: Session, request: Partial<HistoryRequest> = {}, at?: Partial<Place>): Promise<Known> {
+  async read(
+    session: Session,
+    request: Partial<HistoryRequest> = {},
+    at?: Partial<HistoryPosition>,
+  ): Promise<NotesAndChoices> {
     const { notes, choices } = await readHistory(this.#place(session, at), { signal: this.#parts.closing, ...request });
     return { notes, choices: combineScopes(await this.#readScopes(session, choices)) };
   }
@@ -174,10 +184,10 @@ export class Keeper {
     return readLineageChoices(await traceLineage(this.#place(session), () => true));
   }
 
-  #place(session: Session, at?: Partial<Place>): Place {
+  #place(session: Session, at?: Partial<HistoryPosition>): HistoryPosition {
     const { sessions, folders } = this.#parts;
     const carried = readCarried(locateCarried(folders.config, this.nameScopes(session).session ?? ""));
-    return placeIn(sessions, session, { carried, ...at });
+    return createPosition(sessions, session, { carried, ...at });
   }
 
   /** A session's own choices are in its transcript, but for those made while another program wrote that. */
@@ -216,7 +226,7 @@ export class Keeper {
 
   async #window(session: Session): Promise<number> {
     const { model } = await this.#parts.meter.measure(this.#parts.sessions.transcriptOf(session));
-    return (await windowOf(this.#parts, session, model)).window ?? ASSUMED_WINDOW;
+    return (await resolveWindow(this.#parts, session, model)).window ?? ASSUMED_WINDOW;
   }
 
   async #requireRoom(session: Session, items: readonly LedgerItem[]): Promise<void> {
