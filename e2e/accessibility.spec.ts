@@ -20,7 +20,7 @@ test("no view has a serious accessibility fault in either theme", async ({ app }
   await expectAccessible(app);
 
   await window.goToStart();
-  for (const tab of ["Tree", "Compactions", "Entry"] as const) {
+  for (const tab of ["Branches", "Compactions", "Details"] as const) {
     await window.showTab(tab);
     await expect(window.inspector.getByRole("status")).toHaveCount(0);
     await expectAccessible(app);
@@ -52,7 +52,7 @@ test("the window holds together at 900 px, with right-to-left and CJK text", asy
     window.sessions,
     window.gauge,
     window.transcript,
-    window.inspector.getByRole("tab", { name: "Entry" }),
+    window.inspector.getByRole("tab", { name: "Details" }),
   ]) {
     await expect(part).toBeInViewport({ ratio: 0.99 });
     expect(await part.evaluate((element) => element.scrollWidth - element.clientWidth)).toBeLessThanOrEqual(0);

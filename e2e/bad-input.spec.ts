@@ -10,7 +10,7 @@ test("a damaged transcript opens as far as it can, and says what is wrong", asyn
   const good = chainLines(2);
   const next = (parentId: string, text = "The last word") => messageLine("z", parentId, "user", text);
   const outside = join(app.folder, "outside.jsonl");
-  await writeFile(outside, messageLine("a", null, "user", "From outside the home"));
+  await writeFile(outside, messageLine("a", null, "user", "From outside the data folder"));
   await writePlainHome(app.home, [
     { label: "Torn", lines: good + next("m1").slice(0, 60) },
     { label: "Unparsable", lines: `${good}{not json\n${next("m1")}` },
@@ -44,7 +44,7 @@ test("a damaged transcript opens as far as it can, and says what is wrong", asyn
   for (const title of ["Missing", "Outside"]) {
     await window.open(title);
     await expect(main).toContainText("No messages could be read");
-    await expect(main.getByRole("status")).toContainText(/missing|not a transcript of this home/);
+    await expect(main.getByRole("status")).toContainText(/missing|not a transcript of this data folder/);
     await expect(window.gauge).toHaveCount(0);
     await expect(window.entries).toHaveCount(0);
   }

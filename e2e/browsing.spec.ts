@@ -25,12 +25,12 @@ test("a new user tries the sample, and finds out why the agent forgot a rule", a
   await expect(window.inspector.getByRole("listitem").getByRole("button")).toBeFocused();
   expect(await window.tokens()).toBe(now);
 
-  await window.showTab("Entry");
+  await window.showTab("Details");
   await expect(window.inspector.getByRole("figure", { name: "JSON" })).toContainText('"role": "user"');
   await window.choose(rule, "Keep message");
   await expect(rule.getByText("Kept", { exact: true })).toBeVisible();
 
-  await window.showTab("Tree");
+  await window.showTab("Branches");
   await window.inspector.getByRole("option", { name: /Algarve/ }).click();
   await expect(window.selectedEntry).toContainText("What if we went south");
   await window.page.getByRole("button", { name: "Back to the active branch" }).click();

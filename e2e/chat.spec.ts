@@ -196,7 +196,7 @@ test("no stray click, key or reload empties a dialog", async ({ app }) => {
   await app.page.keyboard.press("Escape");
 
   await window.home.click();
-  await app.page.getByRole("menuitem", { name: /^Connect to a gateway/ }).click();
+  await app.page.getByRole("menuitem", { name: /^Connect to a server/ }).click();
   await window.dialog.getByRole("textbox").first().fill("half an address");
   await app.page.keyboard.press("Escape");
   await window.button("Keep editing").click();

@@ -46,7 +46,7 @@ for (const format of FORMATS) {
     await editor.fill((await editor.inputValue()).replace("one town at a time", "slowly"));
     await expectAccessible(app);
 
-    await preview.getByRole("tab", { name: /Ledger/ }).click();
+    await preview.getByRole("tab", { name: /Word for word/ }).click();
     const retired = preview.getByRole("listitem").filter({ hasText: "What about day 1?" });
     await window.button("Retire", retired).click();
     await expect(retired).toBeHidden();
@@ -61,7 +61,7 @@ for (const format of FORMATS) {
     expect(shown).not.toContain("What about day 1?");
     expect(await transcriptText(app)).toBe(untouched);
 
-    await window.button("Commit").click();
+    await window.button("Apply").click();
     await expect(window.notifications).toContainText("Compacted");
     await expect(preview).toBeHidden();
     expect(await compactions(app)).toMatchObject([{ summary: shown, firstKeptEntryId: "m22" }]);
@@ -85,7 +85,7 @@ for (const format of FORMATS) {
     expect(await compactions(app)).toEqual([]);
     await expectAccessible(app);
     const calls = server.requests.length;
-    await window.button("Use a local digest").click();
+    await window.button("Use an offline summary").click();
     await expect(window.notifications).toContainText("without a model");
     expect(server.requests).toHaveLength(calls);
     await expect.poll(() => window.tokens()).toBeLessThan(full);
@@ -93,7 +93,7 @@ for (const format of FORMATS) {
     await expect.poll(() => window.tokens()).toBe(full);
 
     await window.showTab("Compactions");
-    await expect(window.history.first()).toContainText(/Undone.*local digest/);
+    await expect(window.history.first()).toContainText(/Undone.*offline summary/);
     await expect(window.history.nth(1)).toContainText(/Failed.*The tea is cold/);
     await expectAccessible(app);
   });
@@ -110,18 +110,18 @@ test("a lost rule is linked to its message and kept with a click, then corrected
   const editor = window.preview.getByRole("textbox", { name: "Summary text" });
   await expect(window.preview.getByRole("note")).toContainText("always travel first class");
   await editor.fill((await editor.inputValue()).replace(RULE, ""));
-  await window.preview.getByRole("tab", { name: "Lost 1" }).click();
+  await window.preview.getByRole("tab", { name: "Lost (1)" }).click();
   const lost = app.page.getByRole("region", { name: "Loss report" }).getByRole("listitem").filter({ hasText: RULE });
   await window.button(RULE, lost).click();
   await expect(window.selectedEntry).toContainText(RULE);
   await expectAccessible(app);
   await window.button("Keep", lost).click();
-  await expect(window.preview.getByRole("tab", { name: "Losses" })).toBeVisible();
-  await window.button("Commit").click();
+  await expect(window.preview.getByRole("tab", { name: "Lost", exact: true })).toBeVisible();
+  await window.button("Apply").click();
 
   await window.button("What was lost").click();
   await expect(window.history).toContainText("No rule is missing.");
-  await window.history.getByRole("tab", { name: /Ledger/ }).click();
+  await window.history.getByRole("tab", { name: /Word for word/ }).click();
   await window.button("Retire").last().click();
   await window.button("Bring back").click();
   await expect(window.button("Bring back")).toBeHidden();
@@ -191,7 +191,7 @@ for (const truncateAfterCompaction of [false, true]) {
     await expect.poll(() => window.tokens()).toBeGreaterThan(full);
     await expect(window.history).toContainText("Undone");
 
-    await window.button("Branch", window.history).dblclick();
+    await window.button("Fork", window.history).dblclick();
     await expect(window.title).not.toHaveText("Trip");
     await expect(window.entry("Compacted")).toBeVisible();
     await expect.poll(() => window.tokens()).toBeLessThan(full / 5);

@@ -155,5 +155,5 @@ test("the gateway comes back after its thread dies, and says so if it dies again
   expect(await app.cli("sessions", "unpin", key)).toMatchObject({ code: 0, stderr: "" });
 
   await endThread();
-  await expect(page.getByText("The gateway stopped twice in a row")).toBeVisible();
+  await expect(page.getByText("Tidemark's background work stopped twice in a row")).toBeVisible();
 });

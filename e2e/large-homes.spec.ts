@@ -69,7 +69,7 @@ test("a chain 100,000 deep opens at its end, and scrolls both ways without skipp
   await window.chart.click();
   await expect(window.selectedEntry).toContainText(/Message (49|50)\d{3}\./);
   await expect(window.selectedEntry).toBeInViewport();
-  await window.showTab("Tree");
+  await window.showTab("Branches");
   await expect(window.inspector.getByRole("option", { selected: true })).toBeInViewport();
   await window.transcript.press("End");
   await expect(window.entry("Message 99999.")).toBeInViewport();

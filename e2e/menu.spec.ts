@@ -31,7 +31,7 @@ test("every item of the native menu does what it says", async ({ app }) => {
   const homeIs = (home: unknown) => expect.poll(() => desktopState(app)).toMatchObject({ home });
 
   const opened: Record<string, Locator> = {
-    "Connect to a Gateway…": page.getByRole("dialog", { name: "Connect to a gateway" }),
+    "Connect to a Server…": page.getByRole("dialog", { name: "Connect to a server" }),
     "Export Session…": page.getByRole("dialog", { name: "Export “Trip”" }),
     "Search Everything…": page.getByRole("dialog", { name: "Search" }),
     "Keyboard Shortcuts": page.getByRole("dialog", { name: "Keyboard shortcuts" }),
@@ -69,7 +69,7 @@ test("every item of the native menu does what it says", async ({ app }) => {
 
   await choose("Reveal Transcript in Folder");
   await expect.poll(revealed).toEqual([transcript]);
-  await choose("Reveal Home in Folder");
+  await choose("Reveal Data Folder");
   await expect.poll(revealed).toEqual([transcript, app.home]);
 
   await app.answerFileDialogs(transcript);
@@ -94,10 +94,10 @@ test("every item of the native menu does what it says", async ({ app }) => {
   await homeIs(expect.stringMatching(/Sample$/));
   await choose(app.home);
   await homeIs(app.home);
-  await choose("Open Tidemark’s Own Home");
+  await choose("Open Tidemark’s Data Folder");
   await homeIs(join(app.env.HOME!, ".tidemark"));
   await app.answerFileDialogs(app.home);
-  await choose("Open Folder…");
+  await choose("Open Data Folder…");
   await homeIs(app.home);
   expect([...untried]).toEqual([]);
 });

@@ -26,7 +26,7 @@ test("browses OpenClaw's database as it changes, and continues a deleted session
   await expect(window.entry("Forty minutes.")).toBeVisible();
 
   await page.getByRole("button", { name: "Continue in Tidemark" }).click();
-  await expect(window.home).toHaveAccessibleName(/Tidemark's home/);
+  await expect(window.home).toHaveAccessibleName("Data folder: Tidemark. Data folder");
   await expect(window.title).toHaveText("Recipe");
   await expect(window.entry("Forty minutes.")).toBeVisible();
 });

@@ -38,7 +38,7 @@ test("someone with only Claude Code sees its sessions at once, follows one, and 
   const window = new MainWindow(page);
   await expect(window.session(RULE)).toContainText("Claude Code · shop");
   await expect(page.getByRole("region", { name: "Agents found" })).toContainText("Found Claude Code");
-  await expect(page.getByText("Window assumed")).toBeVisible();
+  await expect(page.getByText("Context window assumed")).toBeVisible();
 
   await expect(window.entry(RULE)).not.toContainText("lib.ts");
   await window
@@ -95,7 +95,7 @@ test("someone with only Claude Code sees its sessions at once, follows one, and 
   await composer.getByRole("button", { name: "Continue in Tidemark" }).click();
   await expect(composer.getByRole("textbox")).toBeVisible();
   await expect(window.entry("Now the checkout.")).toBeVisible();
-  await expect(window.home).toHaveAccessibleName(/Tidemark's home/);
+  await expect(window.home).toHaveAccessibleName("Data folder: Tidemark. Data folder");
   expect(await readFile(path, "utf8")).toBe(log.text);
 });
 

@@ -34,7 +34,7 @@ try {
   await window.chooseCompaction(/^Preview/);
   for (let step = 0; step < 3; step++) await window.preview.getByRole("slider", { name: "Cut" }).press("ArrowLeft");
   await window.button("Draft the summary").click();
-  await window.preview.getByRole("tab", { name: /Ledger/ }).click();
+  await window.preview.getByRole("tab", { name: /Word for word/ }).click();
   await save("preview", "dark");
   await window.button("Close the preview").click();
 
@@ -45,7 +45,7 @@ try {
   await save("main", "light");
 
   await window.open("Portugal by train");
-  await window.showTab("Tree");
+  await window.showTab("Branches");
   await window.inspector.getByRole("option", { name: /Compaction/ }).click();
   await expect(window.selectedEntry).toBeInViewport();
   await save("tree", "dark");

@@ -78,7 +78,7 @@ test("a value shows its file, moves the gauge, is refused beside its field, and 
   await expect(row).toContainText("tidemark.json");
   await window.button("Reset: Reserve").click();
   await expect(reserve).toHaveValue("30000");
-  await effect.getByLabel("Window").selectOption("8192");
+  await effect.getByLabel("Context window").selectOption("8192");
   await expect(effect).toContainText("so they are scaled down");
 
   await page.getByLabel("Prune old tool results", { exact: true }).selectOption("cache-ttl");

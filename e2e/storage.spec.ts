@@ -54,7 +54,7 @@ test("a deleted session comes back with Undo, and a previewed cleanup from the T
   await page.keyboard.press("Enter");
   await expect(automatic).not.toBeChecked();
   await automatic.click();
-  await question.getByRole("button", { name: "Change the rule" }).click();
+  await question.getByRole("button", { name: "Change the setting" }).click();
   await expect(automatic).toBeChecked();
 
   const retention = page.getByRole("textbox", { name: /^Keep the Trash/ });

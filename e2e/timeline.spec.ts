@@ -65,9 +65,9 @@ test("a daily reset is foretold and explained, and the earlier conversation cont
 test("a conversation continues from an earlier entry, and forks to a session of its own", async ({ app }) => {
   const { window, say, timeline } = await openTrip(app);
   await window.choose(window.entry("By train or by air?"), /^Continue from here/);
-  await expect(window.notifications).toContainText("kept in the tree");
+  await expect(window.notifications).toContainText("kept in the Branches tab");
   expect(await say("By train.", "The night train it is.")).toMatch(/4711.*left a branch of 2 messages.*By train\./s);
-  await window.showTab("Tree");
+  await window.showTab("Branches");
   await expect(window.inspector).toContainText("three flights");
 
   await window.showTab("Context");

@@ -45,7 +45,7 @@ test("Usage leads from a day to the session and the turn, where the miss and the
   await expect(page.getByRole("button", { name: /^Cache miss: 50k tokens.*idle for 3 days/ })).toBeVisible();
   await page.getByRole("button", { name: /cart\.ts.*read 2 times.*1 read superseded/i }).click();
   await expect(page.getByRole("list", { name: "Entries of src/cart.ts" }).getByRole("listitem")).toHaveText([
-    /Superseded/,
+    /Out of date/,
     /whole file~/,
   ]);
   await expectAccessible(app);

@@ -51,7 +51,7 @@ function createHandlers(host: GatewayHost, window: AppWindow): DesktopHandlers {
   /** OpenClaw's home is a dot-folder, which not every system's dialog shows, so it starts there. */
   function pickHome(): Promise<string | undefined> {
     const defaultPath = openClawHome(process.env) ?? app.getPath("home");
-    return pick({ title: "Open a Home", defaultPath, properties: ["openDirectory", "showHiddenFiles"] });
+    return pick({ title: "Open a Data Folder", defaultPath, properties: ["openDirectory", "showHiddenFiles"] });
   }
 
   return {
@@ -82,8 +82,7 @@ function createHandlers(host: GatewayHost, window: AppWindow): DesktopHandlers {
       requireExisting(path);
       if ((await stat(path)).isDirectory()) return void (await switchTo({ kind: "home", path: resolve(path) }));
       const { status } = await host.snapshot();
-      if (status === "remote")
-        throw new GatewayError("invalid", "A remote gateway cannot read a file on this computer.");
+      if (status === "remote") throw new GatewayError("invalid", "A server cannot read a file on this computer.");
       if (status !== "local") await switchTo({ kind: "own" });
       window.send({ type: "importFile", path });
     },

@@ -91,7 +91,7 @@ export class GatewayHost extends EventEmitter<HostEvents> {
     if (this.#closed || dead !== this.#thread) return;
     if (Date.now() - this.#restartedAt < STEADY_AFTER_MS) {
       const home = target.kind === "home" ? target.path : "";
-      const reason = `The gateway stopped twice in a row: ${cause}`;
+      const reason = `Tidemark's background work stopped twice in a row: ${cause}`;
       this.#setState({ status: "failed", home, reason }, this.current.generation + 1);
       return;
     }

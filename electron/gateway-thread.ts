@@ -56,7 +56,7 @@ export function startGatewayThread(target: Target): GatewayThread {
   const opened = new Promise<Opening>((resolve) => {
     worker.on("message", (news: FromThread) => news.type === "opened" && resolve(news.opening));
     void ended.then((cause) => {
-      const error: WireError = { code: "internal", message: `The gateway could not start: ${cause}` };
+      const error: WireError = { code: "internal", message: `Tidemark could not start: ${cause}` };
       resolve({ status: "failed", home: target.kind === "home" ? target.path : "", error });
     });
   });

@@ -31,7 +31,7 @@ export async function openTarget(target: Target, onState: (state: OpenState) => 
       listen: true,
       open: (yieldTo) => openGateway({ home, create, withPrograms, resident: true, yieldTo }),
     });
-    await rememberHome(home).catch((error) => console.error("Could not save the recent homes:", error));
+    await rememberHome(home).catch((error) => console.error("Could not save the recent data folders:", error));
     return { opening: { status: "local", home }, gateway };
   } catch (error) {
     return { opening: { status: "failed", home, error: toWireError(error) } };
@@ -49,7 +49,7 @@ function requireFolder(path: string): void {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats) throw new GatewayError("not-found", `The folder ${path} does not exist.`);
   if (!stats.isDirectory())
-    throw new GatewayError("invalid", `${path} is a file. A home is the folder that holds agents/.`);
+    throw new GatewayError("invalid", `${path} is a file. A data folder is the one that holds agents/.`);
 }
 
 async function openRemote(

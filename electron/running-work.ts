@@ -12,7 +12,7 @@ const WORK_NAMES: Partial<Record<Activity["kind"], string>> = {
   turn: "The agent’s turn",
   compaction: "Compaction",
   flush: "Saving notes to memory",
-  cleanup: "Clean-up",
+  cleanup: "Cleanup",
 };
 
 function matters({ kind }: Activity): boolean {

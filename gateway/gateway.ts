@@ -80,7 +80,7 @@ export async function openGateway(options: GatewayOptions & OpenClawOptions): Pr
 
   async function dispatch(method: MethodName, params: unknown): Promise<unknown> {
     try {
-      if (closing.signal.aborted) throw new GatewayError("disconnected", "The gateway has closed.");
+      if (closing.signal.aborted) throw new GatewayError("disconnected", "Tidemark has closed.");
       const { methods, handlers } = !loading && LISTING.has(method) ? listing : await loadFeatures();
       return await (handlers[method] as AnyHandler)(checkParams(methods, method, params));
     } catch (error) {
@@ -110,7 +110,7 @@ export async function openGateway(options: GatewayOptions & OpenClawOptions): Pr
     subscribe: (listener) => core.events.subscribe(listener),
     close() {
       closed ??= (async () => {
-        closing.abort(new GatewayError("cancelled", "The gateway is closing."));
+        closing.abort(new GatewayError("cancelled", "Tidemark is closing."));
         await Promise.allSettled([...running, core.lanes.drained()]);
         await Promise.allSettled(features.map((feature) => feature.close?.()));
         await base.close();

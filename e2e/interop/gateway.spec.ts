@@ -55,7 +55,7 @@ async function send(page: Page, text: string): Promise<void> {
 }
 
 async function connectRemote(page: Page, url: string, token: string): Promise<void> {
-  const dialog = page.getByRole("dialog", { name: "Connect to a gateway" });
+  const dialog = page.getByRole("dialog", { name: "Connect to a server" });
   await dialog.getByLabel("Address").fill(url);
   await dialog.getByLabel("Token").fill(token);
   await dialog.getByRole("button", { name: "Connect" }).click();
@@ -67,7 +67,7 @@ function allText(folder: string): string {
 }
 
 for (const version of INTEROP_VERSIONS) {
-  test(`works through OpenClaw ${version} running on the open home`, async ({ app, model, start }) => {
+  test(`works through OpenClaw ${version} running on the open data folder`, async ({ app, model, start }) => {
     const peer = await start({ version });
 
     await test.step("the command line goes through the gateway with no app running", async () => {
@@ -177,7 +177,7 @@ for (const version of INTEROP_VERSIONS) {
     const page = await app.launch({ home: null });
     page.setDefaultTimeout(30_000);
     const window = new MainWindow(page);
-    await page.getByRole("button", { name: "Connect to a gateway" }).click();
+    await page.getByRole("button", { name: "Connect to a server" }).click();
 
     await test.step("a wrong token says where the right one is", async () => {
       await connectRemote(page, peer.url, "not-the-token");
@@ -229,7 +229,7 @@ for (const version of INTEROP_VERSIONS) {
       await connectRemote(page, peer.url, "");
       await expect(page.getByRole("dialog")).toBeHidden(SLOW);
       await window.choose(window.session("Trip"), /^Continue in Tidemark/);
-      await expect(window.home).toHaveAccessibleName(/Tidemark's home/);
+      await expect(window.home).toHaveAccessibleName("Data folder: Tidemark. Data folder");
       await expect(window.entry("Asked from a terminal.")).toBeVisible();
     });
   });
@@ -238,7 +238,7 @@ for (const version of INTEROP_VERSIONS) {
     const peer = await start({ version, approvesLocal: false });
     const page = await app.launch({ home: null });
     page.setDefaultTimeout(30_000);
-    await page.getByRole("button", { name: "Connect to a gateway" }).click();
+    await page.getByRole("button", { name: "Connect to a server" }).click();
     await pairToReadOnly(app, peer);
     await connectRemote(page, peer.url, peer.token);
     const command = page.getByRole("alert").getByText(/^openclaw devices approve /);

@@ -18,7 +18,7 @@ export class MainWindow {
 
   constructor(page: Page) {
     this.page = page;
-    this.home = page.getByRole("button", { name: /^Home:/ });
+    this.home = page.getByRole("button", { name: /^Data folder:/ });
     this.filter = page.getByRole("textbox", { name: "Filter sessions" });
     this.sessions = page.getByRole("tree", { name: "Sessions" });
     this.title = page.getByRole("main").getByRole("heading", { level: 1 }).first();
@@ -55,7 +55,7 @@ export class MainWindow {
     await this.page.getByRole("menuitem", { name: item }).click();
   }
 
-  async showTab(name: "Context" | "Rules" | "Tree" | "Compactions" | "Entry"): Promise<void> {
+  async showTab(name: "Context" | "Rules" | "Branches" | "Compactions" | "Details"): Promise<void> {
     await this.inspector.getByRole("tab", { name }).click();
   }
 

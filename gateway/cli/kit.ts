@@ -65,9 +65,9 @@ export async function withGateway(
   const choice = resolveHome(command);
   const home = choice.path;
   const store = needs.store && resolve(needs.store);
-  if (store && !existsSync(store)) throw new GatewayError("not-found", `There is no store at ${store}.`);
+  if (store && !existsSync(store)) throw new GatewayError("not-found", `There is no session index at ${store}.`);
   if (choice.source === "given" && !choice.exists && !create && !store && !needs.noHome) {
-    throw new GatewayError("not-found", `There is no home at ${home}. Name another folder with --home.`);
+    throw new GatewayError("not-found", `There is no data folder at ${home}. Name another folder with --home.`);
   }
 
   const withPrograms = !store && (choice.source !== "given" || needs.programs === true);

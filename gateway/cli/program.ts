@@ -27,9 +27,12 @@ export function createProgram(): Command {
   const program = new Command("tidemark")
     .description(`${manifest.description}\nWith no command, opens the window.`)
     .version(manifest.version, "-V, --version", "print the version")
-    .option("--home <dir>", "the home to use (default: TIDEMARK_HOME, the last opened, OpenClaw's, or ~/.tidemark)")
+    .option(
+      "--home <dir>",
+      "the data folder to use (default: TIDEMARK_HOME, the last opened, OpenClaw's, or ~/.tidemark)",
+    )
     .option("--json", "print only JSON on stdout")
-    .option("--trust", "allow, without asking, the addresses, workspace and plugins in this home's config")
+    .option("--trust", "allow, without asking, the addresses, workspace and plugins in this data folder's config")
     .helpOption("-h, --help", "print this help")
     .commandsGroup("Help:")
     .helpCommand("help [command]", "print a command's help")
@@ -62,7 +65,7 @@ export function createProgram(): Command {
   addLifecycleCommands(program, sessions);
   addOpenClawCommands(program);
 
-  program.commandsGroup("The home:");
+  program.commandsGroup("The data folder:");
   addStatusCommand(program);
   addServeCommand(program);
   addLogsCommand(program);

@@ -8,7 +8,7 @@ export function askingForTrust(gateway: GatewayClient, granted: boolean): Gatewa
 
   async function obtain(trust: TrustRequest, reason: string): Promise<void> {
     if (!granted && !canAsk()) throw new GatewayError("needs-trust", `${reason}\nTo allow it, pass --trust.`);
-    if (!granted && !(await confirm(`${reason}\nAllow it for this home?`))) {
+    if (!granted && !(await confirm(`${reason}\nAllow it for this data folder?`))) {
       throw new GatewayError("needs-trust", "Not allowed, so nothing was sent or changed.");
     }
     await gateway.call("home.trust", trust);

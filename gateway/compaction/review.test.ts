@@ -183,7 +183,7 @@ test("a successor drops a retried message, and cannot be undone once its predece
   await gateway.call("compaction.run", { key, firstKeptEntryId: "cut" });
   expect((await contextText()).match(/ferry/g)).toHaveLength(1);
   rmSync(file);
-  await expect(gateway.call("compaction.undo", { key })).rejects.toThrow("no longer in the home");
+  await expect(gateway.call("compaction.undo", { key })).rejects.toThrow("no longer in the data folder");
 });
 
 test("a successor keeps a repeated message that was answered", async () => {

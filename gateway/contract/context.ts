@@ -30,7 +30,8 @@ type Optional = "summary" | "ledger" | "compactAt" | "flushAt";
 
 /** The limits of the program that runs the session. Null: turned off, or that program has none. */
 export interface Limits extends Omit<Budget, Optional>, Record<Optional, number | null> {
-  by: "tidemark" | "openclaw";
+  /** The name of that program, where it is not Tidemark. */
+  program?: string;
 }
 
 export interface ContextGauge {

@@ -57,19 +57,20 @@ export class Ownership {
   obstacle(): string | undefined {
     const openclaw = this.findOpenClaw();
     if (openclaw && !openclaw.isGateway) {
-      return `An OpenClaw command (process ${openclaw.pid}) is working on this home. Try again when it has finished.`;
+      return `An OpenClaw command (process ${openclaw.pid}) is working on this data folder. Try again when it has finished.`;
     }
     if (openclaw) {
-      return `An OpenClaw gateway (process ${openclaw.pid}) is running on this home, so Tidemark writes none of its files. Connect to it, or stop it.`;
+      return `An OpenClaw gateway (process ${openclaw.pid}) is running on this data folder, so Tidemark writes none of its files. Connect to it, or stop it.`;
     }
     if (this.#lock) return undefined;
     const version = asNumber(readJsonFile(this.#markerPath)?.formatVersion) ?? FORMAT_VERSION;
-    if (version > FORMAT_VERSION) return `A newer Tidemark wrote this home (format ${version}). Update to change it.`;
+    if (version > FORMAT_VERSION)
+      return `A newer Tidemark wrote this data folder (format ${version}). Update to change it.`;
     return isReadOnly(this.#options.home) ? `${this.#options.home} is read-only.` : undefined;
   }
 
   check(): void {
-    if (this.#released) throw new GatewayError("disconnected", "The gateway has closed.");
+    if (this.#released) throw new GatewayError("disconnected", "Tidemark has closed.");
     const obstacle = this.obstacle();
     if (obstacle) throw new GatewayError("read-only", obstacle);
   }
@@ -98,7 +99,7 @@ export class Ownership {
     const lock = await acquireLock(join(this.folder, "lock"), {
       acquireTimeoutMs: PATIENCE_MS,
       staleMs: Number.POSITIVE_INFINITY,
-      subject: `The home ${home}`,
+      subject: `The data folder ${home}`,
       giveUp: async () => this.#released || ((await yieldTo?.()) ?? false),
     });
     try {

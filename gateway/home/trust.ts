@@ -8,9 +8,9 @@ import { asArray } from "../shared/json.ts";
 
 const QUESTIONS: Record<TrustRequest["kind"], string> = {
   key: "send a key of yours to",
-  workspace: "let the agent work outside the home, in",
+  workspace: "let the agent work outside the data folder, in",
   plugin: "run the plugin",
-  store: "keep sessions outside the home, in",
+  store: "keep sessions outside the data folder, in",
 };
 
 /** What the user has allowed a home's config to do. It is kept outside the home, which could otherwise vouch for itself. */
@@ -35,7 +35,7 @@ export class Trust {
   /** Throws `needs-trust` until the user has allowed this. */
   require(request: TrustRequest): void {
     if (this.isOwnHome() || asArray(readJsonFile(this.#path)?.allowed).includes(nameOf(request))) return;
-    const message = `This home's config wants to ${QUESTIONS[request.kind]} ${request.subject}. Tidemark did not create the home, so it asks once.`;
+    const message = `This data folder's config wants to ${QUESTIONS[request.kind]} ${request.subject}. Tidemark did not create the data folder, so it asks once.`;
     throw new GatewayError("needs-trust", message, { trust: request });
   }
 

@@ -19,7 +19,7 @@ export function watchHome({ config, sessions, ownership, events, log }: Core): F
   const opened = new LRUCache<string, string>({ max: RECENT_TRANSCRIPTS });
   const keysOnScreen = new LRUCache<string, true>({ max: MAX_ON_SCREEN, ttl: WATCH_LASTS_MS });
   let onScreen = new Map<string, string>();
-  const warn = (error: unknown): void => log.warn("watching the home failed", { error: messageOf(error) });
+  const warn = (error: unknown): void => log.warn("watching the data folder failed", { error: messageOf(error) });
   sessions.onOpen = (key, { location }) => opened.set(location, key);
 
   async function announce(path: string): Promise<void> {

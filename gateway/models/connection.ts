@@ -66,7 +66,7 @@ export async function connect(
   const unsetInAddress = redirected && /\$\{(\w+)\}/.exec(model.baseUrl)?.[1];
   if (unsetInAddress) {
     const happened = `The address of ${name} needs ${unsetInAddress}, which is not set.`;
-    const step = "Set it in the home's .env, or write the address out.";
+    const step = "Set it in the data folder's .env, or write the address out.";
     throw setupError(info.ref, happened, step, { kind: "edit-server", provider: info.provider });
   }
   if (redirected && !/^https?:/.test(originOf(model.baseUrl) ?? "")) {

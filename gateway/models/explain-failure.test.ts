@@ -62,7 +62,7 @@ describe.each(["openai-completions", "anthropic-messages"])("over %s", (api) => 
 
 test("entering a key is not offered where config's key would still be used", async () => {
   const error = await failureOf(await openOffice(await answering(401, ""), { apiKey: "in-config" }));
-  expect(error.message).toContain("Correct the apiKey of office in the home's config");
+  expect(error.message).toContain("Correct the apiKey of office in the data folder's config");
   expect(error.details.remedies).toEqual([{ kind: "choose-model" }]);
 });
 

@@ -59,7 +59,9 @@ function explainAuth({ status }: ModelFailure, { provider, name, modelId, creden
   // A key that config gives is used before a stored one, so entering another would change nothing.
   const inConfig = credential.source === "config" || credential.named;
   const where = credential.variable ? ` in ${credential.variable}` : "";
-  const cure = credential.named ? "Correct that variable" : `Correct the apiKey of ${provider} in the home's config`;
+  const cure = credential.named
+    ? "Correct that variable"
+    : `Correct the apiKey of ${provider} in the data folder's config`;
   const step = inConfig ? cure : "Enter a valid key";
   if (status === 403 && modelId) {
     const happened = `${name} does not allow the key${where} to use ${modelId}.`;

@@ -185,7 +185,7 @@ test("a ledger of format 1 gives up its pin, its retirement and a line added by 
   ]);
 });
 
-test.skipIf(NO_SAMPLES)(`a home of format 1 opens whole ${NEEDS_SAMPLES}`, async () => {
+test.skipIf(NO_SAMPLES)(`a data folder of format 1 opens whole ${NEEDS_SAMPLES}`, async () => {
   const home = new TestHome();
   cpSync(join(SAMPLES, "tidemark-format-1"), home.path, { recursive: true });
   const gateway = await home.open();

@@ -86,7 +86,7 @@ test("a command that waits for the lock gives way to an owner that has since app
       ...scriptedGateway(),
       async call() {
         await yieldTo();
-        throw new GatewayError("busy", "The home is locked.");
+        throw new GatewayError("busy", "The data folder is locked.");
       },
     }),
   });
@@ -100,7 +100,7 @@ test("so does one that meets the lock while it creates the home", async () => {
   async function open(yieldTo) {
     await enter("app", { listen: true });
     expect(await yieldTo()).toBe(true);
-    throw new GatewayError("busy", "The home is locked.");
+    throw new GatewayError("busy", "The data folder is locked.");
   }
   expect(await (await enter("command", { open })).call("name", {})).toBe("app");
 });

@@ -98,7 +98,7 @@ export async function joinHome({ home, open, listen = false, env }: JoinOptions)
   }
 
   function owner(): Promise<Link> {
-    if (closed) return Promise.reject(new GatewayError("disconnected", "The home has been closed."));
+    if (closed) return Promise.reject(new GatewayError("disconnected", "The data folder has been closed."));
     return current ?? follow(findOwner());
   }
 

@@ -39,7 +39,7 @@ export async function connectToSocket(address: SocketAddress): Promise<SocketCli
   if (silent)
     throw new GatewayError(
       "busy",
-      "Another Tidemark has this home open and does not answer. If it is suspended, resume or close it.",
+      "Another Tidemark has this data folder open and does not answer. If it is suspended, resume or close it.",
     );
   return undefined;
 }

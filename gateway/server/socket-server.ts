@@ -19,7 +19,7 @@ export interface SocketServer {
 }
 
 const FAREWELL_MS = 5000;
-const BINDING = { acquireTimeoutMs: 60_000, staleMs: 30_000, subject: "The home's socket" };
+const BINDING = { acquireTimeoutMs: 60_000, staleMs: 30_000, subject: "The data folder's socket" };
 
 /** Undefined when another process already answers at this address. */
 export async function listenOnSocket(

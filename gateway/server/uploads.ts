@@ -21,7 +21,7 @@ export function createUploads({ folders }: Pick<Core, "folders">): Feature {
   const handlers: HandlersOf<typeof uploadMethods> = {
     async "upload.start"({ name, bytes }) {
       if (bytes > MAX_UPLOAD_BYTES) {
-        const advice = "Copy it to the gateway's host, and use tidemark import there.";
+        const advice = "Copy it to the server, and use tidemark import there.";
         throw new GatewayError("too-large", `A browser can import 2 GB at most. ${advice}`);
       }
       await makeFolder(folders.cache);

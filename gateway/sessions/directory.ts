@@ -49,7 +49,7 @@ export class SessionDirectory {
     const program = this.programs.find(({ agentId }) => agentId === id.toLowerCase());
     if (program) return program;
     const ids = [HOME.id, ...this.programs.map(({ agentId }) => agentId)].join(", ");
-    const alone = this.programs.length === 0 ? " This home was opened alone, with --home or TIDEMARK_HOME." : "";
+    const alone = this.programs.length === 0 ? " This data folder was opened alone, with --home or TIDEMARK_HOME." : "";
     throw new GatewayError("not-found", `There is no source ${id}. Choices: ${ids}.${alone}`);
   }
 

@@ -189,7 +189,7 @@ describe("a home", () => {
     const gateway = await home.open();
     const page = await gateway.call("transcript.page", { key: KEY });
     expect(page.entries).toEqual([]);
-    expect(page.problems.join(" ")).toMatch(/not a transcript of this home|outside this home/);
+    expect(page.problems.join(" ")).toMatch(/not a transcript of this data folder|outside this data folder/);
     await gateway.core.writer.append(KEY, [user("new")]);
     expect(readFileSync(outside, "utf8")).not.toContain("new");
   });

@@ -6,7 +6,7 @@ import { createListeners } from "./listeners.ts";
 /** The gateway never started this call, so it is safe to make again. */
 export class NotStartedError extends GatewayError {
   constructor() {
-    super("disconnected", "Not connected to the gateway. Nothing was changed.");
+    super("disconnected", "Not connected to Tidemark. Nothing was changed.");
   }
 }
 
@@ -60,7 +60,7 @@ export function createChannelClient(channel: Channel): ChannelClient {
   const ready = new Promise<boolean>(admission.subscribe);
   const closed = new Promise<void>((resolve) => {
     channel.onClose(() => {
-      stop(new GatewayError("disconnected", "The connection to the gateway was lost before it answered."));
+      stop(new GatewayError("disconnected", "The connection to Tidemark was lost before it answered."));
       resolve();
     });
   });

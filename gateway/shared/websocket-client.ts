@@ -141,6 +141,6 @@ async function openLink({ url, token, WebSocket: Socket = WebSocket }: RemoteOpt
   }
   throw new GatewayError(
     "disconnected",
-    `No Tidemark gateway answered at ${address.host}. Check that tidemark serve is running and allows this address.`,
+    `No Tidemark server answered at ${address.host}. Check that tidemark serve is running and allows this address.`,
   );
 }

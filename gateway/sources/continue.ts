@@ -25,7 +25,7 @@ export function continueInOwnHome(core: Core, open: OpenHome): Handlers["opencla
     const { session, transcript } = await sessions.open(address);
     const isOpen = realPathOf(home) === core.home;
     if (isOpen && session.agent.capabilities.ofHome)
-      throw new GatewayError("invalid", "This is already Tidemark's own home.");
+      throw new GatewayError("invalid", "This is already Tidemark's data folder.");
     if (!(await transcript.source.state())) throw new GatewayError("not-found", `${session.key} has no transcript.`);
     const title = (await listing.summaryOf(session)).title.replace(/ \(deleted\)$/, "");
 

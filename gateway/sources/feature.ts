@@ -35,7 +35,7 @@ export function createSources({ home, sessions, ownership }: SourcesParts): Feat
   const handlers: Omit<HandlersOf<typeof sourceMethods>, "sources.continue"> = {
     "sources.list": list,
     async "sources.set"({ id, enabled }) {
-      if (id === HOME_SOURCE) throw new GatewayError("invalid", "The open home cannot be switched off.");
+      if (id === HOME_SOURCE) throw new GatewayError("invalid", "The open data folder cannot be switched off.");
       await sessions.program(id).setEnabled(enabled);
       return list();
     },

@@ -18,11 +18,11 @@ function useThemeCommand(theme: Theme, title: string): void {
 export function AppCommands(): ReactNode {
   const desktop = useDesktop();
   const gateway = useGateway();
-  const group = "Home";
+  const group = "General";
   useCommand(
     desktop && {
       id: "openHome",
-      title: "Open a folder…",
+      title: "Open a data folder…",
       group,
       shortcut: "CmdOrCtrl+O",
       run: () => desktop.call("openHome", {}),
@@ -43,7 +43,7 @@ export function AppCommands(): ReactNode {
   useCommand(
     desktop && {
       id: "connectRemote",
-      title: "Connect to a gateway…",
+      title: "Connect to a server…",
       group,
       run: () => openDialog((close) => <ConnectDialog onClose={close} />),
     },

@@ -43,7 +43,7 @@ function Connected({ gateway, onToken }: { gateway: RemoteGateway; onToken(token
   const state = useSyncExternalStore(gateway.onState, gateway.state);
 
   const [queries] = useState(() => createQueryClient(gateway));
-  if (state === "unauthorised") return <TokenForm error="The gateway no longer takes that token." onSubmit={onToken} />;
+  if (state === "unauthorised") return <TokenForm error="The server no longer takes that token." onSubmit={onToken} />;
   return (
     <Providers
       gateway={gateway}

@@ -38,7 +38,7 @@ export function Sidebar({ hidden }: { hidden: boolean }): ReactNode {
   const screen = useView((view) => view.screen);
   return (
     <nav
-      aria-label="Home"
+      aria-label="Sidebar"
       hidden={hidden}
       data-pane
       className="relative flex min-w-0 flex-col border-e bg-panel select-none"

@@ -74,7 +74,7 @@ export function TaskRow({ task, title, facts, runnable, controls, children }: Ta
       </div>
       {needsApproval && (
         <Notice quiet tone="warning" actions={approve}>
-          Tidemark did not create this home, so this stays off until you allow it.
+          Tidemark did not create this data folder, so this stays off until you allow it.
         </Notice>
       )}
       {lastRun?.status === "failed" && (

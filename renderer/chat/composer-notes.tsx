@@ -85,7 +85,7 @@ export function Outcome({ sessionKey: key, answer, resumable, lastError, onDismi
     <>
       {reason?.offerDigest && (
         <Button size="small" onClick={() => compact({ useModel: false }).then(onDismiss)}>
-          Use a local digest
+          Use an offline summary
         </Button>
       )}
       {unfinished && (

@@ -47,7 +47,7 @@ export function EditDialog({ sessionKey: key, entryId, original, onClose }: Edit
       wide
       keepsDraft
       title="Edit and resend"
-      description="The conversation goes on from here on a new branch. What followed stays in the Tree tab."
+      description="The conversation goes on from here on a new branch. What followed stays in the Branches tab."
       footer={footer}
       onClose={onClose}
     >

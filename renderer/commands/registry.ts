@@ -4,7 +4,7 @@ import { type MenuCommand, menuShortcuts } from "../../gateway/contract/desktop.
 import { useView } from "../state/view.ts";
 import { showError, showToast } from "../ui/toast.tsx";
 
-export type CommandGroup = "Session" | "Go to" | "View" | "Home";
+export type CommandGroup = "Session" | "Go to" | "View" | "General";
 
 export interface Command {
   /** A native menu item's id makes that item run it, and gives it the item's shortcut. */

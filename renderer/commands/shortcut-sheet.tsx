@@ -5,7 +5,7 @@ import { type CommandGroup, useCommands } from "./registry.ts";
 
 type ShortcutLine = [title: string, ...shortcuts: string[]];
 
-const GROUPS: CommandGroup[] = ["Session", "Go to", "View", "Home"];
+const GROUPS: CommandGroup[] = ["Session", "Go to", "View", "General"];
 
 const KEYS_IN_PANES: [string, ShortcutLine[]][] = [
   [

@@ -56,7 +56,7 @@ export function CompactButton({ session }: { session: SessionSummary }): ReactNo
   };
   const digest = {
     title: "Compact without a model",
-    detail: "A local digest: instant, free and private",
+    detail: "An offline summary: instant, free and private",
     icon: Laptop,
     unavailable,
     run: () => void compaction.compact({ useModel: false }),

@@ -54,7 +54,7 @@ export function DraftStep({ sessionKey: key, draft, update }: DraftStepProps): R
         <div>
           <Shrink before={draft.tokensBefore} after={tokensAfter} />
           <p className="truncate text-sm text-faint">
-            {draft.model ? `Drafted by ${formatModel(draft.model)}` : "A local digest, made without a model"}
+            {draft.model ? `Drafted by ${formatModel(draft.model)}` : "An offline summary, made without a model"}
           </p>
         </div>
         <PartTabs
@@ -96,7 +96,7 @@ export function DraftStep({ sessionKey: key, draft, update }: DraftStepProps): R
           unavailable={unavailable}
           onClick={() => commit.mutate()}
         >
-          Commit
+          Apply
         </Button>
       </PreviewFooter>
       {enlarged && (

@@ -16,7 +16,7 @@ export function FailureBanner({ sessionKey: key }: { sessionKey: string }): Reac
   const actions = (
     <>
       <Button size="small" onClick={() => compact({ useModel: false })}>
-        Use a local digest
+        Use an offline summary
       </Button>
       <Button size="small" onClick={() => compact({ useModel: true })}>
         Try again

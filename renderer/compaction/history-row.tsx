@@ -30,7 +30,7 @@ interface HistoryRowProps {
 
 function titleOf(item: HistoryItem): string {
   if (item.kind === "compaction") return `Compacted ${formatShrink(item)}`;
-  return item.kind === "flush" ? "Memory flush" : "Compaction attempt";
+  return item.kind === "flush" ? "Saving notes" : "Compaction attempt";
 }
 
 function Unfolded({ session: { key, archived }, item }: HistoryRowProps): ReactNode {
@@ -48,7 +48,7 @@ function Unfolded({ session: { key, archived }, item }: HistoryRowProps): ReactN
         rows={[
           ["Cause", item.trigger && TRIGGERS[item.trigger].long],
 
-          ["Model", item.model === null ? "None: a local digest" : item.model],
+          ["Model", item.model === null ? "None: an offline summary" : item.model],
           ["Took", item.durationMs !== undefined && formatDuration(item.durationMs)],
           ["Cost", item.model !== null && item.cost !== undefined && formatCost(item.cost)],
           ["Focus", item.focus && <bdi key="focus">{item.focus}</bdi>],
@@ -80,7 +80,7 @@ function Unfolded({ session: { key, archived }, item }: HistoryRowProps): ReactN
               busy={branching.isPending}
               onClick={(event) => event.detail < 2 && branching.mutate(compaction)}
             >
-              Branch
+              Fork
             </Button>
             <IconButton
               size="small"
@@ -103,7 +103,7 @@ export function HistoryRow({ session, item }: HistoryRowProps): ReactNode {
   const author = useSources().find(({ id }) => id === item.by);
   const details = [
     item.trigger && TRIGGERS[item.trigger].short,
-    item.model === null ? "local digest" : item.model && formatModel(item.model),
+    item.model === null ? "offline summary" : item.model && formatModel(item.model),
     author && `summary by ${author.name}`,
   ];
   return (

@@ -13,11 +13,12 @@ interface LedgerProps {
 
 /** What a compaction carries word for word. */
 export function Ledger({ source, facts, unavailable, onRetire }: LedgerProps): ReactNode {
-  if (facts.length === 0) return <p className="text-sm text-faint">Nothing is carried word for word.</p>;
+  if (facts.length === 0)
+    return <p className="text-sm text-faint">This summary carries none of your words as you wrote them.</p>;
   const groups = FACT_KINDS.map((kind) => ({ kind, facts: facts.filter((fact) => fact.kind === kind) }));
   return (
     <section aria-label="Ledger" className="flex flex-col gap-2">
-      <p className="text-sm text-faint">Carried word for word, whatever the summary says.</p>
+      <p className="text-sm text-faint">The ledger: exact copies that the model gets, whatever the summary says.</p>
       {groups
         .filter((group) => group.facts.length > 0)
         .map((group) => (

@@ -122,7 +122,7 @@ export function PlanStep({ sessionKey: key, work, update }: PlanStepProps): Reac
           actions={
             failure.offerDigest && (
               <Button size="small" onClick={() => draft(false)}>
-                Use a local digest
+                Use an offline summary
               </Button>
             )
           }
@@ -136,7 +136,7 @@ export function PlanStep({ sessionKey: key, work, update }: PlanStepProps): Reac
         <fieldset disabled={working} className="min-w-0">
           <div className="border-b px-4 py-3">
             <Shrink before={plan.tokensBefore} after={plan.tokensAfter} bound />
-            <p className="text-sm text-faint">Nothing changes until you commit.</p>
+            <p className="text-sm text-faint">Nothing changes until you apply it.</p>
           </div>
           <CutControl plan={plan} cutId={cutId} onMove={(firstKeptEntryId) => update(() => ({ firstKeptEntryId }))} />
           <PaneSection title="The summary">

@@ -28,7 +28,7 @@ interface CompactionActions {
   branch(compaction: CompactionAddress): Promise<void>;
 }
 
-const LATER_WORK = "Later messages leave the context. They stay in the Tree tab, where you can return to them.";
+const LATER_WORK = "Later messages leave the context. They stay in the Branches tab, where you can return to them.";
 
 export function useCompaction(key: string): CompactionActions {
   const gateway = useGateway();
@@ -65,7 +65,7 @@ export function useCompaction(key: string): CompactionActions {
     try {
       announce(await run.mutateAsync({ key, ...options }));
     } catch (error) {
-      const digest = { title: "Use a local digest", run: () => compact({ ...options, useModel: false }) };
+      const digest = { title: "Use an offline summary", run: () => compact({ ...options, useModel: false }) };
       showError(error, toWireError(error).offerDigest ? digest : undefined);
     }
   }

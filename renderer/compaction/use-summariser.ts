@@ -13,8 +13,8 @@ export interface Summariser {
 }
 
 export const LOCAL_DIGEST: Summariser = {
-  name: "Local digest",
-  description: "Makes a local digest. No model is called, and nothing is sent or spent.",
+  name: "Offline summary",
+  description: "Makes an offline summary. No model is called, and nothing is sent or spent.",
   useModel: false,
 };
 

@@ -17,13 +17,13 @@ function Headroom({ gauge: { tokens, window, windowNote, budget } }: { gauge: Co
     return (
       <Tooltip content={windowNote}>
         <span className="truncate underline decoration-dotted underline-offset-3">
-          {window ? "Window assumed" : "Window not known"}
+          {window ? "Context window assumed" : "Context window not known"}
         </span>
       </Tooltip>
     );
   }
-  if (!window) return <span className="truncate">Window not known</span>;
-  if (tokens > window) return <span className="truncate font-medium text-warning">Over the window</span>;
+  if (!window) return <span className="truncate">Context window not known</span>;
+  if (tokens > window) return <span className="truncate font-medium text-warning">Over the context window</span>;
   if (!budget) return null;
   if (budget.compactAt === null) {
     return (
@@ -33,7 +33,7 @@ function Headroom({ gauge: { tokens, window, windowNote, budget } }: { gauge: Co
     );
   }
   const room = budget.compactAt - tokens;
-  const event = budget.by === "openclaw" ? "OpenClaw compacts" : "compaction";
+  const event = budget.program ? `${budget.program} compacts` : "compaction";
   const text = room < 0 ? "Due for compaction" : `${formatTokens(room)} until ${event}`;
   return <span className={clsx("truncate", room < budget.compactAt / 10 && "font-medium text-warning")}>{text}</span>;
 }

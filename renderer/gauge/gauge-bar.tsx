@@ -20,9 +20,9 @@ export function GaugeBar({
   const share = (part: number): string => `${(100 * Math.min(part, whole)) / whole}%`;
   const place = (part: number): string => share(window ? part : Math.min(part, whole) / 2);
   const marks = [
-    { name: "Memory flush", at: budget?.flushAt, style: "border-dotted border-faint" },
+    { name: "Saving notes", at: budget?.flushAt, style: "border-dotted border-faint" },
     { name: "Automatic compaction", at: budget?.compactAt, style: "border-muted" },
-    { name: "End of the window", at: window && tokens > window ? window : undefined, style: "border-danger" },
+    { name: "End of the context window", at: window && tokens > window ? window : undefined, style: "border-danger" },
   ];
   return (
     // biome-ignore lint/a11y/useSemanticElements: a native meter cannot be stacked or marked

@@ -29,7 +29,7 @@ interface LaunchCommand {
 }
 
 function LaunchCommand({ name, command }: LaunchCommand): ReactNode {
-  const where = useRemote() ? "on the gateway's computer" : "in a terminal";
+  const where = useRemote() ? "on the server" : "in a terminal";
   return (
     <section aria-label="Command" className="flex shrink-0 items-start gap-3 rounded-md border bg-inset px-3 py-2">
       <div className="min-w-0 flex-1">

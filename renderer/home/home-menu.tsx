@@ -9,7 +9,7 @@ import { useOpenClawHomeActions } from "../openclaw/home-actions.tsx";
 import { showSettings } from "../settings/section.ts";
 import { formatCount } from "../ui/format.ts";
 import { type MenuAction, MenuItems } from "../ui/menu.tsx";
-import { describeWriter, folderName, homeName } from "./home-name.ts";
+import { folderName, homeName } from "./home-name.ts";
 import { useRecentHomes } from "./recent-homes.ts";
 
 const MOST_RECENT = 5;
@@ -32,7 +32,7 @@ export function HomeMenu(): ReactNode {
         <div className="px-2 py-1 text-xs text-faint">
           <p className="truncate text-base font-medium text-ink">{homeName(home, remote)}</p>
           <p className="wrap-anywhere">{home.path}</p>
-          <p>{found ? describeWriter(home) : "Made when you first start or continue a session"}</p>
+          {!found && <p>Made when you first start or continue a session</p>}
           <p>
             {formatCount(sessionCount, "session")} · {formatCount(home.agents.length, "agent")} ·{" "}
             {remote ? `through ${remote.host}` : "on this computer"}
@@ -55,9 +55,9 @@ export function HomeMenu(): ReactNode {
       )}
       <MenuItems
         actions={[
-          desktop && { title: "Open a folder…", icon: FolderOpen, ...command("openHome") },
-          desktop && { title: "Open Tidemark's own home", icon: House, run: () => desktop.call("openOwnHome", {}) },
-          desktop && { title: "Connect to a gateway…", icon: Plug, ...command("connectRemote") },
+          desktop && { title: "Open a data folder…", icon: FolderOpen, ...command("openHome") },
+          desktop && { title: "Open Tidemark's data folder", icon: House, run: () => desktop.call("openOwnHome", {}) },
+          desktop && { title: "Connect to a server…", icon: Plug, ...command("connectRemote") },
           location.search === SAMPLE_QUERY
             ? { title: "Leave the sample", icon: House, run: () => location.assign(location.pathname) }
             : { title: "Try the sample", icon: Sparkles, ...command("openSample") },

@@ -1,4 +1,5 @@
 import type { HomeStatus } from "../../gateway/contract/home.ts";
+import type { SourceView } from "../../gateway/contract/sources.ts";
 import type { Remote } from "../data/connection.ts";
 import { baseName } from "../ui/format.ts";
 
@@ -16,9 +17,9 @@ export function homeName(home: HomeStatus, remote?: Remote): string {
   return remote ? `${folderName(home.path)} on ${home.host}` : folderName(home.path);
 }
 
-export function describeWriter({ writer, created }: HomeStatus, exists = true): string {
-  if (!exists) return "On this computer";
+/** The line under the data folder's name. `source` is the program that the folder belongs to. */
+export function describeAccess({ writer }: HomeStatus, source?: SourceView): string {
+  if (source?.found === false) return "On this computer";
   if (writer === "none") return "Read-only";
-  if (writer === "openclaw") return "Edits through OpenClaw";
-  return created ? "Tidemark's home" : "Edits if you ask";
+  return writer === "tidemark" || !source ? "Data folder" : `Connected to ${source.name}`;
 }

@@ -7,7 +7,7 @@ import { useSources } from "../data/sources.ts";
 import { lazyPart } from "../ui/lazy-part.tsx";
 import { Logo } from "../ui/logo.tsx";
 import { Menu } from "../ui/menu.tsx";
-import { describeWriter, homeName } from "./home-name.ts";
+import { describeAccess, homeName } from "./home-name.ts";
 
 const HomeMenu = lazyPart(async () => (await import("./home-menu.tsx")).HomeMenu);
 
@@ -16,13 +16,13 @@ const LOST = { connected: undefined, reconnecting: "Reconnecting…", unauthoris
 export function HomeSwitcher(): ReactNode {
   const remote = useRemote();
   const home = useHomeStatus();
-  const found = useSources()[0]?.found;
+  const [source] = useSources();
   const name = home ? homeName(home, remote) : (remote?.host ?? "Tidemark");
-  const state = (remote && LOST[remote.connection]) ?? (home && describeWriter(home, found));
+  const state = (remote && LOST[remote.connection]) ?? (home && describeAccess(home, source));
   const trigger = (
     <button
       type="button"
-      aria-label={`Home: ${name}. ${state ?? ""}`}
+      aria-label={`Data folder: ${name}. ${state ?? ""}`}
       title={home?.path}
       className="me-auto flex h-9 min-w-0 items-center gap-2 rounded-md ps-1 pe-1.5 text-start hover:bg-hover aria-expanded:bg-hover"
     >

@@ -33,8 +33,8 @@ export function Welcome({ failure }: { failure?: Failure }): ReactNode {
 
   const choices = [
     {
-      title: "Open a folder",
-      detail: "An OpenClaw or Tidemark home. Browsing changes nothing in it.",
+      title: "Open a data folder",
+      detail: "An OpenClaw or Tidemark data folder. Browsing changes nothing in it.",
       icon: FolderOpen,
       open: () => desktop.call("openHome", {}),
     },
@@ -52,7 +52,7 @@ export function Welcome({ failure }: { failure?: Failure }): ReactNode {
     },
     {
       title: "Start a conversation",
-      detail: "With a local model or a provider's key, in Tidemark's own home.",
+      detail: "With a local model or a provider's key, in Tidemark's data folder.",
       icon: MessageSquare,
       open: () => desktop.call("openOwnHome", {}).then(() => create().catch(showError)),
     },
@@ -101,7 +101,7 @@ export function Welcome({ failure }: { failure?: Failure }): ReactNode {
         </div>
         <div className="flex justify-center">
           <Button variant="ghost" onClick={() => runCommand("connectRemote")}>
-            Connect to a gateway
+            Connect to a server
           </Button>
         </div>
       </div>

@@ -75,7 +75,7 @@ function Item({ item, largest }: { item: FillItem; largest: number }): ReactNode
                 </bdi>
                 {use.superseded && (
                   <Badge tone="warning" title="A later read returned the same lines, or the file was written anew">
-                    Superseded
+                    Out of date
                   </Badge>
                 )}
                 <span className="figures text-muted">{estimate(use.tokens)}</span>
@@ -105,7 +105,7 @@ function Items({ title, items, folded }: { title: string; items: FillItem[]; fol
 
 function Prompt({ fill: { prompt, promptRest } }: { fill: ContextFill }): ReactNode {
   const rows = prompt.map((part) => ({ name: namePromptPart(part), tokens: part.tokens }));
-  if (promptRest > 0) rows.push({ name: "Not itemised", tokens: promptRest });
+  if (promptRest > 0) rows.push({ name: "Everything else", tokens: promptRest });
   rows.sort((a, b) => b.tokens - a.tokens);
   const total = estimate(sumOf(rows.map(({ tokens }) => tokens)));
   return (

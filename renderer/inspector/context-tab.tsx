@@ -79,24 +79,24 @@ function Largest({ entries }: { entries: ContextGauge["largest"] }): ReactNode {
 }
 
 function LimitsInEffect({ limits }: { limits: Limits }): ReactNode {
-  const { by, scaled, window, flushAt, compactAt, reserve, keepRecent, manualKeepRecent, summary, ledger } = limits;
+  const { program, scaled, window, flushAt, compactAt, reserve, keepRecent, manualKeepRecent, summary, ledger } =
+    limits;
   const compacts = compactAt !== null;
   const rows: [string, number | string | null][] = [
-    ["Window", window],
-    ["Memory flush from", flushAt],
+    ["Context window", window],
+    ["Notes are saved from", flushAt],
     compacts ? ["Compaction above", compactAt] : ["Automatic compaction", "Off"],
     ["Reserve", compacts ? reserve : null],
-    ["Kept tail, automatic", compacts ? keepRecent : null],
-    ["Kept tail, by Compact", manualKeepRecent || "None"],
+    ["Recent messages, automatic", compacts ? keepRecent : null],
+    ["Recent messages, manual", manualKeepRecent || "None"],
     ["Summary, at most", summary],
     ["Ledger, at most", ledger],
   ];
-  const badge =
-    by === "openclaw" ? (
-      <Badge title="OpenClaw runs this session, and compacts it by its own rules">OpenClaw's</Badge>
-    ) : (
-      scaled && <Badge title="The configured values would not fit this window">Scaled to fit</Badge>
-    );
+  const badge = program ? (
+    <Badge title={`${program} runs this session, and compacts it by its own settings`}>{program}'s</Badge>
+  ) : (
+    scaled && <Badge title="The configured values would not fit this window">Scaled to fit</Badge>
+  );
   return (
     <PaneSection title="Limits in effect" actions={badge}>
       <div className="tabular-nums">

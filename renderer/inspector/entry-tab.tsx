@@ -136,7 +136,7 @@ export function EntryTab({ address }: { address: TranscriptAddress }): ReactNode
   return (
     <>
       <EmptyState icon={MousePointerClick} title="No entry is selected">
-        Select one in the transcript or the tree to see its tokens and how it is stored.
+        Select one in the transcript or the Branches tab to see its tokens and how it is stored.
       </EmptyState>
       <FileFacts address={address} />
     </>

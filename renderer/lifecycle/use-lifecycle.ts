@@ -36,7 +36,7 @@ export function useLifecycle(): LifecycleActions {
       const { previousLeafId } = await gateway.call("sessions.branch", { key, entryId });
       openSession({ key });
       const show = previousLeafId && { title: "Show it", run: () => openSession({ key, entryId: previousLeafId }) };
-      showToast("The branch that you left is kept in the tree.", show || undefined, "branch");
+      showToast("The branch that you left is kept in the Branches tab.", show || undefined, "branch");
     },
   };
 }

@@ -61,7 +61,7 @@ export function ConnectDialog({ onClose }: { onClose(): void }): ReactNode {
   );
   return (
     <Dialog
-      title="Connect to a gateway"
+      title="Connect to a server"
       description="Work with sessions that are kept on another computer."
       footer={footer}
       onClose={onClose}

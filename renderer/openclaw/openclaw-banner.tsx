@@ -18,8 +18,8 @@ const LossBanner = lazyPart(async () => (await import("./loss-banner.tsx")).Loss
 export function OpenClawBanner(): ReactNode {
   const status = useOpenClawStatus();
   const { connection, deleted } = useOpenClawHomeActions();
-  useCommand(connection && { ...connection, id: "openclawConnection", group: "Home" });
-  useCommand(deleted && { ...deleted, id: "openclawDeleted", group: "Home" });
+  useCommand(connection && { ...connection, id: "openclawConnection", group: "General" });
+  useCommand(deleted && { ...deleted, id: "openclawDeleted", group: "General" });
 
   if (!status) return null;
   if (!status.running) return status.reads === "database" && <AtRest hasDeleted={!!deleted} />;
@@ -63,7 +63,8 @@ function Detached({ status: { connection, problem, needsToken } }: { status: Ope
   if (connection === "off" || connection === "connecting") {
     return (
       <Notice banner tone="accent" icon={Plug} actions={actions}>
-        OpenClaw is running on this home. Connect to it to send, compact and organise; until then you can only read.
+        OpenClaw is running on this data folder. Connect to it to send, compact and organise; until then you can only
+        read.
       </Notice>
     );
   }

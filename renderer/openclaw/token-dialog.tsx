@@ -22,7 +22,7 @@ export function TokenDialog({ onClose }: { onClose(): void }): ReactNode {
   return (
     <Dialog
       title="OpenClaw's token"
-      description="It goes only to the gateway on this home, and is not saved."
+      description="It goes only to the gateway on this data folder, and is not saved."
       footer={footer}
       onClose={onClose}
     >

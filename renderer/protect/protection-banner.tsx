@@ -16,7 +16,7 @@ export function ProtectionBanner(): ReactNode {
   const agents = useGatewayQuery("protect.list", {}).data ?? [];
   const wasOffered = usePreferences((preferences) => preferences.protectionOffered);
   const [dismissed, setDismissed] = useState<(string | undefined)[]>([]);
-  useCommand({ id: "protection", title: "Protect your agents' rules", group: "Home", run: showProtection });
+  useCommand({ id: "protection", title: "Protect your agents' rules", group: "General", run: showProtection });
 
   const troubled = agents.find(
     ({ state, detail }) => (state === "failing" || state === "needs-action") && !dismissed.includes(detail),

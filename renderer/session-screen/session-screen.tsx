@@ -45,7 +45,7 @@ function NoSession(): ReactNode {
     <div className="flex flex-1 animate-appear-late">
       <EmptyState
         icon={MessagesSquare}
-        title={empty ? "No sessions in this home" : "No session is open"}
+        title={empty ? "No sessions in this data folder" : "No session is open"}
         actions={actions}
       >
         {empty ? `Sessions kept in ${home.path} appear here.` : "Choose one from the list."}

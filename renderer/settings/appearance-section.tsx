@@ -20,7 +20,7 @@ function resetPanes(): void {
 export function AppearanceSection(): ReactNode {
   const theme = usePreferences((preferences) => preferences.theme);
   return (
-    <SettingGroup title="This window" description="Kept on this computer, for every home.">
+    <SettingGroup title="This window" description="Kept on this computer, for every data folder.">
       <SettingRow label="Theme">
         {(control) => (
           <Select

@@ -13,7 +13,7 @@ const USUAL_WINDOW = 200_000;
 const WINDOWS = [4096, 8192, 32_768, 128_000, USUAL_WINDOW, 400_000, 1_000_000];
 
 function Thresholds({ limits }: { limits: Limits }): ReactNode {
-  const { by, window, summary, ledger, flushAt, compactAt } = limits;
+  const { program, window, summary, ledger, flushAt, compactAt } = limits;
   const compacts = compactAt !== null;
   const tail = compacts ? limits.keepRecent : limits.manualKeepRecent;
   const room = (flushAt ?? compactAt ?? window) - (summary ?? 0) - (ledger ?? 0) - tail;
@@ -22,7 +22,11 @@ function Thresholds({ limits }: { limits: Limits }): ReactNode {
     { title: "Ledger, at most", tokens: ledger, fill: "bg-chart-user" },
     { title: "Recent messages", tokens: tail, fill: "bg-chart-assistant" },
     { title: "Room to grow", tokens: Math.max(0, room), fill: "bg-ink/12" },
-    { title: "Flush margin", tokens: compacts && flushAt !== null && compactAt - flushAt, fill: "bg-chart-thinking" },
+    {
+      title: "Note-saving margin",
+      tokens: compacts && flushAt !== null && compactAt - flushAt,
+      fill: "bg-chart-thinking",
+    },
     { title: "Reserve", tokens: compacts && limits.reserve, fill: "bg-chart-system" },
   ].flatMap(({ tokens, ...part }) => (tokens ? { ...part, tokens } : []));
   return (
@@ -30,7 +34,7 @@ function Thresholds({ limits }: { limits: Limits }): ReactNode {
       <p role="status" className="figures">
         {compacts ? (
           <>
-            {by === "openclaw" ? "OpenClaw compacts" : "Compacts"} above{" "}
+            {program ? `${program} compacts` : "Compacts"} above{" "}
             <b className="font-semibold">{formatNumber(compactAt)}</b> tokens
           </>
         ) : (
@@ -91,7 +95,7 @@ export function BudgetGauge(): ReactNode {
       description="How the settings below divide a window, right after a compaction."
       actions={
         <Select
-          aria-label="Window"
+          aria-label="Context window"
           options={options}
           value={String(window)}
           onChange={(size) => setChosen(Number(size))}
@@ -103,7 +107,7 @@ export function BudgetGauge(): ReactNode {
           limits ? (
             <Thresholds limits={ofSession ?? limits} />
           ) : (
-            <p className="px-4 py-3 text-faint">Not known until the fault in the settings is mended.</p>
+            <p className="px-4 py-3 text-faint">Not known until the fault in the settings is fixed.</p>
           )
         }
       </Loaded>

@@ -130,7 +130,7 @@ function Safeguards(): ReactNode {
 function MemoryFlush(): ReactNode {
   return (
     <SettingGroup
-      title="Memory flush"
+      title="Saving notes"
       description="A silent turn in which the agent saves lasting notes to its workspace."
     >
       <SwitchSetting
@@ -141,26 +141,26 @@ function MemoryFlush(): ReactNode {
       <TextSetting
         path={at("memoryFlush.softThresholdTokens")}
         form="number"
-        label="Flush margin"
+        label="Note-saving margin"
         hint="How many tokens before the compaction threshold it runs."
       />
       <ModelSetting
         setting={useSetting(at("memoryFlush.model"))}
-        label="Flush model"
+        label="Note-saving model"
         hint="A model named here is used alone, so a local one never falls back to a paid one."
         none="The session's model"
       />
       <TextSetting
         path={at("memoryFlush.prompt")}
         form="paragraph"
-        label="Flush request"
+        label="Note-saving request"
         hint="What the agent is asked."
         placeholder="Built in"
       />
       <TextSetting
         path={at("memoryFlush.systemPrompt")}
         form="paragraph"
-        label="Flush system prompt"
+        label="Note-saving system prompt"
         hint="Added to the system prompt for that turn."
         placeholder="Built in"
       />

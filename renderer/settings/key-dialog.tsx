@@ -44,7 +44,7 @@ function KeyDialog({ keyName, named, onSaved, onClose }: KeyDialogProps): ReactN
   return (
     <Dialog
       title={`Key for ${provider?.name ?? keyName}`}
-      description="It is kept outside every home, where only you can read it, and is never shown again."
+      description="It is kept outside every data folder, where only you can read it, and is never shown again."
       footer={footer}
       onClose={onClose}
     >

@@ -86,7 +86,7 @@ function ModelList({ value, none, onChange }: ModelListProps): ReactNode {
             ? `First ${MOST_LISTED} of ${formatNumber(matches.length)}`
             : `${matches.length} found`}
         </span>
-        <span>Window · price in / out per million tokens</span>
+        <span>Context window · price in / out per million tokens</span>
       </p>
     </Command>
   );

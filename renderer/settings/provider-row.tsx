@@ -39,7 +39,7 @@ export function ProviderRow({ provider }: { provider: ProviderView }): ReactNode
   const isServer = kind !== "catalogue";
 
   async function forgetKey(keyId: string, title: string): Promise<void> {
-    const description = "It is removed for every home.";
+    const description = "It is removed for every data folder.";
     if (await confirm({ title, description, action: "Remove", danger: true })) {
       removeKey.mutate({ provider: keyId });
     }
@@ -130,7 +130,7 @@ export function ProviderRow({ provider }: { provider: ProviderView }): ReactNode
           <TextSetting
             path={["models", "providers", id, "contextWindow"]}
             form="number"
-            label={`Window on ${name}`}
+            label={`Context window on ${name}`}
             hint="In tokens, for models that have none in config. Ollama is asked for this much; other servers may give less."
             placeholder="Automatic"
           />

@@ -31,7 +31,7 @@ export function SessionsSection(): ReactNode {
             path="session.reset.atHour"
             form="number"
             label="Hour of the daily reset"
-            hint="From 0 to 23, by the clock of the gateway's computer."
+            hint="From 0 to 23, by the clock of the computer that runs the session."
             placeholder="4"
           />
         )}
@@ -67,13 +67,13 @@ export function SessionsSection(): ReactNode {
           path="agents.defaults.workspace"
           form="text"
           label="Folder"
-          hint="Absolute, or inside the home. The agent's tools cannot leave it."
+          hint="Absolute, or inside the data folder. The agent's tools cannot leave it."
           placeholder="workspace"
         />
         <ChoiceSetting
           path="agents.defaults.sandbox.workspaceAccess"
           label="Access"
-          hint="Without writing there is no memory flush."
+          hint="Without writing, it cannot save notes before a compaction."
           choices={{ rw: "Read and write", ro: "Read only", none: "None" }}
         />
       </SettingGroup>

@@ -26,7 +26,7 @@ function HomeSettings({ children }: { children: ReactNode }): ReactNode {
           {unavailable && <Notice icon={Lock}>{unavailable}</Notice>}
           {children}
           <p className="text-sm text-faint">
-            Changes are saved at once to this home's tidemark.json. Its openclaw.json is read, and never changed.
+            Changes are saved at once to this data folder's tidemark.json. Its openclaw.json is read, and never changed.
           </p>
         </>
       )}

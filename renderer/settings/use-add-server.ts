@@ -32,7 +32,7 @@ export function useAddServer(): UseMutationResult<ServedModel[], Error, NewServe
     if ((await gateway.call("models.keys", {})).includes(id)) {
       throw new GatewayError(
         "conflict",
-        `A key is stored for a server called ${id} in another home. Choose another name.`,
+        `A key is stored for a server called ${id} in another data folder. Choose another name.`,
       );
     }
     const found: Discovery = modelId

@@ -56,15 +56,15 @@ export function AgentsSection(): ReactNode {
         return (
           <SettingGroup
             title="Other agents"
-            description="Listed beside every home. Their transcripts are never written, and their keys never read."
+            description="Listed beside every data folder. Their transcripts are never written, and their keys never read."
           >
             {programs.map((source) => (
               <ProgramRow key={source.id} source={source} />
             ))}
             {programs.length === 0 && (
               <p className="px-4 py-3 text-sm text-faint">
-                This home is open alone, as the sample is, or one named with --home. Open another from the menu at the
-                top left to see other agents beside it.
+                This data folder is open alone, as the sample is, or one named with --home. Open another from the menu
+                at the top left to see other agents beside it.
               </p>
             )}
           </SettingGroup>

@@ -36,7 +36,7 @@ function useContinue(): (key: string) => Promise<void> {
     const view = useView.getState();
     const transcriptId = view.key === key ? view.transcriptId : undefined;
     if (await goToCopy(() => gateway.call("sources.continue", { key, transcriptId })))
-      showToast("This is a copy, in Tidemark's own home. The original is unchanged.");
+      showToast("This is a copy, in Tidemark's data folder. The original is unchanged.");
   };
 }
 
@@ -55,7 +55,7 @@ export function useContinueActions(
   };
   const copy = {
     title: "Continue in Tidemark",
-    detail: "Work on a copy, in Tidemark's own home",
+    detail: "Work on a copy, in Tidemark's data folder",
     icon: CopyPlus,
     run: () => continueHere(key),
   };

@@ -6,9 +6,9 @@ export type Screen = "sessions" | "attention" | "usage" | "storage" | "automatio
 export const INSPECTOR_TABS = [
   { id: "context", title: "Context" },
   { id: "rules", title: "Rules" },
-  { id: "tree", title: "Tree" },
+  { id: "tree", title: "Branches" },
   { id: "compactions", title: "Compactions" },
-  { id: "entry", title: "Entry" },
+  { id: "entry", title: "Details" },
 ] as const;
 export type InspectorTab = (typeof INSPECTOR_TABS)[number]["id"];
 

@@ -44,7 +44,7 @@ export function CleanupSection({ preview }: { preview: UseQueryResult<CleanupPre
     </div>
   );
   return (
-    <SettingGroup title="Cleanup" description="Exactly what the rules below would remove now." actions={actions}>
+    <SettingGroup title="Cleanup" description="Exactly what the settings below would remove now." actions={actions}>
       <Loaded query={preview} label="Looking">
         {({ items, notes }) => (
           <>

@@ -11,7 +11,7 @@ export function RetentionSection({ automatic = false }: { automatic?: boolean })
   const mode = useSetting("session.maintenance.mode", undefined, approve);
   return (
     <SettingGroup
-      title="Rules"
+      title="What to keep"
       description="Pinned, archived, main, running, group and thread sessions are always kept."
     >
       <SettingRow

@@ -22,7 +22,7 @@ const KINDS: Record<StorageKind, { title: string; fill: string }> = {
   trajectory: { title: "Run traces", fill: "bg-chart-summary" },
   unreferenced: { title: "Used by no session", fill: "bg-chart-user" },
   database: { title: "OpenClaw’s database", fill: "bg-chart-other" },
-  other: { title: "Session lists and other files", fill: "bg-chart-system" },
+  other: { title: "Session indexes and other files", fill: "bg-chart-system" },
   trash: { title: "Trash", fill: "bg-chart-thinking" },
 };
 

@@ -37,7 +37,7 @@ async function ask({ items, warnings }: CleanupForecast): Promise<boolean> {
   return confirm({
     title: "Let cleanup remove more?",
     description: sentences.join(" "),
-    action: "Change the rule",
+    action: "Change the setting",
     danger: true,
   });
 }

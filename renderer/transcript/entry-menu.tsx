@@ -38,7 +38,7 @@ export function EntryMenu({ address, entry }: { address: TranscriptAddress; entr
       <MenuItems
         actions={[
           { title: "Show the context here", icon: Layers, run: () => inspect("context") },
-          { title: "Show the stored entry", icon: Braces, run: () => inspect("entry") },
+          { title: "Show details", icon: Braces, run: () => inspect("entry") },
           { title: "Export up to here…", icon: Download, run: () => openExport(address.key, entry.id) },
         ]}
       />

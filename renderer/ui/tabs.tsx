@@ -8,7 +8,7 @@ const VARIANTS = {
   /** A switch inside a pane's padding. */
   segments: {
     list: "mb-2 rounded-md border bg-canvas p-0.5",
-    tab: "h-6 flex-1 rounded-sm",
+    tab: "h-6 flex-auto rounded-sm px-2 whitespace-nowrap",
     content: "-mx-2 px-2 py-0.5",
   },
 };

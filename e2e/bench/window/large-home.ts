@@ -30,7 +30,7 @@ export async function benchLargeHome(bench: Bench): Promise<void> {
       await paintedAt(page, "[role=meter]");
     });
 
-    await window.showTab("Tree");
+    await window.showTab("Branches");
     await paintedAt(page, "[role=option]", "Latest");
     const lists = [
       ["the sessions", window.sessions, 60],

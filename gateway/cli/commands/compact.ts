@@ -22,7 +22,7 @@ export function addCompactCommands(program: Command): void {
     .description("summarise a session's older messages; the full history stays on disk")
     .option("--focus <text>", "what the summary should dwell on")
     .option("--keep <tokens>", "leave this much of the newest conversation as it is", wholeNumber(0))
-    .option("--no-model", "make a local digest, and send nothing anywhere")
+    .option("--no-model", "make an offline summary, and send nothing anywhere")
     .option("--dry-run", "print the summary, and change nothing")
     .addHelpText(
       "after",
@@ -61,7 +61,7 @@ async function compact(invocation: Invocation, typedKey: string, options: Compac
     if (options.model && !status.unavailable.preview) {
       const { model } = await gateway.call("compaction.plan", cut);
       if (model) await invocation.share();
-      warn(model ? `Summarising with ${model}.` : "No model is set, so the summary is a local digest.");
+      warn(model ? `Summarising with ${model}.` : "No model is set, so this is an offline summary.");
     }
     printWarnings((await gateway.call("transcript.page", { key, limit: 1 })).problems);
     // Between two calls, the gateway has nothing to cancel.
@@ -70,7 +70,7 @@ async function compact(invocation: Invocation, typedKey: string, options: Compac
     report(result, () => describe(result, status.unavailable.undo ? "" : `\nTo go back: tidemark undo ${key}`));
   } catch (error) {
     if (!(error instanceof GatewayError && error.details.offerDigest)) throw error;
-    throw new GatewayError(error.code, `${error.message}\nTo compact with a local digest instead, add --no-model.`);
+    throw new GatewayError(error.code, `${error.message}\nTo compact with an offline summary instead, add --no-model.`);
   } finally {
     stopProgress();
     stopListening();

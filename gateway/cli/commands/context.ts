@@ -60,7 +60,7 @@ function describeBreakdown({ subjects, tools, notes, prompt, promptRest }: Conte
     return [estimate(item.tokens), item.name, describeFill(item, estimate) + superseded];
   };
   const parts = prompt.map((part) => [estimate(part.tokens), namePromptPart(part)]);
-  const rest = parts.length > 0 && promptRest > 0 ? [[estimate(promptRest), "Not itemised"]] : [];
+  const rest = parts.length > 0 && promptRest > 0 ? [[estimate(promptRest), "Everything else"]] : [];
   const sections = {
     "FILE OR COMMAND": subjects.map(describeItem),
     TOOL: tools.map(describeItem),

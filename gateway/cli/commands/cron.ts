@@ -66,7 +66,7 @@ export function addCronCommands(program: Command): void {
     [
       "allow",
       "automation.allow",
-      "let a job, heartbeat or webhook run in a home that Tidemark did not create",
+      "let a job, heartbeat or webhook run in a data folder that Tidemark did not create",
       "Allowed",
     ],
   ] as const) {

@@ -9,7 +9,7 @@ const NAME = /^[^\s:]+(?::\S+)?$/;
 export function addKeysCommands(program: Command): void {
   const keys = program
     .command("keys")
-    .description("list, store or remove API keys; they are kept outside every home")
+    .description("list, store or remove API keys; they are kept outside every data folder")
     .addHelpText(
       "after",
       examples("tidemark keys set anthropic:work < key.txt", 'tidemark send main "/auth anthropic:work"'),

@@ -16,7 +16,7 @@ interface LogOptions extends GlobalOptions {
 export function addLogsCommand(program: Command): void {
   program
     .command("logs")
-    .description("print the home's log; with --json, one object a line")
+    .description("print the data folder's log; with --json, one object a line")
     .option("-f, --follow", "keep printing what is added, until Ctrl-C")
     .option("--limit <count>", "how many earlier lines to print", wholeNumber(0), 200)
     .addHelpText("after", examples("tidemark logs --follow", "tidemark logs --json --limit 1000"))

@@ -51,7 +51,7 @@ test("with a gateway running, changes go through it, also with --store", async (
   await expect.poll(() => server.output.stdout, { timeout: 45_000 }).toContain('"http://127.0.0.1:');
   expect(server.output.stderr).toBe("");
   const elsewhere = await shell.run("sessions", "cleanup", "--store", store, "--home", shell.folder);
-  expect(elsewhere.stderr).toContain("A gateway is running");
+  expect(elsewhere.stderr).toContain("Tidemark is running");
   expect(await shell.json("sessions", "cleanup", "--store", store)).toMatchObject({ agentId: "work", pruned: 1 });
   expect(await shell.json("agents", "delete", "work")).toMatchObject({ sessionCount: 1 });
   expect(JSON.parse(readFileSync(join(shell.home, "tidemark/lock"), "utf8")).pid).toBe(server.child.pid);

@@ -94,7 +94,9 @@ export function addMaintenanceCommands(program: Command, sessions: Command): voi
 
   program
     .command("doctor")
-    .description("check the config, stores, transcripts and locks; exits with 1 if an error or a warning is left")
+    .description(
+      "check the config, session indexes, transcripts and locks; exits with 1 if an error or a warning is left",
+    )
     .option("--fix", "put right what can be put right with nothing lost")
     .action(({ fix }: { fix?: boolean }, command: Command) =>
       withGateway(command, { diagnoses: true }, async ({ gateway, report }) => {
@@ -124,7 +126,10 @@ async function withStore(
   const isServed = await isListening(socketAddress(itsHome));
   if (home === undefined || realPathOf(home) === itsHome) command.parent?.parent?.setOptionValue("home", itsHome);
   else if (isServed || openClawFinder(itsHome, join(itsHome, "openclaw.json"))()) {
-    throw new GatewayError("busy", `A gateway is running on ${itsHome}, which holds that store. Leave out --home.`);
+    throw new GatewayError(
+      "busy",
+      `Tidemark is running on ${itsHome}, which holds that session index. Leave out --home.`,
+    );
   }
   return withGateway(command, { store: isServed ? undefined : path }, (invocation) => work(invocation, agentId));
 }

@@ -13,7 +13,7 @@ const READS: Record<OpenClawStatus["reads"], string> = {
 export function addOpenClawCommands(program: Command): void {
   const openclaw = program
     .command("openclaw")
-    .description("work with an OpenClaw home: its gateway, its deleted sessions, and copies of its sessions")
+    .description("work with an OpenClaw data folder: its gateway, its deleted sessions, and copies of its sessions")
     .addHelpText("after", examples("tidemark openclaw connect", "tidemark openclaw continue agent:main:main"));
 
   openclaw
@@ -27,7 +27,7 @@ export function addOpenClawCommands(program: Command): void {
 
   openclaw
     .command("connect")
-    .description("pair with the gateway on this home; the window then connects whenever it runs")
+    .description("pair with the gateway on this data folder; the window then connects whenever it runs")
     .option("--token-stdin", "read the token from standard input, if openclaw.json does not hold it")
     .action(({ tokenStdin }: { tokenStdin?: boolean }, command: Command) =>
       withGateway(command, { modernNode: true }, async ({ gateway, report }) => {
@@ -38,7 +38,7 @@ export function addOpenClawCommands(program: Command): void {
 
   openclaw
     .command("disconnect")
-    .description("stop connecting to the gateway on this home, and forget the token that it issued")
+    .description("stop connecting to the gateway on this data folder, and forget the token that it issued")
     .action((_options, command: Command) =>
       withGateway(command, {}, async ({ gateway, report }) =>
         report(await gateway.call("openclaw.disconnect", {}), () => "Disconnected."),
@@ -59,7 +59,7 @@ export function addOpenClawCommands(program: Command): void {
 
   openclaw
     .command("continue")
-    .description("copy a session into Tidemark's own home, to go on with it there")
+    .description("copy a session into Tidemark's data folder, to go on with it there")
     .argument("<key>", "the session")
     .option("--key <key>", "the copy's key (default: made from the session's title)")
     .action((key: string, options: { key?: string }, command: Command) =>

@@ -24,13 +24,13 @@ const DEFAULT_PORT = 8437;
 export function addServeCommand(program: Command): void {
   program
     .command("serve")
-    .description("run the gateway without a window, and offer its interface to a browser")
+    .description("run Tidemark without a window, and offer its interface to a browser")
     .option("--port <number>", "the port; 0 takes any free one", wholeNumber(0, 65_535), DEFAULT_PORT)
     .option("--host <address>", "the address to listen on", parseHost, "127.0.0.1")
     .addOption(
       new Option("--token <token>", "what clients must show; a new one is made if none is given").env("TIDEMARK_TOKEN"),
     )
-    .option("--remember", "use the port and the token with which this home was first served this way")
+    .option("--remember", "use the port and the token with which this data folder was first served this way")
     .option("--public-url <url>", "where a TLS proxy offers this server; may be repeated", addPublicUrl)
     .addHelpText("after", examples("tidemark serve", "tidemark serve --public-url https://tidemark.example.com"))
     .action(serve);

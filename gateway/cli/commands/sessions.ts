@@ -53,7 +53,7 @@ export function addSessionsCommand(program: Command): Command {
     .option("--limit <count>", 'the most to list, or "all"', parseLimit, 100)
     .addOption(new Option("--sort <order>", "what comes first (default: recency)").choices(SESSION_ORDERS))
     .option("--codex", "print JSON in Codex's thread shape, with times in seconds")
-    .option("--verbose", "name the stores that were read, on stderr")
+    .option("--verbose", "name the session indexes that were read, on stderr")
     .addHelpText(
       "after",
       examples("tidemark sessions --active 120", "tidemark sessions --json --limit all", "tidemark sessions pin KEY"),

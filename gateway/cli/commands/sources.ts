@@ -36,7 +36,7 @@ export function addSourcesCommands(program: Command): void {
 
   sources
     .command("continue <key>")
-    .description("copy a session of any source into Tidemark's own home, to go on with it there")
+    .description("copy a session of any source into Tidemark's data folder, to go on with it there")
     .option("--key <key>", "the copy's key (default: made from the session's title)")
     .action((key: string, options: { key?: string }, command: Command) =>
       withGateway(command, { programs: true }, async ({ gateway, report }) =>

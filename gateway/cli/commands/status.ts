@@ -11,14 +11,14 @@ interface StatusReport extends HomeStatus {
 
 const WRITERS: Record<HomeStatus["writer"], string> = {
   tidemark: "made by Tidemark",
-  openclaw: "made through the OpenClaw gateway that is running on this home",
+  openclaw: "made through the OpenClaw gateway that is running on this data folder",
   none: "not possible now",
 };
 
 export function addStatusCommand(program: Command): void {
   program
     .command("status")
-    .description("show the home, its gateway, its stores and any work in progress")
+    .description("show the data folder, its sessions and any work in progress")
     .action((_options, command: Command) =>
       withGateway(command, {}, async ({ gateway, status, report }) => {
         const activities = await gateway.call("activity.list", {});
@@ -29,9 +29,9 @@ export function addStatusCommand(program: Command): void {
 
 function describe(status: StatusReport): string {
   return formatTable([
-    ["Home", status.path],
+    ["Data folder", status.path],
     ["Host", status.host],
-    ["Gateway", status.running ? `running, process ${status.pid}` : "not running; each command opens its own"],
+    ["Tidemark", status.running ? `running, process ${status.pid}` : "not running; commands work without it"],
     ["Changes", WRITERS[status.writer]],
     ...[...new Set(Object.values(status.unavailable))].map((reason) => ["", reason]),
     ...status.agents.map(({ id, sessionCount, storePath }) => [

@@ -23,7 +23,7 @@ export async function undoCompaction(
   if (!before.whole) {
     throw new GatewayError(
       "not-found",
-      "The transcript from before this compaction is no longer in the home, so it cannot be undone.",
+      "The transcript from before this compaction is no longer in the data folder, so it cannot be undone.",
     );
   }
   await moveTo(core, past.session, before);

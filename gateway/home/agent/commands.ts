@@ -43,7 +43,7 @@ function compactNow({ compaction }: AgentParts, key: string, argument: string): 
       if (!(error instanceof GatewayError && error.details.offerDigest)) throw error;
       throw new GatewayError(
         error.code,
-        `${error.message}\nFor a digest made without a model, use /compact --no-model.`,
+        `${error.message}\nFor an offline summary, made without a model, use /compact --no-model.`,
         error.details,
       );
     });

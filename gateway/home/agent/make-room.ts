@@ -23,7 +23,9 @@ interface Need {
 }
 
 function outOfRoom(cause: string, offerDigest?: boolean): GatewayError {
-  const compact = offerDigest ? "/compact (or /compact --no-model, for a digest made without a model)" : "/compact";
+  const compact = offerDigest
+    ? "/compact (or /compact --no-model, for an offline summary, made without a model)"
+    : "/compact";
   return new GatewayError(
     "too-large",
     `The conversation no longer fits the model. ${cause}\nNothing was lost. You can retry, ${compact}, or start over with /new.`,

@@ -50,7 +50,7 @@ export async function describeStatus(core: Core, key: string): Promise<string> {
     ownKey && `Key: ${ownKey}`,
     !mayDeliver(core.config.get(), key, row) && "Send policy: replies are not delivered",
     cost && `Last turn: $${cost.toFixed(4)}`,
-    `Store: ${agent.path} on ${hostname()}`,
+    `Session index: ${agent.path} on ${hostname()}`,
   ]);
 }
 

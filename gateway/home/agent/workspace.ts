@@ -79,7 +79,7 @@ export class Workspace {
   #locate(path: string): string {
     const real = realPathOf(resolve(this.root, path));
     if (!isInside(this.root, real)) throw new Error(`${path} is outside the workspace.`);
-    if (this.#isOffLimits(real)) throw new Error(`${path} belongs to the gateway, and is not open to tools.`);
+    if (this.#isOffLimits(real)) throw new Error(`${path} belongs to Tidemark, and is not open to tools.`);
     // A link that is still there after resolving points at nothing yet, perhaps outside.
     if (lstatSync(real, { throwIfNoEntry: false })?.isSymbolicLink()) throw new Error(`${path} is a broken link.`);
     return real;

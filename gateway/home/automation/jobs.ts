@@ -48,7 +48,7 @@ export class JobFile {
       const content = this.#read();
       const jobs = change(content.jobs);
       if (jobs.length > MAX_JOBS)
-        throw new GatewayError("too-large", `A home holds ${MAX_JOBS} jobs at most. Delete one first.`);
+        throw new GatewayError("too-large", `A data folder holds ${MAX_JOBS} jobs at most. Delete one first.`);
       await writeConfigFile(this.#path, { ...content, jobs });
       this.#core.events.emit({ type: "automation.changed" });
     });

@@ -61,8 +61,11 @@ export async function restoreEntry(parts: MaintenanceParts, entry: TrashEntry): 
   const { core, trash } = parts;
   const agent = await writableAgent(core, entry.agentId);
   if (!isFrom(core, agent, entry)) {
-    const origin = entry.storePath ?? "a store inside the home";
-    throw new GatewayError("conflict", `This came from ${origin}, not ${agent.path}. Name its store with --store.`);
+    const origin = entry.storePath ?? "a session index inside the data folder";
+    throw new GatewayError(
+      "conflict",
+      `This came from ${origin}, not ${agent.path}. Name its session index with --store.`,
+    );
   }
   await core.ownership.claim();
   // Read first, or a missing store would be "recovered" from the very files that come back.

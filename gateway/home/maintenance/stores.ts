@@ -37,7 +37,7 @@ export async function requireAgent({ sessions }: Core, wanted: string): Promise<
   const ids = (await sessions.agents()).map(({ agentId }) => agentId);
   const agentId = wanted.trim().toLowerCase();
   if (ids.includes(agentId)) return agentId;
-  throw new GatewayError("not-found", `There is no agent ${wanted}. This home has: ${ids.join(", ")}.`);
+  throw new GatewayError("not-found", `There is no agent ${wanted}. This data folder has: ${ids.join(", ")}.`);
 }
 
 export async function surveyStore(core: Core, agent: FileSessions): Promise<StoreSnapshot> {

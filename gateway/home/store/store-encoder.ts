@@ -27,7 +27,7 @@ export class StoreEncoder {
     }
     if (others.size > 0) parts.push(encodeMembers([...others]));
     if (sumOf(parts.map(({ length }) => length)) + END.length > MAX_STORE_BYTES) {
-      const message = `The store would grow past ${MAX_STORE_BYTES / 2 ** 20} MB. Nothing was changed. Delete some sessions.`;
+      const message = `The session index would grow past ${MAX_STORE_BYTES / 2 ** 20} MB. Nothing was changed. Delete some sessions.`;
       throw new GatewayError("too-large", message);
     }
     const [first, ...rest] = parts;

@@ -79,7 +79,7 @@ export function protectOpenClaw(parts: Parts, sources: OpenClawSources): Protect
     if (sources.isRemote) return "This gateway is remote. Run `tidemark protect openclaw` on its own machine.";
     return existsSync(config.basePath)
       ? undefined
-      : "The open home is not OpenClaw's. Open OpenClaw's home to protect it.";
+      : "The open data folder is not OpenClaw's. Open OpenClaw's data folder to protect it.";
   }
 
   /** Our code records every turn, so a later turn than its last record went without it. */

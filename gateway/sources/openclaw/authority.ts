@@ -11,10 +11,10 @@ const OWN_ONLY: Partial<Record<Action, string>> = {
   undo: `OpenClaw's gateway cannot undo a compaction. ${CONTINUE}`,
   pinMessage: "Nothing can be kept on a remote gateway. Run Tidemark on its machine, or Continue in Tidemark.",
   branch: `OpenClaw holds this session. ${CONTINUE}`,
-  import: "OpenClaw holds this home's sessions. Open Tidemark's own home to import there.",
+  import: "OpenClaw holds this data folder's sessions. Open Tidemark's data folder to import there.",
   delete: "Delete it in OpenClaw, which holds it.",
-  maintain: "OpenClaw cleans up this home itself.",
-  automate: "OpenClaw runs this home's schedules and webhooks.",
+  maintain: "OpenClaw cleans up this data folder itself.",
+  automate: "OpenClaw runs this data folder's schedules and webhooks.",
   configure: "OpenClaw's settings apply while it runs the sessions. Change them in its openclaw.json.",
 };
 

@@ -63,14 +63,14 @@ export class FileSessions implements AgentSessions {
     if (!this.#staysInside(path)) {
       return new FileSource(
         `${path}.local.jsonl`,
-        `${fileNameOf(path)} is a link to a file outside this home, which Tidemark does not follow.`,
+        `${fileNameOf(path)} is a link to a file outside this data folder, which Tidemark does not follow.`,
       );
     }
     const elsewhere = stated && !IN_SOME_HOME.test(stated) && resolve(this.folder, stated) !== path;
     return new FileSource(
       path,
       elsewhere
-        ? `The session's row points to ${stated}, which is not a transcript of this home. Tidemark uses ${fileNameOf(path)} here instead.`
+        ? `The session's row points to ${stated}, which is not a transcript of this data folder. Tidemark uses ${fileNameOf(path)} here instead.`
         : undefined,
     );
   }

@@ -89,7 +89,7 @@ export async function checkFullness(
   return {
     kind: "full",
     reason: `${size} ${outlook}`,
-    remedy: limits?.by === "tidemark" ? "compact" : "handoff",
+    remedy: limits && !limits.program ? "compact" : "handoff",
     causes: [`${row.sessionId} ${compactionCount}`],
   };
 }

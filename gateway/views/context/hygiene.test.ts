@@ -37,7 +37,7 @@ test("says why each message is left out", () => {
   );
   expect(messages.map(({ entryId }) => entryId)).toEqual(["e0", "e7", "e8"]);
   expect([...omitted.values()]).toEqual([
-    "written by the gateway, not the model",
+    "written by the program, not the model",
     "aborted reply",
     "tool result without its call",
     "failed reply",

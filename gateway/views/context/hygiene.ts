@@ -50,7 +50,7 @@ function reasonToOmit(message: Message, next: Message | undefined): string | und
   if (role === "unknown") return "unknown role";
   if (message.excluded) return isStoppedReply(message) ? "aborted reply" : "marked as not for the model";
   if (role === "toolResult" || role === "bashExecution" || message.sentAsIs) return undefined;
-  if (isInjectedReply(message)) return "written by the gateway, not the model";
+  if (isInjectedReply(message)) return "written by the program, not the model";
   if (role === "assistant" && message.outcome === "error") return "failed reply";
   if (isStoppedReply(message) && blocks.length === 0) return "aborted reply";
   if (isSilentReply(message)) return "silent reply";

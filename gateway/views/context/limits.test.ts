@@ -100,10 +100,10 @@ describe("OpenClaw's limits", () => {
     home.addSession("agent:main:main", [user("go"), assistant("done", usage(900))], { contextTokens: 64_000 });
     const gateway = await home.open();
     const shown = async () => (await gateway.call("context.gauge", { key: "main" })).budget;
-    expect(await shown()).toMatchObject({ by: "tidemark", keepRecent: 700, ledger: 6400 });
+    expect(await shown()).toMatchObject({ keepRecent: 700, ledger: 6400 });
 
     home.write(...gatewayLock(9, home.path));
-    expect(await shown()).toMatchObject({ by: "openclaw", compactAt: 45_000, keepRecent: 20_000, ledger: null });
+    expect(await shown()).toMatchObject({ program: "OpenClaw", compactAt: 45_000, keepRecent: 20_000, ledger: null });
     expect(await gateway.call("context.budget", { window: 64_000 })).toEqual(await shown());
   });
 });

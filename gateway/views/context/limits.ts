@@ -16,7 +16,6 @@ export function ownLimits(
   const budget = budgetFor(settings, window, fixedTokens);
   return {
     ...budget,
-    by: "tidemark",
     compactAt: settings.enabled ? budget.compactAt : null,
     flushAt: settings.enabled && settings.memoryFlush.enabled && canWrite ? budget.flushAt : null,
   };
@@ -31,7 +30,7 @@ export function openClawLimits(settings: CompactionConfig, window: number, relea
     ? thresholdsOfJuly(settings, window, roomyReserve)
     : laterThresholds(settings, window, isBefore("2026.9") ? roomyReserve : Math.floor(window / 4));
   return {
-    by: "openclaw",
+    program: "OpenClaw",
     window,
     reserve: window - compactAt,
     keepRecent,

@@ -36,7 +36,7 @@ test("an entry that no request holds is not in context, and says why", async () 
     failed: "failed reply",
     stopped: "aborted reply",
     silent: "silent reply",
-    record: "a record, not a message",
+    record: "a log entry, not a message",
     call: "context",
     between: "context",
     late: "context",

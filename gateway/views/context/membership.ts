@@ -13,7 +13,7 @@ import { findEarlierStretches } from "./rotations.ts";
 /** By entry id. An entry that is missing is outside the context. */
 export type EntryStates = Map<string, EntryState>;
 
-const NOT_A_MESSAGE = "a record, not a message";
+const NOT_A_MESSAGE = "a log entry, not a message";
 
 /**
  * Where entries of any transcript or branch stand to the session's next request. With `at`, to the context of

@@ -82,7 +82,7 @@ export class ContextViews {
     const fixedTokens = ownFixed ?? measured.fixedTokens;
     const limits = session && window ? await this.limits(window, { agentId: session.agentId, fixedTokens }) : null;
     // What another program sent, and a provider counted, was not cut by our rules.
-    const isOurs = limits?.by === "tidemark" && (ownFixed !== undefined || !measured.messages.some(findReportedSize));
+    const isOurs = limits && !limits.program && (ownFixed !== undefined || !measured.messages.some(findReportedSize));
     if (!isOurs || measured.messages.length === 0) return { ...measured, model, window, limits };
     const messages = await this.#shorten(measured, limits.window, fixedTokens);
     return {

@@ -121,6 +121,8 @@ function eventText(entry: Entry): string | undefined {
   return entry.type === "event" ? entry.text : undefined;
 }
 
+const MODEL_SNAPSHOT = "model-snapshot";
+
 function recordText(customType: string, data: Record<string, unknown>): string {
   const outcome = [data.outcome, data.outcome === "cancelled" || data.reason].map(asString).filter(Boolean).join(": ");
   switch (customType) {
@@ -133,9 +135,11 @@ function recordText(customType: string, data: Record<string, unknown>): string {
     case ATTEMPT:
       return `Compaction ${outcome}`;
     case FLUSH:
-      return `Memory flush ${outcome}`;
+      return `Saving notes ${outcome}`;
+    case MODEL_SNAPSHOT:
+      return `Model in use: ${[data.provider, data.modelId].map(asString).filter(Boolean).join("/") || "not recorded"}`;
     default:
-      return `Record: ${customType}`;
+      return `Log entry, not sent to the model: ${customType}`;
   }
 }
 

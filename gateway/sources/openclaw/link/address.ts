@@ -19,11 +19,12 @@ export interface OpenClawAddress {
  */
 export function localAddress({ home, env, config, ownership, trust }: Core, typed?: string): OpenClawAddress {
   const running = ownership.findOpenClaw();
-  if (!running?.isGateway) throw new GatewayError("disconnected", "No OpenClaw gateway is running on this home.");
+  if (!running?.isGateway)
+    throw new GatewayError("disconnected", "No OpenClaw gateway is running on this data folder.");
   const { gateway } = config.forBrowsing();
   const port = running.port ?? gateway.port;
   if (!port) {
-    const message = `An OpenClaw gateway (process ${running.pid}) is running on this home, so Tidemark writes none of its files, but its port is unknown. Set gateway.port, or stop it.`;
+    const message = `An OpenClaw gateway (process ${running.pid}) is running on this data folder, so Tidemark writes none of its files, but its port is unknown. Set gateway.port, or stop it.`;
     throw new GatewayError("read-only", message);
   }
   const fingerprint = gateway.tls?.enabled ? fingerprintOf(home, gateway.tls.certPath) : undefined;

@@ -9,7 +9,7 @@ const LARGEST_PAGE = 1000;
 const MAX_MESSAGE_CHARS = 500_000;
 
 export const NO_SUMMARY =
-  "OpenClaw's gateway does not send this compaction's summary or say what it kept, so the context shown lacks both. Open the home on the gateway's host to see them.";
+  "OpenClaw's gateway does not send this compaction's summary or say what it kept, so the context shown lacks both. Open the data folder on the gateway's host to see them.";
 
 /** A session's history as its gateway sends it, turned into the lines of a transcript. */
 export class RemoteHistory {
