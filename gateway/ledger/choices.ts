@@ -19,7 +19,7 @@ export type Choices = ReadonlyMap<string, Choice>;
 const UNDOES = { release: "keep", revive: "retire" };
 
 /** Takes choices oldest first. Of a keep and a retirement of one item, the later wins. */
-export function settleChoices(made: Iterable<Choice>): Choices {
+export function resolveChoices(made: Iterable<Choice>): Choices {
   const standing = new Map<string, Choice>();
   for (const choice of made) {
     const { id, action } = choice;
@@ -39,7 +39,7 @@ export function isRetired(choices: Choices, id: string): boolean {
   return choices.get(id)?.action === "retire";
 }
 
-export function isSettled(choices: Choices, id: string): boolean {
+export function isKeptOrRetired(choices: Choices, id: string): boolean {
   return isKept(choices, id) || isRetired(choices, id);
 }
 

@@ -1,7 +1,7 @@
 import { ChangedFiles } from "../conversation/changed-files.ts";
 import { type Message, toolCallsOf } from "../conversation/message.ts";
 import { maskSecrets } from "../secrets.ts";
-import { itemOfValue, type LedgerItem } from "./item.ts";
+import { type LedgerItem, valueToItem } from "./item.ts";
 
 export const DELETED = "deleted";
 export const REMOVES_FILES = /\b(?:rm|mv) /;
@@ -51,7 +51,7 @@ export class FileList {
     const note = (path: string, entryId: string, notes?: string[]): void => {
       const text = this.has(path) ? path : maskSecrets(path);
       this.#files.delete(text);
-      this.#files.set(text, { ...itemOfValue("file", text, entryId), transcriptId, notes });
+      this.#files.set(text, { ...valueToItem("file", text, entryId), transcriptId, notes });
     };
     for (const { path, entryId, deleted } of this.#changes.completedBy(message))
       note(path, entryId, deleted ? [DELETED] : undefined);

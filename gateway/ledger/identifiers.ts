@@ -28,21 +28,21 @@ const SAID = [
 ];
 
 /** The exact values in a text. No secret is ever among them. */
-export function identifiersIn(text: string, opaqueOnly = false): string[] {
-  const shapes = opaqueOnly ? OPAQUE : [...OPAQUE, ...SAID];
+export function findIdentifiers(text: string, opaqueOnly = false): string[] {
+  const patterns = opaqueOnly ? OPAQUE : [...OPAQUE, ...SAID];
   const searched = elideAt(" ", text, SEARCHED_CHARS);
   // Masking costs more than searching, and most texts have nothing to find.
-  const found = /[\d/\\@]/.test(searched) ? wordsShapedAs(shapes, searched) : [];
+  const found = /[\d/\\@]/.test(searched) ? findMatchingWords(patterns, searched) : [];
   if (found.length === 0) return found;
   const masked = maskSecrets(searched).replaceAll(MASK, "\0");
-  return masked === searched ? found : wordsShapedAs(shapes, masked);
+  return masked === searched ? found : findMatchingWords(patterns, masked);
 }
 
-function wordsShapedAs(shapes: RegExp[], text: string): string[] {
+function findMatchingWords(patterns: RegExp[], text: string): string[] {
   const words = text.match(/https?:\/\/[!#-&*-;=?-Z_a-z~\0]+|[\w@~./\\:+\0-]{6,}/g) ?? [];
   const candidates = words.filter((word) => word.length <= MAX_CHARS && !word.includes("\0") && /[\d/\\@]/.test(word));
   const trimmed = candidates.map((word) => word.replace(/^[:+-]+|[.,:;!?*]+$/g, ""));
-  return [...new Set(trimmed.filter((word) => shapes.some((shape) => shape.test(word))))];
+  return [...new Set(trimmed.filter((word) => patterns.some((pattern) => pattern.test(word))))];
 }
 
 /** By who said them; then from both ends, since the first values set up a task and the last are in use. */

@@ -24,7 +24,7 @@ export const RANK = { typed: 0, said: 1, inResult: 2, inCall: 3 };
 export const BYSTANDER = "not the owner";
 
 /** Any message, as it is kept whole. */
-export function itemOfMessage(message: Message, transcriptId?: string): LedgerItem {
+export function messageToItem(message: Message, transcriptId?: string): LedgerItem {
   const { entryId, time, blocks } = message;
   const item = { id: entryId, entryId, transcriptId, kind: "pin" as const, time };
   const { origin, text = "", sender } = speechOf(message) ?? {};
@@ -41,12 +41,12 @@ function nameAuthor({ role }: Message): string {
 }
 
 /** An item that is known by its text, wherever it was said. */
-export function itemOfValue(kind: "file" | "identifier" | "rule" | "pin", text: string, entryId?: string): LedgerItem {
+export function valueToItem(kind: "file" | "identifier" | "rule" | "pin", text: string, entryId?: string): LedgerItem {
   return { id: `${kind}:${createHash("sha256").update(text).digest("hex").slice(0, 12)}`, kind, text, entryId };
 }
 
 /** The id of what a message says besides its rules, which can be retired without them. */
-export function restId(messageId: string): string {
+export function remainderId(messageId: string): string {
   return `${messageId}:rest`;
 }
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { filler } from "../testing/entries.ts";
-import { settleChoices } from "./choices.ts";
+import { resolveChoices } from "./choices.ts";
 import { buildLedger } from "./ledger.ts";
 import { LossCheck, listFacts } from "./losses.ts";
 import { Notes } from "./notes.ts";
@@ -37,7 +37,7 @@ function take(messages, notes = new Notes(), from = 0) {
 
 async function build(messages, { budget = 2000, choices = [], quotes = [], notes = take(messages) } = {}) {
   markQuotedRules(notes, quotes);
-  const request = { notes, choices: settleChoices(choices), tail: new Set(), budget, stateBudget: 400 };
+  const request = { notes, choices: resolveChoices(choices), tail: new Set(), budget, stateBudget: 400 };
   const ledger = await buildLedger({ ...request, kinds: ["request", "file", "identifier"] }, estimateTokens);
   return {
     ...request,
@@ -209,8 +209,8 @@ test("losses: rules first, then those that seem reworded, then attachments and m
     ...said("Here it is: ghp_Zq3vT8xw1LmN5pR7sK2dF9hJ4bC6gY0aEuWi"),
   ]);
   const narrative = "## Preferences\n- Keep old code working alongside the new";
-  const holdings = { texts: [narrative], narrative, entryIds: new Set(), ledger: [] };
-  expect(new LossCheck(listFacts(notes, rules, choices)).report(holdings).items).toMatchObject([
+  const contents = { texts: [narrative], narrative, entryIds: new Set(), ledger: [] };
+  expect(new LossCheck(listFacts(notes, rules, choices)).report(contents).items).toMatchObject([
     { kind: "rule", text: "Never email the landlord.", rewordedAs: undefined },
     { kind: "rule", rewordedAs: "Keep old code working alongside the new" },
     { kind: "attachment", text: "image" },

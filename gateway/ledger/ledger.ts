@@ -2,7 +2,7 @@ import type { FactKind } from "../contract/compaction.ts";
 import { sumOf } from "../shared/units.ts";
 import { type Choices, isRetired } from "./choices.ts";
 import type { LedgerItem } from "./item.ts";
-import { itemOfTyped } from "./losses.ts";
+import { typedMessageToItem } from "./losses.ts";
 import type { Notes, TypedMessage } from "./notes.ts";
 import { renderLedger } from "./render.ts";
 import { type ListedRule, listRules } from "./rule-list.ts";
@@ -45,14 +45,14 @@ export async function buildLedger(
 ): Promise<Ledger> {
   const { notes, choices, tail, budget, stateBudget } = request;
   const rules = listRules(notes, choices);
-  const wordsOf = ({ id, text }: TypedMessage): string =>
+  const quotableText = ({ id, text }: TypedMessage): string =>
     isRetired(choices, id)
       ? ""
       : cutSentences(
           text,
           rules.filter((rule) => rule.retired && rule.id.startsWith(`${id}:`)),
         );
-  const lines = listStateLines(notes, (entryId) => tail.has(entryId), wordsOf);
+  const lines = listStateLines(notes, (entryId) => tail.has(entryId), quotableText);
   const requests = lines.flatMap((line) => line.request ?? []);
   const candidates = { ...request, rules, requests: new Set(requests.map(({ id }) => id)) };
   const fitLedger = (size: number): Promise<Fitted<Pick<Ledger, "items" | "incomplete" | "text">>> =>
@@ -63,15 +63,15 @@ export async function buildLedger(
 
   let ledger = await fitLedger(budget);
   const asked = lines.filter((line) => line.request);
-  const wanting = (await measure(renderState(asked, Number.POSITIVE_INFINITY, tail.size > 0))) - stateBudget / 2;
-  const borrowed = Math.max(0, Math.min(wanting, Math.max(budget * REQUEST_SHARE, budget - ledger.size)));
+  const shortfall = (await measure(renderState(asked, Number.POSITIVE_INFINITY, tail.size > 0))) - stateBudget / 2;
+  const borrowed = Math.max(0, Math.min(shortfall, Math.max(budget * REQUEST_SHARE, budget - ledger.size)));
   if (ledger.size > budget - borrowed) ledger = await fitLedger(budget - borrowed);
   const allChars = sumOf(lines.map(({ label, text }) => label.length + text.length + 20)) + 100;
   const state = await fitTo(stateBudget + borrowed, allChars, measure, (chars) => ({
     text: renderState(lines, chars, tail.size > 0),
   }));
   const quoted = requests.map((message) => ({
-    ...itemOfTyped(message),
+    ...typedMessageToItem(message),
     notes: undefined,
     open: true,
     partial: !state.text.includes(message.text) || undefined,

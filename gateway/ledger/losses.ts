@@ -3,17 +3,17 @@ import { MASK } from "../secrets.ts";
 import { maskedEnds, previewOf } from "../text.ts";
 import { type Choices, isKept, isRetired, listKept } from "./choices.ts";
 import { rankIdentifiers } from "./identifiers.ts";
-import { BYSTANDER, type LedgerItem, restId, toFact } from "./item.ts";
+import { BYSTANDER, type LedgerItem, remainderId, toFact } from "./item.ts";
 import type { Notes, TypedMessage } from "./notes.ts";
 import { isInForce, type ListedRule } from "./rule-list.ts";
 import { isRule } from "./rules/resolve-rules.ts";
 import { splitSentences } from "./rules/sentences.ts";
 import { TextFinder } from "./text-finder.ts";
-import { cutSentences, listTerms, measureLikeness, normalised } from "./wording.ts";
+import { cutSentences, listTerms, measureSimilarity, normaliseText } from "./wording.ts";
 
 const MAX_ITEMS = 500;
 const ITEM_CHARS = 4000;
-const REWORDED_LIKENESS = 0.5;
+const REWORDED_SIMILARITY = 0.5;
 /** A shorter message, such as "yes", is found in any text. */
 export const MIN_FOUND_CHARS = 10;
 export const LOSS_KINDS: FactKind[] = ["rule", "pin", "file", "attachment", "secret", "request", "identifier"];
@@ -40,8 +40,9 @@ export function listFacts(notes: Notes, rules: readonly ListedRule[], choices: C
     accounted.set(entryId, [...(accounted.get(entryId) ?? []), rule]);
   }
   const messages = [...notes.messages.values()];
-  const saysMore = ({ id, text }: TypedMessage): boolean => cutSentences(text, accounted.get(id) ?? []) !== "";
-  const unsettled = ({ id }: { id: string }): boolean => !isRetired(choices, id) && !isRetired(choices, restId(id));
+  const hasRemainder = ({ id, text }: TypedMessage): boolean => cutSentences(text, accounted.get(id) ?? []) !== "";
+  const isNotRetired = ({ id }: { id: string }): boolean =>
+    !isRetired(choices, id) && !isRetired(choices, remainderId(id));
   const kept = listKept(choices).filter(({ kind }) => kind === "pin");
   return [
     ...inForce.map(({ item }) => item),
@@ -49,12 +50,20 @@ export function listFacts(notes: Notes, rules: readonly ListedRule[], choices: C
     ...notes.files.items.filter(({ notes: gone }) => !gone),
     ...messages.flatMap(listAttachments),
     ...messages.flatMap(listMaskedKeys),
-    ...messages.filter((message) => saysMore(message) && !isKept(choices, message.id)).map(itemOfTyped),
+    ...messages.filter((message) => hasRemainder(message) && !isKept(choices, message.id)).map(typedMessageToItem),
     ...rankIdentifiers(notes),
-  ].filter(unsettled);
+  ].filter(isNotRetired);
 }
 
-export function itemOfTyped({ id, text, transcriptId, time, sender, bystander, question }: TypedMessage): LedgerItem {
+export function typedMessageToItem({
+  id,
+  text,
+  transcriptId,
+  time,
+  sender,
+  bystander,
+  question,
+}: TypedMessage): LedgerItem {
   const [author, notes] = [bystander ? BYSTANDER : undefined, question ? [`in reply to "${question}"`] : undefined];
   return { id, kind: "request", text, entryId: id, transcriptId, time, sender, author, notes };
 }
@@ -85,13 +94,13 @@ export class LossCheck {
 
   constructor(facts: readonly LedgerItem[]) {
     this.facts = facts;
-    this.#wordings = new Map(facts.map((fact) => [fact, normalised(fact.text)]));
+    this.#wordings = new Map(facts.map((fact) => [fact, normaliseText(fact.text)]));
     this.#finder = new TextFinder(this.#wordings.values());
   }
 
   /** The facts that the model does not have word for word. */
   findMissing({ texts, entryIds, ledger }: ModelInput): LedgerItem[] {
-    const found = this.#finder.foundIn(normalised(texts.join("\n")));
+    const found = this.#finder.foundIn(normaliseText(texts.join("\n")));
     const carried = new Set(
       ledger.flatMap(({ kind, partial, entryId }) => (kind === "request" && !partial ? entryId : [])),
     );
@@ -111,7 +120,7 @@ export class LossCheck {
       .slice(0, MAX_ITEMS)
       .map(
         (fact): LostFact => ({
-          ...showFact(fact),
+          ...toMaskedFact(fact),
           rewordedAs: fact.kind === "rule" ? findRewording(fact.text) : undefined,
         }),
       );
@@ -123,7 +132,7 @@ export class LossCheck {
   }
 }
 
-export function showFact(item: LedgerItem): Fact {
+export function toMaskedFact(item: LedgerItem): Fact {
   return { ...toFact(item), text: maskedEnds(item.text, ITEM_CHARS) };
 }
 
@@ -132,10 +141,10 @@ export function createRewordingFinder(narrative: string): (rule: string) => stri
   const sentences = splitSentences(narrative).map(({ text }) => ({ text, terms: new Set(listTerms(text)) }));
   return (rule) => {
     const terms = listTerms(rule);
-    let [best, bestLikeness]: [string | undefined, number] = [undefined, REWORDED_LIKENESS];
+    let [best, bestSimilarity]: [string | undefined, number] = [undefined, REWORDED_SIMILARITY];
     for (const sentence of sentences) {
-      const likeness = sentence.text.startsWith("#") ? 0 : measureLikeness(terms, sentence.terms);
-      if (likeness >= bestLikeness) [best, bestLikeness] = [sentence.text, likeness];
+      const similarity = sentence.text.startsWith("#") ? 0 : measureSimilarity(terms, sentence.terms);
+      if (similarity >= bestSimilarity) [best, bestSimilarity] = [sentence.text, similarity];
     }
     return best?.replace(/^[-*] |\*\*/g, "");
   };

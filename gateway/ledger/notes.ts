@@ -12,9 +12,9 @@ import {
 import { maskKeys } from "../secrets.ts";
 import { elideAt, tailOf } from "../text.ts";
 import { FileList } from "./files.ts";
-import { identifiersIn } from "./identifiers.ts";
-import { itemOfValue, type LedgerItem, RANK } from "./item.ts";
-import { afterMessage, afterRequest, judgeReply, NO_PROGRESS, type Progress, type Unanswered } from "./progress.ts";
+import { findIdentifiers } from "./identifiers.ts";
+import { type LedgerItem, RANK, valueToItem } from "./item.ts";
+import { applyMessage, applyRequest, classifyReply, NO_PROGRESS, type Progress, type Unanswered } from "./progress.ts";
 import { REMINDER_LEAD } from "./render.ts";
 import { findStatements, type Statement } from "./rules/find-rules.ts";
 import { splitSentences } from "./rules/sentences.ts";
@@ -112,11 +112,11 @@ export class Notes {
       return;
     }
     if (message.role === "assistant" && !isInjectedReply(message)) {
-      const unanswered = judgeReply(message);
+      const unanswered = classifyReply(message);
       for (const id of this.progress.awaiting) this.update(id, { unanswered });
     }
-    this.progress = afterMessage(this.progress, message);
-    for (const [values, rank] of identifiers ? findIdentifiers(message) : [])
+    this.progress = applyMessage(this.progress, message);
+    for (const [values, rank] of identifiers ? findAgentIdentifiers(message) : [])
       this.#addIdentifiers(values, rank, message.entryId, transcriptId);
   }
 
@@ -152,15 +152,15 @@ export class Notes {
     const waiting = awaiting.filter((other) => this.messages.get(other)?.unanswered === "waiting");
     for (const passed of waiting.splice(0, waiting.length - MAX_AWAITING))
       this.update(passed, { unanswered: undefined });
-    this.progress = afterRequest(this.progress, id, waiting);
-    this.#addIdentifiers(identifiersIn(text), origin === "owner" ? RANK.typed : RANK.said, id, transcriptId);
+    this.progress = applyRequest(this.progress, id, waiting);
+    this.#addIdentifiers(findIdentifiers(text), origin === "owner" ? RANK.typed : RANK.said, id, transcriptId);
   }
 
   #addIdentifiers(values: string[], rank: number, entryId: string, transcriptId: string | undefined): void {
     for (const value of values) {
       const known = this.identifiers.get(value);
       if (known && (known.rank ?? RANK.typed) <= rank) continue;
-      this.identifiers.set(value, { ...itemOfValue("identifier", value, entryId), transcriptId, rank });
+      this.identifiers.set(value, { ...valueToItem("identifier", value, entryId), transcriptId, rank });
     }
   }
 }
@@ -180,17 +180,17 @@ function findQuestion(answer: string, reply: string): string | undefined {
   return asked && asked.length > QUESTION_CHARS ? `…${tailOf(asked, QUESTION_CHARS)}` : asked;
 }
 
-function findIdentifiers(message: Message): [values: string[], rank: number][] {
+function findAgentIdentifiers(message: Message): [values: string[], rank: number][] {
   if (message.role === "toolResult" || message.role === "bashExecution") {
     const text = proseOf(message);
-    const found = identifiersIn(text, text.length > LISTING_CHARS);
+    const found = findIdentifiers(text, text.length > LISTING_CHARS);
     return found.length <= MAX_IDENTIFIERS_PER_RESULT ? [[found, RANK.inResult]] : [];
   }
   if (message.role !== "assistant" || isInjectedReply(message) || isFailedReply(message)) return [];
   // The paths in a command line are mostly patterns and fragments.
-  const inCalls = toolCallsOf(message).flatMap((call) => identifiersIn(subjectOf(call), "command" in call.arguments));
+  const inCalls = toolCallsOf(message).flatMap((call) => findIdentifiers(subjectOf(call), "command" in call.arguments));
   return [
-    [identifiersIn(proseOf(message)), RANK.said],
+    [findIdentifiers(proseOf(message)), RANK.said],
     [inCalls, RANK.inCall],
   ];
 }

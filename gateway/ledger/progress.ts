@@ -20,7 +20,7 @@ const FAILURE_TURNS = 10;
 const SAME_TURN_MS = 60_000;
 const IDLE_HEARTBEAT = "HEARTBEAT_OK";
 /** Their failure says only that something was not found. */
-const LOOKS_AROUND =
+const READ_ONLY_COMMAND =
   /^(?:ls|cat|head|tail|grep|rg|find|fd|sed|awk|wc|which|test|stat|echo|diff|git (?:log|diff|show|grep))\b/;
 /** A pipe hides a command's exit code, so what compilers and test runners print counts too. */
 const FAILURE_LINE =
@@ -78,14 +78,14 @@ export function isIdleReply(text: string): boolean {
 }
 
 /** What a reply makes of the requests that it answers. Undefined: it finishes them. */
-export function judgeReply(reply: Reply): Unanswered | undefined {
+export function classifyReply(reply: Reply): Unanswered | undefined {
   if (reply.outcome === "aborted") return "stopped";
   if (reply.outcome === "error" || reply.outcome === "length") return "failed";
   return toolCallsOf(reply).length > 0 ? "waiting" : undefined;
 }
 
 /** Where things stand after a person's message. `awaiting` are the earlier ones that still wait for a reply. */
-export function afterRequest(before: Progress, entryId: string, awaiting: string[]): Progress {
+export function applyRequest(before: Progress, entryId: string, awaiting: string[]): Progress {
   const failures = before.failures
     .filter(({ age }) => age < FAILURE_TURNS)
     .map((one) => ({ ...one, age: one.age + 1 }));
@@ -96,7 +96,7 @@ export function afterRequest(before: Progress, entryId: string, awaiting: string
 }
 
 /** Where things stand after any other message. */
-export function afterMessage(before: Progress, message: Message): Progress {
+export function applyMessage(before: Progress, message: Message): Progress {
   const { entryId, time = 0 } = message;
   switch (message.role) {
     case "user": {
@@ -106,24 +106,24 @@ export function afterMessage(before: Progress, message: Message): Progress {
       return { ...before, prompt, awaiting: [], steps: before.answered ? [] : before.steps };
     }
     case "assistant":
-      return message.outcome === "injected" ? before : afterReply(before, message);
+      return message.outcome === "injected" ? before : applyReply(before, message);
     case "toolResult":
-      return { ...afterResult(before, message), resultTime: time };
+      return { ...applyToolResult(before, message), resultTime: time };
     case "bashExecution": {
       const step = describeCommand(message.command);
       const done = { entryId, callId: "", ...step, text: `The user ran ${step.text}` };
-      return withOutcome(before, done, message, Boolean(message.exitCode));
+      return applyOutcome(before, done, message, Boolean(message.exitCode));
     }
     default:
       return before;
   }
 }
 
-function afterReply(before: Progress, reply: Reply): Progress {
+function applyReply(before: Progress, reply: Reply): Progress {
   const { entryId } = reply;
   const prose = proseOf(reply).trim();
   const said = prose && !isIdleReply(prose) ? { entryId, text: maskedEnds(prose, QUOTE_CHARS) } : undefined;
-  const outcome = judgeReply(reply);
+  const outcome = classifyReply(reply);
   const calls = outcome === "waiting" ? toolCallsOf(reply).slice(-MAX_STEPS) : [];
   const started = calls.map((call): Step => {
     const command = call.arguments.command ?? call.arguments.cmd;
@@ -139,12 +139,12 @@ function afterReply(before: Progress, reply: Reply): Progress {
   return { ...after, ...finished, reply: said ?? before.reply };
 }
 
-function afterResult(before: Progress, result: ToolResult): Progress {
+function applyToolResult(before: Progress, result: ToolResult): Progress {
   const step = before.steps.findLast(({ callId }) => callId === result.toolCallId);
-  return step ? withOutcome(before, step, result, result.isError) : before;
+  return step ? applyOutcome(before, step, result, result.isError) : before;
 }
 
-function withOutcome(before: Progress, step: Step, result: Message, isError: boolean): Progress {
+function applyOutcome(before: Progress, step: Step, result: Message, isError: boolean): Progress {
   const { attempt, isCommand } = step;
   const output = attempt && (isError || isCommand) ? proseOf(result) : "";
   const failed = isError || FAILURE_LINE.test(output);
@@ -166,7 +166,7 @@ function describeCommand(command: string): Pick<Step, "text" | "attempt" | "isCo
   const main = parts.map((part) => part.trim()).findLast((part) => part && !/^(?:cd|echo|sleep)\b/.test(part)) ?? "";
   const words = main.split(/\s*(?:\||\d?>)/)[0]?.split(/\s+/) ?? [];
   const task = words.filter((word) => !word.startsWith("-")).slice(0, words[1] === "run" ? 3 : 2);
-  const attempt = main && !LOOKS_AROUND.test(main) ? previewOf(task.join(" ")) : undefined;
+  const attempt = main && !READ_ONLY_COMMAND.test(main) ? previewOf(task.join(" ")) : undefined;
   return { text: previewOf(command, 200), attempt, isCommand: true };
 }
 

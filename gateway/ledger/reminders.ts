@@ -3,7 +3,7 @@ import { maskSecrets } from "../secrets.ts";
 import { type Choices, listKept } from "./choices.ts";
 import type { LedgerItem } from "./item.ts";
 import { TextFinder } from "./text-finder.ts";
-import { normalised } from "./wording.ts";
+import { normaliseText } from "./wording.ts";
 
 /** The `customType`s of our messages that put items into a context, and that take them back. */
 export const REMINDER = "tidemark:restored";
@@ -11,13 +11,13 @@ export const RETIREMENT = "tidemark:retired";
 
 /** For each item that a context holds word for word, the last message that does. */
 function findHolders(items: readonly LedgerItem[], sent: readonly Message[]): Map<LedgerItem, Message> {
-  const wordings = items.map(({ text }) => normalised(text));
+  const wordings = items.map(({ text }) => normaliseText(text));
   const finder = new TextFinder(wordings);
   const last = new Map<string, Message>();
   // A request may trim or clear a tool's result, and a reply's thinking.
   for (const message of items.length > 0 ? sent.filter(({ role }) => role !== "toolResult") : []) {
     const text = textOf({ ...message, blocks: message.blocks.filter(({ type }) => type !== "thinking") });
-    for (const wording of finder.foundIn(normalised(maskSecrets(text)))) last.set(wording, message);
+    for (const wording of finder.foundIn(normaliseText(maskSecrets(text)))) last.set(wording, message);
   }
   return new Map(
     items.flatMap((item, at) =>
@@ -59,12 +59,12 @@ export function planReminders(
     // Words that came later were said again. Another session's rule is not this one's, however alike.
     if (!holder || isRetirement(holder) || (holder.time ?? 0) > time) return [];
     const isOwn = scope === "session" || holder.role === "custom" || holder.role === "compactionSummary";
-    return isOwn && !needed.some(({ text }) => normalised(text).includes(normalised(item.text))) ? item : [];
+    return isOwn && !needed.some(({ text }) => normaliseText(text).includes(normaliseText(item.text))) ? item : [];
   });
-  const told = normalised(retired.map(({ text }) => text).join("\n"));
+  const told = normaliseText(retired.map(({ text }) => text).join("\n"));
   const missing = needed.filter((item) => {
     const holder = holders.get(item);
-    return !holder || isRetirement(holder) || told.includes(normalised(item.text));
+    return !holder || isRetirement(holder) || told.includes(normaliseText(item.text));
   });
   return { retired, missing };
 }

@@ -5,7 +5,7 @@ import type { Notes, TypedMessage } from "./notes.ts";
 import { findStatements, type Statement } from "./rules/find-rules.ts";
 import { isRule, type Resolved, resolveRules } from "./rules/resolve-rules.ts";
 import { splitSentences } from "./rules/sentences.ts";
-import { normalised, wordsOnly } from "./wording.ts";
+import { normaliseText, stripPunctuation } from "./wording.ts";
 
 /** Anything shorter turns up by chance. */
 const MIN_SENTENCE_BYTES = 8;
@@ -42,10 +42,10 @@ export function listRules(notes: Notes, choices: Choices): ListedRule[] {
     ),
   );
   // Retired only now, or the rule that a retired one had replaced would come back.
-  const keptWordings = new Set(resolved.filter(({ id }) => isKept(choices, id)).map(({ text }) => normalised(text)));
+  const keptWordings = new Set(resolved.filter(({ id }) => isKept(choices, id)).map(({ text }) => normaliseText(text)));
   return resolved.map((rule): ListedRule => {
     const kept = isKept(choices, rule.id);
-    const repeatsKept = !kept && keptWordings.size > 0 && keptWordings.has(normalised(rule.text));
+    const repeatsKept = !kept && keptWordings.size > 0 && keptWordings.has(normaliseText(rule.text));
     const ofRetiredMessage = rule.item.kind === "rule" && isRetired(choices, rule.id.replace(/:\d+$/, ""));
     const status = repeatsKept ? "replaced" : rule.status;
     return {
@@ -63,7 +63,7 @@ export function isInForce(rule: ListedRule): boolean {
 }
 
 /** Not sure enough to be called a rule, and too likely to be dropped while there is room. */
-export function isPossible(rule: ListedRule): boolean {
+export function isPossibleRule(rule: ListedRule): boolean {
   return rule.status === "in-force" && !rule.retired && !isRule(rule) && rule.score >= POSSIBLE_SCORE;
 }
 
@@ -127,11 +127,11 @@ function mergeByTime(typed: Placed[], copies: LedgerItem[]): Placed[] {
 
 /** Marks the owner's sentences that a summariser quoted word for word, whole or in part. */
 export function markQuotedRules(notes: Notes, quotes: readonly string[]): void {
-  const wordings = [...new Set(quotes.map(wordsOnly))].slice(0, MAX_QUOTES);
+  const wordings = [...new Set(quotes.map(stripPunctuation))].slice(0, MAX_QUOTES);
   const allQuoted = wordings.join("\n");
   const parts = wordings.filter((wording) => Buffer.byteLength(wording) >= MIN_PART_BYTES);
   const isQuoted = ({ text }: { text: string }): boolean => {
-    const words = wordsOnly(text);
+    const words = stripPunctuation(text);
     if (Buffer.byteLength(words) < MIN_SENTENCE_BYTES) return false;
     return allQuoted.includes(words) || parts.some((part) => words.includes(part));
   };

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { RuleScope } from "../contract/rules.ts";
 import { shortHash } from "../files/short-hash.ts";
 import { parseRecord } from "../shared/json.ts";
-import { type Choice, type Choices, settleChoices } from "./choices.ts";
+import { type Choice, type Choices, resolveChoices } from "./choices.ts";
 import { LEDGER_VERSION, readChoice } from "./stored.ts";
 
 /** What a session belongs to, for each scope that it has. Sessions with the same name for a scope share its rules. */
@@ -45,16 +45,16 @@ export interface OwnChoices {
 }
 
 /** The choices that stand in a scope, given the text of its file. */
-export function settleScope(scope: RuleScope, text: string, own: OwnChoices = {}): Choices {
+export function resolveScope(scope: RuleScope, text: string, own: OwnChoices = {}): Choices {
   const { inTranscript = [], since = 0 } = scope === "session" ? own : {};
   const apart = decodeChoices(text).filter(({ time = 0 }) => time >= since);
   const all = [...inTranscript, ...apart];
-  return settleChoices(apart.length > 0 ? all.sort((a, b) => (a.time ?? 0) - (b.time ?? 0)) : all);
+  return resolveChoices(apart.length > 0 ? all.sort((a, b) => (a.time ?? 0) - (b.time ?? 0)) : all);
 }
 
 /** One answer for each item: kept for the widest scope that keeps it, else as the session, or a retirement, has it. */
 export function combineScopes({ session, agent, project, everywhere }: ScopedChoices): Choices {
-  const combined = new Map(session ?? settleChoices([]));
+  const combined = new Map(session ?? resolveChoices([]));
   for (const [scope, choices] of Object.entries({ agent, project, everywhere })) {
     for (const choice of choices?.values() ?? []) {
       const counts = choice.action === "keep" || (choice.action === "retire" && !combined.has(choice.id));

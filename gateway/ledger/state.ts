@@ -27,12 +27,12 @@ export interface StateLine {
 
 /**
  * The last request, what it answered, what has been done about it, the last reply, and the errors that stand.
- * `inTail` says which entries the model is given anyway, and `wordsOf` what may be quoted of a message.
+ * `inTail` says which entries the model is given anyway, and `quotableText` what may be quoted of a message.
  */
 export function listStateLines(
   { progress, messages }: Notes,
   inTail: (entryId: string) => boolean,
-  wordsOf: (message: TypedMessage) => string,
+  quotableText: (message: TypedMessage) => string,
 ): StateLine[] {
   const quote = (label: string, weight: number, said: Quote | undefined): StateLine[] =>
     said && !inTail(said.entryId) ? [{ label, weight, text: said.text }] : [];
@@ -41,7 +41,7 @@ export function listStateLines(
   // A long one may lose its middle, and the question with it.
   const isPlanLong = (progress.plan?.text.length ?? 0) > SHORT_REQUEST_CHARS;
   const asked = requests.flatMap((request, at): StateLine[] => {
-    const text = inTail(request.id) ? "" : wordsOf(request);
+    const text = inTail(request.id) ? "" : quotableText(request);
     return text
       ? [{ label: labelRequest(request, at === requests.length - 1, isPlanLong), text, weight: 4, request }]
       : [];

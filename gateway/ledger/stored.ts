@@ -1,7 +1,7 @@
 import type { FactKind } from "../contract/compaction.ts";
 import { asArray, asNumber, asRecord, asString, isRecord, textIn } from "../shared/json.ts";
 import { type Choice, type Choices, isRetired } from "./choices.ts";
-import { itemOfValue, type LedgerItem, RANK, restId } from "./item.ts";
+import { type LedgerItem, RANK, remainderId, valueToItem } from "./item.ts";
 import { isBareWord, type Notes, type NotesData, type TypedMessage } from "./notes.ts";
 import { NO_PROGRESS, type Progress, type Quote } from "./progress.ts";
 import { type ListedRule, withRevisions } from "./rule-list.ts";
@@ -42,15 +42,15 @@ export function storeLedger({ notes, rules, items, tail, choices, budget, throug
   const excerpts = new Map(items.map((item) => [item.kind === "request" ? item.entryId : undefined, item]));
   const isCarried = ({ id, item }: ListedRule): boolean =>
     ids.has(id) || choices.has(id) || Boolean(excerpts.get(item.entryId)?.text.includes(item.text));
-  const telling = rules.filter((rule) => Math.max(rule.score, rule.revises ?? 0) >= STORED_SCORE);
-  const best = telling.length > MAX_STATEMENTS ? chooseRules(telling, MAX_STATEMENTS, () => 1) : telling;
+  const likely = rules.filter((rule) => Math.max(rule.score, rule.revises ?? 0) >= STORED_SCORE);
+  const best = likely.length > MAX_STATEMENTS ? chooseRules(likely, MAX_STATEMENTS, () => 1) : likely;
   const statementIds = new Set([...withRevisions([...best, ...rules.filter(isCarried)], rules)].map(({ id }) => id));
   const isWanted = (id: string): boolean => ids.has(id) || choices.has(id) || tail.has(id);
   let { leftOut } = notes;
   const messages = [...notes.messages.values()].flatMap((message) => {
     const { id, text } = message;
     const isWhole = excerpts.has(id) && !excerpts.get(id)?.partial;
-    if (isWhole || isWanted(id) || isRetired(choices, restId(id)) || notes.progress.requests.includes(id))
+    if (isWhole || isWanted(id) || isRetired(choices, remainderId(id)) || notes.progress.requests.includes(id))
       return message;
     const statements = message.statements.filter(({ start }) => statementIds.has(`${id}:${start}`));
     if (statements.reduce((sum, one) => sum + one.text.length + 2, 0) >= text.length && text) return message;
@@ -103,7 +103,7 @@ function migrateVersion1({ ledger, retired }: Record<string, unknown>, summary: 
     .filter((line) => line.startsWith("- ") && !lines.has(line.trim()) && !/[:)]$/.test(line))
     .map((line) => line.slice(2).replace(/^\((?:pinned|excerpt|from )[^)]*\) /, ""))
     .filter((text) => !lines.has(text.trim()) && !lines.has(text.replace(/^[^:]*: /, "").trim()));
-  const kept = [...items.filter(({ id }) => pinned.has(id)), ...handWritten.map((text) => itemOfValue("pin", text))];
+  const kept = [...items.filter(({ id }) => pinned.has(id)), ...handWritten.map((text) => valueToItem("pin", text))];
   return {
     version: 1,
     messages: typed.map(({ id, text, time, sender }, turn) => {
@@ -120,7 +120,7 @@ function migrateVersion1({ ledger, retired }: Record<string, unknown>, summary: 
     progress: NO_PROGRESS,
     leftOut: summary.includes("\nSome are left out.\n") ? 1 : 0,
     choices: [
-      ...kept.map((item): Choice => ({ id: item.id, action: "keep", item: asKept(item) })),
+      ...kept.map((item): Choice => ({ id: item.id, action: "keep", item: toKeptItem(item) })),
       ...asArray(retired).map((id): Choice => ({ id: textIn(id), action: "retire" })),
     ],
     budget: 0,
@@ -128,7 +128,7 @@ function migrateVersion1({ ledger, retired }: Record<string, unknown>, summary: 
 }
 
 /** A message that is kept is kept whole, and as a kept message. */
-export function asKept(item: LedgerItem): LedgerItem {
+export function toKeptItem(item: LedgerItem): LedgerItem {
   return { ...item, kind: item.kind === "request" ? "pin" : item.kind, open: undefined };
 }
 

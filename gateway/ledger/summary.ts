@@ -1,11 +1,11 @@
 import type { Choice } from "./choices.ts";
-import { itemOfValue, type LedgerItem } from "./item.ts";
+import { type LedgerItem, valueToItem } from "./item.ts";
 import { INCOMPLETE, LEDGER_HEADING, labelItem, MASK_NOTE, renderItem, SECTIONS, STATE_HEADING } from "./render.ts";
-import { listTerms, measureLikeness, normalised } from "./wording.ts";
+import { listTerms, measureSimilarity, normaliseText } from "./wording.ts";
 
 /** Begins a summariser's part, which would otherwise read as the end of the ledger. */
 export const NARRATIVE_HEADING = "# Summary";
-const CORRECTION_LIKENESS = 0.5;
+const CORRECTION_SIMILARITY = 0.5;
 const OWN_LINES = new Set([INCOMPLETE, MASK_NOTE, ...SECTIONS.map(({ note }) => note)]);
 
 /** The three parts of a compaction's summary, in the order in which the model reads them. */
@@ -56,7 +56,7 @@ function splitBlocks(text: string): string[] {
 }
 
 /** A narrative that cannot pass for the ledger: under these headings a model's words would count as the user's. */
-export function disarmHeadings(narrative: string): string {
+export function replaceLedgerHeadings(narrative: string): string {
   const headings = [LEDGER_HEADING, STATE_HEADING, ...SECTIONS.slice(0, 3).map(({ heading }) => heading)];
   return headings.reduce((text, heading) => text.replaceAll(heading, "## Notes, not the user's words"), narrative);
 }
@@ -70,19 +70,19 @@ export interface LedgerEdits {
 
 /** What the user meant by turning the summary `before` into `after`. Only the ledger's part counts. */
 export function readEdits(items: readonly LedgerItem[], before: string, after: string, time: number): LedgerEdits {
-  const known = new Set(splitBlocks(before).map(normalised));
+  const known = new Set(splitBlocks(before).map(normaliseText));
   const present = new Set<string>();
   const added: { block: string; isRule: boolean }[] = [];
   let isRule = true;
   // With its heading deleted, the ledger's lines are still there.
   for (const block of splitBlocks(splitSummary(after).ledger || after)) {
-    present.add(normalised(block));
+    present.add(normaliseText(block));
     if (block.startsWith("## ")) isRule = block === SECTIONS[0]?.heading;
-    const isNew = block.trim() && !block.startsWith("#") && !OWN_LINES.has(block) && !known.has(normalised(block));
+    const isNew = block.trim() && !block.startsWith("#") && !OWN_LINES.has(block) && !known.has(normaliseText(block));
     if (isNew && after.includes(LEDGER_HEADING)) added.push({ block, isRule });
   }
-  const isAbsent = (item: LedgerItem): boolean => !item.open && !present.has(normalised(renderItem(item)));
-  const deleted = new Set(items.filter((item) => isAbsent(item) && known.has(normalised(renderItem(item)))));
+  const isAbsent = (item: LedgerItem): boolean => !item.open && !present.has(normaliseText(renderItem(item)));
+  const deleted = new Set(items.filter((item) => isAbsent(item) && known.has(normaliseText(renderItem(item)))));
   const corrections = new Map<LedgerItem, LedgerItem>();
   const written = added.map(({ block, isRule }) => {
     const original = findOriginal(
@@ -93,7 +93,7 @@ export function readEdits(items: readonly LedgerItem[], before: string, after: s
     const { entryId, transcriptId, author } = original ?? {};
     const kind = isRule && original?.kind !== "pin" ? "rule" : "pin";
     const item = {
-      ...itemOfValue(kind, text, entryId),
+      ...valueToItem(kind, text, entryId),
       transcriptId,
       author,
       time: original?.time ?? time,
@@ -117,9 +117,9 @@ export function readEdits(items: readonly LedgerItem[], before: string, after: s
 
 function findOriginal(block: string, deleted: readonly LedgerItem[]): LedgerItem | undefined {
   const terms = listTerms(block);
-  const likeness = deleted.map(({ text }) => measureLikeness(terms, new Set(listTerms(text))));
-  const best = likeness.reduce((most, value) => Math.max(most, value), CORRECTION_LIKENESS);
-  return deleted[likeness.indexOf(best)];
+  const similarity = deleted.map(({ text }) => measureSimilarity(terms, new Set(listTerms(text))));
+  const best = similarity.reduce((most, value) => Math.max(most, value), CORRECTION_SIMILARITY);
+  return deleted[similarity.indexOf(best)];
 }
 
 /** The text of a list item, without its label and fence. */

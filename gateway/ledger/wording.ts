@@ -3,7 +3,7 @@ import { isUnspaced, splitWords } from "./rules/words.ts";
 /** Stands for what an excerpt leaves out. */
 export const GAP = "[…]";
 const STEM_CHARS = 5;
-const FILLER = new Set(
+const STOP_WORDS = new Set(
   `the and for you your are was this that with have has had not but can could would should will just like want please
   from into all any out its our they them then than when what how about also make use user`.split(/\s+/),
 );
@@ -13,7 +13,7 @@ export function listTerms(text: string): string[] {
   // The folders in a path say nothing of the subject.
   const words = splitWords(text.replace(/(?<!\S)[^\s/]{0,40}\/\S{1,300}\//g, ""));
   const terms = words.flatMap((word, at) => {
-    if (!isUnspaced(word)) return word.length > 2 && !FILLER.has(word) ? word.slice(0, STEM_CHARS) : [];
+    if (!isUnspaced(word)) return word.length > 2 && !STOP_WORDS.has(word) ? word.slice(0, STEM_CHARS) : [];
     const next = words[at + 1];
     return next && isUnspaced(next) ? word + next : [];
   });
@@ -21,19 +21,19 @@ export function listTerms(text: string): string[] {
 }
 
 /** From 0 to 1: how much of the shorter text's subject the other shares. A word or two of many is chance. */
-export function measureLikeness(terms: readonly string[], others: ReadonlySet<string>): number {
+export function measureSimilarity(terms: readonly string[], others: ReadonlySet<string>): number {
   const shared = terms.filter((term) => others.has(term)).length;
   return shared < Math.max(2, terms.length * 0.3) ? 0 : shared / Math.min(terms.length, others.size);
 }
 
 /** For comparing wording whatever its spacing and case. */
-export function normalised(text: string): string {
+export function normaliseText(text: string): string {
   return text.replace(/\s+/g, " ").trim().toLowerCase();
 }
 
 /** For comparing wording whatever its punctuation, too. */
-export function wordsOnly(text: string): string {
-  return normalised(text.replace(/[\p{P}\p{S}]/gu, " "));
+export function stripPunctuation(text: string): string {
+  return normaliseText(text.replace(/[\p{P}\p{S}]/gu, " "));
 }
 
 /** A text without some of its sentences, with a mark where they stood. Empty if nothing else was said. */

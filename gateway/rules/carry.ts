@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { ignoreMissing } from "../files/errors.ts";
 import type { Choices } from "../ledger/choices.ts";
 import { Notes } from "../ledger/notes.ts";
-import { isInForce, isPossible, listRules, withRevisions } from "../ledger/rule-list.ts";
+import { isInForce, isPossibleRule, listRules, withRevisions } from "../ledger/rule-list.ts";
 import { locateScopeFile } from "../ledger/rule-store.ts";
 import { readStoredLedger, type StoredLedger } from "../ledger/stored.ts";
 import { asString, parseRecord } from "../shared/json.ts";
@@ -20,7 +20,7 @@ export function keepLastingRules(notes: Notes, choices: Choices): Notes {
   const ids = new Set(
     [
       ...withRevisions(
-        rules.filter((rule) => isInForce(rule) || isPossible(rule)),
+        rules.filter((rule) => isInForce(rule) || isPossibleRule(rule)),
         rules,
       ),
     ].map(({ id }) => id),

@@ -4,15 +4,15 @@ import type { HandlersOf } from "../contract/method.ts";
 import type { FormerRule, Rule, RuleList, RuleScope, ruleMethods } from "../contract/rules.ts";
 import { type Message, proseOf } from "../conversation/message.ts";
 import type { Feature } from "../core.ts";
-import { type Choice, isRetired, listKept, settleChoices } from "../ledger/choices.ts";
-import { itemOfMessage, itemOfValue, type LedgerItem } from "../ledger/item.ts";
-import { createRewordingFinder, itemOfTyped, showFact } from "../ledger/losses.ts";
+import { type Choice, isRetired, listKept, resolveChoices } from "../ledger/choices.ts";
+import { type LedgerItem, messageToItem, valueToItem } from "../ledger/item.ts";
+import { createRewordingFinder, toMaskedFact, typedMessageToItem } from "../ledger/losses.ts";
 import { findPresent } from "../ledger/reminders.ts";
-import { isInForce, isPossible, type ListedRule, listRules, withRevisions } from "../ledger/rule-list.ts";
+import { isInForce, isPossibleRule, type ListedRule, listRules, withRevisions } from "../ledger/rule-list.ts";
 import { isRule } from "../ledger/rules/resolve-rules.ts";
-import { asKept } from "../ledger/stored.ts";
+import { toKeptItem } from "../ledger/stored.ts";
 import { splitSummary } from "../ledger/summary.ts";
-import { cutSentences, normalised } from "../ledger/wording.ts";
+import { cutSentences, normaliseText } from "../ledger/wording.ts";
 import { maskSecrets } from "../secrets.ts";
 import type { Session } from "../sessions/sources.ts";
 import type { Transcript } from "../sources/reader/transcript.ts";
@@ -45,7 +45,7 @@ export function createRules(parts: RuleServiceParts, openFile: (file: string) =>
 
   /** The same wording is the same rule, so adding it twice adds it once. */
   function write(text: string, scope: RuleScope, source?: LedgerItem): Choice {
-    const item = { ...itemOfValue("rule", maskSecrets(text), source?.entryId), transcriptId: source?.transcriptId };
+    const item = { ...valueToItem("rule", maskSecrets(text), source?.entryId), transcriptId: source?.transcriptId };
     return { id: item.id, action: "keep", scope, item: { ...item, time: now() } };
   }
 
@@ -65,7 +65,7 @@ export function createRules(parts: RuleServiceParts, openFile: (file: string) =>
         { signal: closing },
       );
       const sent = await listSent(transcript);
-      const described = describeRules({ notes, choices: settleChoices(choices) }, sent);
+      const described = describeRules({ notes, choices: resolveChoices(choices) }, sent);
       return { ...described, encrypted: await isSummaryEncrypted(transcript, sent), scopes: [], delivers: false };
     },
     async "rules.add"({ key, text, scope }) {
@@ -83,7 +83,11 @@ export function createRules(parts: RuleServiceParts, openFile: (file: string) =>
         await ruleService.choose(key, isCorrected ? [{ id, action: "retire", item }, choice] : [choice]);
         return { id: choice.id };
       }
-      await ruleService.choose(key, [{ id, action: "keep", scope, item: asKept(item) }], [asKept(item), ...revisions]);
+      await ruleService.choose(
+        key,
+        [{ id, action: "keep", scope, item: toKeptItem(item) }],
+        [toKeptItem(item), ...revisions],
+      );
       return { id };
     },
     async "rules.release"(params) {
@@ -100,7 +104,7 @@ export function createRules(parts: RuleServiceParts, openFile: (file: string) =>
       const { session, transcript } = await sessions.open(address);
       const { message } = await transcript.get(id);
       if (!pinned) return ruleService.choose(session.key, [{ id, action: "release" }]);
-      const item = message && itemOfMessage(message, transcript.source.transcriptId);
+      const item = message && messageToItem(message, transcript.source.transcriptId);
       if (!item?.text || message?.role === "compactionSummary")
         throw new GatewayError("invalid", "Only a message with text can be kept.");
       await ruleService.choose(session.key, [{ id, action: "keep", item }]);
@@ -124,8 +128,8 @@ function findItem({ notes, choices }: NotesAndChoices, id: string): Found {
     return { item: rule.item, rule, revisions: [...withRevisions([rule], rules)].slice(1).map(({ item }) => item) };
   const message = notes.messages.get(id.replace(/:rest$/, ""));
   const own = rules.filter((each) => isRule(each) && each.id.startsWith(`${message?.id}:`));
-  const typed = message?.text ? itemOfTyped(message) : undefined;
-  const whole = typed && (own.length > 0 ? asKept(typed) : typed);
+  const typed = message?.text ? typedMessageToItem(message) : undefined;
+  const whole = typed && (own.length > 0 ? toKeptItem(typed) : typed);
   const said = typed && typed.id !== id ? { ...typed, id, text: cutSentences(typed.text, own) } : whole;
   const values = [...notes.files.items, ...notes.identifiers.values()];
   const item = choices.get(id)?.item ?? said ?? values.find((each) => each.id === id);
@@ -147,19 +151,19 @@ function describeRules(
   const all = listRules(notes, choices);
   const byId = new Map(all.map((rule) => [rule.id, rule]));
   const inForce = all.filter((rule) => isInForce(rule) && rule.item.kind === "rule");
-  const wordings = new Set(inForce.map(({ text }) => normalised(text)));
+  const wordings = new Set(inForce.map(({ text }) => normaliseText(text)));
   const ended = all
     .filter((rule) => isRule(rule) && !isInForce(rule) && rule.status !== "withdrawal" && rule.item.kind === "rule")
-    .filter(({ text }) => !wordings.has(normalised(text)))
+    .filter(({ text }) => !wordings.has(normaliseText(text)))
     .slice(-MAX_OTHERS);
-  const possible = all.filter(isPossible).slice(-MAX_OTHERS);
+  const possible = all.filter(isPossibleRule).slice(-MAX_OTHERS);
   const messages = listKept(choices).filter(({ kind }) => kind !== "rule");
   const present = findPresent([...inForce, ...possible, ...ended].map(({ item }) => item).concat(messages), sent);
   const summary = sent.find(({ role }) => role === "compactionSummary");
   const findRewording = createRewordingFinder(summary ? maskSecrets(splitSummary(proseOf(summary)).narrative) : "");
 
   const describe = (item: LedgerItem): Rule => {
-    const { id, text, entryId, transcriptId } = showFact(item);
+    const { id, text, entryId, transcriptId } = toMaskedFact(item);
     const rule = byId.get(id);
     const { scope = "session", action } = choices.get(id) ?? {};
     const isElsewhere = scope !== "session" && !notes.messages.has(entryId ?? "");

@@ -1,9 +1,9 @@
 import { CARRIED, PIN, RETIRE } from "../conversation/marks.ts";
 import { proseOf } from "../conversation/message.ts";
 import type { TreeNode } from "../conversation/tree.ts";
-import { type Choice, settleChoices } from "../ledger/choices.ts";
-import { itemOfMessage } from "../ledger/item.ts";
-import { asKept, readItems, readStoredLedger, type StoredLedger } from "../ledger/stored.ts";
+import { type Choice, resolveChoices } from "../ledger/choices.ts";
+import { messageToItem } from "../ledger/item.ts";
+import { readItems, readStoredLedger, type StoredLedger, toKeptItem } from "../ledger/stored.ts";
 import { asNumber, textIn } from "../shared/json.ts";
 import type { Transcript } from "../sources/reader/transcript.ts";
 import { customEntry, type NewEntry } from "../sources/session-format/stored-entry.ts";
@@ -29,14 +29,19 @@ export async function readMarks(transcript: Transcript): Promise<Choice[]> {
     if (entry.customType === RETIRE)
       choices.push({ ...made, id: textIn(factId), action: retired ? "retire" : "revive", item });
     else
-      choices.push({ ...made, id: textIn(targetId), action: pinned ? "keep" : "release", item: item && asKept(item) });
+      choices.push({
+        ...made,
+        id: textIn(targetId),
+        action: pinned ? "keep" : "release",
+        item: item && toKeptItem(item),
+      });
   }
   // Format 1 stored no copy of a message that was still in the context.
-  for (const { id, action, item } of settleChoices(choices).values()) {
+  for (const { id, action, item } of resolveChoices(choices).values()) {
     const node = action === "keep" && !item ? await transcript.query((tree) => tree.find(id)) : undefined;
     const message = node && (await transcript.get(id)).message;
     const choice = message && choices.findLast((each) => each.id === id);
-    if (choice) choice.item = itemOfMessage(message, transcript.source.transcriptId);
+    if (choice) choice.item = messageToItem(message, transcript.source.transcriptId);
   }
   return choices;
 }

@@ -8,7 +8,7 @@ import type { Core } from "../core.ts";
 import { makeFolder } from "../files/durable.ts";
 import { ignoreMissing } from "../files/errors.ts";
 import { estimatedUsage, timeIn } from "../home/store/row.ts";
-import { type Choice, type Choices, settleChoices } from "../ledger/choices.ts";
+import { type Choice, type Choices, resolveChoices } from "../ledger/choices.ts";
 import type { LedgerItem } from "../ledger/item.ts";
 import type { Notes } from "../ledger/notes.ts";
 import { planReminders, REMINDER, RETIREMENT } from "../ledger/reminders.ts";
@@ -20,9 +20,9 @@ import {
   locateScopeFile,
   nameHomeScopes,
   nameProgramScopes,
+  resolveScope,
   type ScopedChoices,
   type ScopeNames,
-  settleScope,
 } from "../ledger/rule-store.ts";
 import { selectLedger } from "../ledger/select/select.ts";
 import { storeLedger } from "../ledger/stored.ts";
@@ -139,10 +139,10 @@ export class RuleService {
 
   /** Does something that moves a conversation to another place or session, and takes the user's choices along. */
   async across<Moved>(from: Session, move: () => Promise<Moved>, target?: (moved: Moved) => string): Promise<Moved> {
-    const before = settleChoices(await this.readOwnChoices(from));
+    const before = resolveChoices(await this.readOwnChoices(from));
     const moved = await move();
     const session = await this.#parts.sessions.get(target?.(moved) ?? from.key);
-    const after = settleChoices(before.size > 0 ? await readMarks(this.#parts.sessions.transcriptOf(session)) : []);
+    const after = resolveChoices(before.size > 0 ? await readMarks(this.#parts.sessions.transcriptOf(session)) : []);
     const changes = [...before.values()].filter(({ id, action }) => after.get(id)?.action !== action);
     await this.#record(session, "session", changes);
     await this.remind(session.key);
@@ -199,7 +199,7 @@ export class RuleService {
       const text = await readFile(locateScopeFile(this.#parts.folders.config, scope, name), "utf8").catch(
         ignoreMissing,
       );
-      return [scope, settleScope(scope, text ?? "", own)];
+      return [scope, resolveScope(scope, text ?? "", own)];
     });
     return Object.fromEntries(await Promise.all(read));
   }

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
 import { appendFileSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { itemOfValue } from "../../../gateway/ledger/item.ts";
+import { valueToItem } from "../../../gateway/ledger/item.ts";
 import { encodeChoices, locateScopeFile } from "../../../gateway/ledger/rule-store.ts";
 import { ClaudeCodeLog, CodexLog } from "../../../gateway/testing/agent-logs.ts";
 import { BUILT } from "../../interop/agents/protection.ts";
@@ -99,7 +99,7 @@ export async function benchHookTime({ report, scratch }: Bench): Promise<void> {
     time(hook, compaction);
     const prompt = { hook_event_name: "UserPromptSubmit" };
     const keepRule = (): void => {
-      const item = itemOfValue("rule", "Ask Dana first.");
+      const item = valueToItem("rule", "Ask Dana first.");
       const scope = locateScopeFile(join(user, "config"), "everywhere", "");
       mkdirSync(dirname(scope), { recursive: true });
       appendFileSync(scope, encodeChoices([{ id: item.id, action: "keep", item, time: Date.now() }]));

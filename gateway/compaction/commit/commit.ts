@@ -4,7 +4,7 @@ import { givesMessage, isBoundary, type Tree, type TreeNode } from "../../conver
 import type { Core } from "../../core.ts";
 import type { SessionRow } from "../../home/store/row.ts";
 import type { LockedTranscript, TranscriptFields } from "../../home/store/writer.ts";
-import { type Choices, settleChoices } from "../../ledger/choices.ts";
+import { type Choices, resolveChoices } from "../../ledger/choices.ts";
 import { storeLedger } from "../../ledger/stored.ts";
 import { markChoice } from "../../rules/marks.ts";
 import type { RuleService } from "../../rules/service.ts";
@@ -54,7 +54,7 @@ async function write(
   const placement = await place(core, draft, locked, added);
   const predecessor =
     job.settings.truncateAfterCompaction && leafId ? { sessionId: session.row.sessionId, leafId } : undefined;
-  const choices = settleChoices([...(await ruleService.readOwnChoices(session)), ...draft.choices]);
+  const choices = resolveChoices([...(await ruleService.readOwnChoices(session)), ...draft.choices]);
   const entries = [compactionEntry(draft, placement, predecessor, choices), ...draft.choices.map(markChoice)];
   const changeRow = (row: SessionRow, target: TranscriptFields): Partial<SessionRow> =>
     rowAfterCompaction(row, job, placement, target, core.now());

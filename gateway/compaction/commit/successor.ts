@@ -2,7 +2,7 @@ import { PIN } from "../../conversation/marks.ts";
 import { speechOf } from "../../conversation/message.ts";
 import type { TreeNode } from "../../conversation/tree.ts";
 import type { TranscriptSeed } from "../../home/store/writer.ts";
-import { normalised } from "../../ledger/wording.ts";
+import { normaliseText } from "../../ledger/wording.ts";
 import { asString } from "../../shared/json.ts";
 import type { Transcript } from "../../sources/reader/transcript.ts";
 import { messageOfEntry } from "../../sources/session-format/message.ts";
@@ -60,7 +60,7 @@ function withoutRetries(entries: readonly StoredEntry[]): StoredEntry[] {
     const message = messageOfEntry(entry);
     if (message?.role === "assistant") unanswered.clear();
     const speech = message && speechOf(message);
-    const text = normalised(speech?.text ?? "");
+    const text = normaliseText(speech?.text ?? "");
     if (!speech || text.length < REPEAT.minChars || !message.time || speech.attachments.length > 0) return true;
     const key = `${speech.sender}\n${text}`;
     const repeats = message.time - (unanswered.get(key) ?? Number.NEGATIVE_INFINITY) <= REPEAT.withinMs;

@@ -4,11 +4,11 @@ import type { Params, Result } from "../../contract/gateway.ts";
 import { type Message, proseOf, speechOf, textOf } from "../../conversation/message.ts";
 import { isRetired } from "../../ledger/choices.ts";
 import type { LedgerItem } from "../../ledger/item.ts";
-import { LossCheck, listFacts, MIN_FOUND_CHARS, type ModelInput, showFact } from "../../ledger/losses.ts";
+import { LossCheck, listFacts, MIN_FOUND_CHARS, type ModelInput, toMaskedFact } from "../../ledger/losses.ts";
 import type { Notes } from "../../ledger/notes.ts";
 import { findPresent } from "../../ledger/reminders.ts";
 import { isInForce, listRules, withRevisions } from "../../ledger/rule-list.ts";
-import { asKept } from "../../ledger/stored.ts";
+import { toKeptItem } from "../../ledger/stored.ts";
 import { splitSummary } from "../../ledger/summary.ts";
 import type { NotesAndChoices, RuleService } from "../../rules/service.ts";
 import { maskSecrets } from "../../secrets.ts";
@@ -122,7 +122,10 @@ export async function describeCompaction(
   const back = new Set([...findPresent(missing, sent)].filter(isBack).map(({ id }) => id));
   return {
     summary,
-    ledger: modelInput.ledger.map((item) => ({ ...showFact(item), retired: isRetired(choices, item.id) || undefined })),
+    ledger: modelInput.ledger.map((item) => ({
+      ...toMaskedFact(item),
+      retired: isRetired(choices, item.id) || undefined,
+    })),
     loss: {
       ...report,
       encrypted: past.entry.encrypted || undefined,
@@ -146,7 +149,7 @@ export async function findDropped(
   const rules = listRules(notes, choices);
   const named = rules.filter(({ id }) => params.factIds.includes(id));
   return {
-    chosen: chosen.map(asKept),
+    chosen: chosen.map(toKeptItem),
     revisions: [...withRevisions(named, rules)].slice(named.length).map(({ item }) => item),
   };
 }

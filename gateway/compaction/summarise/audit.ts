@@ -4,7 +4,7 @@ import type { ListedRule } from "../../ledger/rule-list.ts";
 import { isRule } from "../../ledger/rules/resolve-rules.ts";
 import { splitSentences } from "../../ledger/rules/sentences.ts";
 import { TextFinder } from "../../ledger/text-finder.ts";
-import { estimateTokens, wordsOnly } from "../../ledger/wording.ts";
+import { estimateTokens, stripPunctuation } from "../../ledger/wording.ts";
 import { HEADINGS, RULES_HEADING, RULES_INSTRUCTION } from "./prompts.ts";
 
 /** Some providers report a refusal as an ordinary answer. A summary does not start by speaking of itself like this. */
@@ -65,11 +65,11 @@ export function findQuotedRules(narrative: string): string[] {
 
 /** Says each thing once: the rules that a summariser quoted are in the ledger, and a weak model repeats its lines. */
 export function tidyNarrative(narrative: string, rules: readonly ListedRule[]): string {
-  const known = rules.filter((rule) => isRule(rule) || rule.withdraws).map(({ text }) => wordsOnly(text));
+  const known = rules.filter((rule) => isRule(rule) || rule.withdraws).map(({ text }) => stripPunctuation(text));
   const finder = new TextFinder(known.filter(Boolean));
   const seen = new Set<string>();
   const lines = narrative.split("\n").filter((line) => {
-    const words = wordsOnly(line).replace(/^\d+ /, "");
+    const words = stripPunctuation(line).replace(/^\d+ /, "");
     const isRepeat = (words.length > REPEAT_CHARS || line.startsWith("#")) && seen.has(words);
     seen.add(words);
     const quoted = [...finder.foundIn(words)].reduce((sum, { length }) => sum + length, 0);
@@ -85,8 +85,8 @@ export function typedAmong(texts: readonly string[]): IsTyped {
   let known: string | undefined;
   const answers = new Map<string, boolean>();
   return (quote) => {
-    known ??= texts.map(wordsOnly).filter(Boolean).join(" ");
-    const typed = answers.get(quote) ?? quote.split(ELLIPSIS).every((part) => known?.includes(wordsOnly(part)));
+    known ??= texts.map(stripPunctuation).filter(Boolean).join(" ");
+    const typed = answers.get(quote) ?? quote.split(ELLIPSIS).every((part) => known?.includes(stripPunctuation(part)));
     answers.set(quote, typed);
     return typed;
   };

@@ -4,10 +4,10 @@ import type { ReportProgress } from "../../host/activities.ts";
 import type { Choice } from "../../ledger/choices.ts";
 import type { LedgerItem } from "../../ledger/item.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
-import { LossCheck, listFacts, showFact } from "../../ledger/losses.ts";
+import { LossCheck, listFacts, toMaskedFact } from "../../ledger/losses.ts";
 import { renderLedger } from "../../ledger/render.ts";
 import { markQuotedRules } from "../../ledger/rule-list.ts";
-import { asKept } from "../../ledger/stored.ts";
+import { toKeptItem } from "../../ledger/stored.ts";
 import { joinSummary, readEdits, splitSummary } from "../../ledger/summary.ts";
 import { describeModelInput, reportLosses } from "../history/losses.ts";
 import { type Job, sizeNarrative, writeLedger } from "../plan/prepare.ts";
@@ -85,7 +85,7 @@ export function reviseDraft(
   const edits = readEdits(draft.ledger.items, draft.summary, summary, time);
   const kept = draft.lookups.loss.facts
     .filter(({ id, kind }) => keep.includes(id) && kind !== "attachment" && kind !== "secret")
-    .map((item) => ({ ...asKept(item), kept: true }));
+    .map((item) => ({ ...toKeptItem(item), kept: true }));
   const isRetired = ({ id, entryId = "", kind }: LedgerItem): boolean =>
     retire.includes(id) || (kind === "rule" && retire.includes(entryId));
   const staying = edits.items.filter((item) => !isRetired(item) && !keep.includes(item.id));
@@ -127,7 +127,7 @@ export function viewOfDraft(draft: Draft): CompactionDraft {
     tokensBefore: job.plan.tokensBefore,
     tokensAfter: tokensAfter(draft),
     model: draft.model,
-    ledger: ledger.items.map(showFact),
+    ledger: ledger.items.map(toMaskedFact),
     loss: reportLosses(lookups.loss, modelInput, job, invented),
   };
 }

@@ -1,5 +1,5 @@
 import { GatewayError } from "../../contract/errors.ts";
-import { disarmHeadings } from "../../ledger/summary.ts";
+import { replaceLedgerHeadings } from "../../ledger/summary.ts";
 import { maskSecrets } from "../../secrets.ts";
 import { elideAt } from "../../text.ts";
 import { ourDetails } from "../commit/details.ts";
@@ -23,7 +23,9 @@ export async function finishNarrative(
   room: number,
   isTyped: IsTyped,
 ): Promise<string> {
-  return disarmHeadings(narration ? await fitNarration(job, narration, room, isTyped) : await fitDigest(job, room));
+  return replaceLedgerHeadings(
+    narration ? await fitNarration(job, narration, room, isTyped) : await fitDigest(job, room),
+  );
 }
 
 async function fitDigest(job: Job, room: number): Promise<string> {

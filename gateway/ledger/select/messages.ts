@@ -1,13 +1,14 @@
 import { elideAt } from "../../text.ts";
-import { isRetired, isSettled } from "../choices.ts";
-import { BYSTANDER, type LedgerItem, restId } from "../item.ts";
+import { isKeptOrRetired, isRetired } from "../choices.ts";
+import { BYSTANDER, type LedgerItem, remainderId } from "../item.ts";
 import { isBareWord, type TypedMessage } from "../notes.ts";
 import type { Unanswered } from "../progress.ts";
-import { isPossible, type ListedRule } from "../rule-list.ts";
+import { isPossibleRule, type ListedRule } from "../rule-list.ts";
 import { isRule } from "../rules/resolve-rules.ts";
 import { cutSentences, GAP } from "../wording.ts";
-import type { Allowance, Candidates } from "./candidates.ts";
-import type { RuleChooser } from "./rules.ts";
+import type { LedgerBudget } from "./budget.ts";
+import type { Candidates } from "./candidates.ts";
+import type { RuleSelection } from "./rules.ts";
 
 /** Of the room that is left, when not everything fits. */
 const SHARES = { faintRules: 0.95, oneMessage: 0.5 };
@@ -22,7 +23,8 @@ const UNANSWERED: Record<Unanswered, string> = {
 export function listEarlierMessages({ notes, choices, tail, requests }: Candidates): TypedMessage[] {
   const messages = [...notes.messages.values()];
   return messages.filter(({ id, text, sender, question }, at) => {
-    if (tail.has(id) || requests.has(id) || isSettled(choices, id) || isRetired(choices, restId(id))) return false;
+    if (tail.has(id) || requests.has(id) || isKeptOrRetired(choices, id) || isRetired(choices, remainderId(id)))
+      return false;
     const next = messages[at + 1];
     return !(text && next?.text === text && next.sender === sender && next.question === question);
   });
@@ -31,37 +33,39 @@ export function listEarlierMessages({ notes, choices, tail, requests }: Candidat
 /** What may be rules, then whole messages, newest first, so that nothing is carried without what came to revise it. */
 export function takeMessages(
   messages: readonly TypedMessage[],
-  rules: RuleChooser,
-  purse: Allowance,
+  rules: RuleSelection,
+  budget: LedgerBudget,
   allFit: boolean,
-): { items: LedgerItem[]; lacksSome: boolean } {
+): { items: LedgerItem[]; isIncomplete: boolean } {
   const listed = new Set(rules.taken);
-  const faint = messages.flatMap((message) => rules.of(message)).filter((rule) => !rule.retired && !isRule(rule));
-  if (!allFit) rules.take(faint, purse.left * SHARES.faintRules);
+  const faint = messages
+    .flatMap((message) => rules.inMessage(message))
+    .filter((rule) => !rule.retired && !isRule(rule));
+  if (!allFit) rules.take(faint, budget.left * SHARES.faintRules);
   const said = new Set<ListedRule>();
   const items: LedgerItem[] = [];
-  let [lacksSome, isFull] = [false, false];
+  let [isIncomplete, isFull] = [false, false];
   for (const message of messages.toReversed()) {
-    const own = rules.of(message);
-    const paidFor = own.filter((rule) => rules.taken.has(rule) && !listed.has(rule));
+    const own = rules.inMessage(message);
+    const alreadyTaken = own.filter((rule) => rules.taken.has(rule) && !listed.has(rule));
     const withheld = own.filter((rule) => !rules.taken.has(rule) && mustBeWithheld(rule, rules, said));
     const cut = new Set([...own.filter((rule) => listed.has(rule)), ...withheld]);
     const staying = own.filter((rule) => !cut.has(rule));
     const item = describeMessage(message, isFull ? "" : cutSentences(message.text, [...cut]), cut.size > 0, staying);
-    const isWorthSaying = !isFull && (item.text ? !isBareWord(message) : Boolean(message.attachments));
-    const paid = purse.price(paidFor.map((rule) => rule.item));
-    const cost = isWorthSaying ? purse.costOf(item) : Number.POSITIVE_INFINITY;
-    if (cost - paid <= purse.left) {
-      purse.left -= cost - paid;
+    const hasContent = !isFull && (item.text ? !isBareWord(message) : Boolean(message.attachments));
+    const alreadySpent = budget.totalCost(alreadyTaken.map((rule) => rule.item));
+    const cost = hasContent ? budget.costOf(item) : Number.POSITIVE_INFINITY;
+    if (cost - alreadySpent <= budget.left) {
+      budget.left -= cost - alreadySpent;
       items.push({ ...item, partial: withheld.length > 0 || undefined });
       for (const rule of staying) said.add(rule);
       continue;
     }
-    lacksSome ||= isFull || isWorthSaying || (!message.text && !message.attachments);
-    const share = purse.left * (message === messages[0] ? 0.9 : SHARES.oneMessage);
-    const hasEnds = isWorthSaying && share >= MIN_EXCERPT_TOKENS;
+    isIncomplete ||= isFull || hasContent || (!message.text && !message.attachments);
+    const share = budget.left * (message === messages[0] ? 0.9 : SHARES.oneMessage);
+    const hasEnds = hasContent && share >= MIN_EXCERPT_TOKENS;
     const ends = hasEnds ? elideAt(" ", item.text, Math.floor((item.text.length * share) / cost)) : "";
-    const sentences = paidFor.map(({ text }) => text).filter((sentence) => !ends.includes(sentence));
+    const sentences = alreadyTaken.map(({ text }) => text).filter((sentence) => !ends.includes(sentence));
     const text = [ends, ...sentences].filter(Boolean).join(` ${GAP} `);
     const excerpt = {
       ...item,
@@ -70,22 +74,22 @@ export function takeMessages(
       partial: true,
     };
     if (text) items.push(excerpt);
-    if (ends) purse.left -= purse.costOf(excerpt) - paid;
-    isFull ||= isWorthSaying && !ends;
+    if (ends) budget.left -= budget.costOf(excerpt) - alreadySpent;
+    isFull ||= hasContent && !ends;
   }
-  return { items: items.reverse(), lacksSome };
+  return { items: items.reverse(), isIncomplete };
 }
 
 /** Where no messages are carried: the sentences that may be rules, marked so that none is taken for a request. */
-export function takePossibleRules(rules: RuleChooser, purse: Allowance): LedgerItem[] {
+export function takePossibleRules(rules: RuleSelection, budget: LedgerBudget): LedgerItem[] {
   const listed = new Set(rules.taken);
-  rules.take(rules.all.filter(isPossible), purse.left * SHARES.oneMessage);
+  rules.take(rules.all.filter(isPossibleRule), budget.left * SHARES.oneMessage);
   const taken = rules.all.filter((rule) => rules.taken.has(rule) && !listed.has(rule));
   return taken.map(({ item }) => ({ ...item, kind: "request", notes: ["holds only if meant to last"], partial: true }));
 }
 
 /** A sentence stays out if it is retired, if it is a rule that is said again, or if what revises it is not said. */
-function mustBeWithheld(rule: ListedRule, rules: RuleChooser, said: ReadonlySet<ListedRule>): boolean {
+function mustBeWithheld(rule: ListedRule, rules: RuleSelection, said: ReadonlySet<ListedRule>): boolean {
   const withholds = (next: ListedRule): boolean => {
     if (next.text === rule.text) return isRule(rule);
     return next.retired || !(said.has(next) || next.item.entryId === rule.item.entryId || rules.isSaid(next));
@@ -105,7 +109,7 @@ function describeMessage(message: TypedMessage, text: string, isRest: boolean, s
     isOutdated && "changed or withdrawn later",
   ].filter((note) => typeof note === "string");
   return {
-    ...{ id: isRest ? restId(id) : id, kind: "request", text, entryId: id, transcriptId, time, sender },
+    ...{ id: isRest ? remainderId(id) : id, kind: "request", text, entryId: id, transcriptId, time, sender },
     author: bystander ? BYSTANDER : undefined,
     notes: notes.length > 0 ? notes : undefined,
   };

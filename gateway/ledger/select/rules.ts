@@ -5,21 +5,22 @@ import type { TypedMessage } from "../notes.ts";
 import { isInForce, type ListedRule, withRevisions } from "../rule-list.ts";
 import { chooseRules } from "../rules/choose-rules.ts";
 import { isRule } from "../rules/resolve-rules.ts";
-import type { Allowance, Candidates } from "./candidates.ts";
+import type { LedgerBudget } from "./budget.ts";
+import type { Candidates } from "./candidates.ts";
 
 /** Decides which statements are carried, and knows which the model will have one way or another. */
-export class RuleChooser {
+export class RuleSelection {
   readonly all: readonly ListedRule[];
   readonly inForce: ListedRule[];
   readonly taken = new Set<ListedRule>();
   readonly #byId: Map<string, ListedRule>;
   readonly #byMessage = new Map<string, ListedRule[]>();
   readonly #candidates: Candidates;
-  readonly #purse: Allowance;
+  readonly #budget: LedgerBudget;
 
-  constructor(candidates: Candidates, purse: Allowance) {
+  constructor(candidates: Candidates, budget: LedgerBudget) {
     this.#candidates = candidates;
-    this.#purse = purse;
+    this.#budget = budget;
     this.all = candidates.rules;
     this.inForce = this.all.filter(isInForce);
     this.#byId = new Map(this.all.map((rule) => [rule.id, rule]));
@@ -32,7 +33,7 @@ export class RuleChooser {
     }
   }
 
-  of(message: TypedMessage): ListedRule[] {
+  inMessage(message: TypedMessage): ListedRule[] {
     return this.#byMessage.get(message.id) ?? [];
   }
 
@@ -60,21 +61,21 @@ export class RuleChooser {
     const { choices } = this.#candidates;
     const kept = this.all.filter(({ item }) => item.kept || isKept(choices, item.entryId ?? ""));
     const lasting = kept.filter((rule) => !rule.retired && isRule(rule));
-    for (const rule of withRevisions(lasting, this.all)) this.#pay(rule);
+    for (const rule of withRevisions(lasting, this.all)) this.#add(rule);
   }
 
   /** Takes the best of these that fit, each with its revisions. */
   take(wanted: readonly ListedRule[], allowance: number): void {
     const offered = withRevisions(wanted, this.all);
-    const costOf = (rule: ListedRule): number => (this.isPresent(rule) ? 0 : this.#purse.costOf(rule.item));
+    const costOf = (rule: ListedRule): number => (this.isPresent(rule) ? 0 : this.#budget.costOf(rule.item));
     const inOrder = this.all.filter((rule) => offered.has(rule));
-    for (const rule of chooseRules(inOrder, Math.max(0, allowance), costOf)) this.#pay(rule);
+    for (const rule of chooseRules(inOrder, Math.max(0, allowance), costOf)) this.#add(rule);
   }
 
-  #pay(rule: ListedRule): void {
+  #add(rule: ListedRule): void {
     if (this.isPresent(rule)) return;
     this.taken.add(rule);
-    this.#purse.pay([rule.item]);
+    this.#budget.spend([rule.item]);
   }
 
   /** The rules taken so far and the owner's kept messages, oldest first. */

@@ -1,13 +1,14 @@
 import type { FactKind } from "../../contract/compaction.ts";
 import { sumOf } from "../../shared/units.ts";
-import { isSettled, listKept } from "../choices.ts";
+import { isKeptOrRetired, listKept } from "../choices.ts";
 import { rankIdentifiers } from "../identifiers.ts";
 import { type LedgerItem, RANK } from "../item.ts";
 import { renderItem } from "../render.ts";
-import { estimateTokens, normalised } from "../wording.ts";
-import { Allowance, type Candidates } from "./candidates.ts";
+import { estimateTokens, normaliseText } from "../wording.ts";
+import { LedgerBudget } from "./budget.ts";
+import type { Candidates } from "./candidates.ts";
 import { listEarlierMessages, takeMessages, takePossibleRules } from "./messages.ts";
-import { RuleChooser } from "./rules.ts";
+import { RuleSelection } from "./rules.ts";
 
 /** Of the whole room, what the changed files have however many rules there are. */
 const LEAST_FILE_SHARE = 0.1;
@@ -29,44 +30,47 @@ export interface Selection {
  */
 export function selectLedger(candidates: Candidates, room: number, cost = estimateTokens): Selection {
   const { notes, choices, tail, kinds } = candidates;
-  const purse = new Allowance(room, (item) => cost(renderItem(item)));
-  const rules = new RuleChooser(candidates, purse);
-  const isWanted = ({ id, entryId = "" }: LedgerItem): boolean => !isSettled(choices, id) && !tail.has(entryId);
+  const budget = new LedgerBudget(room, (item) => cost(renderItem(item)));
+  const rules = new RuleSelection(candidates, budget);
+  const isWanted = ({ id, entryId = "" }: LedgerItem): boolean => !isKeptOrRetired(choices, id) && !tail.has(entryId);
   const files = kinds.includes("file") ? notes.files.items.filter(isWanted) : [];
   const values = kinds.includes("identifier") ? rankIdentifiers(notes).filter(isWanted) : [];
 
   const kept = listKept(choices).filter(({ id, kind }) => kind !== "rule" && !tail.has(id));
-  purse.pay(kept);
+  budget.spend(kept);
   rules.takeKept();
-  rules.take(rules.inForce, purse.left - Math.min(purse.price(files), room * LEAST_FILE_SHARE));
+  rules.take(rules.inForce, budget.left - Math.min(budget.totalCost(files), room * LEAST_FILE_SHARE));
   const ruleItems = rules.listItems(kept);
 
   const messages = kinds.includes("request") ? listEarlierMessages(candidates) : [];
   const textCost = sumOf(messages.map(({ text }) => cost(text)));
   // Of a message that an earlier ledger had no room for, only sentences are left, and those are chosen one by one.
   const areWhole = messages.every(({ text, statements }) => text !== "" || statements.length === 0);
-  const allFit = areWhole && textCost + purse.price(files) <= purse.left;
-  const fileItems = purse.takeWhatFits(files.toReversed(), Math.max(purse.left * SHARES.files, purse.left - textCost));
+  const allFit = areWhole && textCost + budget.totalCost(files) <= budget.left;
+  const fileItems = budget.takeWhatFits(
+    files.toReversed(),
+    Math.max(budget.left * SHARES.files, budget.left - textCost),
+  );
   const spoken = values.filter(({ rank = RANK.typed }) => rank <= RANK.said);
-  const held = allFit ? 0 : Math.min(purse.left * SHARES.identifiers, purse.price(spoken));
-  purse.left -= held;
+  const reserved = allFit ? 0 : Math.min(budget.left * SHARES.identifiers, budget.totalCost(spoken));
+  budget.left -= reserved;
   const earlier = kinds.includes("request")
-    ? takeMessages(messages, rules, purse, allFit)
-    : { items: takePossibleRules(rules, purse), lacksSome: false };
-  purse.left += held;
+    ? takeMessages(messages, rules, budget, allFit)
+    : { items: takePossibleRules(rules, budget), isIncomplete: false };
+  budget.left += reserved;
 
   const chosen = [...ruleItems, ...kept.filter(({ author, kind }) => author || kind !== "pin"), ...earlier.items];
-  const said = normalised([...chosen, ...fileItems].map(({ text }) => text).join("\n") + rules.withdrawnText());
+  const said = normaliseText([...chosen, ...fileItems].map(({ text }) => text).join("\n") + rules.withdrawnText());
   const isUnsaid = ({ text }: LedgerItem): boolean => !said.includes(text.toLowerCase());
   const ofTools = values.slice(spoken.length).filter(isUnsaid).slice(0, MAX_TOOL_IDENTIFIERS);
   const unsaid = [...spoken.filter(isUnsaid), ...ofTools].slice(0, MAX_IDENTIFIERS);
   const lacks = {
     rule: rules.inForce.some((rule) => !rules.isPresent(rule)),
-    request: kinds.includes("request") && (earlier.lacksSome || notes.leftOut > 0),
+    request: kinds.includes("request") && (earlier.isIncomplete || notes.leftOut > 0),
     file: fileItems.length < files.length,
   };
   return {
-    items: [...chosen, ...fileItems.reverse(), ...purse.takeWhatFits(unsaid)],
+    items: [...chosen, ...fileItems.reverse(), ...budget.takeWhatFits(unsaid)],
     incomplete: (["rule", "request", "file"] as const).filter((kind) => lacks[kind]),
   };
 }

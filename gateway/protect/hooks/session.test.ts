@@ -2,7 +2,7 @@ import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
-import { itemOfValue } from "../../ledger/item.ts";
+import { valueToItem } from "../../ledger/item.ts";
 import { encodeChoices, locateScopeFile, nameProgramScopes } from "../../ledger/rule-store.ts";
 import { claudeCode } from "../../sources/claude-code/program.ts";
 import { codex } from "../../sources/codex/program.ts";
@@ -38,7 +38,7 @@ function setUp(log = new ClaudeCodeLog(), program = claudeCode) {
     return open(name).plan(occasion);
   }
   function choose(action, text, scope = "session") {
-    const item = itemOfValue("rule", text);
+    const item = valueToItem("rule", text);
     const file = locateScopeFile(config, scope, nameProgramScopes(program.id, "s", "/work/shop")[scope]);
     mkdirSync(dirname(file), { recursive: true });
     appendFileSync(file, encodeChoices([{ id: item.id, action, item, time: Date.now() - 1 }]));

@@ -3,7 +3,7 @@ import { proseOf } from "../../conversation/message.ts";
 import type { Choice, Choices } from "../../ledger/choices.ts";
 import type { LedgerItem } from "../../ledger/item.ts";
 import type { Notes } from "../../ledger/notes.ts";
-import { normalised } from "../../ledger/wording.ts";
+import { normaliseText } from "../../ledger/wording.ts";
 
 /** A text of ours that the model was given. */
 export interface InjectedText {
@@ -34,8 +34,8 @@ export function noteEntry(notes: Notes, entry: Entry): void {
 
 /** Whether we gave the model an item's words since the user's choice about it, only before, or never. */
 function whenTold({ item, time = 0 }: Choice, told: readonly InjectedText[]): "since" | "before" | "never" {
-  const wording = normalised(item?.text ?? "");
-  const last = told.findLast(({ text }) => normalised(text).includes(wording));
+  const wording = normaliseText(item?.text ?? "");
+  const last = told.findLast(({ text }) => normaliseText(text).includes(wording));
   if (!last) return "never";
   return last.time >= time ? "since" : "before";
 }
@@ -49,8 +49,8 @@ export function listRetired(choices: Choices, { compaction, carried, told }: Kno
     const when = whenTold(choice, told);
     if (when !== "never") return when === "before" ? item : [];
     if (scope !== "session") return [];
-    remembered ??= normalised(carried);
-    return time > (compaction?.time ?? 0) || remembered.includes(normalised(item.text)) ? item : [];
+    remembered ??= normaliseText(carried);
+    return time > (compaction?.time ?? 0) || remembered.includes(normaliseText(item.text)) ? item : [];
   });
 }
 

@@ -6,8 +6,8 @@ import {
   combineScopes,
   locateScopeFile,
   type OwnChoices,
+  resolveScope,
   type ScopeNames,
-  settleScope,
 } from "../../ledger/rule-store.ts";
 import { readIfPresent } from "./files.ts";
 
@@ -27,6 +27,6 @@ export function stampChoices(folder: string, names: ScopeNames): string {
 /** What the user has kept and retired for a session. */
 export function readChoices(folder: string, names: ScopeNames, own?: OwnChoices): Choices {
   const files = listScopeFiles(folder, names);
-  const scopes = files.map(([scope, path]) => [scope, settleScope(scope, readIfPresent(path) ?? "", own)]);
+  const scopes = files.map(([scope, path]) => [scope, resolveScope(scope, readIfPresent(path) ?? "", own)]);
   return combineScopes(Object.fromEntries(scopes));
 }

@@ -1,4 +1,4 @@
-import { type Choices, isSettled, listKept } from "../../ledger/choices.ts";
+import { type Choices, isKeptOrRetired, listKept } from "../../ledger/choices.ts";
 import type { LedgerItem } from "../../ledger/item.ts";
 import { buildLedger } from "../../ledger/ledger.ts";
 import { Notes } from "../../ledger/notes.ts";
@@ -6,7 +6,7 @@ import { NO_PROGRESS, type Progress } from "../../ledger/progress.ts";
 import { renderItem, renderLedger, renderRetirement } from "../../ledger/render.ts";
 import { isInForce } from "../../ledger/rule-list.ts";
 import { listStateLines, renderState } from "../../ledger/state.ts";
-import { GAP, normalised } from "../../ledger/wording.ts";
+import { GAP, normaliseText } from "../../ledger/wording.ts";
 import type { Injection } from "./guard.ts";
 import { wrapText } from "./marks.ts";
 
@@ -53,7 +53,7 @@ export interface FittedRules {
 export async function composeText(request: TextRequest): Promise<Injection> {
   const { notes, choices, limit, retired = [], withRequest = true, fit = fitRules } = request;
   const ended = takeNewest(retired, limit * SHARES.retired);
-  const files = notes.files.items.filter(({ id }) => !isSettled(choices, id));
+  const files = notes.files.items.filter(({ id }) => !isKeptOrRetired(choices, id));
   const room = limit - wrapText([LEAD, renderRetirement(ended), "", ""]).length;
   // These are set aside whether or not they are needed, so that the rules depend on neither.
   const reserved = notes.messages.size > 0 ? limit * (SHARES.files + (withRequest ? SHARES.request : 0)) : 0;
@@ -68,7 +68,7 @@ export async function composeText(request: TextRequest): Promise<Injection> {
   const isShort = listed.length > 0 && listed.length < files.length;
   const ledger = renderLedger([...items, ...listed], isShort ? [...lacks, "file"] : lacks);
   // The same words may have been said again since.
-  const gone = ended.filter((item) => !rules.some(({ text }) => normalised(text) === normalised(item.text)));
+  const gone = ended.filter((item) => !rules.some(({ text }) => normaliseText(text) === normaliseText(item.text)));
   const parts = [gone.length > 0 ? renderRetirement(gone) : "", ledger, state].filter(Boolean);
   const text = parts.length > 0 ? wrapText([LEAD, ...parts]) : "";
   return { text, rules: rules.map(({ id, text }) => ({ id, text })), leftOut };

@@ -5,7 +5,7 @@ import { type Block, proseOf } from "../../conversation/message.ts";
 import type { Reading } from "../../core.ts";
 import { TimeSlicer } from "../../host/time-slicer.ts";
 import { buildLedger } from "../../ledger/ledger.ts";
-import { disarmHeadings, joinSummary, splitSummary } from "../../ledger/summary.ts";
+import { joinSummary, replaceLedgerHeadings, splitSummary } from "../../ledger/summary.ts";
 import type { NotesAndChoices } from "../../rules/service.ts";
 import type { Transcript } from "../../sources/reader/transcript.ts";
 import { previewOf } from "../../text.ts";
@@ -68,7 +68,9 @@ export async function writeBrief(
     plan: { summarised: masked.filter((message) => message !== summary), previous: summary },
     previousNarrative: summary && !compaction?.encrypted ? splitSummary(proseOf(summary)).narrative : undefined,
   };
-  const digest = await fitText({ count }, room - ledger.size, (chars) => disarmHeadings(writeDigest(job, chars)));
+  const digest = await fitText({ count }, room - ledger.size, (chars) =>
+    replaceLedgerHeadings(writeDigest(job, chars)),
+  );
   const narrative = digest.includes("\n") ? digest : "";
   const text = `${mask([opening, joinSummary({ ledger: ledger.text, narrative, state: ledger.state })].join("\n\n")).trimEnd()}\n`;
   return {

@@ -7,7 +7,7 @@ import type { Reading } from "../../core.ts";
 import { makeFolder, replaceFile } from "../../files/durable.ts";
 import { shortHash } from "../../files/short-hash.ts";
 import { statIfPresent } from "../../files/stamp.ts";
-import { settleChoices } from "../../ledger/choices.ts";
+import { resolveChoices } from "../../ledger/choices.ts";
 import { readHistory } from "../../rules/history.ts";
 import type { RuleService } from "../../rules/service.ts";
 import { DAY } from "../../shared/units.ts";
@@ -56,7 +56,7 @@ export function handoffHandlers(
       const transcript = await openTranscriptFile(file);
       const place = { transcript, parentOf: async () => undefined };
       const { notes, choices } = await readHistory(place, { signal: closing, budget: tokens });
-      const request = { notes, choices: settleChoices(choices), transcript, title: basename(file), tokens };
+      const request = { notes, choices: resolveChoices(choices), transcript, title: basename(file), tokens };
       const cwd = (await transcript.header())?.cwd;
       return write(request, cwd && statIfPresent(cwd) ? cwd : undefined);
     },
