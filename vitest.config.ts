@@ -1,11 +1,35 @@
-import { defineConfig } from "vitest/config";
+import { defineConfig, type TestProjectInlineConfiguration } from "vitest/config";
+
+/** Node reads the system's certificates once, so this needs a process of its own. */
+const ISOLATED = ["gateway/models/network.test.ts"];
+
+type Project = TestProjectInlineConfiguration;
+
+function project(test: Project["test"]): Project {
+  return {
+    test: {
+      // Files share a process, and Node runs them as they are. That is several times quicker than Vitest's defaults.
+      isolate: false,
+      experimental: { viteModuleRunner: false, nodeLoader: false },
+      execArgv: ["--disable-warning=ExperimentalWarning"],
+      // Generous, because tests use real files and threads, and must hold on a loaded machine.
+      testTimeout: 60_000,
+      hookTimeout: 60_000,
+      expect: { poll: { timeout: 15_000 } },
+      ...test,
+    },
+  };
+}
 
 export default defineConfig({
   test: {
-    include: ["{gateway,electron,renderer,build,e2e}/**/*.test.{ts,tsx}"],
-    // Generous, because tests use real files and threads, and must hold on a loaded machine.
-    testTimeout: 60_000,
-    hookTimeout: 60_000,
-    expect: { poll: { timeout: 15_000 } },
+    globalSetup: "gateway/testing/set-up.ts",
+    maxWorkers: "100%",
+    projects: [
+      project({ name: "node", include: ["{gateway,electron,build,e2e}/**/*.test.ts"], exclude: ISOLATED }),
+      project({ name: "isolated", include: ISOLATED, isolate: true }),
+      // JSX needs Vite.
+      project({ name: "renderer", include: ["renderer/**/*.test.{ts,tsx}"], experimental: {} }),
+    ],
   },
 });

@@ -23,14 +23,18 @@ function runOnElectron(args: string[], { display = false } = {}): Promise<void> 
   return run("xvfb-run", ["--auto-servernum", "--server-args=-screen 0 1920x1200x24", electron, ...args], env);
 }
 
+function buildNode(): Promise<void> {
+  const sources = ["gateway", "electron", "build"].flatMap(listSources);
+  return buildIfChanged(nodeOutput, sources, () => bundleNode(sources));
+}
+
 async function build(): Promise<void> {
-  const nodeSources = ["gateway", "electron", "build"].flatMap(listSources);
   const rendererSources = [
     ...["renderer", "gateway/contract", "gateway/shared"].flatMap(listSources),
     "vite.config.ts",
   ];
   await Promise.all([
-    buildIfChanged(nodeOutput, nodeSources, () => bundleNode(nodeSources)),
+    buildNode(),
     buildIfChanged("dist/renderer", rendererSources, async () => (await import("vite")).build()),
   ]);
 }
@@ -51,6 +55,7 @@ function driveApp(...command: string[]): Task {
 const testStories = driveApp(playwright, "test", "--project=stories");
 
 async function testUnits(args: string[]): Promise<void> {
+  await buildNode();
   await runOnElectron(["node_modules/vitest/vitest.mjs", "run", ...args]);
 }
 

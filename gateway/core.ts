@@ -12,6 +12,7 @@ import type { Additions } from "./protect/additions.ts";
 import type { SessionDirectory } from "./sessions/directory.ts";
 import type { Lanes } from "./sessions/lanes.ts";
 import type { FileSources } from "./sources/openclaw/file-sources.ts";
+import type { TokenCounter } from "./tokens/counter.ts";
 import type { ContextMeter } from "./views/context/meter.ts";
 import type { Recounts } from "./views/context/recounts.ts";
 import type { ContextViews } from "./views/context/views.ts";
@@ -34,6 +35,8 @@ export interface GatewayOptions {
   yieldTo?: () => Promise<boolean>;
   env?: NodeJS.ProcessEnv;
   now?: () => number;
+  /** Lets several gateways share one tokenizer, which is slow to load. Whoever gives it closes it. */
+  counter?: TokenCounter;
 }
 
 /** What views build on. Nothing here writes a session. */

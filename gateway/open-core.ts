@@ -66,8 +66,8 @@ export function openCore(options: GatewayOptions & OpenClawOptions, closing: Abo
     (program) => new ProgramSessions(program, { env, folders, events, log, now, closing, resident }),
   );
   const sessions = new SessionDirectory(sources, config, programs);
-  const counter = new TokenCounter();
-  const meter = new ContextMeter(counter);
+  const ownCounter = new TokenCounter();
+  const meter = new ContextMeter(options.counter ?? ownCounter);
   const models = createModels({ home, config, folders, env, trust, emit: (event) => events.emit(event) });
   const findOpenClawRelease = async (): Promise<string | undefined> =>
     findDrivingRelease(await readStatus(sources, ownership, options.remote !== undefined), config.layers().base);
@@ -95,7 +95,7 @@ export function openCore(options: GatewayOptions & OpenClawOptions, closing: Abo
   };
   async function close(): Promise<void> {
     ownership.release();
-    await Promise.all([counter.close(), usage.close(), log.flush()]);
+    await Promise.all([ownCounter.close(), usage.close(), log.flush()]);
   }
   return { core, sources, handlers: models.handlers, close };
 }

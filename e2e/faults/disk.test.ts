@@ -5,7 +5,7 @@ import { expect, onTestFinished, type TestContext, test } from "vitest";
 import { AgedHome } from "../../gateway/testing/aged-home.ts";
 import { filler, user } from "../../gateway/testing/entries.ts";
 import { TestHome } from "../../gateway/testing/home.ts";
-import { createShell } from "../../gateway/testing/shell.ts";
+import { BUILT_COMMAND, createShell } from "../../gateway/testing/shell.ts";
 
 const key = "agent:main:notes";
 
@@ -50,7 +50,7 @@ test.skipIf(process.platform === "win32")("a write cut off by a file-size limit 
   const shell = createShell();
   const store = shell.put("agents/main/sessions/sessions.json", { [key]: { sessionId: "a", note: filler(20_000) } });
   const before = readFileSync(store, "utf8");
-  const command = [process.execPath, join(import.meta.dirname, "../../gateway/cli/main.ts"), "sessions", "pin", key];
+  const command = [process.execPath, BUILT_COMMAND, "sessions", "pin", key];
   const { stderr } = spawnSync("sh", ["-c", 'ulimit -f 40; exec "$@"', "sh", ...command], { env: shell.env });
   expect(String(stderr)).toContain("file too large");
   expect(readFileSync(store, "utf8")).toBe(before);

@@ -1,16 +1,11 @@
-import { linkSync, readFileSync, renameSync, writeFileSync } from "node:fs";
-import { beforeEach, expect, test, vi } from "vitest";
+import fs, { readFileSync, writeFileSync } from "node:fs";
+import { expect, test } from "vitest";
 import { AgedHome } from "../../gateway/testing/aged-home.ts";
-
-// Only Windows, or a disk without hard links, fails in these ways by itself.
-vi.mock("node:fs", async (load) => {
-  const real = await load<typeof import("node:fs")>();
-  return { ...real, renameSync: vi.fn(real.renameSync), linkSync: vi.fn(real.linkSync) };
-});
-beforeEach(() => void vi.resetAllMocks());
+import { spyOnBuiltIn } from "../../gateway/testing/built-ins.ts";
 
 const key = "agent:main:notes";
 
+// Only Windows, or a disk without hard links, fails in these ways by itself.
 function refuse(): never {
   throw Object.assign(new Error("EPERM: operation not permitted"), { code: "EPERM", syscall: "rename" });
 }
@@ -25,7 +20,7 @@ async function openHome() {
 
 test("a rename that fails twice is tried again, and keeps what its holder saved meanwhile", async () => {
   const { home, call } = await openHome();
-  vi.mocked(renameSync)
+  spyOnBuiltIn(fs, "renameSync")
     .mockImplementationOnce(refuse)
     .mockImplementationOnce(() => {
       writeFileSync(home.storePath(), JSON.stringify({ [key]: { ...home.rows()[key], label: "Theirs" } }));
@@ -38,7 +33,7 @@ test("a rename that fails twice is tried again, and keeps what its holder saved 
 test("if it always fails, the error shows, the old files stay and no temporary one does", async () => {
   const { home, call } = await openHome();
   const before = home.snapshot();
-  vi.mocked(renameSync).mockImplementation(refuse);
+  spyOnBuiltIn(fs, "renameSync").mockImplementation(refuse);
   await expect(call("sessions.patch", { key, pinned: true })).rejects.toMatchObject({ code: "storage" });
   await expect(call("sessions.delete", { key })).rejects.toThrow("EPERM");
   expect(home.snapshot()).toEqual(before);
@@ -47,7 +42,7 @@ test("if it always fails, the error shows, the old files stay and no temporary o
 
 test("the Trash works on a disk without hard links", async () => {
   const { home, file, call } = await openHome();
-  vi.mocked(linkSync).mockImplementation(refuse);
+  spyOnBuiltIn(fs, "linkSync").mockImplementation(refuse);
   await call("sessions.delete", { key });
   expect(home.files()).toEqual([]);
   await call("trash.restore", { id: key });

@@ -8,7 +8,10 @@ import { _electron, test as base, type ElectronApplication, expect, type Page } 
 import type { MenuCommand } from "../../gateway/contract/desktop.ts";
 import { chromiumFlags, findUnreadySandboxHelper } from "../../gateway/runtime/chromium.ts";
 import { ensureElectron } from "../../gateway/runtime/electron-binary.ts";
+import { hasDisplay } from "../../gateway/runtime/linux-packages.ts";
+import { scratchEnvironment } from "../../gateway/testing/environment.ts";
 import type { Finished } from "../../gateway/testing/shell.ts";
+import { startVirtualDisplay } from "./display.ts";
 import { finish } from "./finish.ts";
 
 export { expect };
@@ -55,14 +58,7 @@ export class App {
     this.home = join(folder, "home");
     this.#packaged = packaged;
     const user = join(folder, "user");
-    const inherited =
-      /^(path|pathext|display|wayland_display|xauthority|lang|tz|te?mp(dir)?|systemroot|windir|comspec|electron_override_dist_path)$/i;
-    this.env = {
-      ...Object.fromEntries(Object.entries(process.env).filter(([name]) => inherited.test(name))),
-      HOME: user,
-      USERPROFILE: user,
-      TIDEMARK_USER_DIR: join(user, "tidemark"),
-    };
+    this.env = scratchEnvironment(user);
   }
 
   /** This user's window always opens on a session. Remove the file to have it open on what needs attention. */
@@ -229,8 +225,17 @@ function packagedExecutable(): string {
 }
 
 /** A story tagged `@packaged` also runs against the packaged app. */
-export const test = base.extend<AppOptions & { app: App }>({
+export const test = base.extend<AppOptions & { app: App }, { display: undefined }>({
   packaged: [false, { option: true }],
+  display: [
+    // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
+    async ({}, use) => {
+      const stop = hasDisplay() ? undefined : await startVirtualDisplay();
+      await use(undefined);
+      stop?.();
+    },
+    { scope: "worker", auto: true },
+  ],
   async app({ packaged }, use, testInfo) {
     const app = await App.create({ packaged });
     await use(app);

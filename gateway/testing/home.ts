@@ -8,6 +8,9 @@ import { type Gateway, openGateway } from "../gateway.ts";
 import type { SessionRow } from "../home/store/row.ts";
 import { parseKey } from "../sessions/keys.ts";
 import { chainEntries, type NewEntry } from "../sources/session-format/stored-entry.ts";
+import { TokenCounter } from "../tokens/counter.ts";
+
+const counter = new TokenCounter();
 
 /** A home of real files in a temporary folder. It and its gateways go when the test ends. */
 export class TestHome {
@@ -27,7 +30,7 @@ export class TestHome {
   }
 
   async open(options: Partial<GatewayOptions> = {}): Promise<Gateway> {
-    const gateway = await openGateway({ home: this.path, env: this.env, ...options });
+    const gateway = await openGateway({ home: this.path, env: this.env, counter, ...options });
     this.#gateways.push(gateway);
     return gateway;
   }

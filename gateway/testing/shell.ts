@@ -33,9 +33,9 @@ export interface Shell {
   put(path: string, content: unknown): string;
 }
 
-const MAIN = fileURLToPath(new URL("../cli/main.ts", import.meta.url));
+export const BUILT_COMMAND = fileURLToPath(new URL("../../dist/node/tidemark.js", import.meta.url));
 
-/** Runs the command line as real processes, for a user whose folders last as long as the test. */
+/** Runs the built command line as real processes, for a user whose folders last as long as the test. */
 export function createShell(): Shell {
   const folder = realpathSync.native(mkdtempSync(join(tmpdir(), "tm-")));
   const home = join(folder, "home");
@@ -49,7 +49,7 @@ export function createShell(): Shell {
   });
 
   function start(...args: string[]): Running {
-    const child = spawn(process.execPath, [MAIN, ...args], { cwd: folder, env });
+    const child = spawn(process.execPath, [BUILT_COMMAND, ...args], { cwd: folder, env });
     const output = { stdout: "", stderr: "" };
     for (const name of ["stdout", "stderr"] as const) {
       child[name].setEncoding("utf8").on("data", (text: string) => {

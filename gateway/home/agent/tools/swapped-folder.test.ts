@@ -1,14 +1,9 @@
-import { lstatSync, readdirSync, readFileSync, renameSync, symlinkSync } from "node:fs";
+import fs, { readdirSync, readFileSync, renameSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
+import { spyOnBuiltIn } from "../../../testing/built-ins.ts";
 import { TestHome } from "../../../testing/home.ts";
 import { Workspace } from "../workspace.ts";
-
-// The last look at a located path is the moment at which another process would have to strike.
-vi.mock("node:fs", async (load) => {
-  const real = await load<typeof import("node:fs")>();
-  return { ...real, lstatSync: vi.fn(real.lstatSync) };
-});
 
 function setUp() {
   const home = new TestHome();
@@ -32,7 +27,8 @@ test.each<[string, (workspace: Workspace) => Promise<unknown>]>([
   ["make a folder", (workspace) => workspace.write("notes/new/a.md", "x")],
 ])("a folder swapped for a link after its check does not %s outside", async (_name, use) => {
   const { workspace, swap, outsideNow } = setUp();
-  vi.mocked(lstatSync).mockImplementationOnce(swap);
+  // The last look at a located path is the moment at which another process would have to strike.
+  spyOnBuiltIn(fs, "lstatSync").mockImplementationOnce(swap);
   await expect(use(workspace)).rejects.toThrow("notes was moved");
   expect(outsideNow()).toEqual([["a.md"], "Private"]);
 });
