@@ -37,7 +37,7 @@ async function withNoAgent(app: App): Promise<void> {
   await expect(lost).toContainText("stairs");
   await save(app, "attention");
 
-  await window.button("Portugal by train", lost).click();
+  await window.button("Review", lost).click();
   await expect(window.inspector.getByText("Missing").first()).toBeVisible();
   await expect(window.chart).toBeVisible();
   await save(app, "rules");
@@ -65,7 +65,7 @@ async function withNoAgent(app: App): Promise<void> {
   await window.entry("One rule: never query the primary").click();
   await window.button("See that compaction").click();
   await expect(window.inspector.getByRole("region", { name: "Loss report" })).toBeVisible();
-  await save(app, "main");
+  await save(app, "lost");
 }
 
 async function withClaudeCode(app: App): Promise<void> {
@@ -95,8 +95,7 @@ function showUsualPaths(element: Element, user: string): void {
   for (let text = texts.nextNode(); text; text = texts.nextNode()) {
     text.textContent = (text.textContent ?? "")
       .replaceAll(`${user}/tidemark/config`, "/home/you/.config/tidemark")
-      .replaceAll(user, "/home/you")
-      .replace(/(\/[\w.-]+)+\/bin\/node\b/g, "/usr/bin/node");
+      .replaceAll(user, "/home/you");
   }
 }
 
