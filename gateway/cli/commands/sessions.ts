@@ -83,7 +83,7 @@ export function addSessionsCommand(program: Command): Command {
       const source = options.source === "all" && resolveHome(command).source === "given" ? HOME_SOURCE : options.source;
       const programs = source !== undefined && source !== HOME_SOURCE;
       return withGateway(command, { store: options.store, programs, noHome: programs }, (invocation) =>
-        list(invocation, { ...options, source }),
+        list(invocation, { ...options, source }, resolveHome(command).source === "given"),
       );
     });
 
@@ -114,7 +114,7 @@ function patch(command: Command, key: string, change: Change, done: string): Pro
   });
 }
 
-async function list({ gateway, status, json }: Invocation, options: ListOptions): Promise<void> {
+async function list({ gateway, status, json }: Invocation, options: ListOptions, isHomeGiven: boolean): Promise<void> {
   const { store, codex, source } = options;
   const allAgents = options.allAgents || source !== undefined;
   const limit = options.limit === "all" ? undefined : options.limit;
@@ -148,6 +148,9 @@ async function list({ gateway, status, json }: Invocation, options: ListOptions)
   const others = status.agents.filter(({ id, sessionCount }) => id !== agentId && sessionCount > 0);
   if (agentId && !options.agent && others.length > 0) {
     print(`Other agents have sessions too (${others.map(({ id }) => id).join(", ")}): add --all-agents.`);
+  }
+  if (totalCount === 0 && source === undefined && !store && !isHomeGiven) {
+    print("For the sessions of Claude Code, Codex and pi, add --source all.");
   }
 }
 

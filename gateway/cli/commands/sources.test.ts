@@ -15,7 +15,9 @@ test("a home that is named stands alone, unless a source is asked for; otherwise
 
   expect((await shell.json("sessions", "--source", "all")).sessions).toEqual([]);
   expect((await shell.json("sessions", "--source", "claude-code")).sessions).toMatchObject([session]);
+  expect((await shell.run("sessions")).stdout).not.toContain("--source all");
   shell.env.TIDEMARK_HOME = "";
+  expect((await shell.run("sessions")).stdout).toContain("add --source all");
   expect((await shell.json("sessions", "--source", "all")).sessions).toMatchObject([session]);
   expect((await shell.json("sources", "off", "claude-code")).sources).toMatchObject([
     { id: "openclaw" },
