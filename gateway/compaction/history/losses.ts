@@ -16,7 +16,7 @@ import type { SessionDirectory } from "../../sessions/directory.ts";
 import type { Transcript } from "../../sources/reader/transcript.ts";
 import { applyHygiene } from "../../views/context/hygiene.ts";
 import { rebuildContext } from "../../views/context/rebuild.ts";
-import { ourDetails } from "../commit/details.ts";
+import { ourDetails } from "../stored.ts";
 import { flagInventedQuotes, NOT_TYPED, typedAmong } from "../summarise/audit.ts";
 import { findCompaction, findTipBefore, type PastCompaction } from "./origin.ts";
 
@@ -38,18 +38,18 @@ export function describeModelInput(
 export function reportLosses(
   check: LossCheck,
   modelInput: ModelInput,
-  { transcript, notes }: { transcript: Transcript; notes: Notes },
+  { transcriptId, notes }: { transcriptId: string; notes: Notes },
   inventedQuotes: string[],
 ): LossReport {
   const { items, counts } = check.report(modelInput);
   const { total, lost } = counts.request;
   // Messages that earlier ledgers left out are counted, though they were not read again.
   const request = { total: total + notes.leftOut, lost: lost + notes.leftOut };
-  return { transcriptId: transcript.source.transcriptId, items, counts: { ...counts, request }, inventedQuotes };
+  return { transcriptId, items, counts: { ...counts, request }, inventedQuotes };
 }
 
 interface PastLoss extends NotesAndChoices {
-  transcript: Transcript;
+  transcriptId: string;
   check: LossCheck;
   modelInput: ModelInput;
   summary: string;
@@ -67,7 +67,7 @@ async function readPastLoss(
   const now = await ruleService.read(session);
   // A rule that has been withdrawn since is no loss any more.
   const ended = new Set(listRules(now.notes, now.choices).flatMap((rule) => (isInForce(rule) ? [] : rule.id)));
-  const tail = (await listSent(after.transcript, after.leafId)).filter(({ entryId }) => entryId !== entry.id);
+  const tail = (await readSent(after.transcript, after.leafId)).filter(({ entryId }) => entryId !== entry.id);
   tail.push(...(await ruleService.additions.listAfter(session, after.transcript, entry)));
   const summary = maskSecrets(proseOf(entry.message));
   // What was kept only afterwards is reported as what it was then.
@@ -89,14 +89,14 @@ async function readPastLoss(
   return {
     notes,
     choices: now.choices,
-    transcript: before.transcript,
+    transcriptId: before.transcript.source.transcriptId,
     check: new LossCheck(facts),
     modelInput,
     summary,
   };
 }
 
-async function listSent(transcript: Transcript, leafId?: string | null): Promise<Message[]> {
+async function readSent(transcript: Transcript, leafId?: string | null): Promise<Message[]> {
   return applyHygiene((await rebuildContext(transcript, leafId)).messages).messages;
 }
 

@@ -7,8 +7,7 @@ import type { SessionDirectory } from "../../sessions/directory.ts";
 import type { Session } from "../../sessions/sources.ts";
 import { listSessionTranscripts } from "../../sessions/timeline.ts";
 import type { Transcript } from "../../sources/reader/transcript.ts";
-import { findCheckpoint } from "../commit/checkpoint.ts";
-import { ourDetails } from "../commit/details.ts";
+import { findCheckpoint, ourDetails } from "../stored.ts";
 
 /** A point in a session's history. */
 export interface BranchTip {

@@ -1,15 +1,17 @@
-import { type Message, proseOf, toolCallsOf } from "../../conversation/message.ts";
+import { isTyped, type Message, proseOf, speechOf, toolCallsOf } from "../../conversation/message.ts";
+import { fileNameOf } from "../../files/paths.ts";
 import { isRetired } from "../../ledger/choices.ts";
+import type { Ledger } from "../../ledger/ledger.ts";
+import { isIdleReply } from "../../ledger/progress.ts";
 import { isRule } from "../../ledger/rules/resolve-rules.ts";
 import { splitSentences } from "../../ledger/rules/sentences.ts";
 import { listQuotedReplies } from "../../ledger/state.ts";
 import { splitSummary } from "../../ledger/summary.ts";
 import { listTerms } from "../../ledger/wording.ts";
+import type { NotesAndChoices } from "../../rules/service.ts";
 import { maskSecrets } from "../../secrets.ts";
 import { textIn } from "../../shared/json.ts";
-import { elideAt, previewOf } from "../../text.ts";
-import type { Job } from "../plan/prepare.ts";
-import { listNewest, listTurns, type Turn, tellStory } from "./story.ts";
+import { elideAt, pluralise, previewOf } from "../../text.ts";
 
 export const DIGEST_HEADING = "# Digest, made without a model";
 const EARLIER = "Earlier summary, overtaken by what follows it";
@@ -24,17 +26,39 @@ const COMMAND_THAT_CHANGES =
 /** The headings under which summarisers, and our earlier digests, put what was true only at that moment. */
 const OF_THE_MOMENT =
   /^(?:next (?:steps?|actions?)|optional next step|current (?:task|work|state|status|focus)|in progress|open todos|todos?|pending\b|remaining\b|blocked|recent turns|the turn that continues|files read|where it stopped)/i;
+const MAX_NAMED_FILES = 4;
+const MIN_TURN_CHARS = 160;
+const MAX_TURN_CHARS = 700;
+const REQUEST_CHARS = 60;
+const LINE_CHARS = 180;
+/** An opening such as "Perfect!" or "Got it." tells nothing. */
+const EXCLAMATION =
+  /^(?:[^\s\d\u2e80-\uffff]+|[^\d]{1,20}[!！]|(?:got it|all (?:done|set|good)|will do|no problem|i see)\.?)$/i;
+/** A last sentence such as "Now let me check:" only leads to a tool call. */
+const ANNOUNCEMENT = /(?:^|(?<=[.!?\n]))(?:[^.!?\n]|\.(?=\S)){1,200}:$/;
 
-interface DigestJob extends Pick<Job, "previousNarrative" | "ledger" | "notes" | "choices"> {
-  plan: Pick<Job["plan"], "summarised" | "previous">;
-  request: { focus?: string };
+interface DigestInput extends NotesAndChoices {
+  messages: readonly Message[];
+  ledger: Ledger;
+  previousSummary?: string;
+  focus?: string;
+}
+
+interface PastTurn {
+  /** The person's message that began it; absent where the system did. */
+  requestId?: string;
+  request?: string;
+  /** The names of the files that the agent set out to change. */
+  files: Set<string>;
+  /** The agent's last words in it that tell anything, and their entry. */
+  reply: string;
+  replyId?: string;
 }
 
 /** An extract of what happened, in about `maxChars`. It repeats nothing that the ledger says. */
-export function writeDigest(job: DigestJob, maxChars: number): string {
-  const { focus } = job.request;
-  const messages = job.plan.summarised.filter(({ omitted }) => !omitted);
-  const before = quoteSummary(recallPrevious(job));
+export function writeDigest(input: DigestInput, maxChars: number): string {
+  const { messages, focus } = input;
+  const before = quoteSummary(recallPrevious(input.previousSummary));
 
   let left = maxChars - DIGEST_HEADING.length;
   const section = (heading: string, wanted: number, write: (chars: number) => string): string => {
@@ -51,13 +75,13 @@ export function writeDigest(job: DigestJob, maxChars: number): string {
   const focused = focus && list(`On "${previewOf(focus, 80)}"`, SHARES.focus, findLinesAbout(focus, messages));
   const commands = list(COMMANDS, SHARES.commands, listChangingCommands(messages));
   const heldForEarlier = before ? Math.min(before.length + EARLIER.length + 10, left * SHARES.earlier) : 0;
-  const story = section(STORY, left - heldForEarlier, (chars) => tellStory(chooseTurns(job, messages), chars));
+  const story = section(STORY, left - heldForEarlier, (chars) => describeTurns(chooseTurns(input), chars));
   const earlier = section(EARLIER, left, (chars) => elideAt("\n", before, chars));
   return [DIGEST_HEADING, earlier, story, focused, commands].join("");
 }
 
 /** Leaves out what the ledger quotes, and never echoes a rule: that may since have been changed or retired. */
-function chooseTurns({ ledger, notes, choices }: DigestJob, messages: readonly Message[]): Turn[] {
+function chooseTurns({ messages, ledger, notes, choices }: DigestInput): PastTurn[] {
   const { plan, reply, promptReply } = notes.progress;
   const quotedReplies = [plan, reply, promptReply].filter(
     (quote) => quote && ledger.state.includes(quote.text.slice(0, 40)),
@@ -77,6 +101,82 @@ function chooseTurns({ ledger, notes, choices }: DigestJob, messages: readonly M
   });
 }
 
+/** The turns in which something was told or changed. Idle heartbeats and bare acknowledgements are not among them. */
+function listTurns(messages: readonly Message[]): PastTurn[] {
+  let turn: PastTurn = { files: new Set(), reply: "" };
+  const turns = [turn];
+  for (const message of messages) {
+    const speech = speechOf(message);
+    if (speech && speech.origin !== "command") {
+      const asked = isTyped(speech) ? { requestId: message.entryId, request: speech.text } : {};
+      turn = { ...asked, files: new Set(), reply: "" };
+      turns.push(turn);
+    } else if (message.role === "assistant" || message.role === "branchSummary") {
+      const said = isIdleReply(proseOf(message)) ? "" : distil(proseOf(message));
+      // Words between steps tell less than any closing words.
+      if (said && (toolCallsOf(message).length === 0 || !turn.reply))
+        [turn.reply, turn.replyId] = [said, message.entryId];
+      for (const { path } of message.role === "assistant" ? message.changes : []) turn.files.add(fileNameOf(path));
+    }
+  }
+  return turns.filter(({ reply, files }) => reply !== "" || files.size > 0);
+}
+
+/** A reply as one line, without its exclamations. Its code is in the files. */
+function distil(reply: string): string {
+  const prose = reply
+    .replace(/```[\s\S]*?(?:```|$)/g, "[code]")
+    .replace(/^#+ |^[-*] |\*\*/gm, "")
+    .trim()
+    .replace(ANNOUNCEMENT, "");
+  const opening = splitSentences(prose.slice(0, 300));
+  const first = opening.find(({ text }) => !EXCLAMATION.test(text));
+  return first || prose.length > 300 ? prose.slice(first?.start ?? 0).replace(/\s+/g, " ") : "";
+}
+
+/** A line a turn. Short replies are given whole, and what they leave goes to the long ones. */
+function describeTurns(turns: PastTurn[], chars: number): string {
+  let room = chars;
+  const skipped =
+    1 +
+    turns.findLastIndex((turn) => {
+      room -= Math.min(MIN_TURN_CHARS, introduce(turn).length + turn.reply.length + 1);
+      return room < 0;
+    });
+  const shown = turns.slice(skipped);
+  const note = skipped > 0 && shown.length > 0 ? `(Left out: ${pluralise(skipped, "earlier turn")}.)\n` : "";
+  const lines = new Map<PastTurn, string>();
+  room = chars - note.length;
+  for (const turn of shown.toSorted((a, b) => a.reply.length - b.reply.length)) {
+    const lead = introduce(turn);
+    const share = Math.min(MAX_TURN_CHARS, Math.floor(room / (shown.length - lines.size)));
+    const line = lead + elideAt(" ", maskSecrets(turn.reply), Math.max(40, share - lead.length));
+    lines.set(turn, line.trimEnd());
+    room -= line.length + 1;
+  }
+  return note + shown.map((turn) => lines.get(turn)).join("\n");
+}
+
+function introduce({ request, files }: PastTurn): string {
+  const named = [...files].slice(0, MAX_NAMED_FILES).map((name) => previewOf(name, 40));
+  if (files.size > named.length) named.push(`${files.size - named.length} more`);
+  const asked = request ? `On "${previewOf(request, REQUEST_CHARS)}": ` : "";
+  return `- ${asked}${named.length > 0 ? `[worked on ${named.join(", ")}] ` : ""}`;
+}
+
+/** A masked list of as many of the last texts as fit. */
+function listNewest(texts: string[], chars: number): string {
+  const lines: string[] = [];
+  let left = chars;
+  for (const text of texts.toReversed()) {
+    const line = `- ${previewOf(text, LINE_CHARS)}`;
+    left -= line.length + 1;
+    if (left < 0) break;
+    lines.unshift(line);
+  }
+  return lines.join("\n");
+}
+
 /** An earlier summary without its next steps, which later turns have overtaken. */
 export function dropStaleSections(summary: string): string {
   let [staleLevel, isFenced] = [0, false];
@@ -91,10 +191,11 @@ export function dropStaleSections(summary: string): string {
 }
 
 /** An earlier digest left its last replies to the part that said where things stood, and now needs them back. */
-function recallPrevious({ plan, previousNarrative = "" }: DigestJob): string {
-  if (!plan.previous || !previousNarrative.startsWith(DIGEST_HEADING)) return previousNarrative;
-  const replies = listQuotedReplies(splitSummary(proseOf(plan.previous)).state);
-  return [previousNarrative, ...replies.map((reply) => `- ${previewOf(reply, RECALLED_CHARS)}`)].join("\n");
+function recallPrevious(summary: string | undefined): string {
+  if (summary === undefined) return "";
+  const { narrative, state } = splitSummary(summary);
+  if (!narrative.startsWith(DIGEST_HEADING)) return narrative;
+  return [narrative, ...listQuotedReplies(state).map((reply) => `- ${previewOf(reply, RECALLED_CHARS)}`)].join("\n");
 }
 
 /** Its headings go one level down, under ours. */

@@ -1,11 +1,25 @@
 import { pathToFileURL } from "node:url";
 import { resolveUserPath } from "../../config/paths.ts";
 import { GatewayError, messageOf } from "../../contract/errors.ts";
+import { textOf } from "../../conversation/message.ts";
 import type { Core } from "../../core.ts";
 import { realPathOf } from "../../files/paths.ts";
-import type { CompactionProvider, Hooks, Intervention, Plugin, PluginApi } from "./plugin-api.ts";
+import { maskSecrets } from "../../secrets.ts";
+import { listSent, type Plan } from "../plan.ts";
+import type {
+  CompactionEvent,
+  CompactionProvider,
+  Hooks,
+  Intervention,
+  Plugin,
+  PluginApi,
+  SummaryInput,
+} from "./plugin-api.ts";
+import type { Narrative } from "./stages.ts";
 
 const HOOK_NAMES: (keyof Hooks)[] = ["session_before_compact", "before_compaction", "after_compaction"];
+
+type PluginCore = Pick<Core, "home" | "config" | "trust" | "log">;
 
 interface Registered {
   providers: CompactionProvider[];
@@ -14,21 +28,42 @@ interface Registered {
 
 /** The plugins that `tidemark.json` names, each run once, when a compaction first needs it. */
 export class Plugins {
-  readonly #core: Core;
+  readonly #core: PluginCore;
   readonly #loaded = new Map<string, Registered>();
 
-  constructor(core: Core) {
+  constructor(core: PluginCore) {
     this.#core = core;
   }
 
-  async provider(id: string): Promise<CompactionProvider | undefined> {
-    return (await this.load()).flatMap(({ providers }) => providers).find((provider) => provider.id === id);
+  /** The narrative that a hook or the configured provider gives, if one does. Throws if a hook cancels. */
+  async summarise(
+    plan: Plan,
+    given: Pick<SummaryInput, "previousSummary" | "instructions" | "maxTokens" | "signal">,
+  ): Promise<Narrative | undefined> {
+    const { provider: id, identifierPolicy, identifierInstructions } = plan.settings;
+    if ((await this.#load()).length === 0 && !id) return undefined;
+    const input: SummaryInput = {
+      ...given,
+      messages: listSent(plan.summarised).map((message) => ({
+        entryId: message.entryId,
+        role: message.role,
+        text: maskSecrets(textOf(message)),
+      })),
+      previousSummary: given.previousSummary && maskSecrets(given.previousSummary),
+      identifierPolicy,
+      identifierInstructions,
+    };
+    const intervention = await this.fire("session_before_compact", { ...toPluginEvent(plan), ...input });
+    if (intervention?.cancel) throw new GatewayError("cancelled", "A plugin cancelled the compaction.");
+    await this.fire("before_compaction", toPluginEvent(plan));
+    const supplied = toNarrative(intervention?.summary, "plugin");
+    return supplied || !id || !plan.request.useModel ? supplied : this.#askProvider(id, input);
   }
 
   /** Calls a hook's handlers in order, and returns the first intervention. */
   async fire<Name extends keyof Hooks>(name: Name, event: Parameters<Hooks[Name]>[0]): Promise<Intervention> {
     let intervention: Intervention;
-    for (const [hook, handler] of (await this.load()).flatMap(({ hooks }) => hooks)) {
+    for (const [hook, handler] of (await this.#load()).flatMap(({ hooks }) => hooks)) {
       try {
         const answer = hook === name ? ((await handler(event as never)) as Intervention) : undefined;
         if (answer?.cancel || answer?.summary) intervention ??= answer;
@@ -39,7 +74,27 @@ export class Plugins {
     return intervention;
   }
 
-  async load(): Promise<Registered[]> {
+  async #askProvider(id: string, input: SummaryInput): Promise<Narrative | undefined> {
+    const { log } = this.#core;
+    try {
+      const provider = (await this.#load()).flatMap(({ providers }) => providers).find((each) => each.id === id);
+      const narrative = toNarrative(await provider?.summarize(input), `plugin/${id}`);
+      if (!narrative)
+        log.warn(
+          provider ? "the compaction provider returned nothing" : "no plugin registers the compaction provider",
+          { id },
+        );
+      return narrative;
+    } catch (error) {
+      const name = error instanceof Error ? error.name : "unknown";
+      if (name === "TimeoutError") throw new GatewayError("model", `The compaction provider ${id} timed out.`);
+      if (input.signal.aborted || name === "AbortError") throw error;
+      log.warn("the compaction provider failed", { id, error: name });
+      return undefined;
+    }
+  }
+
+  async #load(): Promise<Registered[]> {
     const { config, home, trust } = this.#core;
     const all: Registered[] = [];
     for (const named of config.get().plugins.modules) {
@@ -79,4 +134,12 @@ async function run(path: string): Promise<Registered> {
       { remedies: [{ kind: "show-file", path }] },
     );
   }
+}
+
+export function toPluginEvent({ session, request, summarised, tokensBefore }: Plan): CompactionEvent {
+  return { sessionKey: session.key, trigger: request.trigger, messageCount: summarised.length, tokensBefore };
+}
+
+function toNarrative(text: unknown, model: string): Narrative | undefined {
+  return typeof text === "string" && text.trim() ? { text: text.trim(), answers: [text], model, cost: 0 } : undefined;
 }

@@ -1,6 +1,6 @@
 import { isTyped, type Message, proseOf, speechOf, subjectOf, toolCallsOf } from "../../conversation/message.ts";
 import { previewOf } from "../../text.ts";
-import { isFinishedReply } from "../plan/cut.ts";
+import { isFinishedReply } from "../plan.ts";
 
 const MESSAGE_CHARS = 600;
 const MAX_STEPS = 12;

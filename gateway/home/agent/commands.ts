@@ -35,11 +35,10 @@ function compactNow({ compaction }: AgentParts, key: string, argument: string): 
     const request = {
       key,
       trigger: "manual" as const,
-      signal,
       focus: focus || undefined,
       useModel: focus === argument,
     };
-    const { tokensBefore, tokensAfter, model } = await compaction.compactInLane(request).catch((error) => {
+    const { tokensBefore, tokensAfter, model } = await compaction.compactInLane(request, signal).catch((error) => {
       if (!(error instanceof GatewayError && error.details.offerDigest)) throw error;
       throw new GatewayError(
         error.code,

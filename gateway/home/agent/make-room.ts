@@ -53,13 +53,10 @@ async function compact(
   if (notifyUser) live.notify("info", "🧹 Compacting the conversation…");
   try {
     const cut = { keepTokens: keepTokens ?? budget.keepRecent, window: budget.window, fixedTokens, observedTokens };
-    const { tokensBefore, tokensAfter } = await turn.compaction.compactInLane({
-      key,
-      trigger,
+    const { tokensBefore, tokensAfter } = await turn.compaction.compactInLane(
+      { key, trigger, useModel: true, ...cut },
       signal,
-      useModel: true,
-      ...cut,
-    });
+    );
     const sizes = `${formatNumber(tokensBefore)} → ~${formatNumber(tokensAfter)} tokens`;
     if (isVerbose(session.row)) live.notify("info", `🧹 Auto-compaction complete (count ${cycle + 1}): ${sizes}.`);
     else if (notifyUser) live.notify("info", `🧹 Compacted: ${sizes}.`);

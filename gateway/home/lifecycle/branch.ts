@@ -1,5 +1,5 @@
-import { undoCompaction } from "../../compaction/commit/undo.ts";
 import { findCompaction } from "../../compaction/history/origin.ts";
+import { undoCompaction } from "../../compaction/history/undo.ts";
 import { GatewayError } from "../../contract/errors.ts";
 import { knownLeafId, type Tree, type TreeNode } from "../../conversation/tree.ts";
 import type { Core } from "../../core.ts";

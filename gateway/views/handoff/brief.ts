@@ -1,11 +1,12 @@
+import { fitText } from "../../compaction/draft.ts";
+import { listSent } from "../../compaction/plan.ts";
 import { writeDigest } from "../../compaction/summarise/digest.ts";
-import { fitText } from "../../compaction/summarise/finish.ts";
 import type { Handoff } from "../../contract/handoff.ts";
 import { type Block, proseOf } from "../../conversation/message.ts";
 import type { Reading } from "../../core.ts";
 import { TimeSlicer } from "../../host/time-slicer.ts";
 import { buildLedger } from "../../ledger/ledger.ts";
-import { joinSummary, replaceLedgerHeadings, splitSummary } from "../../ledger/summary.ts";
+import { joinSummary, replaceLedgerHeadings } from "../../ledger/summary.ts";
 import type { NotesAndChoices } from "../../rules/service.ts";
 import type { Transcript } from "../../sources/reader/transcript.ts";
 import { previewOf } from "../../text.ts";
@@ -42,8 +43,7 @@ export async function writeBrief(
   const mask = (text: string): string => redactor.mask(text);
   // These may come from transcripts before this one.
   for (const { text } of notes.messages.values()) mask(text);
-  const count = (texts: readonly string[]): Promise<number[]> => meter.estimateTexts(texts.map(mask), UNCALIBRATED);
-  const measure = async (text: string): Promise<number> => (await count([text]))[0] ?? 0;
+  const measure = (text: string): Promise<number> => meter.estimateText(mask(text), UNCALIBRATED);
 
   const title = previewOf(mask(request.title), 80);
   const opening = `# Handoff: ${title}\n${LEAD}`;
@@ -63,13 +63,15 @@ export async function writeBrief(
   const { messages, compaction } = await meter.measure(transcript);
   const masked = await maskMessages(messages, mask, closing);
   const summary = masked.find(({ role }) => role === "compactionSummary");
-  const job = {
-    ...{ notes, choices, ledger, request: {} },
-    plan: { summarised: masked.filter((message) => message !== summary), previous: summary },
-    previousNarrative: summary && !compaction?.encrypted ? splitSummary(proseOf(summary)).narrative : undefined,
+  const digestInput = {
+    notes,
+    choices,
+    ledger,
+    messages: listSent(masked).filter((message) => message !== summary),
+    previousSummary: summary && !compaction?.encrypted ? proseOf(summary) : undefined,
   };
-  const digest = await fitText({ count }, room - ledger.size, (chars) =>
-    replaceLedgerHeadings(writeDigest(job, chars)),
+  const digest = await fitText(room - ledger.size, measure, (chars) =>
+    replaceLedgerHeadings(writeDigest(digestInput, chars)),
   );
   const narrative = digest.includes("\n") ? digest : "";
   const text = `${mask([opening, joinSummary({ ledger: ledger.text, narrative, state: ledger.state })].join("\n\n")).trimEnd()}\n`;

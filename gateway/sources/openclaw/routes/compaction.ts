@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { listCompactions } from "../../../compaction/history/history.ts";
+import { listCompactions } from "../../../compaction/history/list.ts";
 import { describeCompaction } from "../../../compaction/history/losses.ts";
 import { findCompaction } from "../../../compaction/history/origin.ts";
 import type { CompactionResult, HistoryItem } from "../../../contract/compaction.ts";

@@ -1,13 +1,13 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { configSchema } from "../../config/schema.ts";
-import { toolCallsOf } from "../../conversation/message.ts";
-import { messageOfEntry } from "../../sources/session-format/message.ts";
-import { KEY, sceneOf, turns } from "../../testing/compaction-scene.ts";
-import { assistant, filler, toolCalls, toolResult, usage, user, withId } from "../../testing/entries.ts";
-import { randomTranscript } from "../../testing/random-transcript.ts";
-import { blocksOf, packChunks } from "../summarise/chunks.ts";
+import { configSchema } from "../config/schema.ts";
+import { toolCallsOf } from "../conversation/message.ts";
+import { messageOfEntry } from "../sources/session-format/message.ts";
+import { KEY, sceneOf, turns } from "../testing/compaction-scene.ts";
+import { assistant, filler, toolCalls, toolResult, usage, user, withId } from "../testing/entries.ts";
+import { randomTranscript } from "../testing/random-transcript.ts";
 import { type Plan, planCompaction } from "./plan.ts";
+import { packChunks, toTextBlocks } from "./summarise/stages.ts";
 
 const settings = configSchema.parse({}).agents.defaults.compaction;
 
@@ -22,7 +22,11 @@ test("for random trees and every cut: no tool pair is parted, nothing falls betw
       for (const firstKeptEntryId of [...messages.map(({ entryId }) => entryId), null]) {
         let plan: Plan;
         try {
-          plan = planCompaction(context, settings, 200_000, { trigger: "manual", firstKeptEntryId });
+          plan = planCompaction(context, {
+            settings,
+            window: 200_000,
+            request: { trigger: "manual", firstKeptEntryId },
+          });
         } catch (error) {
           expect(error.code).toBe("nothing-to-do");
           continue;
@@ -65,7 +69,7 @@ test("chunks hold all the text in order, within their capacity, and never part a
             ? [toolCalls([`c${at}`, `call${at}_`]), toolResult(`c${at}`, `${filler(size)} end${at}_`)]
             : [user(filler(size, at))],
         );
-        const chunks = await packChunks(blocksOf(entries.map(message)), capacity, count);
+        const chunks = await packChunks(toTextBlocks(entries.map(message)), capacity, count);
         steps.forEach(([tool, size], at) => {
           if (tool) expect(chunks.find((chunk) => chunk.includes(`call${at}_`))).toContain(`end${at}_`);
           else expect(chunks.join("").replaceAll("\n", "")).toContain(filler(size, at));
@@ -115,6 +119,7 @@ test("a huge shell output at the end is not kept as the tail", async () => {
 test("the size afterwards takes the system prompt as the server counted it, where that is less than was sent", async () => {
   const { gateway } = await sceneOf([user("Hi"), assistant("Hello", usage(305)), ...turns(6)]);
   const context = await gateway.core.meter.measure((await gateway.core.sessions.open({ key: KEY })).transcript);
-  const plan = (fixedTokens) => planCompaction(context, settings, 8192, { trigger: "threshold", fixedTokens });
+  const plan = (fixedTokens) =>
+    planCompaction(context, { settings, window: 8192, request: { trigger: "threshold", fixedTokens } });
   expect([plan(1600).fixedTokens, plan(100).fixedTokens]).toEqual([300, 100]);
 });

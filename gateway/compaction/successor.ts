@@ -1,18 +1,12 @@
-import { PIN } from "../../conversation/marks.ts";
-import { speechOf } from "../../conversation/message.ts";
-import type { TreeNode } from "../../conversation/tree.ts";
-import type { TranscriptSeed } from "../../home/store/writer.ts";
-import { normaliseText } from "../../ledger/wording.ts";
-import { asString } from "../../shared/json.ts";
-import type { Transcript } from "../../sources/reader/transcript.ts";
-import { messageOfEntry } from "../../sources/session-format/message.ts";
-import {
-  chainEntries,
-  customEntry,
-  type NewEntry,
-  type StoredEntry,
-} from "../../sources/session-format/stored-entry.ts";
-import type { Placement } from "./checkpoint.ts";
+import { PIN } from "../conversation/marks.ts";
+import { speechOf } from "../conversation/message.ts";
+import type { TreeNode } from "../conversation/tree.ts";
+import type { TranscriptSeed } from "../home/store/writer.ts";
+import { normaliseText } from "../ledger/wording.ts";
+import { asString } from "../shared/json.ts";
+import type { Transcript } from "../sources/reader/transcript.ts";
+import { messageOfEntry } from "../sources/session-format/message.ts";
+import { chainEntries, customEntry, type NewEntry, type StoredEntry } from "../sources/session-format/stored-entry.ts";
 
 const STATE_TYPES = ["model_change", "thinking_level_change", "session_info"];
 const REPEAT = { minChars: 24, withinMs: 60_000 };
@@ -20,7 +14,7 @@ const REPEAT = { minChars: 24, withinMs: 60_000 };
 /** The transcript that follows a compaction: what it keeps, the pins on that, then the `fresh` entries. */
 export async function successorSeed(
   transcript: Transcript,
-  { leafId, firstKeptEntryId }: Placement,
+  { leafId, firstKeptEntryId }: { leafId: string | null; firstKeptEntryId: string },
   fresh: NewEntry[],
   now: number,
 ): Promise<TranscriptSeed> {

@@ -1,17 +1,19 @@
 import type { CompactionTrigger, HistoryItem } from "../../contract/compaction.ts";
+import type { Result } from "../../contract/gateway.ts";
+import { contextSpan } from "../../conversation/context.ts";
 import type { Compaction, CustomEntry } from "../../conversation/entry.ts";
 import { ATTEMPT, FLUSH } from "../../conversation/marks.ts";
 import type { TreeNode } from "../../conversation/tree.ts";
-import type { Reading } from "../../core.ts";
+import type { Core } from "../../core.ts";
 import { parseTranscriptName } from "../../home/store/file-names.ts";
 import type { Session } from "../../sessions/sources.ts";
 import { listSessionTranscripts, type SessionTranscript } from "../../sessions/timeline.ts";
-import { asNumber, asString } from "../../shared/json.ts";
+import { asNumber, asRecord, asString, textIn } from "../../shared/json.ts";
 import type { Transcript } from "../../sources/reader/transcript.ts";
 import { previewOf } from "../../text.ts";
-import { findCheckpoint, readTrigger } from "../commit/checkpoint.ts";
-import { ourDetails } from "../commit/details.ts";
+import { findCheckpoint, ourDetails, readTrigger } from "../stored.ts";
 
+const MAX_ATTEMPTS = 20;
 const MAX_ITEMS = 500;
 /** Of another program's compactions, this many of the newest are measured; each costs a count of its context. */
 const MAX_MEASURED = 10;
@@ -23,7 +25,10 @@ interface Found {
 }
 
 /** A session's compactions, failed attempts and memory flushes in all its transcripts, newest first. */
-export async function listCompactions(core: Reading, session: Session): Promise<HistoryItem[]> {
+export async function listCompactions(
+  core: Pick<Core, "sessions" | "meter">,
+  session: Session,
+): Promise<HistoryItem[]> {
   const stops = await listSessionTranscripts(core.sessions, session);
   const live = liveStops(stops);
   const fork = stops.findLastIndex(({ began }) => began === "fork");
@@ -67,7 +72,7 @@ async function* itemsIn(
 }
 
 /** OpenClaw's own figure for afterwards leaves out the system prompt, and so would disagree with the gauge. */
-async function measure({ meter }: Reading, { item, transcript }: Found): Promise<void> {
+async function measure({ meter }: Pick<Core, "meter">, { item, transcript }: Found): Promise<void> {
   const parent = await transcript.query((tree) => tree.parentOf(tree.get(item.entryId)));
   item.tokensAfter = (await meter.measure(transcript, item.entryId)).tokens;
   if (!parent) return;
@@ -134,4 +139,14 @@ function recordItem(entry: CustomEntry): Omit<HistoryItem, "transcriptId" | "ent
     durationMs: asNumber(data.durationMs),
     cost: asNumber(data.cost),
   };
+}
+
+/** The latest automatic compaction that failed, if none has succeeded since. */
+export async function findFailure(transcript: Transcript): Promise<Result<"compaction.failure">> {
+  const attempts = await transcript.query((tree) => contextSpan(tree).later.filter(({ detail }) => detail === ATTEMPT));
+  for (const { id, data } of (await transcript.entries(attempts.slice(-MAX_ATTEMPTS))).reverse()) {
+    const { outcome, trigger, reason } = asRecord(data);
+    if (outcome === "failed" && trigger !== "manual") return { entryId: id, reason: previewOf(textIn(reason), 500) };
+  }
+  return null;
 }

@@ -1,9 +1,11 @@
-import type { CompactionTrigger } from "../../contract/compaction.ts";
-import type { Compaction } from "../../conversation/entry.ts";
-import type { LedgerItem } from "../../ledger/item.ts";
-import { readItems, type StoredLedger } from "../../ledger/stored.ts";
-import { asNumber, asRecord, asString } from "../../shared/json.ts";
-import type { Calibration } from "../../tokens/calibration.ts";
+import type { CompactionTrigger } from "../contract/compaction.ts";
+import type { Compaction } from "../conversation/entry.ts";
+import { type Checkpoint, checkpointsOf } from "../home/store/row.ts";
+import type { LedgerItem } from "../ledger/item.ts";
+import { readItems, type StoredLedger } from "../ledger/stored.ts";
+import type { Session } from "../sessions/sources.ts";
+import { asNumber, asRecord, asString } from "../shared/json.ts";
+import type { Calibration } from "../tokens/calibration.ts";
 
 /** What we store under `details.tidemark` in a compaction entry. */
 export interface OurDetails {
@@ -41,4 +43,24 @@ export function ourDetails(compaction: Compaction | undefined): OurDetails | und
     tokensAfter: asNumber(stored.tokensAfter),
     predecessor: typeof sessionId === "string" && typeof leafId === "string" ? { sessionId, leafId } : undefined,
   };
+}
+
+/** How a checkpoint in a session's row names each trigger. The names are OpenClaw's. */
+export const CHECKPOINT_REASONS: Record<CompactionTrigger, string> = {
+  manual: "manual",
+  threshold: "auto-threshold",
+  overflow: "overflow-retry",
+  timeout: "timeout-retry",
+  bytes: "auto-threshold",
+  "mid-turn": "auto-threshold",
+};
+
+export function findCheckpoint({ row }: Session, entryId: string): Checkpoint | undefined {
+  return checkpointsOf(row).find(({ postCompaction }) => (postCompaction.entryId ?? postCompaction.leafId) === entryId);
+}
+
+export function readTrigger(checkpoint: Checkpoint | undefined): CompactionTrigger | undefined {
+  return (Object.keys(CHECKPOINT_REASONS) as CompactionTrigger[]).find(
+    (trigger) => CHECKPOINT_REASONS[trigger] === checkpoint?.reason,
+  );
 }

@@ -9,14 +9,16 @@ import { newSessionKey } from "../../sessions/keys.ts";
 import type { Session } from "../../sessions/sources.ts";
 import { asString } from "../../shared/json.ts";
 import { linesToCopy } from "../../sources/reader/copy.ts";
-import { type BranchTip, findTipBefore, type PastCompaction } from "../history/origin.ts";
-import { compactedEntries, relinked } from "./successor.ts";
+import { compactedEntries, relinked } from "../successor.ts";
+import { type BranchTip, findTipBefore, type PastCompaction } from "./origin.ts";
 
 /** The row field that says where an undo left the leaf. */
 const UNDONE_AT = "tidemarkUndoneLeafId";
 
+type UndoCore = Pick<Core, "sessions" | "listing" | "meter" | "contexts" | "writer" | "now">;
+
 export async function undoCompaction(
-  core: Core,
+  core: UndoCore,
   past: PastCompaction,
 ): Promise<{ undoneEntryId: string; leafId: string | null; tokens: number }> {
   const before = await findTipBefore(core.sessions, past);
@@ -32,7 +34,7 @@ export async function undoCompaction(
 }
 
 /** Whether no model has answered since an undo. */
-export async function wasJustUndone({ sessions }: Core, key: string): Promise<boolean> {
+export async function wasJustUndone({ sessions }: UndoCore, key: string): Promise<boolean> {
   const { session, transcript } = await sessions.open({ key });
   const undoneAt = session.row[UNDONE_AT];
   if (!undoneAt) return false;
@@ -45,13 +47,16 @@ export async function wasJustUndone({ sessions }: Core, key: string): Promise<bo
   });
 }
 
-export async function restoreCompaction(core: Core, { session, after }: PastCompaction): Promise<void> {
+export async function restoreCompaction(core: UndoCore, { session, after }: PastCompaction): Promise<void> {
   await moveTo(core, session, after);
   await refreshRowTokens(core, session.key);
 }
 
 /** A new session that starts from the summary and the tail that it kept. */
-export async function branchFromCompaction(core: Core, { session, entry, after }: PastCompaction): Promise<Session> {
+export async function branchFromCompaction(
+  core: UndoCore,
+  { session, entry, after }: PastCompaction,
+): Promise<Session> {
   const { transcript } = after;
   const stored = await transcript.entry(entry.id);
   const kept = await compactedEntries(transcript, entry.id, asString(stored.firstKeptEntryId));
@@ -79,19 +84,19 @@ export async function branchFromCompaction(core: Core, { session, entry, after }
 }
 
 /** Makes a place the session's leaf. Nothing is removed: what followed it stays in the tree, or on the timeline. */
-async function moveTo(core: Core, session: Session, { transcript, leafId }: BranchTip): Promise<void> {
+async function moveTo(core: UndoCore, session: Session, { transcript, leafId }: BranchTip): Promise<void> {
   requireOpen(session);
   const current = core.sessions.transcriptOf(session);
   const elsewhere = transcript.source.location !== current.source.location;
-  if (elsewhere) await core.writer.switchTranscript(session, await ownFileOf(core, session, transcript));
+  if (elsewhere) await core.writer.switchTranscript(session, await ensureOwnFile(core, session, transcript));
   await core.writer.withLock(session.key, async (locked) => {
     if (locked.leafId !== leafId) await locked.append([{ type: "leaf", targetId: leafId }]);
   });
 }
 
 /** The transcript itself, or a copy where it is an archive or belongs to another session. */
-async function ownFileOf(
-  core: Core,
+async function ensureOwnFile(
+  core: UndoCore,
   session: Session,
   transcript: BranchTip["transcript"],
 ): Promise<{ sessionId: string; sessionFile: string }> {
