@@ -1,7 +1,7 @@
 import { HomeConfig } from "./config/config.ts";
 import { GatewayError } from "./contract/errors.ts";
 import type { Core, Feature, GatewayOptions } from "./core.ts";
-import { realPathOf } from "./files/paths.ts";
+import { resolveRealPath } from "./files/paths.ts";
 import { statIfPresent } from "./files/stamp.ts";
 import { Ownership } from "./home/ownership.ts";
 import { SessionWriter } from "./home/store/writer.ts";
@@ -36,7 +36,7 @@ export interface OpenedCore extends Required<Pick<Feature, "handlers" | "close">
 /** Puts a home's parts together. It reads nothing large and writes nothing. */
 export function openCore(options: GatewayOptions & OpenClawOptions, closing: AbortSignal): OpenedCore {
   const { env = process.env, now = Date.now, resident = false, store, yieldTo } = options;
-  const home = realPathOf(options.home);
+  const home = resolveRealPath(options.home);
   if (statIfPresent(home)?.isDirectory() === false)
     throw new GatewayError("invalid", `${home} is a file; a home is a folder.`);
   const folders = userFolders(env);

@@ -1,6 +1,6 @@
 import { delimiter, dirname, isAbsolute, resolve } from "node:path";
 import { GatewayError } from "../contract/errors.ts";
-import { isInside, realPathOf } from "../files/paths.ts";
+import { isInside, resolveRealPath } from "../files/paths.ts";
 import { statIfPresent } from "../files/stamp.ts";
 import { isRecord } from "../shared/json.ts";
 import {
@@ -44,7 +44,7 @@ export interface IncludeOptions {
 /** A config file with each `$include` replaced by what it names, by OpenClaw's rules. */
 export function readWithIncludes(configPath: string, { roots = "", onFile, content }: IncludeOptions): Expanded {
   const named = roots.split(delimiter).filter((root) => isAbsolute(root) || root.startsWith("~"));
-  const folders = [dirname(configPath), ...named].map((folder) => realPathOf(resolveUserPath(".", folder)));
+  const folders = [dirname(configPath), ...named].map((folder) => resolveRealPath(resolveUserPath(".", folder)));
   const included: IncludedFile[] = [];
   const total = { files: 0, bytes: 0 };
 
@@ -85,7 +85,7 @@ export function readWithIncludes(configPath: string, { roots = "", onFile, conte
 
   function look(path: string, chain: string[]): { size: number } {
     try {
-      const real = realPathOf(path);
+      const real = resolveRealPath(path);
       if (!folders.some((folder) => isInside(folder, real))) {
         throw refusal(chain, `names ${real}, outside the config's folder. Add its folder to OPENCLAW_INCLUDE_ROOTS`);
       }

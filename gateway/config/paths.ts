@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { realPathOf } from "../files/paths.ts";
+import { resolveRealPath } from "../files/paths.ts";
 import type { Variables } from "./variables.ts";
 
 /** A path as people write it in config: absolute, from `~`, or relative to the home. */
@@ -26,7 +26,7 @@ export function openClawHome(env: Variables): string | undefined {
 export function findOpenClawConfig(home: string, env: Variables): string {
   const stated = env.OPENCLAW_CONFIG_PATH?.trim();
   const itsHome = stated && openClawHome(env);
-  if (stated && itsHome && realPathOf(itsHome) === realPathOf(home)) return resolveUserPath(".", stated);
+  if (stated && itsHome && resolveRealPath(itsHome) === resolveRealPath(home)) return resolveUserPath(".", stated);
   const usual = join(home, "openclaw.json");
   return [usual, join(home, "clawdbot.json")].find(existsSync) ?? usual;
 }

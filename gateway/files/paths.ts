@@ -8,13 +8,13 @@ export function isInside(folder: string, path: string): boolean {
 }
 
 /** The path with links resolved as far as it exists. */
-export function realPathOf(path: string): string {
+export function resolveRealPath(path: string): string {
   const absolute = resolve(path);
   try {
     return realpathSync.native(absolute);
   } catch (error) {
     ignoreMissing(error);
-    return dirname(absolute) === absolute ? absolute : join(realPathOf(dirname(absolute)), basename(absolute));
+    return dirname(absolute) === absolute ? absolute : join(resolveRealPath(dirname(absolute)), basename(absolute));
   }
 }
 

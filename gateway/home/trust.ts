@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { GatewayError, type TrustRequest } from "../contract/errors.ts";
 import { readJsonFile, writeJsonFile } from "../files/json-file.ts";
-import { isInside, realPathOf } from "../files/paths.ts";
+import { isInside, resolveRealPath } from "../files/paths.ts";
 import { homeId, type UserFolders } from "../host/user-folders.ts";
 import { asArray } from "../shared/json.ts";
 
@@ -41,7 +41,7 @@ export class Trust {
 
   /** Before the first write. A setting or a link may lead to someone's other files, or to a copied home's original. */
   requireToWrite(paths: readonly string[]): void {
-    for (const subject of paths.map(realPathOf))
+    for (const subject of paths.map(resolveRealPath))
       if (!isInside(this.#home, subject)) this.require({ kind: "store", subject });
   }
 

@@ -3,7 +3,7 @@ import { existsSync, linkSync, lstatSync, mkdirSync, readFileSync, rmSync, write
 import { join } from "node:path";
 import { GatewayError } from "../contract/errors.ts";
 import { hasCode } from "../files/errors.ts";
-import { realPathOf } from "../files/paths.ts";
+import { resolveRealPath } from "../files/paths.ts";
 import { homeId, userFolders } from "../host/user-folders.ts";
 
 export interface SocketAddress {
@@ -21,9 +21,9 @@ export function socketAddress(home: string, env: NodeJS.ProcessEnv = process.env
   if (process.platform === "win32") {
     // Pipes share one namespace among all users, so the name must not be guessable either.
     const secret = userSecret(folder);
-    return { path: `\\\\.\\pipe\\tidemark-${homeId(secret + realPathOf(home).toLowerCase())}`, secret };
+    return { path: `\\\\.\\pipe\\tidemark-${homeId(secret + resolveRealPath(home).toLowerCase())}`, secret };
   }
-  const name = `${homeId(realPathOf(home))}.sock`;
+  const name = `${homeId(resolveRealPath(home))}.sock`;
   const fits = Buffer.byteLength(join(folder, name)) <= MAX_SOCKET_PATH_BYTES;
   return { path: join(privateFolder(fits ? folder : userFolders({}).runtime), name) };
 }

@@ -4,7 +4,7 @@ import { GatewayError } from "../contract/errors.ts";
 import type { Handlers } from "../contract/gateway.ts";
 import type { Core, GatewayOptions } from "../core.ts";
 import { type FileContent, makeFolder, replaceFile } from "../files/durable.ts";
-import { realPathOf } from "../files/paths.ts";
+import { resolveRealPath } from "../files/paths.ts";
 import { importTranscript, keyForFile } from "../home/store/import.ts";
 import { ownHome } from "../host/user-folders.ts";
 import type { OwnGateway } from "../server/join-home.ts";
@@ -23,7 +23,7 @@ export function continueInOwnHome(core: Core, open: OpenHome): Handlers["opencla
   return async ({ newKey, ...address }) => {
     const home = ownHome(env);
     const { session, transcript } = await sessions.open(address);
-    const isOpen = realPathOf(home) === core.home;
+    const isOpen = resolveRealPath(home) === core.home;
     if (isOpen && session.agent.capabilities.ofHome)
       throw new GatewayError("invalid", "This is already Tidemark's data folder.");
     if (!(await transcript.source.state())) throw new GatewayError("not-found", `${session.key} has no transcript.`);

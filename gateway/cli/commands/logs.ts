@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { realPathOf } from "../../files/paths.ts";
+import { resolveRealPath } from "../../files/paths.ts";
 import { userFolders } from "../../host/user-folders.ts";
 import { parseRecord } from "../../shared/json.ts";
 import { examples, wholeNumber } from "../arguments.ts";
@@ -26,7 +26,7 @@ export function addLogsCommand(program: Command): void {
 /** Needs no gateway, so it works when nothing else does. */
 async function printLog(home: string, { follow = false, limit, json }: LogOptions): Promise<void> {
   const [{ logFile }, { readLog }] = await Promise.all([import("../../host/log.ts"), import("../log-tail.ts")]);
-  const path = logFile(userFolders(), realPathOf(home));
+  const path = logFile(userFolders(), resolveRealPath(home));
   let following = follow;
   onInterrupt(() => {
     following = false;

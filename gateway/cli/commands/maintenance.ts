@@ -1,7 +1,7 @@
 import { dirname, join, resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { GatewayError } from "../../contract/errors.ts";
-import { realPathOf } from "../../files/paths.ts";
+import { resolveRealPath } from "../../files/paths.ts";
 import { socketAddress } from "../../server/socket-address.ts";
 import { isListening } from "../../server/socket-client.ts";
 import { openClawFinder } from "../../sources/openclaw/presence.ts";
@@ -119,12 +119,12 @@ async function withStore(
       work(invocation, allAgents ? undefined : (agent ?? invocation.status.defaultAgentId)),
     );
   }
-  const path = realPathOf(store);
+  const path = resolveRealPath(store);
   const agentId = IN_A_HOME.exec(path)?.[1];
   const itsHome = resolve(dirname(path), "../../..");
   if (!agentId) return withGateway(command, { store: path }, work);
   const isServed = await isListening(socketAddress(itsHome));
-  if (home === undefined || realPathOf(home) === itsHome) command.parent?.parent?.setOptionValue("home", itsHome);
+  if (home === undefined || resolveRealPath(home) === itsHome) command.parent?.parent?.setOptionValue("home", itsHome);
   else if (isServed || openClawFinder(itsHome, join(itsHome, "openclaw.json"))()) {
     throw new GatewayError(
       "busy",

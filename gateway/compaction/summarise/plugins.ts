@@ -3,7 +3,7 @@ import { resolveUserPath } from "../../config/paths.ts";
 import { GatewayError, messageOf } from "../../contract/errors.ts";
 import { textOf } from "../../conversation/message.ts";
 import type { Core } from "../../core.ts";
-import { realPathOf } from "../../files/paths.ts";
+import { resolveRealPath } from "../../files/paths.ts";
 import { maskSecrets } from "../../secrets.ts";
 import { listSent, type Plan } from "../plan.ts";
 import type {
@@ -98,7 +98,7 @@ export class Plugins {
     const { config, home, trust } = this.#core;
     const all: Registered[] = [];
     for (const named of config.get().plugins.modules) {
-      const path = realPathOf(resolveUserPath(home, named));
+      const path = resolveRealPath(resolveUserPath(home, named));
       trust.require({ kind: "plugin", subject: path });
       const registered = this.#loaded.get(path) ?? (await run(path));
       this.#loaded.set(path, registered);

@@ -5,30 +5,29 @@ import type { chatMethods, TurnOutcome, TurnReceipt } from "../../contract/chat.
 import { toWireError } from "../../contract/errors.ts";
 import type { HandlersOf } from "../../contract/method.ts";
 import type { Core, Feature } from "../../core.ts";
-
-import { Chats } from "./chats.ts";
-import { COMMANDS, parseCommand } from "./commands.ts";
-import { type Conversation, converse, writeKept } from "./converse.ts";
-import { Inbox } from "./inbox.ts";
-import { noLessons, type SessionLessons } from "./lessons.ts";
-import { acknowledge, type Submission, submit, type Ticket, type Work, withoutQueueing } from "./queue.ts";
-import { Receipts } from "./receipts.ts";
-import { readChatStatus } from "./standing.ts";
-import type { AgentParts, TurnRequest } from "./turn.ts";
+import { COMMANDS, parseCommand } from "./commands/commands.ts";
+import { Chats, readChatStatus } from "./queue/chats.ts";
+import { Inbox } from "./queue/inbox.ts";
+import { acknowledge, type QueuedMessage, type Submission, submit, type Work, withoutQueueing } from "./queue/queue.ts";
+import { Receipts } from "./queue/receipts.ts";
+import { noRejections, type Rejections } from "./turn/prompt.ts";
+import { answerMessage, type TurnInput, writeInboxMessage } from "./turn/run.ts";
+import type { AgentParts, TurnRequest } from "./turn/turn.ts";
 
 const REMEMBERED_SESSIONS = 500;
 
 export type Agent = Feature &
   Pick<AgentParts, "runTurn" | "chats" | "inbox" | "receipts"> & { handlers: HandlersOf<typeof chatMethods> };
 
-type Wanted = Parameters<AgentParts["lifecycle"]["keyFor"]>[0];
-type Address = Pick<Ticket, "key" | "status">;
+type KeyRequest = Parameters<AgentParts["lifecycle"]["keyFor"]>[0];
+
+type Address = Pick<QueuedMessage, "key" | "status">;
 
 export function createAgent(core: Core, others: Pick<AgentParts, "compaction" | "lifecycle" | "search">): Agent {
   const chats = new Chats(core.events);
   const inbox = new Inbox(core);
   const receipts = new Receipts(core, chats);
-  const lessons = new LRUCache<string, SessionLessons>({ max: REMEMBERED_SESSIONS, memoMethod: noLessons });
+  const rejections = new LRUCache<string, Rejections>({ max: REMEMBERED_SESSIONS, memoMethod: noRejections });
   const parts: AgentParts = {
     ...others,
     core,
@@ -36,7 +35,7 @@ export function createAgent(core: Core, others: Pick<AgentParts, "compaction" | 
     inbox,
     receipts,
     runTurn,
-    lessonsOf: (key, sessionId) => lessons.memo(`${key} ${sessionId}`),
+    findRejections: (key, sessionId) => rejections.memo(`${key} ${sessionId}`),
   };
   // Looking a key up takes a moment, in which a later message must not overtake.
   const inOrder = pLimit(1);
@@ -45,29 +44,29 @@ export function createAgent(core: Core, others: Pick<AgentParts, "compaction" | 
 
   /** Before any new message, so that those from before a crash keep their place. */
   function recover(): Promise<void> {
-    recovered ??= inbox.recover((kept) => core.lanes.run(kept.key, () => writeKept(parts, kept)));
+    recovered ??= inbox.recover((kept) => core.lanes.run(kept.key, () => writeInboxMessage(parts, kept)));
     return recovered;
   }
 
-  function enqueue(ticket: Ticket, work: Work): Submission {
+  function enqueue(ticket: QueuedMessage, work: Work): Submission {
     const { taken, outcome } = submit(core, chats, ticket, work);
     // What closing kept out of the transcript waits for the next run.
     const settled = outcome.then(() => (core.closing.aborted ? undefined : inbox.release(ticket.turnId)));
     return { taken, outcome: Promise.allSettled([settled]).then(() => outcome) };
   }
 
-  async function addressOf(wanted: Wanted): Promise<Address> {
+  async function resolveAddress(wanted: KeyRequest): Promise<Address> {
     const key = await others.lifecycle.keyFor(wanted);
     return { key, status: await readChatStatus(core, key) };
   }
 
-  async function runTurn({ key, signal, turnId = randomUUID(), ...conversation }: TurnRequest): Promise<TurnOutcome> {
-    const { text, source } = conversation;
+  async function runTurn({ key, signal, turnId = randomUUID(), ...input }: TurnRequest): Promise<TurnOutcome> {
+    const { text, source } = input;
     try {
       const { outcome } = await inOrder(async () => {
         await recover();
-        const ticket = { ...(await addressOf({ key })), turnId, text, signal, verbatim: source === "subagent" };
-        return enqueue(ticket, converse(parts, conversation));
+        const ticket = { ...(await resolveAddress({ key })), turnId, text, signal, verbatim: source === "subagent" };
+        return enqueue(ticket, answerMessage(parts, input));
       });
       return await outcome;
     } catch (error) {
@@ -80,27 +79,27 @@ export function createAgent(core: Core, others: Pick<AgentParts, "compaction" | 
     return chats.end(outcome, await readChatStatus(core, key));
   }
 
-  async function submitMessage(ticket: Ticket, conversation: Conversation, wait: boolean): Promise<Submission> {
+  async function submitMessage(ticket: QueuedMessage, input: TurnInput, wait: boolean): Promise<Submission> {
     const { key, turnId } = ticket;
-    const { command, argument = "" } = (conversation.replaces ? undefined : parseCommand(conversation.text)) ?? {};
+    const { command, argument = "" } = (input.replaces ? undefined : parseCommand(input.text)) ?? {};
     if (command && "answer" in command)
-      return withoutQueueing(answerAtOnce(key, turnId, command.answer(parts, key, argument, conversation)));
-    const work = command ? command.queue(parts, key, argument, conversation) : converse(parts, conversation);
+      return withoutQueueing(answerAtOnce(key, turnId, command.answer(parts, key, argument, input)));
+    const work = command ? command.queue(parts, key, argument, input) : answerMessage(parts, input);
     const isAnsweredEarly = !wait && core.lanes.isBusy(key) && !chats.has(key, turnId);
-    if (isAnsweredEarly && !command && !conversation.resumes) await inbox.keep({ ...conversation, key, turnId });
+    if (isAnsweredEarly && !command && !input.resumes) await inbox.keep({ ...input, key, turnId });
     return enqueue(ticket, work);
   }
 
   async function send(
     typed: string | undefined,
-    conversation: Conversation,
-    { turnId = conversation.messageId ?? randomUUID(), wait }: { turnId?: string; wait: boolean },
+    input: TurnInput,
+    { turnId = input.messageId ?? randomUUID(), wait }: { turnId?: string; wait: boolean },
   ): Promise<TurnReceipt> {
-    const { text, messageId, origin } = conversation;
+    const { text, messageId, origin } = input;
     const { key, submission } = await inOrder(async () => {
       await recover();
-      const { key, status } = await addressOf({ key: typed, origin });
-      const start = (): Promise<Submission> => submitMessage({ key, status, turnId, text }, conversation, wait);
+      const { key, status } = await resolveAddress({ key: typed, origin });
+      const start = (): Promise<Submission> => submitMessage({ key, status, turnId, text }, input, wait);
       return { key, submission: await receipts.admit({ key, messageId, text }, start) };
     });
     return acknowledge(submission, { key, turnId, wait });
@@ -119,7 +118,7 @@ export function createAgent(core: Core, others: Pick<AgentParts, "compaction" | 
     "chat.stop": ({ key, turnId }) =>
       inOrder(async () => ({ stopped: chats.stop(await others.lifecycle.keyFor({ key }), turnId) })),
     async "chat.state"(params) {
-      const { key, status } = await addressOf(params);
+      const { key, status } = await resolveAddress(params);
       return chats.state(key, status);
     },
     "chat.commands": async () =>

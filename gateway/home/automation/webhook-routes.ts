@@ -4,8 +4,8 @@ import { messageOrigin, type TurnOutcome } from "../../contract/chat.ts";
 import { GatewayError } from "../../contract/errors.ts";
 import type { Handlers } from "../../contract/gateway.ts";
 import { describeIssues, identifier } from "../../contract/method.ts";
-import { parseCommand } from "../agent/commands.ts";
-import type { Inbox, KeptMessage } from "../agent/inbox.ts";
+import { parseCommand } from "../agent/commands/commands.ts";
+import type { Inbox, InboxMessage } from "../agent/queue/inbox.ts";
 import type { Runner } from "./runner.ts";
 import { resolveMainKey, type TaskParts } from "./tasks.ts";
 
@@ -51,13 +51,13 @@ export function webhookRoutes(parts: RouteParts): Map<string, Route> {
     return outcome as TurnOutcome;
   }
 
-  async function runAsPerson({ origin, text, turnId }: KeptMessage): Promise<TurnOutcome> {
+  async function runAsPerson({ origin, text, turnId }: InboxMessage): Promise<TurnOutcome> {
     // With `wait`, the receipt holds the outcome.
     return (await send({ origin, text, turnId, images: [], wait: true })).outcome as TurnOutcome;
   }
 
   /** A caller that does not wait will not send its message again, so that is on disk before the answer. */
-  async function start(wait: boolean, request: Omit<KeptMessage, "turnId">): Promise<Accepted> {
+  async function start(wait: boolean, request: Omit<InboxMessage, "turnId">): Promise<Accepted> {
     const message = { ...request, turnId: randomUUID() };
     const isPerson = message.source === "person";
     if (!wait && !(isPerson && parseCommand(message.text))) await inbox.keep(message);

@@ -3,7 +3,7 @@ import { readdir } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { setImmediate as breathe } from "node:timers/promises";
 import { ignoreMissing } from "../../files/errors.ts";
-import { realPathOf } from "../../files/paths.ts";
+import { resolveRealPath } from "../../files/paths.ts";
 import { stampFrom } from "../../files/stamp.ts";
 import { parseRecord } from "../../shared/json.ts";
 import type { FileSessions } from "../../sources/openclaw/file-sessions.ts";
@@ -95,7 +95,7 @@ export async function findHoldings(
     const { location } = agent.currentTranscript(key, row);
     const name = basename(location);
     const current = files.has(name) || lstatSync(location, { throwIfNoEntry: false }) ? name : undefined;
-    const target = current && !files.has(name) ? basename(realPathOf(location)) : name;
+    const target = current && !files.has(name) ? basename(resolveRealPath(location)) : name;
     const reach = async (ids: string[]): Promise<string[]> => {
       const usageFamilySessionIds = [...ids, files.get(target)?.sessionId ?? row.sessionId];
       const others = await agent.otherTranscripts(key, { ...row, usageFamilySessionIds });

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
 import { GatewayError } from "../../contract/errors.ts";
 import { replaceFile } from "../../files/durable.ts";
-import { realPathOf } from "../../files/paths.ts";
+import { resolveRealPath } from "../../files/paths.ts";
 import { MISSING, readFileStamp } from "../../files/stamp.ts";
 import { archivedName } from "./file-names.ts";
 import type { SessionRow } from "./row.ts";
@@ -186,7 +186,7 @@ export class SessionStore {
       overlay(rows, changes),
       new Map([...others].filter(([key]) => !changes.has(key))),
     );
-    this.#stamp = await replaceFile(realPathOf(this.path), content, () => this.#checkUnchanged());
+    this.#stamp = await replaceFile(resolveRealPath(this.path), content, () => this.#checkUnchanged());
     for (const [key, row] of changes) {
       others.delete(key);
       if (row) rows.set(key, row);

@@ -1,8 +1,8 @@
 import type { Handlers } from "../../contract/gateway.ts";
 import type { OpenClawStatus } from "../../contract/openclaw.ts";
 import type { Core } from "../../core.ts";
-import type { Chats } from "../../home/agent/chats.ts";
-import type { Receipts } from "../../home/agent/receipts.ts";
+import type { Chats } from "../../home/agent/queue/chats.ts";
+import type { Receipts } from "../../home/agent/queue/receipts.ts";
 import type { RuleService } from "../../rules/service.ts";
 import { continueInOwnHome, type OpenHome } from "../continue.ts";
 import type { Actor } from "../routing.ts";

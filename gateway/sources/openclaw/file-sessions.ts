@@ -2,7 +2,7 @@ import { existsSync, lstatSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { ignoreMissing } from "../../files/errors.ts";
-import { fileNameOf, isInside, realPathOf } from "../../files/paths.ts";
+import { fileNameOf, isInside, resolveRealPath } from "../../files/paths.ts";
 import { readFileStamp } from "../../files/stamp.ts";
 import { isSessionId, parseTranscriptName, transcriptName } from "../../home/store/file-names.ts";
 import { checkpointsOf, type SessionRow, sessionIdsOf } from "../../home/store/row.ts";
@@ -110,8 +110,8 @@ export class FileSessions implements AgentSessions {
 
   #staysInside(path: string): boolean {
     if (dirname(path) === this.folder && !lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) return true;
-    const real = realPathOf(path);
-    return existsSync(path) && (isInside(this.#home, real) || isInside(realPathOf(this.folder), real));
+    const real = resolveRealPath(path);
+    return existsSync(path) && (isInside(this.#home, real) || isInside(resolveRealPath(this.folder), real));
   }
 
   async #namesById(): Promise<Map<string, string[]>> {

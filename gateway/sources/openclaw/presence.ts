@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { hasCode, ignoreMissing } from "../../files/errors.ts";
 import { readJsonFile } from "../../files/json-file.ts";
-import { realPathOf } from "../../files/paths.ts";
+import { resolveRealPath } from "../../files/paths.ts";
 import { isAlive, readLaunchTimeNow, readStartTicks } from "../../files/processes.ts";
 import { shortHash } from "../../files/short-hash.ts";
 import { asNumber, asString } from "../../shared/json.ts";
@@ -30,9 +30,9 @@ export function openClawFinder(home: string, configPath: string): () => RunningO
 
   function isOfThisHome(path: string, lock: LockRecord): boolean {
     const stateDir = asString(lock.stateDir);
-    if (stateDir) return realPathOf(stateDir) === home;
+    if (stateDir) return resolveRealPath(stateDir) === home;
     const itsConfig = asString(lock.configPath);
-    if (itsConfig && realPathOf(dirname(itsConfig)) === home) return true;
+    if (itsConfig && resolveRealPath(dirname(itsConfig)) === home) return true;
     if (basename(path) === `gateway.${shortHash(configPath, 8)}.lock`) return true;
     // A copy of a home holds a copy of the original's lock. Otherwise, this home's config is kept elsewhere.
     const isInHome = dirname(path) === join(home, "tmp", LOCK_FOLDER);

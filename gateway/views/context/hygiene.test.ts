@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { proseOf } from "../../conversation/message.ts";
-import { toWireMessages } from "../../home/agent/wire-messages.ts";
+import { toWireMessages } from "../../home/agent/turn/wire-messages.ts";
 import { messageOfEntry } from "../../sources/session-format/message.ts";
 import { applyHygiene } from "./hygiene.ts";
 

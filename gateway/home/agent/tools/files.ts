@@ -2,9 +2,9 @@ import { isUtf8 } from "node:buffer";
 import { extname } from "node:path";
 import { z } from "zod";
 import { elide } from "../../../text.ts";
-import type { Workspace } from "../workspace.ts";
 import { searchFiles } from "./search-files.ts";
 import { type AgentTool, defineTool } from "./tool.ts";
+import type { Workspace } from "./workspace.ts";
 
 const IMAGE_TYPES = new Map([
   [".png", "image/png"],

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { Workspace } from "../workspace.ts";
 import { searchFiles } from "./search-files.ts";
 import { type AgentTool, defineTool } from "./tool.ts";
+import type { Workspace } from "./workspace.ts";
 
 export const LASTING_MEMORY = "MEMORY.md";
 

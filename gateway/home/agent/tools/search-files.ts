@@ -1,6 +1,6 @@
 import { headOf, pluralise } from "../../../text.ts";
-import type { Workspace } from "../workspace.ts";
 import type { ToolContext } from "./tool.ts";
+import type { Workspace } from "./workspace.ts";
 
 const MAX_FILES = 20_000;
 const MAX_FILE_BYTES = 4 * 2 ** 20;

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { parseKey } from "../../../sessions/keys.ts";
 import { elide, previewOf } from "../../../text.ts";
-import type { AgentParts } from "../turn.ts";
+import type { AgentParts } from "../turn/turn.ts";
 import { type AgentTool, defineTool } from "./tool.ts";
 
 export function subagentTool({ core, runTurn }: AgentParts, parentKey: string): AgentTool {

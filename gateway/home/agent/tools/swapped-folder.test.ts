@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { spyOnBuiltIn } from "../../../testing/built-ins.ts";
 import { TestHome } from "../../../testing/home.ts";
-import { Workspace } from "../workspace.ts";
+import { Workspace } from "./workspace.ts";
 
 function setUp() {
   const home = new TestHome();

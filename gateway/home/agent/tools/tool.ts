@@ -1,5 +1,10 @@
-import type { ImageContent, Tool } from "@earendil-works/pi-ai";
+import type { ImageContent, Tool, ToolCall, ToolResultMessage } from "@earendil-works/pi-ai";
 import { z } from "zod";
+import { messageOf } from "../../../contract/errors.ts";
+
+const MAX_OUTPUT_CHARS = 60_000;
+/** About an eighth of the window. */
+const OUTPUT_CHARS_PER_WINDOW_TOKEN = 0.5;
 
 export interface ToolContext {
   signal: AbortSignal;
@@ -30,4 +35,41 @@ export function defineTool<Schema extends z.ZodObject>(
       return run(parsed.data, context);
     },
   };
+}
+
+interface ToolCallOptions {
+  tools: readonly AgentTool[];
+  window: number;
+  signal: AbortSignal;
+  now: () => number;
+  /** The message ran into its output limit, so its arguments may be incomplete. */
+  cutOff: boolean;
+}
+
+/** Every call gets a result, whatever happens: providers reject a history in which one has none. */
+export async function runToolCall(
+  call: ToolCall,
+  { tools, window, signal, now, cutOff }: ToolCallOptions,
+): Promise<ToolResultMessage> {
+  const result = (content: ToolResultMessage["content"][number], isError: boolean): ToolResultMessage => ({
+    role: "toolResult",
+    toolCallId: call.id,
+    toolName: call.name,
+    content: [content],
+    isError,
+    timestamp: now(),
+  });
+  try {
+    if (signal.aborted) throw new Error("Not run: the turn was stopped.");
+    if (cutOff) throw new Error("Not run: the call was cut off by the output limit. Do it in smaller steps.");
+    if (call.argumentsError) throw new Error(call.argumentsError);
+    const tool = tools.find(({ name }) => name === call.name);
+    if (!tool)
+      throw new Error(`There is no tool ${call.name} here. Use one of: ${tools.map(({ name }) => name).join(", ")}.`);
+    const maxChars = Math.floor(Math.min(MAX_OUTPUT_CHARS, window * OUTPUT_CHARS_PER_WINDOW_TOKEN));
+    const output = await tool.run(call.arguments, { signal, maxChars });
+    return result(typeof output === "string" ? { type: "text", text: output } : output, false);
+  } catch (error) {
+    return result({ type: "text", text: messageOf(error) }, true);
+  }
 }

@@ -12,10 +12,10 @@ import {
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { sectionsOf } from "../system-prompt.ts";
-import { Workspace } from "../workspace.ts";
+import { extractSections } from "../turn/system-prompt.ts";
 import { fileTools } from "./files.ts";
 import { dailyMemory, memoryTools } from "./memory.ts";
+import { Workspace } from "./workspace.ts";
 
 function setUp({ writable = true } = {}) {
   const base = mkdtempSync(join(tmpdir(), "tools-"));
@@ -113,5 +113,7 @@ test.each(["B", "# Day\nA\nB", "# Day\r\nA\r\n\r\nB\r\n", "A\nB", "B\n# Day\nA"]
 test("a named section comes with its subsections, and a comment in code is no heading", () => {
   const markdown =
     "# Agent\r\n## Red Lines\r\nNever delete.\r\n```\r\n# note\r\n```\r\n### More\r\nAsk.\r\n## Style\r\nBrief.";
-  expect(sectionsOf(markdown, ["red lines"])).toBe("## Red Lines\nNever delete.\n```\n# note\n```\n### More\nAsk.");
+  expect(extractSections(markdown, ["red lines"])).toBe(
+    "## Red Lines\nNever delete.\n```\n# note\n```\n### More\nAsk.",
+  );
 });

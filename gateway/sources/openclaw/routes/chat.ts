@@ -4,10 +4,10 @@ import type { SlashCommand } from "../../../contract/chat.ts";
 import { GatewayError } from "../../../contract/errors.ts";
 import type { Handlers } from "../../../contract/gateway.ts";
 import type { Core } from "../../../core.ts";
-import type { ChatStatus, Chats } from "../../../home/agent/chats.ts";
-import { acknowledge, type Slot, type Submission, submit, type Work } from "../../../home/agent/queue.ts";
-import type { Receipts } from "../../../home/agent/receipts.ts";
-import { thinkingLevelOf } from "../../../home/agent/toggles.ts";
+import type { ChatStatus, Chats } from "../../../home/agent/queue/chats.ts";
+import { acknowledge, type RunningTurn, type Submission, submit, type Work } from "../../../home/agent/queue/queue.ts";
+import type { Receipts } from "../../../home/agent/queue/receipts.ts";
+import { thinkingLevelOf } from "../../../home/agent/session-settings.ts";
 import { modelOfRow } from "../../../home/store/row.ts";
 import { asRecord, asString } from "../../../shared/json.ts";
 import type { LinkEvent } from "../link/link.ts";
@@ -31,7 +31,7 @@ export interface ChatRoutes {
   followOthers(event: LinkEvent): void;
 }
 
-async function standingIn({ sessions }: Core, key: string): Promise<ChatStatus> {
+async function readOpenClawStatus({ sessions }: Pick<Core, "sessions">, key: string): Promise<ChatStatus> {
   const row = (await sessions.find(key))?.row;
   const model = (row && modelOfRow(row)) ?? "OpenClaw's model";
   return { model, thinkingLevel: thinkingLevelOf(row ?? {}), resumable: null };
@@ -43,7 +43,7 @@ export function chatRoutes(core: Core, sources: OpenClawSources, chats: Chats, r
   // Looking a key up takes a moment, in which a later message must not overtake.
   const inOrder = pLimit(1);
 
-  function follow(slot: Slot, run: OpenClawRun): ReturnType<Work> {
+  function follow(slot: RunningTurn, run: OpenClawRun): ReturnType<Work> {
     return activities.track({ kind: "turn", key: slot.key, phase: "OpenClaw is replying" }, () =>
       followRun(link, slot, run).finally(() => sources.noteChange(slot.key)),
     );
@@ -82,7 +82,13 @@ export function chatRoutes(core: Core, sources: OpenClawSources, chats: Chats, r
         await link.connect();
         const key = await sessions.keyFor(typed);
         if (await sessions.find(key)) await liveSession(core, key);
-        const ticket = { key, turnId, text, status: await standingIn(core, key), readStatusAfter: standingIn };
+        const ticket = {
+          key,
+          turnId,
+          text,
+          status: await readOpenClawStatus(core, key),
+          readStatusAfter: readOpenClawStatus,
+        };
         const start = async (): Promise<Submission> => submit(core, chats, ticket, work);
         return { key, submission: await receipts.admit({ key, messageId, text }, start) };
       });
@@ -92,7 +98,7 @@ export function chatRoutes(core: Core, sources: OpenClawSources, chats: Chats, r
       inOrder(async () => ({ stopped: chats.stop(await sessions.keyFor(key), turnId) })),
     async "chat.state"(params) {
       const key = await sessions.keyFor(params.key);
-      return chats.state(key, await standingIn(core, key));
+      return chats.state(key, await readOpenClawStatus(core, key));
     },
     "chat.commands": async () => COMMANDS,
   };
@@ -103,7 +109,7 @@ export function chatRoutes(core: Core, sources: OpenClawSources, chats: Chats, r
     if (!isStart || !key || !runId || payload.isHeartbeat === true || lanes.isBusy(key)) return;
     const status = { ...chats.state(key), resumable: null };
     status.model ??= "OpenClaw's model";
-    const ticket = { key, turnId: runId, text: "", status, readStatusAfter: standingIn };
+    const ticket = { key, turnId: runId, text: "", status, readStatusAfter: readOpenClawStatus };
     submit(core, chats, ticket, (slot) => {
       slot.accepted();
       return follow(slot, { runId });

@@ -1,7 +1,6 @@
 import { GatewayError } from "../../../contract/errors.ts";
 import { isSilentText, proseOf } from "../../../conversation/message.ts";
-import type { Answer } from "../../../home/agent/loop.ts";
-import type { Slot } from "../../../home/agent/queue.ts";
+import type { Answer, RunningTurn } from "../../../home/agent/queue/queue.ts";
 import { asRecord, asString } from "../../../shared/json.ts";
 import { previewOf } from "../../../text.ts";
 import { messageOfEntry } from "../../session-format/message.ts";
@@ -25,7 +24,7 @@ function proseIn(message: unknown): string {
 /** Shows one of OpenClaw's runs as our live turn, until it ends. Stop aborts it; closing Tidemark leaves it running. */
 export async function followRun(
   link: OpenClawLink,
-  { key, live, stopped, signal }: Slot,
+  { key, live, stopped, signal }: RunningTurn,
   run: OpenClawRun,
 ): Promise<Answer> {
   const { runId } = run;

@@ -1,6 +1,7 @@
-import { isSilentText, SILENT_TOKEN } from "../../conversation/message.ts";
+import { isSilentText, SILENT_TOKEN } from "../../../conversation/message.ts";
 
 const couldBeToken = (word: string): boolean => SILENT_TOKEN.startsWith(word.toUpperCase());
+
 /** "no_reply." may still go on as "no_reply.txt". */
 const AWAITS_WORD_END = /^NO_REPLY[.,:;!?]{1,8}$/i;
 const SENTENCE_END = /[.!?…。\p{Extended_Pictographic}]\uFE0F?$/u;

@@ -1,15 +1,15 @@
-import { messageOf } from "../../contract/errors.ts";
-import { SILENT_TOKEN } from "../../conversation/message.ts";
-import { DAY } from "../../shared/units.ts";
-import { elide } from "../../text.ts";
-import { dailyMemory, LASTING_MEMORY, localDay } from "./tools/memory.ts";
-import type { Workspace } from "./workspace.ts";
+import { messageOf } from "../../../contract/errors.ts";
+import { SILENT_TOKEN } from "../../../conversation/message.ts";
+import { DAY } from "../../../shared/units.ts";
+import { elide } from "../../../text.ts";
+import { dailyMemory, LASTING_MEMORY, localDay } from "../tools/memory.ts";
+import type { Workspace } from "../tools/workspace.ts";
 
 /** Memory grows without anyone asking, so it gets a fixed part of the window: about a twentieth. */
 const MEMORY_CHARS_PER_WINDOW_TOKEN = 0.15;
 const MAX_MEMORY_CHARS = 30_000;
 
-export interface PromptSetting {
+interface InstructionOptions {
   workspace: Workspace | undefined;
   window: number;
   now: number;
@@ -27,7 +27,7 @@ export interface Instructions {
 }
 
 /** The Markdown sections with these headings, each with its subsections. */
-export function sectionsOf(markdown: string, names: readonly string[]): string {
+export function extractSections(markdown: string, names: readonly string[]): string {
   const wanted = new Set(names.map((name) => name.trim().toLowerCase()));
   let level = 0;
   let fenced = false;
@@ -49,7 +49,7 @@ export async function buildInstructions({
   shared,
   repeatedSections,
   warn,
-}: PromptSetting): Promise<Instructions> {
+}: InstructionOptions): Promise<Instructions> {
   async function load(path: string): Promise<{ path: string; text: string }> {
     const text = await workspace
       ?.readText(path)
@@ -70,7 +70,7 @@ export async function buildInstructions({
     `When no reply is called for, answer with exactly ${SILENT_TOKEN}.`,
     ...files.map(({ path, text }) => text && `\n<file path="${path}">\n${text}\n</file>`),
   ];
-  const repeated = sectionsOf(rules.text, repeatedSections);
+  const repeated = extractSections(rules.text, repeatedSections);
   return {
     systemPrompt: systemPrompt.filter(Boolean).join("\n"),
     afterSummary: repeated && `These parts of AGENTS.md still apply:\n\n${repeated}`,

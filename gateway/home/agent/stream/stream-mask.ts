@@ -1,4 +1,4 @@
-import { maskSecrets } from "../../secrets.ts";
+import { maskSecrets } from "../../../secrets.ts";
 
 /** Reaches back to the name that makes a value a secret, as in "password is". */
 const CONTEXT_CHARS = 200;

@@ -1,12 +1,12 @@
-import type { TurnOutcome, TurnReceipt } from "../../contract/chat.ts";
-import { fromWireError, GatewayError, toWireError } from "../../contract/errors.ts";
-import type { Core } from "../../core.ts";
-import type { ChatStatus, Chats } from "./chats.ts";
-import type { LiveView } from "./live-view.ts";
-import type { Answer } from "./loop.ts";
-import { readChatStatus } from "./standing.ts";
+import type { TurnOutcome, TurnReceipt } from "../../../contract/chat.ts";
+import { fromWireError, GatewayError, toWireError } from "../../../contract/errors.ts";
+import type { Core } from "../../../core.ts";
+import type { LiveView } from "../stream/live-view.ts";
+import { type ChatStatus, type Chats, readChatStatus } from "./chats.ts";
 
-export interface Slot {
+export type Answer = Pick<TurnOutcome, "status" | "reply">;
+
+export interface RunningTurn {
   key: string;
   live: LiveView;
   /** Aborted by Stop. */
@@ -18,14 +18,14 @@ export interface Slot {
 }
 
 /** What runs when a message's turn comes. */
-export type Work = (slot: Slot) => Promise<Answer>;
+export type Work = (slot: RunningTurn) => Promise<Answer>;
 
-export interface Ticket {
+export interface QueuedMessage {
   key: string;
   turnId: string;
   text: string;
   status: ChatStatus;
-  /** For a turn that another program runs, whose standing does not follow from our config. */
+  /** For a turn that another program runs, whose status does not follow from our config. */
   readStatusAfter?: typeof readChatStatus;
   signal?: AbortSignal;
   /** The outcome goes to a model and not to a screen, so its secrets stay in. */
@@ -56,9 +56,9 @@ export async function acknowledge(
 
 /** Puts work in its session's lane at once, so that the order of calls is the order of turns. */
 export function submit(
-  core: Core,
+  core: Pick<Core, "sessions" | "ownership" | "models" | "lanes" | "closing" | "log">,
   chats: Chats,
-  { key, turnId, text, status, readStatusAfter = readChatStatus, ...ticket }: Ticket,
+  { key, turnId, text, status, readStatusAfter = readChatStatus, ...ticket }: QueuedMessage,
   work: Work,
 ): Submission {
   if (chats.has(key, turnId)) throw new GatewayError("conflict", "That message has already been sent.");

@@ -1,7 +1,41 @@
 import type { Config } from "../../config/schema.ts";
+import type { Core } from "../../core.ts";
+import type { Models, ThinkingLevel } from "../../models/types.ts";
 import { parseKey } from "../../sessions/keys.ts";
-import { textIn } from "../../shared/json.ts";
+import type { Session } from "../../sessions/sources.ts";
+import { asString, textIn } from "../../shared/json.ts";
 import type { SessionRow } from "../store/row.ts";
+
+export const THINKING_LEVELS: ThinkingLevel[] = ["off", "minimal", "low", "medium", "high", "xhigh", "max"];
+
+const readSetting = (value: unknown): string => textIn(value).toLowerCase();
+
+export function thinkingLevelOf({ thinkingLevel }: Partial<SessionRow>): ThinkingLevel {
+  // OpenClaw's "adaptive" leaves the amount to the model.
+  const level = readSetting(thinkingLevel).replace("adaptive", "medium");
+  return THINKING_LEVELS.find((known) => known === level) ?? "off";
+}
+
+export const isVerbose = (row: SessionRow): boolean => ["on", "full"].includes(readSetting(row.verboseLevel));
+
+export const showsThinking = (row: SessionRow): boolean => readSetting(row.reasoningLevel) !== "off";
+
+export function findChosenModel(
+  { models, sessions }: Pick<Core, "models" | "sessions">,
+  key: string,
+  session: Session | undefined,
+): string | null {
+  return models.chainFor(parseKey(key).agentId ?? sessions.defaultAgentId(), session?.row)[0] ?? null;
+}
+
+/** The session's own key, if it has one. */
+export function describeKey(models: Models, row: Partial<SessionRow> = {}): string | undefined {
+  const name = asString(row.authProfileOverride)?.toLowerCase();
+  if (!name) return undefined;
+  return models.storedKeys().includes(name)
+    ? `${name}, for ${name.split(":")[0]}'s models`
+    : `${name} is not stored, so the provider's usual one is used`;
+}
 
 export function ownPolicyOf({ sendPolicy }: Partial<SessionRow>): "allow" | "deny" | undefined {
   const own = textIn(sendPolicy).toLowerCase();

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { configSchema } from "../../config/schema.ts";
-import { KEY, openChat } from "../../testing/chat.ts";
-import { mayDeliver } from "./send-policy.ts";
+import { configSchema } from "../../../config/schema.ts";
+import { KEY, openChat } from "../../../testing/chat.ts";
+import { mayDeliver } from "../session-settings.ts";
 
 test("/model and /think take effect for their session alone", async () => {
   const { server, gateway, say } = await openChat({ provider: { ids: ["a", "b"] } });

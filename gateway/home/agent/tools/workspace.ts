@@ -1,10 +1,10 @@
 import { closeSync, constants, type Dirent, existsSync, lstatSync, openSync } from "node:fs";
 import { mkdir, readdir, readFile, stat, writeFile } from "node:fs/promises";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
-import { replaceUserFile } from "../../files/durable.ts";
-import { hasCode, ignoreMissing } from "../../files/errors.ts";
-import { isInside, realPathOf } from "../../files/paths.ts";
-import { statIfPresent } from "../../files/stamp.ts";
+import { replaceUserFile } from "../../../files/durable.ts";
+import { hasCode, ignoreMissing } from "../../../files/errors.ts";
+import { isInside, resolveRealPath } from "../../../files/paths.ts";
+import { statIfPresent } from "../../../files/stamp.ts";
 
 const MAX_FILE_BYTES = 32 * 2 ** 20;
 /** Since it was checked, a file may have become a link, or a pipe that would block for ever. */
@@ -22,9 +22,9 @@ export class Workspace {
 
   /** `offLimits` keeps keys, config and transcripts from an agent whose workspace happens to contain them. */
   constructor(root: string, { writable, offLimits }: { writable: boolean; offLimits: string[] }) {
-    this.root = realPathOf(root);
+    this.root = resolveRealPath(root);
     this.writable = writable;
-    this.#offLimits = offLimits.map(realPathOf).filter((path) => isInside(this.root, path));
+    this.#offLimits = offLimits.map(resolveRealPath).filter((path) => isInside(this.root, path));
   }
 
   /** Undefined if there is no such file. */
@@ -77,7 +77,7 @@ export class Workspace {
   }
 
   #locate(path: string): string {
-    const real = realPathOf(resolve(this.root, path));
+    const real = resolveRealPath(resolve(this.root, path));
     if (!isInside(this.root, real)) throw new Error(`${path} is outside the workspace.`);
     if (this.#isOffLimits(real)) throw new Error(`${path} belongs to Tidemark, and is not open to tools.`);
     // A link that is still there after resolving points at nothing yet, perhaps outside.
@@ -90,7 +90,8 @@ export class Workspace {
     const held = this.#canHoldFolders ? openSync(real, constants.O_DIRECTORY) : undefined;
     const folder = held === undefined ? real : `${OPEN_FILES}/${held}`;
     try {
-      if (realPathOf(folder) !== real) throw new Error(`${this.#nameOf(real)} was moved while it was being opened.`);
+      if (resolveRealPath(folder) !== real)
+        throw new Error(`${this.#nameOf(real)} was moved while it was being opened.`);
       return await use(folder);
     } catch (error) {
       if (error instanceof Error) error.message = error.message.replaceAll(folder, () => real);

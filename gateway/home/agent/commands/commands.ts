@@ -1,12 +1,19 @@
-import { GatewayError } from "../../contract/errors.ts";
-import { formatNumber } from "../../shared/format-number.ts";
-import { findCommand } from "../../shared/slash-commands.ts";
-import type { Command } from "./command.ts";
-import { converse } from "./converse.ts";
-import type { Work } from "./queue.ts";
+import type { SlashCommand } from "../../../contract/chat.ts";
+import { GatewayError } from "../../../contract/errors.ts";
+import { formatNumber } from "../../../shared/format-number.ts";
+import { findCommand } from "../../../shared/slash-commands.ts";
+import type { Work } from "../queue/queue.ts";
+import { answerMessage, type TurnInput } from "../turn/run.ts";
+import type { AgentParts } from "../turn/turn.ts";
 import { describeContext, describeStatus } from "./reports.ts";
-import { ELEVATED, SETTING_COMMANDS } from "./setting-commands.ts";
-import type { AgentParts } from "./turn.ts";
+import { ELEVATED, SETTING_COMMANDS } from "./settings.ts";
+
+/** A command either answers at once, even while a turn runs, or waits its turn like a message. */
+export type Command = SlashCommand &
+  (
+    | { answer(parts: AgentParts, key: string, argument: string, message: TurnInput): Promise<string> }
+    | { queue(parts: AgentParts, key: string, argument: string, message: TurnInput): Work }
+  );
 
 function reset(reason: "new" | "reset", description: string): Command {
   return {
@@ -18,7 +25,7 @@ function reset(reason: "new" | "reset", description: string): Command {
       parts.compaction.cancel(key);
       return async (slot) => {
         await parts.lifecycle.resetInLane(key, reason);
-        if (text || message.images?.length) return converse(parts, { ...message, text })(slot);
+        if (text || message.images?.length) return answerMessage(parts, { ...message, text })(slot);
         return {
           status: "command",
           reply: "Started a new conversation. The earlier one stays on this session's timeline.",

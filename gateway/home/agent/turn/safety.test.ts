@@ -1,8 +1,8 @@
 import { statSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { KEY, openChat } from "../../testing/chat.ts";
-import { assistant, filler, user } from "../../testing/entries.ts";
-import { transcriptText } from "../../testing/home.ts";
+import { KEY, openChat } from "../../../testing/chat.ts";
+import { assistant, filler, user } from "../../../testing/entries.ts";
+import { transcriptText } from "../../../testing/home.ts";
 
 test("a transcript locked while the model answers fails the turn as busy, and no fallback is tried", async () => {
   const { say, server, row } = await openChat({

@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { logFile } from "../../host/log.ts";
-import { KEY, openChat } from "../../testing/chat.ts";
-import { assistant, filler, toolCalls, toolResult, user } from "../../testing/entries.ts";
-import { dailyMemory } from "./tools/memory.ts";
+import { logFile } from "../../../host/log.ts";
+import { KEY, openChat } from "../../../testing/chat.ts";
+import { assistant, filler, toolCalls, toolResult, user } from "../../../testing/entries.ts";
+import { dailyMemory } from "../tools/memory.ts";
 
 const SUMMARY = "The user and the agent talked about the harbour, the tide and the charts, and nothing is left open.";
 const RULE = "Delete nothing until I confirm.";

@@ -1,22 +1,21 @@
 import { z } from "zod";
-import type { CompactionTrigger } from "../../contract/compaction.ts";
-import { messageOf } from "../../contract/errors.ts";
-import { FLUSH } from "../../conversation/marks.ts";
-import { passingNote, SILENT_TOKEN } from "../../conversation/message.ts";
-import { ModelError } from "../../models/model-error.ts";
-import type { ModelInfo, ModelRequest } from "../../models/types.ts";
-import { maskSecrets } from "../../secrets.ts";
-import { parseKey } from "../../sessions/keys.ts";
-import { asString } from "../../shared/json.ts";
-import { sumOf } from "../../shared/units.ts";
-import { customEntry } from "../../sources/session-format/stored-entry.ts";
-import { applyHygiene } from "../../views/context/hygiene.ts";
+import type { CompactionTrigger } from "../../../contract/compaction.ts";
+import { messageOf } from "../../../contract/errors.ts";
+import { FLUSH } from "../../../conversation/marks.ts";
+import { passingNote, SILENT_TOKEN } from "../../../conversation/message.ts";
+import { ModelError } from "../../../models/model-error.ts";
+import type { ModelInfo, ModelRequest } from "../../../models/types.ts";
+import { maskSecrets } from "../../../secrets.ts";
+import { parseKey } from "../../../sessions/keys.ts";
+import { asString } from "../../../shared/json.ts";
+import { sumOf } from "../../../shared/units.ts";
+import { customEntry } from "../../../sources/session-format/stored-entry.ts";
+import { applyHygiene } from "../../../views/context/hygiene.ts";
+import { appendMemory, dailyMemory, localDay } from "../tools/memory.ts";
+import { defineTool, runToolCall } from "../tools/tool.ts";
+import type { Workspace } from "../tools/workspace.ts";
 import { type Prompt, toRequest } from "./prompt.ts";
-import { appendMemory, dailyMemory, localDay } from "./tools/memory.ts";
-import { runToolCall } from "./tools/run-tool.ts";
-import { defineTool } from "./tools/tool.ts";
 import type { Turn } from "./turn.ts";
-import type { Workspace } from "./workspace.ts";
 
 const MAX_STEPS = 4;
 /** The rest of the window is for the notes. */
@@ -46,7 +45,7 @@ function requestWithin(turn: Turn, prompt: Prompt, model: ModelInfo, maxTokens: 
   const systemPrompt = [instructions.systemPrompt, settings.systemPrompt && dated(settings.systemPrompt)]
     .filter(Boolean)
     .join("\n\n");
-  return { ...toRequest({ ...turn, model }, { ...prompt, messages, tokens }), systemPrompt };
+  return { ...toRequest(turn, model, { ...prompt, messages, tokens }), systemPrompt };
 }
 
 async function askForNotes(
@@ -92,7 +91,7 @@ async function run(turn: Turn, prompt: Prompt, trigger: CompactionTrigger): Prom
   if (parseKey(key).kind === "acp" || row.acp || row.cliSessionIds)
     return { outcome: "skipped", reason: "Another runtime drives this session." };
 
-  const ref = core.config.get().agents.defaults.compaction.memoryFlush.model || turn.model.ref;
+  const ref = core.config.get().agents.defaults.compaction.memoryFlush.model || turn.models.current.ref;
   const record: FlushRecord = { outcome: "done", model: ref };
   const attempt = async (refusedTokens: number): Promise<void> => {
     const model = await core.models.prepare(ref, signal, asString(row.authProfileOverride));

@@ -1,8 +1,8 @@
 import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { KEY, openChat } from "../../testing/chat.ts";
-import { TestHome } from "../../testing/home.ts";
+import { KEY, openChat } from "../../../testing/chat.ts";
+import { TestHome } from "../../../testing/home.ts";
 
 const send = (gateway, text, more = {}) =>
   gateway.call("chat.send", { key: KEY, text, messageId: text, wait: true, ...more });

@@ -1,8 +1,9 @@
-import type { LiveTurn, Notice } from "../../contract/chat.ts";
-import { maskSecrets } from "../../secrets.ts";
+import type { LiveTurn, Notice } from "../../../contract/chat.ts";
+import { maskSecrets } from "../../../secrets.ts";
 import { StreamMask } from "./stream-mask.ts";
 
 type Part = "text" | "thinking";
+
 const PARTS: Part[] = ["thinking", "text"];
 
 export interface LiveListener {

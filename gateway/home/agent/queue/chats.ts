@@ -1,9 +1,12 @@
 import { LRUCache } from "lru-cache";
-import type { ChatState, LiveTurn, TurnOutcome } from "../../contract/chat.ts";
-import type { Events } from "../../host/events.ts";
-import { maskSecrets } from "../../secrets.ts";
-import { excerptOf } from "../../text.ts";
-import { LiveView } from "./live-view.ts";
+import type { ChatState, LiveTurn, TurnOutcome } from "../../../contract/chat.ts";
+import type { Core } from "../../../core.ts";
+import type { Events } from "../../../host/events.ts";
+import { maskSecrets } from "../../../secrets.ts";
+import type { Session } from "../../../sessions/sources.ts";
+import { excerptOf } from "../../../text.ts";
+import { findChosenModel, thinkingLevelOf } from "../session-settings.ts";
+import { LiveView } from "../stream/live-view.ts";
 
 const QUEUED_PREVIEW_CHARS = 2000;
 const REMEMBERED_CHATS = 200;
@@ -111,4 +114,38 @@ export class Chats {
     this.#revision++;
     this.#events.emit({ type: "chat.state", key, state: this.state(key) });
   }
+}
+
+/** Whether the session's branch ends where the model has yet to answer, and why. */
+export async function findUnfinishedTurn(
+  { sessions, ownership }: Pick<Core, "sessions" | "ownership">,
+  session: Session | undefined,
+): Promise<ChatStatus["resumable"]> {
+  // While OpenClaw's gateway has the home, "running" is simply true.
+  if (!session?.agent.capabilities.ofHome || ownership.findOpenClaw()) return null;
+  const transcript = sessions.transcriptOf(session);
+  const lastId = await transcript.query((tree) => {
+    for (const node of tree.ancestry(tree.leafId)) if (node.type === "message") return node.id;
+    return undefined;
+  });
+  const last = lastId === undefined ? undefined : (await transcript.get(lastId)).message;
+  const outcome = last?.role === "assistant" ? last.outcome : undefined;
+  if (!last || outcome === "finished" || outcome === "length" || outcome === "injected") return null;
+  const { status } = session.row;
+  if (status === "running") return "interrupted";
+  if (status === "failed") return "failed";
+  // A fork, a branch or an import can end anywhere.
+  return last.role === "user" || last.role === "toolResult" || outcome === "toolUse" ? "unanswered" : null;
+}
+
+export async function readChatStatus(
+  core: Pick<Core, "sessions" | "ownership" | "models">,
+  key: string,
+): Promise<ChatStatus> {
+  const session = await core.sessions.find(key);
+  return {
+    model: findChosenModel(core, key, session),
+    thinkingLevel: thinkingLevelOf(session?.row ?? {}),
+    resumable: await findUnfinishedTurn(core, session),
+  };
 }

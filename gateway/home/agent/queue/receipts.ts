@@ -1,18 +1,20 @@
 import { createHash } from "node:crypto";
 import { readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
-import type { Delivery, TurnOutcome } from "../../contract/chat.ts";
-import { GatewayError, messageOf, toWireError } from "../../contract/errors.ts";
-import type { Core } from "../../core.ts";
-import { ignoreMissing } from "../../files/errors.ts";
-import { readJsonFile, writeJsonFile } from "../../files/json-file.ts";
-import { statIfPresent } from "../../files/stamp.ts";
-import { homeId } from "../../host/user-folders.ts";
+import type { Delivery, TurnOutcome } from "../../../contract/chat.ts";
+import { GatewayError, messageOf, toWireError } from "../../../contract/errors.ts";
+import type { Core } from "../../../core.ts";
+import { ignoreMissing } from "../../../files/errors.ts";
+import { readJsonFile, writeJsonFile } from "../../../files/json-file.ts";
+import { statIfPresent } from "../../../files/stamp.ts";
+import { homeId } from "../../../host/user-folders.ts";
 import type { Chats } from "./chats.ts";
 import { type Submission, withoutQueueing } from "./queue.ts";
 
 const KEPT_RECEIPTS = 5000;
 const PRUNE_EVERY = 500;
+
+type ReceiptsCore = Pick<Core, "home" | "folders" | "sessions" | "log">;
 
 interface MessageAddress {
   key: string;
@@ -39,14 +41,14 @@ const hash = (text: string): string => createHash("sha256").update(text).digest(
  * A receipt is a small file outside the home, and holds none of the message's words.
  */
 export class Receipts {
-  readonly #core: Core;
+  readonly #core: ReceiptsCore;
   readonly #chats: Chats;
   readonly #folder: string;
   /** By their receipts' paths: the messages whose turns have not ended. */
   readonly #unsettled = new Map<string, { digest?: string; admission: Promise<Admission> }>();
   #written = 0;
 
-  constructor(core: Core, chats: Chats) {
+  constructor(core: ReceiptsCore, chats: Chats) {
     this.#core = core;
     this.#chats = chats;
     this.#folder = join(core.folders.config, "receipts", homeId(core.home));

@@ -1,10 +1,10 @@
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { signThinking } from "../../../e2e/support/model-server.ts";
-import { KEY, openChat } from "../../testing/chat.ts";
-import { assistant, filler, toolCalls, toolResult, user, withId } from "../../testing/entries.ts";
-import { TestHome } from "../../testing/home.ts";
+import { signThinking } from "../../../../e2e/support/model-server.ts";
+import { KEY, openChat } from "../../../testing/chat.ts";
+import { assistant, filler, toolCalls, toolResult, user, withId } from "../../../testing/entries.ts";
+import { TestHome } from "../../../testing/home.ts";
 
 const rolesOf = (entries) => entries.map(({ message, type }) => message?.role ?? type);
 const call = (name, args) => ({ tools: [{ name, arguments: args }] });

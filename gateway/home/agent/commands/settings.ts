@@ -1,16 +1,14 @@
-import { GatewayError } from "../../contract/errors.ts";
-import { splitRef } from "../../models/endpoint.ts";
-import type { SessionRow } from "../store/row.ts";
-import { requireOpen } from "../store/writer.ts";
-import type { Command } from "./command.ts";
-import type { Conversation } from "./converse.ts";
-import { describeKey } from "./reports.ts";
-import { mayDeliver, ownPolicyOf } from "./send-policy.ts";
-import { chosenModel } from "./standing.ts";
-import { THINKING_LEVELS } from "./toggles.ts";
-import type { AgentParts } from "./turn.ts";
+import { GatewayError } from "../../../contract/errors.ts";
+import { splitRef } from "../../../models/endpoint.ts";
+import type { SessionRow } from "../../store/row.ts";
+import { requireOpen } from "../../store/writer.ts";
+import { describeKey, findChosenModel, mayDeliver, ownPolicyOf, THINKING_LEVELS } from "../session-settings.ts";
+import type { TurnInput } from "../turn/run.ts";
+import type { AgentParts } from "../turn/turn.ts";
+import type { Command } from "./commands.ts";
 
 const HOW_TO_STORE = "Store a second key for a provider in Settings, or with `tidemark keys set PROVIDER:NAME`.";
+
 const SEND_POLICIES = new Map([
   ["on", "allow"],
   ["off", "deny"],
@@ -41,7 +39,7 @@ function toggle(name: string, field: string, choices: string[], usual: string, d
 }
 
 /** Anyone may be writing in a channel. */
-function requireOperator(name: string, { origin }: Conversation): void {
+function requireOperator(name: string, { origin }: TurnInput): void {
   if (origin)
     throw new GatewayError("invalid", `${name} works only in Tidemark's window, or with \`tidemark send KEY\`.`);
 }
@@ -64,7 +62,7 @@ async function chooseModel(parts: AgentParts, key: string, ref: string): Promise
     }
     await setOnRow(parts, key, { providerOverride: provider, modelOverride: id, modelOverrideSource: "user" });
   }
-  const chosen = chosenModel(core, key, await core.sessions.find(key));
+  const chosen = findChosenModel(core, key, await core.sessions.find(key));
   const unlisted =
     chosen && (await core.models.describe(chosen))?.windowSource === "assumed" ? " Its window is not known yet." : "";
   return chosen
@@ -72,12 +70,7 @@ async function chooseModel(parts: AgentParts, key: string, ref: string): Promise
     : "No model is chosen. Type /model provider/id, or pick one in Settings.";
 }
 
-async function chooseSendPolicy(
-  parts: AgentParts,
-  key: string,
-  argument: string,
-  message: Conversation,
-): Promise<string> {
+async function chooseSendPolicy(parts: AgentParts, key: string, argument: string, message: TurnInput): Promise<string> {
   requireOperator("/send", message);
   const choice = argument.toLowerCase();
   if (SEND_POLICIES.has(choice)) await setOnRow(parts, key, { sendPolicy: SEND_POLICIES.get(choice) });
@@ -87,7 +80,7 @@ async function chooseSendPolicy(
   return `Replies are ${delivered}, by ${ownPolicyOf(row) ? "this session's own policy" : "the settings"}.`;
 }
 
-async function chooseKey(parts: AgentParts, key: string, argument: string, message: Conversation): Promise<string> {
+async function chooseKey(parts: AgentParts, key: string, argument: string, message: TurnInput): Promise<string> {
   requireOperator("/auth", message);
   const { sessions, models } = parts.core;
   const name = argument.toLowerCase();

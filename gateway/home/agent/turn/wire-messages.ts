@@ -1,6 +1,6 @@
 import type { AssistantMessage, ImageContent, TextContent, Message as WireMessage } from "@earendil-works/pi-ai";
-import { type Message, proseOf, textOf } from "../../conversation/message.ts";
-import type { ModelInfo } from "../../models/types.ts";
+import { type Message, proseOf, textOf } from "../../../conversation/message.ts";
+import type { ModelInfo } from "../../../models/types.ts";
 
 type Content = (TextContent | ImageContent)[];
 
@@ -18,6 +18,7 @@ export const NO_USAGE: AssistantMessage["usage"] = {
 };
 
 const text = (words: string): TextContent => ({ type: "text", text: words });
+
 const contentOf = ({ blocks }: Message): Content =>
   blocks.filter((block) => block.type === "text" || block.type === "image");
 
