@@ -2,7 +2,7 @@ import { defineConfig } from "@playwright/test";
 import type { AppOptions } from "./e2e/support/app.ts";
 import { hasDisplay } from "./gateway/runtime/linux-packages.ts";
 
-export default defineConfig<AppOptions>({
+export default defineConfig<object, AppOptions>({
   testDir: "e2e",
   testMatch: "**/*.spec.ts",
   // Windows on one display would take the keyboard focus from each other. With no display, each worker starts its own.

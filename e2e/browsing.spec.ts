@@ -1,9 +1,9 @@
 import { appendFile, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { createSampleHome } from "../gateway/sample/sample-home.ts";
 import { expect, test } from "./support/app.ts";
 import { MainWindow } from "./support/pages.ts";
 import { chainLines, messageLine, sessionsFolder, writePlainHome } from "./support/plain-home.ts";
+import { copySample } from "./support/sample.ts";
 
 test("a new user tries the sample, and finds out why the agent forgot a rule", async ({ app }) => {
   const window = new MainWindow(await app.launch({ home: null }));
@@ -38,7 +38,7 @@ test("a new user tries the sample, and finds out why the agent forgot a rule", a
 });
 
 test("tool calls, images, thinking and silent turns open on demand", async ({ app }) => {
-  await createSampleHome(app.home, Date.now());
+  await copySample(app.home);
   const window = new MainWindow(await app.launch());
 
   await window.open("Portugal by train");
@@ -58,7 +58,7 @@ test("tool calls, images, thinking and silent turns open on demand", async ({ ap
 });
 
 test("sessions are filtered and renamed, and a refused action says why", async ({ app }) => {
-  await createSampleHome(app.home, Date.now());
+  await copySample(app.home);
   const window = new MainWindow(await app.launch());
 
   await window.filter.fill("sourdough");

@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import { readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { createSampleHome } from "../gateway/sample/sample-home.ts";
 import { type App, expect, test } from "./support/app.ts";
 import { callDesktop, desktopState } from "./support/desktop.ts";
 import { MainWindow } from "./support/pages.ts";
+import { copySample } from "./support/sample.ts";
 
 async function sampleAt(path: string) {
-  await createSampleHome(path, Date.now());
+  await copySample(path);
   return path;
 }
 

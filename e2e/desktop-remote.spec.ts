@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { createInterface } from "node:readline";
-import { createSampleHome } from "../gateway/sample/sample-home.ts";
 import { type App, expect, test } from "./support/app.ts";
 import { callDesktop, desktopState } from "./support/desktop.ts";
 import { MainWindow } from "./support/pages.ts";
+import { copySample } from "./support/sample.ts";
 
 async function serve(app: App, port: string) {
   const child = app.startCli("serve", "--home", app.home, "--port", port);
@@ -15,7 +15,7 @@ async function serve(app: App, port: string) {
 }
 
 test("the app connects to `tidemark serve`, never gives its token back, and notices when it goes", async ({ app }) => {
-  await createSampleHome(app.home, Date.now());
+  await copySample(app.home);
   const { address, stop } = await serve(app, "0");
   const url = `${address.origin}/`;
   const page = await app.launch({ home: null });

@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { test as base, expect } from "./support/app.ts";
 import { callDesktop, recordShell } from "./support/desktop.ts";
+import { shareLaunch } from "./support/shared-launch.ts";
 
 /** A site on loopback that stands for the web, and records who asks for it. */
 const test = base.extend<{ site: { url: string; requests: string[] } }>({
@@ -21,8 +22,11 @@ const test = base.extend<{ site: { url: string; requests: string[] } }>({
   },
 });
 
-test("the page has no Node, runs no injected script and gets no permissions @packaged", async ({ app }) => {
-  const page = await app.launch({ home: null });
+const shared = shareLaunch({ home: null });
+
+test("the page has no Node, runs no injected script and gets no permissions @packaged", async () => {
+  const app = shared();
+  const { page } = app;
 
   expect(await page.evaluate(() => ["require", "process", "Buffer"].filter((name) => name in window))).toEqual([]);
   const preferences = await app.electron.evaluate(({ BrowserWindow }) =>
@@ -55,10 +59,11 @@ test("the page has no Node, runs no injected script and gets no permissions @pac
   expect(new Set(permissions)).toEqual(new Set(["denied"]));
 });
 
-test("the page loads nothing from the web or the disk", async ({ app, site }) => {
+test("the page loads nothing from the web or the disk", async ({ site }) => {
+  const app = shared();
   const file = join(app.folder, "private.txt");
   await writeFile(file, "private");
-  const page = await app.launch({ home: null });
+  const { page } = app;
 
   const outcomes = await page.evaluate(
     async (urls) => {
@@ -71,16 +76,17 @@ test("the page loads nothing from the web or the disk", async ({ app, site }) =>
   expect(outcomes).toEqual(["rejected", "rejected", "rejected", "rejected"]);
 
   // Behind the page's policy, its session refuses too.
-  const bypass = app.electron.evaluate(
-    ({ BrowserWindow }, url) => new BrowserWindow({ show: false }).loadURL(url),
-    site.url,
-  );
+  const bypass = app.electron.evaluate(({ BrowserWindow }, url) => {
+    const hidden = new BrowserWindow({ show: false });
+    return hidden.loadURL(url).finally(() => hidden.destroy());
+  }, site.url);
   await expect(bypass).rejects.toThrow("ERR_BLOCKED_BY_CLIENT");
   expect(site.requests).toEqual([]);
 });
 
-test("web links go to the browser, other links nowhere, and the page stays put", async ({ app, site }) => {
-  const page = await app.launch({ home: null });
+test("web links go to the browser, other links nowhere, and the page stays put", async ({ site }) => {
+  const app = shared();
+  const { page } = app;
   const opened = await recordShell(app);
   const address = page.url();
 
@@ -99,8 +105,8 @@ test("web links go to the browser, other links nowhere, and the page stays put",
   expect(site.requests).toEqual([]);
 });
 
-test("the main process refuses unknown methods, bad parameters and other pages", async ({ app }) => {
-  await app.launch({ home: null });
+test("the main process refuses unknown methods, bad parameters and other pages", async () => {
+  const app = shared();
 
   expect(await callDesktop(app, "constructor" as never)).toMatchObject({ error: { code: "invalid" } });
   expect(await callDesktop(app, "reveal", { path: 7 })).toMatchObject({

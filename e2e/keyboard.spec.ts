@@ -1,9 +1,9 @@
-import { createSampleHome } from "../gateway/sample/sample-home.ts";
 import { expect, test } from "./support/app.ts";
 import { MainWindow } from "./support/pages.ts";
+import { copySample } from "./support/sample.ts";
 
 test("the keyboard alone finds, pins, renames, reads and archives a session", async ({ app }) => {
-  await createSampleHome(app.home, Date.now());
+  await copySample(app.home);
   const window = new MainWindow(await app.launch());
   const { keyboard } = window.page;
   await expect(window.entries.last()).toBeVisible();
@@ -52,7 +52,7 @@ test("the keyboard alone finds, pins, renames, reads and archives a session", as
 });
 
 test("pane sizes and hidden panes are remembered", async ({ app }) => {
-  await createSampleHome(app.home, Date.now());
+  await copySample(app.home);
   let window = new MainWindow(await app.launch());
   const width = async () => (await window.page.getByRole("navigation").boundingBox())!.width;
 

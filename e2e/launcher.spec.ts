@@ -3,12 +3,12 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
-import { createSampleHome } from "../gateway/sample/sample-home.ts";
 import { expect, test } from "./support/app.ts";
 import { desktopState } from "./support/desktop.ts";
+import { copySample } from "./support/sample.ts";
 
 test("`tidemark --home DIR` reaches the window", async ({ app }) => {
-  await createSampleHome(app.home, Date.now());
+  await copySample(app.home);
   await app.launch({ home: null });
   const { code, stderr } = await app.cli("--home", app.home);
   test.skip(stderr.includes("chmod 4755"), "Chromium's sandbox is not set up on this system.");
@@ -17,7 +17,7 @@ test("`tidemark --home DIR` reaches the window", async ({ app }) => {
 });
 
 test("a wrong ELECTRON_OVERRIDE_DIST_PATH is named, and stops only what needs Electron", async ({ app }) => {
-  await createSampleHome(app.home, Date.now());
+  await copySample(app.home);
   app.env.ELECTRON_OVERRIDE_DIST_PATH = join(app.folder, "nowhere");
   expect(await app.cli()).toMatchObject({ code: 1, stderr: expect.stringContaining(join(app.folder, "nowhere")) });
   expect(await app.cli("sessions", "--json")).toMatchObject({ code: 0, stderr: "" });
@@ -25,7 +25,7 @@ test("a wrong ELECTRON_OVERRIDE_DIST_PATH is named, and stops only what needs El
 
 test("with no display, `tidemark` serves the window to a browser, at the same address each time", async ({ app }) => {
   test.skip(process.platform !== "linux", "Other systems always have a display.");
-  await createSampleHome(app.home, Date.now());
+  await copySample(app.home);
   Object.assign(app.env, { DISPLAY: "", WAYLAND_DISPLAY: "" });
   async function start() {
     const child = app.startCli();
@@ -46,7 +46,7 @@ test("with no display, `tidemark` serves the window to a browser, at the same ad
 
 test("a signal to the whole process group, as from a closing terminal, quits the app cleanly", async ({ app }) => {
   test.skip(process.platform === "win32", "Windows has no process groups.");
-  await createSampleHome(app.home, Date.now());
+  await copySample(app.home);
   const command = [join(import.meta.dirname, "../dist/node/tidemark.js"), "--home", app.home];
   const launcher = spawn("node", command, { env: app.env, detached: true });
   const [stderr, ended] = [text(launcher.stderr), once(launcher, "exit")];

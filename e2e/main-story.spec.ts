@@ -1,9 +1,9 @@
-import { createSampleHome } from "../gateway/sample/sample-home.ts";
 import { expect, test } from "./support/app.ts";
 import { MainWindow } from "./support/pages.ts";
+import { copySample } from "./support/sample.ts";
 
 test("pin, archive, compact and undo are all as they were left after a restart @packaged", async ({ app }) => {
-  await createSampleHome(app.home, Date.now());
+  await copySample(app.home);
   let window = new MainWindow(await app.launch());
   const compact = () => window.page.getByRole("button", { name: "Compact", exact: true }).click();
 

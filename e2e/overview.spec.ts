@@ -1,9 +1,9 @@
 import { appendFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { createSampleHome } from "../gateway/sample/sample-home.ts";
 import { chainEntries } from "../gateway/sources/session-format/stored-entry.ts";
 import { assistant, user } from "../gateway/testing/entries.ts";
 import { expect, test } from "./support/app.ts";
+import { copySample } from "./support/sample.ts";
 
 /** As another program would: a rule, and a compaction that drops it. */
 function loseRuleInMain(home) {
@@ -21,7 +21,7 @@ function loseRuleInMain(home) {
 test("the window opens on what needs attention, and a user puts rules back, dismisses, sorts and hands off", async ({
   app,
 }) => {
-  await createSampleHome(app.home, Date.now());
+  await copySample(app.home);
   rmSync(app.attentionSettings);
   const page = await app.launch();
   const row = (section, title) => page.getByRole("region", { name: section }).getByRole("listitem", { name: title });

@@ -1,11 +1,11 @@
 import { copyFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { createSampleHome } from "../gateway/sample/sample-home.ts";
 import { expect, test } from "./support/app.ts";
 import { MainWindow } from "./support/pages.ts";
+import { copySample } from "./support/sample.ts";
 
 test("the example plugin runs once allowed, and writes the narrative @packaged", async ({ app }) => {
-  await createSampleHome(app.home, Date.now());
+  await copySample(app.home);
   await copyFile(join(import.meta.dirname, "../docs/examples/outline-plugin.js"), join(app.home, "outline.js"));
   const config = {
     plugins: { modules: ["outline.js"] },

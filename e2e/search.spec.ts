@@ -5,6 +5,7 @@ import { expectAccessible } from "./support/accessibility.ts";
 import { type App, expect, test } from "./support/app.ts";
 import { MainWindow } from "./support/pages.ts";
 import { chainLines, messageLine, sessionsFolder, writePlainHome } from "./support/plain-home.ts";
+import { shareLaunch } from "./support/shared-launch.ts";
 
 const call = [{ type: "toolCall", id: "call", name: "read", arguments: { path: "build.log" } }];
 const log = `${"compiling\n".repeat(3000)}error: the Zeppelin module is missing\n${"linking\n".repeat(100)}`;
@@ -21,7 +22,7 @@ const trip = [
 ].join("");
 
 /** "Trip" was reset once: `s2` is its earlier transcript. */
-async function launch(app: App) {
+async function writeHome(app: App) {
   await writePlainHome(app.home, [
     { label: "Trip", lines: trip, row: { totalTokens: 60, usageFamilySessionIds: ["s2", "s0"] } },
     { label: "Build", lines: build },
@@ -32,7 +33,10 @@ async function launch(app: App) {
   await writeFile(store, JSON.stringify(rows));
   const earlier = join(sessionsFolder(app.home), "s2.jsonl");
   await rename(earlier, `${earlier}.reset.2026-01-05T09-00-00.000Z`);
-  const window = new MainWindow(await app.launch());
+}
+
+async function openTrip({ page }: App) {
+  const window = new MainWindow(page);
   await window.open("Trip");
   await expect(window.entry("Which café")).toBeVisible();
   return window;
@@ -54,84 +58,119 @@ function highlighted(page: Page): Promise<string[]> {
   );
 }
 
-test("a hit opens at its words, deep inside a folded tool result of another session @packaged", async ({ app }) => {
-  const { page, title, transcript } = await launch(app);
-  const palette = await search(page, "zeppel");
-  await expect(palette.getByRole("option")).toHaveText([/Build.*Tool result · read.*Zeppelin module/]);
-  await expect(palette.locator("mark")).toHaveText("Zeppel");
-  await expectAccessible(app);
-  await page.keyboard.press("Enter");
-  await expect(title).toHaveText("Build");
-  await expect.poll(() => highlighted(page)).toEqual(["Zeppel"]);
-  await expect(transcript).toBeFocused();
-});
+test.describe("reading one home", () => {
+  const shared = shareLaunch({}, writeHome);
 
-test("two Chinese characters lead to a transcript from before a reset", async ({ app }) => {
-  const window = await launch(app);
-  const palette = await search(window.page, "北京 cafe");
-  await palette.getByRole("option", { name: /Earlier transcript/ }).click();
-  await expect(window.selectedEntry).toContainText("我们去北京");
-  await expect.poll(() => highlighted(window.page)).toEqual(["北京", "café"]);
-});
-
-test("the palette opens sessions, runs commands, shows more and says when nothing matches", async ({ app }) => {
-  const { page, title, inspector } = await launch(app);
-  const palette = await search(page, "buil");
-  await page.keyboard.press("Enter");
-  await expect(title).toHaveText("Build");
-
-  await page.keyboard.press("ControlOrMeta+K");
-  await page.keyboard.type("uneven");
-  await expect(palette.getByRole("option")).toHaveCount(31);
-  await palette.getByRole("option", { name: "Show more" }).click();
-  await expect(palette.getByRole("option")).toHaveCount(61);
-  await expect(palette.getByRole("option").nth(30)).toBeInViewport();
-  await palette.getByRole("combobox").fill("xylophone");
-  await expect(palette).toContainText("Nothing matches “xylophone”.");
-  await expectAccessible(app);
-  await palette.getByRole("combobox").fill("archive");
-  await expect(palette.getByRole("option")).toHaveText([/in the archive/, /Archive the session/]);
-  await palette.getByRole("combobox").fill("archive the");
-  await expect(palette.getByRole("option")).toHaveText([/Archive the session/, /in the archive/]);
-  await palette.getByRole("combobox").fill("rchive");
-  await expect(palette).toContainText("Nothing matches “rchive”.");
-  await palette.getByRole("combobox").fill("inspector");
-  await page.keyboard.press("Enter");
-  await expect(palette).toBeHidden();
-  await expect(inspector).toBeHidden();
-});
-
-test("find steps through the whole session, across a reset and round again", async ({ app }) => {
-  const window = await launch(app);
-  const { page } = window;
-  await page.keyboard.press("ControlOrMeta+F");
-  const bar = page.getByRole("search").filter({ has: page.getByRole("textbox", { name: "Find in this session" }) });
-  await bar.getByRole("textbox").fill("cafe");
-  for (const [count, text] of [
-    ["1 of 3", "Central"],
-    ["2 of 3", "opens first"],
-    ["3 of 3", "北京"],
-    ["1 of 3", "Central"],
-  ] as const) {
-    await expect(bar.getByRole("status")).toHaveText(count);
-    await expect(window.selectedEntry).toContainText(text);
+  test("a hit opens at its words, deep inside a folded tool result of another session @packaged", async () => {
+    const app = shared();
+    const { page, title, transcript } = await openTrip(app);
+    const palette = await search(page, "zeppel");
+    await expect(palette.getByRole("option")).toHaveText([/Build.*Tool result · read.*Zeppelin module/]);
+    await expect(palette.locator("mark")).toHaveText("Zeppel");
+    await expectAccessible(app);
     await page.keyboard.press("Enter");
-  }
-  await page.keyboard.press("Shift+Enter");
-  await expect(bar.getByRole("status")).toHaveText("1 of 3");
-  await expect.poll(() => highlighted(page)).toEqual(["café", "Café"]);
-  await expectAccessible(app);
-  await page.keyboard.press("Escape");
-  await expect(bar).toBeHidden();
-  await expect.poll(() => highlighted(page)).toEqual([]);
+    await expect(title).toHaveText("Build");
+    await expect.poll(() => highlighted(page)).toEqual(["Zeppel"]);
+    await expect(transcript).toBeFocused();
+  });
 
-  await page.keyboard.press("ControlOrMeta+F");
-  await bar.getByRole("textbox").fill("Central, at seven");
-  await expect.poll(async () => (await highlighted(page)).join("")).toBe("Central, at seven");
+  test("two Chinese characters lead to a transcript from before a reset", async () => {
+    const app = shared();
+    const window = await openTrip(app);
+    const palette = await search(window.page, "北京 cafe");
+    await palette.getByRole("option", { name: /Earlier transcript/ }).click();
+    await expect(window.selectedEntry).toContainText("我们去北京");
+    await expect.poll(() => highlighted(window.page)).toEqual(["北京", "café"]);
+  });
+
+  test("the palette opens sessions, runs commands, shows more and says when nothing matches", async () => {
+    const app = shared();
+    const { page, title, inspector } = await openTrip(app);
+    const palette = await search(page, "buil");
+    await page.keyboard.press("Enter");
+    await expect(title).toHaveText("Build");
+
+    await page.keyboard.press("ControlOrMeta+K");
+    await page.keyboard.type("uneven");
+    await expect(palette.getByRole("option")).toHaveCount(31);
+    await palette.getByRole("option", { name: "Show more" }).click();
+    await expect(palette.getByRole("option")).toHaveCount(61);
+    await expect(palette.getByRole("option").nth(30)).toBeInViewport();
+    await palette.getByRole("combobox").fill("xylophone");
+    await expect(palette).toContainText("Nothing matches “xylophone”.");
+    await expectAccessible(app);
+    await palette.getByRole("combobox").fill("archive");
+    await expect(palette.getByRole("option")).toHaveText([/in the archive/, /Archive the session/]);
+    await palette.getByRole("combobox").fill("archive the");
+    await expect(palette.getByRole("option")).toHaveText([/Archive the session/, /in the archive/]);
+    await palette.getByRole("combobox").fill("rchive");
+    await expect(palette).toContainText("Nothing matches “rchive”.");
+    await palette.getByRole("combobox").fill("inspector");
+    await page.keyboard.press("Enter");
+    await expect(palette).toBeHidden();
+    await expect(inspector).toBeHidden();
+  });
+
+  test("find steps through the whole session, across a reset and round again", async () => {
+    const app = shared();
+    const window = await openTrip(app);
+    const { page } = window;
+    await page.keyboard.press("ControlOrMeta+F");
+    const bar = page.getByRole("search").filter({ has: page.getByRole("textbox", { name: "Find in this session" }) });
+    await bar.getByRole("textbox").fill("cafe");
+    for (const [count, text] of [
+      ["1 of 3", "Central"],
+      ["2 of 3", "opens first"],
+      ["3 of 3", "北京"],
+      ["1 of 3", "Central"],
+    ] as const) {
+      await expect(bar.getByRole("status")).toHaveText(count);
+      await expect(window.selectedEntry).toContainText(text);
+      await page.keyboard.press("Enter");
+    }
+    await page.keyboard.press("Shift+Enter");
+    await expect(bar.getByRole("status")).toHaveText("1 of 3");
+    await expect.poll(() => highlighted(page)).toEqual(["café", "Café"]);
+    await expectAccessible(app);
+    await page.keyboard.press("Escape");
+    await expect(bar).toBeHidden();
+    await expect.poll(() => highlighted(page)).toEqual([]);
+
+    await page.keyboard.press("ControlOrMeta+F");
+    await bar.getByRole("textbox").fill("Central, at seven");
+    await expect.poll(async () => (await highlighted(page)).join("")).toBe("Central, at seven");
+  });
+
+  test("a session, and a branch that it left, are exported where the user says", async () => {
+    const app = shared();
+    const window = await openTrip(app);
+    const { page } = window;
+    const [whole, branch] = [join(app.folder, "trip.html"), join(app.folder, "branch.md")];
+    await app.answerFileDialogs(whole);
+    await window.choose(window.session("Trip"), /^Export/);
+    await page.getByRole("combobox", { name: "Format" }).selectOption("HTML");
+    await expect(page.getByRole("dialog").getByRole("status")).toContainText("1 key or password will be masked.");
+    await expectAccessible(app);
+    await page.getByRole("button", { name: "Export", exact: true }).click();
+    await expect(window.notifications).toContainText("Exported trip.html.");
+    expect(await readFile(whole, "utf8")).toMatch(/北京.*was reset.*Café Central/s);
+
+    await app.answerFileDialogs(branch);
+    await (await search(page, "abandoned")).getByRole("option").filter({ hasText: "An answer" }).click();
+    await window.choose(window.entry("abandoned"), "Export up to here…");
+    await page.getByRole("button", { name: "Export", exact: true }).click();
+    await expect(window.notifications).toContainText("Exported branch.md.");
+    expect((await readFile(branch, "utf8")).match(/北京|opens first|abandoned|Central/g)).toEqual([
+      "opens first",
+      "abandoned",
+    ]);
+  });
 });
 
 test("typing stays in Find when a match is in an earlier transcript, and no stray letter writes", async ({ app }) => {
-  const window = await launch(app);
+  await writeHome(app);
+  await app.launch();
+  const window = await openTrip(app);
   const { page } = window;
   const folder = sessionsFolder(app.home);
   const readFiles = async () =>
@@ -147,28 +186,4 @@ test("typing stays in Find when a match is in an earlier transcript, and no stra
   for (const pane of [window.transcript, window.sessions]) await pane.pressSequentially("abcdefghijklmnopqrstuvwxyz");
   await app.quit();
   expect(await readFiles()).toEqual(before);
-});
-
-test("a session, and a branch that it left, are exported where the user says", async ({ app }) => {
-  const window = await launch(app);
-  const { page } = window;
-  const [whole, branch] = [join(app.folder, "trip.html"), join(app.folder, "branch.md")];
-  await app.answerFileDialogs(whole);
-  await window.choose(window.session("Trip"), /^Export/);
-  await page.getByRole("combobox", { name: "Format" }).selectOption("HTML");
-  await expect(page.getByRole("dialog").getByRole("status")).toContainText("1 key or password will be masked.");
-  await expectAccessible(app);
-  await page.getByRole("button", { name: "Export", exact: true }).click();
-  await expect(window.notifications).toContainText("Exported trip.html.");
-  expect(await readFile(whole, "utf8")).toMatch(/北京.*was reset.*Café Central/s);
-
-  await app.answerFileDialogs(branch);
-  await (await search(page, "abandoned")).getByRole("option").filter({ hasText: "An answer" }).click();
-  await window.choose(window.entry("abandoned"), "Export up to here…");
-  await page.getByRole("button", { name: "Export", exact: true }).click();
-  await expect(window.notifications).toContainText("Exported branch.md.");
-  expect((await readFile(branch, "utf8")).match(/北京|opens first|abandoned|Central/g)).toEqual([
-    "opens first",
-    "abandoned",
-  ]);
 });

@@ -6,9 +6,9 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { _electron, type Page } from "@playwright/test";
 import { ensureElectron } from "../gateway/runtime/electron-binary.ts";
-import { createSampleHome } from "../gateway/sample/sample-home.ts";
 import { test as base, ChatWindow, expect } from "./support/model-story.ts";
 import { messageLine } from "./support/plain-home.ts";
+import { copySample } from "./support/sample.ts";
 
 interface Served {
   url: string;
@@ -18,7 +18,7 @@ interface Served {
 
 const test = base.extend<{ serve(...args: string[]): Promise<Served>; tab: Page }>({
   async serve({ app }, use) {
-    await createSampleHome(app.home, Date.now(), app.env);
+    await copySample(app.home);
     const stops: Served["stop"][] = [];
     await use(async (...args) => {
       const command = [join(import.meta.dirname, "../dist/node/tidemark.js"), "serve", "--home", app.home, ...args];

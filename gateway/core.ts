@@ -12,7 +12,7 @@ import type { Additions } from "./protect/additions.ts";
 import type { SessionDirectory } from "./sessions/directory.ts";
 import type { Lanes } from "./sessions/lanes.ts";
 import type { FileSources } from "./sources/openclaw/file-sources.ts";
-import type { TokenCounter } from "./tokens/counter.ts";
+import type { Tokenizer } from "./tokens/counter.ts";
 import type { ContextMeter } from "./views/context/meter.ts";
 import type { Recounts } from "./views/context/recounts.ts";
 import type { ContextViews } from "./views/context/views.ts";
@@ -36,7 +36,7 @@ export interface GatewayOptions {
   env?: NodeJS.ProcessEnv;
   now?: () => number;
   /** Lets several gateways share one tokenizer, which is slow to load. Whoever gives it closes it. */
-  counter?: TokenCounter;
+  counter?: Tokenizer;
 }
 
 /** What views build on. Nothing here writes a session. */

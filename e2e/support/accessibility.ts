@@ -1,13 +1,24 @@
-import { AxeBuilder } from "@axe-core/playwright";
+import axeCore, { type RunOptions } from "axe-core";
 import { type App, expect } from "./app.ts";
 
+declare const axe: typeof axeCore;
+
+/** The themes differ only in their colours. */
+const CHECKS = { dark: { runOnly: ["color-contrast", "link-in-text-block"] }, light: {} } satisfies Record<
+  string,
+  RunOptions
+>;
+
 /** Checks whatever is on screen, in both themes. */
-export async function expectAccessible(app: App): Promise<void> {
+export async function expectAccessible({ page }: App): Promise<void> {
+  if (await page.evaluate(() => !("axe" in window))) await page.evaluate(`${axeCore.source}; undefined`);
   for (const colorScheme of ["dark", "light"] as const) {
     // Without motion, no colour is caught half-way through a fade.
-    await app.page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
-    // The default mode opens a second page, which Electron cannot.
-    const { violations } = await new AxeBuilder({ page: app.page }).setLegacyMode().analyze();
+    await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
+    const violations = await page.evaluate(
+      async (checks) => (await axe.run({ ...checks, resultTypes: ["violations"], preload: false })).violations,
+      CHECKS[colorScheme],
+    );
     const serious = violations
       .filter(({ impact }) => impact === "serious" || impact === "critical")
       .flatMap(({ id, nodes }) =>

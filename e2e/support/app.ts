@@ -9,7 +9,7 @@ import type { MenuCommand } from "../../gateway/contract/desktop.ts";
 import { chromiumFlags, findUnreadySandboxHelper } from "../../gateway/runtime/chromium.ts";
 import { ensureElectron } from "../../gateway/runtime/electron-binary.ts";
 import { hasDisplay } from "../../gateway/runtime/linux-packages.ts";
-import { scratchEnvironment } from "../../gateway/testing/environment.ts";
+import { COMPILE_CACHE, scratchEnvironment } from "../../gateway/testing/environment.ts";
 import type { Finished } from "../../gateway/testing/shell.ts";
 import { startVirtualDisplay } from "./display.ts";
 import { finish } from "./finish.ts";
@@ -225,8 +225,8 @@ function packagedExecutable(): string {
 }
 
 /** A story tagged `@packaged` also runs against the packaged app. */
-export const test = base.extend<AppOptions & { app: App }, { display: undefined }>({
-  packaged: [false, { option: true }],
+export const test = base.extend<{ app: App }, AppOptions & { display: undefined }>({
+  packaged: [false, { option: true, scope: "worker" }],
   display: [
     // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
     async ({}, use) => {
@@ -238,6 +238,7 @@ export const test = base.extend<AppOptions & { app: App }, { display: undefined 
   ],
   async app({ packaged }, use, testInfo) {
     const app = await App.create({ packaged });
+    app.env.NODE_COMPILE_CACHE = COMPILE_CACHE;
     await use(app);
     if (testInfo.status !== testInfo.expectedStatus) await saveFailure(app, testInfo.outputPath("failure.png"));
     await app.dispose();

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { mkdir, readdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { GatewayError } from "../contract/errors.ts";
+import type { GatewayOptions } from "../core.ts";
 import { openGateway } from "../gateway.ts";
 import { type CountTokens, SampleConversation } from "./conversation.ts";
 import { checkout, lockSurvey } from "./stories/checkout.ts";
@@ -41,16 +42,16 @@ export async function createSampleHome(home: string, now: number, env: NodeJS.Pr
       for (const story of stories) store[story.key] = await writeStory(folder, story, now, count);
       await writeFile(join(folder, "sessions.json"), JSON.stringify(store, null, 2), PRIVATE);
     }
+    await writeFile(join(home, "tidemark.json"), `${JSON.stringify(CONFIG, null, 2)}\n`, PRIVATE);
+    await compactWithLedger(csvImport, now, { home, env, counter: { count: async (texts) => texts.map(count) } });
   } finally {
     encoding.free();
   }
-  await writeFile(join(home, "tidemark.json"), `${JSON.stringify(CONFIG, null, 2)}\n`, PRIVATE);
-  await compactWithLedger(home, csvImport, now, env);
 }
 
 /** A real compaction, to set beside the OpenClaw-style ones in the stories. */
-async function compactWithLedger(home: string, story: Story, now: number, env: NodeJS.ProcessEnv): Promise<void> {
-  const gateway = await openGateway({ home, env, now: () => now - (story.minutesAgo - 1) * MINUTE });
+async function compactWithLedger(story: Story, now: number, options: GatewayOptions): Promise<void> {
+  const gateway = await openGateway({ ...options, now: () => now - (story.minutesAgo - 1) * MINUTE });
   try {
     await gateway.call("compaction.run", { key: story.key, keepTokens: 150, useModel: false });
   } finally {

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
-import { scratchEnvironment } from "./environment.ts";
+import { join } from "node:path";
+import { COMPILE_CACHE, scratchEnvironment } from "./environment.ts";
 
 /** Vitest runs this once, and its workers inherit the result. So even a test that passes no `env` reads nothing real. */
 export default function setUp(): () => void {
@@ -10,7 +10,6 @@ export default function setUp(): () => void {
   for (const name of Object.keys(process.env)) {
     if (!/^(ELECTRON_RUN_AS_NODE$|CI$|NO_COLOR$|VITEST|PROPERTY_)/.test(name)) delete process.env[name];
   }
-  // Spares each worker thread from stripping the types of its modules anew.
-  Object.assign(process.env, scratch, { NODE_COMPILE_CACHE: resolve(".cache/compiled") });
+  Object.assign(process.env, scratch, { NODE_COMPILE_CACHE: COMPILE_CACHE });
   return () => rmSync(user, { recursive: true, force: true });
 }

@@ -39,8 +39,9 @@ export const BUILT_COMMAND = fileURLToPath(new URL("../../dist/node/tidemark.js"
 export function createShell(): Shell {
   const folder = realpathSync.native(mkdtempSync(join(tmpdir(), "tm-")));
   const home = join(folder, "home");
-  const { PATH, SystemRoot, ELECTRON_RUN_AS_NODE } = process.env;
-  const env = { PATH, SystemRoot, ELECTRON_RUN_AS_NODE, HOME: folder, TIDEMARK_USER_DIR: folder, TIDEMARK_HOME: home };
+  const { PATH, SystemRoot, ELECTRON_RUN_AS_NODE, NODE_COMPILE_CACHE } = process.env;
+  const inherited = { PATH, SystemRoot, ELECTRON_RUN_AS_NODE, NODE_COMPILE_CACHE };
+  const env = { ...inherited, HOME: folder, TIDEMARK_USER_DIR: folder, TIDEMARK_HOME: home };
   const started: Running[] = [];
   onTestFinished(async () => {
     for (const { child } of started) child.kill("SIGKILL");

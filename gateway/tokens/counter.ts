@@ -13,15 +13,20 @@ const SAMPLE_PIECES = 64;
 /** The tokenizer's tables take some 100 MB, which an idle app gives back. */
 const IDLE_MS = 120_000;
 
+export interface Tokenizer {
+  count(texts: readonly string[]): Promise<number[]>;
+  /** Starts loading, for a caller that has reading to do before it counts. */
+  warm?(): void;
+}
+
 /** Counts tokens with tiktoken in a worker that starts on first use. */
-export class TokenCounter {
+export class TokenCounter implements Tokenizer {
   // Given `max`, the cache would make room for all of them at every start.
   readonly #counts = new LRUCache<number, number>({ maxSize: 100_000, sizeCalculation: () => 1 });
   readonly #queue = pLimit(1);
   #worker: Worker | undefined;
   #idleTimer: NodeJS.Timeout | undefined;
 
-  /** Starts loading the tokenizer, for a caller that has reading to do before it counts. */
   warm(): void {
     this.#start();
   }

@@ -15,7 +15,7 @@ import {
   type Size,
   UNCALIBRATED,
 } from "../../tokens/calibration.ts";
-import type { TokenCounter } from "../../tokens/counter.ts";
+import type { Tokenizer } from "../../tokens/counter.ts";
 import { applyHygiene } from "./hygiene.ts";
 import { type Context, rebuildContext } from "./rebuild.ts";
 
@@ -52,11 +52,11 @@ interface Given {
 
 /** Measures contexts in their provider's tokens, learning from the usage that it has reported. */
 export class ContextMeter {
-  readonly #counter: TokenCounter;
+  readonly #counter: Tokenizer;
   readonly #byModel = new Map<string, Calibration>();
   readonly #latest = new WeakMap<Transcript, { version: string; measured: Promise<MeasuredContext> }>();
 
-  constructor(counter: TokenCounter) {
+  constructor(counter: Tokenizer) {
     this.#counter = counter;
   }
 
@@ -130,7 +130,7 @@ export class ContextMeter {
   }
 
   async #measure(transcript: Transcript, at: string | null | undefined, given: Given = {}): Promise<MeasuredContext> {
-    this.#counter.warm();
+    this.#counter.warm?.();
     const context = await rebuildContext(transcript, at);
     const omissions = applyHygiene(context.messages).omitted;
     const sizes = await this.#sizesOfMessages(context.messages);
