@@ -44,6 +44,8 @@ export interface ContextGauge {
   window: number | null;
   /** Where the window is a guess, or unknown: a sentence that says so. */
   windowNote?: string;
+  /** Where the program seems to send less than its transcript shows: a sentence that says so. */
+  messagesNote?: string;
   budget: Limits | null;
   /** Those that are sent. */
   messageCount: number;
@@ -74,6 +76,8 @@ export interface ContextListing {
   window: number | null;
   /** Where the window is a guess, or unknown: a sentence that says so. */
   windowNote?: string;
+  /** Where the program seems to send less than its transcript shows: a sentence that says so. */
+  messagesNote?: string;
   messages: ContextMessageView[];
   problems: string[];
 }

@@ -1,3 +1,4 @@
+import { applyClearings } from "./clearings.ts";
 import type { Entry } from "./entry.ts";
 import type { Message } from "./message.ts";
 import { givesMessage, isBoundary, knownLeafId, type Tree, type TreeNode } from "./tree.ts";
@@ -75,11 +76,11 @@ export function listContextNodes({ boundary, kept, later, summaryAt }: ContextSp
   );
 }
 
-/** Given the entries of `listContextNodes(span)`. */
-export function buildContextMessages({ kept }: ContextSpan, entries: readonly Entry[]): ContextMessage[] {
+/** Given the entries of `listContextNodes(span)`, or some of them and all its edits. */
+export function buildContextMessages({ kept, later }: ContextSpan, entries: readonly Entry[]): ContextMessage[] {
   const keptIds = new Set(kept.map(({ id }) => id));
   const edits = new Map(entries.filter((entry) => entry.type === "edit").map((edit) => [edit.targetId, edit.blocks]));
-  return entries.flatMap(({ id, message }) => {
+  return applyClearings(entries, [...kept, ...later]).flatMap(({ id, message }) => {
     const blocks = edits.get(id);
     return message && blocks !== null ? { ...message, blocks: blocks ?? message.blocks, kept: keptIds.has(id) } : [];
   });

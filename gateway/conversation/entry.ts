@@ -47,6 +47,17 @@ export type Entry =
   | (Base & Call & { type: "event"; name: string; text: string; error?: string })
   | (Base & { type: "unknown"; name: string; value: unknown });
 
+/** What a program stops sending of the messages before some entry. They stay whole in its transcript. */
+export type Clearing =
+  /** By call id, the text that is sent in a result's place. */
+  | { kind: "results"; standIns: ReadonlyMap<string, string> }
+  | { kind: "images" }
+  | { kind: "entries"; ids: ReadonlySet<string> }
+  /** From that entry on, or without one, all of it. */
+  | { kind: "thinking"; fromId?: string }
+  /** The thinking of every other model, until the next change of model. */
+  | { kind: "model"; model: string };
+
 /** What other lines of a transcript say about an entry. */
 export interface Facts {
   /** Null: a later part of the same reply has it. */
@@ -56,6 +67,7 @@ export interface Facts {
   changes?: FileChange[];
   /** A reply that its program no longer sends. */
   excluded?: boolean;
+  clears?: Clearing[];
   trigger?: string;
   tokensBefore?: number;
   tokensAfter?: number;
@@ -67,7 +79,7 @@ export function entryOfMessage(message: Message): Entry {
 
 export function withFacts(entry: Entry, facts: Facts | undefined): Entry {
   if (!facts) return entry;
-  const { usage, model, toolName, changes, excluded, ...ofCompaction } = facts;
+  const { usage, model, toolName, changes, excluded, clears: _clears, ...ofCompaction } = facts;
   if (entry.type === "compaction") return { ...entry, ...ofCompaction, usage: usage ?? entry.usage, model };
   if (entry.type === "event") return { ...entry, model: entry.model ?? model };
   if (entry.type !== "message") return entry;

@@ -137,6 +137,11 @@ export function isFailedReply(message: Message): boolean {
   return message.role === "assistant" && (message.outcome === "error" || message.outcome === "aborted");
 }
 
+/** A reply, or a part of one, that only thinks. */
+export function isThought({ role, blocks }: Message): boolean {
+  return role === "assistant" && blocks.length > 0 && blocks.every(({ type }) => type === "thinking");
+}
+
 export function isInjectedReply(message: Message): boolean {
   return message.role === "assistant" && message.outcome === "injected";
 }

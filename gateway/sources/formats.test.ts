@@ -1,4 +1,4 @@
-import { appendFileSync } from "node:fs";
+import { appendFileSync, rmSync } from "node:fs";
 import { zstdCompressSync } from "node:zlib";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
@@ -10,7 +10,10 @@ import { ClaudeCodeLog, CodexLog } from "../testing/agent-logs.ts";
 import { assistant, user } from "../testing/entries.ts";
 import { TestHome, transcriptText } from "../testing/home.ts";
 import { applyHygiene } from "../views/context/hygiene.ts";
+import { findStatesIn } from "../views/context/membership.ts";
 import { rebuildContext } from "../views/context/rebuild.ts";
+import { describeShrinkage } from "../views/context/shrinkage.ts";
+import { ForkableSource } from "./claude-code/fork.ts";
 import { claudeCodeFormat } from "./claude-code/format.ts";
 import { codexFormat } from "./codex/format.ts";
 import { RolloutSource } from "./codex/rollout.ts";
@@ -37,6 +40,7 @@ function changedFiles(entries) {
   const changes = new ChangedFiles();
   return messagesIn(entries).flatMap((message) => changes.completedBy(message).map(({ path }) => path));
 }
+const thought = (thinking) => ({ type: "thinking", thinking });
 const call = (id, name = "Read") => ({ type: "tool_use", id, name, input: {} });
 
 describe("Claude Code", () => {
@@ -135,6 +139,130 @@ describe("Claude Code", () => {
     expect(await sent(open(claudeCodeFormat, log.text))).toContain("Grep {}");
     log.user("Go on.");
     expect(await sent(open(claudeCodeFormat, log.text))).toEqual(["Look.", "Looking.", "Read {}", "A", "Go on."]);
+  });
+
+  test.each([
+    ["was cut off", [], []],
+    ["led to blank text", ["\n\n"], []],
+    ["led to a call that never ran", [call("a")], []],
+    ["led to words", ["\n", "Yes."], ["Hm.", "Yes."]],
+  ])("thinking that %s is sent only beside something that is", async (_name, rest, expected) => {
+    const log = new ClaudeCodeLog();
+    log.user("One.");
+    log.reply([thought("Hm."), ...rest]);
+    log.user("Two.");
+    expect(await sent(open(claudeCodeFormat, log.text))).toEqual(["One.", ...expected, "Two."]);
+  });
+
+  const attach = (attachment) => (log) => log.add("attachment", { attachment, rendered: [] });
+  const model = (modelId) => attach({ type: "model", identity: { modelId } });
+  const cleared = "[Old tool result content cleared]";
+  test.each([
+    ["a cut", attach({ type: "tool_results_cut", callIds: ["a"], standIn: "Gone." }), { A: "Gone." }],
+    [
+      "a micro-compaction",
+      (log) =>
+        log.add("system", { subtype: "microcompact_boundary", microcompactMetadata: { compactedToolIds: ["a"] } }),
+      { A: cleared },
+    ],
+    [
+      "a replacement",
+      (log) =>
+        log.records.push({
+          type: "content-replacement",
+          uuid: "r",
+          replacements: [{ toolUseId: "a", replacement: "Short." }],
+        }),
+      { A: "Short." },
+    ],
+    ["stripped thinking", attach({ type: "thinking_stripped", scope: "all" }), { T1: [], T2: [] }],
+    [
+      "thinking stripped from one reply on",
+      (log) => attach({ type: "thinking_stripped", from: { messageId: log.records.at(-1).message.id } })(log),
+      { T2: [] },
+    ],
+    ["a retraction", (log) => log.add("system", { retractedMessageUuids: ["line-4", "line-5"] }), { T2: [], Done: [] }],
+    ["another model", model("claude-opus-5"), { T1: [], T2: [] }],
+    ["a return to the same model", (log) => [model("claude-opus-5")(log), model("claude-sonnet-4-6[1m]")(log)], {}],
+  ])("%s changes the request from there on, and not before", async (_name, record, changes) => {
+    const log = new ClaudeCodeLog();
+    log.user("Look.");
+    log.reply([thought("T1"), call("a")]);
+    log.result("a", "A");
+    const [, before] = log.reply([thought("T2"), "Done"]);
+    record(log);
+    log.reply([thought("T3"), "More"]);
+    const transcript = open(claudeCodeFormat, log.text);
+    const whole = ["Look.", "T1", "Read {}", "A", "T2", "Done"];
+    expect(await sent(transcript)).toEqual([...whole.flatMap((text) => changes[text] ?? text), "T3", "More"]);
+    expect(await sent(transcript, before)).toEqual(whole);
+    const states = await findStatesIn(transcript, ["line-4"]);
+    expect(states.get("line-4").state).toBe(changes.T2 ? "outside" : "context");
+  });
+
+  test("a recorded rewind holds before the next prompt, and a stale note of the last prompt is none", async () => {
+    const log = new ClaudeCodeLog();
+    log.user("One.");
+    const [leafUuid] = log.reply(["OK."]);
+    log.user("Wrong.");
+    log.records.push({ type: "last-prompt", leafUuid });
+    expect(await sent(open(claudeCodeFormat, log.text))).toEqual(["One.", "OK.", "Wrong."]);
+    log.records.push({ type: "last-prompt", leafUuid, explicit: true });
+    const transcript = open(claudeCodeFormat, log.text);
+    Object.assign(transcript.source, { firstReach: 100 });
+    expect(await sent(transcript)).toEqual(["One.", "OK."]);
+  });
+
+  test.each([100, 700, 1000, 2 ** 18])(
+    "a fork has its parents' history while they exist (tail of %i)",
+    async (firstReach) => {
+      const home = new TestHome();
+      const log = new ClaudeCodeLog();
+      const write = (name, records) =>
+        home.write(name, records.map((record) => `${JSON.stringify(record)}\n`).join(""));
+      /** Compacts, and gives the lines with which a fork then begins. */
+      function compactAndFork(summary) {
+        const kept = log.reply(["Kept.", "Too."]);
+        const anchor = log.compact(summary, kept);
+        const [first, second, ...compaction] = log.records.slice(-4);
+        log.leaf = kept[1];
+        return [...compaction, { ...first, parentUuid: anchor }, second];
+      }
+      log.user(`Never push.${" ".repeat(5000)}`);
+      const start = compactAndFork("First.");
+      const grandparent = write("a.jsonl", [
+        ...log.records,
+        { ...log.records[0], uuid: "x", message: { content: "Elsewhere." }, timestamp: "2028-01-01" },
+      ]);
+      write("sibling.jsonl", start);
+      const from = log.records.length;
+      log.user("Nor tag.");
+      const copied = compactAndFork("Second.");
+      write("b.jsonl", [...start, ...log.records.slice(from)]);
+      log.user("Go on.");
+      const source = new ForkableSource(write("c.jsonl", [...copied, log.records.at(-1)]));
+      const fork = new Transcript(Object.assign(source, { firstReach }));
+      const readWords = async () => {
+        const tree = await fork.whole();
+        return ownersWords(await Array.fromAsync(fork.read([...tree.ancestry(tree.leafId)].reverse())));
+      };
+      expect(await sent(fork)).toEqual(["Second.", "Kept.", "Too.", "Go on."]);
+      expect([await readWords(), await fork.problems()]).toEqual([["Never push.", "Nor tag.", "Go on."], []]);
+      rmSync(grandparent);
+      expect(await readWords()).toEqual(["Nor tag.", "Go on."]);
+      expect(await fork.problems()).toEqual([expect.stringContaining("forked from, which is missing")]);
+      expect(await sent(fork)).toEqual(["Second.", "Kept.", "Too.", "Go on."]);
+    },
+  );
+
+  test.each([
+    [[90_000, 50_000], true],
+    [[90_000, 85_000], false],
+  ])("requests of %j tokens, with no record of a clearing, get a note: %s", async (prompts, hasNote) => {
+    const log = new ClaudeCodeLog();
+    for (const prompt of prompts) log.reply(["OK."], prompt);
+    const note = describeShrinkage(await rebuildContext(open(claudeCodeFormat, log.text)));
+    expect(note).toEqual(hasNote ? expect.stringMatching(/shrank by 40/) : undefined);
   });
 
   test("only what was typed is the owner's, in mid-turn too", () => {

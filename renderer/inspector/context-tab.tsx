@@ -126,6 +126,7 @@ export function ContextTab({ session, address }: { session: SessionSummary; addr
           <PaneSection title={at ? "At the selected entry" : endTitle} actions={clear}>
             {gauge.messageCount > 0 ? <Breakdown gauge={gauge} /> : <p className="text-sm text-faint">No messages.</p>}
             {gauge.windowNote && <p className="mt-1 text-sm text-faint">{gauge.windowNote}</p>}
+            {gauge.messagesNote && <p className="mt-1 text-sm text-faint">{gauge.messagesNote}</p>}
             {gauge.messageCount > 0 && (
               <Button size="small" className="mt-2" onClick={() => setListing(true)}>
                 Read {formatCount(gauge.messageCount, "message")}

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { globSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Comparison } from "./compare.ts";
@@ -146,6 +147,71 @@ test("a damaged session has the context with which Claude Code resumes it", asyn
     });
     await claude.stop();
   }
+});
+
+const append = (fields) => (records) => {
+  const { uuid, sessionId, timestamp } = records.findLast((record) => record.uuid);
+  records.push({ parentUuid: uuid, uuid: randomUUID(), sessionId, timestamp, ...fields(records) });
+};
+const attach = (describe) => append((records) => ({ type: "attachment", attachment: describe(records) }));
+/** Claude Code writes these only when Anthropic's servers turn a feature on, but obeys them always. */
+const CLEARINGS = {
+  "cleared results": attach(() => ({
+    type: "tool_results_cut",
+    callIds: ["long"],
+    standIn: "[Old tool result content cleared]",
+  })),
+  "cleared thinking": attach(() => ({ type: "thinking_stripped", scope: "all" })),
+  "thinking cleared in part": attach((records) => {
+    const from = { messageId: records[lineWith(records, "Later thought.")].message.id, thinkingIndex: 0 };
+    return { type: "thinking_stripped", scope: "partial", from };
+  }),
+  "a reply taken back": append((records) => ({
+    type: "system",
+    subtype: "model_refusal_fallback",
+    content: "Another model takes over.",
+    retractedMessageUuids: ["Later thought.", "Later words."].map((text) => records[lineWith(records, text)].uuid),
+  })),
+};
+
+test("what Claude Code clears, takes back or keeps from another model is not in context", async ({
+  createAgent,
+  gateway,
+}) => {
+  const claude = await createAgent("claude-code");
+  const ours = new Comparison(claude, gateway);
+  await claude.send("First.", { thinking: "Early thought.", tools: [{ ...claude.shell("seq 2000"), id: "long" }] });
+  await claude.send("Second.", { thinking: "Later thought.", text: "Later words." });
+  await ours.send("Third.");
+  await claude.stop();
+  const file = await claude.sessionFile();
+  const whole = readFileSync(file, "utf8");
+  const parse = (text) =>
+    text
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line));
+  for (const [name, clear] of Object.entries(CLEARINGS)) {
+    const records = parse(whole);
+    clear(records);
+    writeFileSync(file, records.map((record) => `${JSON.stringify(record)}\n`).join(""));
+    await test.step(name, () => ours.send(`After ${name}.`));
+    await claude.stop();
+  }
+  writeFileSync(file, whole);
+  for (const model of ["sonnet", "haiku", "opus"]) {
+    await claude.send(`/model ${model}`);
+    await claude.send(`Think, ${model}.`, { thinking: `The thought of ${model}.`, text: "Done." });
+    await ours.send(`Go on, ${model}.`);
+  }
+  await ours.send("A wrong turn.");
+  const records = parse(readFileSync(file, "utf8"));
+  await claude.control({
+    subtype: "rewind_conversation",
+    target_message_uuid: records[lineWith(records, "A wrong turn.")].uuid,
+  });
+  await claude.stop();
+  await ours.send("A better turn.");
 });
 
 test("large results, an old session, and a sub-agent that compacts", async ({ createAgent, gateway }) => {

@@ -52,8 +52,7 @@ for (const [name, [id, options]] of Object.entries(SETUPS)) {
       ...["Fill the window.", "After the second.", "Around the third.", "One more thing.", "This is too long."],
       ...["Is it done?", "I am back.", "In the fork.", "A better turn.", "The last."],
     ];
-    // Claude Code's fork copies only what is in context.
-    expect(await ours.readOwnWords()).toEqual(id === "claude-code" ? typed.slice(8) : typed);
+    expect(await ours.readOwnWords()).toEqual(typed);
   });
 
   test(`${name}: turns that are stopped, cut short, refused or killed`, async ({ createAgent, gateway }) => {
@@ -79,6 +78,18 @@ for (const [name, [id, options]] of Object.entries(SETUPS)) {
     await agent.send("Be refused.", { error: { message: "That is not allowed." } });
     await ours.send("Fifth.");
     await ours.send("Lose the line.", { thinking: "Soon lost.", text: "This breaks", disconnect: true });
+    await ours.send("Lose it later.", {
+      thinking: "Soon lost.",
+      text: "This breaks",
+      disconnect: true,
+      pieceDelayMs: 100,
+    });
+    // pi sends back a reply that only thinks, which the model server refuses.
+    if (id !== "pi") {
+      await agent.send("Say it silently.", { thinking: "Nothing follows." });
+      await agent.send("Say it blankly.", { thinking: "A blank follows.", text: "\n\n" });
+      await agent.send("Run out in a thought.", { thinking: "This is cut", stop: "length" });
+    }
     await agent.send("Run long.", { text: "This is cut", stop: "length" });
     await ours.send("Sixth.");
     await agent.send("Say nothing.", { text: "" });

@@ -40,7 +40,8 @@ export function namesFile(target: string): boolean {
   return existsSync(target) ? !statSync(target).isDirectory() : /^[./\\]|\.jsonl(?:\.zst)?$/i.test(target);
 }
 
-function describe({ tokens, tokensSource, window, windowNote, messages }: Omit<ContextListing, "problems">): string {
+function describe(listing: Omit<ContextListing, "problems">): string {
+  const { tokens, tokensSource, window, windowNote, messagesNote, messages } = listing;
   if (messages.length === 0) return "The context is empty.";
   const rows = messages.map(({ entryId, role, tokens, text, omitted }) => [
     entryId,
@@ -49,7 +50,7 @@ function describe({ tokens, tokensSource, window, windowNote, messages }: Omit<C
     oneLine(omitted ? `(not sent: ${omitted}) ${text}` : text, PREVIEW_CHARACTERS),
   ]);
   const total = `${formatContextUse(tokens, tokensSource, window)} tokens, ${tokensSource}`;
-  return `${formatTable([["ENTRY", "ROLE", "TOKENS", "TEXT"], ...rows], [2])}\n\n${formatCount(messages.length, "message")}; ${total}.${windowNote ? `\n${windowNote}` : ""}`;
+  return `${formatTable([["ENTRY", "ROLE", "TOKENS", "TEXT"], ...rows], [2])}\n\n${formatCount(messages.length, "message")}; ${[`${total}.`, windowNote, messagesNote].filter(Boolean).join("\n")}`;
 }
 
 function describeBreakdown({ subjects, tools, notes, prompt, promptRest }: ContextFill): string {

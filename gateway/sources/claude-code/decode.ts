@@ -10,6 +10,13 @@ const BOOKKEEPING =
   /^(?:api-request.*|file-history-.*|(?:custom|ai)-title|agent-(?:name|color|setting)|summary|tag|mode|permission-mode|last-prompt|queue-operation|tools-used|call-started|cost-state|atis-latch|attribution-snapshot|pr-link|worktree-state|progress)$/;
 const QUIET = new Set(["turn_duration", "stop_hook_summary", "compact_boundary", "prompt_snapshot", "hook_success"]);
 
+const EVENT_TEXTS = new Map([
+  ["microcompact_boundary", "Old tool results and images were cleared from the context"],
+  ["tool_results_cut", "Old tool results were cleared from the context"],
+  ["content-replacement", "Long tool results were shortened for the model"],
+  ["thinking_stripped", "Earlier thinking was cleared from the context"],
+]);
+
 const ABOUT_PROGRAM = new Set(["deferred_tools_delta", "agent_listing_delta", "skill_listing", "model"]);
 
 interface Base {
@@ -31,6 +38,8 @@ export function decodeRecord(record: StoredRecord, place: RecordPlace): Entry[] 
       return decodeAttachment(record, base);
     case "system":
       return decodeSystem(record, base);
+    case "content-replacement":
+      return event(base, name, name);
     default:
       return [{ type: "unknown", id: base.entryId, time: base.time, name, value: record }];
   }
@@ -76,8 +85,8 @@ function decodeReply(record: StoredRecord, base: Base): Message {
     role: "assistant",
     blocks,
     outcome,
-    // The error that it shows in a reply's place is never sent.
-    sentAsIs: outcome !== "error",
+    // Blank text is never sent, nor is the error that it shows in a reply's place.
+    sentAsIs: outcome !== "error" && blocks.some((block) => block.type !== "text" || /\S/.test(block.text)),
     model: isModels && typeof stored.model === "string" ? `anthropic/${stored.model}` : undefined,
     usage: isModels ? decodeUsage(stored, record.costUSD) : undefined,
     changes: changesOfCalls(blocks),
@@ -132,12 +141,13 @@ function decodeAttachment(record: StoredRecord, base: Base): Entry[] {
 function decodeSystem(record: StoredRecord, base: Base): Entry[] {
   const kind = textIn(record.subtype) || "system";
   if (kind === "local_command") return decodeUser({ message: { content: record.content } }, base);
-  if (kind === "microcompact_boundary") return event(base, kind, "Old tool results were cleared from the context");
   return event(base, kind, textIn(record.content) || kind.replaceAll("_", " "));
 }
 
 function event({ entryId: id, time }: Base, kind: string, text: string): Entry[] {
-  return QUIET.has(kind) ? [] : [{ type: "event", id, time, name: `claude-code:${kind}`, text }];
+  return QUIET.has(kind)
+    ? []
+    : [{ type: "event", id, time, name: `claude-code:${kind}`, text: EVENT_TEXTS.get(kind) ?? text }];
 }
 
 function blocksOf(content: unknown): Block[] {

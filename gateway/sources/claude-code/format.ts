@@ -6,9 +6,10 @@ import {
   type StoredRecord,
   toNodeLink,
 } from "../../conversation/format.ts";
-import { type Message, toolCallsOf } from "../../conversation/message.ts";
+import { isThought, type Message, toolCallsOf } from "../../conversation/message.ts";
 import type { NodeLink, Tree, TreeNode } from "../../conversation/tree.ts";
 import { asArray, asNumber, asRecord, asString } from "../../shared/json.ts";
+import { readClearings } from "./clearings.ts";
 import { decodeRecord } from "./decode.ts";
 
 const TRIGGERS: Record<string, string> = { manual: "manual", auto: "threshold" };
@@ -39,6 +40,9 @@ interface Run {
   counted?: TreeNode;
   /** Its parts whose calls have no result yet, by call. */
   unanswered?: Map<string, TreeNode>;
+  /** Its parts that only think, and those that say or call something. */
+  thoughts?: TreeNode[];
+  answers?: TreeNode[];
 }
 
 /** A compaction's boundary line, until its summary follows. */
@@ -55,6 +59,9 @@ function follow(tree: Tree): Follower {
   /** Lines that were put after the latest because their parent was missing, by that parent. */
   const orphans = new Map<string, TreeNode>();
   const toolNames = new Map<string, string>();
+  const firstThoughts = new Map<string, string>();
+  /** What the last compaction kept, for as long as a fork's copies of those lines may follow. */
+  let mayBeCopied: Set<unknown> | undefined;
   let latest: Run = { endId: tree.partial ? undefined : null };
   let previous: StoredRecord = {};
   let boundary: Boundary | undefined;
@@ -72,7 +79,7 @@ function follow(tree: Tree): Follower {
   }
 
   function chooseRun(record: StoredRecord, entries: Entry[]): Run {
-    if (typeof record.uuid !== "string") return latest;
+    if (typeof record.uuid !== "string" || record.parentUuid === undefined) return latest;
     if (record.subtype === "compact_boundary") {
       const before = asString(record.logicalParentUuid) ?? "";
       // "Summarize from here" names the last line that it keeps. A fork names one that it did not copy.
@@ -85,15 +92,28 @@ function follow(tree: Tree): Follower {
     const goesOn = role === "assistant" ? replyId === run.replyId : role !== "user" && role !== "compactionSummary";
     if (goesOn) return run;
     // Once the conversation has gone on without its result, a call is not sent.
-    for (const node of run.unanswered?.values() ?? []) node.facts = { ...node.facts, excluded: true };
+    for (const node of run.unanswered?.values() ?? []) setExcluded(node, true);
+    settleThoughts(run);
     return { endId: run.endId, replyId };
+  }
+
+  /** Recent releases record a rewind at once. In others, only the next prompt shows it. */
+  function rewindTo(uuid: string | undefined): void {
+    latest = uuid === undefined ? { endId: null } : (runs.get(uuid) ?? (tree.partial ? { endId: undefined } : latest));
+    tree.returnTo(latest.endId);
   }
 
   return (record, place) => {
     if (typeof record.type !== "string") return false;
     const entries = decodeRecord(record, place);
     const uuid = asString(record.uuid);
+    if (record.type === "last-prompt" && record.explicit === true) rewindTo(asString(record.leafUuid));
     if (uuid === undefined && entries.length === 0) return true;
+    if (uuid !== undefined && mayBeCopied && (mayBeCopied.has(uuid) || runs.has(uuid))) {
+      runs.set(uuid, latest);
+      return true;
+    }
+    if (!boundary && entries.length > 0) mayBeCopied = undefined;
     // A resume can write old lines again.
     if (uuid !== undefined && runs.has(uuid) && statedParents.get(uuid) === record.parentUuid) return true;
     const lostParent = findBridgedParent(record);
@@ -111,7 +131,10 @@ function follow(tree: Tree): Follower {
     const side = isSubagents || isLateNote || child !== undefined;
     if (uuid !== undefined && record.subtype === "compact_boundary") {
       boundary = { uuid, metadata: asRecord(record.compactMetadata), leadingIds: [] };
+      // A whole tree knows a copy by its original. Without that original, the copy is all there is.
+      mayBeCopied = new Set(tree.partial ? asArray(asRecord(boundary.metadata.preservedMessages).uuids) : []);
     }
+    const clears = readClearings(record, firstThoughts);
     for (const entry of entries) {
       const link: NodeLink = { ...toNodeLink(entry), parentId: run.endId, side, unknown: false };
       const { message } = entry;
@@ -126,10 +149,12 @@ function follow(tree: Tree): Follower {
       } else if (message?.role === "assistant") {
         for (const { id, name } of toolCallsOf(message)) toolNames.set(id, name);
       }
+      if (clears && entry === entries[0]) link.facts = { ...link.facts, clears };
       boundary?.leadingIds.push(entry.id);
       const node = tree.add(link, place);
       if (lostParent && lostParent !== uuid && !orphans.has(lostParent)) orphans.set(lostParent, node);
-      if (message) noteCalls(run, message, node);
+      if (message) notePart(run, message, node);
+      if (run.replyId && run.thoughts?.[0] === node) firstThoughts.set(run.replyId, node.id);
       if (node.reportedTokens > 0) {
         // Each part repeats the usage, and only the last has the true output.
         if (run.counted)
@@ -170,13 +195,28 @@ function follow(tree: Tree): Follower {
   }
 }
 
-function noteCalls(run: Run, message: Message, node: TreeNode): void {
+function notePart(run: Run, message: Message, node: TreeNode): void {
+  const [block, ...others] = message.blocks;
   if (message.role === "toolResult") {
     const call = run.unanswered?.get(message.toolCallId);
-    if (call?.facts) call.facts = { ...call.facts, excluded: undefined };
+    if (call) setExcluded(call, false);
     run.unanswered?.delete(message.toolCallId);
-  }
-  const [block, ...others] = message.blocks;
+  } else if (isThought(message)) run.thoughts = [...(run.thoughts ?? []), node];
+  else if (message.role === "assistant" && message.sentAsIs) run.answers = [...(run.answers ?? []), node];
   if (block?.type === "toolCall" && others.length === 0)
     run.unanswered = (run.unanswered ?? new Map()).set(block.id, node);
+  settleThoughts(run);
+}
+
+/** Thinking is sent only with the words or the call that it led to. */
+function settleThoughts({ thoughts, answers = [] }: Run): void {
+  for (const node of thoughts ?? [])
+    setExcluded(
+      node,
+      answers.every(({ facts }) => facts?.excluded),
+    );
+}
+
+function setExcluded(node: TreeNode, isExcluded: boolean): void {
+  if (isExcluded !== Boolean(node.facts?.excluded)) node.facts = { ...node.facts, excluded: isExcluded || undefined };
 }

@@ -3,6 +3,7 @@ import { readJsonFile } from "../../files/json-file.ts";
 import { asString } from "../../shared/json.ts";
 import type { Program } from "../program.ts";
 import { claudeCodeBilling } from "./billing.ts";
+import { ForkableSource } from "./fork.ts";
 import { claudeCodeFormat } from "./format.ts";
 import { claudeCodePromptLog } from "./prompt-log.ts";
 
@@ -22,6 +23,7 @@ export const claudeCode: Program = {
     return id ? { id } : undefined;
   },
   recognises: (record) => typeof record.uuid === "string" && "parentUuid" in record,
+  open: (path) => new ForkableSource(path),
   describe(record, description, path) {
     description.cwd ??= asString(record.cwd);
     if (record.type === "custom-title") description.name = asString(record.customTitle);

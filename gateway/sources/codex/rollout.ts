@@ -4,9 +4,10 @@ import { promisify } from "node:util";
 import zlib from "node:zlib";
 import { LRUCache } from "lru-cache";
 import { GatewayError, messageOf } from "../../contract/errors.ts";
-import { readFileStamp, statIfPresent } from "../../files/stamp.ts";
+import { readFileStamp } from "../../files/stamp.ts";
 import { asNumber, asRecord, asString, parseRecord } from "../../shared/json.ts";
 import { type ByteReader, FileSource } from "../reader/file-source.ts";
+import { JoinedSource, type Segment } from "../reader/joined-source.ts";
 import type { SourceState } from "../reader/source.ts";
 import { codexFormat } from "./format.ts";
 
@@ -74,68 +75,25 @@ export function openRolloutFile(path: string): FileSource {
   return new (path.endsWith(".zst") ? PackedFile : FileSource)(path, undefined, codexFormat);
 }
 
-interface Segment {
-  file: FileSource;
-  length: number;
-}
-
 /**
  * A rollout after those that it builds on, as if they were one file: forks and reverts copy nothing. Of the same
  * thread's earlier rollout all is taken, so that what was reverted can be seen as a branch.
  */
-export class RolloutSource extends FileSource {
+export class RolloutSource extends JoinedSource {
   readonly sealed: boolean;
-  readonly #own: FileSource;
   readonly #locate: (rolloutId: string) => Promise<string | undefined>;
-  #bases: Segment[] | undefined;
 
   constructor(path: string, locate: (rolloutId: string) => Promise<string | undefined>) {
-    super(path, undefined, codexFormat);
-    this.#own = openRolloutFile(path);
+    super(openRolloutFile(path));
     this.#locate = locate;
-    this.sealed = this.#own instanceof PackedFile;
+    this.sealed = this.own instanceof PackedFile;
   }
 
-  override async state(): Promise<SourceState | undefined> {
-    const own = await this.#own.state();
-    if (!own) return undefined;
-    const before = (await this.#findBases()).reduce((sum, { length }) => sum + length, 0);
-    return { stamp: `${own.stamp} ${before}`, end: before + own.end, bytes: own.bytes };
-  }
-
-  override firstLine(): Promise<string | undefined> {
-    return this.#own.firstLine();
-  }
-
-  override async open(): Promise<ByteReader> {
-    const segments = [...(await this.#findBases()), { file: this.#own, length: Number.POSITIVE_INFINITY }];
-    const readers = new Map<FileSource, ByteReader>();
-    return {
-      read: async (buffer, offset, wanted, position) => {
-        let [bytesRead, start] = [0, 0];
-        for (const { file, length } of segments) {
-          const from = position + bytesRead - start;
-          start += length;
-          if (from < 0 || from >= length || bytesRead === wanted) continue;
-          const reader = readers.get(file) ?? (await file.open());
-          readers.set(file, reader);
-          const count = Math.min(wanted - bytesRead, length - from);
-          bytesRead += (await reader.read(buffer, offset + bytesRead, count, from)).bytesRead;
-        }
-        return { bytesRead };
-      },
-      close: async () => void (await Promise.all([...readers.values()].map((reader) => reader.close()))),
-    };
-  }
-
-  async #findBases(): Promise<Segment[]> {
-    // Archiving moves a rollout.
-    if (this.#bases?.every(({ file }) => statIfPresent(file.location))) return this.#bases;
+  protected async findBases(): Promise<Segment[] | undefined> {
     const bases: Segment[] = [];
     const seen = new Set([this.location]);
-    let meta = await metaOf(this.#own);
-    // A file that has no first line yet may still name a base.
-    const isSettled = meta.id !== undefined;
+    let meta = await metaOf(this.own);
+    if (meta.id === undefined) return undefined;
     for (
       let base = asRecord(meta.history_base);
       typeof base.thread_id === "string";
@@ -156,7 +114,6 @@ export class RolloutSource extends FileSource {
       seen.add(file.location);
       meta = await metaOf(file);
     }
-    if (isSettled) this.#bases = bases;
     return bases;
   }
 }

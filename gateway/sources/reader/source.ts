@@ -13,6 +13,8 @@ export interface TranscriptSource {
   readonly format?: Format;
   /** It never changes, and asking for its state would unpack it. */
   readonly sealed?: boolean;
+  /** Where it begins with the history of another session, which pays for that: its own file alone. */
+  readonly ownPart?: TranscriptSource;
   /** Something wrong with how the transcript was found. */
   readonly problem?: string;
   /** Undefined when the transcript does not exist. */

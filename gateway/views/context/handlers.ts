@@ -26,7 +26,11 @@ export function contextHandlers({ sessions, contexts, meter }: Reading): Handler
     session: Session | undefined,
     { at, only, maxChars = Number.POSITIVE_INFINITY }: { at?: string; only?: string; maxChars?: number },
   ): Promise<ContextListing> {
-    const { leafId, tokens, tokensSource, messages, window, windowNote } = await viewAt(session, transcript, at);
+    const { leafId, tokens, tokensSource, messages, window, windowNote, messagesNote } = await viewAt(
+      session,
+      transcript,
+      at,
+    );
     const tree = session ? undefined : await transcript.whole();
     return {
       leafId,
@@ -34,6 +38,7 @@ export function contextHandlers({ sessions, contexts, meter }: Reading): Handler
       tokensSource,
       window: window ?? null,
       windowNote,
+      messagesNote,
       messages: messages
         .filter(({ entryId }) => only === undefined || entryId === only)
         .map((message) => ({
@@ -79,6 +84,7 @@ export function contextHandlers({ sessions, contexts, meter }: Reading): Handler
         model: view.model,
         window: view.window ?? null,
         windowNote: view.windowNote,
+        messagesNote: view.messagesNote,
         budget: view.limits,
         messageCount: view.messages.filter(({ omitted }) => !omitted).length,
         ...measureComposition(view),

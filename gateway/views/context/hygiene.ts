@@ -2,6 +2,7 @@ import {
   type Block,
   isInjectedReply,
   isSilentText,
+  isThought,
   type Message,
   proseOf,
   toolCallsOf,
@@ -48,7 +49,8 @@ const isSilentReply = (message: Message | undefined): boolean =>
 function reasonToOmit(message: Message, next: Message | undefined): string | undefined {
   const { role, blocks } = message;
   if (role === "unknown") return "unknown role";
-  if (message.excluded) return isStoppedReply(message) ? "aborted reply" : "marked as not for the model";
+  if (message.excluded && isStoppedReply(message)) return "aborted reply";
+  if (message.excluded) return isThought(message) ? "thinking that is not sent back" : "marked as not for the model";
   if (role === "toolResult" || role === "bashExecution" || message.sentAsIs) return undefined;
   if (isInjectedReply(message)) return "written by the program, not the model";
   if (role === "assistant" && message.outcome === "error") return "failed reply";

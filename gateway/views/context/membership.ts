@@ -1,6 +1,6 @@
 import type { EntryState } from "../../contract/transcript.ts";
-import { type ContextSpan, contextSpan } from "../../conversation/context.ts";
-import type { Message } from "../../conversation/message.ts";
+import { buildContextMessages, type ContextSpan, contextSpan } from "../../conversation/context.ts";
+import type { Entry } from "../../conversation/entry.ts";
 import { proseOf } from "../../conversation/message.ts";
 import { givesMessage, type Tree, type TreeNode } from "../../conversation/tree.ts";
 import type { OpenedTranscript, SessionDirectory } from "../../sessions/directory.ts";
@@ -113,30 +113,26 @@ function opensExchange(node: TreeNode): boolean {
 /** For each wanted message, why hygiene leaves it out, if it does. Hygiene judges a message by its neighbours. */
 async function omissionsAmong(
   transcript: Transcript,
-  { kept, later }: ContextSpan,
+  span: ContextSpan,
   wanted: ReadonlySet<string>,
   at: string | undefined,
 ): Promise<Map<string, string | undefined>> {
-  const line = [...kept, ...later].filter(givesMessage);
+  const all = [...span.kept, ...span.later];
+  const line = all.filter(givesMessage);
   const first = line.findIndex(({ id }) => wanted.has(id));
   if (first < 0) return new Map();
-  // An edit may hide any message before it.
-  if ([...kept, ...later].some(({ type }) => type === "context_edit")) {
-    const { messages } = await rebuildContext(transcript, at);
-    const sent = new Set(messages.map(({ entryId }) => entryId));
-    const { omitted } = applyHygiene(messages);
-    return new Map(line.map(({ id }) => [id, sent.has(id) ? omitted.get(id) : "hidden by a later edit"]));
-  }
   const start = Math.max(0, line.slice(0, first + 1).findLastIndex(opensExchange));
-  const keptIds = new Set(kept.map(({ id }) => id));
-  const nearby: (Message & { kept: boolean })[] = [];
-  for await (const entry of transcript.read(line.slice(start, line.findLastIndex(({ id }) => wanted.has(id)) + 2))) {
-    const { message } = entry;
-    if (message) nearby.push({ ...message, kept: keptIds.has(entry.id) });
-  }
+  const neighbours = new Set(line.slice(start, line.findLastIndex(({ id }) => wanted.has(id)) + 2));
+  // An edit may hide any message before it.
+  const needed = all.filter((node) => neighbours.has(node) || node.type === "context_edit");
+  const entries: Entry[] = [];
+  for await (const entry of transcript.read(needed)) entries.push(entry);
+  const nearby = buildContextMessages(span, entries);
   let { omitted } = applyHygiene(nearby);
   // A result's call is nearly always right before it, but may be anywhere earlier.
   if (nearby.some(({ role, entryId }) => role === "toolResult" && wanted.has(entryId) && omitted.has(entryId)))
     ({ omitted } = applyHygiene((await rebuildContext(transcript, at)).messages));
-  return new Map(nearby.map(({ entryId }) => [entryId, omitted.get(entryId)]));
+  const sent = new Set(nearby.map(({ entryId }) => entryId));
+  const stored = entries.filter(({ message }) => message);
+  return new Map(stored.map(({ id }) => [id, sent.has(id) ? omitted.get(id) : "hidden by a later edit"]));
 }

@@ -24,6 +24,7 @@ import {
 } from "./meter.ts";
 import { shortenOversized } from "./oversized.ts";
 import { pruneToolResults } from "./pruning.ts";
+import { describeShrinkage } from "./shrinkage.ts";
 
 /** The row field that holds the size of the system prompt and tools that our last turn sent. */
 export const FIXED_SIZE = "tidemarkFixedSize";
@@ -50,6 +51,7 @@ export interface ContextView extends MeasuredContext {
   /** Of the model that answers next, which `model` then names. */
   window?: number;
   windowNote?: string;
+  messagesNote?: string;
   limits: Limits | null;
 }
 
@@ -74,7 +76,7 @@ export class ContextViews {
     if (!(session?.agent.capabilities.ofHome ?? !transcript.source.format)) {
       const stored = measured.messages.map(usageOf).findLast(Boolean)?.window ?? session?.row.contextTokens;
       const found = await findForeignWindow(this.#parts.models, measured.model, stored, measured.tokens);
-      return { ...measured, ...found, limits: null };
+      return { ...measured, ...found, messagesNote: describeShrinkage(measured), limits: null };
     }
     const { model, window } = await resolveWindow(this.#parts, session, measured.model);
     const size = session?.row[FIXED_SIZE];

@@ -24,6 +24,8 @@ interface Surveyor {
   slicer: TimeSlicer;
   /** By session key. */
   problems: Map<string, string>;
+  /** Leaves out the history that a fork takes from its parent. */
+  ownPartsOnly?: boolean;
   /** Told of each place where a session has, or would have, a transcript. */
   onLocation(key: string, location: string): void;
 }
@@ -32,7 +34,7 @@ interface Surveyor {
 export async function survey(
   sessions: Session[],
   known: Known[],
-  { slicer, problems, onLocation }: Surveyor,
+  { slicer, problems, ownPartsOnly, onLocation }: Surveyor,
 ): Promise<Map<string, TranscriptToIndex>> {
   const byLocation = new Map<string, Known>();
   const counts = new Map<string, number>();
@@ -60,7 +62,7 @@ export async function survey(
     const { key, agent, storeKey, row } = session;
     const note = (error: unknown): void => void problems.set(key, problems.get(key) ?? `${key}: ${messageOf(error)}`);
     const current = agent.currentTranscript(storeKey, row);
-    const unchanged = await want(session, current, 2).catch(note);
+    const unchanged = await want(session, (ownPartsOnly && current.ownPart) || current, 2).catch(note);
     // Looking for other transcripts opens files, and most sessions have none.
     const alone = counts.get(key) === 1 && sessionIdsOf(row).length === 1 && checkpointsOf(row).length === 0;
     if (unchanged && alone && agent.capabilities.ownFiles) return;

@@ -45,7 +45,7 @@ export class UsageIndexer {
     const problems = new Map([...this.problems].filter(([key]) => !isCovered(key)));
     const known = [...files.transcripts.values()].filter(({ key }) => isCovered(key));
     const slicer = new TimeSlicer(this.#core.closing);
-    const wanted = await survey(sessions, known, { slicer, problems, onLocation() {} });
+    const wanted = await survey(sessions, known, { slicer, problems, ownPartsOnly: true, onLocation() {} });
     for (const agent of agents) {
       for (const source of (await agent.listAllTranscripts?.()) ?? []) {
         const state = wanted.has(source.location) ? undefined : await source.state().catch(() => undefined);

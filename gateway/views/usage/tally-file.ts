@@ -27,7 +27,8 @@ export interface FileJob {
 
 export async function tallyFile({ path, formatId, end, earlier }: FileJob): Promise<Tally> {
   const program = PROGRAMS.find(({ format }) => format.id === formatId);
-  const source = program?.open?.(path) as FileSource | undefined;
+  const opened = program?.open?.(path);
+  const source = opened?.ownPart ? undefined : (opened as FileSource | undefined);
   const file = source ? await source.open() : openBlocking(path);
   try {
     const start = earlier?.progress.checksum !== undefined && (await isIntact(file, earlier)) ? earlier : undefined;

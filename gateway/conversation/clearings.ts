@@ -1,0 +1,42 @@
+import type { Clearing, Entry } from "./entry.ts";
+import { type Block, isThought, type Message, modelOfReply } from "./message.ts";
+import type { TreeNode } from "./tree.ts";
+
+/** The entries as they are sent, once the clearings on a context's `line` have been made. Both are oldest first. */
+export function applyClearings(entries: readonly Entry[], line: readonly TreeNode[]): readonly Entry[] {
+  const all = line.flatMap((node, at) => node.facts?.clears?.map((clearing) => ({ clearing, at })) ?? []);
+  if (all.length === 0) return entries;
+  const lastModel = all.findLast(({ clearing }) => clearing.kind === "model");
+  const clearings = all.filter((one) => one.clearing.kind !== "model" || one === lastModel);
+  const places = new Map(line.map(({ id }, at) => [id, at]));
+  return entries.map((entry) => {
+    if (entry.type !== "message") return entry;
+    const place = places.get(entry.id) ?? 0;
+    let { message } = entry;
+    for (const { clearing, at } of clearings) {
+      const from = clearing.kind === "thinking" ? (places.get(clearing.fromId ?? "") ?? 0) : 0;
+      if (from <= place && place < at) message = clear(message, clearing);
+    }
+    return message === entry.message ? entry : { ...entry, message };
+  });
+}
+
+function clear(message: Message, clearing: Clearing): Message {
+  const excludedIf = (holds: boolean): Message => (holds ? { ...message, excluded: true } : message);
+  switch (clearing.kind) {
+    case "results": {
+      const text = message.role === "toolResult" ? clearing.standIns.get(message.toolCallId) : undefined;
+      return text === undefined ? message : { ...message, blocks: [{ type: "text", text }] };
+    }
+    case "images": {
+      const named = (block: Block): Block => (block.type === "image" ? { type: "text", text: "[image]" } : block);
+      return message.role === "user" ? { ...message, blocks: message.blocks.map(named) } : message;
+    }
+    case "entries":
+      return excludedIf(clearing.ids.has(message.entryId));
+    case "thinking":
+      return excludedIf(isThought(message));
+    case "model":
+      return excludedIf(isThought(message) && modelOfReply(message) !== clearing.model);
+  }
+}
