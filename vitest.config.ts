@@ -16,6 +16,7 @@ function project(test: Project["test"]): Project {
       testTimeout: 60_000,
       hookTimeout: 60_000,
       expect: { poll: { timeout: 15_000 } },
+      tags: [{ name: "slow", description: "Runs the built command, or a huge input. `npm run check` leaves it out." }],
       ...test,
     },
   };

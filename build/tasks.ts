@@ -52,7 +52,12 @@ function driveApp(...command: string[]): Task {
   };
 }
 
-const testStories = driveApp(playwright, "test", "--project=stories");
+/** Where there is no display, each of Playwright's workers starts its own. */
+async function testStories(args: string[]): Promise<void> {
+  await build();
+  if (!hasDisplay()) ensureVirtualDisplay();
+  await runOnElectron([playwright, "test", "--project=stories", ...args]);
+}
 
 async function testUnits(args: string[]): Promise<void> {
   await buildNode();
@@ -86,6 +91,10 @@ const tasks: Record<string, Task> = {
     // Relative paths are the user's: npm has moved to the project's folder, and says from where.
     const cwd = process.env.INIT_CWD;
     process.exit(await runProgram(process.execPath, [`${process.cwd()}/${nodeOutput}/tidemark.js`, ...args], { cwd }));
+  },
+  async check() {
+    await lint();
+    await testUnits(["--tags-filter=!slow"]);
   },
   async test() {
     await lint();

@@ -55,7 +55,7 @@ test("what was read for one branch is not used for another", async () => {
   expect((await draft(gateway)).summary.match(/The (?:fern|moss)\./g)).toEqual(["The moss."]);
 });
 
-test("of distant calls, those that changed a file count, however they are written", async () => {
+test("of distant calls, those that changed a file count, however they are written", { tags: "slow" }, async () => {
   const far = [
     ...[toolCalls(["a", "Edit", { path: "kept.ts" }], ["b", "write", { path: "failed.ts" }]), assistant("Waiting.")],
     ...[toolResult("a", "ok"), toolResult("b", "no", { isError: true })],

@@ -4,8 +4,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { countServerTokens, signThinking } from "./rules.ts";
 import type { Reply, SentRequest, Wire } from "./types.ts";
 
-const piecesOf = (text: string | string[] = []): string[] =>
-  typeof text === "string" ? (text.match(/\s*\S+|\s+/g) ?? []) : text;
+const LONG_TEXT_CHARS = 5000;
+
+function piecesOf(text: string | string[] = []): string[] {
+  if (typeof text !== "string") return text;
+  return text.match(text.length > LONG_TEXT_CHARS ? /(?:\s*\S+(?!\S)){1,50}|\s+/g : /\s*\S+|\s+/g) ?? [];
+}
 
 export function sendJson(
   response: ServerResponse,

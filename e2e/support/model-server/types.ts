@@ -35,7 +35,7 @@ export interface SentRequest {
 }
 
 export interface Reply {
-  /** An array is streamed piece by piece exactly; a string is streamed word by word. */
+  /** An array is streamed piece by piece exactly; a string is streamed word by word, or 50 at a time if it is long. */
   text?: string | string[];
   thinking?: string;
   /** In the Responses API, a string of `arguments` calls a free-form tool, and a `name` may be "namespace.tool". */

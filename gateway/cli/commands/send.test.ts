@@ -1,3 +1,4 @@
+// @module-tag slow
 import { expect, onTestFinished, test } from "vitest";
 import { startModelServer } from "../../../e2e/support/model-server.ts";
 import { createShell } from "../../testing/shell.ts";

@@ -80,7 +80,7 @@ test("a rule that a summariser quotes, or a line that it repeats, is said once",
 });
 
 describe("long history", () => {
-  test("900,000 tokens compact for a model of 32,000", async () => {
+  test("900,000 tokens compact for a model of 32,000", { tags: "slow" }, async () => {
     const odd = [
       assistant("", { content: [{ type: "thinking", thinking: filler(50_000) }] }),
       { type: "custom_message", customType: "n", content: filler(60_000) },

@@ -162,7 +162,7 @@ test.each([
   },
 );
 
-test("a job that would make the file too large to read is refused, and the others stay", async () => {
+test("a job that would make the file too large to read is refused, and the others stay", { tags: "slow" }, async () => {
   const { call } = await new TestHome().open();
   const long = { ...hourly, message: "潮".repeat(100_000) };
   for (let saved = 0; saved < 13; saved++) await call("cron.save", long);

@@ -174,7 +174,7 @@ describe("resolving", () => {
     expect(overtaken(["Never edit the file 'alpha'.", "Never edit the file 'beta'."])).toEqual([false, false]);
   });
 
-  test("100,000 statements on one subject resolve, and the last is chosen", () => {
+  test("100,000 statements on one subject resolve, and the last is chosen", { tags: "slow" }, () => {
     const statements = Array.from({ length: 100_000 }, (_, turn) => ({
       ...{ id: `${turn}`, turn, start: 0, score: 0.9, withdraws: false },
       text: `Always cap the hotel budget at ${turn} euros.`,

@@ -1,3 +1,4 @@
+// @module-tag slow
 import { appendFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { assistant, user, withId } from "../../testing/entries.ts";

@@ -148,7 +148,7 @@ describe("files as they are found", () => {
     expect(entries[1]).toMatchObject({ kind: "unknown", blocks: [{ text: expect.stringContaining("blue") }] });
   });
 
-  test("a 50 MB line is shown cut, and counted", async () => {
+  test("a 50 MB line is shown cut, and counted", { tags: "slow" }, async () => {
     const { gateway } = await opened([user("one"), assistant("x".repeat(50 * 2 ** 20)), user("three")]);
     const { entries } = await gateway.call("transcript.page", { key: KEY });
     expect(entries[1].blocks[0].text.length + entries[1].blocks[0].omittedChars).toBe(50 * 2 ** 20);
@@ -156,7 +156,7 @@ describe("files as they are found", () => {
     expect((await gateway.call("context.gauge", { key: KEY })).tokens).toBeGreaterThan(2 ** 20);
   });
 
-  test("a chain 100,000 deep opens, draws and compacts", async () => {
+  test("a chain 100,000 deep opens, draws and compacts", { tags: "slow" }, async () => {
     const { gateway } = await opened(
       Array.from({ length: 100_000 }, (_, at) => (at % 2 ? assistant(`reply ${at}`) : user(`ask ${at}`))),
     );

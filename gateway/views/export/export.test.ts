@@ -159,7 +159,7 @@ test("a document runs through resets, and comes in pieces", async () => {
   ]);
 });
 
-test("the command line searches and exports", async () => {
+test("the command line searches and exports", { tags: "slow" }, async () => {
   const shell = createShell();
   shell.put("agents/main/sessions/sessions.json", { [KEY]: { sessionId: "s", updatedAt: 1 } });
   shell.put("agents/main/sessions/s.jsonl", transcriptText([withId("a", user("The door code is 4711."))]));

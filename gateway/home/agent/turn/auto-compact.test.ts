@@ -122,6 +122,7 @@ describe("the threshold", () => {
 
 describe("too big", () => {
   test("900,000 tokens of history are compacted for a window of 32,000 before the first call", {
+    tags: "slow",
     timeout: 120_000,
   }, async () => {
     const chat = await open({ history: exchanges(300, 3000) });
