@@ -5,11 +5,14 @@ import { handleKeys } from "../ui/keys.ts";
 
 export const PANES = {
   sidebarWidth: { label: "Resize the session list", least: 208, most: 440, direction: 1 },
-  inspectorWidth: { label: "Resize the inspector", least: 320, most: 720, direction: -1 },
+  inspectorWidth: { label: "Resize the inspector", least: 328, most: 720, direction: -1 },
 };
 const KEY_STEP = 16;
 
-/** The draggable inner edge of the pane that holds it. */
+/**
+ * The draggable inner edge of the pane that holds it. CSS grid does the layout: react-resizable-panels added a tenth
+ * to the first bundle, needed more code than this to keep widths in pixels, and squeezed the panes of a zoomed window.
+ */
 export function Splitter({ pane }: { pane: keyof typeof PANES }): ReactNode {
   const width = usePreferences((preferences) => preferences[pane]);
   const { label, least, most, direction } = PANES[pane];

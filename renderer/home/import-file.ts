@@ -14,7 +14,7 @@ export async function pickTranscript(desktop: DesktopClient): Promise<void> {
 }
 
 export async function importFile(gateway: GatewayClient, file: string): Promise<void> {
-  const dismiss = showToast(`Importing ${baseName(file)}…`);
+  const dismiss = showToast(`Importing ${baseName(file)}…`, undefined, file);
   const { session, entryCount, problems } = await gateway.call("sessions.import", { file }).finally(dismiss);
   openSession({ key: session.key });
   const done = `Imported ${formatCount(entryCount, "entry", "entries")} from ${baseName(file)}.`;
@@ -25,18 +25,19 @@ export async function importFile(gateway: GatewayClient, file: string): Promise<
 /** A browser knows no paths, so the file itself goes to the gateway. */
 export async function uploadTranscript(gateway: GatewayClient, file: File): Promise<void> {
   const { path } = await gateway.call("upload.start", { name: file.name, bytes: file.size });
+  let dismiss: (() => void) | undefined;
   try {
     for (let sent = 0; sent < file.size; sent += UPLOAD_PIECE_BYTES) {
-      const dismiss = showToast(`Sending ${file.name}… ${Math.round((100 * sent) / file.size)}%`);
-      await readAsBase64(file.slice(sent, sent + UPLOAD_PIECE_BYTES))
-        .then((data) => gateway.call("upload.append", { path, data }))
-        .finally(dismiss);
+      dismiss = showToast(`Sending ${file.name}… ${Math.round((100 * sent) / file.size)}%`, undefined, path);
+      const data = await readAsBase64(file.slice(sent, sent + UPLOAD_PIECE_BYTES));
+      await gateway.call("upload.append", { path, data });
     }
     await importFile(gateway, path);
   } catch (error) {
     // The user knows the file by its name, not by where its copy lay.
     throw new GatewayError(toWireError(error).code, messageOf(error).replaceAll(path, file.name));
   } finally {
+    dismiss?.();
     // If the link has dropped, the copy goes when the gateway closes.
     await gateway.call("upload.discard", { path }).catch(() => undefined);
   }

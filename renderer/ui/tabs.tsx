@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 
 const VARIANTS = {
   /** The bar at the top of a pane. */
-  bar: { list: "h-11 items-center gap-0.5 border-b px-2", tab: "h-7 rounded-md px-2", content: "" },
+  bar: { list: "h-11 items-center border-b px-2", tab: "h-7 rounded-md px-1.5", content: "" },
   /** A switch inside a pane's padding. */
   segments: {
     list: "mb-2 rounded-md border bg-canvas p-0.5",

@@ -1,6 +1,6 @@
 import { CircleAlert, X } from "lucide-react";
-import { type ReactNode, useEffect, useState } from "react";
-import { create } from "zustand";
+import type { ReactNode } from "react";
+import { toast as sonner, Toaster } from "sonner";
 import type { WireError } from "../../gateway/contract/errors.ts";
 import { Button, IconButton } from "./button.tsx";
 import { ErrorText, RemedyButtons, readError } from "./error-notice.tsx";
@@ -13,36 +13,36 @@ interface ToastAction {
 interface Toast {
   message: string;
   error?: WireError;
-  /** Later news on the same topic replaces it. */
-  topic?: string;
   action?: ToastAction;
 }
 
-const MOST_SHOWN = 3;
 const SHOWN_MS = 7000;
 
-const useToasts = create<Toast[]>(() => []);
+/** The toasts on show, by topic. One that is fading out is not reused, or the new one would fade with it. */
+const shown = new Map<string, string | number>();
 
-function add(toast: Toast): void {
-  const others = useToasts
-    .getState()
-    .filter(({ message, topic }) => message !== toast.message && !(topic && topic === toast.topic));
-  useToasts.setState([...others, toast].slice(-MOST_SHOWN), true);
-}
-
-function dismiss(toast: Toast): void {
-  useToasts.setState((toasts) => toasts.filter((other) => other !== toast), true);
+/** Later news on the same topic replaces it. Returns the function that takes it away early. */
+function add(toast: Toast, topic = toast.message): () => void {
+  function dismiss(): void {
+    if (shown.get(topic) === id) shown.delete(topic);
+    sonner.dismiss(id);
+  }
+  const id = sonner.custom(() => <ToastCard {...toast} onDismiss={dismiss} />, {
+    id: shown.get(topic),
+    duration: toast.error ? Infinity : SHOWN_MS,
+    onAutoClose: () => shown.delete(topic),
+  });
+  shown.set(topic, id);
+  return dismiss;
 }
 
 export function clearToasts(): void {
-  useToasts.setState([], true);
+  shown.clear();
+  sonner.dismiss();
 }
 
-/** Returns the function that takes it away early. */
 export function showToast(message: string, action?: ToastAction, topic?: string): () => void {
-  const toast = { message, action, topic };
-  add(toast);
-  return () => dismiss(toast);
+  return add({ message, action }, topic);
 }
 
 /** Stays until dismissed. A cancellation is no failure, and shows nothing. */
@@ -56,52 +56,40 @@ export function copyText(text: string): void {
   navigator.clipboard.writeText(text).then(() => showToast("Copied."), showError);
 }
 
-function ToastCard({ toast }: { toast: Toast }): ReactNode {
-  const [held, setHeld] = useState(false);
-  useEffect(() => {
-    if (held || toast.error) return;
-    const timer = setTimeout(() => dismiss(toast), SHOWN_MS);
-    return () => clearTimeout(timer);
-  }, [toast, held]);
-
+function ToastCard({ message, error, action, onDismiss }: Toast & { onDismiss(): void }): ReactNode {
   function runAction(): void {
-    dismiss(toast);
-    Promise.resolve().then(toast.action?.run).catch(showError);
+    onDismiss();
+    Promise.resolve().then(action?.run).catch(showError);
   }
 
   return (
-    <div
-      onPointerEnter={() => setHeld(true)}
-      onPointerLeave={() => setHeld(false)}
-      className="floating pointer-events-auto flex items-start gap-2 py-2 ps-3 pe-2"
-    >
-      {toast.error && <CircleAlert className="mt-1.25 text-danger" />}
+    <div className="floating pointer-events-auto flex w-(--width) items-start gap-2 py-2 ps-3 pe-2 font-sans">
+      {error && <CircleAlert className="mt-1.25 text-danger" />}
       <div className="flex min-w-0 flex-1 flex-wrap items-start gap-x-2 gap-y-1">
-        <p role={toast.error ? "alert" : "status"} className="line-clamp-8 grow basis-32 py-0.5 wrap-anywhere">
-          <ErrorText message={toast.message} />
+        <p role={error ? "alert" : "status"} className="line-clamp-8 grow basis-32 py-0.5 wrap-anywhere">
+          <ErrorText message={message} />
         </p>
-        {toast.error && <RemedyButtons error={toast.error} onCured={() => dismiss(toast)} />}
-        {toast.action && (
+        {error && <RemedyButtons error={error} onCured={onDismiss} />}
+        {action && (
           <Button size="small" onClick={runAction}>
-            {toast.action.title}
+            {action.title}
           </Button>
         )}
       </div>
-      <IconButton size="small" icon={X} label="Dismiss" tooltip={null} onClick={() => dismiss(toast)} />
+      <IconButton size="small" icon={X} label="Dismiss" tooltip={null} onClick={onDismiss} />
     </div>
   );
 }
 
 export function Toasts(): ReactNode {
   return (
-    <section
-      aria-label="Notifications"
-      aria-live="polite"
-      className="pointer-events-none fixed end-3 bottom-14 z-60 flex w-66 flex-col min-[1100px]:w-79 gap-2"
-    >
-      {useToasts().map((toast) => (
-        <ToastCard key={toast.message} toast={toast} />
-      ))}
-    </section>
+    <Toaster
+      expand
+      gap={8}
+      offset={{ right: 12, bottom: 56 }}
+      // Dragging over the text selects it.
+      swipeDirections={[]}
+      className="z-60! [--width:16.5rem]! min-[1100px]:[--width:19.75rem]!"
+    />
   );
 }
