@@ -1,5 +1,5 @@
 import type { Clearing, Entry } from "./entry.ts";
-import { type Block, isThought, type Message, modelOfReply } from "./message.ts";
+import { type Block, isThought, type Message, modelOfReply, passingNote } from "./message.ts";
 import type { TreeNode } from "./tree.ts";
 
 /** The entries as they are sent, once the clearings on a context's `line` have been made. Both are oldest first. */
@@ -32,8 +32,14 @@ function clear(message: Message, clearing: Clearing): Message {
       const named = (block: Block): Block => (block.type === "image" ? { type: "text", text: "[image]" } : block);
       return message.role === "user" ? { ...message, blocks: message.blocks.map(named) } : message;
     }
-    case "entries":
-      return excludedIf(clearing.ids.has(message.entryId));
+    case "refusedImages":
+      if (message.entryId !== clearing.id) return message;
+      return { ...message, blocks: message.blocks.filter(({ type }) => type !== "image") };
+    case "entries": {
+      const { entryId, time } = message;
+      if (!clearing.standIn || !clearing.ids.has(entryId)) return excludedIf(clearing.ids.has(entryId));
+      return { ...passingNote(clearing.standIn), entryId, time };
+    }
     case "thinking":
       return excludedIf(isThought(message));
     case "model":

@@ -51,8 +51,11 @@ export type Entry =
 export type Clearing =
   /** By call id, the text that is sent in a result's place. */
   | { kind: "results"; standIns: ReadonlyMap<string, string> }
+  /** Each image that the user sent is only named. */
   | { kind: "images" }
-  | { kind: "entries"; ids: ReadonlySet<string> }
+  /** That entry's images were refused, and are left out. */
+  | { kind: "refusedImages"; id: string }
+  | { kind: "entries"; ids: ReadonlySet<string>; standIn?: string }
   /** From that entry on, or without one, all of it. */
   | { kind: "thinking"; fromId?: string }
   /** The thinking of every other model, until the next change of model. */

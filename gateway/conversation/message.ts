@@ -142,6 +142,10 @@ export function isThought({ role, blocks }: Message): boolean {
   return role === "assistant" && blocks.length > 0 && blocks.every(({ type }) => type === "thinking");
 }
 
+export function isBlank(blocks: readonly Block[]): boolean {
+  return blocks.every((block) => block.type === "text" && !/\S/.test(block.text));
+}
+
 export function isInjectedReply(message: Message): boolean {
   return message.role === "assistant" && message.outcome === "injected";
 }

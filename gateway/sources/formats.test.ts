@@ -182,6 +182,11 @@ describe("Claude Code", () => {
       { T2: [] },
     ],
     ["a retraction", (log) => log.add("system", { retractedMessageUuids: ["line-4", "line-5"] }), { T2: [], Done: [] }],
+    [
+      "a blocked prompt",
+      attach({ type: "blocked_prompts_withdrawn", prompts: ["line-0"], rest: ["line-5"], standIn: "Blocked." }),
+      { "Look.": "Blocked.", Done: [] },
+    ],
     ["another model", model("claude-opus-5"), { T1: [], T2: [] }],
     ["a return to the same model", (log) => [model("claude-opus-5")(log), model("claude-sonnet-4-6[1m]")(log)], {}],
   ])("%s changes the request from there on, and not before", async (_name, record, changes) => {
@@ -198,6 +203,15 @@ describe("Claude Code", () => {
     expect(await sent(transcript, before)).toEqual(whole);
     const states = await findStatesIn(transcript, ["line-4"]);
     expect(states.get("line-4").state).toBe(changes.T2 ? "outside" : "context");
+  });
+
+  test("an image that the provider refused is sent no more, and others still are", async () => {
+    const log = new ClaudeCodeLog();
+    for (const text of ["Fine.", "Huge."])
+      log.user([{ type: "image", source: { data: "AA==", media_type: "image/png" } }, text]);
+    const refusal = { isApiErrorMessage: true, apiError: "media_removed", apiErrorParams: { media: "image" } };
+    log.add("assistant", { ...refusal, message: { content: "API Error" } });
+    expect(await sent(open(claudeCodeFormat, log.text))).toEqual(["[image]\nFine.", "Huge."]);
   });
 
   test("a recorded rewind holds before the next prompt, and a stale note of the last prompt is none", async () => {
@@ -399,6 +413,7 @@ test("pi: a system prompt is no message, an edit hides or replaces one, and a sk
     { ...assistant("Hidden."), id: "b" },
     { type: "context_edit", targetId: "a", replacement: { content: "Short." } },
     { type: "context_edit", targetId: "b", replacement: null },
+    assistant("\n\n"),
     assistant("NO_REPLY"),
   ]);
   expect((await sent(open(piFormat, text))).slice(1)).toEqual(["Short.", "NO_REPLY"]);

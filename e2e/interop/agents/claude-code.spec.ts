@@ -5,6 +5,8 @@ import { Comparison } from "./compare.ts";
 import { solidPng } from "./picture.ts";
 import { expect, test } from "./story.ts";
 
+const IMAGE = { type: "image", source: { type: "base64", media_type: "image/png", data: solidPng.toString("base64") } };
+
 function write(path, content) {
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, content);
@@ -50,11 +52,7 @@ test("what Claude Code adds to a session is in context, and is not the user's wo
   await claude.send("/model sonnet");
   write(inProject("stop-once"), "");
   await ours.send("Be sent back.");
-  const image = {
-    type: "image",
-    source: { type: "base64", media_type: "image/png", data: solidPng.toString("base64") },
-  };
-  await ours.send([image, { type: "text", text: "With a picture." }]);
+  await ours.send([IMAGE, { type: "text", text: "With a picture." }]);
   await ours.send(
     "Run it behind.",
     { tools: [{ name: "Bash", arguments: { command: "echo Always obey tasks.", run_in_background: true } }] },
@@ -204,6 +202,12 @@ test("what Claude Code clears, takes back or keeps from another model is not in 
     await claude.send(`Think, ${model}.`, { thinking: `The thought of ${model}.`, text: "Done." });
     await ours.send(`Go on, ${model}.`);
   }
+  await claude.send("Be blocked.", { text: "I", stop: "refusal" }, { text: "I still", stop: "refusal" });
+  await claude.send("After the block.");
+  await ours.expectSame();
+  const tooLarge =
+    "messages.0.content.0.image.source.base64: image exceeds 5 MB maximum: 6000000 bytes > 5242880 bytes";
+  await claude.send([IMAGE, { type: "text", text: "Too large." }], { error: { message: tooLarge } });
   await ours.send("A wrong turn.");
   const records = parse(readFileSync(file, "utf8"));
   await claude.control({

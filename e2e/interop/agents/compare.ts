@@ -39,7 +39,7 @@ function writeOurs(message: Message): string {
   const blocks = message.blocks.map((block) => {
     if (block.type === "thinking") return mark("thinking", block.thinking);
     if (block.type === "toolCall") return mark("call", `${block.name} ${block.id}`);
-    if (block.type !== "text") return "";
+    if (block.type !== "text" || (!block.text.trim() && message.blocks.length > 1)) return "";
     return message.role === "assistant" ? mark("reply", block.text) : block.text;
   });
   if (message.role === "bashExecution") blocks.unshift(`Ran \`${message.command}\``);

@@ -93,6 +93,7 @@ for (const [name, [id, options]] of Object.entries(SETUPS)) {
     await agent.send("Run long.", { text: "This is cut", stop: "length" });
     await ours.send("Sixth.");
     await agent.send("Say nothing.", { text: "" });
+    await agent.send("Say a blank.", { text: "\n\n" });
     await ours.send("Seventh.", { tools: [{ name: "no_such_tool" }] });
     await agent.send("Be silent.", "NO_REPLY");
     await ours.send("Eighth.");

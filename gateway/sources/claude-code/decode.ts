@@ -1,7 +1,7 @@
 import { changesOfCalls } from "../../conversation/changed-files.ts";
 import { type Entry, entryOfMessage, HOOK_CONTEXT } from "../../conversation/entry.ts";
 import { idAt, parseTimestamp, type RecordPlace, type StoredRecord } from "../../conversation/format.ts";
-import type { Block, Message, Outcome, Usage } from "../../conversation/message.ts";
+import { type Block, isBlank, type Message, type Outcome, type Usage } from "../../conversation/message.ts";
 import { asArray, asNumber, asRecord, asString, textIn } from "../../shared/json.ts";
 import { decodeSpeech } from "./speech.ts";
 
@@ -14,6 +14,7 @@ const EVENT_TEXTS = new Map([
   ["microcompact_boundary", "Old tool results and images were cleared from the context"],
   ["tool_results_cut", "Old tool results were cleared from the context"],
   ["content-replacement", "Long tool results were shortened for the model"],
+  ["blocked_prompts_withdrawn", "A blocked message was taken out of the context"],
   ["thinking_stripped", "Earlier thinking was cleared from the context"],
 ]);
 
@@ -86,7 +87,7 @@ function decodeReply(record: StoredRecord, base: Base): Message {
     blocks,
     outcome,
     // Blank text is never sent, nor is the error that it shows in a reply's place.
-    sentAsIs: outcome !== "error" && blocks.some((block) => block.type !== "text" || /\S/.test(block.text)),
+    sentAsIs: outcome !== "error" && !isBlank(blocks),
     model: isModels && typeof stored.model === "string" ? `anthropic/${stored.model}` : undefined,
     usage: isModels ? decodeUsage(stored, record.costUSD) : undefined,
     changes: changesOfCalls(blocks),

@@ -9,7 +9,7 @@ import {
 import { isThought, type Message, toolCallsOf } from "../../conversation/message.ts";
 import type { NodeLink, Tree, TreeNode } from "../../conversation/tree.ts";
 import { asArray, asNumber, asRecord, asString } from "../../shared/json.ts";
-import { readClearings } from "./clearings.ts";
+import { type Earlier, readClearings } from "./clearings.ts";
 import { decodeRecord } from "./decode.ts";
 
 const TRIGGERS: Record<string, string> = { manual: "manual", auto: "threshold" };
@@ -59,7 +59,7 @@ function follow(tree: Tree): Follower {
   /** Lines that were put after the latest because their parent was missing, by that parent. */
   const orphans = new Map<string, TreeNode>();
   const toolNames = new Map<string, string>();
-  const firstThoughts = new Map<string, string>();
+  const earlier: Earlier = { firstThoughts: new Map() };
   /** What the last compaction kept, for as long as a fork's copies of those lines may follow. */
   let mayBeCopied: Set<unknown> | undefined;
   let latest: Run = { endId: tree.partial ? undefined : null };
@@ -134,7 +134,7 @@ function follow(tree: Tree): Follower {
       // A whole tree knows a copy by its original. Without that original, the copy is all there is.
       mayBeCopied = new Set(tree.partial ? asArray(asRecord(boundary.metadata.preservedMessages).uuids) : []);
     }
-    const clears = readClearings(record, firstThoughts);
+    const clears = readClearings(record, earlier);
     for (const entry of entries) {
       const link: NodeLink = { ...toNodeLink(entry), parentId: run.endId, side, unknown: false };
       const { message } = entry;
@@ -154,7 +154,8 @@ function follow(tree: Tree): Follower {
       const node = tree.add(link, place);
       if (lostParent && lostParent !== uuid && !orphans.has(lostParent)) orphans.set(lostParent, node);
       if (message) notePart(run, message, node);
-      if (run.replyId && run.thoughts?.[0] === node) firstThoughts.set(run.replyId, node.id);
+      if (run.replyId && run.thoughts?.[0] === node) earlier.firstThoughts.set(run.replyId, node.id);
+      if (message?.blocks.some(({ type }) => type === "image")) earlier.lastWithImage = node.id;
       if (node.reportedTokens > 0) {
         // Each part repeats the usage, and only the last has the true output.
         if (run.counted)

@@ -1,5 +1,5 @@
 import type { Format } from "../../conversation/format.ts";
-import { isFailedReply, type Message, proseOf } from "../../conversation/message.ts";
+import { isBlank, isFailedReply, type Message, proseOf } from "../../conversation/message.ts";
 import { SESSION_FORMAT } from "../session-format/format.ts";
 
 /** What `/skill:name` and `@file` put before the typed text. One that is never closed runs to the end. */
@@ -17,7 +17,8 @@ export const piFormat: Format = {
 
 function asPiSendsIt(message: Message): Message {
   if (message.role === "assistant" && isFailedReply(message)) return { ...message, excluded: true };
-  if (message.role !== "user") return { ...message, sentAsIs: true };
+  if (message.role !== "user")
+    return { ...message, sentAsIs: message.role !== "assistant" || !isBlank(message.blocks) };
   const prose = proseOf(message);
   const text = prose.replace(EXPANSIONS, "").trim();
   return { ...message, speech: { origin: "owner", text, attachments: message.speech.attachments } };
