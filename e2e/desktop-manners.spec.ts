@@ -26,6 +26,20 @@ test("a first launch creates nothing; the sample opens on request and again next
   await app.restart();
   expect(await desktopState(app)).toMatchObject(opened);
   await expect(sessionList(app)).toBeVisible();
+  await app.page.getByRole("button", { name: "Leave the sample" }).click();
+  await expect(app.page.getByRole("heading", { name: "Welcome to Tidemark" })).toBeVisible();
+});
+
+test("a look at the sample does not take the place of the user's own sessions", async ({ app }) => {
+  const own = await sampleAt(join(app.env.HOME!, ".openclaw"));
+  await app.launch({ home: null });
+  await app.chooseMenu("openSample");
+  const leave = app.page.getByRole("button", { name: "Leave the sample" });
+  await expect(leave).toBeVisible();
+  expect(JSON.parse((await app.cli("status", "--json")).stdout).path).toBe(own);
+  await leave.click();
+  await expect.poll(() => desktopState(app)).toMatchObject({ home: own });
+  await expect(leave).toBeHidden();
 });
 
 test("homes switch by menu or drop, and are listed as recent; a bad one leaves the open one alone", async ({ app }) => {
@@ -150,7 +164,9 @@ test("the gateway comes back after its thread dies, and says so if it dies again
   expect(await app.cli("sessions", "pin", key)).toMatchObject({ code: 0 });
 
   await endThread();
-  await expect.poll(() => desktopState(app)).toEqual({ status: "local", home: app.home, generation: generation + 1 });
+  await expect
+    .poll(() => desktopState(app))
+    .toMatchObject({ status: "local", home: app.home, generation: generation + 1 });
   await expect(sessionList(app)).toBeVisible();
   expect(await app.cli("sessions", "unpin", key)).toMatchObject({ code: 0, stderr: "" });
 

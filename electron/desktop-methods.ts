@@ -5,7 +5,8 @@ import { app, dialog, nativeTheme, type OpenDialogOptions, shell } from "electro
 import { openClawHome } from "../gateway/config/paths.ts";
 import type { DesktopMethod, DesktopParams, DesktopResults, DesktopSnapshot } from "../gateway/contract/desktop.ts";
 import { GatewayError } from "../gateway/contract/errors.ts";
-import { recentHomes } from "../gateway/home/choose.ts";
+import { forgetHome, recentHomes } from "../gateway/home/choose.ts";
+import { sampleHome } from "../gateway/sample/ensure-sample.ts";
 import type { GatewayHost } from "./gateway-host.ts";
 import type { Target } from "./gateway-thread.ts";
 import { confirmLeaving } from "./running-work.ts";
@@ -60,6 +61,11 @@ function createHandlers(host: GatewayHost, window: AppWindow): DesktopHandlers {
     openOwnHome: () => switchTo({ kind: "own" }),
     openSample: () => switchTo({ kind: "sample" }),
     connect: ({ token, ...remote }) => switchTo({ kind: "remote", remote, token }),
+
+    async leaveSample() {
+      await forgetHome(sampleHome());
+      return switchTo({ kind: "usual" });
+    },
 
     async openHome({ path, alone }) {
       const chosen = path ?? (await pickHome());

@@ -4,7 +4,7 @@ import { GatewayError, toWireError } from "../gateway/contract/errors.ts";
 import { openGateway } from "../gateway/gateway.ts";
 import { chooseHome, rememberHome } from "../gateway/home/choose.ts";
 import { ownHome } from "../gateway/host/user-folders.ts";
-import { ensureSample } from "../gateway/sample/ensure-sample.ts";
+import { ensureSample, sampleHome } from "../gateway/sample/ensure-sample.ts";
 import { joinHome, type OwnGateway } from "../gateway/server/join-home.ts";
 import { hasProgramSessions } from "../gateway/sources/programs.ts";
 import { type Opening, type OpenState, opensAlone, type Target } from "./gateway-thread.ts";
@@ -25,14 +25,17 @@ export async function openTarget(target: Target, onState: (state: OpenState) => 
     const create = target.kind === "own";
     // With no home yet, the window can still show other programs' sessions. The first write makes one.
     if (!create && (home !== ownHome() || existsSync(home))) requireFolder(home);
-    const withPrograms = !opensAlone(target);
+    const isSample = home === sampleHome();
+    const withPrograms = !isSample && !opensAlone(target);
     const gateway = await joinHome({
       home,
       listen: true,
       open: (yieldTo) => openGateway({ home, create, withPrograms, resident: true, yieldTo }),
     });
-    await rememberHome(home).catch((error) => console.error("Could not save the recent data folders:", error));
-    return { opening: { status: "local", home }, gateway };
+    // A look at the sample must not hide the user's own sessions from the next launch, or from the command line.
+    if (!isSample || !(await findHome({ kind: "usual" })))
+      await rememberHome(home).catch((error) => console.error("Could not save the recent data folders:", error));
+    return { opening: { status: "local", home, isSample }, gateway };
   } catch (error) {
     return { opening: { status: "failed", home, error: toWireError(error) } };
   }

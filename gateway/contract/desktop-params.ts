@@ -23,6 +23,8 @@ export const desktopParams = {
   /** Tidemark's own home, created on demand. */
   openOwnHome: none,
   openSample: none,
+  /** Opens what the app would start with, had the sample never been opened. */
+  leaveSample: none,
   connect: remoteAddress.extend({ token: z.string().max(4096).optional() }),
   pickTranscript: none,
   /** For a drop: opens a folder as the home, and answers a file with an `importFile` event. */

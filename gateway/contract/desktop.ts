@@ -5,7 +5,7 @@ export type RemoteAddress = z.infer<typeof remoteAddress>;
 
 export type DesktopState =
   | { status: "no-home" }
-  | { status: "local"; home: string }
+  | { status: "local"; home: string; isSample: boolean }
   | { status: "remote"; remote: RemoteAddress; connection: "connected" | "reconnecting" | "unauthorised" }
   | { status: "failed"; home: string; reason: string };
 
@@ -20,6 +20,7 @@ export interface DesktopResults {
   openHome: DesktopSnapshot | null;
   openOwnHome: DesktopSnapshot;
   openSample: DesktopSnapshot;
+  leaveSample: DesktopSnapshot;
   connect: DesktopSnapshot;
   pickTranscript: { path: string } | null;
   openPath: undefined;

@@ -51,6 +51,10 @@ export async function rememberHome(path: string, env: NodeJS.ProcessEnv = proces
     await writeJsonFile(recentFile(env), { homes: [...new Set([path, ...known])].slice(0, MAX_RECENT) });
 }
 
+export async function forgetHome(path: string, env: NodeJS.ProcessEnv = process.env): Promise<void> {
+  await writeJsonFile(recentFile(env), { homes: recentHomes(env).filter((known) => known !== path) });
+}
+
 function recentFile(env: NodeJS.ProcessEnv): string {
   return join(userFolders(env).config, "recent-homes.json");
 }

@@ -15,7 +15,7 @@ function useThemeCommand(theme: Theme, title: string): void {
 }
 
 /** The commands that need no open home. */
-export function AppCommands(): ReactNode {
+export function AppCommands({ isSample }: { isSample: boolean }): ReactNode {
   const desktop = useDesktop();
   const gateway = useGateway();
   const group = "General";
@@ -30,10 +30,20 @@ export function AppCommands(): ReactNode {
   );
   useCommand({
     id: "openSample",
-    title: "Try the sample",
+    title: "Try a sample",
     group,
     run: () => (desktop ? desktop.call("openSample", {}) : location.assign(SAMPLE_QUERY)),
   });
+  useCommand(
+    isSample
+      ? {
+          id: "leaveSample",
+          title: "Leave the sample",
+          group,
+          run: () => (desktop ? desktop.call("leaveSample", {}) : location.assign(location.pathname)),
+        }
+      : undefined,
+  );
   useCommand({
     id: "importTranscript",
     title: "Import a transcript…",

@@ -1,5 +1,6 @@
 import { type FormEvent, type ReactNode, useCallback, useEffect, useState, useSyncExternalStore } from "react";
 import { messageOf } from "../../gateway/contract/errors.ts";
+import { SAMPLE_QUERY } from "../../gateway/contract/frames.ts";
 import { connectWebSocket, type RemoteGateway, tokenInAddress } from "../../gateway/shared/websocket-client.ts";
 import { createQueryClient } from "../data/query-client.ts";
 import { DropTarget } from "../home/drop-target.tsx";
@@ -44,14 +45,15 @@ function Connected({ gateway, onToken }: { gateway: RemoteGateway; onToken(token
 
   const [queries] = useState(() => createQueryClient(gateway));
   if (state === "unauthorised") return <TokenForm error="The server no longer takes that token." onSubmit={onToken} />;
+  const isSample = location.search === SAMPLE_QUERY;
   return (
     <Providers
       gateway={gateway}
       queries={queries}
       remote={{ host: location.host, connection: state === "connected" ? state : "reconnecting" }}
     >
-      <Workspace />
-      <AppCommands />
+      <Workspace isSample={isSample} />
+      <AppCommands isSample={isSample} />
       <DropTarget />
     </Providers>
   );

@@ -19,14 +19,15 @@ export function DesktopRoot({ app: { state, ...app } }: { app: DesktopApp }): Re
     snapshot.status === "remote"
       ? { host: new URL(snapshot.remote.url).host, connection: snapshot.connection }
       : undefined;
+  const isSample = snapshot.status === "local" && snapshot.isSample;
   return (
     <Providers key={snapshot.generation} {...app} remote={remote}>
       {snapshot.status === "no-home" || snapshot.status === "failed" ? (
         <Welcome failure={snapshot.status === "failed" ? snapshot : undefined} />
       ) : (
-        <Workspace />
+        <Workspace isSample={isSample} />
       )}
-      <AppCommands />
+      <AppCommands isSample={isSample} />
       <DropTarget />
     </Providers>
   );

@@ -6,6 +6,7 @@ import { useHomeStatus } from "../data/home.ts";
 import { useGatewayQuery } from "../data/queries.ts";
 import { homeName } from "../home/home-name.ts";
 import { HomeNotices } from "../home/home-notices.tsx";
+import { SampleNotice } from "../home/sample-notice.tsx";
 import { useDraftsLoaded } from "../state/drafts.ts";
 import { usePreferences } from "../state/preferences.ts";
 import { useView } from "../state/view.ts";
@@ -53,7 +54,7 @@ function useWatch(key: string | undefined): void {
 }
 
 /** The three panes of an open home. Only the session list is in the first bundle; the rest follows it. */
-export function Workspace(): ReactNode {
+export function Workspace({ isSample }: { isSample: boolean }): ReactNode {
   const remote = useRemote();
   const home = useHomeStatus();
   const draftsLoaded = useDraftsLoaded();
@@ -82,6 +83,7 @@ export function Workspace(): ReactNode {
     <div className="flex h-full flex-col">
       {ready && <OpenClawBanner />}
       {ready && <ProtectionBanner />}
+      {isSample && <SampleNotice />}
       <HomeNotices />
       <div className="grid min-h-0 flex-1 grid-rows-1" style={{ gridTemplateColumns: columns.join(" ") }}>
         <Sidebar hidden={!sidebarOpen} />

@@ -33,8 +33,14 @@ export function Welcome({ failure }: { failure?: Failure }): ReactNode {
 
   const choices = [
     {
+      title: "Try a sample",
+      detail: "See a rule that an agent lost, and put it back. No key needed.",
+      icon: Sparkles,
+      open: () => desktop.call("openSample", {}),
+    },
+    {
       title: "Open a data folder",
-      detail: "An OpenClaw or Tidemark data folder. Browsing changes nothing in it.",
+      detail: "OpenClaw's or Tidemark's. Browsing changes nothing in it.",
       icon: FolderOpen,
       open: () => desktop.call("openHome", {}),
     },
@@ -45,14 +51,8 @@ export function Welcome({ failure }: { failure?: Failure }): ReactNode {
       open: () => pickTranscript(desktop),
     },
     {
-      title: "Try a sample",
-      detail: "Conversations to explore and compact. No key needed.",
-      icon: Sparkles,
-      open: () => desktop.call("openSample", {}),
-    },
-    {
       title: "Start a conversation",
-      detail: "With a local model or a provider's key, in Tidemark's data folder.",
+      detail: "With a local model, or a provider's key.",
       icon: MessageSquare,
       open: () => desktop.call("openOwnHome", {}).then(() => create().catch(showError)),
     },
@@ -71,8 +71,9 @@ export function Welcome({ failure }: { failure?: Failure }): ReactNode {
         <div className="flex flex-col items-center text-center">
           <Logo className="mb-3 size-18" />
           <h1 className="text-2xl font-semibold tracking-tight">Welcome to Tidemark</h1>
-          <p className="mt-2 max-w-90 text-md text-muted">
-            See what is in your agent's context, and compact it without losing what matters.
+          <p className="mt-2 max-w-104 text-md text-muted">
+            When a long conversation is compacted, the agent can forget your rules. Tidemark shows what it lost, and
+            puts it back.
           </p>
         </div>
         {problem && <Notice tone="danger">{problem}</Notice>}
@@ -99,7 +100,12 @@ export function Welcome({ failure }: { failure?: Failure }): ReactNode {
             </button>
           ))}
         </div>
-        <div className="flex justify-center">
+        <div className="flex flex-col items-center gap-2">
+          {!failure && (
+            <p className="text-sm text-faint">
+              No sessions of OpenClaw, Claude Code, Codex or pi were found on this computer.
+            </p>
+          )}
           <Button variant="ghost" onClick={() => runCommand("connectRemote")}>
             Connect to a server
           </Button>

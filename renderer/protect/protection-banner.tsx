@@ -1,6 +1,6 @@
 import { Shield, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { useCommand } from "../commands/registry.ts";
+import { runCommand, useCommand } from "../commands/registry.ts";
 import { useGatewayQuery } from "../data/queries.ts";
 import { showSettings } from "../settings/section.ts";
 import { usePreferences } from "../state/preferences.ts";
@@ -45,6 +45,9 @@ export function ProtectionBanner(): ReactNode {
     <>
       <Button size="small" variant="primary" onClick={() => (found.length > 1 ? showProtection() : offerSwitch(first))}>
         Protect…
+      </Button>
+      <Button size="small" variant="ghost" onClick={() => runCommand("openSample")}>
+        See an example
       </Button>
       <Button size="small" variant="ghost" onClick={() => usePreferences.setState({ protectionOffered: true })}>
         Not now

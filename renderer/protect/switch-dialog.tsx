@@ -59,6 +59,7 @@ function Plan({ plan: { changes, notes, obstacle } }: { plan: ProtectionPlan }):
           ))}
         </ul>
       )}
+      <h3 className="section-title">Only this changes</h3>
       <ol aria-label="Changes" className="divide-y rounded-lg border">
         {changes.map((change) => (
           <Change key={change.target} change={change} />
@@ -110,8 +111,8 @@ export function SwitchDialog({ id, name, on, onClose }: SwitchDialogProps): Reac
       title={on ? `Protect ${name}?` : `Stop protecting ${name}?`}
       description={
         on
-          ? `After every compaction, ${name}'s model gets your rules again, even with Tidemark closed. Only this changes:`
-          : `${name}'s summaries will again be all that its model has of your earlier rules. Only this changes:`
+          ? `After every compaction, ${name}'s model gets your rules again, even with Tidemark closed.`
+          : `${name}'s summaries will again be all that its model has of your earlier rules.`
       }
       footer={footer}
       onClose={onClose}

@@ -16,7 +16,7 @@ function Introduction({ names }: { names: string[] }): ReactNode {
   return (
     <section aria-label="Agents found" className="m-2 rounded-lg border bg-raised p-2.5 text-sm">
       <p className="font-medium">Found {new Intl.ListFormat("en-GB").format(names)}</p>
-      <p className="text-faint">Sessions are read in place.</p>
+      <p className="text-faint">Tidemark reads these sessions, and never writes to their files.</p>
       <div className="mt-2 flex gap-1">
         <Button size="small" onClick={dismiss}>
           Got it
