@@ -10,7 +10,7 @@ import type { UserFolders } from "./host/user-folders.ts";
 import type { Models } from "./models/types.ts";
 import type { Additions } from "./protect/additions.ts";
 import type { SessionDirectory } from "./sessions/directory.ts";
-import type { Lanes } from "./sessions/lanes.ts";
+import type { SessionQueues } from "./sessions/queues.ts";
 import type { FileSources } from "./sources/openclaw/file-sources.ts";
 import type { Tokenizer } from "./tokens/counter.ts";
 import type { ContextMeter } from "./views/context/meter.ts";
@@ -40,7 +40,7 @@ export interface GatewayOptions {
 }
 
 /** What views build on. Nothing here writes a session. */
-export interface Reading {
+export interface ReadOnlyCore {
   /** Its real path. */
   home: string;
   env: NodeJS.ProcessEnv;
@@ -64,16 +64,17 @@ export interface Reading {
 }
 
 /** With what it takes to write the open home. */
-export interface Core extends Reading {
+export interface Core extends ReadOnlyCore {
   trust: Trust;
   ownership: Ownership;
   files: FileSources;
   writer: SessionWriter;
-  lanes: Lanes;
+  queues: SessionQueues;
 }
 
-export interface Feature {
-  handlers?: Partial<Handlers>;
+/** A feature names the methods that it serves, so that one which nothing serves is a type error. */
+export interface Feature<Served extends Partial<Handlers> = Partial<Handlers>> {
+  handlers: Served;
   /** Called in a resident gateway only, and not waited for. */
   start?(): Promise<void>;
   close?(): Promise<void>;

@@ -111,7 +111,7 @@ export async function openGateway(options: GatewayOptions & OpenClawOptions): Pr
     close() {
       closed ??= (async () => {
         closing.abort(new GatewayError("cancelled", "Tidemark is closing."));
-        await Promise.allSettled([...running, core.lanes.drained()]);
+        await Promise.allSettled([...running, core.queues.drained()]);
         await Promise.allSettled(features.map((feature) => feature.close?.()));
         await base.close();
       })();

@@ -13,7 +13,7 @@ import { userFolders } from "./host/user-folders.ts";
 import { createModels } from "./models/models.ts";
 import { Additions } from "./protect/additions.ts";
 import { SessionDirectory } from "./sessions/directory.ts";
-import { Lanes } from "./sessions/lanes.ts";
+import { SessionQueues } from "./sessions/queues.ts";
 import { createListeners } from "./shared/listeners.ts";
 import { FileSources } from "./sources/openclaw/file-sources.ts";
 import { openClawFinder } from "./sources/openclaw/presence.ts";
@@ -86,7 +86,7 @@ export function openCore(options: GatewayOptions & OpenClawOptions, closing: Abo
     activities: new Activities(events, now),
     listing: new SessionListing(sessions, config),
     writer: new SessionWriter(shared),
-    lanes: new Lanes(),
+    queues: new SessionQueues(),
     meter,
     contexts,
     additions,

@@ -63,7 +63,3 @@ export function previewOf(text: string, maxChars = 120): string {
     .trim();
   return line.length > maxChars ? `${headOf(line, maxChars - 1).trimEnd()}…` : line;
 }
-
-export function pluralise(count: number, singular: string, plural = `${singular}s`): string {
-  return `${count} ${count === 1 ? singular : plural}`;
-}

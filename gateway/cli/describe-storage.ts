@@ -1,6 +1,7 @@
 import bytes from "bytes";
 import type { Cleanup, CleanupItem, Diagnosis, StorageUsage, TrashItem } from "../contract/maintenance.ts";
-import { formatAge, formatCount, formatTable, oneLine } from "./format.ts";
+import { formatCount } from "../shared/format-number.ts";
+import { formatAge, formatTable, oneLine } from "./format.ts";
 
 export function formatBytes(count: number): string {
   return bytes(count, { unitSeparator: " ", decimalPlaces: 1 }) ?? "";

@@ -38,10 +38,6 @@ function widthOf(text: string): number {
   return Array.from(text.replace(ZERO_WIDTH, "").replace(WIDE, "  ")).length;
 }
 
-export function formatCount(count: number, noun: string, plural = `${noun}s`): string {
-  return `${formatNumber(count)} ${count === 1 ? noun : plural}`;
-}
-
 /** "~14,200 / 200,000 (7%)". An estimate carries "~", and unknown is never shown as zero. */
 export function formatContextUse(tokens: number | null, source: TokenSource, window: number | null): string {
   if (tokens === null) return "unknown";

@@ -24,7 +24,7 @@ export interface CompactionFeature {
    * Plans, summarises and commits. Call it in the session's queue. A failure is recorded in the transcript and thrown:
    * `nothing-to-do`, `model` (with `offerDigest`) or `cancelled`.
    */
-  compactInLane(request: CompactionRequest, signal: AbortSignal): Promise<CompactionResult>;
+  compactInQueue(request: CompactionRequest, signal: AbortSignal): Promise<CompactionResult>;
   /** Whether the user undid a compaction and has sent nothing since; the threshold must then not fire by itself. */
   wasJustUndone(key: string): Promise<boolean>;
   /** Stops a session's compaction, running or waiting, as a reset must. */
@@ -32,7 +32,7 @@ export interface CompactionFeature {
 }
 
 export function createCompaction(core: CompactionCore, ruleService: RuleService): CompactionFeature {
-  const { sessions, lanes, meter, now } = core;
+  const { sessions, queues, meter, now } = core;
   const pipeline = new Pipeline(core, ruleService);
   const drafts = new LRUCache<string, Draft>({ max: 8 });
   const running = new Map<string, Promise<CompactionResult>>();
@@ -53,12 +53,12 @@ export function createCompaction(core: CompactionCore, ruleService: RuleService)
     return describeDraft(draft);
   }
 
-  async function inLane<Result>(
+  async function inQueue<Result>(
     params: TranscriptAddress & { entryId?: string },
     work: (core: CompactionCore, past: PastCompaction) => Promise<Result>,
   ): Promise<Result> {
     const { key } = await sessions.get(params.key);
-    return lanes.run(key, async () => {
+    return queues.run(key, async () => {
       const past = await findCompaction(sessions, params, params.entryId);
       return ruleService.across(past.session, () => work(core, past));
     });
@@ -79,7 +79,7 @@ export function createCompaction(core: CompactionCore, ruleService: RuleService)
       const result =
         running.get(call) ??
         pipeline
-          .cancellable(key, undefined, (signal) => lanes.run(key, () => pipeline.run(request, signal), signal))
+          .cancellable(key, undefined, (signal) => queues.run(key, () => pipeline.run(request, signal), signal))
           .finally(() => running.delete(call));
       running.set(call, result);
       return result;
@@ -94,7 +94,7 @@ export function createCompaction(core: CompactionCore, ruleService: RuleService)
     },
     async "compaction.commit"(params) {
       const draft = await reviseDraft(meter, await findDraft(params), params.summary, now());
-      const result = await lanes.run(draft.plan.session.key, () => pipeline.commit(draft));
+      const result = await queues.run(draft.plan.session.key, () => pipeline.commit(draft));
       drafts.delete(draft.id);
       return result;
     },
@@ -108,12 +108,12 @@ export function createCompaction(core: CompactionCore, ruleService: RuleService)
       await ruleService.choose((await sessions.get(params.key)).key, choices, [...chosen, ...revisions]);
     },
     async "compaction.undo"(params) {
-      const undone = await inLane(params, undoCompaction);
+      const undone = await inQueue(params, undoCompaction);
       // What the user keeps has been put back since.
       const { session, transcript } = await sessions.open({ key: params.key });
       return { ...undone, tokens: (await core.contexts.view(session, transcript)).tokens };
     },
-    "compaction.restore": (params) => inLane(params, restoreCompaction),
+    "compaction.restore": (params) => inQueue(params, restoreCompaction),
     async "compaction.branch"(params) {
       const past = await findCompaction(sessions, params, params.entryId);
       const { key } = await ruleService.across(
@@ -127,7 +127,7 @@ export function createCompaction(core: CompactionCore, ruleService: RuleService)
 
   return {
     handlers,
-    compactInLane: (request, signal) => pipeline.run(request, signal),
+    compactInQueue: (request, signal) => pipeline.run(request, signal),
     wasJustUndone: (key) => wasJustUndone(core, key),
     cancel: (key) => pipeline.cancel(key),
   };

@@ -35,7 +35,7 @@ export type CompactionCore = Pick<
   | "trust"
   | "ownership"
   | "writer"
-  | "lanes"
+  | "queues"
 >;
 
 /** Every compaction, whatever triggered it, takes these steps: plan, read the history, summarise, draft, commit. */

@@ -8,7 +8,7 @@ import type { Core, Feature } from "../core.ts";
 import { replaceFile } from "../files/durable.ts";
 import { ignoreMissing } from "../files/errors.ts";
 import { readFileStamp, statIfPresent } from "../files/stamp.ts";
-import { Lanes } from "../sessions/lanes.ts";
+import { SessionQueues } from "../sessions/queues.ts";
 import { BUNDLE, type Protector } from "./protector.ts";
 import { readRuns } from "./runtime/evidence.ts";
 import { SESSIONS } from "./runtime/files.ts";
@@ -29,7 +29,7 @@ export interface Protection extends Feature {
 /** One switch for each program, and the evidence of what our code did inside it. */
 export function createProtection({ protectors, events, log, sessions, additions, bundles }: ProtectParts): Protection {
   additions.protectors = protectors;
-  const lanes = new Lanes();
+  const queues = new SessionQueues();
   let timer: NodeJS.Timeout | undefined;
 
   function find(id: string): Protector {
@@ -87,7 +87,7 @@ export function createProtection({ protectors, events, log, sessions, additions,
     const run = async (): Promise<void> => {
       if (statIfPresent(protector.folder) && (await protector.inspect()).installed) await installFiles(protector);
     };
-    return lanes
+    return queues
       .run(protector.id, run)
       .catch((error) => log.warn("updating protection failed", { agent: protector.id, error: messageOf(error) }));
   }
@@ -111,7 +111,7 @@ export function createProtection({ protectors, events, log, sessions, additions,
       "protect.plan": async ({ id, on }) => plan(find(id), on),
       async "protect.set"({ id, on }) {
         const protector = find(id);
-        await lanes.run(id, () => set(protector, on)).finally(() => events.emit({ type: "protect.changed" }));
+        await queues.run(id, () => set(protector, on)).finally(() => events.emit({ type: "protect.changed" }));
         return describe(protector);
       },
     },

@@ -26,7 +26,7 @@ import {
 } from "../ledger/rule-store.ts";
 import { selectLedger } from "../ledger/select/select.ts";
 import { storeLedger } from "../ledger/stored.ts";
-import { Lanes } from "../sessions/lanes.ts";
+import { SessionQueues } from "../sessions/queues.ts";
 import type { Session } from "../sessions/sources.ts";
 import { ASSUMED_WINDOW, resolveWindow } from "../sessions/window.ts";
 import { formatNumber } from "../shared/format-number.ts";
@@ -78,7 +78,7 @@ export class RuleService {
   readonly additions: RuleServiceParts["additions"];
   readonly #parts: RuleServiceParts;
   /** A double click must find the first click's work done. */
-  readonly #lanes = new Lanes();
+  readonly #queues = new SessionQueues();
 
   constructor(parts: RuleServiceParts) {
     this.#parts = parts;
@@ -111,7 +111,7 @@ export class RuleService {
 
   /** Records choices, each for exactly its scope, and tells the model of them and of what else is `wanted`. */
   choose(key: string, made: readonly Choice[], wanted: readonly LedgerItem[] = []): Promise<void> {
-    return this.#lanes.run(key, async () => {
+    return this.#queues.run(key, async () => {
       const { sessions, events, now } = this.#parts;
       const session = await sessions.get(key);
       await this.#requireRoom(
@@ -134,7 +134,7 @@ export class RuleService {
 
   /** Before a turn, and after anything that changes a context: puts back what is kept, and takes back what is retired. */
   remind(key: string): Promise<void> {
-    return this.#lanes.run(key, () => this.#remind(key));
+    return this.#queues.run(key, () => this.#remind(key));
   }
 
   /** Does something that moves a conversation to another place or session, and takes the user's choices along. */

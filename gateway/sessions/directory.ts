@@ -96,7 +96,7 @@ export class SessionDirectory {
     return session;
   }
 
-  /** A key as lanes and events spell it, whether or not its session exists yet. */
+  /** A key as queues and events spell it, whether or not its session exists yet. */
   async keyFor(typed: string): Promise<string> {
     return (await this.find(typed))?.key ?? canonicalKey(typed, this.defaultAgentId());
   }

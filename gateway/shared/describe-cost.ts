@@ -1,5 +1,5 @@
 import type { CompactionTotals, Cost, MissCause, UsageReport } from "../contract/usage.ts";
-import { formatNumber } from "./format-number.ts";
+import { formatCount, formatNumber } from "./format-number.ts";
 
 const MODELS_NAMED = 5;
 
@@ -32,12 +32,11 @@ export function explainCosts(report: Pick<UsageReport, "totals" | "compactions" 
   const { unrecorded } = report.compactions;
   const models = report.unpricedModels.map((model) => model || "an unnamed model");
   const named = models.length > MODELS_NAMED ? [...models.slice(0, MODELS_NAMED), "others"] : models;
-  const count = (number: number, noun: string): string => `${formatNumber(number)} ${noun}${number === 1 ? "" : "s"}`;
   return [
     estimated && "~ marks an estimate at list prices, which a subscription does not pay.",
     unpricedCalls > 0 &&
-      `The cost leaves out ${count(unpricedCalls, "call")} with no known price (${named.join(", ")}).`,
+      `The cost leaves out ${formatCount(unpricedCalls, "call")} with no known price (${named.join(", ")}).`,
     unrecorded.count > 0 &&
-      `The totals leave out ${count(unrecorded.count, "unrecorded call")} for a summary${unrecorded.cost ? ` (${describeCost(unrecorded)})` : ""}.`,
+      `The totals leave out ${formatCount(unrecorded.count, "unrecorded call")} for a summary${unrecorded.cost ? ` (${describeCost(unrecorded)})` : ""}.`,
   ].flatMap((sentence) => sentence || []);
 }

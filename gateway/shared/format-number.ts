@@ -1,4 +1,13 @@
-/** A whole number. The first `toLocaleString` loads locale data, which would hold up every start. */
+let grouped: Intl.NumberFormat | undefined;
+
+/** A whole number, as "12,345". */
 export function formatNumber(value: number): string {
-  return String(Math.round(value)).replace(/\B(?=(\d{3})+$)/g, ",");
+  // Made on first use, since it loads locale data.
+  grouped ??= new Intl.NumberFormat("en-US", { signDisplay: "negative" });
+  return grouped.format(Math.round(value));
+}
+
+/** "1 entry", "2,048 entries". */
+export function formatCount(count: number, singular: string, plural = `${singular}s`): string {
+  return `${formatNumber(count)} ${count === 1 ? singular : plural}`;
 }

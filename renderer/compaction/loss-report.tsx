@@ -1,10 +1,9 @@
 import { Check } from "lucide-react";
 import type { ReactNode } from "react";
 import type { FactKind, LossReport, LostFact } from "../../gateway/contract/compaction.ts";
-import { formatNumber } from "../../gateway/shared/format-number.ts";
+import { formatCount, formatNumber } from "../../gateway/shared/format-number.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
-import { formatCount } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
 import { FACT_KINDS, FACT_TITLES, FactList } from "./facts.tsx";
 

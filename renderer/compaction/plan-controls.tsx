@@ -1,9 +1,10 @@
 import { Scissors } from "lucide-react";
 import type { ComponentProps, ReactNode } from "react";
 import type { CompactionPlan } from "../../gateway/contract/compaction.ts";
+import { formatCount } from "../../gateway/shared/format-number.ts";
 import { useView } from "../state/view.ts";
 import { Button } from "../ui/button.tsx";
-import { formatCount, formatTokens } from "../ui/format.ts";
+import { formatTokens } from "../ui/format.ts";
 import { Facts, PaneSection } from "../ui/layout.tsx";
 
 const SMALLEST_SUMMARY = 32;

@@ -1,13 +1,13 @@
 import { Bot, FileInput, Folder, FolderOpen, FolderSearch, House, Keyboard, Plug, Sparkles } from "lucide-react";
 import type { ReactNode } from "react";
 import { SAMPLE_QUERY } from "../../gateway/contract/frames.ts";
+import { formatCount } from "../../gateway/shared/format-number.ts";
 import { getShortcut, runCommand } from "../commands/registry.ts";
 import { useDesktop, useRemote } from "../data/connection.ts";
 import { useHomeStatus } from "../data/home.ts";
 import { useSources } from "../data/sources.ts";
 import { useOpenClawHomeActions } from "../openclaw/home-actions.tsx";
 import { showSettings } from "../settings/section.ts";
-import { formatCount } from "../ui/format.ts";
 import { type MenuAction, MenuItems } from "../ui/menu.tsx";
 import { folderName, homeName } from "./home-name.ts";
 import { useRecentHomes } from "./recent-homes.ts";

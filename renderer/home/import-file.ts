@@ -2,9 +2,10 @@ import type { DesktopClient } from "../../gateway/contract/desktop.ts";
 import { GatewayError, messageOf, toWireError } from "../../gateway/contract/errors.ts";
 import { UPLOAD_PIECE_BYTES } from "../../gateway/contract/frames.ts";
 import type { GatewayClient } from "../../gateway/contract/gateway.ts";
+import { formatCount } from "../../gateway/shared/format-number.ts";
 import { openSession } from "../state/view.ts";
 import { readAsBase64 } from "../ui/base64.ts";
-import { baseName, formatCount } from "../ui/format.ts";
+import { baseName } from "../ui/format.ts";
 import { showError, showToast } from "../ui/toast.tsx";
 
 /** The desktop app answers with an `importFile` event, once a home is open. */

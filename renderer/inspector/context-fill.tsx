@@ -5,11 +5,12 @@ import { type ReactNode, useState } from "react";
 import type { ContextFill, FillItem } from "../../gateway/contract/context.ts";
 import type { TranscriptAddress } from "../../gateway/contract/method.ts";
 import { describeFill, namePromptPart } from "../../gateway/shared/describe-fill.ts";
+import { formatCount } from "../../gateway/shared/format-number.ts";
 import { sumOf } from "../../gateway/shared/units.ts";
 import { useGatewayQuery } from "../data/queries.ts";
 import { scrollToEntry } from "../state/view.ts";
 import { Badge } from "../ui/badge.tsx";
-import { baseName, formatCount, formatTokens } from "../ui/format.ts";
+import { baseName, formatTokens } from "../ui/format.ts";
 import { PaneSection } from "../ui/layout.tsx";
 import { ShortList } from "../ui/short-list.tsx";
 

@@ -1,6 +1,7 @@
 import { FoldVertical, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { HistoryItem } from "../../gateway/contract/compaction.ts";
+import { formatCount } from "../../gateway/shared/format-number.ts";
 import { showCompaction } from "../compaction/open-item.ts";
 import { useGateway, useGatewayEvent } from "../data/connection.ts";
 import { useUnavailable } from "../data/home.ts";
@@ -8,7 +9,6 @@ import { useGatewayMutation, useGatewayQuery } from "../data/queries.ts";
 import { ProtectButton, useSessionProtection } from "../protect/session-protection.tsx";
 import { useView } from "../state/view.ts";
 import { Button, IconButton } from "../ui/button.tsx";
-import { formatCount } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
 import { showError, showToast } from "../ui/toast.tsx";
 import { useOpenClawStatus } from "./status.ts";

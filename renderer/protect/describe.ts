@@ -1,6 +1,7 @@
 import type { Occasion, ProtectionRun, ProtectionState } from "../../gateway/contract/protect.ts";
+import { formatCount } from "../../gateway/shared/format-number.ts";
 import type { Tone } from "../ui/badge.tsx";
-import { formatCount, formatTime } from "../ui/format.ts";
+import { formatTime } from "../ui/format.ts";
 
 export const STATES: Record<ProtectionState, { title: string; tone: Tone }> = {
   off: { title: "Off", tone: "neutral" },

@@ -1,12 +1,11 @@
 import { ListChecks, Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Rule, RuleList } from "../../gateway/contract/rules.ts";
-import { formatNumber } from "../../gateway/shared/format-number.ts";
+import { formatCount, formatNumber } from "../../gateway/shared/format-number.ts";
 import { useGatewayQuery } from "../data/queries.ts";
 import { SessionProtectionNotice, useSessionProtection } from "../protect/session-protection.tsx";
 import { Button } from "../ui/button.tsx";
 import { openDialog } from "../ui/dialog-host.tsx";
-import { formatCount } from "../ui/format.ts";
 import { Notice } from "../ui/notice.tsx";
 import { ShortList } from "../ui/short-list.tsx";
 import { EmptyState, Loaded } from "../ui/states.tsx";

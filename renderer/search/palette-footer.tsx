@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
+import { formatCount } from "../../gateway/shared/format-number.ts";
 import { useActivity } from "../data/home.ts";
-import { formatCount, formatPercent } from "../ui/format.ts";
+import { formatPercent } from "../ui/format.ts";
 import { Progress } from "../ui/progress.tsx";
 import type { Results } from "./use-results.ts";
 

@@ -3,8 +3,9 @@ import { ChevronRight } from "lucide-react";
 import { type MouseEvent, memo, type ReactNode } from "react";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
 import { describeCost } from "../../gateway/shared/describe-cost.ts";
+import { formatCount } from "../../gateway/shared/format-number.ts";
 import { AttentionMarks } from "../attention/marks.tsx";
-import { formatAge, formatCount, formatModel, formatPercent, formatTokens } from "../ui/format.ts";
+import { formatAge, formatModel, formatPercent, formatTokens } from "../ui/format.ts";
 import { Spinner } from "../ui/progress.tsx";
 
 const NEARLY_FULL = 0.8;

@@ -1,12 +1,12 @@
 import { Ellipsis, KeyRound, Pencil, Plus, RefreshCw, Trash2 } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import type { ProviderView } from "../../gateway/contract/models.ts";
+import { formatCount } from "../../gateway/shared/format-number.ts";
 import { useUnavailable } from "../data/home.ts";
 import { useGatewayMutation, useGatewayQuery } from "../data/queries.ts";
 import { Badge } from "../ui/badge.tsx";
 import { Button, IconButton } from "../ui/button.tsx";
 import { confirm } from "../ui/dialog-host.tsx";
-import { formatCount } from "../ui/format.ts";
 import { Menu, MenuItems } from "../ui/menu.tsx";
 import { editServer } from "./edit-server-dialog.tsx";
 import { askForKey } from "./key-dialog.tsx";

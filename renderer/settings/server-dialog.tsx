@@ -1,10 +1,10 @@
 import { type ChangeEvent, type KeyboardEvent, type ReactNode, useState } from "react";
 import type { ProviderView } from "../../gateway/contract/models.ts";
+import { formatCount } from "../../gateway/shared/format-number.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { ErrorNotice } from "../ui/error-notice.tsx";
 import { Field, Select, TextField } from "../ui/fields.tsx";
-import { formatCount } from "../ui/format.ts";
 import { showToast } from "../ui/toast.tsx";
 import { NOT_AN_ADDRESS, toAddress } from "./server-address.ts";
 import { type NewServer, useAddServer } from "./use-add-server.ts";

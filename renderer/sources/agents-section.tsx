@@ -1,12 +1,12 @@
 import { useQueryClient } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import type { SourceView } from "../../gateway/contract/sources.ts";
+import { formatCount } from "../../gateway/shared/format-number.ts";
 import { useGatewayMutation, useGatewayQuery } from "../data/queries.ts";
 import { useOpenSession } from "../data/use-open-session.ts";
 import { SettingGroup, SettingRow } from "../settings/setting-row.tsx";
 import { closeSession } from "../state/view.ts";
 import { Switch } from "../ui/fields.tsx";
-import { formatCount } from "../ui/format.ts";
 import { Loaded } from "../ui/states.tsx";
 
 function describeSource({ enabled, found, reading, sessionCount, projects, path }: SourceView): string {

@@ -1,12 +1,11 @@
 import { clsx } from "clsx";
 import { ChevronDown, Folder } from "lucide-react";
 import { type ReactNode, useMemo } from "react";
-import { formatNumber } from "../../gateway/shared/format-number.ts";
+import { formatCount, formatNumber } from "../../gateway/shared/format-number.ts";
 import { useRemote } from "../data/connection.ts";
 import { useHomeStatus } from "../data/home.ts";
 import { useSources } from "../data/sources.ts";
 import { homeName } from "../home/home-name.ts";
-import { formatCount } from "../ui/format.ts";
 import { listOffered, listProjects, type SourceFilter } from "./source-filter.ts";
 
 interface SourcePickerProps {

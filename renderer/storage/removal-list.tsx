@@ -1,9 +1,9 @@
 import { FileText, MessagesSquare } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Removal } from "../../gateway/contract/maintenance.ts";
-import { formatNumber } from "../../gateway/shared/format-number.ts";
+import { formatCount, formatNumber } from "../../gateway/shared/format-number.ts";
 import { Button } from "../ui/button.tsx";
-import { formatBytes, formatCount } from "../ui/format.ts";
+import { formatBytes } from "../ui/format.ts";
 
 const FIRST_SHOWN = 8;
 const MORE_SHOWN = 200;

@@ -7,10 +7,11 @@ import {
   type StorageKind,
   type StorageUsage,
 } from "../../gateway/contract/maintenance.ts";
+import { formatCount } from "../../gateway/shared/format-number.ts";
 import { useGatewayQuery } from "../data/queries.ts";
 import { SettingGroup } from "../settings/setting-row.tsx";
 import { openSession } from "../state/view.ts";
-import { formatBytes, formatCount } from "../ui/format.ts";
+import { formatBytes } from "../ui/format.ts";
 import { EmptyState, Loaded } from "../ui/states.tsx";
 
 const LARGEST_SHOWN = 6;

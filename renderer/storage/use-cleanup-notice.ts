@@ -1,6 +1,6 @@
+import { formatCount } from "../../gateway/shared/format-number.ts";
 import { useGatewayEvent } from "../data/connection.ts";
 import { showScreen } from "../state/view.ts";
-import { formatCount } from "../ui/format.ts";
 import { showToast } from "../ui/toast.tsx";
 
 /** A session must not leave the list without a word. */

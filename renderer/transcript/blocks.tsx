@@ -1,10 +1,11 @@
 import { ImageOff } from "lucide-react";
 import type { ReactNode } from "react";
 import type { BlockView, EntryView } from "../../gateway/contract/transcript.ts";
+import { formatCount } from "../../gateway/shared/format-number.ts";
 import { useGatewayQuery } from "../data/queries.ts";
 import { Dialog } from "../ui/dialog.tsx";
 import { openDialog } from "../ui/dialog-host.tsx";
-import { baseName, formatBytes, formatCount } from "../ui/format.ts";
+import { baseName, formatBytes } from "../ui/format.ts";
 import { CodeBox } from "../ui/plain-text.tsx";
 import { getBlocks } from "./rows.ts";
 import { useFold, useIsSearchHit, useTranscriptState } from "./transcript-state.ts";

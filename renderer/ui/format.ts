@@ -1,5 +1,4 @@
 import type { TokenSource } from "../../gateway/contract/context.ts";
-import { formatNumber } from "../../gateway/shared/format-number.ts";
 
 const MINUTE = 60_000;
 const HOUR = 60 * MINUTE;
@@ -18,11 +17,6 @@ export function formatTokens(tokens: number | null | undefined, source?: TokenSo
   if (tokens < 999_500) return `${sign}${round(tokens / 1000)}k`;
   if (tokens < 9_995_000) return `${sign}${Math.round(tokens / 10_000) / 100}M`;
   return tokens < 999_500_000 ? `${sign}${round(tokens / 1e6)}M` : `${sign}${Math.round(tokens / 1e7) / 100}B`;
-}
-
-/** "1 entry", "2,048 entries". */
-export function formatCount(count: number, singular: string, plural = `${singular}s`): string {
-  return `${formatNumber(count)} ${count === 1 ? singular : plural}`;
 }
 
 export function formatPercent(fraction: number): string {

@@ -1,7 +1,8 @@
 import type { ReactNode } from "react";
 import { describeCompactionCost, describeCost } from "../../gateway/shared/describe-cost.ts";
+import { formatCount } from "../../gateway/shared/format-number.ts";
 import { useGatewayQuery } from "../data/queries.ts";
-import { formatCount, formatTokens } from "../ui/format.ts";
+import { formatTokens } from "../ui/format.ts";
 import { Facts, PaneSection } from "../ui/layout.tsx";
 import { sumTokens } from "./usage-filter.ts";
 

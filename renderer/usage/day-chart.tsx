@@ -3,7 +3,8 @@ import { scaleLinear } from "d3-scale";
 import { type ReactNode, useState } from "react";
 import type { UsageRow } from "../../gateway/contract/usage.ts";
 import { describeCost } from "../../gateway/shared/describe-cost.ts";
-import { formatCount, formatTokens } from "../ui/format.ts";
+import { formatCount } from "../../gateway/shared/format-number.ts";
+import { formatTokens } from "../ui/format.ts";
 import { handleKeys } from "../ui/keys.ts";
 import { type Measure, measureRow, sumTokens, toggleFilter } from "./usage-filter.ts";
 

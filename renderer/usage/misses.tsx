@@ -1,9 +1,10 @@
 import type { ReactNode } from "react";
 import type { CacheMiss, UsageReport } from "../../gateway/contract/usage.ts";
 import { describeCost, MISS_CAUSE_TITLES } from "../../gateway/shared/describe-cost.ts";
+import { formatCount } from "../../gateway/shared/format-number.ts";
 import { SettingGroup } from "../settings/setting-row.tsx";
 import { openSession } from "../state/view.ts";
-import { formatCount, formatDuration, formatTime, formatTokens } from "../ui/format.ts";
+import { formatDuration, formatTime, formatTokens } from "../ui/format.ts";
 
 export function describeCause({ cause, idleMs }: CacheMiss): string {
   return cause === "idle" ? `Idle for ${formatDuration(idleMs)}` : MISS_CAUSE_TITLES[cause];

@@ -1,7 +1,8 @@
 import type { ReactNode } from "react";
 import type { UsageReport } from "../../gateway/contract/usage.ts";
 import { describeCompactionCost, describeCost } from "../../gateway/shared/describe-cost.ts";
-import { formatCount, formatPercent, formatTokens } from "../ui/format.ts";
+import { formatCount } from "../../gateway/shared/format-number.ts";
+import { formatPercent, formatTokens } from "../ui/format.ts";
 import { sumTokens } from "./usage-filter.ts";
 
 function Figure({

@@ -1,7 +1,8 @@
 import type { Command } from "commander";
 import type { Attention, AttentionItem } from "../../contract/attention.ts";
+import { formatCount } from "../../shared/format-number.ts";
 import { examples } from "../arguments.ts";
-import { formatCount, oneLine } from "../format.ts";
+import { oneLine } from "../format.ts";
 import { printWarnings, withGateway } from "../kit.ts";
 import { quote } from "../remedies.ts";
 

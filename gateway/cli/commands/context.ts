@@ -3,9 +3,9 @@ import { resolve } from "node:path";
 import type { Command } from "commander";
 import type { ContextFill, ContextListing, FillItem } from "../../contract/context.ts";
 import { describeFill, namePromptPart } from "../../shared/describe-fill.ts";
-import { formatNumber } from "../../shared/format-number.ts";
+import { formatCount, formatNumber } from "../../shared/format-number.ts";
 import { examples } from "../arguments.ts";
-import { formatContextUse, formatCount, formatTable, oneLine } from "../format.ts";
+import { formatContextUse, formatTable, oneLine } from "../format.ts";
 import { printWarnings, withGateway } from "../kit.ts";
 
 const PREVIEW_CHARACTERS = 72;

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
+import { formatCount } from "../../shared/format-number.ts";
 import { examples } from "../arguments.ts";
-import { formatCount } from "../format.ts";
 import { printWarnings, withGateway } from "../kit.ts";
 
 export function addImportCommand(program: Command): void {

@@ -1,8 +1,9 @@
 import type { Command } from "commander";
 import { GatewayError } from "../../contract/errors.ts";
 import type { AgentProtection, PlannedChange, ProtectionPlan, ProtectionState } from "../../contract/protect.ts";
+import { formatCount } from "../../shared/format-number.ts";
 import { examples } from "../arguments.ts";
-import { formatAge, formatCount, formatTable } from "../format.ts";
+import { formatAge, formatTable } from "../format.ts";
 import { withGateway } from "../kit.ts";
 import { print, warn } from "../output.ts";
 import { canAsk, confirm } from "../terminal.ts";

@@ -1,8 +1,9 @@
 import { resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { RULE_SCOPES, type Rule, type RuleList, type RuleScope } from "../../contract/rules.ts";
+import { formatCount } from "../../shared/format-number.ts";
 import { examples } from "../arguments.ts";
-import { formatCount, formatTable, oneLine } from "../format.ts";
+import { formatTable, oneLine } from "../format.ts";
 import { type Invocation, withGateway } from "../kit.ts";
 import { namesFile } from "./context.ts";
 

@@ -6,8 +6,9 @@ import { EXPORT_FORMATS, type ExportFormat, type SearchResult } from "../../cont
 import { HOME_SOURCE } from "../../contract/sources.ts";
 import { hasCode } from "../../files/errors.ts";
 import { readExport } from "../../shared/export-stream.ts";
+import { formatCount } from "../../shared/format-number.ts";
 import { examples, wholeNumber } from "../arguments.ts";
-import { formatCount, oneLine } from "../format.ts";
+import { oneLine } from "../format.ts";
 import { printWarnings, resolveHome, withGateway } from "../kit.ts";
 import { flushOutput, isOutputOpen, warn, writeDocument } from "../output.ts";
 

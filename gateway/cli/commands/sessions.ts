@@ -2,9 +2,9 @@ import { type Command, Help, InvalidArgumentError, Option } from "commander";
 import type { Params } from "../../contract/gateway.ts";
 import { SESSION_ORDERS, type SessionOrder, type SessionRecord, type SessionRecords } from "../../contract/sessions.ts";
 import { HOME_SOURCE } from "../../contract/sources.ts";
-import { formatNumber } from "../../shared/format-number.ts";
+import { formatCount, formatNumber } from "../../shared/format-number.ts";
 import { examples, wholeNumber } from "../arguments.ts";
-import { formatAge, formatContextUse, formatCount, formatTable, oneLine } from "../format.ts";
+import { formatAge, formatContextUse, formatTable, oneLine } from "../format.ts";
 import { type Invocation, resolveHome, withGateway } from "../kit.ts";
 import { print, printJson, warn } from "../output.ts";
 

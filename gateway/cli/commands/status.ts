@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type { Activity, HomeStatus } from "../../contract/home.ts";
-import { formatCount, formatTable } from "../format.ts";
+import { formatCount } from "../../shared/format-number.ts";
+import { formatTable } from "../format.ts";
 import { withGateway } from "../kit.ts";
 
 interface StatusReport extends HomeStatus {

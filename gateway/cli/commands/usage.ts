@@ -8,9 +8,9 @@ import {
   type UsageTotals,
 } from "../../contract/usage.ts";
 import { describeCompactionCost, describeCost, explainCosts, MISS_CAUSE_TITLES } from "../../shared/describe-cost.ts";
-import { formatNumber } from "../../shared/format-number.ts";
+import { formatCount, formatNumber } from "../../shared/format-number.ts";
 import { examples } from "../arguments.ts";
-import { formatCount, formatTable, oneLine } from "../format.ts";
+import { formatTable, oneLine } from "../format.ts";
 import { printWarnings, withGateway } from "../kit.ts";
 
 const LABEL_CHARACTERS = 48;

@@ -10,8 +10,9 @@ import { splitSummary } from "../../ledger/summary.ts";
 import { listTerms } from "../../ledger/wording.ts";
 import type { NotesAndChoices } from "../../rules/service.ts";
 import { maskSecrets } from "../../secrets.ts";
+import { formatCount } from "../../shared/format-number.ts";
 import { textIn } from "../../shared/json.ts";
-import { elideAt, pluralise, previewOf } from "../../text.ts";
+import { elideAt, previewOf } from "../../text.ts";
 
 export const DIGEST_HEADING = "# Digest, made without a model";
 const EARLIER = "Earlier summary, overtaken by what follows it";
@@ -144,7 +145,7 @@ function describeTurns(turns: PastTurn[], chars: number): string {
       return room < 0;
     });
   const shown = turns.slice(skipped);
-  const note = skipped > 0 && shown.length > 0 ? `(Left out: ${pluralise(skipped, "earlier turn")}.)\n` : "";
+  const note = skipped > 0 && shown.length > 0 ? `(Left out: ${formatCount(skipped, "earlier turn")}.)\n` : "";
   const lines = new Map<PastTurn, string>();
   room = chars - note.length;
   for (const turn of shown.toSorted((a, b) => a.reply.length - b.reply.length)) {

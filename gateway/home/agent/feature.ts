@@ -44,7 +44,7 @@ export function createAgent(core: Core, others: Pick<AgentParts, "compaction" | 
 
   /** Before any new message, so that those from before a crash keep their place. */
   function recover(): Promise<void> {
-    recovered ??= inbox.recover((kept) => core.lanes.run(kept.key, () => writeInboxMessage(parts, kept)));
+    recovered ??= inbox.recover((kept) => core.queues.run(kept.key, () => writeInboxMessage(parts, kept)));
     return recovered;
   }
 
@@ -85,7 +85,7 @@ export function createAgent(core: Core, others: Pick<AgentParts, "compaction" | 
     if (command && "answer" in command)
       return withoutQueueing(answerAtOnce(key, turnId, command.answer(parts, key, argument, input)));
     const work = command ? command.queue(parts, key, argument, input) : answerMessage(parts, input);
-    const isAnsweredEarly = !wait && core.lanes.isBusy(key) && !chats.has(key, turnId);
+    const isAnsweredEarly = !wait && core.queues.isBusy(key) && !chats.has(key, turnId);
     if (isAnsweredEarly && !command && !input.resumes) await inbox.keep({ ...input, key, turnId });
     return enqueue(ticket, work);
   }

@@ -63,7 +63,7 @@ export function heartbeats(parts: TaskParts): Heartbeat[] {
     if (!heartbeatEvery) return [];
     async function perform(): Promise<TaskResult> {
       const key = await resolveMainKey(parts, agentId);
-      if (core.lanes.isBusy(key)) return { status: "skipped", reason: "The main session was busy." };
+      if (core.queues.isBusy(key)) return { status: "skipped", reason: "The main session was busy." };
       return runTurn({ key, text: `[heartbeat] ${heartbeatPrompt}`, source: "heartbeat" });
     }
     const everyMs = Math.max(Math.round(heartbeatEvery), SHORTEST_HEARTBEAT_MS);

@@ -1,7 +1,8 @@
 import { ChangedFiles } from "../../conversation/changed-files.ts";
 import type { Entry } from "../../conversation/entry.ts";
 import { isFailedReply, isTyped, proseOf, speechOf } from "../../conversation/message.ts";
-import { pluralise, previewOf } from "../../text.ts";
+import { formatCount } from "../../shared/format-number.ts";
+import { previewOf } from "../../text.ts";
 
 const MAX_REQUESTS = 5;
 const MAX_FILES = 20;
@@ -31,7 +32,7 @@ export async function summariseBranch(entries: AsyncIterable<Entry>, edited: boo
     return changed ? `The user edited a message, leaving the branch that followed it.\n\n${changed}` : undefined;
   if (count === 0) return undefined;
   return [
-    `The user left a branch of ${pluralise(count, "message")} to continue from here. What was asked there no longer applies.`,
+    `The user left a branch of ${formatCount(count, "message")} to continue from here. What was asked there no longer applies.`,
     section("Asked there", requests, MAX_REQUESTS),
     changed,
     lastReply && `Last reply there: ${previewOf(lastReply, LINE_CHARS)}`,

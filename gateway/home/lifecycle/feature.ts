@@ -15,16 +15,16 @@ import { type Prepared, type PrepareOptions, prepareSession } from "./prepare.ts
 import { continueTranscript, resetSession } from "./reset.ts";
 import { routeOrigin } from "./routing.ts";
 
-/** The caller of an `InLane` method must hold the lane of the key that `keyFor` gave. */
+/** The caller of an `InQueue` method must be in the queue of the key that `keyFor` gave. */
 export interface Lifecycle extends Feature {
-  /** The key named, else the origin's, else the main session's, spelt as lanes and events spell it. Writes nothing. */
+  /** The key named, else the origin's, else the main session's, spelt as queues and events spell it. Writes nothing. */
   keyFor(address: { key?: string; origin?: MessageOrigin }): Promise<string>;
   /** Makes a session ready for a message: creates it, forks it from its parent, or rolls it over if it is stale. */
-  prepareInLane(key: string, arrival?: PrepareOptions): Promise<Prepared>;
+  prepareInQueue(key: string, arrival?: PrepareOptions): Promise<Prepared>;
   /** For `/new` and `/reset`. Creates the session if there is none. */
-  resetInLane(key: string, reason: "new" | "reset"): Promise<Session>;
+  resetInQueue(key: string, reason: "new" | "reset"): Promise<Session>;
   /** Moves the leaf and counts as an interaction, so the session is then fresh. */
-  branchInLane(key: string, point: BranchPoint): Promise<Session>;
+  branchInQueue(key: string, point: BranchPoint): Promise<Session>;
   notices: NoticeQueue;
 }
 
@@ -33,21 +33,21 @@ export function createLifecycle(
   parts: { compaction: CompactionFeature; ruleService: RuleService },
 ): Lifecycle {
   const { ruleService } = parts;
-  const { sessions, lanes, listing, writer } = core;
+  const { sessions, queues, listing, writer } = core;
   const notices = new NoticeQueue();
 
   async function keyFor({ key, origin }: { key?: string; origin?: MessageOrigin }): Promise<string> {
     return sessions.keyFor(key ?? routeOrigin(core.config.get(), origin));
   }
 
-  async function prepareInLane(key: string, arrival: PrepareOptions = {}): Promise<Prepared> {
+  async function prepareInQueue(key: string, arrival: PrepareOptions = {}): Promise<Prepared> {
     const prepared = await prepareSession(core, ruleService, key, arrival);
     await ruleService.remind(prepared.session.key);
     if (prepared.rolledOver) notices.take(key);
     return prepared;
   }
 
-  async function resetInLane(key: string, reason: "new" | "reset"): Promise<Session> {
+  async function resetInQueue(key: string, reason: "new" | "reset"): Promise<Session> {
     const found = await sessions.find(key);
     const session = await (found ? resetSession(core, found, reason) : writer.create(key));
     notices.take(key);
@@ -59,7 +59,7 @@ export function createLifecycle(
   async function leave<Result>(wanted: string, work: (key: string) => Promise<Result>): Promise<Result> {
     const { key } = await sessions.get(wanted);
     parts.compaction.cancel(key);
-    return lanes.run(key, () => work(key));
+    return queues.run(key, () => work(key));
   }
 
   async function branch(key: string, point: BranchPoint): Promise<Branched> {
@@ -70,7 +70,7 @@ export function createLifecycle(
   const handlers: HandlersOf<typeof lifecycleMethods> = {
     "sessions.create": ({ key, agentId = sessions.defaultAgentId() }) =>
       writer.create(key === undefined ? newSessionKey(agentId) : canonicalKey(key, agentId)).then(summarise),
-    "sessions.reset": ({ key }) => leave(key, (found) => resetInLane(found, "reset")).then(summarise),
+    "sessions.reset": ({ key }) => leave(key, (found) => resetInQueue(found, "reset")).then(summarise),
     "sessions.continue": ({ key, transcriptId }) =>
       leave(key, async (found) => {
         const session = await ruleService.across(await sessions.get(found), () =>
@@ -96,6 +96,6 @@ export function createLifecycle(
         .then(summarise),
     "sessions.lineage": ({ key }) => readSessionLineage(core, key),
   };
-  const branchInLane: Lifecycle["branchInLane"] = async (key, point) => (await branch(key, point)).session;
-  return { handlers, keyFor, prepareInLane, resetInLane, branchInLane, notices };
+  const branchInQueue: Lifecycle["branchInQueue"] = async (key, point) => (await branch(key, point)).session;
+  return { handlers, keyFor, prepareInQueue, resetInQueue, branchInQueue, notices };
 }

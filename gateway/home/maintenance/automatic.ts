@@ -42,7 +42,7 @@ export function cleanUpAfterWrites(core: Core, run: AutomaticRun): () => Promise
     // A single command looks at files only if the user has set a limit on them.
     const watchesFiles = core.resident || policy.disk || Number.isFinite(policy.retention.personal);
     if (watchesFiles && now - filesCheckedAt > FILE_CHECK_MS) return true;
-    const isRunning = (key: string): boolean => key === activeKey || core.lanes.isBusy(key);
+    const isRunning = (key: string): boolean => key === activeKey || core.queues.isBusy(key);
     const circumstances = { policy, now, isRunning, afterWrites: { touched } };
     for (const agent of await core.sessions.agents()) {
       if (!agent.capabilities.writable) continue;

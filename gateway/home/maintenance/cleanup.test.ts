@@ -46,7 +46,7 @@ test("what is protected survives its age, with its earlier transcripts", async (
   home.add("plain", 45);
   home.add("cron:job", 45, { chatType: "group" });
   const gateway = await home.open();
-  expect(await gateway.core.lanes.run("agent:main:busy", () => cleanUp(gateway))).toEqual([
+  expect(await gateway.core.queues.run("agent:main:busy", () => cleanUp(gateway))).toEqual([
     "age plain",
     "age cron:job",
   ]);
@@ -61,7 +61,7 @@ test("a limit on reset archives spares those of pinned, archived and busy sessio
     return basename(home.addFile(resetName(`${name}0`, 50), 50));
   });
   const gateway = await home.open();
-  const removed = await gateway.core.lanes.run("agent:main:busy", () => cleanUp(gateway));
+  const removed = await gateway.core.queues.run("agent:main:busy", () => cleanUp(gateway));
   expect(removed).toEqual([`reset-archive ${archives[3]}`]);
 });
 

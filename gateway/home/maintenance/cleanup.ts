@@ -116,7 +116,7 @@ export function runningTest(core: Core, { agent, inventory, sessions }: StoreSna
   return (storeKey) => {
     const lock = `${inventory.holdings.get(storeKey)?.current}.lock`;
     const isLocked = inventory.files.has(lock) && inspectLock(`${agent.folder}/${lock}`, staleMs)?.stale === false;
-    return isLocked || core.lanes.isBusy(sessions.get(storeKey)?.key ?? storeKey);
+    return isLocked || core.queues.isBusy(sessions.get(storeKey)?.key ?? storeKey);
   };
 }
 

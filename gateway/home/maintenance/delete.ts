@@ -17,7 +17,7 @@ import { Removals, sumBytes } from "./removals.ts";
 import { type MaintenanceParts, requireAgent, surveyStore, writableAgent } from "./stores.ts";
 import type { TrashEntry } from "./trash.ts";
 
-/** Call in the session's lane. */
+/** Call in the session's queue. */
 export async function deleteSession(parts: MaintenanceParts, key: string): Promise<TrashEntry> {
   const { core } = parts;
   const { agentId, storeKey } = await core.sessions.get(key);

@@ -1,7 +1,7 @@
 import type { RemovalRule } from "../../contract/maintenance.ts";
 import { isAutomated, parseKey } from "../../sessions/keys.ts";
+import { formatCount } from "../../shared/format-number.ts";
 import { DAY } from "../../shared/units.ts";
-import { pluralise } from "../../text.ts";
 import type { SessionRow } from "../store/row.ts";
 import { describeDuration, findExemption, lastUseOf, type Policy } from "./policy.ts";
 
@@ -72,7 +72,7 @@ export function planRows(
   }
   // A flood of automated sessions must not push out a person's.
   const remaining = [...automated, ...personal];
-  const reason = `Over the limit of ${pluralise(maxEntries, "session")}`;
+  const reason = `Over the limit of ${formatCount(maxEntries, "session")}`;
   if (remaining.length >= capStartsAt) {
     for (const key of remaining.slice(0, -maxEntries)) verdicts.set(key, { rule: "cap", reason });
   }

@@ -1,8 +1,8 @@
 import formatBytes from "bytes";
 import type { Config } from "../../config/schema.ts";
 import { isAutomated, parseKey } from "../../sessions/keys.ts";
+import { formatCount } from "../../shared/format-number.ts";
 import { DAY, HOUR, MINUTE } from "../../shared/units.ts";
-import { pluralise } from "../../text.ts";
 import { chatTypeOf, type SessionRow, timeIn } from "../store/row.ts";
 
 /** No write is still using a temporary file of this age. */
@@ -63,7 +63,7 @@ export function describeSize(bytes: number): string {
 }
 
 export function describeDuration(duration: number): string {
-  if (duration >= 2 * DAY) return pluralise(Math.floor(duration / DAY), "day");
-  if (duration >= HOUR) return pluralise(Math.floor(duration / HOUR), "hour");
-  return pluralise(Math.floor(duration / MINUTE), "minute");
+  if (duration >= 2 * DAY) return formatCount(Math.floor(duration / DAY), "day");
+  if (duration >= HOUR) return formatCount(Math.floor(duration / HOUR), "hour");
+  return formatCount(Math.floor(duration / MINUTE), "minute");
 }

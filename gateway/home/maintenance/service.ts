@@ -70,7 +70,7 @@ export function createService(core: Core, openedAt: number): MaintenanceService 
           remedies: [{ kind: "stop", key }],
         });
       }
-      return itemOf(await core.lanes.run(key, () => oneAtATime(() => deleteSession(parts, key))));
+      return itemOf(await core.queues.run(key, () => oneAtATime(() => deleteSession(parts, key))));
     },
     "agents.delete": ({ agentId }) => oneAtATime(() => deleteAgent(parts, agentId)),
     "trash.list": async () => (await listTrash(parts)).map(itemOf),

@@ -8,7 +8,7 @@ import { makeFolder } from "../../files/durable.ts";
 import type { Events } from "../../host/events.ts";
 import type { SessionDirectory } from "../../sessions/directory.ts";
 import { canonicalKey, parseKey } from "../../sessions/keys.ts";
-import { Lanes } from "../../sessions/lanes.ts";
+import { SessionQueues } from "../../sessions/queues.ts";
 import type { Session } from "../../sessions/sources.ts";
 import type { FileSources } from "../../sources/openclaw/file-sources.ts";
 import { linesToCopy } from "../../sources/reader/copy.ts";
@@ -63,7 +63,7 @@ export interface TranscriptFields {
 /** Every change to rows and transcripts. Each claims the home first. */
 export class SessionWriter {
   readonly #parts: WriterParts;
-  readonly #appends = new Lanes();
+  readonly #appends = new SessionQueues();
 
   constructor(parts: WriterParts) {
     this.#parts = parts;

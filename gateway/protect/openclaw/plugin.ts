@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { LRUCache } from "lru-cache";
 import type { Occasion } from "../../contract/protect.ts";
 import { statIfPresent } from "../../files/stamp.ts";
-import { Lanes } from "../../sessions/lanes.ts";
+import { SessionQueues } from "../../sessions/queues.ts";
 import { asRecord, textIn } from "../../shared/json.ts";
 import { BUNDLE } from "../protector.ts";
 import { runGuarded } from "../runtime/guard.ts";
@@ -59,14 +59,14 @@ interface Standing extends Composed {
 export function createPlugin(site: PluginLocation): (openclaw: OpenClaw) => void {
   const { folder } = site;
   const reader = new HomeReader(site);
-  const lanes = new Lanes();
+  const queues = new SessionQueues();
   const standings = new LRUCache<string, Standing>({ max: REMEMBERED_CHATS });
 
   /** Work that is too late for this turn is ready for the next. */
   async function guard(key: string, work: (before?: Standing) => Promise<Standing>): Promise<Standing | undefined> {
     let standing: Standing | undefined;
     const delivery = await runGuarded(folder, { key, occasion: "turn" }, () =>
-      lanes.run(key, async () => {
+      queues.run(key, async () => {
         const before = standings.get(key);
         standings.delete(key);
         standing = await work(before);

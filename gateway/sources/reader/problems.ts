@@ -1,6 +1,6 @@
 import type { Header } from "../../conversation/format.ts";
 import type { Tree } from "../../conversation/tree.ts";
-import { pluralise } from "../../text.ts";
+import { formatCount } from "../../shared/format-number.ts";
 import type { Scan } from "./scan.ts";
 import type { SourceState, TranscriptSource } from "./source.ts";
 
@@ -23,7 +23,7 @@ export function describeProblems(
   if (scan.badLineCount > 0) {
     const where = scan.from === 0 ? `, starting at line ${scan.firstBadLine}` : "";
     const why = scan.exceeded ? ` A line may hold ${scan.exceeded} at most.` : "";
-    problems.push(`Skipped ${pluralise(scan.badLineCount, "unreadable line")}${where}.${why}`);
+    problems.push(`Skipped ${formatCount(scan.badLineCount, "unreadable line")}${where}.${why}`);
   }
   if (scan.tornEnd) problems.push("The last line is incomplete and was skipped.");
   return scan.from === 0 ? [...problems, ...linkProblems(scan.tree)] : problems;
@@ -34,7 +34,7 @@ function linkProblems(tree: Tree): string[] {
   const orphans = tree.unlinked.filter((node) => tree.hasMissingParent(node));
   if (orphans.length > 0) {
     problems.push(
-      `The parent of ${pluralise(orphans.length, "entry", "entries")} is missing, first that of ${orphans[0]?.id}. ` +
+      `The parent of ${formatCount(orphans.length, "entry", "entries")} is missing, first that of ${orphans[0]?.id}. ` +
         "The model's context stops at such a gap.",
     );
   }

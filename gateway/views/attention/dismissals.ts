@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
 import pLimit from "p-limit";
-import type { Reading } from "../../core.ts";
+import type { ReadOnlyCore } from "../../core.ts";
 import { makeFolder } from "../../files/durable.ts";
 import { readJsonFile, writeJsonFile } from "../../files/json-file.ts";
 import { homeId } from "../../host/user-folders.ts";
@@ -14,7 +14,7 @@ export class Dismissals {
   readonly #path: string;
   readonly #inTurn = pLimit(1);
 
-  constructor({ home, folders }: Pick<Reading, "home" | "folders">) {
+  constructor({ home, folders }: Pick<ReadOnlyCore, "home" | "folders">) {
     this.#path = join(folders.config, "attention", `${homeId(home)}.json`);
   }
 

@@ -4,7 +4,7 @@ import { ATTENTION_KINDS, type attentionMethods } from "../../contract/attention
 import { GatewayError, messageOf } from "../../contract/errors.ts";
 import type { GatewayEvent, Handlers } from "../../contract/gateway.ts";
 import type { HandlersOf } from "../../contract/method.ts";
-import type { Feature, Reading } from "../../core.ts";
+import type { Feature, ReadOnlyCore } from "../../core.ts";
 import { makeFolder } from "../../files/durable.ts";
 import { readJsonFile, writeJsonFile } from "../../files/json-file.ts";
 import { HOUR } from "../../shared/units.ts";
@@ -30,7 +30,7 @@ const FOLLOWED = new Set<GatewayEvent["type"]>([
 type Asked = Pick<Handlers, "rules.list" | "automation.status" | "protect.list">;
 
 /** Says what needs the user. It looks at nothing until it is first asked, so that it never slows a launch. */
-export function createAttention(core: Reading, asked: Asked): Feature {
+export function createAttention(core: ReadOnlyCore, asked: Asked): Feature {
   const { events, sessions, folders, closing, resident, now, log } = core;
   const survey = new SessionChecker({ ...core, listRules: asked["rules.list"] });
   const dismissals = new Dismissals(core);

@@ -1,5 +1,5 @@
 import { messageOf } from "../../contract/errors.ts";
-import type { Reading } from "../../core.ts";
+import type { ReadOnlyCore } from "../../core.ts";
 import { TimeSlicer } from "../../host/time-slicer.ts";
 import { isAutomated } from "../../sessions/keys.ts";
 import type { Session } from "../../sessions/sources.ts";
@@ -22,7 +22,7 @@ const FILLING_MS = DAY;
 /** However many sessions there are, this bounds the work. */
 const MAX_SESSIONS = 100;
 
-export type CheckerParts = CheckParts & Pick<Reading, "listing" | "usage" | "now" | "closing">;
+export type CheckerParts = CheckParts & Pick<ReadOnlyCore, "listing" | "usage" | "now" | "closing">;
 
 export interface CheckResult {
   findings: AttentionFinding[];

@@ -3,10 +3,11 @@ import type { Rule } from "../../contract/rules.ts";
 import type { SessionSummary } from "../../contract/sessions.ts";
 import { contextSpan } from "../../conversation/context.ts";
 import { findFailure } from "../../conversation/entry.ts";
-import type { Reading } from "../../core.ts";
+import type { ReadOnlyCore } from "../../core.ts";
 import { maskSecrets } from "../../secrets.ts";
 import type { Session } from "../../sessions/sources.ts";
-import { pluralise, previewOf } from "../../text.ts";
+import { formatCount } from "../../shared/format-number.ts";
+import { previewOf } from "../../text.ts";
 import type { AttentionFinding } from "./finding.ts";
 
 /** Of the size at which a session is compacted. */
@@ -16,7 +17,7 @@ const NEAR_WINDOW = 0.8;
 const ERROR_CHARS = 200;
 const RULE_CHARS = 400;
 
-export interface CheckParts extends Pick<Reading, "sessions" | "contexts" | "recounts" | "additions"> {
+export interface CheckParts extends Pick<ReadOnlyCore, "sessions" | "contexts" | "recounts" | "additions"> {
   listRules: Handlers["rules.list"];
 }
 
@@ -40,7 +41,7 @@ export async function checkRules(
     kind === "rule" && !inContext && !overtaken && !rewordedAs && !(kept && delivers);
   const lost = rules.filter(isLost);
   if (lost.length === 0) return undefined;
-  const counted = pluralise(lost.length, "rule");
+  const counted = formatCount(lost.length, "rule");
   return {
     kind: "rules",
     reason: encrypted

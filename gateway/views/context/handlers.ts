@@ -1,7 +1,7 @@
 import type { ContextFill, ContextListing, contextMethods } from "../../contract/context.ts";
 import type { HandlersOf } from "../../contract/method.ts";
 import { textOf } from "../../conversation/message.ts";
-import type { Reading } from "../../core.ts";
+import type { ReadOnlyCore } from "../../core.ts";
 import type { SessionRow } from "../../home/store/row.ts";
 import type { Session } from "../../sessions/sources.ts";
 import { sumOf } from "../../shared/units.ts";
@@ -14,7 +14,7 @@ import { findTranscriptAt } from "./rotations.ts";
 import { SystemPrompts } from "./system-prompt.ts";
 import type { ContextView } from "./views.ts";
 
-export function contextHandlers({ sessions, contexts, meter }: Reading): HandlersOf<typeof contextMethods> {
+export function contextHandlers({ sessions, contexts, meter }: ReadOnlyCore): HandlersOf<typeof contextMethods> {
   const prompts = new SystemPrompts(meter);
 
   async function viewAt(session: Session | undefined, transcript: Transcript, at?: string): Promise<ContextView> {

@@ -1,6 +1,6 @@
 import type { TranscriptAddress } from "../../contract/method.ts";
 import type { ExportFormat } from "../../contract/search.ts";
-import type { Reading } from "../../core.ts";
+import type { ReadOnlyCore } from "../../core.ts";
 import { TimeSlicer } from "../../host/time-slicer.ts";
 import { ownTimeline } from "../../sessions/own-history.ts";
 import { headOf } from "../../text.ts";
@@ -18,7 +18,7 @@ interface ExportRequest extends TranscriptAddress {
 
 /** Whatever is wrong with the request fails here, before any output. It reads everything once, to find the secrets. */
 export async function startExport(
-  core: Reading,
+  core: ReadOnlyCore,
   { format, leafId, ...address }: ExportRequest,
 ): Promise<{ fileName: string; secretCount: number; parts: AsyncIterator<string> }> {
   const { session, transcript } = await core.sessions.open(address);

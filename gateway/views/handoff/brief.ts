@@ -3,7 +3,7 @@ import { listSent } from "../../compaction/plan.ts";
 import { writeDigest } from "../../compaction/summarise/digest.ts";
 import type { Handoff } from "../../contract/handoff.ts";
 import { type Block, proseOf } from "../../conversation/message.ts";
-import type { Reading } from "../../core.ts";
+import type { ReadOnlyCore } from "../../core.ts";
 import { TimeSlicer } from "../../host/time-slicer.ts";
 import { buildLedger } from "../../ledger/ledger.ts";
 import { joinSummary, replaceLedgerHeadings } from "../../ledger/summary.ts";
@@ -31,7 +31,7 @@ export interface BriefRequest extends NotesAndChoices {
   tokens: number;
 }
 
-type BriefParts = Pick<Reading, "meter" | "closing">;
+type BriefParts = Pick<ReadOnlyCore, "meter" | "closing">;
 
 /** The ledger, a digest that takes in the last summary, and where things stand, as a compaction would write them. */
 export async function writeBrief(

@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import { GatewayError } from "../../contract/errors.ts";
 import type { Handoff, handoffMethods } from "../../contract/handoff.ts";
 import type { HandlersOf } from "../../contract/method.ts";
-import type { Reading } from "../../core.ts";
+import type { ReadOnlyCore } from "../../core.ts";
 import { makeFolder, replaceFile } from "../../files/durable.ts";
 import { shortHash } from "../../files/short-hash.ts";
 import { statIfPresent } from "../../files/stamp.ts";
@@ -20,7 +20,7 @@ const KEPT_MS = 30 * DAY;
 const PROMPT = "is a handoff from my earlier session. Follow my rules in it, and tell me where things stand.";
 
 export function handoffHandlers(
-  core: Reading,
+  core: ReadOnlyCore,
   ruleService: RuleService,
 ): Omit<HandlersOf<typeof handoffMethods>, "handoff.start"> {
   const { sessions, listing, folders, closing, now } = core;

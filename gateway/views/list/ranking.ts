@@ -1,11 +1,11 @@
 import type { SessionOrder } from "../../contract/sessions.ts";
-import type { Reading } from "../../core.ts";
+import type { ReadOnlyCore } from "../../core.ts";
 import { modelOfRow } from "../../home/store/row.ts";
 import { resolveWindow } from "../../sessions/window.ts";
 import { asNumber } from "../../shared/json.ts";
 import type { ListedSession } from "./listed-session.ts";
 
-type RankingParts = Parameters<typeof resolveWindow>[0] & Pick<Reading, "usage" | "recounts" | "resident">;
+type RankingParts = Parameters<typeof resolveWindow>[0] & Pick<ReadOnlyCore, "usage" | "recounts" | "resident">;
 
 /** The largest first. Those whose figure is not known come last, in the order that they had. */
 export async function rankSessions(

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { Feature, Reading } from "../../core.ts";
+import type { Feature, ReadOnlyCore } from "../../core.ts";
 import type { AgentTool } from "../../home/agent/tools/tool.ts";
 import { homeId } from "../../host/user-folders.ts";
 import { exportHandlers } from "../export/handlers.ts";
@@ -15,7 +15,7 @@ export interface Search extends Feature {
 }
 
 /** A `store` opened in place of the home's has an index of its own, and so has a home that is opened alone. */
-export function createSearch(core: Reading, store = ""): Search {
+export function createSearch(core: ReadOnlyCore, store = ""): Search {
   const thread = new SearchThread(
     join(
       core.folders.cache,

@@ -1,5 +1,5 @@
 import type { SearchHit } from "../../contract/search.ts";
-import type { Reading } from "../../core.ts";
+import type { ReadOnlyCore } from "../../core.ts";
 import { ignoreMissing } from "../../files/errors.ts";
 import type { Session } from "../../sessions/sources.ts";
 import { inBatches, type TranscriptSource } from "../../sources/reader/source.ts";
@@ -12,7 +12,7 @@ const SNIPPET_CHARS = 200;
 
 /** Up to `limit` hits. Summaries get the room that messages leave. */
 export async function findHits(
-  core: Reading,
+  core: ReadOnlyCore,
   thread: SearchThread,
   text: string,
   limit: number,
@@ -27,7 +27,7 @@ export async function findHits(
 
 /** The index only proposes lines: each is read from its transcript and matched there. */
 async function collectHits(
-  core: Reading,
+  core: ReadOnlyCore,
   thread: SearchThread,
   text: string,
   expressions: string[],
@@ -61,7 +61,7 @@ function runsOf(candidates: CandidateLine[]): CandidateLine[][] {
 }
 
 async function confirm(
-  core: Reading,
+  core: ReadOnlyCore,
   thread: SearchThread,
   run: CandidateLine[],
   text: string,

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { LRUCache } from "lru-cache";
 import { messageOf } from "../../contract/errors.ts";
-import type { Reading } from "../../core.ts";
+import type { ReadOnlyCore } from "../../core.ts";
 import { ignoreMissing } from "../../files/errors.ts";
 import { parseTranscriptName } from "../../home/store/file-names.ts";
 import type { ReportProgress } from "../../host/activities.ts";
@@ -25,7 +25,7 @@ const SURVEY_MS = 15_000;
 export class SearchIndexer {
   /** By session key. */
   readonly problems = new Map<string, string>();
-  readonly #core: Reading;
+  readonly #core: ReadOnlyCore;
   readonly #thread: SearchThread;
   readonly #changed = new Set<string>();
   readonly #watch: FolderWatch;
@@ -41,7 +41,7 @@ export class SearchIndexer {
   #running: Promise<void> | undefined;
   #behind = true;
 
-  constructor(core: Reading, thread: SearchThread) {
+  constructor(core: ReadOnlyCore, thread: SearchThread) {
     this.#core = core;
     this.#thread = thread;
     this.#watch = new FolderWatch(core.closing);

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { GatewayError, messageOf } from "../../contract/errors.ts";
 import type { FindResult, SearchResult } from "../../contract/search.ts";
-import type { Reading } from "../../core.ts";
+import type { ReadOnlyCore } from "../../core.ts";
 import { listSessionTranscripts } from "../../sessions/timeline.ts";
 import { findHits } from "./hits.ts";
 import { SearchIndexer } from "./indexer.ts";
@@ -16,13 +16,13 @@ const MAX_PROBLEMS = 20;
 const REMOTE = "Sessions that are read through OpenClaw's gateway are not indexed. Find works within each of them.";
 
 export class SearchService {
-  readonly #core: Reading;
+  readonly #core: ReadOnlyCore;
   readonly #thread: SearchThread;
   readonly #indexer: SearchIndexer;
   readonly #finding = new Map<string, AbortController>();
   #failure: string | undefined;
 
-  constructor(core: Reading, thread: SearchThread) {
+  constructor(core: ReadOnlyCore, thread: SearchThread) {
     this.#core = core;
     this.#thread = thread;
     this.#indexer = new SearchIndexer(core, thread);

@@ -2,7 +2,7 @@ import { GatewayError } from "../../contract/errors.ts";
 import type { HandlersOf } from "../../contract/method.ts";
 import type { EntryView, TreeRow, transcriptMethods, UsagePoint } from "../../contract/transcript.ts";
 import type { Message } from "../../conversation/message.ts";
-import type { Reading } from "../../core.ts";
+import type { ReadOnlyCore } from "../../core.ts";
 import { isKept } from "../../ledger/choices.ts";
 import type { RuleService } from "../../rules/service.ts";
 import type { OpenedTranscript } from "../../sessions/directory.ts";
@@ -21,7 +21,7 @@ const MAX_IMAGE_CHARS = 30 * 2 ** 20;
 const SHOWN_IMAGE = /^image\/(?:png|jpe?g|gif|webp|avif|bmp)$/i;
 
 export function transcriptHandlers(
-  { sessions, meter, contexts }: Reading,
+  { sessions, meter, contexts }: ReadOnlyCore,
   ruleService: Pick<RuleService, "readChoices">,
 ): Omit<HandlersOf<typeof transcriptMethods>, "transcript.pin"> {
   const layouts = new TreeLayouts();

@@ -1,7 +1,7 @@
 import type { HandlersOf } from "../../contract/method.ts";
 import { HOME_SOURCE } from "../../contract/sources.ts";
 import type { UsageGrouping, usageMethods } from "../../contract/usage.ts";
-import type { Reading } from "../../core.ts";
+import type { ReadOnlyCore } from "../../core.ts";
 import { sumCalls } from "./report.ts";
 
 const MOST_MARKED_MISSES = 200;
@@ -16,7 +16,7 @@ const NAMELESS: Record<UsageGrouping, string> = {
 const REMOTE = "Sessions that are read through OpenClaw's gateway are counted only once you have opened them.";
 
 export function usageHandlers(
-  core: Pick<Reading, "usage" | "sessions" | "listing" | "resident">,
+  core: Pick<ReadOnlyCore, "usage" | "sessions" | "listing" | "resident">,
 ): HandlersOf<typeof usageMethods> {
   const { usage, sessions, listing, resident } = core;
 

@@ -1,5 +1,5 @@
 import { messageOf } from "../../contract/errors.ts";
-import type { Reading } from "../../core.ts";
+import type { ReadOnlyCore } from "../../core.ts";
 import { TimeSlicer } from "../../host/time-slicer.ts";
 import type { AgentSessions, Session } from "../../sessions/sources.ts";
 import { sumOf } from "../../shared/units.ts";
@@ -25,11 +25,11 @@ export class UsageIndexer {
   reading: { done: number; total: number } | undefined;
   /** Rises with each change to the index. */
   revision = 0;
-  readonly #core: Pick<Reading, "closing" | "events">;
+  readonly #core: Pick<ReadOnlyCore, "closing" | "events">;
   readonly #files: IndexFiles;
   readonly #threads = new TallyThreads();
 
-  constructor(core: Pick<Reading, "closing" | "events">, files: IndexFiles) {
+  constructor(core: Pick<ReadOnlyCore, "closing" | "events">, files: IndexFiles) {
     this.#core = core;
     this.#files = files;
     core.closing.addEventListener("abort", () => this.#threads.close());

@@ -3,7 +3,7 @@ import pLimit from "p-limit";
 import { messageOf } from "../../contract/errors.ts";
 import { HOME_SOURCE } from "../../contract/sources.ts";
 import type { Cost } from "../../contract/usage.ts";
-import type { Reading } from "../../core.ts";
+import type { ReadOnlyCore } from "../../core.ts";
 import { homeId } from "../../host/user-folders.ts";
 import type { Session } from "../../sessions/sources.ts";
 import { asString } from "../../shared/json.ts";
@@ -14,7 +14,10 @@ import { UNLISTED, UsageIndexer } from "./indexer.ts";
 import { findPrice, type Price } from "./prices.ts";
 import { type Account, type Prices, sumCalls } from "./report.ts";
 
-export type IndexParts = Pick<Reading, "home" | "folders" | "resident" | "closing" | "events" | "sessions" | "models">;
+export type IndexParts = Pick<
+  ReadOnlyCore,
+  "home" | "folders" | "resident" | "closing" | "events" | "sessions" | "models"
+>;
 
 /** While transcripts are being written, the index follows at this slicer, or slower if it takes long. */
 const FOLLOW_MS = 2000;

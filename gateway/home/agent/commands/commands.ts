@@ -24,7 +24,7 @@ function reset(reason: "new" | "reset", description: string): Command {
       // A summary of the conversation that is being left is no longer wanted.
       parts.compaction.cancel(key);
       return async (slot) => {
-        await parts.lifecycle.resetInLane(key, reason);
+        await parts.lifecycle.resetInQueue(key, reason);
         if (text || message.images?.length) return answerMessage(parts, { ...message, text })(slot);
         return {
           status: "command",
@@ -45,7 +45,7 @@ function compactNow({ compaction }: AgentParts, key: string, argument: string): 
       focus: focus || undefined,
       useModel: focus === argument,
     };
-    const { tokensBefore, tokensAfter, model } = await compaction.compactInLane(request, signal).catch((error) => {
+    const { tokensBefore, tokensAfter, model } = await compaction.compactInQueue(request, signal).catch((error) => {
       if (!(error instanceof GatewayError && error.details.offerDigest)) throw error;
       throw new GatewayError(
         error.code,

@@ -54,9 +54,9 @@ export async function acknowledge(
   return { key, turnId, outcome: ended ?? undefined };
 }
 
-/** Puts work in its session's lane at once, so that the order of calls is the order of turns. */
+/** Puts work in its session's queue at once, so that the order of calls is the order of turns. */
 export function submit(
-  core: Pick<Core, "sessions" | "ownership" | "models" | "lanes" | "closing" | "log">,
+  core: Pick<Core, "sessions" | "ownership" | "models" | "queues" | "closing" | "log">,
   chats: Chats,
   { key, turnId, text, status, readStatusAfter = readChatStatus, ...ticket }: QueuedMessage,
   work: Work,
@@ -67,7 +67,7 @@ export function submit(
   let live: LiveView | undefined;
   let unsent: string | undefined = text;
   let take = (): void => {};
-  const taken = core.lanes.isBusy(key)
+  const taken = core.queues.isBusy(key)
     ? Promise.resolve()
     : new Promise<void>((resolve) => {
         take = resolve;
@@ -107,7 +107,7 @@ export function submit(
     const withdraw = (): void => resolve(end({ status: "stopped", reply: "" }));
     if (stopped.aborted) return withdraw();
     stopped.addEventListener("abort", withdraw, { once: true });
-    void core.lanes.run(key, async () => {
+    void core.queues.run(key, async () => {
       stopped.removeEventListener("abort", withdraw);
       if (!stopped.aborted) resolve(await run());
     });

@@ -121,7 +121,7 @@ test("however sends, repeats, questions and withdrawals cross, a message is sent
       };
       const all = [...steps, ...["a", "b", "c"].map((name) => ["follow", name])];
       const told = await Promise.all(all.map(([action, name]) => actions[action](name + round)));
-      await gateway.core.lanes.drained();
+      await gateway.core.queues.drained();
       for (const [index, [, name]] of all.entries()) {
         const copies = typedIn(entries()).filter((text) => text === name + round).length;
         if (told[index] !== undefined) expect(copies).toBe(told[index] ? 1 : 0);

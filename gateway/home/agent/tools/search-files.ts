@@ -1,4 +1,5 @@
-import { headOf, pluralise } from "../../../text.ts";
+import { formatCount } from "../../../shared/format-number.ts";
+import { headOf } from "../../../text.ts";
 import type { ToolContext } from "./tool.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -39,6 +40,6 @@ export async function searchFiles(
       if (found.length > maxChars) return `${found}[There may be more. Narrow the search.]`;
     }
   }
-  const note = skipped > 0 ? `\n[Not searched, being too large or unreadable: ${pluralise(skipped, "file")}.]` : "";
+  const note = skipped > 0 ? `\n[Not searched, being too large or unreadable: ${formatCount(skipped, "file")}.]` : "";
   return (found.trimEnd() || "Nothing found.") + note;
 }

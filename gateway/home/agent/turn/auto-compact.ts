@@ -116,7 +116,7 @@ async function compact(
   if (notifyUser) live.notify("info", "🧹 Compacting the conversation…");
   try {
     const cut = { keepTokens: keepTokens ?? budget.keepRecent, window: budget.window, fixedTokens, observedTokens };
-    const { tokensBefore, tokensAfter } = await turn.compaction.compactInLane(
+    const { tokensBefore, tokensAfter } = await turn.compaction.compactInQueue(
       { key, trigger, useModel: true, ...cut },
       signal,
     );

@@ -82,7 +82,7 @@ async function writeMessage(
   await input.beforeTurn?.();
   if (replaces) await branchBefore(parts, key, replaces);
   const sessionId = resumes ? before?.row.sessionId : input.sessionId;
-  const { rolledOver } = await lifecycle.prepareInLane(key, {
+  const { rolledOver } = await lifecycle.prepareInQueue(key, {
     system: source !== "person",
     origin,
     sessionId,
@@ -108,11 +108,11 @@ async function writeMessage(
   return { delivers, questionId };
 }
 
-/** Writes a message that a crash left waiting. It calls no model: the session shows as interrupted. Needs the lane. */
+/** Writes a message that a crash left waiting. It calls no model: the session shows as interrupted. Call it in the session's queue. */
 export async function writeInboxMessage(parts: AgentParts, kept: InboxMessage): Promise<void> {
   const { core, lifecycle } = parts;
   const { key, turnId, text, origin, replaces } = kept;
-  const { session } = await lifecycle.prepareInLane(key, { system: true, origin });
+  const { session } = await lifecycle.prepareInQueue(key, { system: true, origin });
   const transcript = core.sessions.transcriptOf(session);
   // The crash may have come between writing the message and letting its file go.
   const [leaf] = await transcript.entries(
@@ -134,7 +134,7 @@ async function readImages({ sessions }: Core, session: Session, entryId: string)
 }
 
 async function branchBefore({ lifecycle }: AgentParts, key: string, entryId: string): Promise<void> {
-  await lifecycle.branchInLane(key, { before: entryId }).catch((error) => {
+  await lifecycle.branchInQueue(key, { before: entryId }).catch((error) => {
     if (!(error instanceof GatewayError && error.code === "nothing-to-do")) throw error;
   });
 }

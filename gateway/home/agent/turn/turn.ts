@@ -48,7 +48,7 @@ export interface TurnRequest {
   signal?: AbortSignal;
   /** For a sub-agent: the session to fork from, and the new row's own fields. */
   fork?: Pick<PrepareOptions, "parentKey" | "fields">;
-  /** Runs in the lane once nothing can refuse the message any more, before the session is prepared. */
+  /** Runs in the queue once nothing can refuse the message any more, before the session is prepared. */
   beforeTurn?(): Promise<void>;
 }
 
@@ -62,7 +62,7 @@ export interface AgentParts {
   inbox: Inbox;
   receipts: Receipts;
   findRejections(key: string, sessionId: string): Rejections;
-  /** Takes the session's lane, and never rejects: a failure is in the outcome. */
+  /** Waits in the session's queue, and never rejects: a failure is in the outcome. */
   runTurn(request: TurnRequest): Promise<TurnOutcome>;
 }
 

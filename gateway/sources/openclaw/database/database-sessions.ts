@@ -5,7 +5,7 @@ import type { SessionRow } from "../../../home/store/row.ts";
 import type { Events } from "../../../host/events.ts";
 import type { AgentSessions } from "../../../sessions/sources.ts";
 import { HOME } from "../../../sessions/sources.ts";
-import { pluralise } from "../../../text.ts";
+import { formatCount } from "../../../shared/format-number.ts";
 import type { TranscriptSource } from "../../reader/source.ts";
 import { Archives } from "./archives.ts";
 import { DatabaseCatalogue } from "./catalogue.ts";
@@ -61,7 +61,7 @@ export class DatabaseSessions implements AgentSessions {
     }
     const { damaged } = this.#catalogue;
     if (damaged.length === 0) return undefined;
-    return `${this.path} has ${pluralise(damaged.length, "unreadable row")}, first that of ${damaged[0]}. Transcripts are still shown.`;
+    return `${this.path} has ${formatCount(damaged.length, "unreadable row")}, first that of ${damaged[0]}. Transcripts are still shown.`;
   }
 
   currentTranscript(key: string, row: SessionRow): TranscriptSource {

@@ -38,7 +38,7 @@ async function readOpenClawStatus({ sessions }: Pick<Core, "sessions">, key: str
 }
 
 export function chatRoutes(core: Core, sources: OpenClawSources, chats: Chats, receipts: Receipts): ChatRoutes {
-  const { sessions, activities, lanes } = core;
+  const { sessions, activities, queues } = core;
   const { link } = sources;
   // Looking a key up takes a moment, in which a later message must not overtake.
   const inOrder = pLimit(1);
@@ -106,7 +106,7 @@ export function chatRoutes(core: Core, sources: OpenClawSources, chats: Chats, r
   function followOthers({ name, payload }: LinkEvent): void {
     const [key, runId] = [asString(payload.sessionKey), asString(payload.runId)];
     const isStart = name === "agent" && payload.stream === "lifecycle" && asRecord(payload.data).phase === "start";
-    if (!isStart || !key || !runId || payload.isHeartbeat === true || lanes.isBusy(key)) return;
+    if (!isStart || !key || !runId || payload.isHeartbeat === true || queues.isBusy(key)) return;
     const status = { ...chats.state(key), resumable: null };
     status.model ??= "OpenClaw's model";
     const ticket = { key, turnId: runId, text: "", status, readStatusAfter: readOpenClawStatus };

@@ -18,7 +18,7 @@ export function compactionRoutes(
   sources: OpenClawSources,
   parts: { ruleService: RuleService; stop: Handlers["chat.stop"]; send: Handlers["chat.send"] },
 ): Pick<Handlers, "compaction.run" | "compaction.cancel" | "compaction.detail" | "compaction.keep"> {
-  const { sessions, lanes, activities, meter, closing } = core;
+  const { sessions, queues, activities, meter, closing } = core;
   const { ruleService, stop, send } = parts;
   const { link } = sources;
   const running = new Map<string, { result: Promise<CompactionResult>; waiting: AbortController }>();
@@ -41,7 +41,7 @@ export function compactionRoutes(
       if (outcome?.error) throw fromWireError(outcome.error);
       return outcome?.reply;
     }
-    const answer = await lanes.run(key, () => link.call("sessions.compact", { key }, { timeoutMs: null, signal }));
+    const answer = await queues.run(key, () => link.call("sessions.compact", { key }, { timeoutMs: null, signal }));
     const reason = asString(answer.reason);
     if (answer.ok === false)
       throw new GatewayError("model", `OpenClaw could not compact: ${previewOf(reason ?? "", 600)}`);

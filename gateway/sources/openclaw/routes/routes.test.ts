@@ -65,7 +65,7 @@ test("Stop aborts our run, and one that began elsewhere is shown", async () => {
     { sessionKey: key, runId: standIn.paramsOf("chat.send")[0].idempotencyKey },
   ]);
 
-  await gateway.core.lanes.drained();
+  await gateway.core.queues.drained();
   standIn.emit("agent", { runId: "theirs", sessionKey: key, stream: "lifecycle", data: { phase: "start" } });
   await expect.poll(state).toMatchObject({ running: { turnId: "theirs" } });
 });

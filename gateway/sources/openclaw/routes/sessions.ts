@@ -21,7 +21,7 @@ export function sessionRoutes(
   core: Core,
   sources: OpenClawSources,
 ): Pick<Handlers, "sessions.patch" | "sessions.reset" | "sessions.create" | "sessions.lineage"> {
-  const { sessions, listing, lanes } = core;
+  const { sessions, listing, queues } = core;
   const { link } = sources;
 
   async function summaryAfterChange(key: string): Promise<SessionSummary> {
@@ -50,7 +50,7 @@ export function sessionRoutes(
     async "sessions.reset"(params) {
       await link.connect();
       const { key } = await liveSession(core, params.key);
-      await lanes.run(key, () => link.call("sessions.reset", { key }));
+      await queues.run(key, () => link.call("sessions.reset", { key }));
       return summaryAfterChange(key);
     },
 

@@ -1,5 +1,5 @@
 /** One queue per session: its turns, compactions and resets run in order, while other sessions carry on. */
-export class Lanes {
+export class SessionQueues {
   readonly #tails = new Map<string, Promise<unknown>>();
 
   /** Work whose `signal` aborts while it waits never starts, and its caller is told at once. */
