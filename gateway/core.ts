@@ -1,5 +1,5 @@
 import type { HomeConfig } from "./config/config.ts";
-import type { Handlers } from "./contract/gateway.ts";
+import type { Handlers, MethodName } from "./contract/gateway.ts";
 import type { Ownership } from "./home/ownership.ts";
 import type { SessionWriter } from "./home/store/writer.ts";
 import type { Trust } from "./home/trust.ts";
@@ -73,8 +73,8 @@ export interface Core extends ReadOnlyCore {
 }
 
 /** A feature names the methods that it serves, so that one which nothing serves is a type error. */
-export interface Feature<Served extends Partial<Handlers> = Partial<Handlers>> {
-  handlers: Served;
+export interface Feature<Served extends MethodName = never> {
+  handlers: Pick<Handlers, Served>;
   /** Called in a resident gateway only, and not waited for. */
   start?(): Promise<void>;
   close?(): Promise<void>;

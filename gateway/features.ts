@@ -1,5 +1,9 @@
 import { createCompaction } from "./compaction/feature.ts";
 import { type Handlers, methods } from "./contract/gateway.ts";
+import type { homeMethods } from "./contract/home.ts";
+import type { modelMethods } from "./contract/models.ts";
+import type { sessionMethods } from "./contract/sessions.ts";
+import type { usageMethods } from "./contract/usage.ts";
 import type { Core, Feature } from "./core.ts";
 import { createAgent } from "./home/agent/feature.ts";
 import { createAutomation } from "./home/automation/feature.ts";
@@ -23,15 +27,26 @@ import { handoffHandlers } from "./views/handoff/handlers.ts";
 import { createSearch } from "./views/search/feature.ts";
 import { transcriptHandlers } from "./views/transcript/handlers.ts";
 
+/** The methods that need no feature. */
+type BasicMethod =
+  | keyof typeof homeMethods
+  | keyof typeof sessionMethods
+  | keyof typeof modelMethods
+  | keyof typeof usageMethods
+  | "sources.list"
+  | "sources.set"
+  | "openclaw.status"
+  | "openclaw.connect"
+  | "openclaw.disconnect";
+
 interface FeatureParts {
-  /** The handlers that need no feature. */
-  basic: Partial<Handlers>;
+  basic: Pick<Handlers, BasicMethod>;
   sources: OpenClawSources;
   store?: string;
   open: OpenHome;
 }
 
-/** Puts the features together on an open home, and gives a handler for every method. */
+/** Puts the features together on an open home, and gives a handler for every method: a missing one is a type error. */
 export function createFeatures(
   core: Core,
   { basic, sources, store, open }: FeatureParts,
@@ -43,34 +58,52 @@ export function createFeatures(
   const lifecycle = createLifecycle(core, { compaction, ruleService });
   const search = createSearch(core, store);
   const agent = createAgent(core, { compaction, lifecycle, search });
-  const features: Feature[] = [
-    { handlers: { ...basic, ...transcriptHandlers(core, ruleService), ...contextHandlers(core) } },
-    watchHome(core),
-    createUploads(core),
-    rules,
-    protection,
-    compaction,
-    lifecycle,
-    search,
-    agent,
-    createAutomation(core, { agent, lifecycle }),
-    createMaintenance(core),
-    { handlers: handoffHandlers(core, ruleService) },
-  ];
-  const own: Handlers = Object.assign({}, ...features.map(({ handlers }) => handlers));
+  const watcher = watchHome(core);
+  const uploads = createUploads(core);
+  const automation = createAutomation(core, { agent, lifecycle });
+  const maintenance = createMaintenance(core);
   const openclaw = createOpenClaw(core, {
     sources,
     ruleService,
-    statusNow: () => own["openclaw.status"]({}),
+    statusNow: () => basic["openclaw.status"]({}),
     chats: agent.chats,
     receipts: agent.receipts,
     open,
   });
-  const routed = routeBySource({ ...own, ...openclaw.handlers }, [programActor(core), openclaw.actor]);
+  const common = {
+    ...basic,
+    ...transcriptHandlers(core, ruleService),
+    ...contextHandlers(core),
+    ...handoffHandlers(core, ruleService),
+    ...watcher.handlers,
+    ...uploads.handlers,
+    ...rules.handlers,
+    ...protection.handlers,
+    ...compaction.handlers,
+    ...lifecycle.handlers,
+    ...search.handlers,
+    ...agent.handlers,
+    ...automation.handlers,
+    ...maintenance.handlers,
+    ...openclaw.handlers,
+  };
+  const routed = routeBySource(common, [programActor(core), openclaw.actor]);
   // These two build on what the others answer.
   const attention = createAttention(core, routed);
   return {
-    features: [...features, attention],
+    features: [
+      watcher,
+      uploads,
+      rules,
+      protection,
+      compaction,
+      lifecycle,
+      search,
+      agent,
+      automation,
+      maintenance,
+      attention,
+    ],
     methods,
     handlers: { ...routed, ...attention.handlers, "handoff.start": startFromHandoff(core, routed, open) },
   };

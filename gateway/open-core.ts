@@ -1,5 +1,6 @@
 import { HomeConfig } from "./config/config.ts";
 import { GatewayError } from "./contract/errors.ts";
+import type { modelMethods } from "./contract/models.ts";
 import type { Core, Feature, GatewayOptions } from "./core.ts";
 import { resolveRealPath } from "./files/paths.ts";
 import { statIfPresent } from "./files/stamp.ts";
@@ -28,7 +29,7 @@ import { ContextViews } from "./views/context/views.ts";
 import { SessionListing } from "./views/list/listing.ts";
 import { UsageIndex } from "./views/usage/usage-index.ts";
 
-export interface OpenedCore extends Required<Pick<Feature, "handlers" | "close">> {
+export interface OpenedCore extends Required<Omit<Feature<keyof typeof modelMethods>, "start">> {
   core: Core;
   sources: OpenClawSources;
 }

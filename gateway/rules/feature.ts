@@ -23,7 +23,7 @@ const MAX_OTHERS = 200;
 
 type RuleHandlers = HandlersOf<typeof ruleMethods> & Pick<Handlers, "transcript.pin" | "compaction.retire">;
 
-export interface Rules extends Feature {
+export interface Rules extends Feature<keyof RuleHandlers> {
   ruleService: RuleService;
 }
 

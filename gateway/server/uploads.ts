@@ -10,7 +10,7 @@ const MAX_UPLOAD_BYTES = 2 * 2 ** 30;
 const NAME_CHARS = 60;
 
 /** Files on their way in from a browser. They wait in the cache folder, never in the home. */
-export function createUploads({ folders }: Pick<Core, "folders">): Feature {
+export function createUploads({ folders }: Pick<Core, "folders">): Feature<keyof typeof uploadMethods> {
   /** By path: how many bytes are still to come. */
   const awaited = new Map<string, number>();
 

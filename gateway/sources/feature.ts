@@ -15,7 +15,7 @@ interface SourcesParts {
 }
 
 /** Lists the sources, switches them, and in a resident gateway follows them. */
-export function createSources({ home, sessions, ownership }: SourcesParts): Feature {
+export function createSources({ home, sessions, ownership }: SourcesParts): Feature<"sources.list" | "sources.set"> {
   const { programs } = sessions;
   async function list(): Promise<SourceView[]> {
     const agents = await sessions.agents();

@@ -45,7 +45,7 @@ export interface Actor {
 type AnyHandler = (params: unknown) => Promise<unknown>;
 
 /** Hands each call to the first actor that takes it over. With no route for it there, it is done the common way. */
-export function routeBySource(common: Handlers, actors: readonly Actor[]): Handlers {
+export function routeBySource<Common extends Partial<Handlers>>(common: Common, actors: readonly Actor[]): Common {
   const names = Object.keys(Object.assign({}, ACTION_OF, ...actors.map(({ routes }) => routes))) as MethodName[];
   async function route(name: MethodName, params: unknown): Promise<unknown> {
     // The key of a session that is yet to be made says nothing of its source.

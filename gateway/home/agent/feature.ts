@@ -16,8 +16,7 @@ import type { AgentParts, TurnRequest } from "./turn/turn.ts";
 
 const REMEMBERED_SESSIONS = 500;
 
-export type Agent = Feature &
-  Pick<AgentParts, "runTurn" | "chats" | "inbox" | "receipts"> & { handlers: HandlersOf<typeof chatMethods> };
+export type Agent = Feature<keyof typeof chatMethods> & Pick<AgentParts, "runTurn" | "chats" | "inbox" | "receipts">;
 
 type KeyRequest = Parameters<AgentParts["lifecycle"]["keyFor"]>[0];
 

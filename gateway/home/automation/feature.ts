@@ -1,3 +1,4 @@
+import type { automationMethods } from "../../contract/automation.ts";
 import { toWireError } from "../../contract/errors.ts";
 import type { Core, Feature } from "../../core.ts";
 import type { Agent } from "../agent/feature.ts";
@@ -15,7 +16,10 @@ import { webhookRoutes } from "./webhook-routes.ts";
 /** Looking at the clock, unlike one long timer, stays right through sleep and through changes of the time. */
 const TICK_MS = 1000;
 
-export function createAutomation(core: Core, { agent, lifecycle }: { agent: Agent; lifecycle: Lifecycle }): Feature {
+export function createAutomation(
+  core: Core,
+  { agent, lifecycle }: { agent: Agent; lifecycle: Lifecycle },
+): Feature<keyof typeof automationMethods> {
   const approvals = new Approvals(core);
   const parts: TaskParts = { core, lifecycle, approvals, runTurn: agent.runTurn };
   const jobs = new JobFile(core);

@@ -16,7 +16,7 @@ import { continueTranscript, resetSession } from "./reset.ts";
 import { routeOrigin } from "./routing.ts";
 
 /** The caller of an `InQueue` method must be in the queue of the key that `keyFor` gave. */
-export interface Lifecycle extends Feature {
+export interface Lifecycle extends Feature<keyof typeof lifecycleMethods> {
   /** The key named, else the origin's, else the main session's, spelt as queues and events spell it. Writes nothing. */
   keyFor(address: { key?: string; origin?: MessageOrigin }): Promise<string>;
   /** Makes a session ready for a message: creates it, forks it from its parent, or rolls it over if it is stale. */

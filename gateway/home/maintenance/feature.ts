@@ -4,7 +4,7 @@ import { cleanUpAfterWrites } from "./automatic.ts";
 import type { MaintenanceService } from "./service.ts";
 
 /** Most commands never clean up, so the work itself loads on first use. */
-export function createMaintenance(core: Core): Feature {
+export function createMaintenance(core: Core): Feature<keyof typeof maintenanceMethods> {
   const openedAt = core.now();
   let service: Promise<MaintenanceService> | undefined;
   function load(): Promise<MaintenanceService> {
@@ -15,7 +15,7 @@ export function createMaintenance(core: Core): Feature {
   return {
     handlers: Object.fromEntries(
       names.map((name) => [name, async (params: never) => (await load()).handlers[name](params)]),
-    ),
+    ) as MaintenanceService["handlers"],
     close: cleanUpAfterWrites(core, async (request) => (await load()).runAutomatically(request)),
   };
 }

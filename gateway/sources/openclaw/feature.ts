@@ -14,6 +14,8 @@ import { listJobs } from "./routes/jobs.ts";
 import { sessionRoutes } from "./routes/sessions.ts";
 import type { OpenClawSources } from "./sources.ts";
 
+type OwnMethod = "openclaw.deleted" | "openclaw.jobs" | "openclaw.continue" | "sources.continue";
+
 interface OpenClawParts {
   sources: OpenClawSources;
   ruleService: RuleService;
@@ -25,7 +27,10 @@ interface OpenClawParts {
 }
 
 /** OpenClaw's own methods, and its way of acting: through its gateway. */
-export function createOpenClaw(core: Core, parts: OpenClawParts): { handlers: Partial<Handlers>; actor: Actor } {
+export function createOpenClaw(
+  core: Core,
+  parts: OpenClawParts,
+): { handlers: Pick<Handlers, OwnMethod>; actor: Actor } {
   const { sources, chats, receipts, ruleService, statusNow } = parts;
   const chat = chatRoutes(core, sources, chats, receipts);
   const routes = {

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { searchMethods } from "../../contract/search.ts";
 import type { Feature, ReadOnlyCore } from "../../core.ts";
 import type { AgentTool } from "../../home/agent/tools/tool.ts";
 import { homeId } from "../../host/user-folders.ts";
@@ -10,7 +11,7 @@ import { SearchThread } from "./thread.ts";
 /** Raise it with any change to the tables, or to how text becomes words. */
 const INDEX_VERSION = 3;
 
-export interface Search extends Feature {
+export interface Search extends Feature<keyof typeof searchMethods> {
   historyTool(key: string): AgentTool;
 }
 
