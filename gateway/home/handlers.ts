@@ -6,7 +6,9 @@ import { ACTIONS, type HomeProblem, type HomeStatus, type homeMethods, type Unav
 import type { HandlersOf } from "../contract/method.ts";
 import type { Core } from "../core.ts";
 
-export function homeHandlers(core: Core): HandlersOf<typeof homeMethods> {
+type HomeCore = Pick<Core, "home" | "config" | "events" | "activities" | "sessions" | "trust" | "ownership">;
+
+export function homeHandlers(core: HomeCore): HandlersOf<typeof homeMethods> {
   const { config, ownership, trust, activities, events } = core;
   const oneAtATime = pLimit(1);
   return {
@@ -27,7 +29,12 @@ export function homeHandlers(core: Core): HandlersOf<typeof homeMethods> {
 }
 
 /** The home as it stands when we write it ourselves, or nobody does. */
-async function statusOf({ home, config, ownership, sessions }: Core): Promise<HomeStatus> {
+async function statusOf({
+  home,
+  config,
+  ownership,
+  sessions,
+}: Pick<Core, "home" | "config" | "sessions" | "ownership">): Promise<HomeStatus> {
   const configProblem = config.problem();
   const problems: HomeProblem[] = configProblem
     ? [{ kind: "config", message: configProblem, path: config.paths().find((path) => configProblem.includes(path)) }]

@@ -14,7 +14,13 @@ const RECENT_TRANSCRIPTS = 12;
 const MAX_ON_SCREEN = 256;
 
 /** Turns other programs' changes to the home into events. It never watches a whole sessions folder, which may be huge. */
-export function watchHome({ config, sessions, ownership, events, log }: Core): Feature<"home.watch"> {
+export function watchHome({
+  config,
+  sessions,
+  ownership,
+  events,
+  log,
+}: Pick<Core, "config" | "log" | "events" | "sessions" | "ownership">): Feature<"home.watch"> {
   let stop: (() => Promise<void>) | undefined;
   const opened = new LRUCache<string, string>({ max: RECENT_TRANSCRIPTS });
   const keysOnScreen = new LRUCache<string, true>({ max: MAX_ON_SCREEN, ttl: WATCH_LASTS_MS });

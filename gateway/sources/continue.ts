@@ -15,10 +15,15 @@ import { TRANSCRIPT_VERSION } from "./session-format/stored-entry.ts";
 
 const MAX_NAME_CHARS = 40;
 
+type ContinueCore = Pick<
+  Core,
+  "home" | "env" | "folders" | "now" | "config" | "sessions" | "listing" | "meter" | "models" | "ownership" | "writer"
+>;
+
 export type OpenHome = (options: GatewayOptions) => Promise<OwnGateway>;
 
 /** Copies a session of any source into Tidemark's own home. */
-export function continueInOwnHome(core: Core, open: OpenHome): Handlers["openclaw.continue"] {
+export function continueInOwnHome(core: ContinueCore, open: OpenHome): Handlers["openclaw.continue"] {
   const { sessions, listing, env } = core;
   return async ({ newKey, ...address }) => {
     const home = ownHome(env);
@@ -50,7 +55,11 @@ interface Copy {
 type Importer = Pick<Handlers, "sessions.import" | "sessions.patch">;
 
 /** Hands it to the gateway of Tidemark's own home, which may be running in another process. */
-export async function handToOwnHome(core: Core, open: OpenHome, copy: Copy): Promise<{ home: string; key: string }> {
+export async function handToOwnHome(
+  core: Pick<Core, "env" | "folders" | "now">,
+  open: OpenHome,
+  copy: Copy,
+): Promise<{ home: string; key: string }> {
   const { env, now } = core;
   const home = ownHome(env);
   const { joinHome } = await import("../server/join-home.ts");
@@ -67,7 +76,7 @@ export async function handToOwnHome(core: Core, open: OpenHome, copy: Copy): Pro
 }
 
 /** Returns the new session's key. */
-export async function importText({ folders }: Core, target: Importer, copy: Copy): Promise<string> {
+export async function importText({ folders }: Pick<Core, "folders">, target: Importer, copy: Copy): Promise<string> {
   await makeFolder(folders.cache);
   const folder = await mkdtemp(join(folders.cache, "copy-"));
   try {

@@ -4,7 +4,7 @@ import pLimit from "p-limit";
 import type { chatMethods, TurnOutcome, TurnReceipt } from "../../contract/chat.ts";
 import { toWireError } from "../../contract/errors.ts";
 import type { HandlersOf } from "../../contract/method.ts";
-import type { Core, Feature } from "../../core.ts";
+import type { Feature } from "../../core.ts";
 import { COMMANDS, parseCommand } from "./commands/commands.ts";
 import { Chats, readChatStatus } from "./queue/chats.ts";
 import { Inbox } from "./queue/inbox.ts";
@@ -12,7 +12,7 @@ import { acknowledge, type QueuedMessage, type Submission, submit, type Work, wi
 import { Receipts } from "./queue/receipts.ts";
 import { noRejections, type Rejections } from "./turn/prompt.ts";
 import { answerMessage, type TurnInput, writeInboxMessage } from "./turn/run.ts";
-import type { AgentParts, TurnRequest } from "./turn/turn.ts";
+import type { AgentCore, AgentParts, TurnRequest } from "./turn/turn.ts";
 
 const REMEMBERED_SESSIONS = 500;
 
@@ -22,7 +22,7 @@ type KeyRequest = Parameters<AgentParts["lifecycle"]["keyFor"]>[0];
 
 type Address = Pick<QueuedMessage, "key" | "status">;
 
-export function createAgent(core: Core, others: Pick<AgentParts, "compaction" | "lifecycle" | "search">): Agent {
+export function createAgent(core: AgentCore, others: Pick<AgentParts, "compaction" | "lifecycle" | "search">): Agent {
   const chats = new Chats(core.events);
   const inbox = new Inbox(core);
   const receipts = new Receipts(core, chats);

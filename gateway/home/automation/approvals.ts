@@ -10,11 +10,11 @@ import { asArray } from "../../shared/json.ts";
  * someone else's, starts nothing by being opened.
  */
 export class Approvals {
-  readonly #core: Core;
+  readonly #core: Pick<Core, "home" | "events" | "trust">;
   readonly #path: string;
   readonly #queue = pLimit(1);
 
-  constructor(core: Core) {
+  constructor(core: Pick<Core, "home" | "folders" | "events" | "trust">) {
     this.#core = core;
     this.#path = join(core.folders.config, "schedules", `${homeId(core.home)}.json`);
   }

@@ -1,6 +1,6 @@
 import type { automationMethods } from "../../contract/automation.ts";
 import { toWireError } from "../../contract/errors.ts";
-import type { Core, Feature } from "../../core.ts";
+import type { Feature } from "../../core.ts";
 import type { Agent } from "../agent/feature.ts";
 import type { Lifecycle } from "../lifecycle/feature.ts";
 import { Approvals } from "./approvals.ts";
@@ -9,7 +9,7 @@ import { RunHistory } from "./history.ts";
 import { JobFile } from "./jobs.ts";
 import { Runner } from "./runner.ts";
 import { Scheduler } from "./scheduler.ts";
-import type { TaskParts } from "./tasks.ts";
+import type { AutomationCore, TaskParts } from "./tasks.ts";
 import { Webhook } from "./webhook.ts";
 import { webhookRoutes } from "./webhook-routes.ts";
 
@@ -17,7 +17,7 @@ import { webhookRoutes } from "./webhook-routes.ts";
 const TICK_MS = 1000;
 
 export function createAutomation(
-  core: Core,
+  core: AutomationCore,
   { agent, lifecycle }: { agent: Agent; lifecycle: Lifecycle },
 ): Feature<keyof typeof automationMethods> {
   const approvals = new Approvals(core);

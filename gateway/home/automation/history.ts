@@ -13,13 +13,15 @@ const SCHEMA = `
   );
   CREATE INDEX IF NOT EXISTS runs_by_task ON runs (task, id);`;
 
+type RunHistoryCore = Pick<Core, "now" | "config" | "events" | "ownership">;
+
 /** Each task's runs, in `tidemark/cron/runs.sqlite`. It is open only while it is used. */
 export class RunHistory {
-  readonly #core: Core;
+  readonly #core: RunHistoryCore;
   readonly #path: string;
   readonly #running = new Set<number>();
 
-  constructor(core: Core) {
+  constructor(core: RunHistoryCore) {
     this.#core = core;
     this.#path = join(core.ownership.folder, "cron", "runs.sqlite");
   }

@@ -10,7 +10,11 @@ export function earlierRunKey(jobKey: string, sessionId: string): string {
  * Gives an isolated job's key a fresh row, and moves the last run's aside in the same write. If that was archived, it
  * stays so there. Call it in the session's queue.
  */
-export async function startFreshRun({ sessions, writer, now }: Core, key: string, name: string): Promise<void> {
+export async function startFreshRun(
+  { sessions, writer, now }: Pick<Core, "now" | "sessions" | "writer">,
+  key: string,
+  name: string,
+): Promise<void> {
   const last = await sessions.find(key);
   if (!last) {
     await writer.create(key, {}, { displayName: name });

@@ -21,12 +21,12 @@ export type CronJob = z.output<typeof storedJob>;
 
 /** `tidemark/cron/jobs.json`. A file that cannot be read is reported, and never overwritten. */
 export class JobFile {
-  readonly #core: Core;
+  readonly #core: Pick<Core, "events" | "ownership">;
   readonly #path: string;
   readonly #queue = pLimit(1);
   #loaded?: { stamp: string; content: z.output<typeof jobsFile> };
 
-  constructor(core: Core) {
+  constructor(core: Pick<Core, "events" | "ownership">) {
     this.#core = core;
     this.#path = join(core.ownership.folder, "cron", "jobs.json");
   }

@@ -18,15 +18,17 @@ const STATUS_OF_TURN = {
   failed: "failed",
 } as const;
 
+type RunnerCore = Pick<Core, "now" | "closing" | "log" | "sessions">;
+
 /** Runs tasks and records how each run went. */
 export class Runner {
-  readonly #core: Core;
+  readonly #core: RunnerCore;
   readonly #history: RunHistory;
   readonly #limit = pLimit(MAX_AT_ONCE);
   readonly #active = new Set<string>();
   readonly #pending = new Set<Promise<unknown>>();
 
-  constructor(core: Core, history: RunHistory) {
+  constructor(core: RunnerCore, history: RunHistory) {
     this.#core = core;
     this.#history = history;
   }

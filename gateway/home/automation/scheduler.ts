@@ -8,7 +8,7 @@ import { Timetable } from "./timetable.ts";
 /** Decides what is due, and starts it. */
 export class Scheduler {
   readonly #parts: TaskParts;
-  readonly #core: Core;
+  readonly #core: Pick<Core, "now" | "config" | "log" | "ownership">;
   readonly #jobs: JobFile;
   readonly #runner: Runner;
   readonly #timetable = new Timetable();

@@ -12,8 +12,25 @@ import type { CronJob } from "./jobs.ts";
 const SHORTEST_HEARTBEAT_MS = 60_000;
 const HEARTBEAT_PROMPT = `Do what HEARTBEAT.md in the workspace lists, if there is such a file. Take up nothing else from earlier in the conversation. If nothing needs the user's attention, reply ${SILENT_TOKEN}.`;
 
+export type AutomationCore = Pick<
+  Core,
+  | "home"
+  | "folders"
+  | "now"
+  | "resident"
+  | "closing"
+  | "config"
+  | "log"
+  | "events"
+  | "sessions"
+  | "trust"
+  | "ownership"
+  | "writer"
+  | "queues"
+>;
+
 export interface TaskParts {
-  core: Core;
+  core: AutomationCore;
   lifecycle: Lifecycle;
   approvals: Approvals;
   runTurn: Agent["runTurn"];

@@ -3,25 +3,25 @@ import type { AddressInfo } from "node:net";
 import pLimit from "p-limit";
 import type { WebhookView } from "../../contract/automation.ts";
 import { messageOf } from "../../contract/errors.ts";
-import type { Core } from "../../core.ts";
 import { hasCode } from "../../files/errors.ts";
 import { readSecret } from "../../models/credentials.ts";
 import { MIN_TOKEN_LENGTH } from "../../server/same-secret.ts";
 import type { Approvals } from "./approvals.ts";
+import type { AutomationCore } from "./tasks.ts";
 import { type Route, WEBHOOK_ID } from "./webhook-routes.ts";
 
 const DEFAULT_PORT = 18_795;
 
 /** Keeps the webhook's server in step with the settings. */
 export class Webhook {
-  readonly #core: Core;
+  readonly #core: AutomationCore;
   readonly #approvals: Approvals;
   readonly #routes: Map<string, Route>;
   readonly #queue = pLimit(1);
   #open: { server: Server; port: number; token: string } | undefined;
   #view: WebhookView = { id: WEBHOOK_ID, enabled: false, needsApproval: false };
 
-  constructor(core: Core, approvals: Approvals, routes: Map<string, Route>) {
+  constructor(core: AutomationCore, approvals: Approvals, routes: Map<string, Route>) {
     this.#core = core;
     this.#approvals = approvals;
     this.#routes = routes;

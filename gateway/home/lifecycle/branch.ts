@@ -2,13 +2,13 @@ import { findCompaction } from "../../compaction/history/origin.ts";
 import { undoCompaction } from "../../compaction/history/undo.ts";
 import { GatewayError } from "../../contract/errors.ts";
 import { knownLeafId, type Tree, type TreeNode } from "../../conversation/tree.ts";
-import type { Core } from "../../core.ts";
 import type { OpenedTranscript } from "../../sessions/directory.ts";
 import type { Session } from "../../sessions/sources.ts";
 import type { NewEntry } from "../../sources/session-format/stored-entry.ts";
 import { findCompactionAfterCopy } from "../../views/context/rotations.ts";
 import { estimatedUsage } from "../store/row.ts";
 import { summariseBranch } from "./branch-summary.ts";
+import type { LifecycleCore } from "./feature.ts";
 import { checkFreshness, isDue } from "./freshness.ts";
 
 /** "before" leaves the entry itself behind, as editing a message does. */
@@ -27,7 +27,7 @@ interface Move {
 }
 
 /** Moves the leaf. Nothing is removed: the branch that is left stays in the tree. */
-export async function branchSession(core: Core, key: string, point: BranchPoint): Promise<Branched> {
+export async function branchSession(core: LifecycleCore, key: string, point: BranchPoint): Promise<Branched> {
   const { transcript: before } = await core.sessions.open({ key });
   const move = await before.query((tree) => planMove(tree, point));
   const { fromId, left } = move;
@@ -60,7 +60,7 @@ export async function branchSession(core: Core, key: string, point: BranchPoint)
 }
 
 /** Going on from a successor's copy of the kept tail would lose both the summary and what it replaced. */
-async function leaveCopiedTail(core: Core, key: string, entryId: string): Promise<OpenedTranscript> {
+async function leaveCopiedTail(core: LifecycleCore, key: string, entryId: string): Promise<OpenedTranscript> {
   const opened = await core.sessions.open({ key });
   const compaction = await findCompactionAfterCopy(opened.transcript, entryId);
   if (!compaction) return opened;

@@ -15,6 +15,25 @@ import { type Prepared, type PrepareOptions, prepareSession } from "./prepare.ts
 import { continueTranscript, resetSession } from "./reset.ts";
 import { routeOrigin } from "./routing.ts";
 
+export type LifecycleCore = Pick<
+  Core,
+  | "home"
+  | "env"
+  | "now"
+  | "closing"
+  | "config"
+  | "log"
+  | "events"
+  | "sessions"
+  | "listing"
+  | "meter"
+  | "contexts"
+  | "models"
+  | "ownership"
+  | "writer"
+  | "queues"
+>;
+
 /** The caller of an `InQueue` method must be in the queue of the key that `keyFor` gave. */
 export interface Lifecycle extends Feature<keyof typeof lifecycleMethods> {
   /** The key named, else the origin's, else the main session's, spelt as queues and events spell it. Writes nothing. */
@@ -29,7 +48,7 @@ export interface Lifecycle extends Feature<keyof typeof lifecycleMethods> {
 }
 
 export function createLifecycle(
-  core: Core,
+  core: LifecycleCore,
   parts: { compaction: CompactionFeature; ruleService: RuleService },
 ): Lifecycle {
   const { ruleService } = parts;

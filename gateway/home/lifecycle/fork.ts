@@ -12,11 +12,12 @@ import { previewOf } from "../../text.ts";
 import { findTranscriptAt } from "../../views/context/rotations.ts";
 import { forkFields } from "../store/carry-over.ts";
 import { estimatedUsage, type SessionRow } from "../store/row.ts";
+import type { LifecycleCore } from "./feature.ts";
 
 const MAX_INHERITED_TOKENS = 100_000;
 
 /** A new session that holds one whole branch of a transcript. */
-export async function forkSession(core: Core, address: TranscriptAddress, entryId?: string): Promise<Session> {
+export async function forkSession(core: LifecycleCore, address: TranscriptAddress, entryId?: string): Promise<Session> {
   const { session, transcript: opened } = await core.sessions.open(address);
   const transcript = await findTranscriptAt(core.sessions, session, opened, entryId);
   const tree = await transcript.whole();
@@ -36,7 +37,12 @@ export async function forkSession(core: Core, address: TranscriptAddress, entryI
  * A thread or a sub-agent starts with its parent's context, or with none if that is too large. What was compacted
  * away is not copied: the parent's transcript is on the child's timeline.
  */
-export async function startChild(core: Core, key: string, parent: Session, own: Partial<SessionRow>): Promise<Session> {
+export async function startChild(
+  core: LifecycleCore,
+  key: string,
+  parent: Session,
+  own: Partial<SessionRow>,
+): Promise<Session> {
   const fields = { ...forkFields(parent.row), parentSessionKey: parent.key, ...own };
   const transcript = core.sessions.transcriptOf(parent);
   const { tokens, messages, model } = await core.meter.measure(transcript);
@@ -57,7 +63,7 @@ export async function startChild(core: Core, key: string, parent: Session, own: 
 }
 
 function createFork(
-  core: Core,
+  core: Pick<Core, "writer">,
   key: string,
   transcript: Transcript,
   nodes: TreeNode[],

@@ -46,7 +46,11 @@ export function nextReset(
   return resets.sort((a, b) => a.at - b.at)[0];
 }
 
-export async function checkFreshness(core: Core, session: Session, via?: string): Promise<Freshness> {
+export async function checkFreshness(
+  core: Pick<Core, "config" | "sessions">,
+  session: Session,
+  via?: string,
+): Promise<Freshness> {
   const { key, row } = session;
   const policy = resetPolicyFor(core.config.forBrowsing(), key, row, via);
   const startedAt = timeIn(row.sessionStartedAt) ?? (await core.sessions.transcriptOf(session).header())?.time;

@@ -10,7 +10,10 @@ import { hasMessages } from "./prepare.ts";
 
 const MAX_FORKS = 20;
 
-export async function readSessionLineage(core: Core, key: string): Promise<SessionLineage> {
+export async function readSessionLineage(
+  core: Pick<Core, "config" | "sessions" | "listing">,
+  key: string,
+): Promise<SessionLineage> {
   const session = await core.sessions.get(key);
   const { policy, next } = await checkFreshness(core, session);
   const rollsOver =
@@ -36,7 +39,7 @@ export async function findRelatives(
 
 /** Passes over transcripts that were reset before anything was said in them. */
 export async function findPreviousConversation(
-  { sessions }: Core,
+  { sessions }: Pick<Core, "sessions">,
   key: string,
   transcriptId: string,
 ): Promise<string | undefined> {

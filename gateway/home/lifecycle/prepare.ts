@@ -1,11 +1,11 @@
 import type { MessageOrigin } from "../../contract/chat.ts";
 import type { NextReset } from "../../contract/lifecycle.ts";
-import type { Core } from "../../core.ts";
 import type { RuleService } from "../../rules/service.ts";
 import type { Session } from "../../sessions/sources.ts";
 import type { Transcript } from "../../sources/reader/transcript.ts";
 import type { SessionRow } from "../store/row.ts";
 import { requireOpen } from "../store/writer.ts";
+import type { LifecycleCore } from "./feature.ts";
 import { startChild } from "./fork.ts";
 import { checkFreshness, isDue } from "./freshness.ts";
 import { resetSession } from "./reset.ts";
@@ -30,7 +30,7 @@ export interface Prepared {
 }
 
 export async function prepareSession(
-  core: Core,
+  core: LifecycleCore,
   ruleService: RuleService,
   key: string,
   arrival: PrepareOptions,
@@ -64,7 +64,7 @@ export function hasMessages(transcript: Transcript): Promise<boolean> {
 }
 
 async function createSession(
-  core: Core,
+  core: LifecycleCore,
   ruleService: RuleService,
   key: string,
   arrival: PrepareOptions,

@@ -15,9 +15,10 @@ import { resetFields } from "../store/carry-over.ts";
 import { archivedName, isSessionId, parseTranscriptName, transcriptName } from "../store/file-names.ts";
 import { estimatedUsage, type SessionRow } from "../store/row.ts";
 import { requireOpen, type TranscriptSeed } from "../store/writer.ts";
+import type { LifecycleCore } from "./feature.ts";
 
 export function resetSession(
-  core: Core,
+  core: LifecycleCore,
   session: Session,
   resetReason: ResetReason,
   carried: NewEntry[] = [],
@@ -26,7 +27,7 @@ export function resetSession(
 }
 
 /** Goes on from a copy, so the timeline stays in order and a transcript shared with a fork is never written. */
-export async function continueTranscript(core: Core, key: string, transcriptId: string): Promise<Session> {
+export async function continueTranscript(core: LifecycleCore, key: string, transcriptId: string): Promise<Session> {
   const { session, transcript, current } = await core.sessions.open({ key, transcriptId });
   if (current) throw new GatewayError("nothing-to-do", "That is already the current conversation.");
   const seed = { resetReason: "continue", parentSession: transcript.source.location, entries: linesToCopy(transcript) };
@@ -39,7 +40,7 @@ export async function continueTranscript(core: Core, key: string, transcriptId: 
 
 /** New file, then the row, then the old file's name: after a crash at any point, the row and the timeline are whole. */
 async function replaceTranscript(
-  core: Core,
+  core: LifecycleCore,
   session: Session,
   seed: TranscriptSeed,
   fields: Partial<SessionRow> = {},
@@ -77,7 +78,7 @@ async function replaceTranscript(
 }
 
 /** A session that is known by its first request would otherwise lose its name with its transcript. */
-async function lastingTitle(core: Core, session: Session): Promise<Partial<SessionRow>> {
+async function lastingTitle(core: Pick<Core, "sessions">, session: Session): Promise<Partial<SessionRow>> {
   if (storedTitle(session.row, parseKey(session.key))) return {};
   const displayName = await firstRequest(core.sessions.transcriptOf(session).source, core.sessions.audienceOf(session));
   return displayName ? { displayName } : {};

@@ -12,7 +12,11 @@ const HANDOFF = "tidemark:handoff";
 type HomeHandlers = Pick<Handlers, "home.status" | "sessions.import" | "sessions.patch">;
 
 /** Starts a session from a brief. Its rules are kept, since the user did not type them there and they would not be found. */
-export function startFromHandoff(core: Core, own: HomeHandlers, open: OpenHome): Handlers["handoff.start"] {
+export function startFromHandoff(
+  core: Pick<Core, "home" | "env" | "folders" | "now">,
+  own: HomeHandlers,
+  open: OpenHome,
+): Handlers["handoff.start"] {
   return async ({ text, title }) => {
     const items = readEdits([], "", text, 0).items.filter(({ kind }) => kind === "rule");
     // Of two that conflict the later holds, so their times must keep their order.

@@ -106,7 +106,11 @@ export async function applyRemovals(
   return applied;
 }
 
-async function draftOf(core: Core, survey: StoreSnapshot, removal: PlannedRemoval): Promise<Omit<TrashEntry, "id">> {
+async function draftOf(
+  core: Pick<Core, "home" | "now" | "listing">,
+  survey: StoreSnapshot,
+  removal: PlannedRemoval,
+): Promise<Omit<TrashEntry, "id">> {
   const { agent, inventory, sessions } = survey;
   const { storeKey, rule, reason } = removal;
   const files = removal.files.map(({ name }) => name);

@@ -8,6 +8,7 @@ import { DAY } from "../../shared/units.ts";
 import type { CleanupRequest } from "./cleanup.ts";
 import { listRemovalCandidates, planRows } from "./plan-rows.ts";
 import { resolvePolicy } from "./policy.ts";
+import type { MaintenanceCore } from "./stores.ts";
 
 /** Writes that come this close together share one check. */
 const GATHER_MS = 2000;
@@ -16,19 +17,23 @@ const FILE_CHECK_MS = 10 * 60_000;
 
 export type AutomaticRun = (request: Pick<CleanupRequest, "afterWrites" | "activeKey">) => Promise<unknown>;
 
-export function isAutomatic(core: Core): boolean {
+export function isAutomatic(core: Pick<Core, "config" | "ownership">): boolean {
   const { config } = core;
   return !config.problem("session") && isAutomaticWith(core, config.get(), config.layers().overlay);
 }
 
 /** In another program's home, only the user's own file can switch this on. */
-export function isAutomaticWith({ ownership }: Core, { session }: Config, overlay: RawConfig): boolean {
+export function isAutomaticWith(
+  { ownership }: Pick<Core, "ownership">,
+  { session }: Config,
+  overlay: RawConfig,
+): boolean {
   if (session.maintenance.mode !== "enforce") return false;
   return ownership.created() || asRecord(asRecord(overlay.session).maintenance).mode !== undefined;
 }
 
 /** Cleans up after our own writes, never after a read. Returns the function that stops it, after any check still owed. */
-export function cleanUpAfterWrites(core: Core, run: AutomaticRun): () => Promise<void> {
+export function cleanUpAfterWrites(core: MaintenanceCore, run: AutomaticRun): () => Promise<void> {
   const touched = new Map<string, number>();
   let activeKey: string | undefined;
   let timer: NodeJS.Timeout | undefined;

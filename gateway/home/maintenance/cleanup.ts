@@ -69,7 +69,7 @@ export async function planHome(
 
 /** The plan as the user sees it. */
 export async function describePlan(
-  core: Core,
+  core: Pick<Core, "listing">,
   { policy, stores, notes }: HomePlan,
   run: Pick<CleanupReport, "mode" | "dryRun">,
 ): Promise<Cleanup> {
@@ -111,7 +111,10 @@ export function applyPlan(parts: MaintenanceParts, { policy, stores, notes }: Ho
 }
 
 /** Whether we are working on a session, or another program holds its transcript's lock. */
-export function runningTest(core: Core, { agent, inventory, sessions }: StoreSnapshot): (storeKey: string) => boolean {
+export function runningTest(
+  core: Pick<Core, "env" | "config" | "queues">,
+  { agent, inventory, sessions }: StoreSnapshot,
+): (storeKey: string) => boolean {
   const { staleMs } = writeLockSettings(core.config.get(), core.env);
   return (storeKey) => {
     const lock = `${inventory.holdings.get(storeKey)?.current}.lock`;
@@ -120,7 +123,11 @@ export function runningTest(core: Core, { agent, inventory, sessions }: StoreSna
   };
 }
 
-async function itemsOf(core: Core, { agent, sessions }: StoreSnapshot, plan: StorePlan): Promise<CleanupItem[]> {
+async function itemsOf(
+  core: Pick<Core, "listing">,
+  { agent, sessions }: StoreSnapshot,
+  plan: StorePlan,
+): Promise<CleanupItem[]> {
   const { agentId } = agent;
   const items: CleanupItem[] = [];
   for (const { storeKey, rule, reason, files } of plan.removals) {

@@ -81,7 +81,10 @@ export async function deleteAgent(parts: MaintenanceParts, wanted: string): Prom
   };
 }
 
-async function unlistAgent(core: Core, agentId: string): Promise<string[]> {
+async function unlistAgent(
+  core: Pick<Core, "now" | "config" | "events" | "ownership">,
+  agentId: string,
+): Promise<string[]> {
   const isIt = (listed: unknown): boolean => String(asRecord(listed).id).toLowerCase() === agentId;
   const { base, overlay } = core.config.layers();
   const notes: string[] = [];

@@ -3,7 +3,6 @@ import type { RawConfig } from "../../config/config-file.ts";
 import { withValue } from "../../config/settings.ts";
 import { messageOf } from "../../contract/errors.ts";
 import type { Diagnosis, Finding } from "../../contract/maintenance.ts";
-import type { Core } from "../../core.ts";
 import { inspectLock, reclaimLock } from "../../files/lock.ts";
 import { asRecord } from "../../shared/json.ts";
 import type { FileSessions } from "../../sources/openclaw/file-sessions.ts";
@@ -14,7 +13,7 @@ import { editOverlay } from "./overlay.ts";
 import { LEFTOVER } from "./plan.ts";
 import { LEFTOVER_MS } from "./policy.ts";
 import { restoreEntry, sortTrash } from "./restore.ts";
-import { fileAgents, type MaintenanceParts, type StoreSnapshot, surveyStore } from "./stores.ts";
+import { fileAgents, type MaintenanceCore, type MaintenanceParts, type StoreSnapshot, surveyStore } from "./stores.ts";
 
 const LEGACY_KEYS = [
   ["session", "maintenance", "rotateBytes"],
@@ -53,7 +52,7 @@ export async function diagnose(parts: MaintenanceParts, fixing: boolean): Promis
   return { ok: findings.every(({ severity, fixed }) => fixed || severity === "note"), sessionCount, findings };
 }
 
-function checkConfig(core: Core): Symptom[] {
+function checkConfig(core: MaintenanceCore): Symptom[] {
   const { config, env } = core;
   const messages = config.problem()?.split("\n") ?? [];
   try {

@@ -1,10 +1,11 @@
 import { maintenanceMethods } from "../../contract/maintenance.ts";
-import type { Core, Feature } from "../../core.ts";
+import type { Feature } from "../../core.ts";
 import { cleanUpAfterWrites } from "./automatic.ts";
 import type { MaintenanceService } from "./service.ts";
+import type { MaintenanceCore } from "./stores.ts";
 
 /** Most commands never clean up, so the work itself loads on first use. */
-export function createMaintenance(core: Core): Feature<keyof typeof maintenanceMethods> {
+export function createMaintenance(core: MaintenanceCore): Feature<keyof typeof maintenanceMethods> {
   const openedAt = core.now();
   let service: Promise<MaintenanceService> | undefined;
   function load(): Promise<MaintenanceService> {

@@ -6,7 +6,10 @@ import { replaceFile } from "../../files/durable.ts";
 import { archivedName } from "../store/file-names.ts";
 
 /** Rewrites `tidemark.json`. That drops its comments too, so a copy is kept; returns where. */
-export async function editOverlay(core: Core, edit: (overlay: RawConfig) => RawConfig): Promise<string> {
+export async function editOverlay(
+  core: Pick<Core, "now" | "config" | "events" | "ownership">,
+  edit: (overlay: RawConfig) => RawConfig,
+): Promise<string> {
   const { config, ownership, events, now } = core;
   await ownership.claim();
   const copy = join(ownership.folder, archivedName("tidemark.json", "bak", now()));

@@ -105,7 +105,7 @@ async function namesToRestore(
 }
 
 function restoreRow(
-  { now }: Core,
+  { now }: Pick<Core, "now">,
   draft: StoreDraft,
   { rule, deletedAt, agentId, title }: TrashEntry,
   { key, storeKey, row }: NonNullable<TrashEntry["session"]>,

@@ -4,7 +4,6 @@ import pLimit from "p-limit";
 import { GatewayError } from "../../contract/errors.ts";
 import type { maintenanceMethods, TrashItem } from "../../contract/maintenance.ts";
 import type { HandlersOf } from "../../contract/method.ts";
-import type { Core } from "../../core.ts";
 import { isDiskFull } from "../../files/errors.ts";
 import { isAutomated, parseKey } from "../../sessions/keys.ts";
 import { type AutomaticRun, isAutomatic } from "./automatic.ts";
@@ -17,6 +16,7 @@ import { expiryOf } from "./plan.ts";
 import { resolvePolicy } from "./policy.ts";
 import { sumBytes } from "./removals.ts";
 import { findInTrash, listTrash, restoreEntry } from "./restore.ts";
+import type { MaintenanceCore } from "./stores.ts";
 import { Trash, type TrashEntry } from "./trash.ts";
 import { measureUsage } from "./usage.ts";
 
@@ -27,7 +27,7 @@ export interface MaintenanceService {
   runAutomatically: AutomaticRun;
 }
 
-export function createService(core: Core, openedAt: number): MaintenanceService {
+export function createService(core: MaintenanceCore, openedAt: number): MaintenanceService {
   const trash = new Trash(core.ownership.folder, () => core.events.emit({ type: "trash.changed" }));
   const parts = { core, trash };
   const oneAtATime = pLimit(1);

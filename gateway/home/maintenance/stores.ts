@@ -6,8 +6,26 @@ import type { FileSessions } from "../../sources/openclaw/file-sessions.ts";
 import { type Inventory, takeInventory } from "./inventory.ts";
 import type { Trash, TrashEntry } from "./trash.ts";
 
+export type MaintenanceCore = Pick<
+  Core,
+  | "home"
+  | "env"
+  | "now"
+  | "resident"
+  | "config"
+  | "log"
+  | "events"
+  | "activities"
+  | "sessions"
+  | "listing"
+  | "ownership"
+  | "files"
+  | "writer"
+  | "queues"
+>;
+
 export interface MaintenanceParts {
-  core: Core;
+  core: MaintenanceCore;
   trash: Trash;
 }
 
@@ -20,7 +38,7 @@ export interface StoreSnapshot {
 }
 
 /** The agents whose sessions are files. Those in OpenClaw's database are never maintained, nor are the files beside it. */
-export async function fileAgents({ sessions, files }: Core): Promise<FileSessions[]> {
+export async function fileAgents({ sessions, files }: Pick<Core, "sessions" | "files">): Promise<FileSessions[]> {
   const ids = new Set(
     (await sessions.agents()).flatMap(({ capabilities, agentId }) => (capabilities.writable ? [agentId] : [])),
   );
@@ -28,33 +46,36 @@ export async function fileAgents({ sessions, files }: Core): Promise<FileSession
 }
 
 /** Refuses, with the reason, an agent whose store is not ours to write. */
-export async function writableAgent(core: Core, agentId: string): Promise<FileSessions> {
+export async function writableAgent(
+  core: Pick<Core, "sessions" | "files" | "writer">,
+  agentId: string,
+): Promise<FileSessions> {
   await core.writer.storeOf(agentId);
   return (await fileAgents(core)).find((agent) => agent.agentId === agentId) ?? core.files.agent(agentId);
 }
 
-export async function requireAgent({ sessions }: Core, wanted: string): Promise<string> {
+export async function requireAgent({ sessions }: Pick<Core, "sessions">, wanted: string): Promise<string> {
   const ids = (await sessions.agents()).map(({ agentId }) => agentId);
   const agentId = wanted.trim().toLowerCase();
   if (ids.includes(agentId)) return agentId;
   throw new GatewayError("not-found", `There is no agent ${wanted}. This data folder has: ${ids.join(", ")}.`);
 }
 
-export async function surveyStore(core: Core, agent: FileSessions): Promise<StoreSnapshot> {
+export async function surveyStore(core: Pick<Core, "sessions" | "files">, agent: FileSessions): Promise<StoreSnapshot> {
   const inventory = await takeInventory(agent, await core.files.agents());
   const sessions = await core.sessions.sessionsOf(agent);
   return { agent, inventory, sessions: new Map(sessions.map((session) => [session.storeKey, session])) };
 }
 
 /** A store inside the home goes by its agent alone, so that the Trash of a moved home still finds it. */
-export function findExternalPath({ home }: Core, { path }: FileSessions): string | undefined {
+export function findExternalPath({ home }: Pick<Core, "home">, { path }: FileSessions): string | undefined {
   return isInside(home, path) ? undefined : path;
 }
 
-export function isFrom(core: Core, agent: FileSessions, entry: TrashEntry): boolean {
+export function isFrom(core: Pick<Core, "home">, agent: FileSessions, entry: TrashEntry): boolean {
   return entry.agentId === agent.agentId && entry.storePath === findExternalPath(core, agent);
 }
 
-export async function readTitle({ listing }: Core, session: Session): Promise<string> {
+export async function readTitle({ listing }: Pick<Core, "listing">, session: Session): Promise<string> {
   return (await listing.summaryOf(session)).title;
 }

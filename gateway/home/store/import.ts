@@ -7,9 +7,11 @@ import { linesToCopy } from "../../sources/reader/copy.ts";
 import type { Transcript } from "../../sources/reader/transcript.ts";
 import { estimatedUsage } from "./row.ts";
 
+type ImportCore = Pick<Core, "home" | "now" | "config" | "meter" | "models" | "ownership" | "writer">;
+
 /** Copies a transcript of any version, from any source, into the home as a new session. */
 export async function importTranscript(
-  core: Core,
+  core: ImportCore,
   transcript: Transcript,
   key: string,
   label?: string,
@@ -37,7 +39,7 @@ export async function importTranscript(
 }
 
 /** A key that no session has yet, made from a file's name. */
-export async function keyForFile({ sessions }: Core, file: string): Promise<string> {
+export async function keyForFile({ sessions }: Pick<Core, "sessions">, file: string): Promise<string> {
   const name =
     basename(file)
       .replace(/\.jsonl.*/i, "")

@@ -11,13 +11,15 @@ import { readStatus } from "./status.ts";
 
 const SUPERVISE_MS = 500;
 
+type AttachmentCore = Pick<Core, "home" | "env" | "resident" | "config" | "log" | "events" | "trust" | "ownership">;
+
 export interface Attachment extends Feature {
   handlers: Pick<Handlers, "home.status" | "openclaw.status" | "openclaw.connect" | "openclaw.disconnect">;
 }
 
 /** Keeps the link to OpenClaw's gateway, and says whose the home is. `ownStatus` is the home's as if it were ours. */
 export function attachToOpenClaw(
-  core: Core,
+  core: AttachmentCore,
   sources: OpenClawSources,
   { remote, ownStatus }: OpenClawOptions & { ownStatus: Handlers["home.status"] },
 ): Attachment {

@@ -14,6 +14,27 @@ import { listJobs } from "./routes/jobs.ts";
 import { sessionRoutes } from "./routes/sessions.ts";
 import type { OpenClawSources } from "./sources.ts";
 
+type OpenClawCore = Pick<
+  Core,
+  | "home"
+  | "env"
+  | "folders"
+  | "now"
+  | "resident"
+  | "closing"
+  | "config"
+  | "log"
+  | "events"
+  | "activities"
+  | "sessions"
+  | "listing"
+  | "meter"
+  | "models"
+  | "ownership"
+  | "writer"
+  | "queues"
+>;
+
 type OwnMethod = "openclaw.deleted" | "openclaw.jobs" | "openclaw.continue" | "sources.continue";
 
 interface OpenClawParts {
@@ -28,7 +49,7 @@ interface OpenClawParts {
 
 /** OpenClaw's own methods, and its way of acting: through its gateway. */
 export function createOpenClaw(
-  core: Core,
+  core: OpenClawCore,
   parts: OpenClawParts,
 ): { handlers: Pick<Handlers, OwnMethod>; actor: Actor } {
   const { sources, chats, receipts, ruleService, statusNow } = parts;

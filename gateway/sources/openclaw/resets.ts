@@ -10,6 +10,8 @@ import { LinesSource } from "../reader/lines-source.ts";
 import { Transcript } from "../reader/transcript.ts";
 import { TRANSCRIPT_VERSION } from "../session-format/stored-entry.ts";
 
+type ImportCore = Pick<Core, "home" | "now" | "config" | "meter" | "models" | "ownership" | "writer">;
+
 interface Part {
   /** Why the part before it ended. */
   resetReason?: string;
@@ -25,7 +27,7 @@ export function resetsIn(tree: Tree): TreeNode[] {
  * OpenClaw 2026.7 does not know `reset` entries, and would send its model everything before one. So the copy is made
  * as 2026.7 resets: a new transcript for each, with the earlier ones on the session's timeline.
  */
-export async function importAcrossResets(core: Core, transcript: Transcript, key: string): Promise<Session> {
+export async function importAcrossResets(core: ImportCore, transcript: Transcript, key: string): Promise<Session> {
   const cwd = (await transcript.header())?.cwd;
   const [first, ...later] = await splitAtResets(transcript);
   let session = await importTranscript(core, inMemory(first?.lines ?? [], cwd), key);

@@ -27,10 +27,27 @@ const FOLLOWED = new Set<GatewayEvent["type"]>([
   "home.changed",
 ]);
 
+type AttentionCore = Pick<
+  ReadOnlyCore,
+  | "home"
+  | "folders"
+  | "now"
+  | "resident"
+  | "closing"
+  | "log"
+  | "events"
+  | "sessions"
+  | "listing"
+  | "contexts"
+  | "additions"
+  | "recounts"
+  | "usage"
+>;
+
 type Asked = Pick<Handlers, "rules.list" | "automation.status" | "protect.list">;
 
 /** Says what needs the user. It looks at nothing until it is first asked, so that it never slows a launch. */
-export function createAttention(core: ReadOnlyCore, asked: Asked): Feature<keyof typeof attentionMethods> {
+export function createAttention(core: AttentionCore, asked: Asked): Feature<keyof typeof attentionMethods> {
   const { events, sessions, folders, closing, resident, now, log } = core;
   const survey = new SessionChecker({ ...core, listRules: asked["rules.list"] });
   const dismissals = new Dismissals(core);

@@ -14,7 +14,11 @@ import { findTranscriptAt } from "./rotations.ts";
 import { SystemPrompts } from "./system-prompt.ts";
 import type { ContextView } from "./views.ts";
 
-export function contextHandlers({ sessions, contexts, meter }: ReadOnlyCore): HandlersOf<typeof contextMethods> {
+export function contextHandlers({
+  sessions,
+  contexts,
+  meter,
+}: Pick<ReadOnlyCore, "sessions" | "meter" | "contexts">): HandlersOf<typeof contextMethods> {
   const prompts = new SystemPrompts(meter);
 
   async function viewAt(session: Session | undefined, transcript: Transcript, at?: string): Promise<ContextView> {

@@ -9,7 +9,9 @@ const PIECE_CHARS = 2 ** 19;
 const MAX_OPEN = 16;
 
 /** The caller pulls an export piece by piece and writes it itself: memory stays flat, and we write to no given path. */
-export function exportHandlers(core: ReadOnlyCore): Pick<Handlers, "export.start" | "export.read" | "export.cancel"> {
+export function exportHandlers(
+  core: Pick<ReadOnlyCore, "closing" | "sessions" | "listing">,
+): Pick<Handlers, "export.start" | "export.read" | "export.cancel"> {
   // An export holds no file open between reads, so one that was abandoned can simply be forgotten.
   const open = new LRUCache<string, AsyncIterator<string>>({ max: MAX_OPEN });
   return {

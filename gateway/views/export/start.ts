@@ -18,7 +18,7 @@ interface ExportRequest extends TranscriptAddress {
 
 /** Whatever is wrong with the request fails here, before any output. It reads everything once, to find the secrets. */
 export async function startExport(
-  core: ReadOnlyCore,
+  core: Pick<ReadOnlyCore, "closing" | "sessions" | "listing">,
   { format, leafId, ...address }: ExportRequest,
 ): Promise<{ fileName: string; secretCount: number; parts: AsyncIterator<string> }> {
   const { session, transcript } = await core.sessions.open(address);

@@ -19,8 +19,10 @@ import type { BriefRequest } from "./brief.ts";
 const KEPT_MS = 30 * DAY;
 const PROMPT = "is a handoff from my earlier session. Follow my rules in it, and tell me where things stand.";
 
+type HandoffCore = Pick<ReadOnlyCore, "folders" | "now" | "closing" | "sessions" | "listing" | "meter">;
+
 export function handoffHandlers(
-  core: ReadOnlyCore,
+  core: HandoffCore,
   ruleService: RuleService,
 ): Omit<HandlersOf<typeof handoffMethods>, "handoff.start"> {
   const { sessions, listing, folders, closing, now } = core;

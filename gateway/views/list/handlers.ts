@@ -13,7 +13,23 @@ import { importAcrossResets, resetsIn } from "../../sources/openclaw/resets.ts";
 import { rankSessions } from "./ranking.ts";
 import { toSessionRecord } from "./records.ts";
 
-export function sessionHandlers(core: Core): HandlersOf<typeof sessionMethods> {
+type ListCore = Pick<
+  Core,
+  | "home"
+  | "now"
+  | "resident"
+  | "config"
+  | "sessions"
+  | "listing"
+  | "meter"
+  | "recounts"
+  | "models"
+  | "usage"
+  | "ownership"
+  | "writer"
+>;
+
+export function sessionHandlers(core: ListCore): HandlersOf<typeof sessionMethods> {
   const { sessions, listing, recounts, writer, config, now, resident } = core;
 
   async function agentsOf(source: string): Promise<AgentSessions[]> {

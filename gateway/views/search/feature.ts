@@ -11,12 +11,14 @@ import { SearchThread } from "./thread.ts";
 /** Raise it with any change to the tables, or to how text becomes words. */
 const INDEX_VERSION = 3;
 
+type SearchCore = Pick<ReadOnlyCore, "home" | "folders" | "closing" | "events" | "activities" | "sessions" | "listing">;
+
 export interface Search extends Feature<keyof typeof searchMethods> {
   historyTool(key: string): AgentTool;
 }
 
 /** A `store` opened in place of the home's has an index of its own, and so has a home that is opened alone. */
-export function createSearch(core: ReadOnlyCore, store = ""): Search {
+export function createSearch(core: SearchCore, store = ""): Search {
   const thread = new SearchThread(
     join(
       core.folders.cache,

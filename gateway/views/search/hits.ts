@@ -10,9 +10,11 @@ import { SUMMARY_WORD } from "./words.ts";
 
 const SNIPPET_CHARS = 200;
 
+type FindHitsCore = Pick<ReadOnlyCore, "closing" | "sessions" | "listing">;
+
 /** Up to `limit` hits. Summaries get the room that messages leave. */
 export async function findHits(
-  core: ReadOnlyCore,
+  core: FindHitsCore,
   thread: SearchThread,
   text: string,
   limit: number,
@@ -27,7 +29,7 @@ export async function findHits(
 
 /** The index only proposes lines: each is read from its transcript and matched there. */
 async function collectHits(
-  core: ReadOnlyCore,
+  core: FindHitsCore,
   thread: SearchThread,
   text: string,
   expressions: string[],
@@ -61,7 +63,7 @@ function runsOf(candidates: CandidateLine[]): CandidateLine[][] {
 }
 
 async function confirm(
-  core: ReadOnlyCore,
+  core: Pick<ReadOnlyCore, "sessions" | "listing">,
   thread: SearchThread,
   run: CandidateLine[],
   text: string,

@@ -21,11 +21,13 @@ const MANY_SESSIONS = 1000;
 /** Where folders cannot be watched, only a look at every transcript finds a change. While typing, one this recent will do. */
 const SURVEY_MS = 15_000;
 
+type SearchIndexerCore = Pick<ReadOnlyCore, "closing" | "events" | "activities" | "sessions">;
+
 /** Keeps the index in step with the home. It works only when a search asks it to. */
 export class SearchIndexer {
   /** By session key. */
   readonly problems = new Map<string, string>();
-  readonly #core: ReadOnlyCore;
+  readonly #core: SearchIndexerCore;
   readonly #thread: SearchThread;
   readonly #changed = new Set<string>();
   readonly #watch: FolderWatch;
@@ -41,7 +43,7 @@ export class SearchIndexer {
   #running: Promise<void> | undefined;
   #behind = true;
 
-  constructor(core: ReadOnlyCore, thread: SearchThread) {
+  constructor(core: SearchIndexerCore, thread: SearchThread) {
     this.#core = core;
     this.#thread = thread;
     this.#watch = new FolderWatch(core.closing);

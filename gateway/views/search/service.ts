@@ -16,13 +16,16 @@ const MAX_PROBLEMS = 20;
 const REMOTE = "Sessions that are read through OpenClaw's gateway are not indexed. Find works within each of them.";
 
 export class SearchService {
-  readonly #core: ReadOnlyCore;
+  readonly #core: Pick<ReadOnlyCore, "closing" | "events" | "sessions" | "listing">;
   readonly #thread: SearchThread;
   readonly #indexer: SearchIndexer;
   readonly #finding = new Map<string, AbortController>();
   #failure: string | undefined;
 
-  constructor(core: ReadOnlyCore, thread: SearchThread) {
+  constructor(
+    core: Pick<ReadOnlyCore, "closing" | "events" | "activities" | "sessions" | "listing">,
+    thread: SearchThread,
+  ) {
     this.#core = core;
     this.#thread = thread;
     this.#indexer = new SearchIndexer(core, thread);

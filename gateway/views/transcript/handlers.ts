@@ -21,7 +21,7 @@ const MAX_IMAGE_CHARS = 30 * 2 ** 20;
 const SHOWN_IMAGE = /^image\/(?:png|jpe?g|gif|webp|avif|bmp)$/i;
 
 export function transcriptHandlers(
-  { sessions, meter, contexts }: ReadOnlyCore,
+  { sessions, meter, contexts }: Pick<ReadOnlyCore, "sessions" | "meter" | "contexts">,
   ruleService: Pick<RuleService, "readChoices">,
 ): Omit<HandlersOf<typeof transcriptMethods>, "transcript.pin"> {
   const layouts = new TreeLayouts();

@@ -5,6 +5,7 @@ import { formatNumber } from "../../../shared/format-number.ts";
 import { asNumber } from "../../../shared/json.ts";
 import { contextHandlers } from "../../../views/context/handlers.ts";
 import { describeKey, findChosenModel, isVerbose, mayDeliver, thinkingLevelOf } from "../session-settings.ts";
+import type { AgentCore } from "../turn/turn.ts";
 
 const joinLines = (lines: unknown[]): string => lines.filter(Boolean).join("\n");
 
@@ -21,7 +22,7 @@ function describeLimits({ compactAt, keepRecent, scaled }: Limits): string {
   return `Compacts above ${formatNumber(compactAt)}, keeping ${formatNumber(keepRecent)}${scaled ? " (scaled down for this window)" : ""}`;
 }
 
-export async function describeStatus(core: Core, key: string): Promise<string> {
+export async function describeStatus(core: AgentCore, key: string): Promise<string> {
   const session = await core.sessions.find(key);
   const heading = joinLines([`Session: ${key}`, `Model: ${findChosenModel(core, key, session) ?? "none chosen"}`]);
   if (!session) return `${heading}\nNothing has been said yet.`;
@@ -41,7 +42,10 @@ export async function describeStatus(core: Core, key: string): Promise<string> {
   ]);
 }
 
-export async function describeContext(core: Core, key: string): Promise<string> {
+export async function describeContext(
+  core: Pick<Core, "sessions" | "meter" | "contexts">,
+  key: string,
+): Promise<string> {
   if (!(await core.sessions.find(key))) return "The context is empty.";
   const gauge = await contextHandlers(core)["context.gauge"]({ key });
   return joinLines([

@@ -126,7 +126,11 @@ export async function writeInboxMessage(parts: AgentParts, kept: InboxMessage): 
   await core.writer.append(key, [await withReceipt(parts, kept, entry)]);
 }
 
-async function readImages({ sessions }: Core, session: Session, entryId: string): Promise<TurnRequest["images"]> {
+async function readImages(
+  { sessions }: Pick<Core, "sessions">,
+  session: Session,
+  entryId: string,
+): Promise<TurnRequest["images"]> {
   const { message } = await sessions.transcriptOf(session).get(entryId);
   if (message?.role !== "user")
     throw new GatewayError("invalid", "Only a message of the user's can be edited and sent again.");
@@ -139,7 +143,7 @@ async function branchBefore({ lifecycle }: AgentParts, key: string, entryId: str
   });
 }
 
-function markRunning(core: Core, key: string): Promise<Session> {
+function markRunning(core: Pick<Core, "now" | "writer">, key: string): Promise<Session> {
   return core.writer.update(key, () => ({ status: "running", startedAt: core.now(), endedAt: undefined }));
 }
 
@@ -156,7 +160,7 @@ async function withReceipt(
   return { ...entry, id: entryId };
 }
 
-function userEntry(core: Core, content: unknown, mark: SpeechMark & { turnId?: string }): NewEntry {
+function userEntry(core: Pick<Core, "now">, content: unknown, mark: SpeechMark & { turnId?: string }): NewEntry {
   return { type: "message", message: { role: "user", content, timestamp: core.now(), tidemark: mark } };
 }
 

@@ -34,6 +34,28 @@ const NO_MODEL =
 /** Closed to tools in a home that is its own workspace. A home inside a workspace is closed altogether. */
 const HOME_FILES = ["agents", "tidemark", "credentials", "identity", "devices", "state", ".env", "openclaw.json.bak"];
 
+export type AgentCore = Pick<
+  Core,
+  | "home"
+  | "folders"
+  | "now"
+  | "closing"
+  | "config"
+  | "log"
+  | "events"
+  | "activities"
+  | "sessions"
+  | "listing"
+  | "meter"
+  | "contexts"
+  | "recounts"
+  | "models"
+  | "trust"
+  | "ownership"
+  | "writer"
+  | "queues"
+>;
+
 export interface TurnRequest {
   key: string;
   /** Given for a message that is in the inbox. */
@@ -54,7 +76,7 @@ export interface TurnRequest {
 
 /** What turns and commands are built from. */
 export interface AgentParts {
-  core: Core;
+  core: AgentCore;
   compaction: CompactionFeature;
   lifecycle: Lifecycle;
   search: Search;
@@ -173,7 +195,10 @@ async function firstUsable(
   }
 }
 
-function openWorkspace({ config, home, folders, trust }: Core, agentId: string): Workspace | undefined {
+function openWorkspace(
+  { config, home, folders, trust }: Pick<Core, "home" | "folders" | "config" | "trust">,
+  agentId: string,
+): Workspace | undefined {
   const { workspace: path, workspaceAccess } = agentSettings(config.get(), home, agentId);
   if (workspaceAccess === "none") return undefined;
   const offLimits = [

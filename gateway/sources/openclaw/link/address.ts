@@ -17,7 +17,10 @@ export interface OpenClawAddress {
  * The gateway that holds this home's lock, always on loopback: nothing in a config can send its token elsewhere.
  * Without a live lock there is no address, since whatever listens on the port then is not that gateway.
  */
-export function localAddress({ home, env, config, ownership, trust }: Core, typed?: string): OpenClawAddress {
+export function localAddress(
+  { home, env, config, ownership, trust }: Pick<Core, "home" | "env" | "config" | "trust" | "ownership">,
+  typed?: string,
+): OpenClawAddress {
   const running = ownership.findOpenClaw();
   if (!running?.isGateway)
     throw new GatewayError("disconnected", "No OpenClaw gateway is running on this data folder.");

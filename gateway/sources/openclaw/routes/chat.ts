@@ -25,6 +25,8 @@ const COMMANDS: SlashCommand[] = [
   { name: "/commands", description: "List all of OpenClaw's commands" },
 ];
 
+type ChatRoutesCore = Pick<Core, "closing" | "log" | "activities" | "sessions" | "models" | "ownership" | "queues">;
+
 export interface ChatRoutes {
   handlers: Pick<Handlers, "chat.send" | "chat.stop" | "chat.state" | "chat.commands">;
   /** Shows a run that began elsewhere, such as in a chat channel. */
@@ -37,7 +39,12 @@ async function readOpenClawStatus({ sessions }: Pick<Core, "sessions">, key: str
   return { model, thinkingLevel: thinkingLevelOf(row ?? {}), resumable: null };
 }
 
-export function chatRoutes(core: Core, sources: OpenClawSources, chats: Chats, receipts: Receipts): ChatRoutes {
+export function chatRoutes(
+  core: ChatRoutesCore,
+  sources: OpenClawSources,
+  chats: Chats,
+  receipts: Receipts,
+): ChatRoutes {
   const { sessions, activities, queues } = core;
   const { link } = sources;
   // Looking a key up takes a moment, in which a later message must not overtake.

@@ -13,8 +13,10 @@ import type { OpenClawSources } from "../sources.ts";
 import { lossRoutes } from "./loss.ts";
 import { liveSession } from "./sessions.ts";
 
+type CompactionRoutesCore = Pick<Core, "closing" | "events" | "activities" | "sessions" | "meter" | "queues">;
+
 export function compactionRoutes(
-  core: Core,
+  core: CompactionRoutesCore,
   sources: OpenClawSources,
   parts: { ruleService: RuleService; stop: Handlers["chat.stop"]; send: Handlers["chat.send"] },
 ): Pick<Handlers, "compaction.run" | "compaction.cancel" | "compaction.detail" | "compaction.keep"> {

@@ -14,7 +14,7 @@ const MAX_JOBS = 10_000;
 
 /** OpenClaw keeps its jobs in a database that also holds its secrets, which we never open. So its gateway is asked. */
 export async function listJobs(
-  { home, resident }: Core,
+  { home, resident }: Pick<Core, "home" | "resident">,
   link: OpenClawLink,
   status: OpenClawStatus,
 ): Promise<OpenClawJobs> {

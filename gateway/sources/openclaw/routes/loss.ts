@@ -14,7 +14,7 @@ const SILENCE = "\nAnswer this message with only NO_REPLY.";
 
 /** The loss report of a compaction of OpenClaw's, and sending its rules back. */
 export function lossRoutes(
-  core: Core,
+  core: Pick<Core, "sessions">,
   ruleService: RuleService,
   send: Handlers["chat.send"],
 ): Pick<Handlers, "compaction.detail" | "compaction.keep"> {

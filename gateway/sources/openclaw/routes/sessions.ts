@@ -9,7 +9,7 @@ import { asRecord, asString } from "../../../shared/json.ts";
 import type { OpenClawSources } from "../sources.ts";
 
 /** A session that OpenClaw still has. Its gateway would answer any other key by making a new one. */
-export async function liveSession({ sessions }: Core, key: string): Promise<Session> {
+export async function liveSession({ sessions }: Pick<Core, "sessions">, key: string): Promise<Session> {
   const session = await sessions.get(key);
   if (session.row.formerKey === undefined) return session;
   throw new GatewayError("read-only", "This session was deleted. Choose Continue in Tidemark to work on a copy.", {
@@ -18,7 +18,7 @@ export async function liveSession({ sessions }: Core, key: string): Promise<Sess
 }
 
 export function sessionRoutes(
-  core: Core,
+  core: Pick<Core, "config" | "sessions" | "listing" | "queues">,
   sources: OpenClawSources,
 ): Pick<Handlers, "sessions.patch" | "sessions.reset" | "sessions.create" | "sessions.lineage"> {
   const { sessions, listing, queues } = core;
