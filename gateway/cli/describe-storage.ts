@@ -1,6 +1,7 @@
 import bytes from "bytes";
 import type { Cleanup, CleanupItem, Diagnosis, StorageUsage, TrashItem } from "../contract/maintenance.ts";
 import { formatCount } from "../shared/format-number.ts";
+import { sumOf } from "../shared/units.ts";
 import { formatAge, formatTable, oneLine } from "./format.ts";
 
 export function formatBytes(count: number): string {
@@ -11,7 +12,7 @@ export function describeCleanup({ items, skipped, reports }: Cleanup): string {
   const applied = reports.some((report) => report.applied);
   const section = (heading: string, listed: CleanupItem[]): string[] => {
     if (listed.length === 0) return [];
-    const total = formatBytes(listed.reduce((sum, item) => sum + item.bytes, 0));
+    const total = formatBytes(sumOf(listed.map(({ bytes }) => bytes)));
     const rows = listed.map((item) => [item.key ?? item.title, formatBytes(item.bytes), item.reason]);
     return [
       `${heading}: ${formatCount(listed.length, "item")}, ${total}\n${formatTable(rows, [1]).replace(/^/gm, "  ")}`,

@@ -1,11 +1,11 @@
+import stringWidth from "fast-string-width";
 import type { TokenSource } from "../contract/context.ts";
 import { formatNumber } from "../shared/format-number.ts";
 import { DAY, HOUR, MINUTE } from "../shared/units.ts";
 import { inert } from "./output.ts";
 
-/** Characters that take two cells of a terminal, and those that take none. */
-const WIDE = /[\p{sc=Han}\p{sc=Hangul}\p{Emoji_Presentation}\u3000-\u30ff\uff01-\uff60]/gu;
-const ZERO_WIDTH = /[\p{Mn}\p{Cf}]/gu;
+/** Marks that take no room, except the joiner within an emoji. */
+const INVISIBLE = /[^\P{Cf}\u200d]/gu;
 
 const AGE_UNITS = [
   ["d", DAY],
@@ -18,10 +18,10 @@ export function formatTable(rows: string[][], alignRight: number[] = []): string
   const cells = rows.map((row) => row.map((cell) => oneLine(cell)));
   const widths: number[] = [];
   for (const row of cells) {
-    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, widthOf(cell));
+    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, measureWidth(cell));
   }
   function pad(cell: string, column: number): string {
-    const gap = " ".repeat((widths[column] ?? 0) - widthOf(cell));
+    const gap = " ".repeat((widths[column] ?? 0) - measureWidth(cell));
     return alignRight.includes(column) ? gap + cell : cell + gap;
   }
   return cells.map((row) => row.map(pad).join("  ").trimEnd()).join("\n");
@@ -34,8 +34,9 @@ export function oneLine(text: string, maxCharacters = 1024): string {
     : characters.join("");
 }
 
-function widthOf(text: string): number {
-  return Array.from(text.replace(ZERO_WIDTH, "").replace(WIDE, "  ")).length;
+/** Not `string-width`, whose start alone would add much to a short command. */
+function measureWidth(text: string): number {
+  return stringWidth(text.replace(INVISIBLE, ""));
 }
 
 /** "~14,200 / 200,000 (7%)". An estimate carries "~", and unknown is never shown as zero. */

@@ -3,6 +3,7 @@ import { createReadStream, linkSync, renameSync } from "node:fs";
 import { access, constants, type FileHandle, mkdir, open, rm, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { sumOf } from "../shared/units.ts";
 import { hasCode } from "./errors.ts";
 import { stampFrom, statIfPresent } from "./stamp.ts";
 
@@ -60,7 +61,7 @@ async function writeThenRename(
 async function writePieces(handle: FileHandle, pieces: Uint8Array[]): Promise<void> {
   const { bytesWritten } = await handle.writev(pieces);
   // A full disk cuts this call short without an error. Writing the rest gives the error.
-  if (bytesWritten < pieces.reduce((sum, piece) => sum + piece.length, 0)) {
+  if (bytesWritten < sumOf(pieces.map(({ length }) => length))) {
     await writeFile(handle, Buffer.concat(pieces).subarray(bytesWritten));
   }
 }

@@ -1,8 +1,6 @@
-import { sha256 } from "@noble/hashes/sha2.js";
+import { createHash } from "node:crypto";
 
-/** The start of a text's SHA-256, for a file's name. Most commands need no more of node:crypto, which is slow to load. */
+/** The start of a text's SHA-256, in hexadecimal. */
 export function shortHash(text: string, digits: number): string {
-  return Buffer.from(sha256(Buffer.from(text)))
-    .toString("hex")
-    .slice(0, digits);
+  return createHash("sha256").update(text).digest("hex").slice(0, digits);
 }

@@ -7,7 +7,7 @@ import { CARRIED } from "../conversation/marks.ts";
 import type { Core } from "../core.ts";
 import { makeFolder } from "../files/durable.ts";
 import { ignoreMissing } from "../files/errors.ts";
-import { estimatedUsage, timeIn } from "../home/store/row.ts";
+import { estimatedUsage, isArchived, timeIn } from "../home/store/row.ts";
 import { type Choice, type Choices, resolveChoices } from "../ledger/choices.ts";
 import type { LedgerItem } from "../ledger/item.ts";
 import type { Notes } from "../ledger/notes.ts";
@@ -167,7 +167,7 @@ export class RuleService {
   async #remind(key: string, wanted: readonly LedgerItem[] = []): Promise<void> {
     const { sessions, meter, writer } = this.#parts;
     const { session, transcript } = await sessions.open({ key });
-    if (!this.delivers(session) || session.row.archivedAt) return;
+    if (!this.delivers(session) || isArchived(session.row)) return;
     const choices = combineScopes(await this.#readScopes(session, await readRecentChoices(transcript)));
     if (choices.size + wanted.length === 0) return;
     const sent = (await meter.measure(transcript)).messages.filter(({ omitted }) => !omitted);

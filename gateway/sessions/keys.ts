@@ -22,7 +22,6 @@ const KIND_BY_PREFIX = new Map<string, SessionKind>([
   ["dashboard", "fork"],
   ["global", "global"],
 ]);
-const AUTOMATED_KINDS = new Set<SessionKind>(["cron", "hook", "heartbeat", "subagent", "acp", "probe"]);
 
 export interface ParsedKey {
   /** Absent in a bare key such as `cron:<jobId>`. */
@@ -80,11 +79,6 @@ export function newSessionKey(agentId: string): string {
 
 export function isAgentId(text: string): boolean {
   return AGENT_ID.test(text);
-}
-
-/** Run by a schedule or by another agent, not by a person. */
-export function isAutomated(kind: SessionKind): boolean {
-  return AUTOMATED_KINDS.has(kind);
 }
 
 function isUuid(text: string): boolean {

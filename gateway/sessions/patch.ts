@@ -1,6 +1,7 @@
 import { GatewayError } from "../contract/errors.ts";
-import { isArchived, isPinned, type SessionRow } from "../home/store/row.ts";
+import { readFlags, type SessionRow } from "../home/store/row.ts";
 import type { StoreDraft } from "../home/store/session-store.ts";
+import { changeFlags, whyNotArchive, whyNotPin } from "../shared/pin-and-archive.ts";
 
 export interface SessionPatch {
   pinned?: boolean;
@@ -21,14 +22,14 @@ export function planPatch(
   patch: SessionPatch,
   now: number,
 ): Partial<SessionRow> {
-  const archived = patch.archived ?? isArchived(row);
-  if (patch.archived && isMain)
-    throw new GatewayError(
-      "invalid",
-      "The main session cannot be archived. To put its conversation away, start it afresh with /new.",
-    );
-  if (patch.pinned && archived)
-    throw new GatewayError("invalid", "An archived session cannot be pinned. Unarchive it first.", {
+  const before = readFlags(row);
+  const { pinned, archived } = changeFlags(before, patch);
+  const noArchive = patch.archived && whyNotArchive(isMain);
+  if (noArchive)
+    throw new GatewayError("invalid", `${noArchive} To put its conversation away, start it afresh with /new.`);
+  const noPin = patch.pinned && whyNotPin(archived);
+  if (noPin)
+    throw new GatewayError("invalid", `${noPin} Unarchive it first.`, {
       remedies: [{ kind: "unarchive", key: storeKey }],
     });
   if (patch.label) {
@@ -38,14 +39,13 @@ export function planPatch(
       }
     }
   }
-  const pinned = !archived && (patch.pinned ?? isPinned(row));
   const stamp = (on: boolean, was: boolean, at: number | undefined): number | undefined => {
     if (!on) return undefined;
     return was ? at : now;
   };
   return {
-    archivedAt: stamp(archived, isArchived(row), row.archivedAt),
-    pinnedAt: stamp(pinned, isPinned(row), row.pinnedAt),
+    archivedAt: stamp(archived, before.archived, row.archivedAt),
+    pinnedAt: stamp(pinned, before.pinned, row.pinnedAt),
     label: patch.label === undefined ? row.label : patch.label || undefined,
   };
 }

@@ -1,5 +1,6 @@
 import type { Params } from "../../gateway/contract/gateway.ts";
-import type { SessionGroup, SessionKind, SessionPage, SessionSummary } from "../../gateway/contract/sessions.ts";
+import type { SessionGroup, SessionPage, SessionSummary } from "../../gateway/contract/sessions.ts";
+import { changeFlags, chooseGroup } from "../../gateway/shared/pin-and-archive.ts";
 
 export const GROUP_TITLES: Record<SessionGroup, string> = {
   pinned: "Pinned",
@@ -18,17 +19,11 @@ export interface GroupPage {
 export type Listing = Record<SessionGroup, GroupPage>;
 export type SessionPatch = Params<"sessions.patch">;
 
-const AUTOMATED: SessionKind[] = ["cron", "hook", "heartbeat", "subagent", "acp", "probe"];
-
 /** What the gateway is expected to answer, to be drawn until it does. */
 export function patchSession(session: SessionSummary, patch: SessionPatch): SessionSummary {
   if (patch.key !== session.key) return session;
-  const archived = patch.archived ?? session.archived;
-  const pinned = !archived && (patch.pinned ?? session.pinned);
-  let group: SessionGroup = AUTOMATED.includes(session.kind) ? "automated" : "recent";
-  if (pinned) group = "pinned";
-  if (archived) group = "archived";
-  return { ...session, pinned, archived, group, title: patch.label || session.title };
+  const flags = changeFlags(session, patch);
+  return { ...session, ...flags, group: chooseGroup(flags, session.kind), title: patch.label || session.title };
 }
 
 export function findInListing(listing: Listing, key: string | undefined): SessionSummary | undefined {

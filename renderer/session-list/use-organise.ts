@@ -1,5 +1,6 @@
 import { Archive, ArchiveRestore, Pin, PinOff } from "lucide-react";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
+import { whyNotArchive, whyNotPin } from "../../gateway/shared/pin-and-archive.ts";
 import { getShortcut } from "../commands/registry.ts";
 import { useHomeStatus } from "../data/home.ts";
 import { usePatchSession } from "../data/use-patch.ts";
@@ -26,16 +27,14 @@ export function useOrganise(): Organise {
       title: pinned ? "Unpin" : "Pin",
       icon: pinned ? PinOff : Pin,
       shortcut: getShortcut("togglePin"),
-      unavailable: whyUnavailable({ unavailable }) ?? (archived ? "An archived session cannot be pinned." : undefined),
+      unavailable: whyUnavailable({ unavailable }) ?? whyNotPin(archived),
       run: () => patch({ key, pinned: !pinned }),
     }),
     archive: ({ key, kind, title, pinned, archived, unavailable }) => ({
       title: archived ? "Unarchive" : "Archive",
       icon: archived ? ArchiveRestore : Archive,
       shortcut: getShortcut("toggleArchive"),
-      unavailable:
-        whyUnavailable({ unavailable }) ??
-        (kind === "main" && !archived ? "The main session cannot be archived." : undefined),
+      unavailable: whyUnavailable({ unavailable }) ?? (archived ? undefined : whyNotArchive(kind === "main")),
       run: async () => {
         if (!(await patch({ key, archived: !archived })) || archived) return;
         showToast(`Archived “${title}”.`, { title: "Undo", run: () => patch({ key, archived: false, pinned }) });

@@ -5,6 +5,7 @@ import { isRule } from "../../ledger/rules/resolve-rules.ts";
 import { splitSentences } from "../../ledger/rules/sentences.ts";
 import { TextFinder } from "../../ledger/text-finder.ts";
 import { estimateTokens, stripPunctuation } from "../../ledger/wording.ts";
+import { sumOf } from "../../shared/units.ts";
 import { HEADINGS, RULES_HEADING, RULES_INSTRUCTION } from "./prompts.ts";
 
 /** Some providers report a refusal as an ordinary answer. A summary does not start by speaking of itself like this. */
@@ -72,7 +73,7 @@ export function tidyNarrative(narrative: string, rules: readonly ListedRule[]): 
     const words = stripPunctuation(line).replace(/^\d+ /, "");
     const isRepeat = (words.length > REPEAT_CHARS || line.startsWith("#")) && seen.has(words);
     seen.add(words);
-    const quoted = [...finder.foundIn(words)].reduce((sum, { length }) => sum + length, 0);
+    const quoted = sumOf([...finder.foundIn(words)].map(({ length }) => length));
     return !isRepeat && !(quoted > 0 && quoted >= words.length * 0.8);
   });
   return lines.join("\n").replace(new RegExp(`^${RULES_HEADING}\\s*(?=^#|(?![^]))`, "im"), "");

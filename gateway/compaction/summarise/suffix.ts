@@ -1,4 +1,5 @@
 import { isTyped, type Message, proseOf, speechOf, subjectOf, toolCallsOf } from "../../conversation/message.ts";
+import { sumOf } from "../../shared/units.ts";
 import { previewOf } from "../../text.ts";
 import { isFinishedReply } from "../plan.ts";
 
@@ -27,7 +28,7 @@ export function safeguardSuffix(
       steps.length > MAX_STEPS ? [...steps.slice(0, 1), ...steps.slice(1 - MAX_STEPS)] : steps,
     ],
   ];
-  const lineCount = sections.reduce((sum, [, lines]) => sum + lines.length, 0);
+  const lineCount = sumOf(sections.map(([, lines]) => lines.length));
   const chars = Math.min(MESSAGE_CHARS, Math.floor((maxChars - 50) / lineCount) - 3);
   if (chars < 30) return "";
   return sections

@@ -1,9 +1,10 @@
 import type { SessionLineage } from "../../contract/lifecycle.ts";
 import type { Core } from "../../core.ts";
-import { isAutomated, parseKey } from "../../sessions/keys.ts";
+import { parseKey } from "../../sessions/keys.ts";
 import type { Session } from "../../sessions/sources.ts";
 import { listSessionTranscripts } from "../../sessions/timeline.ts";
 import { asString } from "../../shared/json.ts";
+import { isAutomated } from "../../shared/pin-and-archive.ts";
 import { isArchived, type SessionRow } from "../store/row.ts";
 import { checkFreshness } from "./freshness.ts";
 import { hasMessages } from "./prepare.ts";

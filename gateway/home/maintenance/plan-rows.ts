@@ -1,6 +1,7 @@
 import type { RemovalRule } from "../../contract/maintenance.ts";
-import { isAutomated, parseKey } from "../../sessions/keys.ts";
+import { parseKey } from "../../sessions/keys.ts";
 import { formatCount } from "../../shared/format-number.ts";
+import { isAutomated } from "../../shared/pin-and-archive.ts";
 import { DAY } from "../../shared/units.ts";
 import type { SessionRow } from "../store/row.ts";
 import { describeDuration, findExemption, lastUseOf, type Policy } from "./policy.ts";

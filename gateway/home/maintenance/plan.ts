@@ -1,4 +1,5 @@
-import { isAutomated, parseKey } from "../../sessions/keys.ts";
+import { parseKey } from "../../sessions/keys.ts";
+import { isAutomated } from "../../shared/pin-and-archive.ts";
 import { DAY } from "../../shared/units.ts";
 import type { Inventory, StoredFile } from "./inventory.ts";
 import {

@@ -1,7 +1,8 @@
 import formatBytes from "bytes";
 import type { Config } from "../../config/schema.ts";
-import { isAutomated, parseKey } from "../../sessions/keys.ts";
+import { parseKey } from "../../sessions/keys.ts";
 import { formatCount } from "../../shared/format-number.ts";
+import { isAutomated } from "../../shared/pin-and-archive.ts";
 import { DAY, HOUR, MINUTE } from "../../shared/units.ts";
 import { chatTypeOf, type SessionRow, timeIn } from "../store/row.ts";
 

@@ -96,6 +96,10 @@ export function isPinned(row: SessionRow): boolean {
   return timeIn(row.pinnedAt) !== undefined && !isArchived(row);
 }
 
+export function readFlags(row: SessionRow): { pinned: boolean; archived: boolean } {
+  return { pinned: isPinned(row), archived: isArchived(row) };
+}
+
 export function checkpointsOf({ compactionCheckpoints }: SessionRow): Checkpoint[] {
   const stored: readonly Checkpoint[] = Array.isArray(compactionCheckpoints) ? compactionCheckpoints : [];
   return stored.filter((item) => isRecord(item) && isRecord(item.preCompaction) && isRecord(item.postCompaction));

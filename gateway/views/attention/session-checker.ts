@@ -1,8 +1,8 @@
 import { messageOf } from "../../contract/errors.ts";
 import type { ReadOnlyCore } from "../../core.ts";
 import { TimeSlicer } from "../../host/time-slicer.ts";
-import { isAutomated } from "../../sessions/keys.ts";
 import type { Session } from "../../sessions/sources.ts";
+import { isAutomated } from "../../shared/pin-and-archive.ts";
 import { DAY } from "../../shared/units.ts";
 import type { ListedSession } from "../list/listed-session.ts";
 import type { AttentionFinding } from "./finding.ts";

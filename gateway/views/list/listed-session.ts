@@ -1,7 +1,8 @@
 import type { SessionGroup, SessionSummary } from "../../contract/sessions.ts";
-import { isArchived, isPinned, timeIn } from "../../home/store/row.ts";
-import { isAutomated, type ParsedKey, parseKey } from "../../sessions/keys.ts";
+import { isPinned, readFlags, timeIn } from "../../home/store/row.ts";
+import { type ParsedKey, parseKey } from "../../sessions/keys.ts";
 import type { Session, SessionTraits } from "../../sessions/sources.ts";
+import { chooseGroup } from "../../shared/pin-and-archive.ts";
 
 /** A session in the list. Only what sorts it is worked out at once, since a command shows few of many. */
 export class ListedSession {
@@ -34,13 +35,7 @@ export class ListedSession {
   }
 
   get group(): SessionGroup {
-    this.#group ??= groupOf(this);
+    this.#group ??= chooseGroup(readFlags(this.session.row), this.parsed.kind);
     return this.#group;
   }
-}
-
-function groupOf({ session: { row }, parsed }: ListedSession): SessionGroup {
-  if (isArchived(row)) return "archived";
-  if (isPinned(row)) return "pinned";
-  return isAutomated(parsed.kind) ? "automated" : "recent";
 }

@@ -5,9 +5,9 @@ import type { SessionGroup, SessionPage, SessionSummary } from "../../contract/s
 import { modelOfRow, type SessionRow } from "../../home/store/row.ts";
 import { TimeSlicer } from "../../host/time-slicer.ts";
 import type { SessionDirectory } from "../../sessions/directory.ts";
-import { isAutomated } from "../../sessions/keys.ts";
 import type { AgentSessions, Session } from "../../sessions/sources.ts";
 import { asNumber, asString } from "../../shared/json.ts";
+import { isAutomated } from "../../shared/pin-and-archive.ts";
 import { fold } from "../../shared/text-match.ts";
 import { ListedSession } from "./listed-session.ts";
 import { firstRequest, kindTitle, storedTitle } from "./title.ts";

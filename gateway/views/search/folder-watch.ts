@@ -16,6 +16,7 @@ interface Watched {
 /**
  * Knows which files of some folders were written, without looking at each. Only Linux on a local disk can vouch for
  * that, as it queues the notice before the write returns. Elsewhere notices come late or never.
+ * It uses `fs.watch` directly: chokidar first looks at every file, and reports a write too late for the next search.
  */
 export class FolderWatch {
   readonly #watched = new Map<string, Watched>();

@@ -84,7 +84,7 @@ async function confirm(
       ordinal,
       position,
     }));
-    for (const excerpt of await thread.call("excerpts", lines, { text, mode: "words" }, SNIPPET_CHARS)) {
+    for (const excerpt of await thread.findExcerpts(lines, { text, mode: "words" }, SNIPPET_CHARS)) {
       const { identity, offset: _offset, ...found } = excerpt;
       hits.push([`${key} ${identity}`, { key, ...found, transcriptId: place.transcriptId, title, archived }]);
     }

@@ -8,6 +8,7 @@ import { parseTranscriptName } from "../../home/store/file-names.ts";
 import type { ReportProgress } from "../../host/activities.ts";
 import { TimeSlicer } from "../../host/time-slicer.ts";
 import type { Session } from "../../sessions/sources.ts";
+import { sumOf } from "../../shared/units.ts";
 import { FolderWatch } from "./folder-watch.ts";
 import { indexSource, isIntact } from "./index-source.ts";
 import { chooseBatchSize } from "./lines.ts";
@@ -19,9 +20,39 @@ const PHASE = "Indexing for search";
 const REPORT_MS = 250;
 const MANY_SESSIONS = 1000;
 /** Where folders cannot be watched, only a look at every transcript finds a change. While typing, one this recent will do. */
-const SURVEY_MS = 15_000;
+const FULL_SCAN_MS = 15_000;
 
 type SearchIndexerCore = Pick<ReadOnlyCore, "closing" | "events" | "activities" | "sessions">;
+
+/** Decides when every transcript must be looked at, and not only those that are known to have changed. */
+class FullScanSchedule {
+  #state: "done" | "put-off" | "required" = "required";
+  #dueAt = 0;
+
+  get isRequired(): boolean {
+    return this.#state === "required";
+  }
+
+  require(): void {
+    this.#state = "required";
+  }
+
+  /** The last scan no longer counts as recent. */
+  expire(): void {
+    this.#dueAt = 0;
+  }
+
+  /** Unwatched folders are scanned at intervals. A scan that was put off is owed, even if they are watched from now on. */
+  review(isWatched: boolean): void {
+    if (isWatched ? this.#state === "put-off" : performance.now() >= this.#dueAt) this.require();
+    else if (!isWatched && this.#state === "done") this.#state = "put-off";
+  }
+
+  start(): void {
+    this.#state = "done";
+    this.#dueAt = performance.now() + FULL_SCAN_MS;
+  }
+}
 
 /** Keeps the index in step with the home. It works only when a search asks it to. */
 export class SearchIndexer {
@@ -35,9 +66,7 @@ export class SearchIndexer {
   readonly #unwatched = new Set<string>();
   /** Of long transcripts, the stamp and the revision at which each was indexed. */
   readonly #revisions = new LRUCache<string, { stamp: string; revision: string | undefined }>({ max: 100 });
-  #mustSurvey = true;
-  #owesSurvey = false;
-  #surveyDue = 0;
+  readonly #fullScan = new FullScanSchedule();
   #birth: string | undefined;
   #outline: string | undefined;
   #running: Promise<void> | undefined;
@@ -60,7 +89,7 @@ export class SearchIndexer {
 
   /** With no keys, anything may have changed. */
   noteChange(keys?: string[]): void {
-    if (!keys) this.#mustSurvey = true;
+    if (!keys) this.#fullScan.require();
     for (const key of keys ?? []) this.#changed.add(key);
   }
 
@@ -75,7 +104,7 @@ export class SearchIndexer {
   /** Takes in everything written before this call. */
   async catchUpFully(): Promise<void> {
     await this.#running;
-    this.#surveyDue = 0;
+    this.#fullScan.expire();
     for (const agent of await this.#core.sessions.allAgents()) {
       if (!agent.refresh) continue;
       await agent.refresh();
@@ -109,13 +138,12 @@ export class SearchIndexer {
       [...agents, ...programs].map(({ path }) => path),
     ]);
     this.#behind ||= birth !== this.#birth;
-    this.#mustSurvey ||= birth !== this.#birth || outline !== this.#outline || this.#changed.size > MANY_SESSIONS;
-    this.#mustSurvey ||= touched ? this.#owesSurvey : performance.now() >= this.#surveyDue;
+    if (birth !== this.#birth || outline !== this.#outline || this.#changed.size > MANY_SESSIONS)
+      this.#fullScan.require();
+    this.#fullScan.review(touched !== undefined);
     [this.#birth, this.#outline] = [birth, outline];
-    if (!this.#mustSurvey) await this.#syncChanged(touched);
-    if (this.#mustSurvey) await this.#syncEverything();
-    // A survey that was put off is owed, even if the folders can be watched from now on.
-    else if (!touched) this.#owesSurvey = true;
+    if (!this.#fullScan.isRequired) await this.#syncChanged(touched);
+    if (this.#fullScan.isRequired) await this.#syncEverything();
     if ((await this.#thread.call("birth")) !== birth) throw new IndexLost();
   }
 
@@ -131,12 +159,11 @@ export class SearchIndexer {
     // A transcript that none of these sessions has, or has any longer, may be any other's.
     const seen = [...paths, ...known.map(({ location }) => location)];
     const indexed = new Set((await this.#thread.call("sourcesBy", "location", seen)).map(({ location }) => location));
-    this.#mustSurvey ||= seen.some((path) => !indexed.has(path) && existsSync(path));
+    if (seen.some((path) => !indexed.has(path) && existsSync(path))) this.#fullScan.require();
   }
 
   async #syncEverything(): Promise<void> {
-    this.#mustSurvey = this.#owesSurvey = false;
-    this.#surveyDue = performance.now() + SURVEY_MS;
+    this.#fullScan.start();
     for (const record of [this.#changed, this.#unwatched, this.problems]) record.clear();
     const known: IndexedSource[] = [];
     for await (const page of paginate((id) => this.#thread.call("sourcesAfter", id))) known.push(...page);
@@ -196,7 +223,7 @@ export class SearchIndexer {
     // Files count bytes and databases rows; a stride of either is about as much work.
     const workOf = ({ source }: TranscriptToIndex, position: number): number =>
       Math.ceil((1000 * position) / chooseBatchSize(source));
-    const total = stale.reduce((sum, one) => sum + workOf(one, one.end), 0);
+    const total = sumOf(stale.map((one) => workOf(one, one.end)));
     let [done, reportedAt] = [0, 0];
     for (const one of stale) {
       const onProgress = (position: number): void => {

@@ -52,7 +52,7 @@ async function* scanBackwards(
         if (version === 1) ordinal += entriesOfLine(line).length;
         return line;
       });
-      for (const excerpt of await thread.call("excerpts", lines, query, width)) found.push(excerpt);
+      for (const excerpt of await thread.findExcerpts(lines, query, width)) found.push(excerpt);
       if (inside.length < batch.length) break;
     }
     yield* found.reverse();

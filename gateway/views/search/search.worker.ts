@@ -1,34 +1,31 @@
-import { parentPort, workerData } from "node:worker_threads";
+import { workerData } from "node:worker_threads";
 import { messageOf } from "../../contract/errors.ts";
-import { findExcerpts } from "./excerpt.ts";
+import { serveCalls } from "../../host/worker.ts";
+import { type Excerpt, findExcerpts } from "./excerpt.ts";
 import { IndexFile } from "./index-file.ts";
 import type { WordIndex } from "./word-index.ts";
 
-export type Operations = Pick<WordIndex, keyof WordIndex> & { excerpts: typeof findExcerpts };
-
-interface Request {
-  id: number;
-  name: keyof Operations;
-  args: unknown[];
-}
-
-export interface Reply {
-  id: number;
-  value?: unknown;
-  failure?: { message: string; lost: boolean };
-}
+export type IndexOperations = Pick<WordIndex, keyof WordIndex>;
 
 const file = new IndexFile(workerData);
 
-function answer({ id, name, args }: Request): Reply {
+function explainFailure<Result>(work: () => Result): Result {
   try {
-    if (name === "excerpts") return { id, value: Reflect.apply(findExcerpts, undefined, args) };
-    const index = file.open();
-    return { id, value: Reflect.apply(index[name], index, args) };
+    return work();
   } catch (error) {
     const message = `The search index ${workerData} cannot be used: ${messageOf(error)}`;
-    return { id, failure: { message, lost: file.discardIfDamaged(error) } };
+    throw new Error(message, { cause: file.discardIfDamaged(error) ? "lost" : "failed" });
   }
 }
 
-parentPort?.on("message", (request: Request) => parentPort?.postMessage(answer(request)));
+const api = {
+  useIndex: (name: keyof IndexOperations, args: unknown[]): unknown =>
+    explainFailure(() => {
+      const index = file.open();
+      return Reflect.apply(index[name], index, args);
+    }),
+  findExcerpts: (...args: Parameters<typeof findExcerpts>): Excerpt[] => explainFailure(() => findExcerpts(...args)),
+};
+export type SearchApi = typeof api;
+
+serveCalls(api);

@@ -1,6 +1,8 @@
 import { Worker } from "node:worker_threads";
 import { GatewayError } from "../../contract/errors.ts";
-import type { Operations, Reply } from "./search.worker.ts";
+import { LazyWorker } from "../../host/worker.ts";
+import type { Excerpt } from "./excerpt.ts";
+import type { IndexOperations, SearchApi } from "./search.worker.ts";
 
 const IDLE_MS = 60_000;
 
@@ -21,53 +23,35 @@ export async function* paginate<Row extends { id: number }>(
   for (let page = await after(0); page.length > 0; page = await after(page.at(-1)?.id ?? 0)) yield page;
 }
 
-/** Calls into the worker, which starts when first needed and leaves when idle. */
+/** The worker that holds the index. */
 export class SearchThread {
-  readonly #indexPath: string;
-  readonly #waiting = new Map<number, { resolve: (value: never) => void; reject: (error: Error) => void }>();
-  #worker: Worker | undefined;
-  #idle: NodeJS.Timeout | undefined;
-  #lastId = 0;
+  readonly #worker: LazyWorker<SearchApi>;
 
   constructor(indexPath: string) {
-    this.#indexPath = indexPath;
+    // Some versions of Node announce SQLite on stderr.
+    const options = { workerData: indexPath, execArgv: ["--disable-warning=ExperimentalWarning"] };
+    this.#worker = new LazyWorker(() => new Worker(new URL("./search.worker.ts", import.meta.url), options), IDLE_MS);
   }
 
-  call<Name extends keyof Operations>(
+  call<Name extends keyof IndexOperations>(
     name: Name,
-    ...args: Parameters<Operations[Name]>
-  ): Promise<ReturnType<Operations[Name]>> {
-    clearTimeout(this.#idle);
-    this.#worker ??= this.#start();
-    this.#worker.ref();
-    this.#worker.postMessage({ id: ++this.#lastId, name, args });
-    return new Promise((resolve, reject) => this.#waiting.set(this.#lastId, { resolve, reject }));
+    ...args: Parameters<IndexOperations[Name]>
+  ): Promise<ReturnType<IndexOperations[Name]>> {
+    return this.#worker.call("useIndex", name, args).catch(classifyFailure) as Promise<
+      ReturnType<IndexOperations[Name]>
+    >;
   }
 
-  async close(reason: Error = new GatewayError("cancelled", "Search has stopped.")): Promise<void> {
-    const worker = this.#worker;
-    this.#worker = undefined;
-    clearTimeout(this.#idle);
-    for (const { reject } of this.#waiting.values()) reject(reason);
-    this.#waiting.clear();
-    await worker?.terminate();
+  findExcerpts(...args: Parameters<SearchApi["findExcerpts"]>): Promise<Excerpt[]> {
+    return this.#worker.call("findExcerpts", ...args).catch(classifyFailure);
   }
 
-  #start(): Worker {
-    const worker = new Worker(new URL("./search.worker.ts", import.meta.url), {
-      workerData: this.#indexPath,
-      // Some versions of Node announce SQLite on stderr.
-      execArgv: ["--disable-warning=ExperimentalWarning"],
-    });
-    worker.on("error", (error: Error) => void this.close(error));
-    return worker.on("message", ({ id, value, failure }: Reply) => {
-      const waiting = this.#waiting.get(id);
-      this.#waiting.delete(id);
-      if (!failure) waiting?.resolve(value as never);
-      else waiting?.reject(new (failure.lost ? IndexLost : IndexFailure)(failure.message));
-      if (this.#waiting.size > 0) return;
-      worker.unref();
-      this.#idle = setTimeout(() => void this.close(), IDLE_MS).unref();
-    });
+  close(): Promise<void> {
+    return this.#worker.close(new GatewayError("cancelled", "Search has stopped."));
   }
+}
+
+function classifyFailure(error: Error): never {
+  if (error.cause === "lost") throw new IndexLost(error.message);
+  throw error.cause === "failed" ? new IndexFailure(error.message) : error;
 }

@@ -1,3 +1,4 @@
+import { shortHash } from "../../files/short-hash.ts";
 import type { TranscriptFacts } from "./facts.ts";
 
 /**
@@ -66,14 +67,7 @@ export interface TallyProgress {
   caching: Record<number, "short" | "long">;
 }
 
-/** 53 bits of a hash, never 0. Among a million calls, two share one about once in 18,000 homes. */
+/** 52 bits of a hash, never 0. Among a million calls, two share one about once in 9,000 homes. */
 export function identify(text: string): number {
-  let [low, high] = [0x811c9dc5, 0x9e3779b9];
-  for (let at = 0; at < text.length; at++) {
-    const code = text.charCodeAt(at);
-    low = Math.imul(low ^ code, 0x01000193);
-    high = Math.imul(high ^ code, 0x85ebca6b);
-    high ^= high >>> 15;
-  }
-  return (high >>> 11) * 2 ** 32 + (low >>> 0) || 1;
+  return Number.parseInt(shortHash(text, 13), 16) || 1;
 }

@@ -3,10 +3,10 @@ import { join } from "node:path";
 import { deserialize, serialize } from "node:v8";
 import { crc32 } from "node:zlib";
 import { replaceFile } from "../../files/durable.ts";
-import { identify, type Tally } from "./calls.ts";
+import type { Tally } from "./calls.ts";
 
 /** Raise it with any change to a tally, to the facts, or to how either is read from a transcript. */
-const INDEX_VERSION = 1;
+const INDEX_VERSION = 2;
 /** A change rewrites only one of these. */
 const SHARDS = 16;
 const CHECKSUM_BYTES = 4;
@@ -40,19 +40,19 @@ export class IndexFiles {
 
   set(indexed: IndexedTranscript): void {
     this.#byLocation.set(indexed.location, indexed);
-    this.#changed.add(shardOf(indexed.location));
+    this.#changed.add(chooseShard(indexed.location));
   }
 
   delete(location: string): void {
     this.#byLocation.delete(location);
-    this.#changed.add(shardOf(location));
+    this.#changed.add(chooseShard(location));
   }
 
   async save(): Promise<void> {
     const shards = new Map(Array.from(this.#changed, (name) => [name, [] as IndexedTranscript[]]));
     this.#changed.clear();
     if (shards.size === 0) return;
-    for (const indexed of this.#byLocation.values()) shards.get(shardOf(indexed.location))?.push(indexed);
+    for (const indexed of this.#byLocation.values()) shards.get(chooseShard(indexed.location))?.push(indexed);
     const writes = Array.from(shards, ([name, members]) => {
       const body = serialize(members);
       const checksum = Buffer.alloc(CHECKSUM_BYTES);
@@ -75,8 +75,8 @@ export class IndexFiles {
   }
 }
 
-function shardOf(location: string): string {
-  return `${INDEX_VERSION}-${identify(location) % SHARDS}`;
+function chooseShard(location: string): string {
+  return `${INDEX_VERSION}-${crc32(location) % SHARDS}`;
 }
 
 function readShard(path: string): IndexedTranscript[] | undefined {

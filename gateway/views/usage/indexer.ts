@@ -1,6 +1,9 @@
+import { availableParallelism } from "node:os";
+import { Worker } from "node:worker_threads";
 import { messageOf } from "../../contract/errors.ts";
 import type { ReadOnlyCore } from "../../core.ts";
 import { TimeSlicer } from "../../host/time-slicer.ts";
+import { LazyWorker } from "../../host/worker.ts";
 import type { AgentSessions, Session } from "../../sessions/sources.ts";
 import { sumOf } from "../../shared/units.ts";
 import { FileSource } from "../../sources/reader/file-source.ts";
@@ -8,8 +11,10 @@ import { formatOf, readLines } from "../search/lines.ts";
 import { survey, type TranscriptToIndex } from "../search/survey.ts";
 import type { Tally } from "./calls.ts";
 import type { IndexFiles } from "./index-files.ts";
-import { MOST_THREADS, TallyThreads } from "./threads.ts";
+import type { TallyApi } from "./tally.worker.ts";
 
+const MOST_THREADS = Math.min(4, availableParallelism());
+const IDLE_MS = 30_000;
 /** Starting a thread takes as long as reading this much. */
 const BYTES_PER_THREAD = 2 ** 24;
 /** So that a thread has its next transcript while the gateway's is busy. */
@@ -27,12 +32,17 @@ export class UsageIndexer {
   revision = 0;
   readonly #core: Pick<ReadOnlyCore, "closing" | "events">;
   readonly #files: IndexFiles;
-  readonly #threads = new TallyThreads();
+  readonly #threads = Array.from(
+    { length: MOST_THREADS },
+    () => new LazyWorker<TallyApi>(() => new Worker(new URL("./tally.worker.ts", import.meta.url)), IDLE_MS),
+  );
 
   constructor(core: Pick<ReadOnlyCore, "closing" | "events">, files: IndexFiles) {
     this.#core = core;
     this.#files = files;
-    core.closing.addEventListener("abort", () => this.#threads.close());
+    core.closing.addEventListener("abort", () => {
+      for (const thread of this.#threads) void thread.close(new Error("Reading was stopped."));
+    });
   }
 
   /**
@@ -81,7 +91,7 @@ export class UsageIndexer {
     const threadCount = Math.min(MOST_THREADS, Math.ceil((sumOf(stale.map(({ end }) => end)) + 1) / BYTES_PER_THREAD));
     const queue = stale.values();
     let [done, reportAt] = [0, performance.now() + REPORT_MS];
-    const drain = async (thread: number): Promise<void> => {
+    const drain = async (thread: LazyWorker<TallyApi>): Promise<void> => {
       for (const wanted of queue) {
         closing.throwIfAborted();
         await this.#read(wanted, thread).catch((error) => {
@@ -94,23 +104,25 @@ export class UsageIndexer {
         events.emit({ type: "usage.changed" });
       }
     };
-    await Promise.all(Array.from({ length: threadCount * JOBS_PER_THREAD }, (_, at) => drain(at % threadCount)));
+    await Promise.all(
+      Array.from({ length: JOBS_PER_THREAD }, () => this.#threads.slice(0, threadCount).map(drain)).flat(),
+    );
     closing.throwIfAborted();
   }
 
-  async #read({ source, key, stamp, end }: TranscriptToIndex, thread: number): Promise<void> {
+  async #read({ source, key, stamp, end }: TranscriptToIndex, thread: LazyWorker<TallyApi>): Promise<void> {
     const { location, transcriptId } = source;
     let tally: Tally | undefined;
     if (source instanceof FileSource) {
       const earlier = this.#files.transcripts.get(location)?.tally;
-      tally = await this.#threads.run(thread, { path: location, formatId: formatOf(source), end, earlier });
+      tally = await thread.call("tally", { path: location, formatId: formatOf(source), end, earlier });
     } else {
       const firstLine = await source.firstLine();
       for await (const lines of readLines(source, 0, end)) {
         this.#core.closing.throwIfAborted();
-        tally = await this.#threads.run(thread, { firstLine, lines, earlier: tally });
+        tally = await thread.call("tally", { firstLine, lines, earlier: tally });
       }
-      tally ??= await this.#threads.run(thread, { firstLine, lines: [] });
+      tally ??= await thread.call("tally", { firstLine, lines: [] });
     }
     this.#files.set({ location, transcriptId, key, stamp, end, tally });
     this.revision++;

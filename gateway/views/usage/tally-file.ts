@@ -4,6 +4,7 @@ import { recordsIn } from "../../conversation/format.ts";
 import { SESSION_BILLING } from "../../sources/billing.ts";
 import { PROGRAMS } from "../../sources/programs.ts";
 import { type ByteReader, type FileSource, MAX_LINE_BYTES } from "../../sources/reader/file-source.ts";
+import { isUnchanged } from "../../sources/reader/unchanged.ts";
 import { SESSION_FORMAT } from "../../sources/session-format/format.ts";
 import type { Tally } from "./calls.ts";
 import { Tallier } from "./tally.ts";
@@ -56,16 +57,8 @@ async function readFirstLine(file: ByteReader): Promise<string> {
   return chunk.toString("utf8", 0, bytesRead).trimStart().split("\n", 1)[0] as string;
 }
 
-/** Growth alone does not prove an append. */
-async function isIntact(file: ByteReader, { progress }: Tally): Promise<boolean> {
-  let checksum = 0;
-  for (let position = 0; position < progress.position; ) {
-    const { bytesRead } = await file.read(chunk, 0, Math.min(CHUNK_BYTES, progress.position - position), position);
-    if (bytesRead === 0) return false;
-    checksum = crc32(chunk.subarray(0, bytesRead), checksum);
-    position += bytesRead;
-  }
-  return checksum === progress.checksum;
+function isIntact(file: ByteReader, { progress: { position, checksum } }: Tally): Promise<boolean> {
+  return isUnchanged(file, [{ position: 0, length: position, checksum }], chunk);
 }
 
 /** It works on bytes, so that a line that is skipped never becomes text. */

@@ -1,5 +1,5 @@
-import { parentPort } from "node:worker_threads";
-import { messageOf } from "../../contract/errors.ts";
+import pLimit from "p-limit";
+import { serveCalls } from "../../host/worker.ts";
 import { SESSION_BILLING } from "../../sources/billing.ts";
 import { SESSION_FORMAT } from "../../sources/session-format/format.ts";
 import type { Tally } from "./calls.ts";
@@ -13,8 +13,7 @@ interface LinesJob {
   earlier?: Tally;
 }
 
-export type TallyJob = FileJob | LinesJob;
-export type TallyOutcome = { tally: Tally } | { problem: string };
+type TallyJob = FileJob | LinesJob;
 
 function tallyLines({ firstLine, lines, earlier }: LinesJob): Tally {
   const tallier = new Tallier(SESSION_FORMAT, SESSION_BILLING, firstLine, earlier);
@@ -22,15 +21,10 @@ function tallyLines({ firstLine, lines, earlier }: LinesJob): Tally {
   return tallier.finish();
 }
 
-async function work(job: TallyJob): Promise<TallyOutcome> {
-  try {
-    return { tally: "lines" in job ? tallyLines(job) : await tallyFile(job) };
-  } catch (error) {
-    return { problem: messageOf(error) };
-  }
-}
+const oneAtATime = pLimit(1);
+const api = {
+  tally: (job: TallyJob): Promise<Tally> => oneAtATime(() => ("lines" in job ? tallyLines(job) : tallyFile(job))),
+};
+export type TallyApi = typeof api;
 
-let queue = Promise.resolve();
-parentPort?.on("message", (job: TallyJob) => {
-  queue = queue.then(async () => parentPort?.postMessage(await work(job)));
-});
+serveCalls(api);
