@@ -86,7 +86,7 @@ export async function openGateway(options: GatewayOptions & OpenClawOptions): Pr
     } catch (error) {
       const wire = toWireError(error);
       if (wire.code === "internal" || wire.code === "storage") {
-        const frames = framesOf(error);
+        const frames = listStackFrames(error);
         core.log.error("a call failed", { method, error: wire.code === "storage" ? wire.message : wire.code, frames });
       }
       throw fromWireError(wire);
@@ -121,7 +121,7 @@ export async function openGateway(options: GatewayOptions & OpenClawOptions): Pr
 }
 
 /** Where an error came from, without its message, which might quote a transcript. */
-function framesOf(error: unknown): string | undefined {
+function listStackFrames(error: unknown): string | undefined {
   const frames = error instanceof Error ? error.stack?.match(/^ +at .+/gm) : undefined;
   return frames?.slice(0, 6).join("\n");
 }

@@ -2,7 +2,7 @@ import stringWidth from "fast-string-width";
 import type { TokenSource } from "../contract/context.ts";
 import { formatNumber } from "../shared/format-number.ts";
 import { DAY, HOUR, MINUTE } from "../shared/units.ts";
-import { inert } from "./output.ts";
+import { stripControls } from "./output.ts";
 
 /** Marks that take no room, except the joiner within an emoji. */
 const INVISIBLE = /[^\P{Cf}\u200d]/gu;
@@ -28,7 +28,7 @@ export function formatTable(rows: string[][], alignRight: number[] = []): string
 }
 
 export function oneLine(text: string, maxCharacters = 1024): string {
-  const characters = Array.from(inert(text).replace(/\s+/g, " ").trim());
+  const characters = Array.from(stripControls(text).replace(/\s+/g, " ").trim());
   return characters.length > maxCharacters
     ? `${characters.slice(0, maxCharacters - 1).join("")}…`
     : characters.join("");

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { formatContextUse, formatTable } from "./format.ts";
-import { inert } from "./output.ts";
+import { stripControls } from "./output.ts";
 
 test("no text keeps a control character, however it is split", () => {
   const piece = fc.oneof(
@@ -10,7 +10,7 @@ test("no text keeps a control character, however it is split", () => {
   );
   fc.assert(
     fc.property(fc.array(piece), (pieces) => {
-      for (const text of [inert(pieces.join("")), pieces.map(inert).join("")]) {
+      for (const text of [stripControls(pieces.join("")), pieces.map(stripControls).join("")]) {
         expect(text.replace(/[\t\n]/g, "")).not.toMatch(/\p{Cc}/u);
       }
     }),
@@ -19,7 +19,7 @@ test("no text keeps a control character, however it is split", () => {
 });
 
 test("colour codes go whole, and real text in any script stays", () => {
-  expect(inert("\x1b[31mred\x1b[0m\r\n\t案内 مرحبا 👩‍🔬")).toBe("red\n\t案内 مرحبا 👩‍🔬");
+  expect(stripControls("\x1b[31mred\x1b[0m\r\n\t案内 مرحبا 👩‍🔬")).toBe("red\n\t案内 مرحبا 👩‍🔬");
 });
 
 test("columns line up around wide characters, and a cell cannot add a row", () => {

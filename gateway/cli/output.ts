@@ -6,22 +6,22 @@ const UNSAFE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
 const UNSAFE_IN_JSON = /[\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g;
 
 /** Text that cannot drive a terminal, even when it is written in pieces. */
-export function inert(text: string): string {
+export function stripControls(text: string): string {
   return stripVTControlCharacters(text).replace(UNSAFE, "");
 }
 
 /** Part of a line on stdout, as for a streamed reply. */
 export function write(text: string): void {
-  process.stdout.write(inert(text));
+  process.stdout.write(stripControls(text));
 }
 
 export function print(text = ""): void {
   write(`${text}\n`);
 }
 
-/** A document: exact when redirected, inert on a terminal. */
+/** A document: exact when redirected, without control characters on a terminal. */
 export function writeDocument(text: string): void {
-  process.stdout.write(process.stdout.isTTY ? inert(text) : text);
+  process.stdout.write(process.stdout.isTTY ? stripControls(text) : text);
 }
 
 /** An `indent` of 0 gives one line, for a stream of values. */
@@ -32,7 +32,7 @@ export function printJson(value: unknown, indent = 2): void {
 
 /** A line on stderr: progress, a warning or an error. */
 export function warn(text: string): void {
-  process.stderr.write(`${inert(text)}\n`);
+  process.stderr.write(`${stripControls(text)}\n`);
 }
 
 /** A reader that leaves early, as `head` does, must not cut short a change that is being made. */

@@ -20,7 +20,7 @@ import { addSessionsCommand } from "./commands/sessions.ts";
 import { addSourcesCommands } from "./commands/sources.ts";
 import { addStatusCommand } from "./commands/status.ts";
 import { addUsageCommand } from "./commands/usage.ts";
-import { inert } from "./output.ts";
+import { stripControls } from "./output.ts";
 
 /** Every command file loads at each start, so each imports what is heavy only inside its action. */
 export function createProgram(): Command {
@@ -37,7 +37,7 @@ export function createProgram(): Command {
     .commandsGroup("Help:")
     .helpCommand("help [command]", "print a command's help")
     .configureHelp({ showGlobalOptions: true })
-    .configureOutput({ outputError: (text, write) => write(inert(text.replace(/^error:/, "tidemark:"))) })
+    .configureOutput({ outputError: (text, write) => write(stripControls(text.replace(/^error:/, "tidemark:"))) })
     .showHelpAfterError("Add --help to see how the command is used.")
     .addHelpText(
       "after",

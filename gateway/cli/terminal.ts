@@ -1,4 +1,4 @@
-import { inert } from "./output.ts";
+import { stripControls } from "./output.ts";
 
 export const EXIT_INTERRUPTED = 130;
 
@@ -16,7 +16,9 @@ export async function confirm(question: string): Promise<boolean> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   try {
     const closed = new Promise<string>((resolve) => terminal.once("close", () => resolve("")));
-    return /^y(es)?$/i.test((await Promise.race([terminal.question(`${inert(question)} [y/N] `), closed])).trim());
+    return /^y(es)?$/i.test(
+      (await Promise.race([terminal.question(`${stripControls(question)} [y/N] `), closed])).trim(),
+    );
   } finally {
     terminal.close();
   }

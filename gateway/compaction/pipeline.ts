@@ -60,7 +60,7 @@ export class Pipeline {
     const session = await sessions.get(key);
     // Before anything is spent on a summary that could not be written.
     requireOpen(session);
-    await writer.storeOf(session.agentId);
+    await writer.openStore(session.agentId);
     await ownership.claim();
 
     const name = trigger === "manual" ? "manual compaction" : "embedded run auto-compaction";

@@ -12,7 +12,7 @@ export function homeHandlers(core: HomeCore): HandlersOf<typeof homeMethods> {
   const { config, ownership, trust, activities, events } = core;
   const oneAtATime = pLimit(1);
   return {
-    "home.status": () => statusOf(core),
+    "home.status": () => readStatus(core),
     "home.trust": (request) => oneAtATime(() => trust.allow(request)),
     "activity.list": async () => activities.list(),
     "settings.get": async () => settingsView(config),
@@ -29,7 +29,7 @@ export function homeHandlers(core: HomeCore): HandlersOf<typeof homeMethods> {
 }
 
 /** The home as it stands when we write it ourselves, or nobody does. */
-async function statusOf({
+async function readStatus({
   home,
   config,
   ownership,

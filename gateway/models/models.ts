@@ -30,7 +30,7 @@ export interface ModelsOptions {
   emit(event: ModelEvent): void;
 }
 
-function overrideOf({ providerOverride, modelOverride }: ModelChoice, primary?: ModelRef): ModelRef | undefined {
+function resolveOverride({ providerOverride, modelOverride }: ModelChoice, primary?: ModelRef): ModelRef | undefined {
   if (!modelOverride) return undefined;
   const provider =
     providerOverride ?? (primary && !modelOverride.includes("/") ? splitRef(primary).provider : undefined);
@@ -105,7 +105,7 @@ export function createModels({
       const [primary, ...fallbacks] = agentSettings(config.forBrowsing(), home, agentId).models;
       const named = row.providerOverride ? undefined : row.modelOverride;
       const modelOverride = named ? resolveModelAlias(config.forBrowsing(), named, agentId) : row.modelOverride;
-      const first = overrideOf({ ...row, modelOverride }, primary) ?? primary;
+      const first = resolveOverride({ ...row, modelOverride }, primary) ?? primary;
       return first ? [...new Set([first, ...fallbacks])] : [];
     },
     complete: (refs, request, options) => complete(caller, refs, request, options),

@@ -30,9 +30,9 @@ export function createPosition(
   at: Partial<HistoryPosition> = {},
 ): HistoryPosition {
   async function parentOf(transcript: Transcript): Promise<Transcript | undefined> {
-    const stops = await listSessionTranscripts(sessions, session);
-    const parentId = stops.find((stop) => stop.transcriptId === transcript.source.transcriptId)?.parentSessionId;
-    return stops.findLast(({ sessionId }) => sessionId === parentId)?.transcript;
+    const timeline = await listSessionTranscripts(sessions, session);
+    const parentId = timeline.find((part) => part.transcriptId === transcript.source.transcriptId)?.parentSessionId;
+    return timeline.findLast(({ sessionId }) => sessionId === parentId)?.transcript;
   }
   const transcript = at.transcript ?? sessions.transcriptOf(session);
   return { transcript, leafId: at.leafId, carried: at.carried, sessionId: session.row.sessionId, parentOf };

@@ -36,8 +36,8 @@ export async function listSessionTranscripts(
     ? read.findLastIndex(({ header }) => isFirstOwn(header, session, ids))
     : -1;
   const beginnings: TimelineTranscript["began"][] = [];
-  for (const [index, stop] of read.entries()) {
-    beginnings.push(await findBeginning(stop, read[index - 1], index === forkedAt));
+  for (const [index, part] of read.entries()) {
+    beginnings.push(await findBeginning(part, read[index - 1], index === forkedAt));
   }
   return read.map(({ transcript, header, bytes }, index) => ({
     transcript,

@@ -43,9 +43,9 @@ export function addCronCommands(program: Command): void {
     .option("--agent <id>", "the agent (default: the default agent)")
     .action((name: string, message: string, options: AddOptions, command: Command) =>
       withGateway(command, { create: true }, async ({ gateway, report }) => {
-        const job = { name, message, schedule: await scheduleOf(options), agentId: options.agent };
+        const job = { name, message, schedule: await parseSchedule(options), agentId: options.agent };
         const saved = await gateway.call("cron.save", { ...job, target: options.main ? "main" : "isolated" });
-        report(saved, (added) => `Added job ${added.id}. Next run: ${nextOf(added)}.`);
+        report(saved, (added) => `Added job ${added.id}. Next run: ${describeNextRun(added)}.`);
       }),
     );
   for (const [verb, enabled] of [
@@ -57,7 +57,10 @@ export function addCronCommands(program: Command): void {
       .description(`${verb} a job's schedule`)
       .action((id: string, _options, command: Command) =>
         withGateway(command, {}, async ({ gateway, report }) =>
-          report(await gateway.call("cron.enable", { id, enabled }), (job) => `Next run of ${id}: ${nextOf(job)}.`),
+          report(
+            await gateway.call("cron.enable", { id, enabled }),
+            (job) => `Next run of ${id}: ${describeNextRun(job)}.`,
+          ),
         ),
       );
   }
@@ -111,7 +114,7 @@ async function list({ gateway, report }: Invocation): Promise<void> {
     task.id,
     oneLine(name, 40),
     when,
-    nextOf(task),
+    describeNextRun(task),
     task.lastRun?.status ?? "",
   ];
   const rows = [
@@ -128,7 +131,7 @@ async function list({ gateway, report }: Invocation): Promise<void> {
     oneLine(id, 40),
     oneLine(name, 40),
     schedule ? oneLine(describeSchedule(schedule, formatTime), 80) : "On an event",
-    enabled ? nextOf({ needsApproval: false, nextRunAt }) : "paused",
+    enabled ? describeNextRun({ needsApproval: false, nextRunAt }) : "paused",
     oneLine(lastStatus, 20),
   ]);
   const heading = ["ID", "NAME", "WHEN", "NEXT", "LAST"];
@@ -140,7 +143,7 @@ async function list({ gateway, report }: Invocation): Promise<void> {
   report({ ...status, openclaw: theirs }, () => tables.filter(Boolean).join("\n\n") || none);
 }
 
-function nextOf({ needsApproval, nextRunAt, schedulesOff }: Omit<TaskState, "id"> & Partial<JobView>): string {
+function describeNextRun({ needsApproval, nextRunAt, schedulesOff }: Omit<TaskState, "id"> & Partial<JobView>): string {
   if (schedulesOff) return "none, as cron.enabled is false";
   if (needsApproval) return "after `cron allow`";
   return nextRunAt ? formatTime(nextRunAt) : "none";
@@ -157,7 +160,7 @@ function describeRuns(runs: TaskRun[]): string {
   return rows.length > 0 ? formatTable([["STARTED", "BY", "STATUS", "DETAIL"], ...rows]) : "No runs yet.";
 }
 
-async function scheduleOf({ cron, tz, every, at }: AddOptions): Promise<Schedule> {
+async function parseSchedule({ cron, tz, every, at }: AddOptions): Promise<Schedule> {
   if (cron !== undefined) return { kind: "cron", pattern: cron, timeZone: tz };
   if (at !== undefined) return { kind: "at", at };
   if (every === undefined) throw new GatewayError("invalid", "Say when the job runs, with --cron, --every or --at.");

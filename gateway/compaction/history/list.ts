@@ -29,18 +29,18 @@ export async function listCompactions(
   core: Pick<Core, "sessions" | "meter">,
   session: Session,
 ): Promise<HistoryItem[]> {
-  const stops = await listSessionTranscripts(core.sessions, session);
-  const live = liveStops(stops);
-  const fork = stops.findLastIndex(({ began }) => began === "fork");
+  const timeline = await listSessionTranscripts(core.sessions, session);
+  const live = findLiveParts(timeline);
+  const fork = timeline.findLastIndex(({ began }) => began === "fork");
   const found = new Map<string, Found>();
   // An entry copied into several transcripts is judged by the current one, else by the newest live one.
-  const weight = (stop: SessionTranscript): number => Number(live.has(stop)) + Number(stop.current);
-  for (const stop of stops.toReversed().sort((a, b) => weight(b) - weight(a))) {
+  const weight = (part: SessionTranscript): number => Number(live.has(part)) + Number(part.current);
+  for (const part of timeline.toReversed().sort((a, b) => weight(b) - weight(a))) {
     // What a parent did after this session was forked from it is not this session's history.
-    const until = stops.indexOf(stop) < fork ? (stops[fork]?.startedAt ?? 0) : Number.POSITIVE_INFINITY;
-    for await (const item of itemsIn(session, stop, live.has(stop))) {
+    const until = timeline.indexOf(part) < fork ? (timeline[fork]?.startedAt ?? 0) : Number.POSITIVE_INFINITY;
+    for await (const item of itemsIn(session, part, live.has(part))) {
       if (!found.has(item.entryId) && (item.time ?? 0) <= until)
-        found.set(item.entryId, { item, transcript: stop.transcript });
+        found.set(item.entryId, { item, transcript: part.transcript });
     }
   }
   const newest = [...found.values()].sort((a, b) => (b.item.time ?? 0) - (a.item.time ?? 0)).slice(0, MAX_ITEMS);
@@ -82,14 +82,14 @@ async function measure({ meter }: Pick<Core, "meter">, { item, transcript }: Fou
 }
 
 /** The transcripts that lead to the current one or to a reset. The others are successors that an undo has left. */
-function liveStops(stops: SessionTranscript[]): Set<SessionTranscript> {
+function findLiveParts(timeline: SessionTranscript[]): Set<SessionTranscript> {
   const live = new Set(
-    stops.filter(
+    timeline.filter(
       ({ current, began, transcriptId }) =>
         current || began !== "successor" || parseTranscriptName(transcriptId)?.kind === "reset",
     ),
   );
-  for (const stop of live) for (const other of stops) if (other.sessionId === stop.parentSessionId) live.add(other);
+  for (const part of live) for (const other of timeline) if (other.sessionId === part.parentSessionId) live.add(other);
   return live;
 }
 

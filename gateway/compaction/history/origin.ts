@@ -54,9 +54,9 @@ export async function findTipBefore(
   // Older versions of OpenClaw kept a copy of the transcript with each checkpoint.
   const mayBeElsewhere = header?.parentSession || (recorded && recorded.sessionId !== header?.id);
   if (!mayBeElsewhere) return { ...own, whole: true };
-  const stops = await listSessionTranscripts(sessions, session);
+  const timeline = await listSessionTranscripts(sessions, session);
   let best = { ...own, size: -1 };
-  for (const { transcript, sessionId } of stops) {
+  for (const { transcript, sessionId } of timeline) {
     const tree = await transcript.whole();
     const before = nodeBefore(tree, entry.id, recorded?.sessionId === sessionId ? recorded.leafId : undefined);
     if (!before) continue;
@@ -65,7 +65,9 @@ export async function findTipBefore(
     if (size > best.size || winsTie) best = { transcript, leafId: before.id, size };
   }
   const whole =
-    !header?.parentSession || !recorded?.sessionId || stops.some(({ sessionId }) => sessionId === recorded.sessionId);
+    !header?.parentSession ||
+    !recorded?.sessionId ||
+    timeline.some(({ sessionId }) => sessionId === recorded.sessionId);
   return { transcript: best.transcript, leafId: best.leafId, whole };
 }
 

@@ -20,9 +20,9 @@ export function safeguardSuffix(
   const recent = summarised
     .slice(from, splitAt)
     .filter((message) => isTyped(speechOf(message)) || isFinishedReply(message));
-  const steps = summarised.slice(splitAt).flatMap(linesOf);
+  const steps = summarised.slice(splitAt).flatMap(describeMessage);
   const sections: [string, string[]][] = [
-    ["## Recent turns", recent.flatMap(linesOf)],
+    ["## Recent turns", recent.flatMap(describeMessage)],
     [
       "## The turn that continues below",
       steps.length > MAX_STEPS ? [...steps.slice(0, 1), ...steps.slice(1 - MAX_STEPS)] : steps,
@@ -37,7 +37,7 @@ export function safeguardSuffix(
     .join("\n\n");
 }
 
-function linesOf(message: Message): string[] {
+function describeMessage(message: Message): string[] {
   const speech = speechOf(message);
   if (speech) return isTyped(speech) ? [`User: ${speech.text}`] : [];
   if (message.role === "toolResult") return message.isError ? [`That failed: ${proseOf(message)}`] : [];

@@ -33,12 +33,12 @@ export function automationHandlers(parts: AutomationParts): HandlersOf<typeof au
     return id === WEBHOOK_ID ? id : findTask(id).id;
   }
 
-  async function stateOf(task: Task, lastRun?: TaskRun, problems: string[] = []): Promise<TaskState> {
+  async function describeState(task: Task, lastRun?: TaskRun, problems: string[] = []): Promise<TaskState> {
     const nextRunAt = await scheduler.nextRunOf(task).catch((error) => void problems.push(messageOf(error)));
     return { id: task.id, needsApproval: task.enabled && !approvals.has(task.id), nextRunAt, lastRun };
   }
 
-  function viewOf({ name, message, schedule, target, agentId, enabled }: CronJob, state: TaskState): JobView {
+  function describeJob({ name, message, schedule, target, agentId, enabled }: CronJob, state: TaskState): JobView {
     const timeZone =
       (schedule.kind === "cron" && schedule.timeZone) || Intl.DateTimeFormat().resolvedOptions().timeZone;
     const schedulesOff = !core.config.forBrowsing().cron.enabled;
@@ -46,7 +46,7 @@ export function automationHandlers(parts: AutomationParts): HandlersOf<typeof au
   }
 
   async function changedView(id: string): Promise<JobView> {
-    return viewOf(jobs.get(id), await stateOf(findTask(id)));
+    return describeJob(jobs.get(id), await describeState(findTask(id)));
   }
 
   async function locate(run: TaskRun): Promise<TaskRun> {
@@ -65,11 +65,11 @@ export function automationHandlers(parts: AutomationParts): HandlersOf<typeof au
       const beats = heartbeats(parts);
       const ids = [...tasks.map(({ id }) => id), WEBHOOK_ID];
       const runs = await history.latest(ids, 1).catch((error) => void problems.push(messageOf(error)));
-      const states = await Promise.all(tasks.map((task, at) => stateOf(task, runs?.[at]?.[0], problems)));
+      const states = await Promise.all(tasks.map((task, at) => describeState(task, runs?.[at]?.[0], problems)));
       const state = (id: string): TaskState => states[ids.indexOf(id)] as TaskState;
       return {
         resident: core.resident,
-        jobs: stored.map((job) => viewOf(job, state(job.id))),
+        jobs: stored.map((job) => describeJob(job, state(job.id))),
         heartbeats: beats.map(({ id, agentId, everyMs }) => ({ agentId, everyMs, ...state(id) })),
         webhook: { ...(await webhook.reconcile()), lastRun: runs?.at(-1)?.[0] },
         problems,

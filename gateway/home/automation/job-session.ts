@@ -21,7 +21,7 @@ export async function startFreshRun(
     return;
   }
   const transcript = await writer.writeTranscript(key, {});
-  const store = await writer.storeOf(last.agentId);
+  const store = await writer.openStore(last.agentId);
   await store.updateSessionStore((draft) => {
     const row = draft.get(last.storeKey) ?? last.row;
     const displayName = `${row.label ?? name} (earlier run)`;

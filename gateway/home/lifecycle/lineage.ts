@@ -44,10 +44,10 @@ export async function findPreviousConversation(
   key: string,
   transcriptId: string,
 ): Promise<string | undefined> {
-  const stops = await listSessionTranscripts(sessions, await sessions.get(key));
-  const at = stops.findIndex((stop) => stop.transcriptId === transcriptId);
-  for (const stop of stops.slice(0, Math.max(at, 0)).reverse()) {
-    if (await hasMessages(stop.transcript)) return stop.transcriptId;
+  const timeline = await listSessionTranscripts(sessions, await sessions.get(key));
+  const at = timeline.findIndex((part) => part.transcriptId === transcriptId);
+  for (const part of timeline.slice(0, Math.max(at, 0)).reverse()) {
+    if (await hasMessages(part.transcript)) return part.transcriptId;
   }
   return undefined;
 }

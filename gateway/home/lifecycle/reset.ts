@@ -46,7 +46,7 @@ async function replaceTranscript(
   fields: Partial<SessionRow> = {},
 ): Promise<Session> {
   requireOpen(session);
-  const store = await core.writer.storeOf(session.agentId);
+  const store = await core.writer.openStore(session.agentId);
   await core.ownership.claim();
   const oldPath = core.sessions.transcriptOf(session).source.location;
   const title = await lastingTitle(core, session);

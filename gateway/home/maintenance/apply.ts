@@ -72,7 +72,7 @@ export async function applyRemovals(
     const batch = planned.filter(({ storeKey, files }) => storeKey !== undefined || !wanted.has(files[0]?.name ?? ""));
     if (batch.length === 0) continue;
     const drafts = [];
-    for (const removal of batch) drafts.push(await draftOf(core, survey, removal));
+    for (const removal of batch) drafts.push(await draftTrashEntry(core, survey, removal));
     const entries = await trash.add(agent.folder, drafts);
     let gone: PlannedRemoval[];
     try {
@@ -107,7 +107,7 @@ export async function applyRemovals(
   return applied;
 }
 
-async function draftOf(
+async function draftTrashEntry(
   core: Pick<Core, "home" | "now" | "listing">,
   survey: StoreSnapshot,
   removal: PlannedRemoval,

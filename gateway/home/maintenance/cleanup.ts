@@ -39,7 +39,7 @@ export async function planHome(
 ): Promise<HomePlan> {
   const { core } = parts;
   const agentId = request.agentId && (await requireAgent(core, request.agentId));
-  if (agentId) await core.writer.storeOf(agentId);
+  if (agentId) await core.writer.openStore(agentId);
   const active = request.activeKey && (await core.sessions.find(request.activeKey));
   const inTrash = await listTrash(parts);
   const notes = (await core.sessions.agents())
@@ -74,7 +74,7 @@ export async function describePlan(
   run: Pick<CleanupReport, "mode" | "dryRun">,
 ): Promise<Cleanup> {
   const items: CleanupItem[][] = [];
-  for (const { survey, plan } of stores) items.push(await itemsOf(core, survey, plan));
+  for (const { survey, plan } of stores) items.push(await listItems(core, survey, plan));
   const reports = stores.map(({ survey, plan }) => buildCleanupReport(survey, plan, policy, run));
   return { items: items.flat(), skipped: [], notes, reports };
 }
@@ -85,7 +85,7 @@ export function applyPlan(parts: MaintenanceParts, { policy, stores, notes }: Ho
     const outcome: Cleanup = { items: [], skipped: [], notes, reports: [] };
     for (const { survey, plan } of stores) {
       // Now, while the titles can still be read.
-      const items = await itemsOf(core, survey, plan);
+      const items = await listItems(core, survey, plan);
       await survey.agent.rows();
       const { removals, erasures } = survey.agent.problem() ? NOTHING : plan;
       const present = new Set(erasures.length > 0 ? (await trash.entries()).map(({ id }) => id) : []);
@@ -123,7 +123,7 @@ export function runningTest(
   };
 }
 
-async function itemsOf(
+async function listItems(
   core: Pick<Core, "listing">,
   { agent, sessions }: StoreSnapshot,
   plan: StorePlan,

@@ -91,7 +91,7 @@ export async function findHoldings(
     return hasOneFile && !hasPast && surelyHasNoParent(join(agent.folder, name));
   }
 
-  async function holdingsOf(key: string, row: SessionRow): Promise<SessionFiles> {
+  async function findSessionFiles(key: string, row: SessionRow): Promise<SessionFiles> {
     const { location } = agent.currentTranscript(key, row);
     const name = basename(location);
     const current = files.has(name) || lstatSync(location, { throwIfNoEntry: false }) ? name : undefined;
@@ -116,7 +116,7 @@ export async function findHoldings(
   const holdings = new Map<string, SessionFiles>();
   for (const [key, row] of rows) {
     if (holdings.size % READS_IN_A_TURN === 0) await breathe();
-    holdings.set(key, await holdingsOf(key, row));
+    holdings.set(key, await findSessionFiles(key, row));
   }
   return holdings;
 }

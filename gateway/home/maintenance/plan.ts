@@ -40,7 +40,7 @@ export function planCleanup(input: PlanInput): StorePlan {
   }
   for (const [key, verdict] of planRows(candidates, input)) removals.addSession(key, verdict);
 
-  const spare = spareFilesOf(input);
+  const spare = listSpareFiles(input);
   for (const { file, retention } of spare) {
     const age = now - file.time;
     const ago = `${describeDuration(age)} ago`;
@@ -67,7 +67,7 @@ export function expiryOf({ deletedAt, automated }: TrashEntry, { retention }: Po
 }
 
 /** The files that could go without their session, oldest first. */
-function spareFilesOf(input: PlanInput): { file: StoredFile; retention: number }[] {
+function listSpareFiles(input: PlanInput): { file: StoredFile; retention: number }[] {
   const { inventory, policy, now, openedAt, isRunning } = input;
   const spare = [];
   for (const file of inventory.files.values()) {

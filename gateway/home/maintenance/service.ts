@@ -35,7 +35,7 @@ export function createService(core: MaintenanceCore, openedAt: number): Maintena
   const previews = new LRUCache<string, HomePlan>({ max: PREVIEWS_KEPT });
   const configuredMode = (): "enforce" | "warn" => core.config.get().session.maintenance.mode;
 
-  function itemOf(entry: TrashEntry): TrashItem {
+  function toTrashItem(entry: TrashEntry): TrashItem {
     const { id, agentId, session, title, rule, reason, files, bytes, deletedAt } = entry;
     const expiry = expiryOf(entry, resolvePolicy(core.config.forBrowsing()));
     const expiresAt = Number.isFinite(expiry) ? expiry : undefined;
@@ -71,10 +71,10 @@ export function createService(core: MaintenanceCore, openedAt: number): Maintena
           remedies: [{ kind: "stop", key }],
         });
       }
-      return itemOf(await core.queues.run(key, () => oneAtATime(() => deleteSession(parts, key))));
+      return toTrashItem(await core.queues.run(key, () => oneAtATime(() => deleteSession(parts, key))));
     },
     "agents.delete": ({ agentId }) => oneAtATime(() => deleteAgent(parts, agentId)),
-    "trash.list": async () => (await listTrash(parts)).map(itemOf),
+    "trash.list": async () => (await listTrash(parts)).map(toTrashItem),
     "trash.restore": ({ id }) =>
       oneAtATime(async () => {
         // A wrong name claims nothing; the second look sees what an earlier owner did meanwhile.

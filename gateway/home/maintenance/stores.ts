@@ -50,7 +50,7 @@ export async function writableAgent(
   core: Pick<Core, "sessions" | "files" | "writer">,
   agentId: string,
 ): Promise<FileSessions> {
-  await core.writer.storeOf(agentId);
+  await core.writer.openStore(agentId);
   return (await fileAgents(core)).find((agent) => agent.agentId === agentId) ?? core.files.agent(agentId);
 }
 

@@ -36,7 +36,7 @@ export async function measureUsage(parts: MaintenanceParts, limit: number): Prom
       const session = byKey.get(writer ?? keys[0] ?? "");
       // Where stores share a folder, each counts its own sessions' files, and the first those of nobody.
       if (!session && (keys.length > 0 || countedFolders.has(agent.folder))) continue;
-      count(agent.agentId, writer ? "current" : kindOf(file, session !== undefined), file.bytes, session);
+      count(agent.agentId, writer ? "current" : classifyStorage(file, session !== undefined), file.bytes, session);
     }
     countedFolders.add(agent.folder);
   }
@@ -51,7 +51,7 @@ export async function measureUsage(parts: MaintenanceParts, limit: number): Prom
   return { ...total, agents: [...agents.values()], sessions: await Promise.all(named) };
 }
 
-function kindOf({ kind }: StoredFile, owned: boolean): StorageKind {
+function classifyStorage({ kind }: StoredFile, owned: boolean): StorageKind {
   if (kind === "trajectory" || kind === "other") return kind;
   return owned ? "earlier" : "unreferenced";
 }

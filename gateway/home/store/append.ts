@@ -33,7 +33,7 @@ export function lockTranscript(path: string, settings: WriteLockSettings, signal
 
 /** Appends durably, on a fresh line, all of the entries or none. Returns the file's stamps before and after. */
 export async function appendEntries(path: string, entries: readonly StoredEntry[]): Promise<[string, string]> {
-  const lines = entries.map(lineOf).join("");
+  const lines = entries.map(encodeLine).join("");
   const file = await open(path, "a+");
   try {
     const before = await file.stat();
@@ -70,9 +70,9 @@ export async function createTranscript(
   const timestamp = new Date(time).toISOString();
   const tidemark = resetReason ? { resetReason } : undefined;
   async function* content(): AsyncGenerator<string> {
-    let pending = lineOf({ type: "session", version: TRANSCRIPT_VERSION, id, timestamp, ...header, tidemark });
+    let pending = encodeLine({ type: "session", version: TRANSCRIPT_VERSION, id, timestamp, ...header, tidemark });
     for await (const entry of entries) {
-      pending += typeof entry === "string" ? `${entry}\n` : lineOf(entry);
+      pending += typeof entry === "string" ? `${entry}\n` : encodeLine(entry);
       if (pending.length < WRITE_BYTES) continue;
       yield pending;
       pending = "";
@@ -82,7 +82,7 @@ export async function createTranscript(
   await replaceFile(path, content());
 }
 
-function lineOf(entry: StoredEntry): string {
+function encodeLine(entry: StoredEntry): string {
   const line = JSON.stringify(entry);
   if (Buffer.byteLength(line) > MAX_LINE_BYTES) {
     throw new GatewayError("too-large", `An entry may take ${MAX_LINE_BYTES / 2 ** 20} MB at most.`);

@@ -20,7 +20,7 @@ const KEY = "agent:main:notes";
 
 async function openStore(home: TestHome) {
   const gateway = await home.open();
-  return { ...gateway, store: await gateway.core.writer.storeOf("main") };
+  return { ...gateway, store: await gateway.core.writer.openStore("main") };
 }
 
 test("changes apply in order, and one that throws spoils no other", async () => {

@@ -70,7 +70,7 @@ export class SessionWriter {
   }
 
   /** The store of an agent whose sessions are ours to write. */
-  async storeOf(agentId: string): Promise<SessionStore> {
+  async openStore(agentId: string): Promise<SessionStore> {
     const agent = (await this.#parts.sessions.agents()).find((candidate) => candidate.agentId === agentId);
     if (agent && !agent.capabilities.writable) {
       throw new GatewayError(
@@ -85,7 +85,7 @@ export class SessionWriter {
   async #storeOfSession({ agent, agentId, row }: Session): Promise<SessionStore> {
     const reason = agent.unavailable?.(row).send;
     if (reason) throw new GatewayError("read-only", reason, { remedies: [{ kind: "continue-copy" }] });
-    return this.storeOf(agentId);
+    return this.openStore(agentId);
   }
 
   async update(key: string, change: (row: SessionRow, store: StoreDraft) => Partial<SessionRow>): Promise<Session> {
@@ -100,7 +100,7 @@ export class SessionWriter {
     const key = canonicalKey(wantedKey, sessions.defaultAgentId());
     const taken = new GatewayError("conflict", `There is already a session ${key}. Choose another key.`);
     const agentId = parseKey(key).agentId as string;
-    const store = await this.storeOf(agentId);
+    const store = await this.openStore(agentId);
     await ownership.claim();
     // An agent that config does not list is known by its folder, also where `session.store` puts its store elsewhere.
     if (!files.agentIds().some((id) => id.toLowerCase() === agentId)) await makeFolder(join(home, "agents", agentId));
@@ -117,7 +117,7 @@ export class SessionWriter {
   async writeTranscript(key: string, { entries = [], ...header }: TranscriptSeed): Promise<TranscriptFields> {
     const { home, config, sessions, ownership, now } = this.#parts;
     const { agentId = sessions.defaultAgentId(), thread } = parseKey(key);
-    const store = await this.storeOf(agentId);
+    const store = await this.openStore(agentId);
     await ownership.claim();
     // Read first, or a missing store would be "recovered" from the very file that is written here.
     await store.rows();

@@ -50,7 +50,7 @@ function decodeUser(record: StoredRecord, base: Base): Entry[] {
   const { content } = asRecord(record.message);
   const parts = typeof content === "string" ? [content] : asArray(content);
   const isResult = (part: unknown): boolean => asRecord(part).type === "tool_result";
-  const blocks = blocksOf(parts.filter((part) => !isResult(part)));
+  const blocks = decodeContent(parts.filter((part) => !isResult(part)));
   if (record.isCompactSummary === true) {
     const message: Message = { ...base, role: "compactionSummary", blocks, changes: [] };
     return [{ type: "compaction", id: base.entryId, time: base.time, message }];
@@ -58,7 +58,7 @@ function decodeUser(record: StoredRecord, base: Base): Entry[] {
   const messages = parts.filter(isResult).map((part): Message => {
     const { tool_use_id: callId, is_error: isError, content: output } = asRecord(part);
     const result = { toolCallId: textIn(callId), toolName: "", isError: isError === true, changes: [] };
-    return { ...base, ...result, role: "toolResult", blocks: blocksOf(output) };
+    return { ...base, ...result, role: "toolResult", blocks: decodeContent(output) };
   });
   if (messages.length === 0 || blocks.length > 0) {
     const speech = decodeSpeech({ ...record, isMeta: record.isMeta || messages.length > 0 }, blocks);
@@ -76,8 +76,8 @@ function decodeUser(record: StoredRecord, base: Base): Entry[] {
 
 function decodeReply(record: StoredRecord, base: Base): Message {
   const stored = asRecord(record.message);
-  const blocks = blocksOf(stored.content);
-  const outcome = outcomeOf(record, stored, blocks);
+  const blocks = decodeContent(stored.content);
+  const outcome = decodeOutcome(record, stored, blocks);
   const isModels = outcome !== "error" && outcome !== "injected";
   return {
     // Spreading `base` here would be a fifth of the time that it takes to sum up usage.
@@ -94,7 +94,7 @@ function decodeReply(record: StoredRecord, base: Base): Message {
   };
 }
 
-function outcomeOf(record: StoredRecord, { model, stop_reason: reason }: StoredRecord, blocks: Block[]): Outcome {
+function decodeOutcome(record: StoredRecord, { model, stop_reason: reason }: StoredRecord, blocks: Block[]): Outcome {
   if (record.isApiErrorMessage === true) return "error";
   if (model === "<synthetic>") return "injected";
   if (reason === "max_tokens") return "length";
@@ -112,10 +112,10 @@ export function decodeUsage({ id, usage }: StoredRecord, cost: unknown): Usage |
 function decodeAttachment(record: StoredRecord, base: Base): Entry[] {
   const attachment = asRecord(record.attachment);
   const kind = textIn(attachment.type) || "attachment";
-  const rendered = asArray(record.rendered).flatMap((part) => blocksOf(asRecord(part).content));
+  const rendered = asArray(record.rendered).flatMap((part) => decodeContent(asRecord(part).content));
   if (kind === "queued_command") {
     // What is typed in mid-turn has no line in the user's role.
-    const typed = blocksOf(attachment.prompt);
+    const typed = decodeContent(attachment.prompt);
     const isMeta = attachment.isMeta || (attachment.commandMode ?? "prompt") !== "prompt";
     const speech = decodeSpeech({ ...record, origin: attachment.origin, isMeta }, typed);
     return [entryOfMessage({ ...base, role: "user", speech, blocks: rendered.length > 0 ? rendered : typed })];
@@ -124,7 +124,7 @@ function decodeAttachment(record: StoredRecord, base: Base): Entry[] {
     kind === "hook_additional_context" ||
     (kind === "hook_success" &&
       (rendered.length > 0 || /^(?:SessionStart|UserPromptSubmit)$/.test(textIn(attachment.hookEvent))));
-  const blocks = rendered.length === 0 && isFromHook ? blocksOf(attachment.content || undefined) : rendered;
+  const blocks = rendered.length === 0 && isFromHook ? decodeContent(attachment.content || undefined) : rendered;
   if (blocks.length === 0) return event(base, kind, `Attached: ${kind.replaceAll("_", " ")}`);
   const customType = isFromHook ? HOOK_CONTEXT : kind;
   return [
@@ -151,7 +151,7 @@ function event({ entryId: id, time }: Base, kind: string, text: string): Entry[]
     : [{ type: "event", id, time, name: `claude-code:${kind}`, text: EVENT_TEXTS.get(kind) ?? text }];
 }
 
-function blocksOf(content: unknown): Block[] {
+function decodeContent(content: unknown): Block[] {
   return (typeof content === "string" ? [content] : asArray(content)).map((value): Block => {
     if (typeof value === "string") return { type: "text", text: value };
     const block = asRecord(value);

@@ -48,7 +48,7 @@ function decodeCompaction(payload: StoredRecord, base: Base, place: RecordPlace)
   const text = textIn(payload.message);
   const summaryAt = items.findLastIndex((item) => isSummary(item, text));
   const encrypted = typeof items[summaryAt]?.encrypted_content === "string";
-  const stored = blocksOf(items[summaryAt]?.content ?? text);
+  const stored = decodeContent(items[summaryAt]?.content ?? text);
   const blocks: Block[] = encrypted ? [{ type: "text", text: ENCRYPTED }] : stored;
   const message: Message = { ...base, role: "compactionSummary", blocks, changes: [] };
   const compaction: Entry = { type: "compaction", id: base.entryId, time: base.time, message, encrypted };
@@ -85,7 +85,7 @@ function decodeItem(item: StoredRecord, base: Base, isBriefing: boolean): Messag
     changes: changesOfCalls(blocks),
   });
   if (type === "message") {
-    const blocks = blocksOf(item.content);
+    const blocks = decodeContent(item.content);
     if (item.role === "assistant") return reply(blocks, item.phase !== "commentary");
     const [kind = textIn(item.role) || "note"] = listContentKinds(item);
     if (kind === "hooks.additional_context") return note(HOOK_CONTEXT, blocks, false);
@@ -100,16 +100,16 @@ function decodeItem(item: StoredRecord, base: Base, isBriefing: boolean): Messag
   const callId = textIn(item.call_id ?? item.id);
   if (type.endsWith("_call")) {
     const name = textIn(item.name) || type.slice(0, -"_call".length);
-    return reply([{ type: "toolCall", id: callId, name, arguments: argumentsOf(item) }]);
+    return reply([{ type: "toolCall", id: callId, name, arguments: decodeArguments(item) }]);
   }
   if (type.endsWith("_output")) {
-    const blocks = blocksOf(asRecord(item.output).content ?? item.output ?? item.tools);
+    const blocks = decodeContent(asRecord(item.output).content ?? item.output ?? item.tools);
     // What an app adds to a turn, such as a page, comes as the output of no call.
     if (item.call_id === undefined) return note(textIn(item.name) || "context", blocks, false);
     const isError = blocks[0]?.type === "text" && FAILED.test(blocks[0].text.slice(0, 300));
     return { ...base, role: "toolResult", blocks, toolCallId: callId, toolName: "", isError, changes: [] };
   }
-  if (type === "agent_message") return note("agent message", blocksOf(item.content), false);
+  if (type === "agent_message") return note("agent message", decodeContent(item.content), false);
   if (type !== "additional_tools" && type !== "configuration_update") return undefined;
   const { type: _type, id: _id, role: _role, ...settings } = item;
   return note(type, [{ type: "text", text: JSON.stringify(settings) }]);
@@ -119,12 +119,12 @@ function decodeItem(item: StoredRecord, base: Base, isBriefing: boolean): Messag
 const FAILED =
   /^(?:Script failed|apply_patch verification failed|aborted|(?:Exit code:|Process exited with code) [1-9-])|"exit_code":[1-9-]/m;
 
-function argumentsOf({ arguments: stated, input, action }: StoredRecord): Record<string, unknown> {
+function decodeArguments({ arguments: stated, input, action }: StoredRecord): Record<string, unknown> {
   if (typeof stated === "string") return parseRecord(stated) ?? { input: stated };
   return input === undefined ? asRecord(stated ?? action) : { input };
 }
 
-function blocksOf(content: unknown): Block[] {
+function decodeContent(content: unknown): Block[] {
   return (typeof content === "string" ? [content] : asArray(content)).map((value): Block => {
     const { text = value, image_url: url } = asRecord(value);
     if (typeof text === "string") return { type: "text", text };

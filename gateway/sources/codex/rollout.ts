@@ -92,7 +92,7 @@ export class RolloutSource extends JoinedSource {
   protected async findBases(): Promise<Segment[] | undefined> {
     const bases: Segment[] = [];
     const seen = new Set([this.location]);
-    let meta = await metaOf(this.own);
+    let meta = await readMeta(this.own);
     if (meta.id === undefined) return undefined;
     for (
       let base = asRecord(meta.history_base);
@@ -112,12 +112,12 @@ export class RolloutSource extends JoinedSource {
         length: isRevert ? end : Math.min(end, Math.max(0, asNumber(base.end_byte_offset) ?? end)),
       });
       seen.add(file.location);
-      meta = await metaOf(file);
+      meta = await readMeta(file);
     }
     return bases;
   }
 }
 
-async function metaOf(file: FileSource): Promise<Record<string, unknown>> {
+async function readMeta(file: FileSource): Promise<Record<string, unknown>> {
   return asRecord(parseRecord((await file.firstLine()) ?? "")?.payload);
 }

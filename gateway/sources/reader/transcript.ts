@@ -93,14 +93,14 @@ export class Transcript {
 
   /** For a caller that has read a node's line itself. */
   decodeLine(node: TreeNode, line: string): Entry {
-    const entry = decodeNode(this.format, node, recordOf(node, line), this.#header?.header);
+    const entry = decodeNode(this.format, node, parseNodeRecord(node, line), this.#header?.header);
     if (!entry) throw this.#rewritten();
     return entry;
   }
 
   /** A node's record as its program stored it, to be shown. */
   async record(node: TreeNode): Promise<StoredRecord> {
-    return recordOf(node, (await this.#lines([node]))[0]);
+    return parseNodeRecord(node, (await this.#lines([node]))[0]);
   }
 
   /** These nodes' entries as we would store them, for copying. */
@@ -110,7 +110,7 @@ export class Transcript {
     const lines = await this.#lines(nodes);
     return nodes.map((node, at) => {
       const place = { position: node.position, length: node.length, index: node.index, header: this.#header?.header };
-      const entry = toStoredEntry(recordOf(node, lines[at]), place);
+      const entry = toStoredEntry(parseNodeRecord(node, lines[at]), place);
       if (entry?.id !== node.id) throw this.#rewritten();
       return entry;
     });
@@ -164,7 +164,7 @@ export class Transcript {
       if (!isSameRecord(node, nodes[at - 1])) {
         const { position, length, part, index } = node;
         const place = { position, length, part, index, header: this.#header?.header };
-        decoded = new Map(format.decode(recordOf(node, lines[next++]), place).map((entry) => [entry.id, entry]));
+        decoded = new Map(format.decode(parseNodeRecord(node, lines[next++]), place).map((entry) => [entry.id, entry]));
       }
       const entry = decoded.get(node.id);
       if (!entry) throw this.#rewritten();
@@ -202,7 +202,7 @@ export class Transcript {
   }
 }
 
-function recordOf({ part = 0 }: TreeNode, line = ""): StoredRecord {
+function parseNodeRecord({ part = 0 }: TreeNode, line = ""): StoredRecord {
   const record = recordsIn(line).records[part] ?? {};
   limitNesting(record);
   return record;

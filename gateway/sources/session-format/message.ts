@@ -59,7 +59,7 @@ function decodeMessage(
 }
 
 function decodeReply(stored: Stored, blocks: Block[]): Omit<Reply, "entryId" | "role" | "blocks"> {
-  const outcome = outcomeOf(stored);
+  const outcome = decodeOutcome(stored);
   const [api = "", provider = "", model = ""] = [stored.api, stored.provider, stored.model].map(asString);
   return {
     outcome,
@@ -82,7 +82,7 @@ function isInjected({ model }: Stored): boolean {
   return model === "gateway-injected" || model === "delivery-mirror";
 }
 
-function outcomeOf(stored: Stored): Outcome {
+function decodeOutcome(stored: Stored): Outcome {
   const { stopReason } = stored;
   if (stopReason === "error" || stopReason === "aborted") return stopReason;
   if (isInjected(stored)) return "injected";
@@ -91,7 +91,7 @@ function outcomeOf(stored: Stored): Outcome {
 
 /** What the provider counted for a finished call. Zeros mean that it reported nothing. */
 export function decodeUsage(stored: Stored): Usage | undefined {
-  if (stored.role !== "assistant" || ["error", "aborted", "injected"].includes(outcomeOf(stored))) return undefined;
+  if (stored.role !== "assistant" || ["error", "aborted", "injected"].includes(decodeOutcome(stored))) return undefined;
   return decodeCounts(stored);
 }
 

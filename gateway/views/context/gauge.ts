@@ -50,13 +50,13 @@ export function measureComposition(context: MeasuredContext): Pick<ContextGauge,
   };
 }
 
-function categoryOf(message: SizedMessage): ContextCategory {
+function categorise(message: SizedMessage): ContextCategory {
   return isAddition(message) ? "summary" : (CATEGORY_OF_ROLE.get(message.role) ?? "other");
 }
 
 /** A reply is split by length among its prose, its thinking and its tool calls. */
 export function splitByCategory(message: SizedMessage): [ContextCategory, number][] {
-  if (message.role !== "assistant") return [[categoryOf(message), 1]];
+  if (message.role !== "assistant") return [[categorise(message), 1]];
   const lengthOf = (type: string): number =>
     textOf({ ...message, blocks: message.blocks.filter((block) => block.type === type) }).length;
   const [prose, thinking, calls] = [lengthOf("text") + 1, lengthOf("thinking"), lengthOf("toolCall")];

@@ -83,7 +83,7 @@ export class ContextMeter {
 
   /** The tokens of each text as part of a message. */
   async estimateTexts(texts: readonly string[], calibration: Calibration): Promise<number[]> {
-    return (await this.#sizesOf(texts)).map((size) => estimate(calibration, { ...size, messages: 0 }));
+    return (await this.#measureTexts(texts)).map((size) => estimate(calibration, { ...size, messages: 0 }));
   }
 
   async estimateText(text: string, calibration: Calibration): Promise<number> {
@@ -109,10 +109,10 @@ export class ContextMeter {
 
   /** What is known of these texts together, before any calibration. */
   async sizeOfTexts(texts: readonly string[]): Promise<Size> {
-    return { ...(await this.#sizesOf(texts)).reduce(addSizes, NO_SIZE), messages: 0 };
+    return { ...(await this.#measureTexts(texts)).reduce(addSizes, NO_SIZE), messages: 0 };
   }
 
-  async #sizesOf(texts: readonly string[]): Promise<Size[]> {
+  async #measureTexts(texts: readonly string[]): Promise<Size[]> {
     const counts = await this.#counter.count(texts);
     return texts.map((text, at) => ({
       tokens: counts[at] ?? 0,
@@ -123,7 +123,7 @@ export class ContextMeter {
   }
 
   async #sizesOfMessages(messages: readonly Message[]): Promise<Size[]> {
-    const sizes = await this.#sizesOf(messages.map(textOf));
+    const sizes = await this.#measureTexts(messages.map(textOf));
     return sizes.map((size, at) =>
       messages[at]?.role === "assistant" ? { ...NO_SIZE, messages: 1, replyTokens: size.tokens } : size,
     );

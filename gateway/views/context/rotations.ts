@@ -33,26 +33,26 @@ export async function findEarlierStretches(
 ): Promise<TranscriptBranch[]> {
   let opening = await findOpeningCompaction(transcript);
   if (!opening) return [];
-  const stops = await listSessionTranscripts(sessions, session);
+  const timeline = await listSessionTranscripts(sessions, session);
   const stretches: TranscriptBranch[] = [];
-  let stop = stops.find(({ transcriptId }) => transcriptId === transcript.source.transcriptId);
+  let part = timeline.find(({ transcriptId }) => transcriptId === transcript.source.transcriptId);
   let leafId = (await transcript.whole()).leafId;
   while (
-    stop &&
+    part &&
     opening &&
-    isOnLine(await stop.transcript.whole(), leafId, opening) &&
-    stretches.length < stops.length
+    isOnLine(await part.transcript.whole(), leafId, opening) &&
+    stretches.length < timeline.length
   ) {
-    const { predecessor } = asRecord(((await stop.transcript.get(opening.id)) as Partial<Compaction>).ours);
-    const { parentSessionId } = stop;
-    stop = stops.find(({ sessionId }) => sessionId === parentSessionId);
-    if (!stop) break;
-    const tree = await stop.transcript.whole();
+    const { predecessor } = asRecord(((await part.transcript.get(opening.id)) as Partial<Compaction>).ours);
+    const { parentSessionId } = part;
+    part = timeline.find(({ sessionId }) => sessionId === parentSessionId);
+    if (!part) break;
+    const tree = await part.transcript.whole();
     // A parent that holds the compaction itself was copied, and not compacted.
     const end: TreeNode | undefined = tree.find(opening.id) ?? tree.find(asString(asRecord(predecessor).leafId) ?? "");
     leafId = end?.id ?? tree.leafId;
-    stretches.push({ transcript: stop.transcript, leafId });
-    opening = await findOpeningCompaction(stop.transcript);
+    stretches.push({ transcript: part.transcript, leafId });
+    opening = await findOpeningCompaction(part.transcript);
   }
   return stretches;
 }

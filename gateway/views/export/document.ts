@@ -39,10 +39,10 @@ export function toSection(entry: Entry, redactor: Redactor): DocumentSection | u
   const [kind, title] = headingOf(message);
   const time = new Date(entry.time ?? Number.NaN).toJSON()?.replace(/T(\d+:\d+).*/, " $1 UTC");
   const pieces = [
-    ...codeOf(role === "bashExecution" ? message.command : undefined, redactor, "Command"),
-    ...blocks.flatMap((block) => piecesOf(block, kind === "output", redactor)),
-    ...codeOf(typed && proseOf(message), redactor, "As sent, with text that a program added"),
-    ...codeOf(role === "assistant" ? message.error : undefined, redactor, "Error"),
+    ...toCodePiece(role === "bashExecution" ? message.command : undefined, redactor, "Command"),
+    ...blocks.flatMap((block) => toPieces(block, kind === "output", redactor)),
+    ...toCodePiece(typed && proseOf(message), redactor, "As sent, with text that a program added"),
+    ...toCodePiece(role === "assistant" ? message.error : undefined, redactor, "Error"),
   ];
   const details = previewOf([modelOfReply(message), time].filter(Boolean).join(" · "));
   return { kind, title: previewOf(redactor.mask(title)), details, pieces };
@@ -70,25 +70,25 @@ function headingOf(message: Message): [DocumentSection["kind"], string] {
   }
 }
 
-function piecesOf(block: Block, isOutput: boolean, redactor: Redactor): Piece[] {
+function toPieces(block: Block, isOutput: boolean, redactor: Redactor): Piece[] {
   switch (block.type) {
     case "text":
       return isOutput || !block.text
-        ? codeOf(block.text, redactor)
+        ? toCodePiece(block.text, redactor)
         : [{ type: "prose", text: redactor.mask(block.text) }];
     case "thinking":
-      return codeOf(block.thinking, redactor, "Thinking");
+      return toCodePiece(block.thinking, redactor, "Thinking");
     case "toolCall":
       return [{ type: "code", label: previewOf(`Call ${block.name}`), text: maskedJson(block.arguments, redactor, 2) }];
     case "image":
       return PICTURE.test(block.mimeType) && !/[^\w\s+/=-]/.test(block.data)
         ? [{ type: "image", dataUrl: `data:${block.mimeType};base64,${block.data.replace(/\s/g, "")}` }]
-        : codeOf(`An image of type ${block.mimeType} is left out.`, redactor);
+        : toCodePiece(`An image of type ${block.mimeType} is left out.`, redactor);
     case "unknown":
       return [{ type: "code", label: "Other content", text: maskedJson(block.value, redactor, 2) }];
   }
 }
 
-function codeOf(text: string | undefined, redactor: Redactor, label?: string): Piece[] {
+function toCodePiece(text: string | undefined, redactor: Redactor, label?: string): Piece[] {
   return text ? [{ type: "code", text: redactor.mask(text), label }] : [];
 }

@@ -42,7 +42,7 @@ export const html: DocumentFormat = {
 `,
   section({ kind, title, details = "", pieces }) {
     if (kind === "event") return `<p class="event">${escapeHtml(title)}</p>\n`;
-    const body = pieces.map((piece) => pieceOf(piece, kind)).join("\n");
+    const body = pieces.map((piece) => renderPiece(piece, kind)).join("\n");
     if (kind === "output") return `<section class="output">${folded(title, body)}</section>\n`;
     const header = `<header><b><bdi>${escapeHtml(title)}</bdi></b> <small>${escapeHtml(details)}</small></header>`;
     return `<section class="${kind}">${header}${body}</section>\n`;
@@ -50,7 +50,7 @@ export const html: DocumentFormat = {
   closing: "</main>\n</body>\n</html>\n",
 };
 
-function pieceOf(piece: Piece, kind: DocumentSection["kind"]): string {
+function renderPiece(piece: Piece, kind: DocumentSection["kind"]): string {
   if (piece.type === "image") return `<img alt="Image" src="${piece.dataUrl}">`;
   if (piece.type === "code") {
     const code = `<pre dir="auto">${escapeHtml(piece.text)}</pre>`;

@@ -6,14 +6,14 @@ export const markdown: DocumentFormat = {
   section({ kind, title, details, pieces }) {
     if (kind === "event") return `---\n\n*${escapeLine(title)}*\n\n`;
     const heading = `${kind === "output" ? "###" : "##"} ${escapeLine(title)}`;
-    return [heading, details && `*${escapeLine(details)}*`, ...pieces.map((piece) => pieceOf(piece, kind))]
+    return [heading, details && `*${escapeLine(details)}*`, ...pieces.map((piece) => renderPiece(piece, kind))]
       .map((block) => (block ? `${block}\n\n` : ""))
       .join("");
   },
   closing: "",
 };
 
-function pieceOf(piece: Piece, kind: DocumentSection["kind"]): string {
+function renderPiece(piece: Piece, kind: DocumentSection["kind"]): string {
   if (piece.type === "image") return `![Image](${piece.dataUrl})`;
   if (piece.type === "prose")
     return (kind === "user" ? escapeTyped(piece.text) : makeInert(piece.text)) ?? fenced(piece.text);

@@ -29,36 +29,36 @@ export async function readBranch(transcript: Transcript, leafId?: string): Promi
 }
 
 /** The active branch of each transcript. The last entries of an earlier one may have been left by a rewind or an undo. */
-export async function planChapters(stops: SessionTranscript[]): Promise<Chapter[]> {
-  const chapters: (Chapter & { stop: SessionTranscript })[] = [];
-  for (const [index, stop] of stops.entries()) {
-    const opening = index > 0 ? BEGINNINGS[stop.began] : undefined;
-    chapters.push({ stop, transcript: stop.transcript, branch: await readBranch(stop.transcript), opening });
+export async function planChapters(timeline: SessionTranscript[]): Promise<Chapter[]> {
+  const chapters: (Chapter & { part: SessionTranscript })[] = [];
+  for (const [index, part] of timeline.entries()) {
+    const opening = index > 0 ? BEGINNINGS[part.began] : undefined;
+    chapters.push({ part, transcript: part.transcript, branch: await readBranch(part.transcript), opening });
   }
   const abandoned = await findAbandoned(chapters);
   const followed = chapters.filter((chapter) => !abandoned.has(chapter));
   for (const chapter of abandoned) chapter.rolledBackFrom = 0;
   for (const [index, chapter] of followed.entries()) {
     const next = followed[index + 1];
-    if (!next || chapter.stop.current || next.stop.began === "reset") continue;
+    if (!next || chapter.part.current || next.part.began === "reset") continue;
     const carried = new Set(next.branch.map(({ id }) => id));
     const lastCarried = chapter.branch.findLastIndex(({ id }) => carried.has(id));
-    if (lastCarried >= 0 || next.stop.began === "rewind") chapter.rolledBackFrom = lastCarried + 1;
+    if (lastCarried >= 0 || next.part.began === "rewind") chapter.rolledBackFrom = lastCarried + 1;
   }
   return chapters;
 }
 
 /** The successors that the session left again, to go on from the transcript before them. */
-async function findAbandoned<Read extends Chapter & { stop: SessionTranscript }>(chapters: Read[]): Promise<Set<Read>> {
+async function findAbandoned<Read extends Chapter & { part: SessionTranscript }>(chapters: Read[]): Promise<Set<Read>> {
   const abandoned = new Set<Read>();
-  const byId = new Map(chapters.map((chapter) => [chapter.stop.sessionId, chapter]));
-  const lastChildren = new Map(chapters.map((chapter) => [chapter.stop.parentSessionId, chapter]));
+  const byId = new Map(chapters.map((chapter) => [chapter.part.sessionId, chapter]));
+  const lastChildren = new Map(chapters.map((chapter) => [chapter.part.parentSessionId, chapter]));
   const inUse = new Set<Read>();
-  let ancestor = chapters.find(({ stop }) => stop.current);
-  for (; ancestor && !inUse.has(ancestor); ancestor = byId.get(ancestor.stop.parentSessionId ?? ""))
+  let ancestor = chapters.find(({ part }) => part.current);
+  for (; ancestor && !inUse.has(ancestor); ancestor = byId.get(ancestor.part.parentSessionId ?? ""))
     inUse.add(ancestor);
   for (const chapter of chapters) {
-    const { began, parentSessionId = "", startedAt = Infinity } = chapter.stop;
+    const { began, parentSessionId = "", startedAt = Infinity } = chapter.part;
     const parent = byId.get(parentSessionId);
     if (!parent || began !== "successor" || inUse.has(chapter)) continue;
     const lastId = parent.branch.at(-1)?.id;

@@ -20,10 +20,10 @@ export function historyTool(sessions: SessionDirectory, thread: SearchThread, ke
     "Search this chat's full past, even compacted or reset, by query words; or read a message by id.",
     z.object({ query: z.string().optional(), id: z.string().optional(), offset: z.number().optional() }),
     async ({ query, id, offset = 0 }, context) => {
-      const stops = await ownTimeline(sessions, await sessions.get(key));
+      const timeline = await ownTimeline(sessions, await sessions.get(key));
       const skip = Math.max(0, Math.floor(offset));
-      if (id) return readMessage(stops, id, skip, context);
-      if (query?.trim()) return listHits(thread, stops, headOf(query, MAX_QUERY_CHARS), skip, context);
+      if (id) return readMessage(timeline, id, skip, context);
+      if (query?.trim()) return listHits(thread, timeline, headOf(query, MAX_QUERY_CHARS), skip, context);
       throw new Error("Give a query to search, or an id to read.");
     },
   );
@@ -31,7 +31,7 @@ export function historyTool(sessions: SessionDirectory, thread: SearchThread, ke
 
 async function listHits(
   thread: SearchThread,
-  stops: SessionTranscript[],
+  timeline: SessionTranscript[],
   text: string,
   skip: number,
   { signal, maxChars }: ToolContext,
@@ -39,7 +39,7 @@ async function listHits(
   const width = Math.min(400, Math.floor(maxChars / 6));
   const lines: string[] = [];
   let [passed, room] = [0, maxChars - FRAME_CHARS];
-  const hits = scanSession(thread, { stops, query: { text, mode: "words" }, width, signal });
+  const hits = scanSession(thread, { timeline, query: { text, mode: "words" }, width, signal });
   for await (const hit of putSummariesLast(hits)) {
     // Earlier searches hold the same words, and say nothing new.
     if (hit.toolName === NAME || passed++ < skip) continue;
@@ -66,12 +66,12 @@ async function* putSummariesLast<Hit extends Pick<SearchableText, "role">>(
 }
 
 async function readMessage(
-  stops: SessionTranscript[],
+  timeline: SessionTranscript[],
   id: string,
   from: number,
   context: ToolContext,
 ): Promise<string> {
-  for (const { transcript } of stops.toReversed()) {
+  for (const { transcript } of timeline.toReversed()) {
     const around = await transcript.query((tree) => {
       const node = tree.find(id);
       if (!node) return undefined;

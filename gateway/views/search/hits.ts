@@ -40,7 +40,9 @@ async function collectHits(
   for (let last: number | undefined, page = limit; hits.size < limit; page = Math.min(page * 2, 2000)) {
     core.closing.throwIfAborted();
     const candidates = await thread.call("candidates", expressions, page, last);
-    const confirmed = await Promise.all(runsOf(candidates).map((run) => confirm(core, thread, run, text, source)));
+    const confirmed = await Promise.all(
+      groupByTranscript(candidates).map((run) => confirm(core, thread, run, text, source)),
+    );
     for (const [identity, hit] of confirmed.flat()) {
       // Of an entry's copies, that in the current transcript is the one to open.
       if (hits.has(identity) ? !hit.transcriptId : hits.size < limit) hits.set(identity, hit);
@@ -52,7 +54,7 @@ async function collectHits(
 }
 
 /** Neighbours from one transcript, which are read together. */
-function runsOf(candidates: CandidateLine[]): CandidateLine[][] {
+function groupByTranscript(candidates: CandidateLine[]): CandidateLine[][] {
   const runs: CandidateLine[][] = [];
   for (const candidate of candidates) {
     const run = runs.at(-1);
@@ -71,7 +73,7 @@ async function confirm(
 ): Promise<[string, SearchHit][]> {
   const { key, location } = run[0] as CandidateLine;
   const session = await core.sessions.find(key);
-  const place = session && (await placeOf(session, location));
+  const place = session && (await locateHit(session, location));
   if (!place || (source && session.agent.source.id !== source)) return [];
   const { title, archived } = await core.listing.summaryOf(session);
   const hits: [string, SearchHit][] = [];
@@ -92,7 +94,7 @@ async function confirm(
   return hits.reverse();
 }
 
-async function placeOf(
+async function locateHit(
   { agent, storeKey, row }: Session,
   location: string,
 ): Promise<{ source: TranscriptSource; transcriptId?: string } | undefined> {

@@ -1,8 +1,8 @@
 import { crc32 } from "node:zlib";
 import { inBatches, type TranscriptSource } from "../../sources/reader/source.ts";
 import { formatOf, readFormatVersion, readLines, type TextLine } from "./lines.ts";
-import type { TranscriptToIndex } from "./survey.ts";
 import { paginate, type SearchThread } from "./thread.ts";
+import type { TranscriptToIndex } from "./transcripts-to-index.ts";
 import type { IndexedSource } from "./word-index.ts";
 
 /**
@@ -18,7 +18,7 @@ export async function indexSource(
   const { source, key, stamp, end } = wanted;
   const version = await readFormatVersion(source);
   for (;;) {
-    const indexed = await thread.call("enrol", source.location, key, formatOf(source), version);
+    const indexed = await thread.call("ensureSource", source.location, key, formatOf(source), version);
     if (indexed.key !== key && wanted.claim > 0) await thread.call("move", indexed.id, source.location, key);
     if (indexed.stamp === stamp) return;
     // A change that added nothing was a rewrite.

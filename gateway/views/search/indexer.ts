@@ -12,8 +12,8 @@ import { sumOf } from "../../shared/units.ts";
 import { FolderWatch } from "./folder-watch.ts";
 import { indexSource, isIntact } from "./index-source.ts";
 import { chooseBatchSize } from "./lines.ts";
-import { survey, type TranscriptToIndex } from "./survey.ts";
 import { IndexFailure, IndexLost, paginate, type SearchThread } from "./thread.ts";
+import { listTranscriptsToIndex, type TranscriptToIndex } from "./transcripts-to-index.ts";
 import type { IndexedSource } from "./word-index.ts";
 
 const PHASE = "Indexing for search";
@@ -67,7 +67,7 @@ export class SearchIndexer {
   /** Of long transcripts, the stamp and the revision at which each was indexed. */
   readonly #revisions = new LRUCache<string, { stamp: string; revision: string | undefined }>({ max: 100 });
   readonly #fullScan = new FullScanSchedule();
-  #birth: string | undefined;
+  #indexId: string | undefined;
   #outline: string | undefined;
   #running: Promise<void> | undefined;
   #behind = true;
@@ -126,7 +126,7 @@ export class SearchIndexer {
   }
 
   async #sync(): Promise<void> {
-    const birth = await this.#thread.call("birth");
+    const indexId = await this.#thread.call("indexId");
     const agents = (await this.#core.sessions.agents()).filter(({ capabilities }) => capabilities.local);
     const programs = this.#core.sessions.programs.filter(({ enabled }) => enabled);
     // Reading the rows is what announces an outside edit.
@@ -137,14 +137,14 @@ export class SearchIndexer {
       this.#core.sessions.defaultAgentId(),
       [...agents, ...programs].map(({ path }) => path),
     ]);
-    this.#behind ||= birth !== this.#birth;
-    if (birth !== this.#birth || outline !== this.#outline || this.#changed.size > MANY_SESSIONS)
+    this.#behind ||= indexId !== this.#indexId;
+    if (indexId !== this.#indexId || outline !== this.#outline || this.#changed.size > MANY_SESSIONS)
       this.#fullScan.require();
     this.#fullScan.review(touched !== undefined);
-    [this.#birth, this.#outline] = [birth, outline];
+    [this.#indexId, this.#outline] = [indexId, outline];
     if (!this.#fullScan.isRequired) await this.#syncChanged(touched);
     if (this.#fullScan.isRequired) await this.#syncEverything();
-    if ((await this.#thread.call("birth")) !== birth) throw new IndexLost();
+    if ((await this.#thread.call("indexId")) !== indexId) throw new IndexLost();
   }
 
   async #syncChanged(touched: string[] | undefined): Promise<void> {
@@ -175,7 +175,11 @@ export class SearchIndexer {
     const onLocation = (key: string, location: string): void => {
       if (this.#watch.misses(location)) this.#unwatched.add(key);
     };
-    const wanted = await survey(await this.#sessions(keys), known, { slicer, problems: this.problems, onLocation });
+    const wanted = await listTranscriptsToIndex(await this.#sessions(keys), known, {
+      slicer,
+      problems: this.problems,
+      onLocation,
+    });
     await this.#reconcile(known, wanted, slicer);
   }
 

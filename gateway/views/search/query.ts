@@ -21,7 +21,7 @@ const LINK = /\[([^[\]\n]{1,300})\]\([^\s()]{1,2000}\)/g;
 const EMPHASIS = /[*`]|~~|\b_{1,3}|_{1,3}\b/g;
 
 /** A term is a run without spaces, such as a path, or anything in quotes. Its words must be neighbours. */
-function termsOf(text: string): { typed: string; words: string[]; closed: boolean }[] {
+function parseTerms(text: string): { typed: string; words: string[]; closed: boolean }[] {
   const terms = Array.from(text.matchAll(TERM), ([whole, quoted]) => ({
     typed: quoted ?? whole,
     words: splitWords(quoted ?? whole),
@@ -31,7 +31,7 @@ function termsOf(text: string): { typed: string; words: string[]; closed: boolea
 }
 
 export function createMatcher({ text, mode }: Query): Matcher {
-  const terms = mode === "words" ? termsOf(text) : [];
+  const terms = mode === "words" ? parseTerms(text) : [];
   const patterns = terms.map(({ words }) => new RegExp(words.join(BETWEEN_WORDS), "gu"));
   const literal = terms.length === 0 && literalPattern(text);
   if (literal) patterns.push(literal);
@@ -55,7 +55,7 @@ function removeMarkup(text: string): string {
 
 /** One for each term, for FTS5. Only words reach it, in quotes, so nothing typed is ever syntax. */
 export function toFtsExpressions(text: string): string[] {
-  return termsOf(text).map(({ typed, words, closed }) => {
+  return parseTerms(text).map(({ typed, words, closed }) => {
     const spellings = new Set([words.join(" "), splitWords(splitHumps(typed)).join(" ")]);
     // A lone letter would begin half of all words.
     const isWhole = closed || (words.length === 1 && words[0]?.length === 1) || standsAlone(words.at(-1) ?? "");

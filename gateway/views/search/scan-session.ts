@@ -7,7 +7,7 @@ import { entriesOfLine } from "./searchable-text.ts";
 import type { SearchThread } from "./thread.ts";
 
 export interface ScanRequest {
-  stops: SessionTranscript[];
+  timeline: SessionTranscript[];
   query: Query;
   /** Of each snippet. */
   width: number;
@@ -20,13 +20,13 @@ const STRIDES_PER_STRETCH = 8;
 export async function* scanSession(
   thread: SearchThread,
   request: ScanRequest,
-): AsyncGenerator<Excerpt & { stop: SessionTranscript }> {
+): AsyncGenerator<Excerpt & { part: SessionTranscript }> {
   const seen = new Set<string>();
-  for (const stop of request.stops.toReversed()) {
-    for await (const excerpt of scanBackwards(thread, stop.transcript.source, request)) {
+  for (const part of request.timeline.toReversed()) {
+    for await (const excerpt of scanBackwards(thread, part.transcript.source, request)) {
       if (seen.has(excerpt.identity)) continue;
       seen.add(excerpt.identity);
-      yield { ...excerpt, stop };
+      yield { ...excerpt, part };
     }
   }
 }

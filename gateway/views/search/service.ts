@@ -57,13 +57,18 @@ export class SearchService {
     }
     try {
       const { sessions, closing } = this.#core;
-      const stops = await listSessionTranscripts(sessions, await sessions.get(key));
+      const timeline = await listSessionTranscripts(sessions, await sessions.get(key));
       const signal = AbortSignal.any([closing, mine.signal]);
       const matches: FindResult["matches"] = [];
-      const request = { stops: text.trim() ? stops : [], query: { text, mode: "literal" as const }, width: 0, signal };
-      for await (const { entryId, stop } of scanSession(this.#thread, request)) {
+      const request = {
+        timeline: text.trim() ? timeline : [],
+        query: { text, mode: "literal" as const },
+        width: 0,
+        signal,
+      };
+      for await (const { entryId, part } of scanSession(this.#thread, request)) {
         if (matches.length === MAX_MATCHES) return { matches, more: true };
-        matches.push({ entryId, transcriptId: stop.current ? undefined : stop.transcriptId });
+        matches.push({ entryId, transcriptId: part.current ? undefined : part.transcriptId });
       }
       return { matches, more: false };
     } finally {

@@ -60,7 +60,7 @@ export class WordIndex {
   }
 
   /** Differs once the index has been made anew. */
-  birth(): string | undefined {
+  indexId(): string | undefined {
     return this.#all<{ id: string }>("SELECT id FROM birth")[0]?.id;
   }
 
@@ -75,7 +75,7 @@ export class WordIndex {
   }
 
   /** The record of this location, made if there is none. */
-  enrol(location: string, key: string, format: string, version: number): IndexedSource {
+  ensureSource(location: string, key: string, format: string, version: number): IndexedSource {
     return this.#change(() => {
       this.#run(
         "INSERT OR IGNORE INTO sources (location, key, format, version) VALUES (?, ?, ?, ?)",

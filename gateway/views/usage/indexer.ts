@@ -8,7 +8,7 @@ import type { AgentSessions, Session } from "../../sessions/sources.ts";
 import { sumOf } from "../../shared/units.ts";
 import { FileSource } from "../../sources/reader/file-source.ts";
 import { formatOf, readLines } from "../search/lines.ts";
-import { survey, type TranscriptToIndex } from "../search/survey.ts";
+import { listTranscriptsToIndex, type TranscriptToIndex } from "../search/transcripts-to-index.ts";
 import type { Tally } from "./calls.ts";
 import type { IndexFiles } from "./index-files.ts";
 import type { TallyApi } from "./tally.worker.ts";
@@ -55,7 +55,12 @@ export class UsageIndexer {
     const problems = new Map([...this.problems].filter(([key]) => !isCovered(key)));
     const known = [...files.transcripts.values()].filter(({ key }) => isCovered(key));
     const slicer = new TimeSlicer(this.#core.closing);
-    const wanted = await survey(sessions, known, { slicer, problems, ownPartsOnly: true, onLocation() {} });
+    const wanted = await listTranscriptsToIndex(sessions, known, {
+      slicer,
+      problems,
+      ownPartsOnly: true,
+      onLocation() {},
+    });
     for (const agent of agents) {
       for (const source of (await agent.listAllTranscripts?.()) ?? []) {
         const state = wanted.has(source.location) ? undefined : await source.state().catch(() => undefined);

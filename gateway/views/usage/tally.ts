@@ -100,7 +100,7 @@ export class Tallier {
       progress.hasReply = false;
       return;
     }
-    const [time, model] = [progress.lastTime, this.#placeOf(call.model ?? "")];
+    const [time, model] = [progress.lastTime, this.#indexModel(call.model ?? "")];
     const longWrite = Math.max(0, Math.min(cacheWrite, call.longCacheWrite ?? 0));
     const miss = call.isAside || !progress.hasReply ? undefined : this.#followCache(call, model, longWrite);
     const kind = call.isForCompaction ? KINDS.summary : KINDS.reply;
@@ -153,7 +153,7 @@ export class Tallier {
     const isGuessed = summaryRow === undefined && !ours;
     const read = isGuessed && previous ? previous.prompt + previous.output : 0;
     const written = isGuessed ? Math.ceil(summary.length / CHARACTERS_PER_TOKEN) : 0;
-    const model = previous?.model ?? this.#placeOf("");
+    const model = previous?.model ?? this.#indexModel("");
     this.#addRow(id, [identity, time, model, 0, written, read, 0, 0, 0, KINDS.compaction, 0, 0, 0]);
   }
 
@@ -163,7 +163,7 @@ export class Tallier {
     this.#entryIds.push(entryId.replaceAll("\n", " "));
   }
 
-  #placeOf(model: string): number {
+  #indexModel(model: string): number {
     const { models } = this.#start;
     const place = models.indexOf(model);
     return place < 0 ? models.push(model) - 1 : place;

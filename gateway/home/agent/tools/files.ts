@@ -22,7 +22,7 @@ async function readExisting(workspace: Workspace, path: string, maxBytes?: numbe
   return bytes;
 }
 
-function pageOf(text: string, offset: number, limit: number, maxChars: number): string {
+function slicePage(text: string, offset: number, limit: number, maxChars: number): string {
   const lines = text.split("\n");
   if (offset > lines.length) throw new Error(`The file has only ${lines.length} lines.`);
   let end = offset;
@@ -54,7 +54,7 @@ function readTool(workspace: Workspace): AgentTool {
       const bytes = await readExisting(workspace, path);
       if (bytes.includes(0)) throw new Error(`${path} is not UTF-8 text.`);
       return (
-        pageOf(new TextDecoder().decode(bytes), Math.max(1, Math.floor(offset)), limit, maxChars) ||
+        slicePage(new TextDecoder().decode(bytes), Math.max(1, Math.floor(offset)), limit, maxChars) ||
         "(The file is empty.)"
       );
     },

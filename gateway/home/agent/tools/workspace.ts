@@ -66,12 +66,12 @@ export class Workspace {
   async *walk(path: string): AsyncGenerator<string> {
     const real = this.#locate(path);
     const stats = await stat(real).catch(ignoreMissing);
-    if (stats?.isFile()) yield this.#nameOf(real);
+    if (stats?.isFile()) yield this.#toRelative(real);
     if (!stats?.isDirectory()) return;
     for (const entry of (await this.list(real)) ?? []) {
       const child = join(real, entry.name);
       if (this.#isOffLimits(child)) continue;
-      if (entry.isFile()) yield this.#nameOf(child);
+      if (entry.isFile()) yield this.#toRelative(child);
       else if (entry.isDirectory() && !NOT_WALKED.has(entry.name)) yield* this.walk(child);
     }
   }
@@ -91,7 +91,7 @@ export class Workspace {
     const folder = held === undefined ? real : `${OPEN_FILES}/${held}`;
     try {
       if (resolveRealPath(folder) !== real)
-        throw new Error(`${this.#nameOf(real)} was moved while it was being opened.`);
+        throw new Error(`${this.#toRelative(real)} was moved while it was being opened.`);
       return await use(folder);
     } catch (error) {
       if (error instanceof Error) error.message = error.message.replaceAll(folder, () => real);
@@ -115,7 +115,7 @@ export class Workspace {
     });
   }
 
-  #nameOf(real: string): string {
+  #toRelative(real: string): string {
     return relative(this.root, real).replaceAll(sep, "/");
   }
 

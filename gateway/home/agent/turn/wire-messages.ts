@@ -22,7 +22,7 @@ const text = (words: string): TextContent => ({ type: "text", text: words });
 const contentOf = ({ blocks }: Message): Content =>
   blocks.filter((block) => block.type === "text" || block.type === "image");
 
-function userContentOf(message: Message): Content {
+function toUserContent(message: Message): Content {
   switch (message.role) {
     case "compactionSummary":
       return [
@@ -90,7 +90,7 @@ export function toWireMessages(messages: readonly Message[], model: ModelInfo): 
         isError: message.isError,
         timestamp,
       });
-    } else addUser(userContentOf(message), timestamp);
+    } else addUser(toUserContent(message), timestamp);
   }
   awaitUser(0);
   return wire;

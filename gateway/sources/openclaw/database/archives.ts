@@ -108,7 +108,7 @@ export class Archives {
           throw new Error("it does not match its checksum");
         }
         const isPacked = packed.encoding === "zstd";
-        const pieces = isPacked ? zlib.createZstdDecompress({ chunkSize: CHUNK_BYTES }).end(bytes) : chunksOf(bytes);
+        const pieces = isPacked ? zlib.createZstdDecompress({ chunkSize: CHUNK_BYTES }).end(bytes) : splitChunks(bytes);
         await visitLines(pieces, total, visit);
       }
     } catch (error) {
@@ -122,7 +122,7 @@ async function readPacked(path: string): Promise<Buffer> {
   return readFile(path);
 }
 
-function* chunksOf(bytes: Uint8Array): Generator<Uint8Array> {
+function* splitChunks(bytes: Uint8Array): Generator<Uint8Array> {
   for (let at = 0; at < bytes.length; at += CHUNK_BYTES) yield bytes.subarray(at, at + CHUNK_BYTES);
 }
 

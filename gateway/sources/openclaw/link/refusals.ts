@@ -15,7 +15,7 @@ export class Refusal extends GatewayError {
   }
 }
 
-function reasonOf(error: unknown): string {
+function describeReason(error: unknown): string {
   return previewOf(messageOf(error), MAX_REASON_CHARS).replace(/\.$/, "");
 }
 
@@ -45,19 +45,22 @@ export function explainRefusal(error: unknown, url: string): Refusal {
   if (code === "PROTOCOL_MISMATCH") {
     return new Refusal("version", `${gateway} speaks another version of the protocol. Update the older of the two.`);
   }
-  if (reasonOf(error).startsWith("SECURITY ERROR")) {
+  if (describeReason(error).startsWith("SECURITY ERROR")) {
     return new Refusal(
       "version",
       `${url} is not encrypted, so the token was not sent. Use a wss:// address, or an SSH tunnel to 127.0.0.1.`,
     );
   }
-  return new Refusal("network", `${gateway} cannot be reached (${reasonOf(error)}). Check that it is running there.`);
+  return new Refusal(
+    "network",
+    `${gateway} cannot be reached (${describeReason(error)}). Check that it is running there.`,
+  );
 }
 
 /** A failed call, in our terms. */
 export function explainFailure(error: unknown): GatewayError {
   const code = asString(asRecord(error).gatewayCode);
-  const reason = reasonOf(error);
+  const reason = describeReason(error);
   if (!code) return new GatewayError("disconnected", `OpenClaw's gateway did not answer (${reason}).`);
   const kind = reason.startsWith("missing scope") ? "unauthorised" : "invalid";
   return new GatewayError(code === "UNAVAILABLE" ? "busy" : kind, `OpenClaw refused: ${reason}.`);

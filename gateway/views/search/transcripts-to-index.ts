@@ -20,7 +20,7 @@ export interface TranscriptToIndex {
   claim: number;
 }
 
-interface Surveyor {
+interface ListingOptions {
   slicer: TimeSlicer;
   /** By session key. */
   problems: Map<string, string>;
@@ -31,10 +31,10 @@ interface Surveyor {
 }
 
 /** The transcripts of these sessions by location, oldest first: the index gives the last indexed first. */
-export async function survey(
+export async function listTranscriptsToIndex(
   sessions: Session[],
   known: Known[],
-  { slicer, problems, ownPartsOnly, onLocation }: Surveyor,
+  { slicer, problems, ownPartsOnly, onLocation }: ListingOptions,
 ): Promise<Map<string, TranscriptToIndex>> {
   const byLocation = new Map<string, Known>();
   const counts = new Map<string, number>();
