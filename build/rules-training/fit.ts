@@ -1,87 +1,129 @@
-import { type Likelihoods, predict, scaleWording, WEIGHT_STEP } from "../../gateway/ledger/rules/classifier.ts";
-import { extractFeatures, FEATURE_COUNT, type Features, readWords } from "../../gateway/ledger/rules/features.ts";
-import type { Example } from "./examples.ts";
+import { createHash } from "node:crypto";
+import { CUE_PHRASES } from "../../gateway/ledger/rules/cue-phrases.ts";
+import {
+  extractFeatures,
+  FEATURE_COUNT,
+  type FeatureGroup,
+  type ParsedSentence,
+  parseSentence,
+} from "../../gateway/ledger/rules/features.ts";
+import { CLASSES, encodeWeights, predict, WEIGHT_STEP } from "../../gateway/ledger/rules/model.ts";
+import { type Label, type Line, parseExample } from "./examples.ts";
 
-const EPOCHS = 20;
-const LEARNING_RATE = 0.12;
-const DECAY = 0.01;
-/** A word is common if this many sentences have it. */
-const COMMON_COUNT = 6;
-/** Hiding words at random makes the cues carry weight, as they must on wording that is new. */
-const WORD_DROPOUT = 0.3;
-const FEATURE_DROPOUT = 0.3;
-/** People run a rule and an aside together in one sentence. */
-const JOINED_SHARE = 0.15;
+const EPOCHS = 12;
+const LEARNING_RATE = 0.1;
+const DECAY = 0.003;
+/** Hiding features at random makes the cues carry weight, as they must on wording that is new. */
+const DROPOUT = 0.3;
+/** A word is common if this share of the sentences have it. */
+const COMMON_SHARE = 0.0015;
+/** A feature that fewer sentences have is noise, and most features are such. */
+const MIN_FEATURE_COUNT = 2;
+/** A feature whose weights are all smaller than this many steps hardly counts. */
+const MIN_STEPS = 4;
 /** Rules are far rarer in conversation than among the examples. Advice, which is worded like a rule, counts once. */
-const NEGATIVE_WEIGHT = { sets: 3, revises: 0.6 };
+const NEGATIVE_WEIGHT = 2.5;
+/** How many lines the fingerprint trains on. */
+const SAMPLE_LINES = 150;
 
-/** Smaller weights than this many steps hardly count, and would double the file. */
-const LEAST_STEPS = 3;
-
-const POSITIVE_LABELS: Record<keyof Likelihoods, Example["label"][]> = {
-  sets: ["rule", "change"],
-  revises: ["withdrawal", "change"],
-};
-
-export function findCommonWords(examples: Example[]): Set<string> {
-  const counts = new Map<string, number>();
-  for (const { text } of examples)
-    for (const word of new Set(readWords(text))) counts.set(word, (counts.get(word) ?? 0) + 1);
-  return new Set([...counts.keys()].filter((word) => (counts.get(word) ?? 0) >= COMMON_COUNT).sort());
+export interface Model {
+  commonWords: string;
+  weights: string;
 }
 
-/** Logistic regression by AdaGrad. The same examples always give the same weights. */
-function fitWeights(examples: Example[], target: keyof Likelihoods): Float64Array {
+interface Row {
+  label: Label;
+  features: FeatureGroup[];
+}
+
+/** The same lines always give the same model. */
+export function trainModel(lines: Line[]): Model {
+  const examples = lines.map(parseExample);
+  const messages = examples.map((example) => example.map(({ text }) => parseSentence(text)));
+  const commonWords = findCommonWords(messages.flat());
+  const rows = examples.flatMap((example, index) =>
+    example.map(({ label }, at) => ({ label, features: extractFeatures(messages[index] ?? [], at, commonWords) })),
+  );
+  const weights = quantise(fitWeights(dropRareFeatures(rows)));
+  return { commonWords: [...commonWords].join(" "), weights: encodeWeights(weights) };
+}
+
+/** Changes with the lines, the cues, the model, and, as a small model trained on the spot shows, with the code. */
+export function takeFingerprint(lines: Line[], model: Model): string {
+  const sample = lines.filter((_line, at) => at % Math.ceil(lines.length / SAMPLE_LINES) === 0);
+  const parts = [lines, CUE_PHRASES, model.commonWords, model.weights, trainModel(sample)];
+  return createHash("sha256").update(JSON.stringify(parts)).digest("hex");
+}
+
+function findCommonWords(sentences: ParsedSentence[]): Set<string> {
+  const counts = new Map<string, number>();
+  for (const { words } of sentences) for (const word of new Set(words)) counts.set(word, (counts.get(word) ?? 0) + 1);
+  const least = Math.max(MIN_FEATURE_COUNT, sentences.length * COMMON_SHARE);
+  return new Set([...counts].flatMap(([word, count]) => (count >= least ? word : [])).sort());
+}
+
+function dropRareFeatures(rows: Row[]): Row[] {
+  const counts = new Int32Array(FEATURE_COUNT);
+  for (const { features } of rows)
+    for (const { indexes } of features) for (const index of indexes) counts[index] = (counts[index] ?? 0) + 1;
+  return filterFeatures(rows, (index) => (counts[index] ?? 0) >= MIN_FEATURE_COUNT);
+}
+
+function filterFeatures(rows: Row[], keeps: (index: number) => boolean, scale = 1): Row[] {
+  return rows.map(({ label, features }) => ({
+    label,
+    features: features.map(({ indexes, value }) => ({ indexes: indexes.filter(keeps), value: value * scale })),
+  }));
+}
+
+/** Stochastic gradient descent with AdaGrad's step sizes. */
+function fitWeights(rows: Row[]): Float32Array {
   const random = seedRandom();
-  const common = findCommonWords(examples);
-  const rows = examples.map((example) => ({ ...example, words: readWords(example.text) }));
-  const chatter = rows.filter(({ label, words }) => label === "chatter" && !words.includes("?"));
-  const languages = [...new Set(rows.map(({ language }) => language))];
-  const asides = new Map(languages.map((name) => [name, chatter.filter(({ language }) => language === name)]));
-  const weights = new Float64Array(FEATURE_COUNT);
-  const squares = new Float64Array(FEATURE_COUNT).fill(0.5);
-  const step = (indexes: number[], error: number): void => {
-    for (const index of indexes) {
-      const weight = weights[index] ?? 0;
-      const gradient = error + DECAY * weight;
-      const square = (squares[index] ?? 0) + gradient ** 2;
-      squares[index] = square;
-      weights[index] = weight - (LEARNING_RATE * gradient) / Math.sqrt(square);
-    }
-  };
+  const weights = new Float32Array(FEATURE_COUNT * CLASSES.length);
+  const squares = new Float32Array(FEATURE_COUNT).fill(1);
   for (let epoch = 0; epoch < EPOCHS; epoch++) {
-    const shuffled = rows.map((row) => ({ ...row, order: random() })).sort((a, b) => a.order - b.order);
-    for (const { words, label, language } of shuffled) {
-      const choices = random() < JOINED_SHARE ? (asides.get(language) ?? []) : [];
-      const aside = choices[Math.floor(random() * choices.length)]?.words;
-      const joined = aside && (random() < 0.3 ? [...aside, ",", ...words] : [...words, ",", ...aside]);
-      const { wording, shape } = extractFeatures(
-        joined ?? words,
-        (word) => common.has(word) && random() >= WORD_DROPOUT,
-      );
-      const features: Features = { wording: wording.filter(() => random() >= FEATURE_DROPOUT), shape };
-      const likelihood = predict(weights, features);
-      const error = POSITIVE_LABELS[target].includes(label)
-        ? likelihood - 1
-        : likelihood * Math.min(label === "advice" ? 1 : Number.POSITIVE_INFINITY, NEGATIVE_WEIGHT[target]);
-      step(features.shape, error);
-      step(features.wording, error * scaleWording(features));
+    const thinned = filterFeatures(rows, () => random() >= DROPOUT, 1 / (1 - DROPOUT));
+    const shuffled = thinned.map((row) => ({ ...row, order: random() })).sort((a, b) => a.order - b.order);
+    for (const { label, features } of shuffled) {
+      const errors = measureErrors(predict(weights, features), label);
+      const squaredError = errors.reduce((sum, error) => sum + error ** 2, 0);
+      for (const { indexes, value } of features) {
+        for (const index of indexes) {
+          squares[index] = (squares[index] ?? 0) + squaredError * value ** 2;
+          const rate = LEARNING_RATE / Math.sqrt(squares[index] ?? 1);
+          for (let offset = 0; offset < CLASSES.length; offset++) {
+            const at = index * CLASSES.length + offset;
+            weights[at] = (weights[at] ?? 0) * (1 - rate * DECAY) - rate * value * (errors[offset] ?? 0);
+          }
+        }
+      }
     }
   }
   return weights;
 }
 
-/** Both regressions, as the classifier decodes them. */
-export function encodeWeights(examples: Example[]): string {
-  const [sets, revises] = [fitWeights(examples, "sets"), fitWeights(examples, "revises")];
-  const bytes: number[] = [];
-  for (const [index, weight] of sets.entries()) {
-    const steps = [weight, revises[index] ?? 0].map((value) =>
-      Math.max(-127, Math.min(127, Math.round(value / WEIGHT_STEP))),
+/** The loss's gradient for each class. An unlabelled sentence is a request or chatter, in the shares that were predicted. */
+function measureErrors(predicted: number[], label: Label): number[] {
+  const [rule = 0, change = 0, withdrawal = 0, request = 0] = predicted;
+  const isOpen = label === "unlabelled" || label === "advice";
+  const requestShare = isOpen ? request / Math.max(1 - rule - change - withdrawal, request, Number.EPSILON) : 0;
+  const weight = label === "unlabelled" || label === "request" || label === "chatter" ? NEGATIVE_WEIGHT : 1;
+  return CLASSES.map((name, at) => {
+    const target = Number(name === label) + (name === "request" ? requestShare : 0);
+    return weight * ((predicted[at] ?? 0) - target);
+  });
+}
+
+function quantise(weights: Float32Array): Int8Array {
+  const steps = new Int8Array(weights.length);
+  for (let start = 0; start < weights.length; start += CLASSES.length) {
+    if (weights[start] === 0) continue;
+    const ofFeature = [...weights.subarray(start, start + CLASSES.length)].map((weight) =>
+      Math.max(-127, Math.min(127, Math.round(weight / WEIGHT_STEP))),
     );
-    if (steps.some((count) => Math.abs(count) >= LEAST_STEPS)) bytes.push(index, index >> 8, index >> 16, ...steps);
+    if (ofFeature.some((count) => Math.abs(count) >= MIN_STEPS)) steps.set(ofFeature, start);
   }
-  return Buffer.from(bytes).toString("base64");
+  return steps;
 }
 
 function seedRandom(): () => number {

@@ -1,16 +1,18 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { readExamples } from "./examples.ts";
-import { encodeWeights, findCommonWords } from "./fit.ts";
+import { readLines } from "./examples.ts";
+import { takeFingerprint, trainModel } from "./fit.ts";
 
-const examples = readExamples();
+const lines = readLines();
+const model = trainModel(lines);
 writeFileSync(
   join(import.meta.dirname, "../../gateway/ledger/rules/weights.ts"),
   `// Written by build/rules-training/train.ts.
+export const FINGERPRINT = "${takeFingerprint(lines, model)}";
 export const COMMON_WORDS =
-  "${[...findCommonWords(examples)].join(" ")}";
+  "${model.commonWords}";
 export const WEIGHTS =
-  "${encodeWeights(examples)}";
+  "${model.weights}";
 `,
 );
-console.log(`Trained on ${examples.length} sentences.`);
+console.log(`Trained on ${lines.length} sentences and messages. The weights take ${model.weights.length} bytes.`);

@@ -1,10 +1,17 @@
 import { expect, test } from "vitest";
-import { COMMON_WORDS, WEIGHTS } from "../../gateway/ledger/rules/weights.ts";
-import { readExamples } from "./examples.ts";
-import { encodeWeights, findCommonWords } from "./fit.ts";
+import { COMMON_WORDS, FINGERPRINT, WEIGHTS } from "../../gateway/ledger/rules/weights.ts";
+import { parseExample, readLines } from "./examples.ts";
+import { takeFingerprint } from "./fit.ts";
 
-test("the weights that ship are those that today's sentences, cues and features give", () => {
-  const examples = readExamples();
-  expect([...findCommonWords(examples)].join(" ") === COMMON_WORDS, "run build/rules-training/train.ts").toBe(true);
-  expect(encodeWeights(examples) === WEIGHTS, "run build/rules-training/train.ts").toBe(true);
+test("the weights that ship were trained on today's sentences, cues and features", () => {
+  const fingerprint = takeFingerprint(readLines(), { commonWords: COMMON_WORDS, weights: WEIGHTS });
+  expect(fingerprint, "run build/rules-training/train.ts").toBe(FINGERPRINT);
+});
+
+test("a message's labels go to their own sentences", () => {
+  expect(parseExample({ heading: "messages", text: "It rained. {rule Dogs stay outside.} Write a sign." })).toEqual([
+    { text: "It rained.", label: "unlabelled" },
+    { text: "Dogs stay outside.", label: "rule" },
+    { text: "Write a sign.", label: "unlabelled" },
+  ]);
 });

@@ -62,7 +62,7 @@ export const CUE_PHRASES = {
     tidak makan, gak makan, nggak makan, ga makan, tidak minum, gak minum, ga minum, bisa makan, pantang, no como, no come, no tomo, no bebo, puedo comer, no conduzco, no manejo
     esse kein, esse keine, esse keinen, isst kein, trinke kein, trinke keinen, mange pas, bois pas, conduis pas, 不吃, 不喝, 不能吃, 不能喝, 吃不了, 忌口, 戒了, 食べません, 食べない, 食べられ, 飲めな, 飲めません, 飲みません, 控えて`,
   condition: `allergic, allergy, allergies, intolerant, intolerance, sensitive to, sensitivity, vegan, vegetarian, pescatarian, kosher, halal, celiac, coeliac, gluten, lactose, keto, diet, diabetic, diabetes, asthma, epilepsy, arthritis, migraine, migraines, pregnant, wheelchair, crutches, disability, mobility, injury, chronic, phobia, fear of, afraid of, terrified of, scared of, claustrophobic, motion sickness, seasick, carsick, vertigo, dyslexic, dyslexia, adhd, autistic, deaf, hard of hearing, blind, colorblind, sober, blood pressure, cholesterol, bad knee, bad back, bad hip, pacemaker, tolerate, insomnia, eczema
-    alergi, intoleransi, maag, asam urat, darah tinggi, kolesterol, asma, hamil, kursi roda, mabuk, fobia, takut
+    alergi, intoleransi, maag, asam urat, darah tinggi, kolesterol, asma, hamil, kursi roda, mabuk, fobia
     alergico, alergica, alergia, intolerante, celiaco, celiaca, vegano, vegana, vegetariano, vegetariana, diabetico, diabetica, embarazada, silla de ruedas, me mareo, miedo a, sienta mal
     allergisch, allergie, vertrage, vertragt, unvertraglichkeit, laktoseintolerant, laktoseintoleranz, zoliakie, vegetarier, vegetarierin, vegetarisch, veganer, veganerin, diabetiker, schwanger, rollstuhl, seekrank, hohenangst, flugangst
     allergique, vegetarien, vegetarienne, vegane, diabetique, enceinte, fauteuil roulant, mal de mer, vertige, phobie, peur de, digere
@@ -115,6 +115,66 @@ export const CUE_PHRASES = {
   benefit: `helps, help you, help us, will help, ensures, improves, makes it, make it easier, easier, provides, allows, contributes, crucial, essential, powerful, benefits, readability, quality, skills, culture, collaboration, communication, feedback, productive, effectively, environment`,
   courtesy: `hesitate, feel free, reach out, let me know, any questions, questions, good work, great work, great job, keep up, your best, worry, thanks, thank you, welcome, glad, happy to, here to, good luck, proud, confident, appreciate, encourage, strive, success, succeed, growth, journey, opportunity, opportunities, is key, valuable
     terima kasih, makasih, semangat, sungkan, khawatir, gracias, no dudes, preocupes, danke, sorgen, merci, hesite, inquiete, 谢谢, 加油, 担心, ありがとう, 頑張, 遠慮, 心配`,
+  shift: `goes up, go up, going up, gone up, went up, goes down, go down, gone down, comes down, come down, up to, down to, drops to, dropped to, rises, raise, raised, raising, lower, lowered, lowering, bump, bumped, increase, increased, increases, reduce, reduced, extend, extended, shortened, stretch, stretched, tighten, tightened, relax, relaxed, loosen, widen, widened, doubled, halved, moves to, moving to, has moved, shifts, shifted, pushed back, brought forward, becomes, takes over, taken over, taking over, took over, hands over, handed over, in place of, the new, revised
+    naik, naikkan, naikin, dinaikkan, turun, turunkan, turunin, diturunkan, geser, digeser, dipindah, dipindahkan, maju, dimajukan, mundur, dimundurkan, diundur, diperpanjang, diperpendek, dikurangi, ditambah, dilonggarkan, diperketat, menjadi, berubah, beralih, dialihkan, digantikan, ambil alih, yang baru
+    sube, suben, subo, subimos, subio, subelo, subela, baja a, bajan, bajo a, bajamos, bajalo, bajala, pasa a, pasan a, pasamos a, paso a, pasa al, se mueve, se adelanta, se retrasa, se recorre, se amplia, ampliamos, amplio, se reduce, reducimos, reduzco, se alarga, se acorta, aumenta, queda en, quedan en, dejalo en, sustituye, cambiamos, el nuevo, la nueva
+    steigt, steigen, sinkt, sinken, erhoht, erhohe, erhohen, gesenkt, senke, senken, angehoben, reduziert, reduziere, verlangert, verkurzt, verschoben, verschiebt, verlegt, vorverlegt, wandert, rutscht, rauf, runter, hoch auf, gelockert, verscharft, ubernimmt, ubernommen, wechselt zu, gewechselt, umgestellt, geandert, andert, neuer, der neue, die neue, das neue
+    passent a, passe au, passe de, passons a, monte a, montent, descend, descendent, grimpe, tombe a, augmente, augmentent, baisse, releve, abaisse, reduit, ramene, porte a, portee a, prolonge, allonge, raccourci, decale, decalee, deplace, deplacee, avance a, repousse, recule, bascule, devient, remplace, prend le relais, reprend, le nouveau, la nouvelle
+    涨到, 涨成, 提到, 提高, 升到, 加到, 增加到, 降到, 降成, 降为, 减到, 减少到, 压到, 缩到, 缩短, 延长, 延到, 放宽, 放到, 收紧, 调到, 调成, 调整, 上调, 下调, 挪到, 移到, 提前到, 推迟, 推到, 换到, 换人, 改由, 改找, 改在, 改按, 变成, 接手, 转给
+    上げ, 下げ, 増や, 減ら, 延ば, 伸ば, 延長, 短縮, 縮め, 広げ, 緩め, 早め, 遅らせ, ずら, 移し, 移り, 移動, 繰り, 切り替, 変わり, 改め, 改定, 引き継, 交代, にします, になりま`,
+  ended: `is over, are over, is done, done with, is finished, has ended, is off, is gone, is history, is dead, can go, expired, lapsed, ditch, ditched, ditching, drop the, drop it, quit, lay off, knock it off, cut it out, enough of, enough with, give it a rest, do without, leave off, skip the, lose the, retire, retired, moot, obsolete, void, no limit, no cap, no restrictions, not an issue, off the hook, doesn't matter, stop adding, stopped
+    selesai, berakhir, kelar, usai, stop, setop, hentikan, dihentikan, ditiadakan, hapus, buang, hilangkan, cukup, sudahi, udahan, gugur, bubar, nggak berlaku, gak berlaku, ga berlaku, nggak ada lagi, gak ada lagi, tidak ada lagi
+    se termino, termino, terminado, acabado, se acabaron, basta, ya basta, ya estuvo, ya fue, dejalo, deja ya, deja eso, quita, quitalo, quito, quitamos, elimina, eliminamos, suprime, levanto, levantamos, se levanta, cancelado, cancelada, ahorrate, sobra, sobran, caduco, sin limite, es historia
+    vorbei, erledigt, beendet, zu ende, schluss mit, passe, geschichte, vom tisch, weg, weglassen, lass das, lass es, sein lassen, bleiben lassen, aufhoren, spar dir, uberflussig, unnotig, gekippt, ausgelaufen, gilt nicht, brauchst nicht, musst nicht, hebe
+    fini, finie, finis, finies, termine, terminee, arrete, arreter, on arrete, cesse, suffit, leve, annule, annulee, caduc, caduque, saute, enleve, retire, inutile, plus lieu, plus cours, plus d'actualite, tient plus, t'en passer, dispense, tomber
+    结束, 到此为止, 停了, 停掉, 停止, 免了, 省了, 撤了, 撤掉, 去掉, 删了, 废了, 废除, 不搞了, 不做了, 不管了, 不限, 不作数, 到期, 过去了, 翻篇, 打住, 够了, 不必了
+    終わり, 終了, おしまい, やめ, 止め, 中止, 撤回, 撤廃, 取りやめ, 不要, 要りません, いりません, 結構です, もういい, 外して, 卒業, 無効, 白紙, 気にしなくて, 気にせず`,
+  unrestricted: `fair game, anything goes, is fine, are fine, is okay, are okay, welcome, freely, as you like, as you want, as long as you, whatever you, whenever you like, go ahead, go wild, free to, open to, open again, on the table, on the menu, available, like anyone, like everyone, no problem, all clear, green light
+    bebas, silakan, terserah, sesukamu, sesuka, kapan saja, kapan aja, apa saja, apa aja, nggak apa, gak apa, gapapa, nggak masalah, gak masalah, tidak masalah, aman, dibuka, diperbolehkan
+    libre, libres, libremente, libertad, sin problema, lo que quieras, como quieras, cuando quieras, sin miedo, a gusto, permitido, permitidos, bienvenidos, disponible, vale todo, de todo, ya se puede, ya puede, ya pueden, ya podemos
+    frei, ruhig, gern wieder, erlaubt, in ordnung, kein problem, wie du willst, beliebig, jederzeit, willkommen, verfugbar, freigegeben, offen, nach belieben, durfen wieder
+    librement, liberte, autorise, autorises, autorisee, permis, bienvenus, sans probleme, sans souci, comme tu veux, ce que tu veux, carte blanche, feu vert, n'importe, a ta guise, ouvert, possible
+    随便, 随意, 随时, 放开, 尽管, 都可以, 都行, 都能, 没问题, 没关系, 无所谓, 自由, 解禁, 开放, 空出来, 可以了, 放心
+    自由, 好きに, 好きな, 何でも, なんでも, いつでも, 構いません, かまいません, 構わない, 大丈夫, 平気, 問題ありません, 問題ない, 空き`,
+  resumes: `go back to, going back to, back to, is back, are back, back in, resume, revert, as before, as usual, like before, normal, normally, the usual, the old way, once more
+    kembali, balik, seperti biasa, kayak biasa, seperti semula, seperti dulu, kayak dulu, biasa lagi, biasa aja, biasa saja, bisa lagi
+    vuelve a, vuelven a, vuelvo a, volvemos, vuelve, otra vez, de nuevo, como antes, como siempre, retoma, retomo, retomamos, recupero, regresa, regresamos, normalidad
+    zuruck zu, zuruck zum, zuruck zur, wie fruher, wie vorher, wie gewohnt, wieder normal, ganz normal, wieder ganz
+    reviens, revient, revenons, revenir, retour, reprends, reprendre, redevient, redeviennent, recommence, remets, retrouve, comme avant, normalement, rouvre
+    照常, 照旧, 正常, 恢复, 回到, 改回, 换回, 重新, 又能, 跟以前一样, 原来的, 戻し, 戻り, 戻っ, 戻す, 元通り, 元に, 再開, 復活, 復帰, 普通に, 通常, 以前どおり, いつも通り`,
+  therefore: `so, which means, that means, jadi, berarti, makanya, asi que, o sea, entonces, por eso, also, damit, deshalb, daher, heisst, heißt, donc, du coup, alors, 所以, 那就, 那么, 这下, なので, だから, ですから, というわけで, ということで, これで`,
+  thisWork: `this, these, here, attached, below, above, pasted, this draft, the draft, that last, the last one, the second one, the first one, paragraph, version
+    ini, berikut, terlampir, yang ini, paragraf, versi, este, esta, estos, estas, esto, aqui, adjunto, parrafo, borrador, diese, dieser, diesen, dieses, diesem, anbei, absatz, entwurf, fassung, ce, cet, cette, ces, ceci, voici, ci dessous, paragraphe, brouillon
+    这个, 这份, 这篇, 这段, 这封, 这条, 这张, 这版, 下面, 这是, この, これ, こちら, 以下, 添付, 下書き`,
+  edit: `add a, add the, put, swap, move, remove, delete, cut, trim, list, plan, check, send, reply, text, email, remind, book, order, print, sort, rank, group, convert, outline, sketch, walk me, talk me, figure out, brainstorm, recommend, pick, describe, mention, thank, rework, rephrase, polish, proofread, estimate, price, run, open, rename, implement, commit, tell, ask, give, make, do one, i need a, i need an, i need to, i want a, i want to
+    buat, buatin, kasih, beri, berikan, tambahin, cari, cariin, cek, periksa, kirim, kirimkan, balas, balasin, ingatkan, ingetin, hitungkan, hitungin, rapikan, rapiin, urutkan, terjemahkan, jelasin, sarankan, perbaiki, pendekkan, sebutkan, rekap, tolong
+    haz, hazlo, pon, ponle, ponme, agrega, agregale, revisa, manda, mandale, envia, contesta, contestale, responde, respondele, escribele, avisa, avisale, ordena, arma, armame, sugiere, sugiereme, proponme, explica, corrige, acorta, rehaz, organiza, saca, sacame, recuerdame, necesito un, necesito una
+    mach, stell, setz, pruf, prufe, schau, guck, schick, antworte, sag, nenn, schlag, plan mir, sortier, sortiere, korrigier, uberarbeite, erganze, trag, erinner, erinnere, finde, vergleich, bau, ich brauche
+    fais, prepare, ajoute, mets, verifie, regarde, envoie, reponds, previens, classe, trie, cherche, corrige, raccourcis, refais, resume, donne, indique, suggere, organise, rappelle moi, il me faut, j'ai besoin
+    帮忙, 给我, 替我, 拟, 算算, 看看, 查查, 想几个, 出个, 做个, 做一, 排个, 列一, 改改, 回一, 发个, 整理, 推荐, 讲讲, 说说
+    まとめて, 直して, 調べて, 挙げて, 並べて, 訳して, 見て, 組んで, 出して, 送って, 説明して, 提案して, 作成して, お願い`,
+  reported: `he, she, he's, she's, his, her, him, they, wants, wanted, asked, asking, called, emailed, texted, wrote, thinks, claims, complained, a guy, a woman, a man, somebody, someone
+    dia, beliau, bilang, nanya, minta, ngeluh, cerita, nelpon, ada yang, ella, quiere, quieren, pregunta, pregunto, pidio, pide, llamo, escribio, dicen, un senor, una senora
+    er, ihm, ihn, fragt, gefragt, meint, behauptet, angerufen, geschrieben, jemand, elle, lui, veut, demande, m a, pretend, quelqu'un
+    他, 她, 问我, 跟我说, 有个, 有人, 打电话来, 非要, 言われ, 聞かれ, 頼まれ, 言って, とのこと, だそう, 来て`,
+  feeling: `tired, exhausted, shattered, nervous, worried, scared, excited, happy, sad, angry, furious, embarrassed, relieved, love, loved, laughed, cried, nice, lovely, great, perfect, awful, terrible, weird, stupid, ugh, oops, honestly
+    capek, pusing, senang, seneng, sedih, kesal, kesel, malu, lega, bingung, ketawa, nangis, mantap, bagus, lucu, aduh, waduh, alhamdulillah
+    cansado, cansada, agotada, nervioso, nerviosa, contento, contenta, feliz, triste, verguenza, risa, encanta, encanto, genial, perfecto, fatal, horrible, uf, madre mia
+    mude, fertig, nervos, froh, traurig, sauer, peinlich, erleichtert, gelacht, geweint, toll, prima, perfekt, furchtbar, leider, zum gluck, puh
+    fatigue, fatiguee, epuisee, creve, content, contente, ravi, ravie, honte, soulagee, ri, pleure, adore, parfait, affreux, bref, ouf
+    累, 开心, 高兴, 难过, 生气, 气死, 紧张, 尴尬, 笑, 哭, 不错, 挺好, 太好, 头疼, 唉, 居然, 竟然, 差点, 疲れ, 嬉し, うれし, 悲し, 緊張, 恥ずかし, ほっと, 泣, 困っ, びっくり, しまい, しまっ, 助かり`,
+  anyone: `nobody, no one, everyone, everybody, whoever, anybody, customers, clients, guests, tenants, students, pupils, patients, staff, members, parents, kids, children, visitors, volunteers, suppliers, invoices, quotes, orders, bookings, payments, refunds, deliveries, meetings, appointments, emails, messages, posts, prices
+    siapa saja, siapapun, pelanggan, pembeli, tamu, penghuni, murid, siswa, pasien, karyawan, anggota, pembayaran, pesanan, tagihan
+    ningun, ninguna, quien, todo lo que, lo que sea, clientes, huespedes, inquilinos, alumnos, pacientes, socios, ninos, proveedores, facturas, presupuestos, pedidos, pagos, reservas, reuniones, citas, correos, precios
+    niemand, keiner, wer, alles, kunden, gaste, mieter, schuler, patienten, mitglieder, kinder, eltern, rechnungen, angebote, bestellungen, termine, preise
+    personne, aucun, aucune, quiconque, tout ce qui, les clients, les eleves, les enfants, les parents, les patients, factures, les devis, commandes, paiements, reunions, les prix, tarifs
+    任何人, 谁都, 谁也, 凡, 客户, 顾客, 客人, 学生, 家长, 员工, 会员, 本店, 誰も, 誰で, 全員, どなた, お客様, 生徒, 保護者, スタッフ, 会員`,
+  routine: `goes to, go to, goes through, go through, goes out, go out, goes in, goes on, comes from, come from, stays, stay, belongs to, belong to, is for, are for, reserved, handles, in charge, counts as, gets, due, per, an hour, a day, a week, a month, in advance, up front, in writing, first, until, closed, period, full stop
+    lewat, melalui, khusus, urusan, dipegang, tetap, di muka, dulu, sampai, sehari, seminggu, sebulan, tutup, libur, titik
+    va a, van a, va con, van con, va en, van en, pasa por, pasan por, se queda, se quedan, se encarga, se paga, se pagan, se cobra, se cobran, se hace, se hacen, lleva, llevan, le toca, reservado, por adelantado, por escrito, al dia, por hora, al mes, primero, hasta que, y punto
+    geht an, gehen an, lauft uber, laufen uber, bleibt, bleiben, gehort, gehoren, gilt, gelten, zustandig, reserviert, werden, gibt es, pro, im voraus, vorab, schriftlich, zuerst, erst, spatestens, punkt
+    passe par, passent par, vont a, reste, restent, s'occupe, reserve, reserves, se fait, se font, se paie, se regle, par jour, par semaine, par mois, de l'heure, d'avance, par ecrit, d'abord, tant que, point
+    归, 由, 负责, 留给, 固定, 为准, 按, 须, 先, 才能, 提前, 书面, 不接, 不收, 担当, ことにして, ことになって, 決めて, 通して, 経由, 固定, につき, あたり, 前払い, 事前, てから, お断り, 受けません, しません`,
 } as const;
 
 export type Cue = keyof typeof CUE_PHRASES;

@@ -1,89 +1,135 @@
-import { CUE_PHRASES } from "./cue-phrases.ts";
 import { findCues } from "./cues.ts";
 import { isUnspaced, splitWords } from "./words.ts";
 
-/** Far more than training fills, so that a new phrase seldom takes another's weight. */
-export const FEATURE_COUNT = 2 ** 20;
+/** Far more than the weights fill, so that a new phrase seldom takes another's weight. */
+export const FEATURE_COUNT = 2 ** 21;
 /** Something to be written exactly so: a short quotation, code, or a name with an underscore or an at sign. */
 export const LITERAL =
   /`[^`\n]{1,60}`|["“„«「][^"“”„«»「」\n]{1,40}["”“»」]|(?<!\w)['‘][^'‘’\n]{1,30}['’](?!\w)|(?<![\w@])(?:@\w+|[^\W_]*_\w*)/g;
 /** How a coding agent is handed a file. It looks like a literal, but mostly comes with a one-off order. */
 const FILE_MENTION = /(?<!\S)@[\w.-]+\/\S*/g;
 const LITERAL_WORD = "0literal";
-const BEFORE_ORDER = new Set([",", ":", "please", "to"]);
 /** Marks of tense, mood or number in the languages of the training sentences. */
-const TELLING_AFFIX =
+const INFLECTION =
   /^(?:di(?=.*(?:kan|i)$)|ge(?=.{3,}(?:t|en)$))|(?:ing|ed|ly|ado|ido|aba|mos|ait|ent|kan|nya|en|st|[aei]r|(?<!s)s)$/;
-const FIRST_PERSON = new Set(["i", "im", "saya", "aku", "soy", "ich", "je", "j", "我", "私"]);
-const PERSONAL = ["condition", "abstain", "prefer", "dislike"];
-const SMALL_TALK = ["question", "past", "hedge", "courtesy", "retract"];
+const KATAKANA = /^[\u30a0-\u30ff]/;
+/** About so many characters make a word in a script without spaces. */
+const CHARS_PER_WORD = 1.7;
+const SCALES = { cuePairs: 0.5, neighbour: 0.3 };
 
-/** Hashed features of a sentence. Those of its shape carry over to wording and languages that training never saw. */
-export interface Features {
-  wording: number[];
-  shape: number[];
-  /** Like "Always…", "From now on…", "I prefer…" or "Don't… until I confirm", and nothing in it suggests small talk. */
-  isPlainOrder?: boolean;
-  hasCue?: boolean;
+export interface ParsedSentence {
+  /** All literals are one word, and so are all numbers. */
+  words: string[];
+  /** The kinds of cue phrase in it, and whether it has a "question" mark, a "number" or a "literal". */
+  cues: Set<string>;
+  /** The kinds that open it or one of its clauses. */
+  openingCues: Set<string>;
+}
+
+/** Hashed features that each have the same value. */
+export interface FeatureGroup {
+  indexes: number[];
+  value: number;
 }
 
 export function hasLiteral(sentence: string): boolean {
   return sentence.search(LITERAL) >= 0;
 }
 
-/** The words that the classifier sees: all literals are one word, and so are all numbers. */
-export function readWords(sentence: string): string[] {
-  const plain = sentence.replace(FILE_MENTION, "the file").replace(LITERAL, ` ${LITERAL_WORD} `);
-  return splitWords(plain).map((word) => (/^\d+$/.test(word) ? "0" : word));
-}
-
-/** A word that is not common stands for its ending alone, so "Invoices go to Dana" is like "Parcels go to Omar". */
-export function extractFeatures(words: string[], isCommon: (word: string) => boolean): Features {
-  const shape = describeShape(words);
-  const isLastingBan = shape.has("opens forbid") && shape.has("fromNow");
-  return {
-    wording: hashWording(words.map((word) => (isCommon(word) ? word : outlineWord(word)))),
-    shape: [...shape].map((name) => toIndex(hash(`#${name}`))),
-    hasCue: [...shape].some((kind) => kind in CUE_PHRASES),
-    isPlainOrder: (shape.has("order") || isLastingBan) && !SMALL_TALK.some((kind) => shape.has(kind)),
-  };
-}
-
-function outlineWord(word: string): string {
-  return isUnspaced(word) ? "*字" : `*${TELLING_AFFIX.exec(word)?.[0] ?? ""}`;
-}
-
-/** Runs of one, two and three words. */
-function hashWording(words: string[]): number[] {
-  const features = new Set<number>();
-  let [beforeLast, last] = [0, hash("^")];
-  for (const word of [...words, "$"]) {
-    const current = hash(word);
-    const pair = combine(last, current);
-    features
-      .add(toIndex(current))
-      .add(toIndex(pair))
-      .add(toIndex(combine(pair, beforeLast)));
-    [beforeLast, last] = [last, current];
+export function parseSentence(text: string): ParsedSentence {
+  const plain = text.replace(FILE_MENTION, "the file").replace(LITERAL, ` ${LITERAL_WORD} `);
+  const words = splitWords(plain).map((word) => (/^\d+$/.test(word) ? "0" : word));
+  const [cues, openingCues] = [new Set<string>(), new Set<string>()];
+  for (const { cue, from } of findCues(words)) {
+    cues.add(cue);
+    if (from <= 1 || words[from - 1] === ",") openingCues.add(cue);
   }
-  return [...features];
+  if (words.at(-1) === "?") cues.add("question");
+  if (words.includes("0")) cues.add("number");
+  if (words.includes(LITERAL_WORD)) cues.add("literal");
+  return { words, cues, openingCues };
 }
 
-function describeShape(words: string[]): Set<string> {
-  const matches = findCues(words);
-  const kinds = new Set<string>(["bias", ...matches.map(({ cue }) => cue)]);
-  if (words.at(-1) === "?") kinds.add("question");
-  if (words.includes(LITERAL_WORD)) kinds.add("literal");
-  if (words.includes("0")) kinds.add("number");
-  for (const { cue, from } of matches) if (from <= 1 || words[from - 1] === ",") kinds.add(`opens ${cue}`);
-  const opensClause = (word: string, at: number): boolean =>
-    (word === "always" || word === "never") && (at === 0 || BEFORE_ORDER.has(words[at - 1] ?? ""));
-  if (words.length > 2 && (words.some(opensClause) || matches.some(({ cue, from }) => cue === "fromNow" && from === 0)))
-    kinds.add("order");
-  if (FIRST_PERSON.has(words[0] ?? "") && matches.some(({ cue, from }) => from <= 4 && PERSONAL.includes(cue)))
-    kinds.add("order");
-  if (matches.length === 0 && words.length <= 3) kinds.add("fragment");
-  return kinds;
+/** The features of one sentence of a message. Those of its cues carry over to wording that training never saw. */
+export function extractFeatures(message: ParsedSentence[], at: number, commonWords: Set<string>): FeatureGroup[] {
+  const sentence = message[at];
+  if (!sentence) return [];
+  const { words, cues } = sentence;
+  const unspaced = words.some(isUnspaced);
+  const position = message.length > 1 ? describePosition(at, message.length - 1 - at) : [];
+  return [
+    { indexes: hashNames("shape", [...describeShape(sentence, unspaced), ...position]), value: 1 },
+    normalise(hashNgrams("words", words, unspaced ? 3 : 2)),
+    normalise(hashNgrams("outline", outline(words, commonWords), 3)),
+    normalise(hashPairs([...cues].sort()), SCALES.cuePairs),
+    normalise(hashNames("before", describeNeighbour(message[at - 1])), SCALES.neighbour),
+    normalise(hashNames("after", describeNeighbour(message[at + 1])), SCALES.neighbour),
+  ];
+}
+
+/** A long sentence is no surer for having more words. */
+function normalise(indexes: number[], scale = 1): FeatureGroup {
+  return { indexes, value: (scale * 4) / Math.sqrt(indexes.length + 8) };
+}
+
+/** Mood and tense show at the start of a sentence, or in Japanese and Chinese at its end. */
+function describeShape({ words, cues, openingCues }: ParsedSentence, unspaced: boolean): string[] {
+  const [first = "", second = ""] = words;
+  const length = Math.round(2 * Math.log2(1 + words.length / (unspaced ? CHARS_PER_WORD : 1)));
+  return [
+    ...["bias", `length ${length}`, ...cues, ...[...openingCues].map((cue) => `opens ${cue}`)],
+    ...[`first ${first}`, `first ${first} ${second}`, `first -${first.slice(-2)}`, `second -${second.slice(-2)}`],
+    ...(unspaced ? [1, 2, 3, 4] : [1, 2]).map((count) => `last ${count} ${words.slice(-count).join(" ")}`),
+  ];
+}
+
+function describePosition(before: number, after: number): string[] {
+  return [1, 2].map((most) => `up to ${most}: ${Math.min(before, most)} before, ${Math.min(after, most)} after`);
+}
+
+/** What follows a request tends to be a detail of it, and what follows news may be a rule's end. */
+function describeNeighbour(sentence: ParsedSentence | undefined): string[] {
+  if (!sentence) return [];
+  const { words, cues, openingCues } = sentence;
+  return [...cues, ...[...openingCues].map((cue) => `opens ${cue}`), `first ${words[0]}`, `last ${words.at(-1)}`];
+}
+
+/** A word that is not common stands for its inflection alone, so "Invoices go to Dana" is like "Parcels go to Omar". */
+function outline(words: string[], commonWords: Set<string>): string[] {
+  const outlined: string[] = [];
+  for (const word of words) {
+    if (commonWords.has(word)) outlined.push(word);
+    else if (!isUnspaced(word)) outlined.push(`*${INFLECTION.exec(word)?.[0] ?? ""}`);
+    else {
+      const script = KATAKANA.test(word) ? "*カ" : "*字";
+      if (outlined.at(-1) !== script) outlined.push(script);
+    }
+  }
+  return outlined;
+}
+
+function hashNgrams(group: string, words: string[], longest: number): number[] {
+  const seed = hash(group);
+  const hashes = ["^", ...words, "$"].map(hash);
+  const indexes = new Set<number>();
+  for (let from = 0; from < hashes.length; from++) {
+    let value = seed;
+    for (let at = from; at < Math.min(from + longest, hashes.length); at++) {
+      value = combine(value, hashes[at] ?? 0);
+      indexes.add(toIndex(value));
+    }
+  }
+  return [...indexes];
+}
+
+function hashPairs(names: string[]): number[] {
+  const hashes = names.map(hash);
+  return hashes.flatMap((first, at) => hashes.slice(at + 1).map((second) => toIndex(combine(first, second))));
+}
+
+function hashNames(group: string, names: string[]): number[] {
+  const seed = hash(group);
+  return names.map((name) => toIndex(combine(seed, hash(name))));
 }
 
 /** FNV-1a. */

@@ -1,4 +1,4 @@
-import { classifySentence, type Likelihoods } from "./classifier.ts";
+import { classifySentences, type Probabilities } from "./classifier.ts";
 import { findCues } from "./cues.ts";
 import { hasLiteral } from "./features.ts";
 import { findProse, type ProseSentence } from "./prose.ts";
@@ -47,7 +47,7 @@ export interface Statement {
   revises?: number;
 }
 
-interface Passage extends Likelihoods {
+interface Passage extends Probabilities {
   start: number;
   end: number;
 }
@@ -74,8 +74,9 @@ export function findStatements(message: string): Statement[] {
 function joinPassages(message: string, sentences: ProseSentence[]): Passage[] {
   const passages: Passage[] = [];
   let list: "of-rules" | "of-parts" | undefined;
-  for (const { text, start, ownWords } of sentences) {
-    const passage = { start, end: start + text.length, ...classifySentence(ownWords) };
+  const scores = classifySentences(sentences.map(({ ownWords }) => ownWords));
+  for (const [at, { text, start, ownWords }] of sentences.entries()) {
+    const passage = { start, end: start + text.length, sets: 0, revises: 0, ...scores[at] };
     const previous = passages.at(-1);
     const gap = message.slice(previous?.end ?? start, start);
     const isItem = list !== undefined && (LIST_MARK.test(text) || !gap.includes("\n"));
