@@ -73,7 +73,7 @@ test("protects an agent from where a rule was lost, and shows the evidence", asy
 
   await test.step("the dialog shows the very change that is then made", async () => {
     const shown = await dialog.getByRole("figure", { name: "Added" }).innerText();
-    await expect(dialog).toContainText("your consent");
+    await expect(dialog).toContainText("can read your conversations");
     await expectAccessible(app);
     await shoot("plan");
     expect(standIn.paramsOf("config.patch")).toEqual([]);

@@ -178,7 +178,7 @@ test("a browser imports a transcript, and tries the sample in a home of its own"
   await importFile("notes.jsonl", header + messageLine("a", null, "user", "From my laptop"));
   await expect(window.entry("From my laptop")).toBeVisible();
 
-  await choose(/^Try the sample/);
+  await choose(/^Try a sample/);
   await expect(window.home).toContainText("Sample");
   await expect(row(tab, "Portugal by train")).toBeVisible();
   await expect(row(tab, "Notes")).toBeHidden();

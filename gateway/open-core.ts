@@ -39,7 +39,7 @@ export function openCore(options: GatewayOptions & OpenClawOptions, closing: Abo
   const { env = process.env, now = Date.now, resident = false, store, yieldTo } = options;
   const home = resolveRealPath(options.home);
   if (statIfPresent(home)?.isDirectory() === false)
-    throw new GatewayError("invalid", `${home} is a file; a home is a folder.`);
+    throw new GatewayError("invalid", `${home} is a file, not a data folder.`);
   const folders = userFolders(env);
   const config = new HomeConfig(home, env);
   const log = new Log(logFile(folders, home));

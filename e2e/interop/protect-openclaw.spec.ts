@@ -225,7 +225,7 @@ test("beside another context engine on 2026.9.6, switched on while stopped and o
   expect((await owner.say(KEY, "Still there?")).text).not.toContain(RULE);
 });
 
-test('2026.7.1 in the mode "default" retries an overflow without asking plugins, and the switch says so', async ({
+test('2026.7.1 in the mode "default" retries an overflow retries without your rules, and the switch says so', async ({
   app,
   model,
   createPeer,
@@ -234,7 +234,7 @@ test('2026.7.1 in the mode "default" retries an overflow without asking plugins,
   const peer = await createPeer({ version: "2026.7.1", agentDefaults: inDefaultMode, config: { plugins, tools } });
   const before = readSettings(app);
   app.env.PATH = peer.putCommandOnPath(app.env.PATH!);
-  expect((await run(app, "protect", "openclaw", "--yes")).notes.join()).toContain("without asking plugins");
+  expect((await run(app, "protect", "openclaw", "--yes")).notes.join()).toContain("retries without your rules");
   await peer.start();
   await using owner = new Operator(peer, model, app.folder);
   await owner.say(KEY, RULE);

@@ -1,8 +1,7 @@
 import { Bot, FileInput, Folder, FolderOpen, FolderSearch, House, Keyboard, Plug, Sparkles } from "lucide-react";
 import type { ReactNode } from "react";
-import { SAMPLE_QUERY } from "../../gateway/contract/frames.ts";
 import { formatCount } from "../../gateway/shared/format-number.ts";
-import { getShortcut, runCommand } from "../commands/registry.ts";
+import { getShortcut, runCommand, useCommands } from "../commands/registry.ts";
 import { useDesktop, useRemote } from "../data/connection.ts";
 import { useHomeStatus } from "../data/home.ts";
 import { useSources } from "../data/sources.ts";
@@ -24,6 +23,7 @@ export function HomeMenu(): ReactNode {
   const home = useHomeStatus();
   const { connection, deleted } = useOpenClawHomeActions();
   const found = useSources()[0]?.found ?? true;
+  const isSample = useCommands().some(({ id }) => id === "leaveSample");
   const others = useRecentHomes().filter((path) => remote || path !== home?.path);
   const sessionCount = home?.agents.reduce((sum, agent) => sum + agent.sessionCount, 0) ?? 0;
   return (
@@ -58,9 +58,9 @@ export function HomeMenu(): ReactNode {
           desktop && { title: "Open a data folder…", icon: FolderOpen, ...command("openHome") },
           desktop && { title: "Open Tidemark's data folder", icon: House, run: () => desktop.call("openOwnHome", {}) },
           desktop && { title: "Connect to a server…", icon: Plug, ...command("connectRemote") },
-          location.search === SAMPLE_QUERY
-            ? { title: "Leave the sample", icon: House, run: () => location.assign(location.pathname) }
-            : { title: "Try the sample", icon: Sparkles, ...command("openSample") },
+          isSample
+            ? { title: "Leave the sample", icon: House, ...command("leaveSample") }
+            : { title: "Try a sample", icon: Sparkles, ...command("openSample") },
         ]}
       />
       <MenuItems

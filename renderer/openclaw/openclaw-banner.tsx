@@ -63,8 +63,7 @@ function Detached({ status: { connection, problem, needsToken } }: { status: Ope
   if (connection === "off" || connection === "connecting") {
     return (
       <Notice banner tone="accent" icon={Plug} actions={actions}>
-        OpenClaw is running on this data folder. Connect to it to send, compact and organise; until then you can only
-        read.
+        OpenClaw is running, so its sessions are read-only here. Connect to it to send, compact and organise.
       </Notice>
     );
   }

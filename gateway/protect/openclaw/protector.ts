@@ -28,13 +28,13 @@ const FIRST_RELEASE = "2026.7";
 const START_SLACK_MS = 60_000;
 
 const CONSENTS =
-  "This is your consent that OpenClaw runs Tidemark's code as a plugin, and lets it read your conversations and add to the system prompt.";
-const REWRITE = "OpenClaw saves the file itself. It notes its version there, drops comments, and keeps a backup.";
-const RESTART = "A running OpenClaw 2026.7 restarts its gateway for this.";
-const INNER_RETRY =
-  'Outside the compaction mode "safeguard", OpenClaw 2026.7 retries after an overflow without asking plugins.';
-const SETS_MODE = `${INNER_RETRY} That mode is its documented default, but its gateway uses it only once it is set, so this sets it.`;
-const KEEPS_MODE = `${INNER_RETRY} Your choice of "default" stays, so what such a compaction drops is back only with the next message.`;
+  "OpenClaw will run Tidemark's code as a plugin, which can read your conversations and add to the system prompt.";
+const REWRITE = "OpenClaw rewrites openclaw.json itself. It keeps a backup, notes its version, and drops comments.";
+const RESTART = "If OpenClaw 2026.7 is running, its gateway restarts.";
+const SETS_MODE =
+  'The compaction mode is set to "safeguard", OpenClaw\'s documented default. Otherwise, when a context overflows, 2026.7 retries without your rules.';
+const KEEPS_MODE =
+  'Your choice of the compaction mode "default" stays. When a context overflows, OpenClaw 2026.7 retries without your rules, and they are back with the next message.';
 
 type Parts = Pick<Core, "home" | "env" | "folders" | "config" | "ownership" | "sessions">;
 

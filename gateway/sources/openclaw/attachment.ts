@@ -27,14 +27,20 @@ export function attachToOpenClaw(
   const { link } = sources;
   const isRunning = (): boolean => remote !== undefined || ownership.findOpenClaw()?.isGateway === true;
   const warn = (error: unknown): void => log.warn("following OpenClaw failed", { error: messageOf(error) });
+  let wasRunning: boolean | undefined;
   let supervisor: NodeJS.Timeout | undefined;
 
   const statusNow = (): Promise<OpenClawStatus> => readStatus(sources, ownership, remote !== undefined);
 
   function supervise(): void {
     if (link.connection === "connected") return;
-    if (!isRunning()) link.forgetFailure();
-    else if (remote || link.pairing.isWanted()) link.retry();
+    const running = isRunning();
+    if (!running) link.forgetFailure();
+    // A connection that protection opened was never asked for by name, and is lost when OpenClaw restarts for it.
+    else if (remote || link.connection === "reconnecting" || link.pairing.isWanted()) link.retry();
+    // A restart can be over between two looks of the folder's watcher.
+    if (running !== (wasRunning ?? running)) events.emit({ type: "home.changed" });
+    wasRunning = running;
   }
 
   async function relay({ name, payload }: LinkEvent): Promise<void> {

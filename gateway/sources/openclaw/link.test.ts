@@ -68,6 +68,15 @@ describe("a gateway on the open home", () => {
     expect(standIn.paramsOf("connect")).toHaveLength(1);
   });
 
+  test("is reconnected after a restart, also where a change and not the user had opened the connection", async () => {
+    const { standIn, home } = await setUp();
+    const gateway = await home.open({ resident: true });
+    await gateway.call("sessions.patch", { key: KEY, pinned: true });
+    standIn.hangUp();
+    await expect.poll(() => standIn.paramsOf("connect")).toHaveLength(2);
+    await expect.poll(async () => (await gateway.call("home.status", {})).writer).toBe("openclaw");
+  });
+
   test("does not count for a copy of its home, lock and all", async () => {
     const home = new TestHome();
     writeGatewayLock(home, 1, home.root);
