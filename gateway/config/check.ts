@@ -12,7 +12,7 @@ const STAND_INS: [RegExp, string | undefined][] = [
   [/^session\.reset(?:By\w+\.[^.]+)?\.mode$/, "none"],
 ];
 
-export interface BadValue {
+interface BadValue {
   path: PropertyKey[];
   message: string;
   /** It is not used, and nothing waits for it. */

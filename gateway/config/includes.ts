@@ -19,7 +19,7 @@ const MAX_DEPTH = 10;
 /** A file counts each time that it is included, since ten files that each include the next ten times are billions. */
 const MAX_INCLUDES = 1000;
 
-export interface IncludedFile {
+interface IncludedFile {
   path: string;
   /** The key at which it was included. */
   at: PropertyKey[];

@@ -36,7 +36,7 @@ export function firstSet(...places: Variables[]): Variables {
   return Object.fromEntries(places.toReversed().flatMap((place) => Object.entries(place).filter(([, v]) => v?.trim())));
 }
 
-export function namesVariable(text: string): boolean {
+function namesVariable(text: string): boolean {
   return text.search(REFERENCE) >= 0;
 }
 

@@ -9,7 +9,7 @@ export type AttentionKind = (typeof ATTENTION_KINDS)[number];
  * - "keep": keeping the rules gives them to the model.
  * - "protect": only protection, or the user in that program, can give them to it.
  */
-export type AttentionRemedy = "keep" | "protect" | "compact" | "handoff" | "open" | "run-job" | "repair-protection";
+type AttentionRemedy = "keep" | "protect" | "compact" | "handoff" | "open" | "run-job" | "repair-protection";
 
 export interface AttentionItem {
   /** The same for as long as its subject has this kind of trouble. */

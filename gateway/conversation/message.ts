@@ -51,7 +51,7 @@ export interface Usage {
 export type CallSize = Pick<Usage, "prompt" | "output">;
 
 /** What tells a provider that a reply, and so the signatures in its blocks, are its own. */
-export interface Replay {
+interface Replay {
   api: string;
   provider: string;
   model: string;
@@ -68,7 +68,7 @@ interface Base {
   sentAsIs?: boolean;
 }
 
-export interface UserMessage extends Base {
+interface UserMessage extends Base {
   role: "user";
   speech: Speech;
 }

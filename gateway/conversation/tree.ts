@@ -11,7 +11,7 @@ export interface Span {
 }
 
 /** The messages that a compaction keeps, where they are no plain tail: those sent before its summary, and after. */
-export interface KeptIds {
+interface KeptIds {
   before: string[];
   after: string[];
 }

@@ -3,7 +3,7 @@ import { type Message, toolCallsOf } from "../conversation/message.ts";
 import { maskSecrets } from "../secrets.ts";
 import { type LedgerItem, valueToItem } from "./item.ts";
 
-export const DELETED = "deleted";
+const DELETED = "deleted";
 export const REMOVES_FILES = /\b(?:rm|mv) /;
 const MAX_COMMAND_CHARS = 10_000;
 

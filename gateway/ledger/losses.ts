@@ -16,7 +16,7 @@ const ITEM_CHARS = 4000;
 const REWORDED_SIMILARITY = 0.5;
 /** A shorter message, such as "yes", is found in any text. */
 export const MIN_FOUND_CHARS = 10;
-export const LOSS_KINDS: FactKind[] = ["rule", "pin", "file", "attachment", "secret", "request", "identifier"];
+const LOSS_KINDS: FactKind[] = ["rule", "pin", "file", "attachment", "secret", "request", "identifier"];
 
 /** What a model is given. */
 export interface ModelInput {

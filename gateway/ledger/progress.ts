@@ -34,7 +34,7 @@ export interface Quote {
   text: string;
 }
 
-export interface Step {
+interface Step {
   entryId: string;
   callId: string;
   /** The tool and its file or command. */
@@ -45,7 +45,7 @@ export interface Step {
   result?: "done" | "failed";
 }
 
-export interface Failure extends Quote {
+interface Failure extends Quote {
   step: string;
   attempt: string;
   /** How many requests have come since. */

@@ -33,7 +33,7 @@ export function encodeChoices(choices: readonly Choice[]): string {
     .join("");
 }
 
-export function decodeChoices(text: string): Choice[] {
+function decodeChoices(text: string): Choice[] {
   return text.split("\n").flatMap((line) => readChoice(parseRecord(line.trim())));
 }
 

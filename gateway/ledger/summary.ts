@@ -4,7 +4,7 @@ import { INCOMPLETE, LEDGER_HEADING, labelItem, MASK_NOTE, renderItem, SECTIONS,
 import { listTerms, measureSimilarity, normaliseText } from "./wording.ts";
 
 /** Begins a summariser's part, which would otherwise read as the end of the ledger. */
-export const NARRATIVE_HEADING = "# Summary";
+const NARRATIVE_HEADING = "# Summary";
 const CORRECTION_SIMILARITY = 0.5;
 const OWN_LINES = new Set([INCOMPLETE, MASK_NOTE, ...SECTIONS.map(({ note }) => note)]);
 

@@ -5,14 +5,14 @@ import { shortHash } from "../files/short-hash.ts";
 import type { Program } from "../sources/program.ts";
 
 /** What the program's own settings say. */
-export interface Installation {
+interface Installation {
   found: boolean;
   installed: boolean;
   /** What the user must do before the program will run our code. */
   action?: string;
 }
 
-export type Steps = Pick<ProtectionPlan, "changes" | "notes" | "obstacle">;
+type Steps = Pick<ProtectionPlan, "changes" | "notes" | "obstacle">;
 
 /** Tells one program to run our code, and to stop. The feature installs, updates and removes that code itself. */
 export interface Protector {

@@ -13,7 +13,7 @@ import { type ChannelClient, createChannelClient, NotStartedError } from "./chan
 import { createListeners } from "./listeners.ts";
 
 /** "unauthorised" and "closed" are final. Events are missed while "reconnecting": read everything again after it. */
-export type ConnectionState = "connected" | "reconnecting" | "unauthorised" | "closed";
+type ConnectionState = "connected" | "reconnecting" | "unauthorised" | "closed";
 
 export interface RemoteGateway extends GatewayClient {
   state(): ConnectionState;

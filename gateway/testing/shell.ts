@@ -12,7 +12,7 @@ export interface Finished {
   stderr: string;
 }
 
-export interface Running {
+interface Running {
   child: ChildProcessWithoutNullStreams;
   /** What it has printed so far. */
   output: { stdout: string; stderr: string };

@@ -10,7 +10,7 @@ import { formatTokens } from "../ui/format.ts";
 import { showError, showToast } from "../ui/toast.tsx";
 import { formatShrink } from "./describe.ts";
 
-export interface CompactionAddress {
+interface CompactionAddress {
   transcriptId?: string;
   entryId: string;
 }

@@ -11,7 +11,7 @@ export const GROUP_TITLES: Record<SessionGroup, string> = {
 export const GROUPS = Object.keys(GROUP_TITLES) as SessionGroup[];
 
 /** A group's size, and the one page of it that is loaded. */
-export interface GroupPage {
+interface GroupPage {
   count: number;
   offset: number;
   sessions: SessionSummary[];

@@ -6,7 +6,7 @@ import { applyChatEvent } from "./chat-state.ts";
 import { useGateway } from "./connection.ts";
 import { gatewayQuery } from "./queries.ts";
 
-export function onChatEvent(gateway: GatewayClient, key: string, listener: (event: ChatEvent) => void): () => void {
+function onChatEvent(gateway: GatewayClient, key: string, listener: (event: ChatEvent) => void): () => void {
   return gateway.subscribe((event) => {
     if ((event.type === "chat.state" || event.type === "chat.delta") && event.key === key) listener(event);
   });

@@ -29,7 +29,7 @@ export function SettingGroup({ title, description, actions, children }: SettingG
 }
 
 /** What ties a control to its row's words. */
-export interface ControlProps {
+interface ControlProps {
   id: string;
   "aria-describedby": string;
   "aria-invalid": boolean;

@@ -12,7 +12,7 @@ import { resolveMainKey, type TaskParts } from "./tasks.ts";
 export const WEBHOOK_ID = "hooks:webhook";
 
 /** What a request comes to. `finished` is the turn, which may outlast the answer. */
-export interface Accepted {
+interface Accepted {
   key: string;
   wait?: boolean;
   finished?: Promise<TurnOutcome>;

@@ -1,6 +1,6 @@
 import { asNumber, asString, isRecord } from "../../shared/json.ts";
 
-export interface CheckpointSide {
+interface CheckpointSide {
   sessionId: string;
   sessionFile?: string;
   leafId?: string;

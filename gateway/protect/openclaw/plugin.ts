@@ -21,7 +21,7 @@ export interface HookContext {
   modelId?: string;
 }
 
-export interface HookEvent {
+interface HookEvent {
   messages?: unknown[];
   sessionId?: string;
   nextSessionId?: string;

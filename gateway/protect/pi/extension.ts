@@ -11,7 +11,7 @@ import { readChoices, stampChoices } from "../runtime/scopes.ts";
 import { composeText, limitForWindow } from "../runtime/text.ts";
 
 /** The part of pi's interface for extensions that we use. */
-export interface PiContext {
+interface PiContext {
   cwd: string;
   model?: { contextWindow?: number };
   sessionManager: { getSessionId(): string; getHeader(): { cwd?: string } | null; getBranch(): StoredRecord[] };

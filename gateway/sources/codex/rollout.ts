@@ -71,7 +71,7 @@ async function unpack(path: string): Promise<Buffer> {
 }
 
 /** One file, without the history that it builds on. */
-export function openRolloutFile(path: string): FileSource {
+function openRolloutFile(path: string): FileSource {
   return new (path.endsWith(".zst") ? PackedFile : FileSource)(path, undefined, codexFormat);
 }
 

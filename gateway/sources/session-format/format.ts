@@ -76,7 +76,7 @@ function addStored(tree: Tree, entry: StoredEntry, place: RecordPlace): void {
   tree.add(link, place);
 }
 
-export function decodeEntry(stored: StoredEntry, audience?: Audience): Entry {
+function decodeEntry(stored: StoredEntry, audience?: Audience): Entry {
   const base = { id: stored.id, time: parseTimestamp(stored) };
   const event = (text: string, name = stored.type): Entry => ({ ...base, type: "event", name, text });
   const stated = (name: string): string => asString(stored[name]) ?? "";

@@ -115,7 +115,7 @@ export interface TurnState {
 }
 
 /** The model that requests are sized for, and those to fall back on. A fallback that answers stays for the turn. */
-export class ModelChain {
+class ModelChain {
   #current: ModelInfo;
   #fallbacks: ModelRef[];
 

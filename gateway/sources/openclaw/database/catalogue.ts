@@ -33,7 +33,7 @@ interface Node {
 }
 
 /** The row that stands for a deleted session. */
-export interface DeletedRow extends SessionRow {
+interface DeletedRow extends SessionRow {
   formerKey: string;
   label: string;
   archivedAt: number;
