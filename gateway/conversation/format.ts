@@ -1,7 +1,7 @@
 import { hasMoreValues, MAX_VALUES, parseRecord, splitRecords, textIn } from "../shared/json.ts";
 import { type Entry, withFacts } from "./entry.ts";
 import { lastCallOf, usageOf } from "./message.ts";
-import { type NodeLink, type Span, Tree, type TreeNode } from "./tree.ts";
+import type { NodeLink, Span, Tree, TreeNode } from "./tree.ts";
 
 export type StoredRecord = Record<string, unknown>;
 
@@ -71,26 +71,6 @@ export function toNodeLink(entry: Entry): NodeLink {
   if (message.role === "custom") return { id, type: "custom_message", detail: message.customType };
   const call = lastCallOf(usageOf(message));
   return { id, type: "message", detail: message.role, reportedTokens: call ? call.prompt + call.output : 0 };
-}
-
-/** A transcript that is held in memory, read whole. */
-export function readConversation(format: Format, text: string): { tree: Tree; entryOf(node: TreeNode): Entry } {
-  const tree = new Tree(false);
-  const follow = format.follow(tree);
-  const byPosition = new Map<number, StoredRecord[]>();
-  let header: Header | undefined;
-  let position = 0;
-  for (const line of text.split("\n")) {
-    const { records } = recordsIn(line);
-    const length = Buffer.byteLength(line);
-    if (position === 0 && records[0]) header = format.readHeader(records[0]);
-    byPosition.set(position, records);
-    for (const [part, record] of records.entries())
-      follow(record, { position, length, part, index: tree.entryCount, header });
-    position += length + 1;
-  }
-  const recordOf = ({ position, part = 0 }: TreeNode): StoredRecord => byPosition.get(position)?.[part] ?? {};
-  return { tree, entryOf: (node) => decodeNode(format, node, recordOf(node), header) as Entry };
 }
 
 export function parseTimestamp({ timestamp }: Record<string, unknown>): number | undefined {

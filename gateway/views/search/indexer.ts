@@ -42,7 +42,7 @@ class FullScanSchedule {
     this.#dueAt = 0;
   }
 
-  /** Unwatched folders are scanned at intervals. A scan that was put off is owed, even if they are watched from now on. */
+  /** Unwatched folders are scanned at intervals. A scan that was put off stays due once they are watched. */
   review(isWatched: boolean): void {
     if (isWatched ? this.#state === "put-off" : performance.now() >= this.#dueAt) this.require();
     else if (!isWatched && this.#state === "done") this.#state = "put-off";

@@ -19,7 +19,7 @@ export type IndexParts = Pick<
   "home" | "folders" | "resident" | "closing" | "events" | "sessions" | "models"
 >;
 
-/** While transcripts are being written, the index follows at this slicer, or slower if it takes long. */
+/** While transcripts are being written, the index follows at this pace, or slower if it takes long. */
 const FOLLOW_MS = 2000;
 const REST_FACTOR = 5;
 const LONGEST_REST_MS = 6000;

@@ -108,7 +108,10 @@ async function writeMessage(
   return { delivers, questionId };
 }
 
-/** Writes a message that a crash left waiting. It calls no model: the session shows as interrupted. Call it in the session's queue. */
+/**
+ * Writes a message that a crash left waiting. It calls no model: the session shows as interrupted.
+ * Call it in the session's queue.
+ */
 export async function writeInboxMessage(parts: AgentParts, kept: InboxMessage): Promise<void> {
   const { core, lifecycle } = parts;
   const { key, turnId, text, origin, replaces } = kept;
