@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useDeferredValue } from "react";
 import { Splitter } from "../app/splitter.tsx";
 import { useOpenSession } from "../data/use-open-session.ts";
 import { INSPECTOR_TABS, showInspectorTab, useView } from "../state/view.ts";
@@ -12,6 +12,11 @@ import { TreeTab } from "./tree-tab.tsx";
 const CompactionsTab = lazyPart(async () => (await import("../compaction/compactions-tab.tsx")).CompactionsTab);
 const RulesTab = lazyPart(async () => (await import("../rules/rules-tab.tsx")).RulesTab);
 const PreviewPane = lazyPart(async () => (await import("../compaction/preview-pane.tsx")).PreviewPane);
+
+/** Drawn after the session beside it, in slices, so that opening one does not stall the page. */
+function Later({ children }: { children: ReactNode }): ReactNode {
+  return useDeferredValue(true, false) && children;
+}
 
 export function Inspector(): ReactNode {
   const { key, session } = useOpenSession();
@@ -28,11 +33,13 @@ export function Inspector(): ReactNode {
         <Tabs label="Inspector" tabs={INSPECTOR_TABS} value={tab} onChange={showInspectorTab}>
           {session && address && (
             <Boundary key={`${key} ${transcriptId}`}>
-              {tab === "context" && <ContextTab session={session} address={address} />}
-              {tab === "rules" && <RulesTab sessionKey={session.key} />}
-              {tab === "tree" && <TreeTab key={session.sessionId} address={address} />}
-              {tab === "compactions" && <CompactionsTab session={session} />}
-              {tab === "entry" && <EntryTab address={address} />}
+              <Later>
+                {tab === "context" && <ContextTab session={session} address={address} />}
+                {tab === "rules" && <RulesTab sessionKey={session.key} />}
+                {tab === "tree" && <TreeTab key={session.sessionId} address={address} />}
+                {tab === "compactions" && <CompactionsTab session={session} />}
+                {tab === "entry" && <EntryTab address={address} />}
+              </Later>
             </Boundary>
           )}
         </Tabs>

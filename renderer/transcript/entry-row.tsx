@@ -1,6 +1,6 @@
 import { clsx } from "clsx";
 import { ArrowDownToLine, Ellipsis, Scissors, Unlink } from "lucide-react";
-import { memo, type ReactNode } from "react";
+import { memo, type ReactNode, useState } from "react";
 import type { EntryView } from "../../gateway/contract/transcript.ts";
 import { useView } from "../state/view.ts";
 import { Divider } from "../ui/layout.tsx";
@@ -65,6 +65,7 @@ interface EntryRowProps {
 
 export const EntryRow = memo(function EntryRow({ row, toBeSummarised, cut }: EntryRowProps): ReactNode {
   const { entry } = row;
+  const [wasHovered, setWasHovered] = useState(false);
   const selected = useView((view) => holdsEntry(row, view.entryId));
   const pointedAt = useView((view) => !view.preview && holdsEntry(row, view.scrollRequest?.entryId));
   // A record among messages that are sent was never meant for the model, so it gets no mark of having left.
@@ -92,6 +93,7 @@ export const EntryRow = memo(function EntryRow({ row, toBeSummarised, cut }: Ent
         data-dimmed={dimmed || undefined}
         aria-label={isLost ? `${KINDS[entry.kind].title}, not in context` : KINDS[entry.kind].title}
         aria-current={selected}
+        onPointerEnter={() => setWasHovered(true)}
         className={clsx(
           "group/entry relative rounded-lg ps-2 pe-12 text-(--text)",
           dimmed ? "[--text:var(--color-faint)]" : "[--text:var(--color-ink)]",
@@ -106,7 +108,7 @@ export const EntryRow = memo(function EntryRow({ row, toBeSummarised, cut }: Ent
         <Boundary>
           <EntryBody row={row} />
         </Boundary>
-        {entry.kind !== "compaction" && <HoverTools entry={entry} />}
+        {wasHovered && entry.kind !== "compaction" && <HoverTools entry={entry} />}
       </article>
     </div>
   );
