@@ -23,35 +23,6 @@ const builtWorkers: Plugin = {
   },
 };
 
-const STAND_IN = "\0built-in:";
-
-/** Most starts use few of the built-ins that we import, so each comes through a stand-in that loads it on first use. */
-const lazyBuiltIns: Plugin = {
-  name: "lazy-built-ins",
-  resolveId: {
-    filter: { id: /^node:/ },
-    handler(name, importer = "", { kind }) {
-      const isOurs = kind !== "require-call" && !/node_modules[\\/](?!env-paths)/.test(importer);
-      // Commander asks for this one at every start, and never uses it here.
-      const isUnused = name === "node:child_process" && importer.includes("commander");
-      return isOurs || isUnused ? STAND_IN + name : undefined;
-    },
-  },
-  load: {
-    filter: { id: new RegExp(`^${STAND_IN}`) },
-    handler: (id) => `let loaded;
-      module.exports = Object.create(
-        new Proxy({}, { get: (_, name) => name === "__esModule" ? undefined : (loaded ??= require("${id.slice(STAND_IN.length)}"))[name] }),
-      );`,
-  },
-};
-
-/** Merely naming `performance` loads all of Node's timing. Without it, lru-cache tells the time by `Date`. */
-const cacheWithoutTiming: Plugin = {
-  name: "cache-without-timing",
-  transform: { filter: { id: /[\\/]lru-cache[\\/]/ }, handler: (code) => `const performance = undefined;\n${code}` },
-};
-
 const common = {
   platform: "node",
   transform: { target: "node20.19" },
@@ -73,7 +44,6 @@ export async function bundleProtection(ids: string[], folder: string): Promise<v
     build({
       ...common,
       input: `gateway/protect/${id}/inside.ts`,
-      plugins: [lazyBuiltIns, cacheWithoutTiming],
       // A hook parses all of this at each run.
       output: {
         ...common.output,
@@ -91,15 +61,9 @@ export async function bundleProtection(ids: string[], folder: string): Promise<v
 export async function bundleNode(sources: string[]): Promise<void> {
   const workers = sources.filter((path) => path.endsWith(".worker.ts")).map((path) => [workerName(path), path]);
   const input = { tidemark: "electron/launcher.ts", main: "electron/main.ts", ...Object.fromEntries(workers) };
-  const codeSplitting = { groups: [{ name: "built-ins", test: STAND_IN }] };
   await rm(nodeOutput, { recursive: true, force: true });
   const [{ output }] = await Promise.all([
-    build({
-      ...common,
-      input,
-      plugins: [builtWorkers, lazyBuiltIns, cacheWithoutTiming],
-      output: { ...common.output, codeSplitting },
-    }),
+    build({ ...common, input, plugins: [builtWorkers] }),
     build({ ...common, input: "electron/preload.ts" }),
     bundleProtection(
       sources.flatMap((path) => /protect[\\/]([\w-]+)[\\/]inside\.ts$/.exec(path)?.[1] ?? []),
