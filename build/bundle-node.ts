@@ -1,6 +1,7 @@
 import { chmod, copyFile, readFile, rm, writeFile } from "node:fs/promises";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { type BuildOptions, build, type Plugin } from "rolldown";
+import { WEIGHTS } from "../gateway/protect/protector.ts";
 import { collectLicenses } from "./licenses.ts";
 
 export const nodeOutput = "dist/node";
@@ -23,9 +24,23 @@ const builtWorkers: Plugin = {
   },
 };
 
+const WEIGHTS_SOURCE = "gateway/ledger/rules/weights.ts";
+const LOADS_WEIGHTS = 'createRequire(import.meta.url)("./weights.ts")';
+
+/** The rule weights are built into a file of their own, which is read on first use, or else into the bundle. */
+function ruleWeights({ apart }: { apart: boolean }): Plugin {
+  const loading = apart ? LOADS_WEIGHTS.replace("weights.ts", WEIGHTS) : 'require("./weights.ts")';
+  return {
+    name: "rule-weights",
+    transform: { filter: { code: LOADS_WEIGHTS }, handler: (code) => code.replace(LOADS_WEIGHTS, loading) },
+  };
+}
+
 const common = {
   platform: "node",
   transform: { target: "node20.19" },
+  // A built-in that no kept code uses is not loaded.
+  treeshake: { moduleSideEffects: "no-external" },
   // ws tries the last two, and does without them.
   external: ["electron", "bufferutil", "utf-8-validate"],
   output: {
@@ -38,23 +53,25 @@ const common = {
   },
 } satisfies BuildOptions;
 
-/** What runs inside another program is one file for each, `<id>.cjs`, which needs nothing but Node. */
-export async function bundleProtection(ids: string[], folder: string): Promise<void> {
-  const bundle = (id: string): Promise<unknown> =>
-    build({
-      ...common,
-      input: `gateway/protect/${id}/inside.ts`,
-      // A hook parses all of this at each run.
-      output: {
-        ...common.output,
-        minify: true,
-        dir: folder,
-        entryFileNames: `${id}.cjs`,
-        codeSplitting: false,
-        exports: "named",
-      },
-    });
-  await Promise.all(ids.map(bundle));
+function bundleWeights(name: string): Promise<unknown> {
+  return build({ ...common, input: WEIGHTS_SOURCE, output: { ...common.output, entryFileNames: name } });
+}
+
+/**
+ * What runs inside another program is one file, `<id>.cjs`, which needs nothing but Node. A hook starts anew for each
+ * prompt, so it has its weights apart. A plugin can outlive an update, and must not meet the next release's weights.
+ */
+async function bundleProtection(input: string): Promise<void> {
+  const id = basename(dirname(input));
+  const isHook = (await readFile(input, "utf8")).includes("runHook(");
+  const entryFileNames = `protect/${id}.cjs`;
+  await build({
+    ...common,
+    input,
+    plugins: [ruleWeights({ apart: isHook })],
+    output: { ...common.output, minify: true, entryFileNames, codeSplitting: false, exports: "named" },
+  });
+  if (isHook) await bundleWeights(`protect/${id}.${WEIGHTS}`);
 }
 
 /** Bundles everything that runs on Node, libraries included: `dist` needs no node_modules. */
@@ -63,12 +80,10 @@ export async function bundleNode(sources: string[]): Promise<void> {
   const input = { tidemark: "electron/launcher.ts", main: "electron/main.ts", ...Object.fromEntries(workers) };
   await rm(nodeOutput, { recursive: true, force: true });
   const [{ output }] = await Promise.all([
-    build({ ...common, input, plugins: [builtWorkers] }),
+    build({ ...common, input, plugins: [builtWorkers, ruleWeights({ apart: true })] }),
     build({ ...common, input: "electron/preload.ts" }),
-    bundleProtection(
-      sources.flatMap((path) => /protect[\\/]([\w-]+)[\\/]inside\.ts$/.exec(path)?.[1] ?? []),
-      join(nodeOutput, "protect"),
-    ),
+    bundleWeights(WEIGHTS),
+    ...sources.filter((path) => /protect[\\/][\w-]+[\\/]inside\.ts$/.test(path)).map(bundleProtection),
   ]);
   for (const asset of ["node_modules/tiktoken/tiktoken_bg.wasm", "build/window-icon.png"]) {
     await copyFile(asset, join(nodeOutput, basename(asset)));

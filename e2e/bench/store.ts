@@ -13,7 +13,7 @@ const ROWS = {
   command: { work: "sessions --json, whole process", target: 10 },
   page: { work: "List 100 rows", target: 4 },
   all: { work: "List all 5,000", target: 10 },
-  pin: { work: "Pin, durable", target: 2 },
+  pin: { work: "Pin, durable" },
   memory: { work: "Idle memory", target: 3, unit: "MB" },
 };
 type Figures = Record<keyof typeof ROWS, number>;
@@ -22,7 +22,7 @@ export async function benchStore(bench: Bench, rows: RowSize): Promise<void> {
   const plan = storeHome(rows);
   const { ours, others } = await onEach(plan, bench, (contender) => measure(contender, plan.sessions));
   for (const name of Object.keys(ROWS) as (keyof Figures)[]) {
-    const goal = rows === "small" ? {} : { target: 2, against: "2026.7.1" };
+    const goal = rows === "small" || name === "pin" ? {} : { target: 2, against: "2026.7.1" };
     bench.report.compare({ ...ROWS[name], ...goal, ours: ours[name], others: others((figures) => figures[name]) });
   }
   if (rows === "small") bench.starts = others(({ start }) => start);

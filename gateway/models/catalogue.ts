@@ -16,6 +16,16 @@ const COMMON_PROVIDERS = new Map<string, () => Promise<Provider>>([
   ["openrouter", async () => (await import("@earendil-works/pi-ai/providers/openrouter")).openrouterProvider()],
 ]);
 
+/** Of all pi-ai's providers, so that a user's own can be told from them without loading the catalogue. */
+export const BUILT_IN_IDS = new Set(
+  `amazon-bedrock ant-ling anthropic azure baseten cerebras cloudflare-ai-gateway cloudflare-workers-ai deepseek
+  fireworks github-copilot google google-vertex groq huggingface kimi-coding meta minimax
+  minimax-cn mistral moonshotai moonshotai-cn nvidia openai openai-codex opencode opencode-go openrouter
+  qwen-token-plan qwen-token-plan-cn qwen-token-plan-individual qwen-token-plan-individual-cn radius together
+  typesafe vercel-ai-gateway xai xiaomi xiaomi-token-plan-ams xiaomi-token-plan-cn xiaomi-token-plan-sgp zai
+  zai-coding-cn`.split(/\s+/),
+);
+
 /** The wire protocols that config can name. */
 export const PROTOCOLS = new Map<string, () => Promise<ProviderStreams>>([
   [
@@ -60,7 +70,7 @@ export class ProviderCatalogue {
   }
 
   async #load(id: string): Promise<Provider | undefined> {
-    if (LOCAL_PROVIDERS.has(id)) return undefined;
+    if (!BUILT_IN_IDS.has(id)) return undefined;
     return COMMON_PROVIDERS.get(id)?.() ?? (await this.all()).find((provider) => provider.id === id);
   }
 }

@@ -8,7 +8,6 @@ import { isLocalAddress, openAiAddress } from "./address.ts";
 import { LOCAL_PROVIDERS, type ProviderCatalogue } from "./catalogue.ts";
 import { type ConnectionSources, connect } from "./connection.ts";
 import { findCredential } from "./credentials.ts";
-import { discoverModels } from "./discover.ts";
 import { type EndpointSources, providerSettings, resolveEndpoint } from "./endpoint.ts";
 import { checkKey } from "./key-store.ts";
 import type { LearnedModels } from "./learned-models.ts";
@@ -92,6 +91,7 @@ export function modelHandlers({
     },
 
     async "models.discover"(params) {
+      const { discoverModels } = await import("./discover.ts");
       const { fetch, proxyFor } = secrets.network;
       const remember = async (baseUrl: string, found: Parameters<LearnedModels["add"]>[1]): Promise<void> => {
         if (await learned.add(baseUrl, found, { stated: true })) emit({ type: "models.changed" });

@@ -4,7 +4,7 @@ import type { HomeConfig } from "../config/config.ts";
 import type { HandlersOf } from "../contract/method.ts";
 import type { ModelEvent, modelMethods } from "../contract/models.ts";
 import { ProviderCatalogue } from "./catalogue.ts";
-import { type Caller, complete } from "./complete.ts";
+import type { Caller } from "./complete.ts";
 import { type ConnectionSources, connect, type ModelConnection, setupError } from "./connection.ts";
 import type { Environment } from "./credentials.ts";
 import { type Endpoint, resolveEndpoint, splitRef } from "./endpoint.ts";
@@ -108,7 +108,8 @@ export function createModels({
       const first = resolveOverride({ ...row, modelOverride }, primary) ?? primary;
       return first ? [...new Set([first, ...fallbacks])] : [];
     },
-    complete: (refs, request, options) => complete(caller, refs, request, options),
+    complete: async (refs, request, options) =>
+      (await import("./complete.ts")).complete(caller, refs, request, options),
   };
   const forgetServers = (): void => askedAt.clear();
   return { ...models, handlers: modelHandlers({ models, config, catalogue, learned, secrets, forgetServers, emit }) };

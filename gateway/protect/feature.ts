@@ -9,7 +9,7 @@ import { replaceFile } from "../files/durable.ts";
 import { ignoreMissing } from "../files/errors.ts";
 import { readFileStamp, statIfPresent } from "../files/stamp.ts";
 import { SessionQueues } from "../sessions/queues.ts";
-import { BUNDLE, type Protector } from "./protector.ts";
+import { BUNDLE, type Protector, WEIGHTS } from "./protector.ts";
 import { readRuns } from "./runtime/evidence.ts";
 import { SESSIONS } from "./runtime/files.ts";
 import { describeProtection } from "./status.ts";
@@ -42,8 +42,13 @@ export function createProtection({ protectors, events, log, sessions, additions,
   /** The files of its folder that are missing or out of date, by path. */
   async function listStaleFiles(protector: Protector): Promise<[path: string, text: string][]> {
     const { id, folder } = protector;
-    const built = join(bundles ?? fileURLToPath(new URL("protect", import.meta.url)), `${id}.cjs`);
-    const files = { [BUNDLE]: await readFile(built, "utf8"), ...(await protector.listFiles?.()) };
+    const built = join(bundles ?? fileURLToPath(new URL("protect", import.meta.url)), id);
+    const weights = await readFile(`${built}.${WEIGHTS}`, "utf8").catch(ignoreMissing);
+    const files = {
+      ...(weights && { [WEIGHTS]: weights }),
+      [BUNDLE]: await readFile(`${built}.cjs`, "utf8"),
+      ...(await protector.listFiles?.()),
+    };
     const stale: [string, string][] = [];
     for (const [name, text] of Object.entries(files)) {
       const path = join(folder, name);

@@ -34,6 +34,8 @@ export interface Protector {
 }
 
 export const BUNDLE = "tidemark.cjs";
+/** Beside a bundle that reads its rule weights only when it needs them. */
+export const WEIGHTS = "rule-weights.cjs";
 
 /** Where our code for a program lives: with the user's own files, so that moving or removing Tidemark cannot break it. */
 export function locateProtection(configFolder: string, id: string, programFolder: string): string {

@@ -1,6 +1,4 @@
 import { randomUUID } from "node:crypto";
-import { Readable } from "node:stream";
-import { TextDecoderStream } from "node:stream/web";
 import { type Command, Option } from "commander";
 import { MAX_MESSAGE_CHARS, type MessageOrigin, type Notice } from "../../contract/chat.ts";
 import { fromWireError, GatewayError } from "../../contract/errors.ts";
@@ -61,7 +59,7 @@ function readMessage(first: string | undefined, second: string | undefined, opti
 /** Stops once there is too much, which the gateway then refuses. */
 async function readInput(): Promise<string> {
   let text = "";
-  for await (const piece of Readable.toWeb(process.stdin).pipeThrough(new TextDecoderStream())) {
+  for await (const piece of process.stdin.setEncoding("utf8")) {
     text += piece;
     if (text.length > MAX_MESSAGE_CHARS) break;
   }

@@ -1,7 +1,7 @@
+import { createRequire } from "node:module";
 import { findCues } from "./cues.ts";
 import { extractFeatures, type ParsedSentence, parseSentence } from "./features.ts";
 import { decodeWeights, predict, WEIGHT_STEP } from "./model.ts";
-import { COMMON_WORDS, WEIGHTS } from "./weights.ts";
 
 /** The least that an explicit rule scores. Proverbs and pep talk open in the same way, which makes the model too wary. */
 const EXPLICIT_RULE = 0.68;
@@ -26,7 +26,7 @@ let model: { weights: Int8Array; commonWords: Set<string> } | undefined;
 export function classifySentences(sentences: string[]): Probabilities[] {
   const message = sentences.map(parseSentence);
   return message.map((sentence, at) => {
-    model ??= { weights: decodeWeights(WEIGHTS), commonWords: new Set(COMMON_WORDS.split(" ")) };
+    model ??= loadModel();
     const features = extractFeatures(message, at, model.commonWords);
     const [rule = 0, change = 0, withdrawal = 0] = predict(model.weights, features, WEIGHT_STEP);
     const most = isWordList(sentence, model.commonWords) ? WORD_LIST : { sets: 1, revises: 1 };
@@ -55,4 +55,10 @@ function isExplicitRule({ words, cues, openingCues }: ParsedSentence): boolean {
       ? from === 0 && words.length > 2
       : FIRST_PERSON.has(words[0] ?? "") && from <= 4 && PERSONAL.includes(cue),
   );
+}
+
+/** The weights are large, and most starts never look for a rule. */
+function loadModel(): NonNullable<typeof model> {
+  const { COMMON_WORDS, WEIGHTS }: typeof import("./weights.ts") = createRequire(import.meta.url)("./weights.ts");
+  return { weights: decodeWeights(WEIGHTS), commonWords: new Set(COMMON_WORDS.split(" ")) };
 }

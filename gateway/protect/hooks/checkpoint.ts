@@ -15,6 +15,8 @@ import { type HookScan, scanLines } from "./scan.ts";
 import { trimNotes } from "./trim-notes.ts";
 
 const PROOF_BYTES = 4096;
+/** A checkpoint holds notes, so they are skipped only while the last one is this near. */
+const NEAR_BYTES = 2 ** 18;
 
 /** What a session's active branch holds. */
 export interface SessionReading {
@@ -44,6 +46,8 @@ export interface Reader {
   build: string;
   /** With more to read than this, it throws `TooMuchToRead`. */
   mostBytes?: number;
+  /** The notes may be left empty, which spares most of the work. */
+  contextOnly?: boolean;
 }
 
 export class TooMuchToRead extends Error {}
@@ -85,13 +89,15 @@ async function readFrom(reader: Reader, end: number, from?: Checkpoint, file?: s
   if (from && branch.at(-1)?.id !== from.anchor.id) throw new BeyondTail();
   branch.reverse();
 
-  let notes = new Notes(from?.notes);
+  const skipsNotes = reader.contextOnly && from && end - from.anchor.position < NEAR_BYTES;
+  let notes = new Notes(skipsNotes ? {} : from?.notes);
   let context: KnownContext = from?.context ?? { carried: "", told: [] };
   const compaction = branch.findLast(({ type }) => type === "compaction");
-  const anchor = chooseAnchor(branch);
-  const unfinished = await findUnfinishedReplies(branch, scanned);
+  const read = skipsNotes ? branch.filter((node) => node === compaction || node.detail === HOOK_CONTEXT) : branch;
+  const anchor = skipsNotes ? undefined : chooseAnchor(branch);
+  const unfinished = await findUnfinishedReplies(read, scanned);
   const isLatest = file === reader.files[0];
-  for await (const [node, entry] of readEntries(branch)) {
+  for await (const [node, entry] of readEntries(read)) {
     // The notes are saved without the calls that wait for their results.
     const isWhole = node.detail === "user" || !notes.files.awaitsResults;
     if (node === anchor && isWhole && !(isLatest && node === branch[0])) {

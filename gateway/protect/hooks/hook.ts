@@ -1,4 +1,4 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync, writeSync } from "node:fs";
 import { getPriority, setPriority } from "node:os";
@@ -32,7 +32,7 @@ async function answerHost(host: HookHost, bundle: string, input: Record<string, 
   const agentId = host.writesCompactionFirst ? undefined : asString(input.agent_id);
   // It outlives a hook that gives up, and what is owed then goes with the next prompt.
   const prepareApart = (): ChildProcess =>
-    spawn(process.execPath, [bundle, PREPARE, id, transcript], {
+    process.getBuiltinModule("node:child_process").spawn(process.execPath, [bundle, PREPARE, id, transcript], {
       cwd: dirname(process.execPath),
       stdio: "ignore",
       detached: true,

@@ -61,6 +61,7 @@ export function writeLauncher(folder: string, node = "node"): string {
   return `# Written by Tidemark.
 folder=${quote(folder)}
 unset NODE_OPTIONS
+export NODE_COMPILE_CACHE="$folder/compiled"
 for node in ${quote(node)} node; do
   command -v "$node" >/dev/null && exec "$node" "$folder/${BUNDLE}"
 done

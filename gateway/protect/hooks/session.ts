@@ -87,7 +87,9 @@ export class HookedSession {
     this.unsettle();
     if (occasion !== "turn") rmSync(this.#locate("given"), { force: true });
     const given = this.#load("given");
-    const { notes, choices, stored, names, edits, context: shown } = await this.#read();
+    // Before a prompt, the notes are needed only if a compaction's hook failed.
+    const contextOnly = occasion === "turn";
+    const { notes: noted, choices, stored, names, edits, context: shown } = await this.#read({ contextOnly });
     const unseen = given?.unseen.filter(({ text }) => !stored.includes(text)) ?? [];
     const isAhead = occasion === "compaction" && !this.#host.writesCompactionFirst;
     const context = isAhead ? afterCompaction() : { ...shown, told: [...shown.told, ...unseen] };
@@ -96,6 +98,7 @@ export class HookedSession {
 
     let delivery = NOTHING;
     if (lacksLedger) {
+      const notes = contextOnly ? (await this.#read()).notes : noted;
       const ledger = await this.#compose(notes, choices, { retired, withRequest: occasion === "compaction" });
       delivery = { ...ledger, occasion: "compaction" };
     } else if (retired.length + untold.size > 0) {
@@ -112,7 +115,7 @@ export class HookedSession {
     return { ...delivery, compactionId: context.compaction?.id || undefined };
   }
 
-  async #read(): Promise<SessionReading & Saved["settled"] & { choices: Choices }> {
+  async #read({ contextOnly = false } = {}): Promise<SessionReading & Saved["settled"] & { choices: Choices }> {
     const { program } = this.#host;
     const { id, transcript, cwd, readApart } = this.#address;
     if (!id) throw new Error("The hook was not told which session it is for.");
@@ -120,6 +123,7 @@ export class HookedSession {
       source: program.open?.(transcript) ?? new FileSource(transcript),
       format: program.format,
       files: [this.#locate("latest"), this.#locate("earlier")],
+      contextOnly,
       build: readFileStamp(this.#bundle),
     };
     const reading = await readSession({ ...reader, mostBytes: readApart && MOST_BYTES }).catch(async (error) => {

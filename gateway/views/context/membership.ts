@@ -13,6 +13,9 @@ import { findEarlierStretches } from "./rotations.ts";
 /** By entry id. An entry that is missing is outside the context. */
 export type EntryStates = Map<string, EntryState>;
 
+/** Entries that the caller has already read from the same transcript, by id. */
+type EntriesAtHand = ReadonlyMap<string, Entry>;
+
 const NOT_A_MESSAGE = "a log entry, not a message";
 
 /**
@@ -24,8 +27,9 @@ export async function findEntryStates(
   { session, transcript, current }: OpenedTranscript,
   ids: readonly string[],
   at?: string,
+  atHand?: EntriesAtHand,
 ): Promise<EntryStates> {
-  if (current || at) return findStatesIn(transcript, ids, at);
+  if (current || at) return findStatesIn(transcript, ids, at, atHand);
   const present = sessions.transcriptOf(session);
   const states: EntryStates = new Map();
   for (const { transcript: earlier, leafId } of await findEarlierStretches(sessions, session, present)) {
@@ -36,7 +40,12 @@ export async function findEntryStates(
 }
 
 /** Reads only as much of the context as these entries depend on, so that a page of the tail stays cheap. */
-export async function findStatesIn(transcript: Transcript, ids: readonly string[], at?: string): Promise<EntryStates> {
+export async function findStatesIn(
+  transcript: Transcript,
+  ids: readonly string[],
+  at?: string,
+  atHand: EntriesAtHand = new Map(),
+): Promise<EntryStates> {
   const wanted = new Set(ids);
   const { span, summarised } = await transcript.query((tree) => {
     const unseen = new Set(ids);
@@ -48,7 +57,7 @@ export async function findStatesIn(transcript: Transcript, ids: readonly string[
     for (const node of [...kept, ...(boundary ? [boundary] : [])]) unseen.delete(node.id);
     return { span, summarised: boundary?.type === "compaction" ? summarisedAmong(tree, boundary.id, unseen) : [] };
   });
-  const omissions = await omissionsAmong(transcript, span, wanted, at);
+  const omissions = await omissionsAmong(transcript, span, wanted, at, atHand);
   const states: EntryStates = new Map(summarised);
   for (const id of await findCopied(transcript, span, [...states.keys()])) states.set(id, { state: "context" });
   const { boundary, kept, later } = span;
@@ -116,6 +125,7 @@ async function omissionsAmong(
   span: ContextSpan,
   wanted: ReadonlySet<string>,
   at: string | undefined,
+  atHand: EntriesAtHand,
 ): Promise<Map<string, string | undefined>> {
   const all = [...span.kept, ...span.later];
   const line = all.filter(givesMessage);
@@ -125,8 +135,9 @@ async function omissionsAmong(
   const neighbours = new Set(line.slice(start, line.findLastIndex(({ id }) => wanted.has(id)) + 2));
   // An edit may hide any message before it.
   const needed = all.filter((node) => neighbours.has(node) || node.type === "context_edit");
-  const entries: Entry[] = [];
-  for await (const entry of transcript.read(needed)) entries.push(entry);
+  const byId = new Map(atHand);
+  for await (const entry of transcript.read(needed.filter(({ id }) => !atHand.has(id)))) byId.set(entry.id, entry);
+  const entries = needed.map(({ id }) => byId.get(id) as Entry);
   const nearby = buildContextMessages(span, entries);
   let { omitted } = applyHygiene(nearby);
   // A result's call is nearly always right before it, but may be anywhere earlier.

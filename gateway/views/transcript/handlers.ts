@@ -36,8 +36,8 @@ export function transcriptHandlers(
   return {
     async "transcript.page"(params) {
       const opened = await sessions.open(params);
-      const page = await readPage(opened.transcript, params, (ids) =>
-        findEntryStates(sessions, opened, ids, params.at),
+      const page = await readPage(opened.transcript, params, (ids, atHand) =>
+        findEntryStates(sessions, opened, ids, params.at, atHand),
       );
       return { ...page, entries: await markKept(opened, page.entries) };
     },

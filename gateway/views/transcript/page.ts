@@ -1,9 +1,13 @@
 import type { EntryState, EntryView, TranscriptPage } from "../../contract/transcript.ts";
+import type { Entry } from "../../conversation/entry.ts";
 import type { Tree, TreeNode } from "../../conversation/tree.ts";
+import { sumOf } from "../../shared/units.ts";
 import type { Transcript } from "../../sources/reader/transcript.ts";
 import { renderEntryBody } from "./view.ts";
 
 const PAGE_BLOCK_CHARS = 12_000;
+/** A page up to this size is read once and held. Of a larger one, only a few entries are held at a time. */
+const HELD_BYTES = 2 ** 22;
 
 export interface PageQuery {
   leafId?: string;
@@ -24,13 +28,20 @@ type PagePlan = Omit<TranscriptPage, "entries" | "problems" | "transcriptId"> & 
 export async function readPage(
   transcript: Transcript,
   query: PageQuery,
-  findStates: (ids: string[]) => Promise<ReadonlyMap<string, EntryState>>,
+  findStates: (ids: string[], atHand: ReadonlyMap<string, Entry>) => Promise<ReadonlyMap<string, EntryState>>,
   maxChars = PAGE_BLOCK_CHARS,
 ): Promise<TranscriptPage> {
   const { placed, ...plan } = await transcript.query((tree) => planPage(tree, query));
-  const states = await findStates(placed.map(({ node }) => node.id));
+  const nodes = placed.map(({ node }) => node);
+  const isHeld = sumOf(nodes.map(({ length }) => length)) <= HELD_BYTES;
+  const held: Entry[] = [];
+  for await (const entry of transcript.read(isHeld ? nodes : [])) held.push(entry);
+  const states = await findStates(
+    nodes.map(({ id }) => id),
+    new Map(held.map((entry) => [entry.id, entry])),
+  );
   const entries: EntryView[] = [];
-  for await (const entry of transcript.read(placed.map(({ node }) => node))) {
+  for await (const entry of isHeld ? held : transcript.read(nodes)) {
     const { node, ...placement } = placed[entries.length] as Placed;
     const { id, time } = entry;
     entries.push({
