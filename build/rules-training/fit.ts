@@ -10,19 +10,17 @@ import {
 import { CLASSES, encodeWeights, predict, WEIGHT_STEP } from "../../gateway/ledger/rules/model.ts";
 import { type Label, type Line, parseExample } from "./examples.ts";
 
-const EPOCHS = 12;
+const EPOCHS = 7;
 const LEARNING_RATE = 0.1;
-const DECAY = 0.003;
+const DECAY = 0.02;
 /** Hiding features at random makes the cues carry weight, as they must on wording that is new. */
 const DROPOUT = 0.3;
 /** A word is common if this share of the sentences have it. */
 const COMMON_SHARE = 0.0015;
-/** A feature that fewer sentences have is noise, and most features are such. */
-const MIN_FEATURE_COUNT = 2;
-/** A feature whose weights are all smaller than this many steps hardly counts. */
-const MIN_STEPS = 4;
+/** A feature whose weights are all smaller than this many steps hardly counts, and most features are such. */
+const MIN_STEPS = 6;
 /** Rules are far rarer in conversation than among the examples. Advice, which is worded like a rule, counts once. */
-const NEGATIVE_WEIGHT = 2.5;
+const NEGATIVE_WEIGHT = 1.6;
 /** How many lines the fingerprint trains on. */
 const SAMPLE_LINES = 150;
 
@@ -38,13 +36,16 @@ interface Row {
 
 /** The same lines always give the same model. */
 export function trainModel(lines: Line[]): Model {
-  const examples = lines.map(parseExample);
-  const messages = examples.map((example) => example.map(({ text }) => parseSentence(text)));
-  const commonWords = findCommonWords(messages.flat());
-  const rows = examples.flatMap((example, index) =>
-    example.map(({ label }, at) => ({ label, features: extractFeatures(messages[index] ?? [], at, commonWords) })),
+  const messages = lines.map((line) =>
+    parseExample(line).map(({ text, label }) => ({ ...parseSentence(text), label })),
   );
-  const weights = quantise(fitWeights(dropRareFeatures(rows)));
+  const commonWords = findCommonWords(messages.flat());
+  // Each sentence is also learnt by itself, or the model would lean on where in a message its writers like to put a rule.
+  const alone = messages.flatMap((message) => (message.length > 1 ? message.map((sentence) => [sentence]) : []));
+  const rows = [...messages, ...alone].flatMap((message) =>
+    message.map(({ label }, at) => ({ label, features: extractFeatures(message, at, commonWords) })),
+  );
+  const weights = quantise(fitWeights(rows));
   return { commonWords: [...commonWords].join(" "), weights: encodeWeights(weights) };
 }
 
@@ -58,34 +59,24 @@ export function takeFingerprint(lines: Line[], model: Model): string {
 function findCommonWords(sentences: ParsedSentence[]): Set<string> {
   const counts = new Map<string, number>();
   for (const { words } of sentences) for (const word of new Set(words)) counts.set(word, (counts.get(word) ?? 0) + 1);
-  const least = Math.max(MIN_FEATURE_COUNT, sentences.length * COMMON_SHARE);
+  const least = Math.max(2, sentences.length * COMMON_SHARE);
   return new Set([...counts].flatMap(([word, count]) => (count >= least ? word : [])).sort());
-}
-
-function dropRareFeatures(rows: Row[]): Row[] {
-  const counts = new Int32Array(FEATURE_COUNT);
-  for (const { features } of rows)
-    for (const { indexes } of features) for (const index of indexes) counts[index] = (counts[index] ?? 0) + 1;
-  return filterFeatures(rows, (index) => (counts[index] ?? 0) >= MIN_FEATURE_COUNT);
-}
-
-function filterFeatures(rows: Row[], keeps: (index: number) => boolean, scale = 1): Row[] {
-  return rows.map(({ label, features }) => ({
-    label,
-    features: features.map(({ indexes, value }) => ({ indexes: indexes.filter(keeps), value: value * scale })),
-  }));
 }
 
 /** Stochastic gradient descent with AdaGrad's step sizes. */
 function fitWeights(rows: Row[]): Float32Array {
   const random = seedRandom();
   const weights = new Float32Array(FEATURE_COUNT * CLASSES.length);
+  const model = { values: weights, step: 1, locate: (index: number): number => index * CLASSES.length };
   const squares = new Float32Array(FEATURE_COUNT).fill(1);
   for (let epoch = 0; epoch < EPOCHS; epoch++) {
-    const thinned = filterFeatures(rows, () => random() >= DROPOUT, 1 / (1 - DROPOUT));
-    const shuffled = thinned.map((row) => ({ ...row, order: random() })).sort((a, b) => a.order - b.order);
-    for (const { label, features } of shuffled) {
-      const errors = measureErrors(predict(weights, features), label);
+    const shuffled = rows.map((row) => ({ ...row, order: random() })).sort((a, b) => a.order - b.order);
+    for (const { label, features: all } of shuffled) {
+      const features = all.map(({ indexes, value }) => ({
+        indexes: indexes.filter(() => random() >= DROPOUT),
+        value: value / (1 - DROPOUT),
+      }));
+      const errors = measureErrors(predict(model, features), label);
       const squaredError = errors.reduce((sum, error) => sum + error ** 2, 0);
       for (const { indexes, value } of features) {
         for (const index of indexes) {
@@ -114,16 +105,17 @@ function measureErrors(predicted: number[], label: Label): number[] {
   });
 }
 
-function quantise(weights: Float32Array): Int8Array {
-  const steps = new Int8Array(weights.length);
-  for (let start = 0; start < weights.length; start += CLASSES.length) {
+function quantise(weights: Float32Array): { index: number; steps: number[] }[] {
+  const features = [];
+  for (let index = 0; index < FEATURE_COUNT; index++) {
+    const start = index * CLASSES.length;
     if (weights[start] === 0) continue;
-    const ofFeature = [...weights.subarray(start, start + CLASSES.length)].map((weight) =>
+    const steps = [...weights.subarray(start, start + CLASSES.length)].map((weight) =>
       Math.max(-127, Math.min(127, Math.round(weight / WEIGHT_STEP))),
     );
-    if (ofFeature.some((count) => Math.abs(count) >= MIN_STEPS)) steps.set(ofFeature, start);
+    if (steps.some((count) => Math.abs(count) >= MIN_STEPS)) features.push({ index, steps });
   }
-  return steps;
+  return features;
 }
 
 function seedRandom(): () => number {

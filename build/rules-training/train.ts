@@ -9,10 +9,13 @@ writeFileSync(
   join(import.meta.dirname, "../../gateway/ledger/rules/weights.ts"),
   `// Written by build/rules-training/train.ts.
 export const FINGERPRINT = "${takeFingerprint(lines, model)}";
-export const COMMON_WORDS =
-  "${model.commonWords}";
-export const WEIGHTS =
-  "${model.weights}";
+// An object, since a minifier would move a bare string into the function that uses it, where it is parsed again.
+export const MODEL = {
+  commonWords:
+    "${model.commonWords}",
+  weights:
+    "${model.weights}",
+};
 `,
 );
 console.log(`Trained on ${lines.length} sentences and messages. The weights take ${model.weights.length} bytes.`);

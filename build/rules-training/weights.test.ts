@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
-import { COMMON_WORDS, FINGERPRINT, WEIGHTS } from "../../gateway/ledger/rules/weights.ts";
+import { FINGERPRINT, MODEL } from "../../gateway/ledger/rules/weights.ts";
 import { parseExample, readLines } from "./examples.ts";
 import { takeFingerprint } from "./fit.ts";
 
 test("the weights that ship were trained on today's sentences, cues and features", () => {
-  const fingerprint = takeFingerprint(readLines(), { commonWords: COMMON_WORDS, weights: WEIGHTS });
+  const fingerprint = takeFingerprint(readLines(), MODEL);
   expect(fingerprint, "run build/rules-training/train.ts").toBe(FINGERPRINT);
 });
 

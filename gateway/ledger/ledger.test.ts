@@ -228,6 +228,17 @@ test("where no messages are carried, a sentence that may be a rule still is, and
   expect(ledger.match(/^- .*/gm)).toEqual(["- (holds only if meant to last) Answer in verse."]);
 });
 
+test("where no messages are carried, a withdrawal that shares no word with its rule follows it all the same", async () => {
+  const [rule, withdrawal] = ["Never book me on a ferry.", "Boats are fine again."];
+  const carry = async (messages) => {
+    const request = { choices: new Map(), tail: new Set(), kinds: [], budget: 500, stateBudget: 0 };
+    return (await buildLedger({ ...request, notes: take([...messages, ...said("Thanks.")]) }, estimateTokens)).text;
+  };
+  const between = [...said("Always quote prices in euros."), ...chatter(9)];
+  expect(await carry([...said(rule), ...between, ...said(withdrawal)])).toContain(withdrawal);
+  expect(await carry([...chatter(9), ...said(withdrawal)])).toBe("");
+});
+
 test("what may be a rule outlives its message, also when all later messages fit", async () => {
   const notes = take([...said("The kiln is slow."), ...said("What is next?"), ...said("And then?")]);
   notes.update("m0", { text: "", statements: [{ text: "The kiln is slow.", start: 0, score: 0.2, withdraws: false }] });

@@ -15,7 +15,8 @@ const MAX_QUOTES = 1000;
 /** A quotation makes a rule of any sentence, but ranks it below those that also read like one. */
 const QUOTED_SCORE = 0.6;
 /** Lower, and old one-off orders would come back with the rules. */
-const POSSIBLE_SCORE = 0.45;
+const POSSIBLE_SCORE = 0.3;
+const POSSIBLE_REVISION = 0.2;
 
 interface Placed extends Statement {
   id: string;
@@ -65,6 +66,17 @@ export function isInForce(rule: ListedRule): boolean {
 /** Not sure enough to be called a rule, and too likely to be dropped while there is room. */
 export function isPossibleRule(rule: ListedRule): boolean {
   return rule.status === "in-force" && !rule.retired && !isRule(rule) && rule.score >= POSSIBLE_SCORE;
+}
+
+/**
+ * The possible rules, and whatever follows a rule and sounds like a revision. Most revisions share no word with their
+ * rule, so they are not tied to it.
+ */
+export function listPossible(rules: readonly ListedRule[]): ListedRule[] {
+  const first = rules.findIndex((rule) => isInForce(rule) || isPossibleRule(rule));
+  const mayRevise = ({ status, retired, revises = 0 }: ListedRule): boolean =>
+    (status === "in-force" || status === "withdrawal") && !retired && revises >= POSSIBLE_REVISION;
+  return rules.filter((rule, at) => isPossibleRule(rule) || (first >= 0 && at > first && mayRevise(rule)));
 }
 
 /** These rules and all that may revise them in turn. */

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { ignoreMissing } from "../files/errors.ts";
 import type { Choices } from "../ledger/choices.ts";
 import { Notes } from "../ledger/notes.ts";
-import { isInForce, isPossibleRule, listRules, withRevisions } from "../ledger/rule-list.ts";
+import { isInForce, listPossible, listRules, withRevisions } from "../ledger/rule-list.ts";
 import { locateScopeFile } from "../ledger/rule-store.ts";
 import { readStoredLedger, type StoredLedger } from "../ledger/stored.ts";
 import { asString, parseRecord } from "../shared/json.ts";
@@ -17,14 +17,8 @@ export interface Carried {
 /** What outlasts an automatic reset: the rules in force and what may be rules, without the messages around them. */
 export function keepLastingRules(notes: Notes, choices: Choices): Notes {
   const rules = listRules(notes, choices);
-  const ids = new Set(
-    [
-      ...withRevisions(
-        rules.filter((rule) => isInForce(rule) || isPossibleRule(rule)),
-        rules,
-      ),
-    ].map(({ id }) => id),
-  );
+  const lasting = withRevisions([...rules.filter(isInForce), ...listPossible(rules)], rules);
+  const ids = new Set([...lasting].map(({ id }) => id));
   const messages = [...notes.messages.values()].flatMap(({ attachments: _gone, unanswered: _past, ...message }) => {
     const lasts = ({ start }: { start: number }): boolean => ids.has(`${message.id}:${start}`);
     const [statements, quoted] = [message.statements.filter(lasts), message.quoted?.filter(lasts)];

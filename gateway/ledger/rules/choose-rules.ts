@@ -1,9 +1,13 @@
-import type { Resolved } from "./resolve-rules.ts";
+import { isRule, type Resolved } from "./resolve-rules.ts";
 
 /** After so many in a row that don't fit, the room is as good as full. Costing the rest would only take time. */
-const MAX_MISFITS = 200;
-/** A revision often shares no word with its rule, so whatever sounds like one is worth keeping by itself. */
-const LONE_REVISION = 0.7;
+const MAX_SKIPPED = 200;
+/**
+ * Most revisions share no word with their rule, so whatever sounds like one is kept by itself. A slight chance counts for
+ * more than it would for a rule, since missing a revision leaves something untrue in the context.
+ */
+const REVISION_EXPONENT = 0.6;
+const OVERHEAD_CHARS = 40;
 const OVERTAKEN = 0.4;
 
 /** The best statements that fit the budget, oldest first. None comes without those that may revise it. */
@@ -12,7 +16,7 @@ export function chooseRules<R extends Resolved>(resolved: R[], budget: number, c
   const costs = new Map<R, number>();
   const taken = new Set<R>();
   let room = budget;
-  let misfits = 0;
+  let skipped = 0;
   for (const candidate of rankCandidates(resolved)) {
     if (taken.has(candidate)) continue;
     const group = new Set([candidate]);
@@ -29,9 +33,9 @@ export function chooseRules<R extends Resolved>(resolved: R[], budget: number, c
     }
     if (cost <= room) {
       room -= cost;
-      misfits = 0;
+      skipped = 0;
       for (const member of group) taken.add(member);
-    } else if (++misfits > MAX_MISFITS) break;
+    } else if (++skipped > MAX_SKIPPED) break;
   }
   return resolved.filter((statement) => taken.has(statement) && statement.status !== "replaced");
 }
@@ -40,15 +44,14 @@ export function chooseRules<R extends Resolved>(resolved: R[], budget: number, c
 function rankCandidates<R extends Resolved>(resolved: R[]): R[] {
   return resolved
     .filter(({ status }) => status === "in-force" || status === "withdrawal")
-    .map((statement) => ({ statement, worth: rateWorth(statement) }))
+    .map((statement) => ({ statement, priority: ratePriority(statement) }))
     .reverse()
-    .sort((a, b) => b.worth - a.worth)
+    .sort((a, b) => b.priority - a.priority)
     .map(({ statement }) => statement);
 }
 
-/** Between equals, a short statement leaves room for more. */
-function rateWorth({ text, score, revises = 0, overtaken }: Resolved): number {
-  const likelihood =
-    Math.max(score, Math.max(0, Math.sqrt(revises) - 0.15) * LONE_REVISION) * (overtaken ? OVERTAKEN : 1);
-  return likelihood / (text.length + 60) ** (1.05 - likelihood);
+/** Sure rules come first. Otherwise it is the expected value of each character, which is always below 1. */
+function ratePriority({ text, score, revises = 0, overtaken }: Resolved): number {
+  const value = (score + revises ** REVISION_EXPONENT) * (overtaken ? OVERTAKEN : 1);
+  return Number(isRule({ score }) && !overtaken) + value / (text.length + OVERHEAD_CHARS);
 }

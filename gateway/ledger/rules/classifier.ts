@@ -1,7 +1,6 @@
 import { createRequire } from "node:module";
-import { findCues } from "./cues.ts";
 import { extractFeatures, type ParsedSentence, parseSentence } from "./features.ts";
-import { decodeWeights, predict, WEIGHT_STEP } from "./model.ts";
+import { decodeWeights, predict, type Weights } from "./model.ts";
 
 /** The least that an explicit rule scores. Proverbs and pep talk open in the same way, which makes the model too wary. */
 const EXPLICIT_RULE = 0.68;
@@ -20,7 +19,7 @@ export interface Probabilities {
   revises: number;
 }
 
-let model: { weights: Int8Array; commonWords: Set<string> } | undefined;
+let model: { weights: Weights; commonWords: Set<string> } | undefined;
 
 /** Scores each sentence of one message, by its own words and by those around it. */
 export function classifySentences(sentences: string[]): Probabilities[] {
@@ -28,7 +27,7 @@ export function classifySentences(sentences: string[]): Probabilities[] {
   return message.map((sentence, at) => {
     model ??= loadModel();
     const features = extractFeatures(message, at, model.commonWords);
-    const [rule = 0, change = 0, withdrawal = 0] = predict(model.weights, features, WEIGHT_STEP);
+    const [rule = 0, change = 0, withdrawal = 0] = predict(model.weights, features);
     const most = isWordList(sentence, model.commonWords) ? WORD_LIST : { sets: 1, revises: 1 };
     const sets = Math.min(rule + change, most.sets);
     return {
@@ -44,13 +43,13 @@ function isWordList({ words, cues }: ParsedSentence, commonWords: Set<string>): 
 }
 
 /** Like "Always…", "From now on…", "I prefer…" or "Don't… until I confirm", and nothing in it suggests small talk. */
-function isExplicitRule({ words, cues, openingCues }: ParsedSentence): boolean {
+function isExplicitRule({ words, cueMatches, cues, openingCues }: ParsedSentence): boolean {
   if (SMALL_TALK.some((cue) => cues.has(cue))) return false;
   if (openingCues.has("forbid") && cues.has("fromNow")) return true;
   const opensClause = (word: string, at: number): boolean =>
     (word === "always" || word === "never") && (at === 0 || BEFORE_ORDER.has(words[at - 1] ?? ""));
   if (words.length > 2 && words.some(opensClause)) return true;
-  return findCues(words).some(({ cue, from }) =>
+  return cueMatches.some(({ cue, from }) =>
     cue === "fromNow"
       ? from === 0 && words.length > 2
       : FIRST_PERSON.has(words[0] ?? "") && from <= 4 && PERSONAL.includes(cue),
@@ -59,6 +58,6 @@ function isExplicitRule({ words, cues, openingCues }: ParsedSentence): boolean {
 
 /** The weights are large, and most starts never look for a rule. */
 function loadModel(): NonNullable<typeof model> {
-  const { COMMON_WORDS, WEIGHTS }: typeof import("./weights.ts") = createRequire(import.meta.url)("./weights.ts");
-  return { weights: decodeWeights(WEIGHTS), commonWords: new Set(COMMON_WORDS.split(" ")) };
+  const { MODEL }: typeof import("./weights.ts") = createRequire(import.meta.url)("./weights.ts");
+  return { weights: decodeWeights(MODEL.weights), commonWords: new Set(MODEL.commonWords.split(" ")) };
 }

@@ -1,4 +1,4 @@
-import { findCues } from "./cues.ts";
+import { type CueMatch, findCues } from "./cues.ts";
 import { isUnspaced, splitWords } from "./words.ts";
 
 /** Far more than the weights fill, so that a new phrase seldom takes another's weight. */
@@ -15,11 +15,14 @@ const INFLECTION =
 const KATAKANA = /^[\u30a0-\u30ff]/;
 /** About so many characters make a word in a script without spaces. */
 const CHARS_PER_WORD = 1.7;
-const SCALES = { cuePairs: 0.5, neighbour: 0.3 };
+const STEM_CHARS = 5;
+const NEARBY_SENTENCES = 4;
+const SCALES = { affixes: 0.7, cuePairs: 0.5, neighbour: 0.3 };
 
 export interface ParsedSentence {
   /** All literals are one word, and so are all numbers. */
   words: string[];
+  cueMatches: CueMatch[];
   /** The kinds of cue phrase in it, and whether it has a "question" mark, a "number" or a "literal". */
   cues: Set<string>;
   /** The kinds that open it or one of its clauses. */
@@ -40,14 +43,15 @@ export function parseSentence(text: string): ParsedSentence {
   const plain = text.replace(FILE_MENTION, "the file").replace(LITERAL, ` ${LITERAL_WORD} `);
   const words = splitWords(plain).map((word) => (/^\d+$/.test(word) ? "0" : word));
   const [cues, openingCues] = [new Set<string>(), new Set<string>()];
-  for (const { cue, from } of findCues(words)) {
+  const cueMatches = findCues(words);
+  for (const { cue, from } of cueMatches) {
     cues.add(cue);
     if (from <= 1 || words[from - 1] === ",") openingCues.add(cue);
   }
   if (words.at(-1) === "?") cues.add("question");
   if (words.includes("0")) cues.add("number");
   if (words.includes(LITERAL_WORD)) cues.add("literal");
-  return { words, cues, openingCues };
+  return { words, cueMatches, cues, openingCues };
 }
 
 /** The features of one sentence of a message. Those of its cues carry over to wording that training never saw. */
@@ -56,11 +60,11 @@ export function extractFeatures(message: ParsedSentence[], at: number, commonWor
   if (!sentence) return [];
   const { words, cues } = sentence;
   const unspaced = words.some(isUnspaced);
-  const position = message.length > 1 ? describePosition(at, message.length - 1 - at) : [];
   return [
-    { indexes: hashNames("shape", [...describeShape(sentence, unspaced), ...position]), value: 1 },
+    { indexes: hashNames("shape", [...describeShape(sentence, unspaced), ...describePosition(message, at)]), value: 1 },
     normalise(hashNgrams("words", words, unspaced ? 3 : 2)),
     normalise(hashNgrams("outline", outline(words, commonWords), 3)),
+    normalise(hashNames("affix", listAffixes(words)), SCALES.affixes),
     normalise(hashPairs([...cues].sort()), SCALES.cuePairs),
     normalise(hashNames("before", describeNeighbour(message[at - 1])), SCALES.neighbour),
     normalise(hashNames("after", describeNeighbour(message[at + 1])), SCALES.neighbour),
@@ -83,8 +87,28 @@ function describeShape({ words, cues, openingCues }: ParsedSentence, unspaced: b
   ];
 }
 
-function describePosition(before: number, after: number): string[] {
-  return [1, 2].map((most) => `up to ${most}: ${Math.min(before, most)} before, ${Math.min(after, most)} after`);
+function describePosition(message: ParsedSentence[], at: number): string[] {
+  if (message.length === 1) return [];
+  const before = message.slice(Math.max(0, at - NEARBY_SENTENCES), at);
+  const after = message.slice(at + 1, at + 1 + NEARBY_SENTENCES);
+  return [
+    ...[1, 2].map(
+      (most) => `up to ${most}: ${Math.min(before.length, most)} before, ${Math.min(after.length, most)} after`,
+    ),
+    `request before: ${before.some(looksLikeRequest)}, after: ${after.some(looksLikeRequest)}`,
+  ];
+}
+
+function looksLikeRequest({ cues, openingCues }: ParsedSentence): boolean {
+  return cues.has("question") || openingCues.has("task") || openingCues.has("edit");
+}
+
+/** They stand in for a stemmer, so that one form of a word speaks for the others. */
+function listAffixes(words: string[]): string[] {
+  const long = words.filter((word) => word.length >= STEM_CHARS);
+  return [
+    ...new Set(long.flatMap((word) => [word.slice(0, STEM_CHARS), `${word.slice(0, 3)}-`, `-${word.slice(-3)}`])),
+  ];
 }
 
 /** What follows a request tends to be a detail of it, and what follows news may be a rule's end. */

@@ -6,7 +6,7 @@ import { extractTerms } from "./terms.ts";
 import { splitWords } from "./words.ts";
 
 /** Below this, a sentence is not worth storing even as a faint candidate. */
-const FAINT = 0.01;
+const MIN_SCORE = 0.01;
 /** From here on, a sentence is worth widening to its neighbours. */
 const PLAUSIBLE = 0.35;
 /** A short sentence below this that takes nothing back, such as "Restart it now", changes no rule. */
@@ -19,6 +19,10 @@ const TAKES_BACK = [
   "noLonger",
   "retract",
   "allowedAgain",
+  "ended",
+  "resumes",
+  "unrestricted",
+  "shift",
   "change",
   "earlier",
   "pointsBack",
@@ -54,12 +58,12 @@ interface Passage extends Probabilities {
 
 /** The statements of one message, faint ones included. They depend on no other message. */
 export function findStatements(message: string): Statement[] {
-  return joinPassages(message, findProse(message)).flatMap(({ start, end, sets, revises: likelihood }) => {
-    if (Math.max(sets, likelihood) < FAINT) return [];
+  return joinPassages(message, findProse(message)).flatMap(({ start, end, sets, revises: revisionScore }) => {
+    if (Math.max(sets, revisionScore) < MIN_SCORE) return [];
     const text = message.slice(start, end);
     const words = splitWords(text);
     const takesBack = findCues(words).some(({ cue }) => TAKES_BACK.includes(cue));
-    const revises = takesBack || sets >= ONE_OFF || words.length > ONE_OFF_WORDS ? round(likelihood) : 0;
+    const revises = takesBack || sets >= ONE_OFF || words.length > ONE_OFF_WORDS ? round(revisionScore) : 0;
     return {
       text,
       start,
@@ -84,7 +88,7 @@ function joinPassages(message: string, sentences: ProseSentence[]): Passage[] {
     if (list === "of-rules" && LIST_MARK.test(text)) passage.sets = Math.max(passage.sets, LISTED_RULE);
 
     const isNear = previous && gap.trim() === "" && passage.end - previous.start <= MAX_WIDENED_CHARS;
-    if (isNear && (list === "of-parts" || leansOn(previous, passage, ownWords))) {
+    if (isNear && (list === "of-parts" || dependsOnPrevious(previous, passage, ownWords))) {
       previous.end = passage.end;
       previous.sets = Math.max(previous.sets, passage.sets);
       previous.revises = Math.max(previous.revises, passage.revises);
@@ -102,7 +106,7 @@ function classifyHeading(text: string, { sets }: Passage): "of-rules" | "of-part
   return sets >= PLAUSIBLE ? "of-parts" : undefined;
 }
 
-function leansOn(previous: Passage, passage: Passage, text: string): boolean {
+function dependsOnPrevious(previous: Passage, passage: Passage, text: string): boolean {
   // What is being revised is often named only in the sentence before.
   if (passage.revises >= MAY_REVISE && OPENS_WITH_SEQUEL.test(text)) return true;
   if (Math.max(previous.sets, passage.sets, passage.revises) < PLAUSIBLE) return false;
@@ -124,6 +128,6 @@ function rateSpecificity(text: string): number {
   return hasLiteral(text) ? 1 : 0.93;
 }
 
-function round(likelihood: number): number {
-  return Math.round(likelihood * 1000) / 1000;
+function round(probability: number): number {
+  return Math.round(probability * 1000) / 1000;
 }

@@ -33,6 +33,7 @@ export function findProse(message: string): ProseSentence[] {
 function blankPastedLines(message: string): string {
   let fenced = false;
   let forwarded = false;
+  let openBraces = 0;
   return message
     .split("\n")
     .map((line) => {
@@ -40,7 +41,10 @@ function blankPastedLines(message: string): string {
       forwarded ||= FORWARDED.test(head);
       const fence = FENCE.exec(head)?.[0];
       if (fence && !line.trimStart().includes(fence, fence.length)) fenced = !fenced;
-      const pasted = fenced || forwarded || fence || QUOTED_LINE.test(head) || LOG_LINE.test(head);
+      // A terminal wraps a long error, and the JSON in it, over several lines.
+      const isLog = LOG_LINE.test(head) || (openBraces > 0 && /^\s+\S/.test(line));
+      openBraces = isLog ? Math.max(0, openBraces + line.split("{").length - line.split("}").length) : 0;
+      const pasted = fenced || forwarded || fence || isLog || QUOTED_LINE.test(head);
       return pasted || (line.length <= 200 && CODE_LINE.test(head)) ? blank(line) : line;
     })
     .join("\n");

@@ -12,6 +12,7 @@ const FAINT_SCORE = 0.1;
 const MOST_OF_SUBJECT = 0.7;
 const NEAR_TURNS = 3;
 const RARE_COUNT = 4;
+const LIKELY_REVISES = 0.5;
 const SURELY_REVISES = 0.8;
 const MAX_REVISED = 4;
 /** A statement revises its best match, and others that match nearly as well. */
@@ -133,7 +134,7 @@ function mayRevise(earlier: Resolved, later: Resolved, overlap: Overlap): boolea
   const needed = Math.min(0.75 - 0.42 * later.score, 0.62 - 0.5 * Math.sqrt(revising));
   // A name that hardly occurs elsewhere ties two statements together, however long they are.
   const sharesName = overlap.rarest <= RARE_COUNT && earlier.score >= PLAUSIBLE_SCORE;
-  if (sharesName && isRule(earlier) && revising >= PLAUSIBLE_SCORE) return true;
+  if (sharesName && isRule(earlier) && revising >= LIKELY_REVISES) return true;
   return measureSimilarity(overlap) >= (sharesName && revising >= FAINT_SCORE ? needed / 2 : needed);
 }
 

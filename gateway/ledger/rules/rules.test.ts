@@ -59,6 +59,7 @@ describe("finding", () => {
     "Don't hesitate to get in touch.",
     "See this:\n```\n// Never call this twice.\nAlways use the lock.\n```",
     "She wrote:\n> From now on, always pay me in cash.",
+    'Error: 400 {"message":"The body is malformed.\n Never send an empty list.\n Always give a name."}',
     "2026-03-01 10:00:00 WARN Never run this as root.",
     'The sign said "From now on, all visitors must always report to reception before they come in."',
     "Thoughts?\n---------- Forwarded message ----------\nFrom now on, always pay me in cash.",
@@ -78,6 +79,18 @@ describe("finding", () => {
     "Never touch these folders:\n- vendor\n- dist",
     '"From now on, I want you to send every single timesheet to Ingrid before noon."',
   ])("%j is one rule", (message) => expect(listRules(message)).toEqual([message]));
+
+  test.each([
+    ["The boiler man charged 90 and stayed ten minutes.", "Tenants report faults in writing.", "Draft a notice."],
+    [
+      "Un client est parti sans payer hier soir.",
+      "Les groupes paient un acompte à la réservation.",
+      "Écris-moi une affiche.",
+    ],
+    ["昨日は雨で散々でした。", "予約は前日までに受け付けます。", "案内文を作ってください。"],
+  ])("between %j and a request, the plain fact %j is the rule", (story, rule, request) => {
+    expect(listRules([story, rule, request].join(" "))).toEqual([rule]);
+  });
 
   test("a list of words is faint, however long", () => {
     const lists = Array.from({ length: 200 }, (_, seed) => `${filler(8 + (seed % 70), seed)}.`);
@@ -194,6 +207,12 @@ describe("choosing", () => {
     const choices = Array.from({ length: 40 }, (_, step) => choose(messages, step * 25));
     expect(choices.filter((chosen) => chosen.includes(rule) && !chosen.includes(revision))).toEqual([]);
     expect(choices.at(-1)).toContain(revision);
+  });
+
+  test("a long sure rule comes before short doubtful ones", () => {
+    const statement = (id, score, text) => ({ id, score, text, status: "in-force", revisedBy: [] });
+    const statements = [statement("long", 0.7, "a".repeat(500)), statement("short", 0.5, "b")];
+    expect(chooseRules(statements, 1, () => 1).map(({ id }) => id)).toEqual(["long"]);
   });
 
   test("a rule in the middle of the first message outlasts chatter", () => {

@@ -19,7 +19,7 @@ export function listSettings(text: string): string[] {
     from = index + value.length;
     // A bare number says little without its unit.
     const unit = /^\d/.test(value) ? extractTerms(text.slice(from)).join(" ") : "";
-    if (subject.pilesUp || subject.terms.length < LEAST_TERMS) return [describeWhole(text)];
+    if (subject.isAdditive || subject.terms.length < LEAST_TERMS) return [describeWhole(text)];
     keys.push(`${subject.terms.sort().join(" ")} = ${unit}`);
   }
   return keys.length > 0 ? keys : [describeWhole(text)];
@@ -31,11 +31,11 @@ function describeWhole(text: string): string {
     .join(" ");
 }
 
-function describeSubject(text: string): { terms: string[]; pilesUp: boolean } {
+function describeSubject(text: string): { terms: string[]; isAdditive: boolean } {
   const words = splitWords(text);
   return {
     terms: extractTerms(dropPreamble(words).join(" ")),
-    pilesUp: findCues(words).some(({ cue }) => cue === "adds" || cue === "forbid" || cue === "never"),
+    isAdditive: findCues(words).some(({ cue }) => cue === "adds" || cue === "forbid" || cue === "never"),
   };
 }
 

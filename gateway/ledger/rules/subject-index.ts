@@ -7,7 +7,7 @@ export interface Overlap {
   /** From 0 to 1: the share of the earlier statement's subject that the later one names, and the reverse. */
   ofEarlier: number;
   ofLater: number;
-  /** How many statements have the rarest term that the two share. */
+  /** How many statements have the rarest term that the two share. A single character is no name, and does not count. */
   rarest: number;
 }
 
@@ -39,8 +39,11 @@ export class SubjectIndex {
     for (const term of this.#terms[later] ?? []) {
       const { weight = 0, count = 0, holders = [] } = this.#entries.get(term) ?? {};
       for (const index of holders) {
-        const sum = shared.get(index) ?? { weight: 0, rarest: count };
-        shared.set(index, { weight: sum.weight + weight, rarest: Math.min(sum.rarest, count) });
+        const sum = shared.get(index) ?? { weight: 0, rarest: Number.POSITIVE_INFINITY };
+        shared.set(index, {
+          weight: sum.weight + weight,
+          rarest: term.length > 1 ? Math.min(sum.rarest, count) : sum.rarest,
+        });
       }
     }
     return Array.from(shared, ([index, { weight, rarest }]) => ({

@@ -3,7 +3,7 @@ import { isKeptOrRetired, isRetired } from "../choices.ts";
 import { BYSTANDER, type LedgerItem, remainderId } from "../item.ts";
 import { isBareWord, type TypedMessage } from "../notes.ts";
 import type { Unanswered } from "../progress.ts";
-import { isPossibleRule, type ListedRule } from "../rule-list.ts";
+import { type ListedRule, listPossible } from "../rule-list.ts";
 import { isRule } from "../rules/resolve-rules.ts";
 import { cutSentences, GAP } from "../wording.ts";
 import type { LedgerBudget } from "./budget.ts";
@@ -11,7 +11,7 @@ import type { Candidates } from "./candidates.ts";
 import type { RuleSelection } from "./rules.ts";
 
 /** Of the room that is left, when not everything fits. */
-const SHARES = { faintRules: 0.95, oneMessage: 0.5 };
+const SHARES = { faintRules: 0.95, possibleRules: 0.7, oneMessage: 0.5 };
 const MIN_EXCERPT_TOKENS = 40;
 const UNANSWERED: Record<Unanswered, string> = {
   waiting: "no reply",
@@ -80,10 +80,10 @@ export function takeMessages(
   return { items: items.reverse(), isIncomplete };
 }
 
-/** Where no messages are carried: the sentences that may be rules, marked so that none is taken for a request. */
+/** Where no messages are carried: the sentences that may be rules or revise one, marked so that none is taken for a request. */
 export function takePossibleRules(rules: RuleSelection, budget: LedgerBudget): LedgerItem[] {
   const listed = new Set(rules.taken);
-  rules.take(rules.all.filter(isPossibleRule), budget.left * SHARES.oneMessage);
+  rules.take(listPossible(rules.all), budget.left * SHARES.possibleRules);
   const taken = rules.all.filter((rule) => rules.taken.has(rule) && !listed.has(rule));
   return taken.map(({ item }) => ({ ...item, kind: "request", notes: ["holds only if meant to last"], partial: true }));
 }
