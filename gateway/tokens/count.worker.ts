@@ -1,5 +1,5 @@
-import { parentPort } from "node:worker_threads";
 import { get_encoding } from "tiktoken";
+import { serveCalls } from "../host/worker.ts";
 
 /** tiktoken's time is quadratic in an unbroken run of letters, so it is given slices. */
 const SLICE_CHARS = 1024;
@@ -17,4 +17,7 @@ function count(text: string): number {
   return tokens;
 }
 
-parentPort?.on("message", (texts: string[]) => parentPort?.postMessage(texts.map(count)));
+const api = { count: (texts: string[]): number[] => texts.map(count) };
+export type CountApi = typeof api;
+
+serveCalls(api);
