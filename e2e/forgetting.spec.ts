@@ -46,7 +46,7 @@ test("a forgotten rule is found, traced past the compaction that kept it, and pu
   await expect(window.button(RULE, window.inspector)).toHaveAttribute("aria-current", "true");
   await expectAccessible(app);
 
-  await window.button("Put it back", note).click();
+  await window.button("Put back", note).click();
   await expect(note).toContainText("the model has it word for word");
   await expect(window.inspector.getByText("Back", { exact: true })).toBeVisible();
   expect((await app.cli("context", "agent:main:s0", "--json")).stdout).toContain(RULE);

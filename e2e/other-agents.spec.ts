@@ -52,7 +52,7 @@ test("someone with only Claude Code sees its sessions at once, follows one, and 
     .click();
   await expect(window.entry("Unknown entry")).toContainText("torus");
   await window.showTab("Rules");
-  await expect(window.inspector).toContainText("The model lacks 1 of 1 rule.");
+  await expect(window.inspector).toContainText("The model lacks your rule.");
 
   const exported = join(app.folder, "export.md");
   await app.answerFileDialogs(exported);
@@ -127,9 +127,9 @@ test("the list narrows by agent and project, an encrypted summary is said to be,
   await window.transcript.getByRole("button", { name: "What may be lost" }).click();
   const report = window.inspector.getByRole("region", { name: "Loss report" });
   await expect(report).toContainText("The summary is encrypted");
-  await expect(report).toContainText("Not kept word for word: 1 of 1 rule.");
+  await expect(report).toContainText("Not kept word for word: your rule.");
   await window.showTab("Rules");
-  await expect(window.inspector).toContainText("The model may lack 1 of 1 rule.");
+  await expect(window.inspector).toContainText("The model may lack your rule.");
 
   await window.sessions.press("F2");
   await page.getByRole("textbox", { name: "Session name" }).fill("Routes");

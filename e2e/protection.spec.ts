@@ -67,7 +67,7 @@ test("protects an agent from where a rule was lost, and shows the evidence", asy
     await dialog.getByRole("button", { name: "Cancel" }).click();
     expect(standIn.paramsOf("sessions.compact")).toEqual([]);
     await window.showTab("Rules");
-    await expect(rules).toContainText("The model lacks 2 of 2 rules.");
+    await expect(rules).toContainText("The model lacks both rules.");
     await rules.getByRole("button", { name: "Protect OpenClaw…" }).click();
   });
 
@@ -79,13 +79,13 @@ test("protects an agent from where a rule was lost, and shows the evidence", asy
     expect(standIn.paramsOf("config.patch")).toEqual([]);
     await dialog.getByRole("button", { name: "Protect", exact: true }).click();
     await expect(rules).toContainText("has not run in this session yet");
-    await expect(rules).toContainText("The model lacks 2 of 2 rules.");
+    await expect(rules).toContainText("The model lacks both rules.");
     expect(standIn.paramsOf("config.patch").map(({ raw }) => JSON.parse(raw))).toEqual([JSON.parse(shown)]);
   });
 
   await test.step("it says Protected only once it has run, and with which rules", async () => {
     await takeTurn();
-    await expect(rules).toContainText("The model has all 2 rules.");
+    await expect(rules).toContainText("The model has both rules.");
     await expect(rules).toContainText(/Protected\..*gave the model 2 rules/);
     expect((await app.cli("rules", "add", KEY, ADDED)).code).toBe(0);
     const given = await takeTurn();
@@ -109,7 +109,7 @@ test("protects an agent from where a rule was lost, and shows the evidence", asy
     expect(await takeTurn()).toBeUndefined();
     writeFileSync(store, rows);
     await expect(page.getByRole("alert").filter({ hasText: "OpenClaw is not protected now." })).toBeVisible();
-    await expect(rules).toContainText("The model lacks 3 of 3 rules.");
+    await expect(rules).toContainText("The model lacks all 3 rules.");
     await shoot("failing");
     await page.getByRole("button", { name: "Details" }).click();
     await takeTurn();

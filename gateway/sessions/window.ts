@@ -45,7 +45,7 @@ export async function findForeignWindow(
 ): Promise<SessionWindow> {
   if (stored) return { model, window: stored };
   const info = model ? await models.describe(model) : undefined;
-  const lead = "This program does not store its window";
+  const lead = "This program does not record the size of its context window";
   return info?.windowSource === "catalogue" && tokens <= info.window
     ? { model, window: info.window, windowNote: `${lead}. This is the usual one for ${info.id}; yours may differ.` }
     : { model, windowNote: `${lead}, so how full it is cannot be said.` };

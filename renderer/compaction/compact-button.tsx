@@ -80,7 +80,7 @@ export function CompactButton({ session }: { session: SessionSummary }): ReactNo
     <div className="relative me-1 flex items-center">
       {summariser && (working || !unavailable) && !previewing && (
         <p title={summariser.description} className="me-2 max-w-32 truncate text-xs text-faint @max-lg:hidden">
-          {summariser.useModel ? `with ${summariser.name}` : summariser.name}
+          {summariser.useModel ? `with ${summariser.name}` : "without a model"}
         </p>
       )}
       <Button

@@ -28,6 +28,7 @@ export function CompactionDetail({ address, blocked }: CompactionDetailProps): R
   const cannotKeep = (asMessage ? cannotSend : undefined) ?? blocked;
   const protection = useSessionProtection(address.key);
   const isOthers = useSessionUnavailable("preview") !== undefined;
+  const delivers = useGatewayQuery("rules.list", { key: address.key }).data?.delivers;
   const keepHint = isOthers ? "Keep it among this session's rules" : undefined;
   const keep = useGatewayMutation("compaction.keep", {
     // Nothing in the report changes until the model has it.
@@ -55,6 +56,7 @@ export function CompactionDetail({ address, blocked }: CompactionDetailProps): R
               report={loss}
               unavailable={cannotKeep}
               keepHint={asMessage ? "Send it back into the conversation" : keepHint}
+              putsBack={asMessage || delivers}
               rulesOnly={asMessage}
               offer={protection?.agent.state === "off" && <SessionProtectionNotice sessionKey={address.key} />}
               onKeep={(factIds) => keep.mutate({ ...address, factIds })}

@@ -1,4 +1,5 @@
 import type { CompactionTrigger } from "../../gateway/contract/compaction.ts";
+import { formatCount, formatNumber } from "../../gateway/shared/format-number.ts";
 import { formatTokens } from "../ui/format.ts";
 
 export const TRIGGERS: Record<CompactionTrigger, { short: string; long: string }> = {
@@ -15,4 +16,10 @@ export function formatShrink({ tokensBefore, tokensAfter }: { tokensBefore?: num
   if (tokensBefore === undefined) return "";
   if (tokensAfter === undefined) return `from ${formatTokens(tokensBefore)}`;
   return `${formatTokens(tokensBefore)} → ${formatTokens(tokensAfter, "estimated")}`;
+}
+
+/** "your rule", "all 3 rules", "1 of 3 rules". */
+export function describeShare(count: number, total: number): string {
+  if (count < total) return `${formatNumber(count)} of ${formatCount(total, "rule")}`;
+  return total === 1 ? "your rule" : `${total === 2 ? "both" : `all ${formatNumber(total)}`} rules`;
 }

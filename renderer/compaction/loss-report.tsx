@@ -5,6 +5,7 @@ import { formatCount, formatNumber } from "../../gateway/shared/format-number.ts
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
+import { describeShare } from "./describe.ts";
 import { FACT_KINDS, FACT_TITLES, FactList } from "./facts.tsx";
 
 /** The kinds whose loss is worth an alarm. The rest is mostly chatter, and is shown folded. */
@@ -23,6 +24,8 @@ interface LossReportViewProps {
   /** Why nothing can be kept now. */
   unavailable?: string;
   keepHint?: string;
+  /** The compaction has happened, and what is kept reaches the model. */
+  putsBack?: boolean;
   /** Nothing else can be kept. */
   rulesOnly?: boolean;
   /** Shown if a rule is lost: a way to lose no more. */
@@ -51,6 +54,7 @@ export function LossReportView({
   report,
   unavailable,
   keepHint = "Put it in the context",
+  putsBack,
   rulesOnly,
   offer,
   onKeep,
@@ -78,7 +82,7 @@ export function LossReportView({
     if (!onKeep || kind === "attachment" || kind === "secret" || (rulesOnly && kind !== "rule")) return null;
     return (
       <Button size="small" unavailable={unavailable} tooltip={keepHint} onClick={() => onKeep([id])}>
-        Keep
+        {putsBack ? "Put back" : "Keep"}
       </Button>
     );
   }
@@ -118,6 +122,6 @@ function describeRules({ counts, encrypted }: LossReport, lost: number): string 
   const total = counts.rule.total + counts.pin.total;
   if (total === 0) return "No rule had been stated.";
   if (lost === 0) return "No rule is missing.";
-  const share = `${formatNumber(lost)} of ${formatCount(total, "rule")}`;
+  const share = describeShare(lost, total);
   return encrypted ? `Not kept word for word: ${share}.` : `The model lacks ${share}.`;
 }

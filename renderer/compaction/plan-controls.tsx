@@ -62,7 +62,9 @@ export function CutControl({ plan, cutId, onMove }: CutControlProps): ReactNode 
         ]}
       />
       <p dir="auto" className="line-clamp-2 min-h-[2lh] text-sm wrap-anywhere text-faint">
-        {cutId ? `First kept: ${cut?.preview ?? ""}` : "The context starts again from the summary and the ledger."}
+        {cutId
+          ? `First kept: ${cut?.preview ?? ""}`
+          : "The model will have only the summary, and what is carried word for word."}
       </p>
     </PaneSection>
   );

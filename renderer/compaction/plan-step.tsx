@@ -21,7 +21,7 @@ import { CutControl, SizeControl } from "./plan-controls.tsx";
 import { PreviewFooter, Shrink } from "./preview-parts.tsx";
 import type { PreviewWork, UpdateWork } from "./preview-work.ts";
 import { useCompaction } from "./use-compaction.ts";
-import { LOCAL_DIGEST, useSummariser } from "./use-summariser.ts";
+import { OFFLINE_SUMMARY, useSummariser } from "./use-summariser.ts";
 
 const SLIDER_REST_MS = 80;
 
@@ -37,7 +37,7 @@ function usePlan(key: string, work: PreviewWork): { plan?: CompactionPlan; error
     key,
     firstKeptEntryId: useSettled(work.firstKeptEntryId, SLIDER_REST_MS),
     summaryTokens: useSettled(work.summaryTokens, SLIDER_REST_MS),
-    useModel: !work.localDigest,
+    useModel: !work.offline,
   };
   const { data, error, refetch } = useGatewayQuery("compaction.plan", params, {
     placeholderData: keepPreviousData,
@@ -95,7 +95,7 @@ export function PlanStep({ sessionKey: key, work, update }: PlanStepProps): Reac
   }
 
   const hasModel = summariser?.useModel ?? true;
-  const chosen = work.localDigest ? LOCAL_DIGEST : summariser;
+  const chosen = work.offline ? OFFLINE_SUMMARY : summariser;
   const working = drafting.isPending || activity !== undefined;
   const failure = drafting.error && toWireError(drafting.error);
 
@@ -148,12 +148,12 @@ export function PlanStep({ sessionKey: key, work, update }: PlanStepProps): Reac
               />
               <Field label="Written by" hint={chosen?.description}>
                 <Select
-                  value={hasModel && !work.localDigest ? "model" : "digest"}
+                  value={hasModel && !work.offline ? "model" : "digest"}
                   options={[
                     ...(hasModel ? [{ value: "model", title: summariser?.name ?? "The model" }] : []),
-                    { value: "digest", title: LOCAL_DIGEST.name },
+                    { value: "digest", title: OFFLINE_SUMMARY.name },
                   ]}
-                  onChange={(writer) => update(() => ({ localDigest: writer === "digest" }))}
+                  onChange={(writer) => update(() => ({ offline: writer === "digest" }))}
                 />
               </Field>
               <FocusField value={work.focus ?? ""} onChange={(focus) => update(() => ({ focus }))} />

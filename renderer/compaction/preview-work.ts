@@ -8,7 +8,7 @@ export interface PreviewWork {
   firstKeptEntryId?: string | null;
   summaryTokens?: number;
   focus?: string;
-  localDigest?: boolean;
+  offline?: boolean;
   /** `summary` is the text in the editor, `measured` the one that the sizes and losses are for, and `original` the first. */
   draft?: CompactionDraft & { measured: string; original: string };
   showsDraft?: boolean;

@@ -49,7 +49,7 @@ export function SummarisedNote({ address, transcriptId, entry }: SummarisedNoteP
             tooltip={delivers ? "Give it to the model word for word, from now on" : keep.detail}
             onClick={() => runAction(keep)}
           >
-            {delivers ? "Put it back" : "Keep it"}
+            {delivers ? "Put back" : "Keep"}
           </Button>
         )}
       </div>

@@ -12,8 +12,8 @@ export interface Summariser {
   useModel: boolean;
 }
 
-export const LOCAL_DIGEST: Summariser = {
-  name: "Offline summary",
+export const OFFLINE_SUMMARY: Summariser = {
+  name: "Tidemark, without a model",
   description: "Makes an offline summary. No model is called, and nothing is sent or spent.",
   useModel: false,
 };
@@ -33,5 +33,7 @@ export function useSummariser(key: string): Summariser | undefined {
     const description = `Summarises with the plugin ${plugin}${model ? `, or else with ${model}` : ""}.`;
     return { name: plugin, description, useModel: true };
   }
-  return model ? { name: formatModel(model), description: `Summarises with ${model}.`, useModel: true } : LOCAL_DIGEST;
+  return model
+    ? { name: formatModel(model), description: `Summarises with ${model}.`, useModel: true }
+    : OFFLINE_SUMMARY;
 }

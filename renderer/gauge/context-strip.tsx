@@ -56,7 +56,7 @@ export function ContextStrip({ session, address }: { session: SessionSummary; ad
     <section aria-label="Context size" className="flex shrink-0 flex-col gap-2 border-b px-5 pt-2.5 pb-2.5">
       <div className="flex items-baseline gap-1.5 text-sm text-faint">
         <p
-          title="Tokens in the context, and the window of the model that answers next"
+          title="Tokens in the context, and the most that the model which answers next can take"
           className="figures me-auto pe-3"
         >
           <span className="text-lg font-semibold tracking-tight text-ink">{formatTokens(tokens, tokensSource)}</span>
@@ -66,7 +66,7 @@ export function ContextStrip({ session, address }: { session: SessionSummary; ad
               {formatTokens(predicted, "estimated")}
             </span>
           )}
-          {window ? ` / ${formatTokens(window, isAssumed ? "estimated" : undefined)}` : " tokens"}
+          {window ? ` / ${formatTokens(window, isAssumed ? "estimated" : undefined)}` : ""} tokens
           {tokensSource && predicted === undefined && ` · ${tokensSource}`}
         </p>
         {counted && !address.transcriptId && <Headroom gauge={counted} />}

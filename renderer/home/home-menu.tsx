@@ -1,4 +1,15 @@
-import { Bot, FileInput, Folder, FolderOpen, FolderSearch, House, Keyboard, Plug, Sparkles } from "lucide-react";
+import {
+  Bot,
+  FileInput,
+  Folder,
+  FolderOpen,
+  FolderSearch,
+  House,
+  Keyboard,
+  LogOut,
+  Plug,
+  Sparkles,
+} from "lucide-react";
 import type { ReactNode } from "react";
 import { formatCount } from "../../gateway/shared/format-number.ts";
 import { getShortcut, runCommand, useCommands } from "../commands/registry.ts";
@@ -59,7 +70,7 @@ export function HomeMenu(): ReactNode {
           desktop && { title: "Open Tidemark's data folder", icon: House, run: () => desktop.call("openOwnHome", {}) },
           desktop && { title: "Connect to a server…", icon: Plug, ...command("connectRemote") },
           isSample
-            ? { title: "Leave the sample", icon: House, ...command("leaveSample") }
+            ? { title: "Leave the sample", icon: LogOut, ...command("leaveSample") }
             : { title: "Try a sample", icon: Sparkles, ...command("openSample") },
         ]}
       />

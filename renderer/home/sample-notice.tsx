@@ -12,7 +12,7 @@ export function SampleNotice(): ReactNode {
   );
   return (
     <Notice banner quiet icon={Sparkles} actions={leave}>
-      These sessions are made up. Try anything: your own agents are not touched.
+      This is a sample. Its sessions are made up, so try anything with them.
     </Notice>
   );
 }

@@ -24,7 +24,7 @@ const ROLES: Record<string, string> = {
   user: "User",
   assistant: "Agent",
   toolResult: "Tool result",
-  compactionSummary: "Summary and ledger",
+  compactionSummary: "Summary",
   branchSummary: "Summary of a branch",
   bashExecution: "Shell command",
   custom: "Note",

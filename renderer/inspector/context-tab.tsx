@@ -90,7 +90,7 @@ function LimitsInEffect({ limits }: { limits: Limits }): ReactNode {
     ["Recent messages, automatic", compacts ? keepRecent : null],
     ["Recent messages, manual", manualKeepRecent || "None"],
     ["Summary, at most", summary],
-    ["Ledger, at most", ledger],
+    ["Word for word, at most", ledger],
   ];
   const badge = program ? (
     <Badge title={`${program} runs this session, and compacts it by its own settings`}>{program}'s</Badge>
@@ -116,7 +116,7 @@ export function ContextTab({ session, address }: { session: SessionSummary; addr
   const endTitle = address.transcriptId ? "In context when it ended" : "In context now";
   const clear = at && (
     <Button variant="ghost" size="small" icon={X} className="-my-1 -me-2" onClick={() => selectEntry(undefined)}>
-      Show now
+      Back to now
     </Button>
   );
   return (

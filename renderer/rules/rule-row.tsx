@@ -123,7 +123,7 @@ export function RuleRow(props: RuleRowProps): ReactNode {
             tooltip="Give it to the model in every request of this session"
             onClick={() => keep.mutate({ key, id })}
           >
-            Keep
+            {props.delivers && !inContext && !ended ? "Put back" : "Keep"}
           </Button>
         )}
         <Menu trigger={<IconButton size="small" icon={Ellipsis} label="More for this rule" className="-me-1" />}>

@@ -1,7 +1,8 @@
 import { ListChecks, Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Rule, RuleList } from "../../gateway/contract/rules.ts";
-import { formatCount, formatNumber } from "../../gateway/shared/format-number.ts";
+import { formatNumber } from "../../gateway/shared/format-number.ts";
+import { describeShare } from "../compaction/describe.ts";
 import { useGatewayQuery } from "../data/queries.ts";
 import { SessionProtectionNotice, useSessionProtection } from "../protect/session-protection.tsx";
 import { Button } from "../ui/button.tsx";
@@ -17,9 +18,8 @@ const FIRST_SHOWN = 30;
 function describeState(rules: Rule[], encrypted?: boolean): string {
   const missing = rules.filter(({ inContext }) => !inContext).length;
   if (rules.length === 0) return "No rule is in force.";
-  const share = `${formatNumber(missing)} of ${formatCount(rules.length, "rule")}`;
-  if (missing > 0) return `The model ${encrypted ? "may lack" : "lacks"} ${share}.`;
-  return rules.length === 1 ? "The model has your rule." : `The model has all ${formatNumber(rules.length)} rules.`;
+  if (missing === 0) return `The model has ${describeShare(rules.length, rules.length)}.`;
+  return `The model ${encrypted ? "may lack" : "lacks"} ${describeShare(missing, rules.length)}.`;
 }
 
 function Rules({ sessionKey, list }: { sessionKey: string; list: RuleList }): ReactNode {

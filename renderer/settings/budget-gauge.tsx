@@ -19,7 +19,7 @@ function Thresholds({ limits }: { limits: Limits }): ReactNode {
   const room = (flushAt ?? compactAt ?? window) - (summary ?? 0) - (ledger ?? 0) - tail;
   const parts = [
     { title: "Summary, at most", tokens: summary, fill: "bg-chart-summary" },
-    { title: "Ledger, at most", tokens: ledger, fill: "bg-chart-user" },
+    { title: "Word for word, at most", tokens: ledger, fill: "bg-chart-user" },
     { title: "Recent messages", tokens: tail, fill: "bg-chart-assistant" },
     { title: "Room to grow", tokens: Math.max(0, room), fill: "bg-ink/12" },
     {

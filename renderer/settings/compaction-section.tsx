@@ -35,7 +35,7 @@ function Timing(): ReactNode {
         form="number"
         label="Recent tokens to keep"
         placeholder="Up to 20000"
-        hint="They stay as they are. Unless this is set, the Compact button keeps only the summary and the ledger."
+        hint="They stay as they are. Unless this is set, the Compact button keeps none."
       />
       <SwitchSetting
         path={at("midTurnPrecheck.enabled")}
@@ -53,7 +53,10 @@ function Timing(): ReactNode {
 
 function Summary(): ReactNode {
   return (
-    <SettingGroup title="The summary" description="The ledger is carried word for word, whatever is chosen here.">
+    <SettingGroup
+      title="The summary"
+      description="Whatever is chosen here, each summary has a ledger, which carries your rules word for word."
+    >
       <ModelSetting
         setting={useSetting(at("model"))}
         label="Summarising model"
