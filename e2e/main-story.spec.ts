@@ -17,6 +17,9 @@ test("pin, archive, compact and undo are all as they were left after a restart @
   await compact();
   await expect.poll(() => window.tokens()).toBeLessThan(full / 5);
   await expect(window.entries.and(window.page.locator("[data-state=summarised]")).first()).toBeAttached();
+  // The context shrinks a moment before the compaction ends, and until then Undo is refused.
+  await expect(window.notifications).toContainText("Compacted");
+  await expect(window.page.getByRole("button", { name: "Compact", exact: true })).toBeEnabled();
   await app.chooseMenu("undoCompaction");
   await window.page.getByRole("dialog").getByRole("button", { name: "Undo" }).click();
   await expect.poll(() => window.tokens()).toBe(full);
