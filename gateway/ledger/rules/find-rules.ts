@@ -7,6 +7,8 @@ import { splitWords } from "./words.ts";
 
 /** Below this, a sentence is not worth storing even as a faint candidate. */
 const MIN_SCORE = 0.01;
+/** From here on, a sentence is listed as a rule. */
+export const RULE_SCORE = 0.6;
 /** From here on, a sentence is worth widening to its neighbours. */
 const PLAUSIBLE = 0.35;
 /** A short sentence below this that takes nothing back, such as "Restart it now", changes no rule. */
@@ -36,6 +38,7 @@ const LISTED_RULE = 0.8;
 const LIST_MARK = /^(?:[-*•–]\s|・|\d{1,2}[.)、])/;
 const OPENS_WITH_SEQUEL =
   /^(?:so|that|which|he|she|they|así que|entonces|also ist|donc|du coup|jadi|dia|er|elle|ella)\b|^(?:她|他|彼|所以|那就|だから|なので)/i;
+const OPENS_WITH_ALTERNATIVE = /^(?:instead|use|usa|utilise|nimm|benutze?|pakai|gunakan)\b|^(?:改用|代わりに)/i;
 const OPENS_WITH_PRONOUN = /^(?:(?:and|but|so),? )?(?:it|they|those|these|he|she)\b/i;
 
 /** A sentence of the owner's that may set a rule or take one back. Plain data, so it can be stored. */
@@ -88,7 +91,8 @@ function joinPassages(message: string, sentences: ProseSentence[]): Passage[] {
     if (list === "of-rules" && LIST_MARK.test(text)) passage.sets = Math.max(passage.sets, LISTED_RULE);
 
     const isNear = previous && gap.trim() === "" && passage.end - previous.start <= MAX_WIDENED_CHARS;
-    if (isNear && (list === "of-parts" || dependsOnPrevious(previous, passage, ownWords))) {
+    const namesAlternative = isNear && !gap.includes("\n") && completesBan(message, previous, passage);
+    if (isNear && (list === "of-parts" || namesAlternative || dependsOnPrevious(previous, passage, ownWords))) {
       previous.end = passage.end;
       previous.sets = Math.max(previous.sets, passage.sets);
       previous.revises = Math.max(previous.revises, passage.revises);
@@ -120,6 +124,14 @@ function dependsOnPrevious(previous: Passage, passage: Passage, text: string): b
     (terms <= 4 && OPENS_WITH_PRONOUN.test(text)) ||
     (terms <= 2 && cues.some(({ cue }) => cue === "pointsBack"))
   );
+}
+
+/** "Use the replica" is no rule by itself, but is half of one after "Never query the primary". */
+function completesBan(message: string, previous: Passage, { start, end, sets }: Passage): boolean {
+  if (previous.sets < RULE_SCORE || sets >= RULE_SCORE || !OPENS_WITH_ALTERNATIVE.test(message.slice(start, end)))
+    return false;
+  const cues = findCues(splitWords(message.slice(previous.start, previous.end)));
+  return cues.some(({ cue }) => cue === "never" || cue === "forbid");
 }
 
 /** A sentence that names nothing, such as "Always do that", tells a later reader little. */

@@ -1,11 +1,10 @@
 import { findCues } from "./cues.ts";
-import { ONE_OFF, type Statement } from "./find-rules.ts";
+import { ONE_OFF, RULE_SCORE, type Statement } from "./find-rules.ts";
 import { listSettings } from "./settings.ts";
 import { type Overlap, SubjectIndex } from "./subject-index.ts";
 import { extractTerms } from "./terms.ts";
 import { splitWords } from "./words.ts";
 
-const RULE_SCORE = 0.6;
 /** A statement below this is too faint to be what "that" refers to. */
 const PLAUSIBLE_SCORE = 0.25;
 const FAINT_SCORE = 0.1;

@@ -76,6 +76,7 @@ describe("finding", () => {
   test.each([
     "You put the total first. Always do that.",
     "Never round the prices. That goes for tax too.",
+    "Never phone the landlord. Use the form on his website.",
     "Never touch these folders:\n- vendor\n- dist",
     '"From now on, I want you to send every single timesheet to Ingrid before noon."',
   ])("%j is one rule", (message) => expect(listRules(message)).toEqual([message]));
