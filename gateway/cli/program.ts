@@ -42,7 +42,9 @@ export function createProgram(): Command {
     .addHelpText(
       "after",
       examples(
-        "tidemark sessions --all-agents",
+        "tidemark attention",
+        "tidemark protect claude-code",
+        "tidemark sessions --source all",
         "tidemark context agent:main:main",
         'tidemark compact agent:main:main --focus "the open bugs" --dry-run',
       ),

@@ -14,7 +14,7 @@ export function describeRemedy(remedy: Remedy): string | undefined {
     case "compact":
       return "To compact: tidemark compact KEY";
     case "start-afresh":
-      return "To start afresh: tidemark reset KEY";
+      return "To start afresh: tidemark sessions reset KEY";
     case "unarchive":
       return `To unarchive it: tidemark sessions unarchive ${quote(remedy.key)}`;
     case "continue-copy":

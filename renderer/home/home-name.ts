@@ -1,5 +1,4 @@
 import type { HomeStatus } from "../../gateway/contract/home.ts";
-import type { SourceView } from "../../gateway/contract/sources.ts";
 import type { Remote } from "../data/connection.ts";
 import { baseName } from "../ui/format.ts";
 
@@ -17,9 +16,9 @@ export function homeName(home: HomeStatus, remote?: Remote): string {
   return remote ? `${folderName(home.path)} on ${home.host}` : folderName(home.path);
 }
 
-/** The line under the data folder's name. `source` is the program that the folder belongs to. */
-export function describeAccess({ writer }: HomeStatus, source?: SourceView): string {
-  if (source?.found === false) return "On this computer";
+/** The line under the data folder's name. */
+export function describeAccess({ writer }: HomeStatus, exists = true): string {
+  if (!exists) return "On this computer";
   if (writer === "none") return "Read-only";
-  return writer === "tidemark" || !source ? "Data folder" : `Connected to ${source.name}`;
+  return writer === "tidemark" ? "Data folder" : "Connected";
 }

@@ -16,9 +16,9 @@ const LOST = { connected: undefined, reconnecting: "Reconnecting…", unauthoris
 export function HomeSwitcher(): ReactNode {
   const remote = useRemote();
   const home = useHomeStatus();
-  const [source] = useSources();
+  const found = useSources()[0]?.found;
   const name = home ? homeName(home, remote) : (remote?.host ?? "Tidemark");
-  const state = (remote && LOST[remote.connection]) ?? (home && describeAccess(home, source));
+  const state = (remote && LOST[remote.connection]) ?? (home && describeAccess(home, found));
   const trigger = (
     <button
       type="button"

@@ -85,6 +85,7 @@ export function Toasts(): ReactNode {
   return (
     <Toaster
       expand
+      customAriaLabel="Notifications"
       gap={8}
       offset={{ right: 12, bottom: 56 }}
       // Dragging over the text selects it.

@@ -7,7 +7,7 @@ import { printWarnings, withGateway } from "../kit.ts";
 export function addImportCommand(program: Command): void {
   program
     .command("import <file>")
-    .description("copy an OpenClaw or pi transcript of any version into the data folder")
+    .description("copy a transcript of OpenClaw, Claude Code, Codex or pi into the data folder")
     .option("--key <key>", "the new session's key (default: made from the file's name)")
     .addHelpText("after", examples("tidemark import session.jsonl --key agent:main:refactor"))
     .action((file: string, { key }: { key?: string }, command: Command) =>

@@ -64,7 +64,7 @@ function encodeMember([key, value]: [string, unknown]): string {
     if (!(error instanceof RangeError)) throw error;
     throw new GatewayError(
       "too-large",
-      `The row ${key} is too large or too deeply nested to write. Nothing was changed.`,
+      `The session index's record of ${key} is too large or too deeply nested to write. Nothing was changed.`,
     );
   }
 }

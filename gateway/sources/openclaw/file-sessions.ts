@@ -70,7 +70,7 @@ export class FileSessions implements AgentSessions {
     return new FileSource(
       path,
       elsewhere
-        ? `The session's row points to ${stated}, which is not a transcript of this data folder. Tidemark uses ${fileNameOf(path)} here instead.`
+        ? `The session index points to ${stated}, which is not a transcript of this data folder. Tidemark uses ${fileNameOf(path)} here instead.`
         : undefined,
     );
   }
