@@ -90,7 +90,7 @@ for (const version of INTEROP_VERSIONS) {
       await expect(page.getByRole("button", { name: "Compact", exact: true })).toBeDisabled();
       await app.screenshots(test.info().outputPath("offer"));
       await page.getByRole("button", { name: "Connect", exact: true }).click();
-      await expect(window.home).toHaveAccessibleName(/through OpenClaw/i);
+      await expect(window.home).toHaveAccessibleName(/Connected$/);
     });
 
     await test.step("pin, archive and rename", async () => {
@@ -145,10 +145,10 @@ for (const version of INTEROP_VERSIONS) {
 
     await test.step("it loses the gateway, and reconnects by itself", async () => {
       await peer.stop();
-      await expect(window.home).not.toHaveAccessibleName(/through OpenClaw/i);
+      await expect(window.home).not.toHaveAccessibleName(/Connected$/);
       await expect(window.title).toHaveText("Lisbon");
       await peer.start();
-      await expect(window.home).toHaveAccessibleName(/through OpenClaw/i, SLOW);
+      await expect(window.home).toHaveAccessibleName(/Connected$/, SLOW);
       model.script("Still here.");
       await send(page, "Are you back?");
       await expect(window.entry("Still here.")).toBeVisible(SLOW);
@@ -183,7 +183,7 @@ for (const version of INTEROP_VERSIONS) {
       await connectRemote(page, peer.url, "not-the-token");
       await expect(page.getByRole("alert")).toContainText(/refused the token.*gateway\.auth\.token/, SLOW);
       await connectRemote(page, peer.url, peer.token);
-      await expect(window.home).toHaveAccessibleName(/through OpenClaw/i, SLOW);
+      await expect(window.home).toHaveAccessibleName(/Connected$/, SLOW);
     });
 
     await test.step("list, history, pin, send and compact need no disk", async () => {
@@ -221,7 +221,7 @@ for (const version of INTEROP_VERSIONS) {
       await expect(page.getByText(/was lost\. Reconnecting/)).toBeVisible();
       await expect(window.session("Trip", "pinned")).toBeVisible();
       await peer.start();
-      await expect(window.home).toHaveAccessibleName(/through OpenClaw/i, SLOW);
+      await expect(window.home).toHaveAccessibleName(/Connected$/, SLOW);
     });
 
     await test.step("a paired computer needs no token, and can continue a session here", async () => {
@@ -248,7 +248,7 @@ for (const version of INTEROP_VERSIONS) {
     const approval = await peer.cli(...(await command.innerText()).split(" ").slice(1));
     expect(approval.code, approval.stderr).toBe(0);
     await connectRemote(page, peer.url, peer.token);
-    await expect(new MainWindow(page).home).toHaveAccessibleName(/through OpenClaw/i, SLOW);
+    await expect(new MainWindow(page).home).toHaveAccessibleName(/Connected$/, SLOW);
   });
 }
 
