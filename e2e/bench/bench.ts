@@ -10,7 +10,7 @@ export interface Bench {
   peers: readonly PeerVersion[];
   /** Paths of data and of a model that the repository does not hold. */
   inputs: { memorycode?: string; "real-chat"?: string; gguf?: string; rows?: string };
-  /** The share of its full size at which the agents section runs. */
+  /** The share of its full size at which the agents, usage and scaling sections run. */
   scale: number;
   /** Removed after the run. */
   scratch: string;

@@ -22,6 +22,15 @@ export async function tourCommands(run: RunCommand, file: string): Promise<void>
   await run("import", file, "--key", "agent:spare:copy");
   await run("agents delete", "spare");
 
+  for (const name of ["usage", "sources list", "protect"]) await run(name);
+  for (const state of ["off", "on"]) await run(`sources ${state}`, "pi");
+  for (const name of ["rules", "handoff", "sources continue"]) await run(name, key);
+  const rule = JSON.parse(await run("rules add", key, "Ask Omar first.", "--json"));
+  for (const verb of ["keep", "retire"]) await run(`rules ${verb}`, key, rule.id);
+  const { items } = JSON.parse(await run("attention --json"));
+  await run("attention dismiss", items[0].id);
+  await run("attention restore");
+
   const { id } = JSON.parse(await run("cron add", "Check", "Check the stock.", "--every", "1h", "--json"));
   await run("cron list");
   for (const verb of ["allow", "pause", "resume", "run", "runs", "remove"]) await run(`cron ${verb}`, id);

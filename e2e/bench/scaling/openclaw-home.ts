@@ -32,6 +32,7 @@ export async function tourOpenClawMethods({ fixed, whole }: Calls): Promise<void
   await thrice(async () => {
     assert.equal((await fixed("openclaw.connect", {})).connection, "connected");
     assert.equal((await fixed("openclaw.status", {})).reads, "database");
+    await fixed("openclaw.jobs", {});
     await fixed("openclaw.disconnect", {});
   });
   assert.ok((await whole("openclaw.deleted", {})).length > 0);

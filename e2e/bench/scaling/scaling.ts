@@ -23,7 +23,7 @@ const ALLOWED: Record<Job, number> = { fixed: 2, whole: SCALE * 1.5 };
 const JITTER_MS = 8;
 
 export async function benchScaling(bench: Bench): Promise<void> {
-  const [usual, large] = [await timeAll(bench, 1), await timeAll(bench, SCALE)];
+  const [usual, large] = [await timeAll(bench, bench.scale), await timeAll(bench, bench.scale * SCALE)];
   const rows = [...usual].map(([name, { job, samples }]) => {
     const [before, after] = [median(samples), median(large.get(name)?.samples ?? [])];
     const holds = after <= before * ALLOWED[job] + JITTER_MS;
@@ -34,7 +34,7 @@ export async function benchScaling(bench: Bench): Promise<void> {
     };
   });
   console.log(
-    `Usual size is ${USUAL.sessions} sessions and a ${USUAL.bytes / MB} MB transcript. The context is the same in both.`,
+    `Usual size is ${USUAL.sessions * bench.scale} sessions and a ${round((USUAL.bytes * bench.scale) / MB)} MB transcript. The context is the same in both.`,
   );
   bench.report.table([["WORK", "JOB", "USUAL, MS", `${SCALE}×, MS`, "GROWTH", ""], ...rows.map(({ cells }) => cells)]);
   // A line's name is a method or a command, and perhaps an option or a remark.

@@ -24,9 +24,12 @@ export async function tourMethods(calls: Calls, scene: Scene): Promise<void> {
   await browse(calls, entryId, file);
   await calls.fixed("transcript.image", { key, entryId: pictureId, index: 0 });
   await compact(calls, entryId, file);
+  await keepRules(calls, file);
   await chat(calls, entryId, model);
   await calls.whole("sessions.branch", { key, entryId: String(leafId) });
   await organise(calls, file);
+  await survey(calls, model);
+  await handOff(calls, file);
   await administer(calls);
   await setUpModels(calls, scene.catalogue);
 }
@@ -43,6 +46,9 @@ async function browse({ fixed, whole, again }: Calls, entryId: string, file: str
   ] as const) {
     await fixed(method, { key });
   }
+  for (const method of ["context.fill", "compaction.failure", "protect.session", "home.watch"] as const)
+    await fixed(method, { key });
+  await whole("context.fillOfFile", { file });
   await fixed("transcript.tokens", { key, entryIds: [entryId] });
   await fixed("transcript.entry", { key, entryId });
   await whole("context.file", { file });
@@ -80,8 +86,20 @@ async function compact({ fixed, whole, again, untimed }: Calls, pinId: string, f
   await fixed("compaction.cancel", { key });
 }
 
+async function keepRules({ fixed, whole }: Calls, file: string): Promise<void> {
+  const { id } = await whole("rules.add", { key, text: "Ask Dana first." });
+  assert.ok((await whole("rules.list", { key })).rules.some((rule) => rule.id === id));
+  for (const method of ["rules.release", "rules.keep", "rules.retire"] as const) await whole(method, { key, id });
+  await whole("rules.file", { file });
+  await fixed("protect.plan", { id: "claude-code", on: true });
+  for (const on of [true, false]) await fixed("protect.set", { id: "claude-code", on });
+  await fixed("protect.list", {});
+}
+
 async function chat({ fixed, whole, untimed }: Calls, entryId: string, model: ModelServer): Promise<void> {
-  assert.equal((await whole("chat.send", { key, text: "Go on.", wait: true })).outcome?.reply, "OK");
+  const messageId = crypto.randomUUID();
+  assert.equal((await whole("chat.send", { key, text: "Go on.", messageId, wait: true })).outcome?.reply, "OK");
+  await fixed("chat.follow", { key, messageId });
   assert.equal((await whole("chat.edit", { key, entryId, text: "Again.", wait: true })).outcome?.reply, "OK");
   model.respond({ error: { status: 400, message: "Not now." } });
   await untimed("chat.send", { key, text: "And then?", wait: true });
@@ -97,6 +115,7 @@ async function organise({ fixed, whole, untimed }: Calls, file: string): Promise
   const copy = { key: (await whole("sessions.import", { file })).session.key };
   const { transcriptId } = await untimed("transcript.page", copy);
   await whole("sessions.reset", copy);
+  await whole("sessions.previous", { ...copy, transcriptId: (await untimed("transcript.page", copy)).transcriptId });
   await whole("sessions.continue", { ...copy, transcriptId });
   await whole("trash.restore", { id: (await whole("sessions.delete", copy)).id });
   const { id } = await untimed("sessions.delete", copy);
@@ -104,6 +123,33 @@ async function organise({ fixed, whole, untimed }: Calls, file: string): Promise
   await whole("trash.erase", { ids: [id] });
   await untimed("sessions.create", { agentId: "spare" });
   await whole("agents.delete", { agentId: "spare" });
+}
+
+/** What looks at all sessions. */
+async function survey({ fixed, whole, untimed }: Calls, model: ModelServer): Promise<void> {
+  // A failed turn gives something to attend to, here and on the command line.
+  model.respond({ error: { status: 400, message: "Not now." } });
+  await untimed("chat.send", { key: keyOf(1), text: "Well?", wait: true });
+  model.respond("OK");
+  assert.ok((await whole("usage.report", { wait: true })).totals.calls > 0);
+  await whole("usage.session", { key });
+  const { items } = await whole("attention.list", { wait: true });
+  await whole("attention.dismiss", { id: String(items[0]?.id) });
+  await fixed("attention.restore", {});
+  await fixed("attention.set", { opensFirst: false });
+  await whole("sources.list", {});
+  for (const enabled of [false, true]) await whole("sources.set", { id: "pi", enabled });
+}
+
+async function handOff({ fixed, whole }: Calls, file: string): Promise<void> {
+  const { text } = await whole("handoff.write", { key });
+  await whole("handoff.file", { file });
+  await fixed("handoff.command", { program: "claude-code", text });
+  await whole("handoff.start", { text, title: "Handed off" });
+  await whole("sources.continue", { key });
+  const { path } = await fixed("upload.start", { name: "session.jsonl", bytes: 3 });
+  await fixed("upload.append", { path, data: btoa("{}\n") });
+  await fixed("upload.discard", { path });
 }
 
 async function administer({ fixed, whole }: Calls): Promise<void> {
@@ -121,6 +167,7 @@ async function administer({ fixed, whole }: Calls): Promise<void> {
   await fixed("cron.enable", { id, enabled: false });
   await fixed("cron.remove", { id });
   for (const method of ["storage.usage", "cleanup.run", "doctor.run"] as const) await whole(method, {});
+  await whole("cleanup.foresee", { path: ["session", "maintenance", "maxEntries"], value: 100 });
   await whole("cleanup.apply", { planId: (await whole("cleanup.preview", {})).planId });
 }
 
