@@ -30,7 +30,7 @@ export async function openTarget(target: Target, onState: (state: OpenState) => 
     const gateway = await joinHome({
       home,
       listen: true,
-      open: (yieldTo) => openGateway({ home, create, withPrograms, resident: true, yieldTo }),
+      open: (yieldTo) => openGateway({ home, create, withPrograms, resident: true, lazy: true, yieldTo }),
     });
     // A look at the sample must not hide the user's own sessions from the next launch, or from the command line.
     if (!isSample || !(await findHome({ kind: "usual" })))

@@ -29,7 +29,7 @@ export interface GatewayOptions {
   resident?: boolean;
   /** Shows other programs' sessions beside the home's. */
   withPrograms?: boolean;
-  /** Loads the features only when a call needs them. */
+  /** Loads the features only when a call needs them or, if it is resident, a moment after opening. */
   lazy?: boolean;
   /** Asked while another process owns the home; true ends the wait with `busy`. */
   yieldTo?: () => Promise<boolean>;

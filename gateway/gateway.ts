@@ -32,8 +32,12 @@ interface Served {
 
 type AnyHandler = (params: unknown) => Promise<unknown>;
 
-/** A command that calls only these is spared loading the features, which would be much of its time. */
+/** How long a lazy gateway that stays open waits for a call that needs its features, before it starts them anyway. */
+const FEATURES_WAIT_MS = 1000;
+
+/** These need no feature, so a command or a window that is only listing sessions need not wait for any to load. */
 const LISTING = new Set<MethodName>([
+  "activity.list",
   "home.status",
   "sessions.list",
   "sessions.records",
@@ -62,12 +66,14 @@ export async function openGateway(options: GatewayOptions & OpenClawOptions): Pr
     handlers: basic,
   };
   let loading: Promise<Served> | undefined;
+  let hasStarted = false;
   const running = new Set<Promise<unknown>>();
 
   function loadFeatures(): Promise<Served> {
     loading ??= import("./features.ts").then(({ createFeatures }) => {
       const created = createFeatures(core, { basic, sources, store: options.store, open: openGateway });
       features.push(...created.features);
+      if (hasStarted) start(created.features);
       return created;
     });
     return loading;
@@ -76,6 +82,15 @@ export async function openGateway(options: GatewayOptions & OpenClawOptions): Pr
   function track<Result>(work: Promise<Result>): Promise<Result> {
     running.add(work);
     return work.finally(() => running.delete(work));
+  }
+
+  function start(parts: Feature[]): void {
+    if (closing.signal.aborted) return;
+    for (const part of parts) if (part.start) void track(part.start().catch(noteFailedStart));
+  }
+
+  function noteFailedStart(error: unknown): void {
+    core.log.error("a part failed to start", { error: toWireError(error).message });
   }
 
   async function dispatch(method: MethodName, params: unknown): Promise<unknown> {
@@ -95,12 +110,12 @@ export async function openGateway(options: GatewayOptions & OpenClawOptions): Pr
 
   if (!options.lazy) await loadFeatures();
   if (options.create && !core.ownership.exists()) await core.ownership.claim();
-  for (const feature of core.resident ? features : []) {
-    const started = feature
-      .start?.()
-      .catch((error) => core.log.error("a part failed to start", { error: toWireError(error).message }));
-    if (started) void track(started);
-  }
+  hasStarted = core.resident;
+  if (hasStarted) start(features);
+  const startsLate = core.resident && options.lazy;
+  const late = startsLate
+    ? setTimeout(() => track(loadFeatures()).catch(noteFailedStart), FEATURES_WAIT_MS)
+    : undefined;
   let closed: Promise<void> | undefined;
   return {
     home: core.home,
@@ -110,6 +125,7 @@ export async function openGateway(options: GatewayOptions & OpenClawOptions): Pr
     subscribe: (listener) => core.events.subscribe(listener),
     close() {
       closed ??= (async () => {
+        clearTimeout(late);
         closing.abort(new GatewayError("cancelled", "Tidemark is closing."));
         await Promise.allSettled([...running, core.queues.drained()]);
         await Promise.allSettled(features.map((feature) => feature.close?.()));

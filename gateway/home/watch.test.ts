@@ -19,3 +19,14 @@ test("a transcript on screen stays watched, however many others are opened", asy
   appendFileSync(files[0], `${JSON.stringify({ id: "late", ...user("From another program") })}\n`);
   await expect.poll(() => changed, { timeout: 5000 }).toContain(keys[0]);
 });
+
+test("a gateway that starts its features late still notices what changed after its first list", async () => {
+  const home = new TestHome();
+  home.addSession("agent:main:first", [user("Hello")]);
+  const gateway = await home.open({ resident: true, lazy: true });
+  await gateway.call("sessions.list", {});
+  const events = [];
+  gateway.subscribe(({ type }) => events.push(type));
+  home.addSession("agent:main:second", [user("Hello")]);
+  await expect.poll(() => events, { timeout: 5000 }).toContain("sessions.changed");
+});

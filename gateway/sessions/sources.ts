@@ -20,8 +20,7 @@ export interface Capabilities {
 }
 
 /** What a source knows of a session, where neither its key nor its row's usual fields would tell. */
-export interface SessionTraits
-  extends Pick<SessionSummary, "title" | "kind" | "project" | "childCount" | "resumeCommand" | "isCopy"> {
+export interface SessionTraits extends Pick<SessionSummary, "title" | "kind" | "project" | "childCount" | "isCopy"> {
   /** It is listed under its parent. */
   isNested?: boolean;
 }
@@ -47,6 +46,8 @@ export interface AgentSessions {
   describe?(row: SessionRow): SessionTraits;
   /** Why each action is not possible, where the home's status does not apply. */
   unavailable?(row: SessionRow): Unavailable;
+  /** What goes on with the session in its own program, for a shell. */
+  writeResumeCommand?(row: SessionRow): string | undefined;
   currentTranscript(key: string, row: SessionRow): TranscriptSource;
   /** The key's other transcripts, in any order: those before resets and rotations, and those left by an undo. */
   otherTranscripts(key: string, row: SessionRow): Promise<TranscriptSource[]>;

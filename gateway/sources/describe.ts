@@ -30,6 +30,8 @@ export async function describeTranscript(program: Program, source: TranscriptSou
     const follow = format.follow(tree);
     const records = new Map<number, StoredRecord[]>();
     await source.cursor(from).advance(to, ({ text = "", position, length, unfinished }) => {
+      // The stretch ends in the middle of this line.
+      if (unfinished && to < end) return true;
       const line = recordsIn(text);
       records.set(position, line.records);
       isDamaged ||= !line.whole && !unfinished && text.trim() !== "";

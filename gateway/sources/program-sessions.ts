@@ -54,7 +54,7 @@ export class ProgramSessions implements AgentSessions {
   readonly #preferences: Preferences;
   readonly #copies: string;
   readonly #sources = new LRUCache<string, TranscriptSource>({ max: 20_000 });
-  readonly #built = new WeakMap<Catalogued, { from: string; row: SessionRow }>();
+  readonly #built = new WeakMap<Catalogued, { stamp: string; key: string; row: SessionRow }>();
   /** Looked up one by one, before any sweep. */
   readonly #updated = new Set<string>();
   #rows = new Map<string, SessionRow>();
@@ -147,10 +147,17 @@ export class ProgramSessions implements AgentSessions {
     return row.traits as SessionTraits;
   }
 
+  writeResumeCommand(row: SessionRow): string | undefined {
+    const { sessionId: id, sessionFile: path = "", parentSessionKey } = row;
+    const { project, isCopy } = this.describe(row);
+    const parentId = parentSessionKey && this.#idOf(parentSessionKey);
+    return isCopy ? undefined : writeCommand(project, this.program.resumeCommand({ id, path, parentId }));
+  }
+
   /** Why each action that would write its files is not possible, and what can be done instead. */
   unavailable(row: SessionRow): Unavailable {
     const { name } = this.program;
-    const { resumeCommand } = this.describe(row);
+    const resumeCommand = this.writeResumeCommand(row);
     const resume = resumeCommand ? `Resume it there with \`${resumeCommand}\`, or choose` : "Choose";
     const reason = `This session is ${name}'s, and Tidemark never writes its files. ${resume} Continue in Tidemark to work on a copy.`;
     const possible = new Set(["organise", "pinMessage", "import", "maintain", "automate", "configure"]);
@@ -270,16 +277,7 @@ export class ProgramSessions implements AgentSessions {
     const stamp = this.#stampOfMarks();
     if (stamp === this.#rowsStamp) return this.#rows;
     const sessions = [...this.#catalogue.sessions.values()].filter(({ description }) => !description.isEmpty);
-    const isPutAway = new Map(
-      sessions.map(({ id, archived }) => [id, Boolean(archived || this.#preferences.marksOf(id).archivedAt)]),
-    );
-    // One that is pinned, or archived without its parent, has a row in that group instead.
-    const nested = new Set(
-      sessions.filter(({ id, description: { parentId = "" } }) => {
-        if (!isPutAway.has(parentId)) return false;
-        return isPutAway.get(id) ? isPutAway.get(parentId) : !this.#preferences.marksOf(id).pinnedAt;
-      }),
-    );
+    const nested = new Set(sessions.filter((session) => this.#isNested(session)));
     const childCounts = new Map<string | undefined, number>();
     for (const { description } of nested)
       childCounts.set(description.parentId, (childCounts.get(description.parentId) ?? 0) + 1);
@@ -287,29 +285,41 @@ export class ProgramSessions implements AgentSessions {
     for (const session of sessions) {
       const childCount = childCounts.get(session.id);
       const isNested = nested.has(session);
-      const from = `${stamp} ${childCount} ${isNested}`;
       let built = this.#built.get(session);
-      if (built?.from !== from) built = { from, row: this.#buildRow(session, { childCount, isNested }) };
-      this.#built.set(session, built);
-      this.#rows.set(this.#keyOf(session.id), built.row);
+      const traits = built && this.describe(built.row);
+      if (built?.stamp !== stamp || traits?.childCount !== childCount || traits?.isNested !== isNested) {
+        built = { stamp, key: this.#keyOf(session.id), row: this.#buildRow(session, { childCount, isNested }) };
+        this.#built.set(session, built);
+      }
+      this.#rows.set(built.key, built.row);
     }
     this.#rowsStamp = stamp;
     this.revision++;
     return this.#rows;
   }
 
-  #buildRow(session: Catalogued, family: Pick<SessionTraits, "childCount" | "isNested">): SessionRow {
+  /** One that is pinned, or archived without its parent, has a row in that group instead. */
+  #isNested(session: Catalogued): boolean {
+    const { parentId } = session.description;
+    const parent = parentId === undefined ? undefined : this.#catalogue.sessions.get(parentId);
+    if (!parent || parent.description.isEmpty) return false;
+    const isPutAway = ({ id, archived }: Catalogued): boolean =>
+      Boolean(archived || this.#preferences.marksOf(id).archivedAt);
+    return isPutAway(session) ? isPutAway(parent) : !this.#preferences.marksOf(session.id).pinnedAt;
+  }
+
+  #buildRow(session: Catalogued, { childCount, isNested }: Pick<SessionTraits, "childCount" | "isNested">): SessionRow {
     const { id, path, description, isCopy, modifiedAt } = session;
     const { name, title, request, cwd, parentId, model = "", tokens, updatedAt = Math.round(modifiedAt) } = description;
     const marks = this.#preferences.marksOf(id);
     const indexed = this.#names.byId.get(id);
     const named = (indexed && previewOf(indexed)) || name || title;
     const traits: SessionTraits = {
-      ...family,
+      childCount,
+      isNested,
       title: marks.label ?? (named || (parentId ? "Sub-agent" : request) || `${this.program.name} session`),
       kind: parentId ? "subagent" : "direct",
       project: cwd,
-      resumeCommand: isCopy ? undefined : writeCommand(cwd, this.program.resumeCommand({ id, path, parentId })),
       isCopy,
     };
     const slash = model.indexOf("/");

@@ -45,6 +45,11 @@ export class Scan {
     return true;
   }
 
+  /** Whether it has read all of the transcript in that state. */
+  isAt({ stamp }: SourceState): boolean {
+    return stamp === this.#stamp;
+  }
+
   noteAppend(before: string, after: string): void {
     if (this.#appendedStamp === before) this.#appendedStamp = after;
   }

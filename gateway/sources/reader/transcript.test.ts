@@ -1,4 +1,5 @@
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
+import { setImmediate } from "node:timers/promises";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { assistant, filler, user, withId } from "../../testing/entries.ts";
@@ -31,6 +32,18 @@ async function opened(content, fields = {}) {
 }
 
 const pageOf = (transcript, query) => readPage(transcript, query, (ids) => findStatesIn(transcript, ids));
+
+test("a question that the tail answers does not wait for one that reads further back", async () => {
+  const text = transcriptText(Array.from({ length: 400 }, (_, at) => user(`Message ${at}`)));
+  const source = Object.assign(new FileSource(new TestHome().write("t.jsonl", text)), { firstReach: 1000 });
+  const transcript = new Transcript(source);
+  const askLeaf = () => transcript.query((tree) => tree.leafId);
+  await askLeaf();
+  const long = transcript.query((tree) => tree.find("none"));
+  await setImmediate();
+  expect(await Promise.race([askLeaf().then(() => transcript.nodeCount), long])).toBeLessThan(40);
+  await long;
+});
 
 describe("random trees", () => {
   const home = () => new TestHome();

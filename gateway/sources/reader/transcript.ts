@@ -60,7 +60,9 @@ export class Transcript {
 
   /** Answers `ask` from as short a tail as will do. It may be called several times, so it must change nothing. */
   async query<Answer>(ask: (tree: Tree) => Answer): Promise<Answer> {
-    const fromTail = this.#whole ? undefined : await this.#tailQueue(() => this.#askTail(ask));
+    const fromTail = this.#whole
+      ? undefined
+      : ((await this.#askBusyTail(ask)) ?? (await this.#tailQueue(() => this.#askTail(ask))));
     return fromTail ? fromTail.answer : ask(await this.whole());
   }
 
@@ -177,6 +179,12 @@ export class Transcript {
     return new GatewayError("conflict", `${this.source.location} was rewritten while it was being read. Try again.`);
   }
 
+  /** While a longer tail is being read for another question, the present one may already answer this. */
+  async #askBusyTail<Answer>(ask: (tree: Tree) => Answer): Promise<{ answer: Answer } | undefined> {
+    const state = this.#tail && this.#tailQueue.activeCount > 0 ? await this.source.state() : undefined;
+    return state && this.#tail?.isAt(state) ? tryTail(this.#tail, ask) : undefined;
+  }
+
   async #askTail<Answer>(ask: (tree: Tree) => Answer): Promise<{ answer: Answer } | undefined> {
     const state = await this.source.state();
     // Version 1 numbers its entries from the top.
@@ -184,11 +192,8 @@ export class Transcript {
     let scan = this.#tail;
     if (scan && (scan.from >= state.end || !(await scan.catchUp(state)))) scan = this.#tail = undefined;
     for (;;) {
-      try {
-        if (scan) return { answer: ask(scan.tree) };
-      } catch (error) {
-        if (!(error instanceof BeyondTail)) throw error;
-      }
+      const answered = scan && tryTail(scan, ask);
+      if (answered) return answered;
       const reach = scan ? (state.end - scan.from) * REACH_GROWTH : this.source.firstReach;
       if (reach * 2 >= state.end) return undefined;
       scan = this.#tail = await this.#scan(state.end - reach, state);
@@ -210,4 +215,14 @@ function parseNodeRecord({ part = 0 }: TreeNode, line = ""): StoredRecord {
 
 function isSameRecord(node: TreeNode, other: TreeNode | undefined): boolean {
   return node.position === other?.position && node.part === other.part;
+}
+
+/** Undefined if the answer lies further back. */
+function tryTail<Answer>({ tree }: Scan, ask: (tree: Tree) => Answer): { answer: Answer } | undefined {
+  try {
+    return { answer: ask(tree) };
+  } catch (error) {
+    if (error instanceof BeyondTail) return undefined;
+    throw error;
+  }
 }

@@ -145,6 +145,7 @@ export class SessionListing {
     const source = isReported ? "reported" : "estimated";
     listed.summary = {
       ...traits,
+      resumeCommand: agent.writeResumeCommand?.(row),
       unavailable: agent.unavailable?.(row),
       key,
       source: agent.source.id,

@@ -60,7 +60,11 @@ export function toSessionRecord(listed: ListedSession, folder: string | undefine
     archivedAt: timeIn(row.archivedAt),
   };
   if (traits)
-    Object.assign(record, { title: traits.title, project: traits.project, resumeCommand: traits.resumeCommand });
+    Object.assign(record, {
+      title: traits.title,
+      project: traits.project,
+      resumeCommand: session.agent.writeResumeCommand?.(row),
+    });
   for (const field of PASSED_THROUGH) if (row[field] !== undefined) record[field] = row[field];
   return record;
 }
