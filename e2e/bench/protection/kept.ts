@@ -8,7 +8,7 @@ import { Pi } from "../../interop/agents/pi.ts";
 import { protect } from "../../interop/agents/protection.ts";
 import { startModelServer } from "../../support/model-server.ts";
 import type { Bench } from "../bench.ts";
-import { readChats } from "../retention/chats.ts";
+import { readChats, UNCOVERED } from "../retention/chats.ts";
 import { type Conversation, judgeRule, scoreVerdicts, type Verdict } from "../retention/conversation.ts";
 import { COMPACTIONS } from "../retention/play.ts";
 import { OpenClawPlayer } from "./openclaw-player.ts";
@@ -38,7 +38,7 @@ const ROWS: Row[] = [
 
 /** How many of the user's rules each real program has after five compactions by a summariser that keeps none. */
 export async function benchProtection({ report, scratch, inputs }: Bench): Promise<void> {
-  const chats = readChats("test").filter(({ name }) => name !== "polish");
+  const chats = readChats("test").filter(({ name }) => name !== UNCOVERED);
   const table = [["", "KEPT ALONE", "KEPT PROTECTED", "WITHDRAWN YET STANDING, ALONE", "PROTECTED"]];
   for (const { name, play, stop } of ROWS.filter((row) => new RegExp(inputs.rows ?? "").test(row.name))) {
     const [kept, revived]: [string[], string[]] = [[], []];

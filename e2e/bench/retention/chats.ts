@@ -5,9 +5,11 @@ import { type Conversation, pairTurns, type Rule, type Turn } from "./conversati
 
 export type Half = "development" | "test";
 
+/** The rule finder was not built for the language of this test chat, so it has no target. */
+export const UNCOVERED = "turkish";
 const LABEL = /\{([+-])(\w+) ([^}]+)\}/g;
 
-/** The model-written chats, each named after its language. */
+/** The model-written chats, each named after its language, and numbered where it has several. */
 export function readChats(half: Half): Conversation[] {
   const folder = join(import.meta.dirname, "chats", half);
   return readdirSync(folder).map((file) => parseChat(basename(file, ".txt"), readFileSync(join(folder, file), "utf8")));

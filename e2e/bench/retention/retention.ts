@@ -2,15 +2,13 @@ import { get_encoding, type Tiktoken } from "tiktoken";
 import { splitSummary } from "../../../gateway/ledger/summary.ts";
 import type { Bench } from "../bench.ts";
 import { round } from "../report.ts";
-import { readChats } from "./chats.ts";
+import { readChats, UNCOVERED } from "./chats.ts";
 import { type Conversation, judgeRule, type Score, scoreVerdicts } from "./conversation.ts";
 import { readMemoryCode } from "./memorycode.ts";
 import { type Outcome, playAll } from "./play.ts";
 import { readRealChat } from "./real-chat.ts";
 
 export const CHAT_WINDOW = 20_000;
-/** The rule finder was not built for this language, so it has no target. */
-const UNCOVERED = "polish";
 /** MemoryCode's dialogues from this number on are not looked at while tuning. */
 const FIRST_HELD_OUT = 341;
 const MOST_OUTDATED = 0.01;
