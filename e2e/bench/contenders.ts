@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { promisify } from "node:util";
 import { merge, type RawConfig } from "../../gateway/config/config-file.ts";
-import { userFolders } from "../../gateway/host/user-folders.ts";
+import { ownHome, userFolders } from "../../gateway/host/user-folders.ts";
 import { asArray, asRecord } from "../../gateway/shared/json.ts";
 import { connectWebSocket, type RemoteGateway } from "../../gateway/shared/websocket-client.ts";
 import { loadDevice } from "../../gateway/sources/openclaw/link/device.ts";
@@ -70,12 +70,9 @@ export class Tidemark implements Contender {
 
   constructor(setting: Setting, userFolder = join(CACHE, "user")) {
     writeConfig(setting);
-    this.#env = {
-      PATH: process.env.PATH,
-      HOME: userFolder,
-      TIDEMARK_USER_DIR: userFolder,
-      TIDEMARK_HOME: setting.home,
-    };
+    this.#env = { PATH: process.env.PATH, HOME: userFolder, TIDEMARK_USER_DIR: userFolder };
+    // A home that is named is opened without other programs' sessions.
+    if (setting.home !== ownHome(this.#env)) this.#env.TIDEMARK_HOME = setting.home;
   }
 
   get pid(): number {

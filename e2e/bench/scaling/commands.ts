@@ -24,7 +24,7 @@ export async function tourCommands(run: RunCommand, file: string): Promise<void>
 
   for (const name of ["usage", "sources list", "protect"]) await run(name);
   for (const state of ["off", "on"]) await run(`sources ${state}`, "pi");
-  for (const name of ["rules", "handoff", "sources continue"]) await run(name, key);
+  for (const name of ["rules", "handoff"]) await run(name, key);
   const rule = JSON.parse(await run("rules add", key, "Ask Omar first.", "--json"));
   for (const verb of ["keep", "retire"]) await run(`rules ${verb}`, key, rule.id);
   const { items } = JSON.parse(await run("attention --json"));

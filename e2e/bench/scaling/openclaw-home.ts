@@ -36,10 +36,10 @@ export async function tourOpenClawMethods({ fixed, whole }: Calls): Promise<void
     await fixed("openclaw.disconnect", {});
   });
   assert.ok((await whole("openclaw.deleted", {})).length > 0);
-  await whole("openclaw.continue", { key });
+  for (const method of ["openclaw.continue", "sources.continue"] as const) await whole(method, { key });
 }
 
 export async function tourOpenClawCommands(run: RunCommand): Promise<void> {
   for (const verb of ["connect", "status", "deleted", "disconnect"]) await run(`openclaw ${verb}`);
-  await run("openclaw continue", key);
+  for (const name of ["openclaw continue", "sources continue"]) await run(name, key);
 }

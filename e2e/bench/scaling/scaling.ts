@@ -2,6 +2,7 @@ import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { createProgram } from "../../../gateway/cli/program.ts";
 import { methods } from "../../../gateway/contract/gateway.ts";
+import { ownHome } from "../../../gateway/host/user-folders.ts";
 import { startModelServer } from "../../support/model-server.ts";
 import { listenAsOpenClaw } from "../../support/openclaw-stand-in.ts";
 import type { Bench } from "../bench.ts";
@@ -47,7 +48,8 @@ export async function benchScaling(bench: Bench): Promise<void> {
 
 async function timeAll({ model, scratch }: Bench, scale: number): Promise<Timings["byName"]> {
   const folder = mkdtempSync(join(scratch, "scaling-"));
-  const home = join(folder, "home");
+  const user = join(folder, "user");
+  const home = ownHome({ HOME: user, TIDEMARK_USER_DIR: user });
   writeHome(home, {
     name: "scaling",
     sessions: USUAL.sessions * scale,
@@ -64,7 +66,7 @@ async function timeAll({ model, scratch }: Bench, scale: number): Promise<Timing
   try {
     const theirs = join(folder, "openclaw");
     writeOpenClawHome(theirs, USUAL.sessions * scale, file, standIn.port);
-    await using(new Tidemark({ home, model }, join(folder, "user")), async (own) => {
+    await using(new Tidemark({ home, model }, user), async (own) => {
       await timings.record("tidemark serve", "whole", () => own.start());
       const scene = { file, pictureId, model, catalogue: catalogue.url };
       for (let pass = 0; pass < ROUNDS; pass++) await tourMethods(timings.callsTo(own), scene);
@@ -74,7 +76,7 @@ async function timeAll({ model, scratch }: Bench, scale: number): Promise<Timing
       await timings.record("tidemark keys list", "fixed", () => own.cli("keys", "list"));
       await timings.record("tidemark keys remove", "fixed", () => own.cli("keys", "remove", "spare"));
     });
-    await using(new Tidemark({ home: theirs, model }, join(folder, "user")), async (own) => {
+    await using(new Tidemark({ home: theirs, model }, join(folder, "other-user")), async (own) => {
       await own.start();
       for (let pass = 0; pass < ROUNDS; pass++) await tourOpenClawMethods(timings.callsTo(own));
       await own.stop();

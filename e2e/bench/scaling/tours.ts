@@ -76,7 +76,8 @@ async function compact({ fixed, whole, again, untimed }: Calls, pinId: string, f
   const entryId = String((await whole("compaction.commit", { key, draftId, summary })).entryId);
   await whole("compaction.history", { key });
   const { loss } = await whole("compaction.detail", { key, entryId });
-  if (loss.items[0]) await whole("compaction.keep", { key, entryId, factIds: [loss.items[0].id] });
+  const lost = loss.items.find(({ kind }) => kind !== "attachment" && kind !== "secret");
+  if (lost) await whole("compaction.keep", { key, entryId, factIds: [lost.id] });
   await fixed("compaction.retire", { key, factId: String(ledger[0]?.id), retired: false });
   await whole("compaction.branch", { key, entryId });
   await whole("compaction.restore", { key, entryId });
@@ -146,7 +147,6 @@ async function handOff({ fixed, whole }: Calls, file: string): Promise<void> {
   await whole("handoff.file", { file });
   await fixed("handoff.command", { program: "claude-code", text });
   await whole("handoff.start", { text, title: "Handed off" });
-  await whole("sources.continue", { key });
   const { path } = await fixed("upload.start", { name: "session.jsonl", bytes: 3 });
   await fixed("upload.append", { path, data: btoa("{}\n") });
   await fixed("upload.discard", { path });
