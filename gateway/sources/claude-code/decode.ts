@@ -61,7 +61,7 @@ function decodeUser(record: StoredRecord, base: Base): Entry[] {
     return { ...base, ...result, role: "toolResult", blocks: decodeContent(output) };
   });
   if (messages.length === 0 || blocks.length > 0) {
-    const speech = decodeSpeech({ ...record, isMeta: record.isMeta || messages.length > 0 }, blocks);
+    const speech = decodeSpeech(messages.length > 0 ? { isMeta: true } : record, blocks);
     const customType = speech.origin === "system" && !record.isSidechain ? "reminder" : undefined;
     messages.push(
       customType

@@ -172,7 +172,7 @@ export class Tallier {
 
 function identifyEnd(text: string, length = END_CHARACTERS): { length: number; identity: number } {
   const end = text.trimEnd().slice(-length);
-  return { length: end.length, identity: identify(end) };
+  return { length: end.length, identity: end ? identify(end) : 0 };
 }
 
 function emptyTally(): Tally {
