@@ -7,6 +7,7 @@ import type { DesktopMethod, DesktopParams, DesktopResults, DesktopSnapshot } fr
 import { GatewayError } from "../gateway/contract/errors.ts";
 import { forgetHome, recentHomes } from "../gateway/home/choose.ts";
 import { sampleHome } from "../gateway/sample/ensure-sample.ts";
+import { asRecord } from "../gateway/shared/json.ts";
 import type { GatewayHost } from "./gateway-host.ts";
 import type { Target } from "./gateway-thread.ts";
 import { confirmLeaving } from "./running-work.ts";
@@ -23,6 +24,8 @@ export function createDesktopCall(host: GatewayHost, window: AppWindow): Desktop
   return async (method, params) => {
     // These two read no parameters, so the first paint need not wait for zod to load.
     if (method === "state" || method === "recentHomes") return handlers[method]({});
+    // Nor for this, when a page that starts names the theme that is already in force.
+    if (method === "setTheme" && asRecord(params).theme === nativeTheme.themeSource) return undefined;
     if (!Object.hasOwn(handlers, method)) throw new GatewayError("invalid", `There is no desktop method "${method}".`);
     const { desktopParams } = await import("../gateway/contract/desktop-params.ts");
     const { data, error } = desktopParams[method].safeParse(params);
