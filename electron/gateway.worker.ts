@@ -24,9 +24,7 @@ async function hostGateway(): Promise<void> {
   if (!gateway) process.exit();
 
   // Reads the stores while the page is still loading. The page's own call reports any failure.
-  const listed = opening.status === "local" ? gateway.call("sessions.list", {}) : Promise.resolve();
-  // Until then, the window is waiting for this thread.
-  void listed.catch(() => undefined).then(yieldCoresToWindow);
+  if (opening.status === "local") gateway.call("sessions.list", {}).catch(() => undefined);
 
   gateway.subscribe((event) => (event.type === "activity" || event.type === "attention.rulesLost") && tell(event));
   parentPort?.on("message", async (message: ToThread) => {
@@ -36,5 +34,6 @@ async function hostGateway(): Promise<void> {
   });
 }
 
+yieldCoresToWindow();
 keepCompiledCode();
 void hostGateway();

@@ -446,6 +446,7 @@ function randomLog(format, steps: number[]) {
   for (const [at, step] of steps.entries()) {
     if (step % 7 === 0) log.compact(`Summary ${at}`, ends.slice(-1 - (step % 3)), step % 2 === 0);
     else if (step % 7 === 1) log.user(`Rewound ${at}`, { parentUuid: ends[step % ends.length] });
+    else if (step % 7 === 2) addClearing(log, step, ends[step % ends.length]);
     else if (step % 2) log.user(`Ask ${at}`);
     else
       for (const [n, id] of log.reply([call(`${at}.0`), call(`${at}.1`)]).entries())
@@ -453,6 +454,22 @@ function randomLog(format, steps: number[]) {
     ends.push(log.leaf);
   }
   return log;
+}
+/** A reply that thinks, and then one of the records that take something back. */
+function addClearing(log, step: number, earlier: string) {
+  log.reply([thought(`Thought ${step}`), ...(step % 3 ? [`Reply ${step}`] : [])]);
+  const replies = log.records.filter(({ type }) => type === "assistant");
+  const { message } = replies[step % replies.length];
+  const attachments = [
+    { type: "thinking_stripped", from: { messageId: message.id } },
+    { type: "tool_results_cut", callIds: replies.map((reply) => reply.message.content[0].id), standIn: "Gone." },
+    { type: "blocked_prompts_withdrawn", prompts: [earlier], rest: [log.leaf], standIn: "Blocked." },
+    { type: "model", identity: { modelId: "another" } },
+  ];
+  const attachment = attachments[step % 5];
+  if (attachment) return log.add("attachment", { attachment });
+  log.records.push({ type: "last-prompt", leafUuid: earlier, explicit: true });
+  log.leaf = earlier;
 }
 const steps = fc.array(fc.nat(100), { minLength: 5, maxLength: 40 });
 
