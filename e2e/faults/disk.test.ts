@@ -59,7 +59,7 @@ test.skipIf(process.platform === "win32")("a write cut off by a file-size limit 
 test.skipIf(process.platform === "win32")("an agent's write that is cut off leaves the old file", () => {
   const folder = dirname(new TestHome().write("workspace/notes.md", "Old notes"));
   const script = `
-    import { Workspace } from "${new URL("../../gateway/home/agent/workspace.ts", import.meta.url)}";
+    import { Workspace } from "${new URL("../../gateway/home/agent/tools/workspace.ts", import.meta.url)}";
     await new Workspace(".", { writable: true, offLimits: [] }).write("notes.md", "x".repeat(100_000));`;
   const command = [process.execPath, "--input-type=module", "--eval", script];
   const { stderr } = spawnSync("sh", ["-c", 'ulimit -f 40; exec "$@"', "sh", ...command], { cwd: folder });
