@@ -50,9 +50,8 @@ export function useCompaction(key: string): CompactionActions {
     showToast(`Compaction undone. The context is back at ${formatTokens(tokens)} tokens.`, undefined, topic);
   }
 
-  function announce(result: CompactionResult): void {
+  function report(result: CompactionResult): void {
     const { entryId, model } = result;
-    showEnd();
     showToast(
       `Compacted ${formatShrink(result)}${model ? "" : ", without a model"}.`,
       entryId && !cannotUndo ? { title: "Undo", run: () => undoNow({ entryId }) } : undefined,
@@ -62,8 +61,10 @@ export function useCompaction(key: string): CompactionActions {
 
   async function compact(options: { useModel: boolean; focus?: string }): Promise<void> {
     if (cannotUndo && !(await confirmCompaction(key))) return;
+    // Now, since by the time that it ends the user may be reading something, such as the new summary.
+    showEnd();
     try {
-      announce(await run.mutateAsync({ key, ...options }));
+      report(await run.mutateAsync({ key, ...options }));
     } catch (error) {
       const digest = { title: "Use an offline summary", run: () => compact({ ...options, useModel: false }) };
       showError(error, toWireError(error).offerDigest ? digest : undefined);
@@ -73,7 +74,10 @@ export function useCompaction(key: string): CompactionActions {
   return {
     compact,
     isCompacting: run.isPending,
-    announce,
+    announce(result) {
+      showEnd();
+      report(result);
+    },
     cancel: () => gateway.call("compaction.cancel", { key }).catch(showError),
     async undo(compaction) {
       const description = `The session returns to the exact context that it had before. ${LATER_WORK}`;
