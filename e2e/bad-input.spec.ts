@@ -50,7 +50,7 @@ test("a damaged transcript opens as far as it can, and says what is wrong", asyn
   }
 
   await window.open("Huge");
-  await expect(window.entries.last()).toContainText("word word");
+  await expect(window.entries.last()).toContainText("word word", { timeout: 80_000 });
   await window.open("Unknown");
   await window.transcript.getByRole("button", { name: /Unknown entry/ }).click();
   await expect(window.transcript.getByRole("figure")).toContainText(/"depth": ?7/);

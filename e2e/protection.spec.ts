@@ -39,7 +39,6 @@ test("protects an agent from where a rule was lost, and shows the evidence", asy
   const window = new MainWindow(page);
   const dialog = page.getByRole("dialog");
   const rules = window.inspector.getByRole("region", { name: "Rules" });
-  const shoot = (name: string) => app.screenshots(test.info().outputPath(name));
   /** Loads the installed plugin as a starting OpenClaw does, and gives what it adds to a turn. */
   async function takeTurn(): Promise<string> {
     const require = createRequire(import.meta.url);
@@ -59,11 +58,9 @@ test("protects an agent from where a rule was lost, and shows the evidence", asy
       .first()
       .click();
     await expect(window.inspector.getByRole("region", { name: "Loss report" })).toContainText("Protect OpenClaw…");
-    await shoot("offer");
     await page.getByRole("button", { name: "Compact", exact: true }).click();
     await expect(dialog).toContainText("This can't be undone.");
     await expect(dialog.getByRole("list", { name: "At risk" })).toContainText(RULES[0]!);
-    await shoot("compact-unprotected");
     await dialog.getByRole("button", { name: "Cancel" }).click();
     expect(standIn.paramsOf("sessions.compact")).toEqual([]);
     await window.showTab("Rules");
@@ -75,7 +72,6 @@ test("protects an agent from where a rule was lost, and shows the evidence", asy
     const shown = await dialog.getByRole("figure", { name: "Added" }).innerText();
     await expect(dialog).toContainText("can read your conversations");
     await expectAccessible(app);
-    await shoot("plan");
     expect(standIn.paramsOf("config.patch")).toEqual([]);
     await dialog.getByRole("button", { name: "Protect", exact: true }).click();
     await expect(rules).toContainText("has not run in this session yet");
@@ -91,14 +87,11 @@ test("protects an agent from where a rule was lost, and shows the evidence", asy
     const given = await takeTurn();
     await expect(rules).toContainText("The model has all 3 rules.");
     expect(standIn.paramsOf("chat.send")).toEqual([]);
-    await shoot("protected");
     await rules.getByRole("button", { name: "Show the text" }).click();
     await expect(dialog.getByRole("figure")).toHaveText(given, { useInnerText: true });
-    await shoot("text");
     await dialog.getByRole("button", { name: "Done" }).click();
     await page.getByRole("button", { name: "Compact", exact: true }).click();
     await expect(dialog.getByRole("list", { name: "To be carried" })).toContainText(ADDED);
-    await shoot("compact-protected");
     await dialog.getByRole("button", { name: "Cancel" }).click();
   });
 
@@ -110,7 +103,6 @@ test("protects an agent from where a rule was lost, and shows the evidence", asy
     writeFileSync(store, rows);
     await expect(page.getByRole("alert").filter({ hasText: "OpenClaw is not protected now." })).toBeVisible();
     await expect(rules).toContainText("The model lacks all 3 rules.");
-    await shoot("failing");
     await page.getByRole("button", { name: "Details" }).click();
     await takeTurn();
   });
@@ -118,15 +110,12 @@ test("protects an agent from where a rule was lost, and shows the evidence", asy
   await test.step("Codex needs its own approval, and the window says where", async () => {
     await page.getByRole("switch", { name: "Codex" }).click();
     await expect(dialog.getByRole("list", { name: "Changes" })).toContainText("hooks.json");
-    await shoot("plan-codex");
     await dialog.getByRole("button", { name: "Protect", exact: true }).click();
     await expect(page.getByRole("dialog", { name: "One more step, in Codex" })).toContainText("/hooks");
-    await shoot("approve");
     await dialog.getByRole("button", { name: "Done" }).click();
     await expect(page.locator("[data-setting=Codex]")).toContainText("Needs you");
     await expect(page.locator("[data-setting=OpenClaw]")).toContainText("Protected");
     await expectAccessible(app);
-    await shoot("settings");
   });
 
   await test.step("Off leaves OpenClaw's settings as they were", async () => {

@@ -40,6 +40,8 @@ export class App {
   readonly pageErrors: string[] = [];
   /** Nothing of the real user's: no home, no keys. */
   readonly env: Record<string, string>;
+  /** Turns animations off. Without a GPU, a spinner takes much of a core. */
+  isStill = false;
   readonly #packaged: boolean;
   readonly #children = new Set<ChildProcessWithoutNullStreams>();
   #running: { electron: ElectronApplication; page: Page } | undefined;
@@ -91,6 +93,7 @@ export class App {
     });
     this.#running = { electron, page };
     this.#lastLaunch = options;
+    if (this.isStill) await page.emulateMedia({ reducedMotion: "reduce" });
     await page.waitForLoadState("domcontentloaded");
     return page;
   }
@@ -224,6 +227,14 @@ function packagedExecutable(): string {
   return join(folder, `linux${arch}-unpacked/tidemark-desktop`);
 }
 
+/** An app that is spared work which no story is about. */
+export async function createStoryApp(options: AppOptions): Promise<App> {
+  const app = await App.create(options);
+  app.env.NODE_COMPILE_CACHE = COMPILE_CACHE;
+  app.isStill = true;
+  return app;
+}
+
 /** A story tagged `@packaged` also runs against the packaged app. */
 export const test = base.extend<{ app: App }, AppOptions & { display: undefined }>({
   packaged: [false, { option: true, scope: "worker" }],
@@ -237,8 +248,7 @@ export const test = base.extend<{ app: App }, AppOptions & { display: undefined 
     { scope: "worker", auto: true },
   ],
   async app({ packaged }, use, testInfo) {
-    const app = await App.create({ packaged });
-    app.env.NODE_COMPILE_CACHE = COMPILE_CACHE;
+    const app = await createStoryApp({ packaged });
     await use(app);
     if (testInfo.status !== testInfo.expectedStatus) await saveFailure(app, testInfo.outputPath("failure.png"));
     await app.dispose();

@@ -1,4 +1,4 @@
-import { App, expect, type LaunchOptions, test } from "./app.ts";
+import { type App, createStoryApp, expect, type LaunchOptions, test } from "./app.ts";
 
 /**
  * For a group of stories that only read: the app is launched once, and its page is reloaded between them.
@@ -8,7 +8,7 @@ export function shareLaunch(options: LaunchOptions, prepare?: (app: App) => Prom
   let app: App;
   test.describe.configure({ mode: "default" });
   test.beforeAll(async ({ packaged }) => {
-    app = await App.create({ packaged });
+    app = await createStoryApp({ packaged });
     await prepare?.(app);
     await app.launch(options);
   });
