@@ -11,7 +11,7 @@ const KEY = "agent:main:s0";
 const RULES = ["Never restart the database.", "Always write dates as YYYY-MM-DD."];
 const ADDED = "Invoices go to Dana first.";
 
-test("protects an agent from where a rule was lost, and shows the evidence", async ({ app }) => {
+test("protects an agent from where a rule was lost, and shows the evidence @packaged", async ({ app }) => {
   const compaction = { type: "compaction", id: "c", parentId: "end", summary: "Upkeep.", firstKeptEntryId: "end" };
   const lines = [
     messageLine("rules", null, "user", RULES.join(" ")),
