@@ -3,6 +3,7 @@ import { ensureVirtualDisplay, hasDisplay } from "../gateway/runtime/linux-packa
 import { runProgram } from "../gateway/runtime/programs.ts";
 import { bundleNode, nodeOutput } from "./bundle-node.ts";
 import { undoTemporaryGlobalLink } from "./global-git-install.ts";
+import { listPackageOptions } from "./package-options.ts";
 import { buildIfChanged, listSources } from "./sources.ts";
 
 type Task = (args: string[]) => Promise<void>;
@@ -67,8 +68,8 @@ async function testUnits(args: string[]): Promise<void> {
 async function packageApp(args: string[]): Promise<void> {
   await build();
   const { folder, version } = describeElectron(ensureElectron());
-  const config = ["--config=build/electron-builder.yml", `-c.electronDist=${folder}`, `-c.electronVersion=${version}`];
-  await run(process.execPath, ["node_modules/electron-builder/cli.js", ...config, "--publish=never", ...args]);
+  const electron = [`-c.electronDist=${folder}`, `-c.electronVersion=${version}`];
+  await run(process.execPath, ["node_modules/electron-builder/cli.js", ...listPackageOptions([...electron, ...args])]);
 }
 
 /** npm passes a signal on to its shell only, and some shells die of it without passing it further. */
