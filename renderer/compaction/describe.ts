@@ -18,6 +18,13 @@ export function formatShrink({ tokensBefore, tokensAfter }: { tokensBefore?: num
   return `${formatTokens(tokensBefore)} → ${formatTokens(tokensAfter, "estimated")}`;
 }
 
+/** `absent` rules are not there word for word. One that is only reworded still tells it, so it is no lack. */
+export function describeLack(absent: number, reworded: number, total: number): string {
+  if (reworded === absent) return `The model has ${describeShare(reworded, total)} only reworded.`;
+  const lack = `The model lacks ${describeShare(absent - reworded, total)}.`;
+  return reworded > 0 ? `${lack} ${formatNumber(reworded)} more ${reworded === 1 ? "is" : "are"} only reworded.` : lack;
+}
+
 /** "your rule", "all 3 rules", "1 of 3 rules". */
 export function describeShare(count: number, total: number): string {
   if (count < total) return `${formatNumber(count)} of ${formatCount(total, "rule")}`;

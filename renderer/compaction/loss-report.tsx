@@ -5,7 +5,7 @@ import { formatCount, formatNumber } from "../../gateway/shared/format-number.ts
 import { Badge } from "../ui/badge.tsx";
 import { Button } from "../ui/button.tsx";
 import { Notice } from "../ui/notice.tsx";
-import { describeShare } from "./describe.ts";
+import { describeLack, describeShare } from "./describe.ts";
 import { FACT_KINDS, FACT_TITLES, FactList } from "./facts.tsx";
 
 /** The kinds whose loss is worth an alarm. The rest is mostly chatter, and is shown folded. */
@@ -118,10 +118,10 @@ export function LossReportView({
   );
 }
 
-function describeRules({ counts, encrypted }: LossReport, lost: number): string {
+function describeRules({ counts, encrypted, items }: LossReport, lost: number): string {
   const total = counts.rule.total + counts.pin.total;
   if (total === 0) return "No rule had been stated.";
   if (lost === 0) return "No rule is missing.";
-  const share = describeShare(lost, total);
-  return encrypted ? `Not kept word for word: ${share}.` : `The model lacks ${share}.`;
+  if (encrypted) return `Not kept word for word: ${describeShare(lost, total)}.`;
+  return describeLack(lost, items.filter(({ kept, rewordedAs }) => rewordedAs && !kept).length, total);
 }

@@ -2,7 +2,7 @@ import { ListChecks, Plus } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Rule, RuleList } from "../../gateway/contract/rules.ts";
 import { formatNumber } from "../../gateway/shared/format-number.ts";
-import { describeShare } from "../compaction/describe.ts";
+import { describeLack, describeShare } from "../compaction/describe.ts";
 import { useGatewayQuery } from "../data/queries.ts";
 import { SessionProtectionNotice, useSessionProtection } from "../protect/session-protection.tsx";
 import { Button } from "../ui/button.tsx";
@@ -16,10 +16,12 @@ import { RuleRow } from "./rule-row.tsx";
 const FIRST_SHOWN = 30;
 
 function describeState(rules: Rule[], encrypted?: boolean): string {
-  const missing = rules.filter(({ inContext }) => !inContext).length;
+  const missing = rules.filter(({ inContext }) => !inContext);
   if (rules.length === 0) return "No rule is in force.";
-  if (missing === 0) return `The model has ${describeShare(rules.length, rules.length)}.`;
-  return `The model ${encrypted ? "may lack" : "lacks"} ${describeShare(missing, rules.length)}.`;
+  if (missing.length === 0) return `The model has ${describeShare(rules.length, rules.length)}.`;
+  return encrypted
+    ? `The model may lack ${describeShare(missing.length, rules.length)}.`
+    : describeLack(missing.length, missing.filter(({ rewordedAs }) => rewordedAs).length, rules.length);
 }
 
 function Rules({ sessionKey, list }: { sessionKey: string; list: RuleList }): ReactNode {
