@@ -18,13 +18,32 @@ test("a healthy home shows nothing", async () => {
   const home = new TestHome();
   home.addSession(KEY, [user(RULE), assistant("OK.", usage(1000))], { contextTokens: 100_000 });
   home.addSession("agent:main:quoted", forgetful(`Work goes on. ${RULE}`));
-  home.addSession("agent:main:idle", forgetful(), { updatedAt: Date.now() - 5 * DAY });
+  home.addSession("agent:main:idle", failed, { updatedAt: Date.now() - 5 * DAY });
   home.addSession("agent:main:archived", forgetful(), { archivedAt: Date.now() });
   home.addSession("agent:main:recovered", [...failed, user("Again."), assistant("Hello.")]);
   home.addSession("agent:main:stopped", [user("Hello."), assistant("", { stopReason: "aborted" })]);
   home.addSession("agent:main:subagent:1", failed);
   const attention = await (await home.open()).call("attention.list", {});
   expect(attention).toMatchObject({ items: [], problems: [], checking: false });
+});
+
+test("with no loss in a session in use, the newest idle session that lost a rule is shown, and only that", async () => {
+  const home = new TestHome();
+  const idle = (days) => ({ updatedAt: Date.now() - days * DAY });
+  home.addSession("agent:main:today", [user("Hello."), assistant("Hi.")]);
+  home.addSession("agent:main:whole", forgetful(RULE), idle(5));
+  home.addSession("agent:main:older", forgetful(), idle(60));
+  home.addSession("agent:main:old", forgetful(), idle(30));
+  const gateway = await home.open();
+  expect(await list(gateway)).toMatchObject([{ key: "agent:main:old", rules: [{ text: RULE }] }]);
+  await gateway.call("attention.dismiss", { id: "rules:agent:main:old" });
+  expect(await list(gateway)).toEqual([]);
+  await gateway.close();
+  home.addSession(KEY, forgetful());
+  expect(await (await home.open()).call("attention.list", {})).toMatchObject({
+    items: [{ key: KEY }],
+    dismissedCount: 0,
+  });
 });
 
 test("a lost rule, a failed turn and a nearly full session each say why, and the rule's remedy cures it", async () => {

@@ -15,7 +15,7 @@ import {
   type SessionProblem,
 } from "./session-checks.ts";
 
-/** Long enough to span a weekend. Beyond it a session is at rest, and nothing in it is an alarm. */
+/** Long enough to span a weekend. Beyond it a session is at rest, and only a lost rule in it can be an alarm. */
 export const ACTIVE_MS = 4 * DAY;
 /** A session that was left nearly full is most often finished. */
 const FILLING_MS = DAY;
@@ -31,7 +31,7 @@ export interface CheckResult {
   checking: boolean;
 }
 
-/** Looks at the sessions in use. The usage index says which were compacted or have failed, and only those are opened. */
+/** Looks at the newest sessions. The usage index says which were compacted or have failed, and only those are opened. */
 export class SessionChecker {
   readonly #parts: CheckerParts;
   /** The last verdict on each session's rules, and what it rests on. */
@@ -50,20 +50,24 @@ export class SessionChecker {
   async run({ withRules = true } = {}): Promise<CheckResult> {
     const { listing, now, closing } = this.#parts;
     const since = now() - ACTIVE_MS;
-    const inUse = (await listing.all())
-      .filter((listed) => listed.updatedAt >= since && isWatched(listed))
+    const newest = (await listing.all())
+      .filter(isWatched)
       .sort((a, b) => b.updatedAt - a.updatedAt)
       .slice(0, MAX_SESSIONS);
-    const keys = new Set(inUse.map(({ session }) => session.key));
+    const keys = new Set(newest.map(({ session }) => session.key));
     for (const key of this.#verdicts.keys()) if (!keys.has(key)) this.#verdicts.delete(key);
 
     const result: CheckResult = { findings: [], problems: [], checking: false };
     const pace = new TimeSlicer(closing);
-    for (const listed of inUse) {
+    for (const listed of newest) {
+      const isAtRest = listed.updatedAt < since;
+      // One loss shows that this agent forgets. More from sessions that may be finished would only be noise.
+      if (isAtRest && (!withRules || result.findings.some(({ kind }) => kind === "rules"))) break;
       await pace.yieldIfDue();
       try {
+        if (isAtRest && !(await this.#mayResumeWithoutRules(listed))) continue;
         if (!(await this.#catchUp(listed.session))) result.checking = true;
-        result.findings.push(...(await this.#inspect(listed, withRules)));
+        result.findings.push(...(await this.#inspect(listed, { withRules, isAtRest })));
       } catch (error) {
         result.problems.push(`${listed.session.key} could not be checked. ${messageOf(error)}`);
       }
@@ -71,7 +75,15 @@ export class SessionChecker {
     return result;
   }
 
-  async #inspect({ session, parsed, updatedAt }: ListedSession, withRules: boolean): Promise<AttentionFinding[]> {
+  /** Protection gives a session its rules when it is taken up again. */
+  async #mayResumeWithoutRules({ session, parsed }: ListedSession): Promise<boolean> {
+    return !isAutomated(parsed.kind) && !(await this.#parts.additions.isOn(session));
+  }
+
+  async #inspect(
+    { session, parsed, updatedAt }: ListedSession,
+    { withRules, isAtRest }: { withRules: boolean; isAtRest: boolean },
+  ): Promise<AttentionFinding[]> {
     const { usage, listing, now } = this.#parts;
     const { facts, stamp = "" } = usage.findFacts(session) ?? {};
     const summary = await listing.summaryOf(session);
@@ -81,7 +93,7 @@ export class SessionChecker {
         isConversation &&
         facts?.compactionCount &&
         (await this.#checkRules(session, facts.compactionCount, stamp)),
-      facts?.failureId && (await checkFailure(this.#parts, session, facts.failureId)),
+      !isAtRest && facts?.failureId && (await checkFailure(this.#parts, session, facts.failureId)),
       isConversation && updatedAt >= now() - FILLING_MS && (await checkFullness(this.#parts, session, summary)),
     ];
     const { key, title, source } = summary;
