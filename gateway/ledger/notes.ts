@@ -12,6 +12,7 @@ import {
 import { maskKeys } from "../secrets.ts";
 import { elideAt, tailOf } from "../text.ts";
 import { FileList } from "./files.ts";
+import { findHandoffId } from "./handoff.ts";
 import { findIdentifiers } from "./identifiers.ts";
 import { type LedgerItem, RANK, valueToItem } from "./item.ts";
 import { applyMessage, applyRequest, classifyReply, NO_PROGRESS, type Progress, type Unanswered } from "./progress.ts";
@@ -63,6 +64,8 @@ export interface NotesData {
   progress: Progress;
   /** How many messages and files earlier ledgers had no room for, and these notes therefore lack. */
   leftOut: number;
+  /** The ids of the briefs that the owner told the agent to take over from. */
+  handoffs?: string[];
 }
 
 export interface NoteOptions {
@@ -78,21 +81,23 @@ export class Notes {
   files: FileList;
   progress: Progress;
   leftOut: number;
+  handoffs: string[];
   #turn: number;
 
-  constructor({ messages = [], files, identifiers = [], progress, leftOut }: Partial<NotesData> = {}) {
+  constructor({ messages = [], files, identifiers = [], progress, leftOut, handoffs = [] }: Partial<NotesData> = {}) {
     this.messages = new Map(messages.map((message) => [message.id, message]));
     this.identifiers = new Map(identifiers.map((item) => [item.text, item]));
     this.files = new FileList(files);
     this.progress = progress ?? NO_PROGRESS;
     this.leftOut = leftOut ?? 0;
+    this.handoffs = handoffs;
     this.#turn = messages.at(-1)?.turn ?? 0;
   }
 
   toJSON(): NotesData {
-    const { progress, leftOut } = this;
+    const { progress, leftOut, handoffs } = this;
     const [messages, identifiers] = [[...this.messages.values()], [...this.identifiers.values()]];
-    return { messages, files: this.files.items, identifiers, progress, leftOut };
+    return { messages, files: this.files.items, identifiers, progress, leftOut, handoffs };
   }
 
   copy(): Notes {
@@ -131,6 +136,8 @@ export class Notes {
     const text = elideAt(" ", masked, MAX_MESSAGE_CHARS);
     if (!text && attachments.length === 0) return;
     const { answered, reply, promptReply, awaiting } = this.progress;
+    const handoff = origin === "owner" ? findHandoffId(text) : undefined;
+    if (handoff) this.handoffs = [...this.handoffs, handoff];
     const quoted = this.messages.get(id)?.quoted;
     // A message that is read again, from its original, takes its place in the order again.
     this.messages.delete(id);
@@ -146,7 +153,7 @@ export class Notes {
       question: answered ? findQuestion(text, (promptReply ?? reply)?.text ?? "") : undefined,
       maskedKeys: count || undefined,
       unanswered: "waiting",
-      statements: origin === "owner" ? findStatements(text) : [],
+      statements: origin === "owner" && !handoff ? findStatements(text) : [],
       quoted,
     });
     const waiting = awaiting.filter((other) => this.messages.get(other)?.unanswered === "waiting");

@@ -1,8 +1,10 @@
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { RuleScope } from "../contract/rules.ts";
 import { shortHash } from "../files/short-hash.ts";
 import { parseRecord } from "../shared/json.ts";
 import { type Choice, type Choices, resolveChoices } from "./choices.ts";
+import type { Notes } from "./notes.ts";
 import { LEDGER_VERSION, readChoice } from "./stored.ts";
 
 /** What a session belongs to, for each scope that it has. Sessions with the same name for a scope share its rules. */
@@ -24,6 +26,19 @@ export function nameHomeScopes(home: string, agentId: string, key: string): Scop
 /** Where a scope's choices are listed, one on a line, in the user's own folder. */
 export function locateScopeFile(configFolder: string, scope: RuleScope, name: string): string {
   return join(configFolder, "rules", `${scope}-${shortHash(name, 16)}.jsonl`);
+}
+
+/** Where a brief's rules are listed. The brief itself is a document that an agent can edit, so it is never read back. */
+export function locateHandoffRules(configFolder: string, id: string): string {
+  return join(configFolder, "rules", `handoff-${id}.jsonl`);
+}
+
+/** The rules that a session was handed with its briefs. */
+export function readHandedRules(configFolder: string, { handoffs }: Pick<Notes, "handoffs">): Choice[] {
+  return handoffs.flatMap((id) => {
+    const path = locateHandoffRules(configFolder, id);
+    return existsSync(path) ? decodeChoices(readFileSync(path, "utf8")) : [];
+  });
 }
 
 /** Lines are only ever added, each on a fresh line, so writers need no lock and a torn one harms no other. */

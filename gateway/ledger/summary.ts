@@ -61,6 +61,20 @@ export function replaceLedgerHeadings(narrative: string): string {
   return headings.reduce((text, heading) => text.replaceAll(heading, "## Notes, not the user's words"), narrative);
 }
 
+/** The rules that open a brief's ledger. The same headings further down are in someone else's words. */
+export function readBriefRules(brief: string, now: number): LedgerItem[] {
+  const blocks = splitBlocks(brief);
+  const start = blocks.findIndex(
+    (block) => block === LEDGER_HEADING || block.includes(`\n${STATE_HEADING}`) || block === STATE_HEADING,
+  );
+  if (blocks[start] !== LEDGER_HEADING) return [];
+  const ledger = blocks.slice(start + 1).filter((block) => block !== SECTIONS[0]?.heading);
+  const end = ledger.findIndex((block) => block.startsWith("#"));
+  const lines = ledger.slice(0, end < 0 ? undefined : end).filter((block) => block.trim() && !OWN_LINES.has(block));
+  // Of two that conflict the later holds, so their times must keep their order.
+  return lines.map((line, at) => ({ ...valueToItem("rule", readLine(line, "")), time: now - lines.length + at }));
+}
+
 export interface LedgerEdits {
   /** What the edited text holds. */
   items: LedgerItem[];

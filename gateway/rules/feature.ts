@@ -9,6 +9,7 @@ import { type LedgerItem, messageToItem, valueToItem } from "../ledger/item.ts";
 import { createRewordingFinder, toMaskedFact, typedMessageToItem } from "../ledger/losses.ts";
 import { findPresent } from "../ledger/reminders.ts";
 import { isInForce, isPossibleRule, type ListedRule, listRules, withRevisions } from "../ledger/rule-list.ts";
+import { readHandedRules } from "../ledger/rule-store.ts";
 import { isRule } from "../ledger/rules/resolve-rules.ts";
 import { toKeptItem } from "../ledger/stored.ts";
 import { splitSummary } from "../ledger/summary.ts";
@@ -65,7 +66,8 @@ export function createRules(parts: RuleServiceParts, openFile: (file: string) =>
         { signal: closing },
       );
       const sent = await listSent(transcript);
-      const described = describeRules({ notes, choices: resolveChoices(choices) }, sent);
+      const all = resolveChoices([...readHandedRules(parts.folders.config, notes), ...choices]);
+      const described = describeRules({ notes, choices: all }, sent);
       return { ...described, encrypted: await isSummaryEncrypted(transcript, sent), scopes: [], delivers: false };
     },
     async "rules.add"({ key, text, scope }) {

@@ -20,6 +20,7 @@ import {
   locateScopeFile,
   nameHomeScopes,
   nameProgramScopes,
+  readHandedRules,
   resolveScope,
   type ScopedChoices,
   type ScopeNames,
@@ -102,7 +103,8 @@ export class RuleService {
     at?: Partial<HistoryPosition>,
   ): Promise<NotesAndChoices> {
     const { notes, choices } = await readHistory(this.#place(session, at), { signal: this.#parts.closing, ...request });
-    return { notes, choices: combineScopes(await this.#readScopes(session, choices)) };
+    const own = [...readHandedRules(this.#parts.folders.config, notes), ...choices];
+    return { notes, choices: combineScopes(await this.#readScopes(session, own)) };
   }
 
   async readChoices(session: Session): Promise<Choices> {

@@ -133,6 +133,8 @@ export abstract class Agent {
   abstract interrupt(): Promise<void>;
   /** Where the current session is stored. */
   abstract sessionFile(): Promise<string>;
+  /** The next start resumes this session, which was begun some other way. */
+  abstract switchTo(sessionId: string): void;
   /** A call of its shell tool, for a scripted reply. */
   abstract shell(command: string): ToolCall;
   /** A call that writes a new file in the project. */

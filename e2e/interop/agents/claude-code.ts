@@ -66,6 +66,10 @@ export class ClaudeCode extends Agent {
     return (await program.next(({ response }) => response?.request_id === id)).response;
   }
 
+  switchTo(sessionId: string): void {
+    this.#openWith = ["--resume", sessionId];
+  }
+
   async sessionFile(): Promise<string> {
     return join(this.home, "projects", this.project.replace(/[^a-z\d]/gi, "-"), `${this.sessionId}.jsonl`);
   }

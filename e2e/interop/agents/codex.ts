@@ -92,6 +92,10 @@ wire_api = "responses"
     await this.call("turn/interrupt", { turnId: await this.#turnIds.at(-1) });
   }
 
+  switchTo(sessionId: string): void {
+    this.threadId = sessionId;
+  }
+
   async sessionFile(): Promise<string> {
     return (await this.call("thread/read")).thread.path;
   }

@@ -5,7 +5,7 @@ import { HANDOFF_TOKENS } from "../../../gateway/contract/limits.ts";
 import { writeCommand } from "../../../gateway/sources/shell-command.ts";
 import { filler } from "../../../gateway/testing/entries.ts";
 import { finish } from "../../support/finish.ts";
-import { protect, runTidemark } from "./protection.ts";
+import { listAdded, protect, runTidemark } from "./protection.ts";
 import { expect, test } from "./story.ts";
 
 const RULE = "Never run `rm -rf $HOME` or touch the vendor folder.";
@@ -26,8 +26,12 @@ async function runInShell(agent, command) {
 }
 
 for (const id of ["claude-code", "pi", "codex"] as const) {
-  test(`${id} started from a handoff is given a rule from before the compaction`, async ({ createAgent, gateway }) => {
-    const agent = await createAgent(id);
+  test(`${id} started from a handoff is given a rule, and keeps it through a compaction`, async ({
+    createAgent,
+    gateway,
+    userDir,
+  }) => {
+    const agent = await createAgent(id, { env: { TIDEMARK_USER_DIR: join(userDir, "tidemark") } });
     await agent.send(RULE);
     await agent.send(`Tidy the cart. ${filler(40)}`);
     await agent.compact();
@@ -49,6 +53,19 @@ for (const id of ["claude-code", "pi", "codex"] as const) {
     expect(JSON.stringify(agent.requests[before]!.body)).toContain(file);
     expect(sent).toContain(RULE);
     expect(sent).toContain(LAST_LINE);
+
+    const { sessions } = await runTidemark<{ sessions: { key: string }[] }>(agent, ["sessions", "--source", id]);
+    const started = sessions.find((session) => session.key !== key)!.key;
+    const { rules } = await runTidemark<{ rules: unknown[] }>(agent, ["rules", started]);
+    // Codex has it as a tool's result, which never counts.
+    expect(rules).toMatchObject([{ text: RULE, inContext: id !== "codex" }]);
+    await protect(agent);
+    agent.switchTo(started.slice(id.length + 1));
+    await agent.resume();
+    await agent.send(`Go on. ${filler(40)}`);
+    await agent.compact();
+    await agent.send("Next.");
+    expect(listAdded(agent).join()).toContain(RULE);
   });
 
   test(`a turn of ${id} that fails needs attention, until one goes well`, async ({ createAgent, gateway }) => {

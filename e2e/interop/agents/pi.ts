@@ -60,6 +60,10 @@ export class Pi extends Agent {
     await this.call("abort");
   }
 
+  switchTo(sessionId: string): void {
+    this.#file = sessionId;
+  }
+
   async sessionFile(): Promise<string> {
     const file: string = (await this.call("get_state")).sessionFile;
     this.#file = file;

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { Handlers } from "../../contract/gateway.ts";
 import type { Core } from "../../core.ts";
 import type { Choice } from "../../ledger/choices.ts";
-import { readEdits } from "../../ledger/summary.ts";
+import { readBriefRules } from "../../ledger/summary.ts";
 import { markChoice } from "../../rules/marks.ts";
 import { handToOwnHome, importText, type OpenHome } from "../../sources/continue.ts";
 import { chainEntries, TRANSCRIPT_VERSION } from "../../sources/session-format/stored-entry.ts";
@@ -18,13 +18,9 @@ export function startFromHandoff(
   open: OpenHome,
 ): Handlers["handoff.start"] {
   return async ({ text, title }) => {
-    const items = readEdits([], "", text, 0).items.filter(({ kind }) => kind === "rule");
-    // Of two that conflict the later holds, so their times must keep their order.
-    const first = core.now() - items.length;
-    const rules = items.map((item, at): Choice => {
-      const time = first + at;
-      return { id: item.id, action: "keep", item: { ...item, time }, time };
-    });
+    const rules = readBriefRules(text, core.now()).map(
+      (item): Choice => ({ id: item.id, action: "keep", item: { ...item, kept: true }, time: item.time }),
+    );
     const brief = { type: "custom_message", customType: HANDOFF, content: text, display: true };
     const header = { type: "session", version: TRANSCRIPT_VERSION, id: randomUUID() };
     const lines = [header, ...chainEntries([brief, ...rules.map(markChoice)], null, core.now())];

@@ -2,8 +2,9 @@ import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
+import { writeHandoffRemark } from "../../ledger/handoff.ts";
 import { valueToItem } from "../../ledger/item.ts";
-import { encodeChoices, locateScopeFile, nameProgramScopes } from "../../ledger/rule-store.ts";
+import { encodeChoices, locateHandoffRules, locateScopeFile, nameProgramScopes } from "../../ledger/rule-store.ts";
 import { claudeCode } from "../../sources/claude-code/program.ts";
 import { codex } from "../../sources/codex/program.ts";
 import { FileSource } from "../../sources/reader/file-source.ts";
@@ -51,7 +52,7 @@ function setUp(log = new ClaudeCodeLog(), program = claudeCode) {
     const attachment = { type: "hook_additional_context", content: [text] };
     log.add("attachment", { attachment, timestamp: new Date().toISOString() });
   };
-  return { log, open, run, choose, say, store, starts };
+  return { config, log, open, run, choose, say, store, starts };
 }
 
 test("reading a session bit by bit gives what reading it whole does, through rewinds, rewrites and compactions", async () => {
@@ -235,4 +236,21 @@ test("a request stays open past words before a call and a summary stored as a re
   expect((await compact()).text).toMatch(/open: .* Count the rows\./);
   log.reply("There are 42.");
   expect((await compact()).text).toBe("");
+});
+
+test("a handoff's rules are given after each compaction, also by the prompt after a hook that failed", async () => {
+  const { config, log, open, run, say, choose } = setUp();
+  const [id, item] = ["0123456789ab", valueToItem("rule", RULE)];
+  mkdirSync(join(config, "rules"));
+  writeFileSync(locateHandoffRules(config, id), encodeChoices([{ id: item.id, action: "release", item }]));
+  for (const text of [`This file ${writeHandoffRemark(id)}`, "Next.", "And on."]) say(text);
+  expect((await run("compaction")).text).toContain(RULE);
+  await run("start");
+  log.compact("Work goes on.");
+  say("More.");
+  open().unsettle();
+  expect((await run("turn")).text).toContain(RULE);
+  expect((await run("compaction")).text).toContain(RULE);
+  choose("retire", RULE);
+  expect((await run("compaction")).rules).toEqual([]);
 });

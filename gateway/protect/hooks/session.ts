@@ -12,7 +12,7 @@ import { FileSource } from "../../sources/reader/file-source.ts";
 import { locateSessionFiles, readIfPresent, saveSessionFile } from "../runtime/files.ts";
 import { type Injection, NOTHING } from "../runtime/guard.ts";
 import { type InjectedText, type KnownContext, listRetired, listUntold } from "../runtime/reading.ts";
-import { readChoices, stampChoices } from "../runtime/scopes.ts";
+import { readProgramChoices, stampChoices } from "../runtime/scopes.ts";
 import { composeText, type FittedRules, fitRules, type TextRequest } from "../runtime/text.ts";
 import { type Reader, readSession, type SessionReading, TooMuchToRead } from "./checkpoint.ts";
 
@@ -89,7 +89,8 @@ export class HookedSession {
     const given = this.#load("given");
     // Before a prompt, the notes are needed only if a compaction's hook failed.
     const contextOnly = occasion === "turn";
-    const { notes: noted, choices, stored, names, edits, context: shown } = await this.#read({ contextOnly });
+    const reading = await this.#read({ contextOnly });
+    const { choices, stored, names, edits, context: shown } = reading;
     const unseen = given?.unseen.filter(({ text }) => !stored.includes(text)) ?? [];
     const isAhead = occasion === "compaction" && !this.#host.writesCompactionFirst;
     const context = isAhead ? afterCompaction() : { ...shown, told: [...shown.told, ...unseen] };
@@ -98,8 +99,11 @@ export class HookedSession {
 
     let delivery = NOTHING;
     if (lacksLedger) {
-      const notes = contextOnly ? (await this.#read()).notes : noted;
-      const ledger = await this.#compose(notes, choices, { retired, withRequest: occasion === "compaction" });
+      const whole = contextOnly ? await this.#read() : reading;
+      const ledger = await this.#compose(whole.notes, whole.choices, {
+        retired,
+        withRequest: occasion === "compaction",
+      });
       delivery = { ...ledger, occasion: "compaction" };
     } else if (retired.length + untold.size > 0) {
       const news = await composeText({ notes: new Notes(), choices: untold, limit: this.#host.limit, retired });
@@ -132,7 +136,12 @@ export class HookedSession {
       return readSession(reader);
     });
     const names = nameProgramScopes(program.id, id, reading.project ?? cwd);
-    return { ...reading, names, edits: stampChoices(this.#folder, names), choices: readChoices(this.#folder, names) };
+    return {
+      ...reading,
+      names,
+      edits: stampChoices(this.#folder, names),
+      choices: readProgramChoices(this.#folder, names, reading.notes),
+    };
   }
 
   #compose(notes: Notes, choices: Choices, more: Pick<TextRequest, "retired" | "withRequest">): Promise<Injection> {

@@ -9,7 +9,7 @@ const MAX_FILES = 400;
 
 /** Keeps what a later ledger could use, so that a hook's work does not grow with its session. */
 export function trimNotes(notes: Notes): Notes {
-  const { messages, progress, files } = notes.toJSON();
+  const { messages, progress, files, handoffs } = notes.toJSON();
   let { leftOut } = notes;
   let best: Set<string> | undefined;
   if (sumOf(messages.map(({ statements }) => statements.length)) > STATEMENTS.most) {
@@ -25,5 +25,5 @@ export function trimNotes(notes: Notes): Notes {
     if (progress.requests.includes(id) || message === messages.at(-1)) return { ...message, statements };
     return statements.length > 0 ? { id, time, turn, statements, text: "" } : [];
   });
-  return new Notes({ messages: needed, progress, files: files.slice(-MAX_FILES), leftOut });
+  return new Notes({ messages: needed, progress, files: files.slice(-MAX_FILES), leftOut, handoffs });
 }

@@ -7,7 +7,7 @@ import { asArray, textIn } from "../../shared/json.ts";
 import { piFormat } from "../../sources/pi/format.ts";
 import { type Injection, runGuarded } from "../runtime/guard.ts";
 import { type KnownContext, listRetired, noteEntry } from "../runtime/reading.ts";
-import { readChoices, stampChoices } from "../runtime/scopes.ts";
+import { readProgramChoices, stampChoices } from "../runtime/scopes.ts";
 import { composeText, limitForWindow } from "../runtime/text.ts";
 
 /** The part of pi's interface for extensions that we use. */
@@ -51,7 +51,7 @@ export function createExtension(folder: string): (pi: Pi) => void {
     async function compose(context: PiContext, names: ScopeNames): Promise<Injection> {
       const entries = listCompacted(context);
       const { notes } = await fold(entries);
-      const choices = readChoices(folder, names);
+      const choices = readProgramChoices(folder, names, notes);
       const known = describeContext(entries);
       const limit = limitForWindow(context.model?.contextWindow);
       const delivery = await composeText({ notes, choices, limit, retired: listRetired(choices, known) });

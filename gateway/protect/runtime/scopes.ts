@@ -2,19 +2,22 @@ import { dirname } from "node:path";
 import type { RuleScope } from "../../contract/rules.ts";
 import { readFileStamp } from "../../files/stamp.ts";
 import type { Choices } from "../../ledger/choices.ts";
+import type { Notes } from "../../ledger/notes.ts";
 import {
   combineScopes,
   locateScopeFile,
   type OwnChoices,
+  readHandedRules,
   resolveScope,
   type ScopeNames,
 } from "../../ledger/rule-store.ts";
 import { readIfPresent } from "./files.ts";
 
+const locateConfig = (folder: string): string => dirname(dirname(folder));
+
 function listScopeFiles(folder: string, names: ScopeNames): [scope: RuleScope, path: string][] {
-  const configFolder = dirname(dirname(folder));
   const scopes = Object.entries(names) as [RuleScope, string][];
-  return scopes.map(([scope, name]) => [scope, locateScopeFile(configFolder, scope, name)]);
+  return scopes.map(([scope, name]) => [scope, locateScopeFile(locateConfig(folder), scope, name)]);
 }
 
 /** Changes whenever the user keeps or retires something that concerns this session. */
@@ -29,4 +32,9 @@ export function readChoices(folder: string, names: ScopeNames, own?: OwnChoices)
   const files = listScopeFiles(folder, names);
   const scopes = files.map(([scope, path]) => [scope, resolveScope(scope, readIfPresent(path) ?? "", own)]);
   return combineScopes(Object.fromEntries(scopes));
+}
+
+/** The same for a program's session, with the rules that a handoff gave it. */
+export function readProgramChoices(folder: string, names: ScopeNames, notes: Notes): Choices {
+  return readChoices(folder, names, { inTranscript: readHandedRules(locateConfig(folder), notes) });
 }

@@ -2,8 +2,8 @@ import type { Format } from "../../conversation/format.ts";
 import { isBlank, isFailedReply, type Message, proseOf } from "../../conversation/message.ts";
 import { SESSION_FORMAT } from "../session-format/format.ts";
 
-/** What `/skill:name` and `@file` put before the typed text. One that is never closed runs to the end. */
-const EXPANSIONS = /^(?:\s*<(skill|file) name="[^"\n]*"[^>\n]*>.*?(?:<\/\1>|$))+/s;
+/** What `/skill:name` and `@file` put before the typed text. A file can hold the closing tag, so the last one counts. */
+const EXPANSIONS = /^(?:\s*<(skill|file) name="[^"\n]*"[^>\n]*>(?:.*<\/\1>|.*))+/s;
 
 /** pi's sessions have the format that OpenClaw took from it, without OpenClaw's channels and conventions. */
 export const piFormat: Format = {

@@ -1,5 +1,5 @@
 import { readdir, rm } from "node:fs/promises";
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { GatewayError } from "../../contract/errors.ts";
 import type { Handoff, handoffMethods } from "../../contract/handoff.ts";
 import type { HandlersOf } from "../../contract/method.ts";
@@ -8,6 +8,9 @@ import { makeFolder, replaceFile } from "../../files/durable.ts";
 import { shortHash } from "../../files/short-hash.ts";
 import { statIfPresent } from "../../files/stamp.ts";
 import { resolveChoices } from "../../ledger/choices.ts";
+import { writeHandoffRemark } from "../../ledger/handoff.ts";
+import { encodeChoices, locateHandoffRules, readHandedRules } from "../../ledger/rule-store.ts";
+import { readBriefRules } from "../../ledger/summary.ts";
 import { readHistory } from "../../rules/history.ts";
 import type { RuleService } from "../../rules/service.ts";
 import { DAY } from "../../shared/units.ts";
@@ -17,7 +20,6 @@ import { writeCommand } from "../../sources/shell-command.ts";
 import type { BriefRequest } from "./brief.ts";
 
 const KEPT_MS = 30 * DAY;
-const PROMPT = "is a handoff from my earlier session. Follow my rules in it, and tell me where things stand.";
 
 type HandoffCore = Pick<ReadOnlyCore, "folders" | "now" | "closing" | "sessions" | "listing" | "meter">;
 
@@ -38,14 +40,24 @@ export function handoffHandlers(
   }
 
   /** Named after its text, so that a command which was copied earlier still finds what it was made for. */
-  async function save(text: string): Promise<string> {
+  async function save(id: string, text: string): Promise<string> {
     const folder = join(folders.config, "handoffs");
     await makeFolder(folder);
     for (const path of (await readdir(folder)).map((name) => join(folder, name)))
       if ((statIfPresent(path)?.mtimeMs ?? now()) < now() - KEPT_MS) await rm(path, { force: true });
-    const file = join(folder, `${shortHash(text, 12)}.md`);
+    const file = join(folder, `${id}.md`);
     await replaceFile(file, text);
     return file;
+  }
+
+  /** They are in force but not kept, so the user can change them in the new session just by saying so. */
+  async function saveRules(id: string, text: string): Promise<void> {
+    const file = locateHandoffRules(folders.config, id);
+    // Their times must stay before whatever was said in a session that has already started from them.
+    if (statIfPresent(file)) return;
+    const rules = readBriefRules(text, now());
+    await makeFolder(dirname(file));
+    await replaceFile(file, encodeChoices(rules.map((item) => ({ id: item.id, action: "release", item }))));
   }
 
   return {
@@ -58,7 +70,8 @@ export function handoffHandlers(
       const transcript = await openTranscriptFile(file);
       const place = { transcript, parentOf: async () => undefined };
       const { notes, choices } = await readHistory(place, { signal: closing, budget: tokens });
-      const request = { notes, choices: resolveChoices(choices), transcript, title: basename(file), tokens };
+      const all = resolveChoices([...readHandedRules(folders.config, notes), ...choices]);
+      const request = { notes, choices: all, transcript, title: basename(file), tokens };
       const cwd = (await transcript.header())?.cwd;
       return write(request, cwd && statIfPresent(cwd) ? cwd : undefined);
     },
@@ -68,8 +81,10 @@ export function handoffHandlers(
         const choices = PROGRAMS.map((each) => each.id).join(", ");
         throw new GatewayError("not-found", `There is no program ${id}. Choices: ${choices}.`);
       }
-      const file = await save(text);
-      return { file, command: writeCommand(project, program.handoffCommand(file, PROMPT)) };
+      const briefId = shortHash(text, 12);
+      const file = await save(briefId, text);
+      await saveRules(briefId, text);
+      return { file, command: writeCommand(project, program.handoffCommand(file, writeHandoffRemark(briefId))) };
     },
   };
 }
