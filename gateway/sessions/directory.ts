@@ -7,7 +7,7 @@ import type { ProgramSessions } from "../sources/program-sessions.ts";
 import { TranscriptCache } from "../sources/reader/cache.ts";
 import type { TranscriptSource } from "../sources/reader/source.ts";
 import type { Transcript } from "../sources/reader/transcript.ts";
-import type { Audience } from "../sources/session-format/speech.ts";
+import type { Audience } from "../sources/session-format/owner.ts";
 import { canonicalKey, parseKey } from "./keys.ts";
 import type { AgentSessions, Session, SessionSources } from "./sources.ts";
 import { HOME } from "./sources.ts";

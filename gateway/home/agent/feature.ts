@@ -10,6 +10,7 @@ import { Chats, readChatStatus } from "./queue/chats.ts";
 import { Inbox } from "./queue/inbox.ts";
 import { acknowledge, type QueuedMessage, type Submission, submit, type Work, withoutQueueing } from "./queue/queue.ts";
 import { Receipts } from "./queue/receipts.ts";
+import { requireAllowedSender } from "./sender.ts";
 import { noRejections, type Rejections } from "./turn/prompt.ts";
 import { answerMessage, type TurnInput, writeInboxMessage } from "./turn/run.ts";
 import type { AgentCore, AgentParts, TurnRequest } from "./turn/turn.ts";
@@ -81,6 +82,7 @@ export function createAgent(core: AgentCore, others: Pick<AgentParts, "compactio
   async function submitMessage(ticket: QueuedMessage, input: TurnInput, wait: boolean): Promise<Submission> {
     const { key, turnId } = ticket;
     const { command, argument = "" } = (input.replaces ? undefined : parseCommand(input.text)) ?? {};
+    if (command && command.name !== "/help") requireAllowedSender(core.config, command.name, input);
     if (command && "answer" in command)
       return withoutQueueing(answerAtOnce(key, turnId, command.answer(parts, key, argument, input)));
     const work = command ? command.queue(parts, key, argument, input) : answerMessage(parts, input);

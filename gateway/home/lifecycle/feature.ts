@@ -40,8 +40,8 @@ export interface Lifecycle extends Feature<keyof typeof lifecycleMethods> {
   keyFor(address: { key?: string; origin?: MessageOrigin }): Promise<string>;
   /** Makes a session ready for a message: creates it, forks it from its parent, or rolls it over if it is stale. */
   prepareInQueue(key: string, arrival?: PrepareOptions): Promise<Prepared>;
-  /** For `/new` and `/reset`. Creates the session if there is none. */
-  resetInQueue(key: string, reason: "new" | "reset"): Promise<Session>;
+  /** For `/new` and `/reset`. Creates the session if there is none. Only the owner's should end the rules. */
+  resetInQueue(key: string, reason: "new" | "reset", options?: { keepsRules: boolean }): Promise<Session>;
   /** Moves the leaf and counts as an interaction, so the session is then fresh. */
   branchInQueue(key: string, point: BranchPoint): Promise<Session>;
   notices: NoticeQueue;
@@ -66,9 +66,10 @@ export function createLifecycle(
     return prepared;
   }
 
-  async function resetInQueue(key: string, reason: "new" | "reset"): Promise<Session> {
+  async function resetInQueue(key: string, reason: "new" | "reset", { keepsRules = false } = {}): Promise<Session> {
     const found = await sessions.find(key);
-    const session = await (found ? resetSession(core, found, reason) : writer.create(key));
+    const carried = found && keepsRules ? await ruleService.carryOver(found) : [];
+    const session = await (found ? resetSession(core, found, reason, carried) : writer.create(key));
     notices.take(key);
     await ruleService.remind(session.key);
     return session;

@@ -7,7 +7,7 @@ import { BeyondTail, type Span, type Tree, type TreeNode } from "../../conversat
 import { sumOf } from "../../shared/units.ts";
 import { encodeEntry } from "../session-format/encode.ts";
 import { SESSION_FORMAT, sessionFormat, toStoredEntry } from "../session-format/format.ts";
-import type { Audience } from "../session-format/speech.ts";
+import type { Audience } from "../session-format/owner.ts";
 import type { StoredEntry } from "../session-format/stored-entry.ts";
 import { describeProblems } from "./problems.ts";
 import { limitNesting, Scan } from "./scan.ts";

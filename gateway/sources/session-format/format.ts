@@ -5,7 +5,7 @@ import { lastCallOf, type Message } from "../../conversation/message.ts";
 import type { NodeLink, Tree } from "../../conversation/tree.ts";
 import { asArray, asNumber, asRecord, asString, textIn } from "../../shared/json.ts";
 import { decodeBlocks, decodeCounts, decodeUsage, messageOfEntry } from "./message.ts";
-import type { Audience } from "./speech.ts";
+import type { Audience } from "./owner.ts";
 import { readHeader, type StoredEntry, upgradeEntry } from "./stored-entry.ts";
 
 /** The types that move the leaf wherever they hang. */

@@ -2,7 +2,8 @@ import { changesOfCalls } from "../../conversation/changed-files.ts";
 import { parseTimestamp } from "../../conversation/format.ts";
 import type { Block, FileChange, Message, Outcome, Reply, Usage } from "../../conversation/message.ts";
 import { asArray, asNumber, asRecord, asString, textIn } from "../../shared/json.ts";
-import { type Audience, decodeSpeech } from "./speech.ts";
+import type { Audience } from "./owner.ts";
+import { decodeSpeech } from "./speech.ts";
 import type { StoredEntry } from "./stored-entry.ts";
 
 type Stored = Record<string, unknown>;

@@ -87,6 +87,11 @@ test.each([
   ["OpenClaw's no", TYPED, from("8", false), { ownerIds: ["7"] }, "other"],
   ["a listed sender, before owners are configured", TYPED, from("7", false), { ownerIds: ["7"] }, "owner"],
   ["no verdict in a direct chat", TYPED, from("8"), {}, "owner"],
+  ["no verdict on a direct sender who is not listed", TYPED, from("8"), { ownerIds: ["7"] }, "other"],
+  ["no verdict on OpenClaw's own window", TYPED, from("openclaw-control-ui"), { ownerIds: ["7"] }, "owner"],
+  ["a number spelled in another way", TYPED, from("15@s.whatsapp.net"), { ownerIds: ["whatsapp:+15"] }, "owner"],
+  ["another channel's only sender rules no one out", TYPED, from("8"), { soleIds: ["signal:7"] }, "owner"],
+  ["a guest's message in a fork of a group", TYPED, { tidemark: { origin: "person", sender: "Guest" } }, {}, "other"],
   ["no verdict in a group", TYPED, from("8"), { isGroup: true, ownerIds: ["7"] }, "other"],
   ["a listed sender in a group", TYPED, from("7"), { isGroup: true, ownerIds: ["7"] }, "owner"],
   [

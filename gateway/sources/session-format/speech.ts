@@ -1,5 +1,6 @@
 import type { Block, Speech } from "../../conversation/message.ts";
 import { asArray, asRecord, asString, textIn } from "../../shared/json.ts";
+import { type Audience, isOwner, isVouchedFor, type Sender } from "./owner.ts";
 import { separateTypedText, type TypedText } from "./typed-text.ts";
 
 /** What we store under `tidemark` in a user message that we write. */
@@ -8,15 +9,14 @@ export interface SpeechMark {
   origin: string;
   /** In a copy from another program: the part that was typed, if that is not all. */
   typed?: string;
+  /** In a group: who wrote it. */
   sender?: string;
+  senderId?: string;
+  channel?: string;
 }
 
-/** What tells the owner from a bystander where a message does not. */
-export interface Audience {
-  /** Whether several people write in this session. */
-  isGroup?: boolean;
-  /** The senders whom the config names as owners, in lower case and without their channel. */
-  ownerIds?: readonly string[];
+export function senderOfMark({ sender, senderId, channel }: { [Field in keyof SpeechMark]?: unknown }): Sender {
+  return { id: asString(senderId), channel: asString(channel), inGroup: typeof sender === "string" };
 }
 
 /** Named one by one, since "/tmp is full" is a person's words. So is "/help me write a letter". */
@@ -52,6 +52,8 @@ const MACHINE_PROMPTS = [
 ];
 /** What OpenClaw calls whoever uses its own window or command line. */
 const OPERATOR_ID = "gateway-owner";
+/** Its earlier releases name the program instead, which is on no list of owners. */
+const OWN_CLIENT = /^(?:cli|gateway-client|webchat(?:-ui)?|openclaw-(?:control-ui|tui|macos|ios|android))$/;
 /** What precedes a mail or a webhook's payload. */
 const FROM_OUTSIDE = /^SECURITY NOTICE: The following content is from an EXTERNAL/m;
 
@@ -61,8 +63,7 @@ export function decodeSpeech(stored: Record<string, unknown>, blocks: readonly B
   const mark = asRecord(stored.tidemark);
   if (typeof mark.origin === "string") {
     const sender = asString(mark.sender);
-    const isBystander = audience.isGroup && sender !== undefined;
-    const person = isBystander ? "other" : "owner";
+    const person = isOwner(senderOfMark(mark), audience) ? "owner" : "other";
     const origin = mark.origin === "person" ? person : "system";
     return { origin, text: asString(mark.typed) ?? prose, sender, attachments: images, trigger: mark.origin };
   }
@@ -78,24 +79,21 @@ export function decodeSpeech(stored: Record<string, unknown>, blocks: readonly B
   const sender = senderIn(fields) ?? typed.sender;
   const text = withoutSender(typed.text, sender).replace(DIRECTIVES, "");
   if (COMMAND.test(text)) return { origin: "command", text: typed.text, sender, attachments };
-  return { origin: isOwner(fields, typed, audience) ? "owner" : "other", text, sender, attachments };
+  return { origin: isOwnersWords(fields, typed, audience) ? "owner" : "other", text, sender, attachments };
 }
 
 /**
  * OpenClaw's own verdict comes first. Its later releases say "no" of everyone until owners are configured, and its
- * earlier ones stored none, so the config's lists count too. A sender in a group whom nothing vouches for is a bystander.
+ * earlier ones stored none, so the config's lists count too.
  */
-function isOwner(fields: Record<string, unknown>, typed: TypedText, audience: Audience): boolean {
+function isOwnersWords(fields: Record<string, unknown>, typed: TypedText, audience: Audience): boolean {
   if (typed.hasOthersWords) return false;
   // Anyone can type a header, so the id in one counts only where nothing is stored.
   const senderId = textIn(fields.senderId) || (fields.senderIsOwner === undefined ? typed.senderId : undefined);
-  if (fields.senderIsOwner === true || fields.senderId === OPERATOR_ID || isListedOwner(senderId, audience))
-    return true;
-  return fields.senderIsOwner !== false && !audience.isGroup && !typed.inGroup;
-}
-
-function isListedOwner(senderId: string | undefined, { ownerIds = [] }: Audience): boolean {
-  return senderId !== undefined && ownerIds.includes(senderId.toLowerCase());
+  if (fields.senderIsOwner === true || fields.senderId === OPERATOR_ID) return true;
+  const id = senderId && !OWN_CLIENT.test(senderId) ? senderId : undefined;
+  const sender = { id, inGroup: audience.isGroup || typed.inGroup };
+  return fields.senderIsOwner === false ? isVouchedFor(sender, audience) : isOwner(sender, audience);
 }
 
 function isMachinePrompt(text: string): boolean {

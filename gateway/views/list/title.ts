@@ -6,7 +6,7 @@ import type { ParsedKey } from "../../sessions/keys.ts";
 import { asString } from "../../shared/json.ts";
 import type { TranscriptSource } from "../../sources/reader/source.ts";
 import { sessionFormat } from "../../sources/session-format/format.ts";
-import type { Audience } from "../../sources/session-format/speech.ts";
+import type { Audience } from "../../sources/session-format/owner.ts";
 import { previewOf } from "../../text.ts";
 
 const TITLE_CHARS = 80;

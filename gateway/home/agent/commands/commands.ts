@@ -3,6 +3,7 @@ import { GatewayError } from "../../../contract/errors.ts";
 import { formatNumber } from "../../../shared/format-number.ts";
 import { findCommand } from "../../../shared/slash-commands.ts";
 import type { Work } from "../queue/queue.ts";
+import { isFromOwner } from "../sender.ts";
 import { answerMessage, type TurnInput } from "../turn/run.ts";
 import type { AgentParts } from "../turn/turn.ts";
 import { describeContext, describeStatus } from "./reports.ts";
@@ -24,7 +25,7 @@ function reset(reason: "new" | "reset", description: string): Command {
       // A summary of the conversation that is being left is no longer wanted.
       parts.compaction.cancel(key);
       return async (slot) => {
-        await parts.lifecycle.resetInQueue(key, reason);
+        await parts.lifecycle.resetInQueue(key, reason, { keepsRules: !isFromOwner(parts.core.config, message) });
         if (text || message.images?.length) return answerMessage(parts, { ...message, text })(slot);
         return {
           status: "command",

@@ -8,6 +8,7 @@ import { requireOpen } from "../../store/writer.ts";
 import { findUnfinishedTurn } from "../queue/chats.ts";
 import type { InboxMessage } from "../queue/inbox.ts";
 import type { RunningTurn, Work } from "../queue/queue.ts";
+import { toSpeechMark } from "../sender.ts";
 import { mayDeliver } from "../session-settings.ts";
 import { compactAfterTurn } from "./auto-compact.ts";
 import { runLoop } from "./loop.ts";
@@ -169,8 +170,4 @@ function userEntry(core: Pick<Core, "now">, content: unknown, mark: SpeechMark &
 
 function toContent(text: string, images: TurnRequest["images"] = []): unknown[] {
   return [...(text.trim() ? [{ type: "text", text }] : []), ...images.map((image) => ({ ...image, type: "image" }))];
-}
-
-function toSpeechMark({ source, origin }: Pick<TurnInput, "source" | "origin">): SpeechMark {
-  return { origin: source, sender: origin?.group ? (origin.sender ?? origin.peer) : undefined };
 }
