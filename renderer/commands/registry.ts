@@ -1,4 +1,4 @@
-import { useEffect, useEffectEvent } from "react";
+import { useEffectEvent, useLayoutEffect } from "react";
 import { create } from "zustand";
 import { type MenuCommand, menuShortcuts } from "../../gateway/contract/desktop.ts";
 import { useView } from "../state/view.ts";
@@ -62,7 +62,8 @@ export async function runCommand(id: Command["id"]): Promise<void> {
 export function useCommand(command: Command | undefined): void {
   const run = useEffectEvent(() => command?.run());
   const { id, title, group, unavailable, shortcut = menuShortcuts[id as MenuCommand] } = command ?? {};
-  useEffect(() => {
+  // Before the paint, so that a command is never behind the button that the user sees.
+  useLayoutEffect(() => {
     if (!id || !title || !group) return;
     useRegistry.setState({ [id]: { id, title, group, shortcut, unavailable, run: () => run() } });
     return () => useRegistry.setState(({ [id]: _removed, ...rest }) => rest, true);
