@@ -6,7 +6,7 @@ export default defineConfig<object, AppOptions>({
   testDir: "e2e",
   testMatch: "**/*.spec.ts",
   // Windows on one display would take the keyboard focus from each other. With no display, each worker starts its own.
-  workers: hasDisplay() ? 1 : "100%",
+  workers: hasDisplay() ? 1 : "150%",
   timeout: 120_000,
   expect: { timeout: 20_000 },
   forbidOnly: Boolean(process.env.CI),

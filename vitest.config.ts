@@ -25,7 +25,8 @@ function project(test: Project["test"]): Project {
 export default defineConfig({
   test: {
     globalSetup: "gateway/testing/set-up.ts",
-    maxWorkers: "100%",
+    // More than the cores, since tests also wait: for timers, the disk and other processes.
+    maxWorkers: "150%",
     projects: [
       project({ name: "node", include: ["{gateway,electron,build,e2e}/**/*.test.ts"], exclude: ISOLATED }),
       project({ name: "isolated", include: ISOLATED, isolate: true }),
