@@ -13,5 +13,5 @@ createRoot(document.getElementById("root") as HTMLElement).render(
 );
 
 // While the list is on its way. Without its font it would be laid out twice, and a first number loads locale data.
-void document.fonts.load('1em "Inter Variable"');
+void document.fonts.load('1em "Inter Latin"');
 setTimeout(formatNumber, 0, 0);

@@ -1,4 +1,5 @@
-import type { Storage, Unavailable } from "../contract/home.ts";
+import { GatewayError } from "../contract/errors.ts";
+import type { Action, Storage, Unavailable } from "../contract/home.ts";
 import type { SessionSummary } from "../contract/sessions.ts";
 import { HOME_SOURCE, type SourceView } from "../contract/sources.ts";
 import type { SessionRow } from "../home/store/row.ts";
@@ -45,7 +46,7 @@ export interface AgentSessions {
   problem(): string | undefined;
   describe?(row: SessionRow): SessionTraits;
   /** Why each action is not possible, where the home's status does not apply. */
-  unavailable?(row: SessionRow): Unavailable;
+  readonly unavailable?: Unavailable;
   /** What goes on with the session in its own program, for a shell. */
   writeResumeCommand?(row: SessionRow): string | undefined;
   currentTranscript(key: string, row: SessionRow): TranscriptSource;
@@ -67,4 +68,16 @@ export interface Session {
   agentId: string;
   row: SessionRow;
   agent: AgentSessions;
+}
+
+/** Refuses what the session's source cannot do, and says what can be done instead. */
+export function requirePossible({ agent, row }: Session, action: Action): void {
+  const reason = agent.unavailable?.[action];
+  if (!reason) return;
+  if (action === "delete") throw new GatewayError("read-only", reason, { remedies: [] });
+  const command = agent.writeResumeCommand?.(row);
+  const resume = command ? `Resume it there with \`${command}\`, or choose` : "Choose";
+  throw new GatewayError("read-only", `${reason} ${resume} Continue in Tidemark to work on a copy.`, {
+    remedies: [{ kind: "continue-copy" }],
+  });
 }

@@ -1,6 +1,6 @@
-import { GatewayError } from "../contract/errors.ts";
 import { findRelatives } from "../home/lifecycle/lineage.ts";
 import type { SessionDirectory } from "../sessions/directory.ts";
+import { requirePossible } from "../sessions/sources.ts";
 import type { SessionListing } from "../views/list/listing.ts";
 import type { Actor } from "./routing.ts";
 
@@ -14,11 +14,7 @@ export function programActor({ sessions, listing }: ActorParts): Actor {
   return {
     async takesOver({ action, key }) {
       const session = key === undefined ? undefined : await sessions.findOfProgram(key);
-      const reason = action && session?.agent.unavailable?.(session.row)[action];
-      if (reason)
-        throw new GatewayError("read-only", reason, {
-          remedies: action === "delete" ? [] : [{ kind: "continue-copy" }],
-        });
+      if (session && action) requirePossible(session, action);
       return session !== undefined;
     },
     routes: {

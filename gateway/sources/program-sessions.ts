@@ -40,6 +40,17 @@ export interface ProgramParts {
   resident: boolean;
 }
 
+/** Why each action that would write the program's files is not possible. */
+function listUnavailable({ name }: Program): Unavailable {
+  const reason = `This session is ${name}'s, and Tidemark never writes its files.`;
+  const possible = new Set(["organise", "pinMessage", "import", "maintain", "automate", "configure"]);
+  const refused = ACTIONS.filter((action) => !possible.has(action)).map((action) => [action, reason]);
+  return {
+    ...Object.fromEntries(refused),
+    delete: `Tidemark never deletes ${name}'s files. Archive the session to put it away.`,
+  };
+}
+
 /** The sessions of another program, read in place. Their keys are "<program>:<id>". */
 export class ProgramSessions implements AgentSessions {
   readonly storage = "program";
@@ -48,6 +59,7 @@ export class ProgramSessions implements AgentSessions {
   readonly program: Program;
   readonly agentId: string;
   readonly path: string;
+  readonly unavailable: Unavailable;
   revision = 0;
   readonly #parts: ProgramParts;
   readonly #catalogue: TranscriptCatalogue;
@@ -69,6 +81,7 @@ export class ProgramSessions implements AgentSessions {
     this.program = program;
     this.agentId = program.id;
     this.path = resolve(program.locate(env, env.HOME || homedir()));
+    this.unavailable = listUnavailable(program);
     this.#parts = parts;
     this.#preferences = new Preferences(join(folders.config, "sources", `${program.id}.json`));
     this.#copies = join(folders.config, "sources", `${program.id}-copies`);
@@ -152,20 +165,6 @@ export class ProgramSessions implements AgentSessions {
     const { project, isCopy } = this.describe(row);
     const parentId = parentSessionKey && this.#idOf(parentSessionKey);
     return isCopy ? undefined : writeCommand(project, this.program.resumeCommand({ id, path, parentId }));
-  }
-
-  /** Why each action that would write its files is not possible, and what can be done instead. */
-  unavailable(row: SessionRow): Unavailable {
-    const { name } = this.program;
-    const resumeCommand = this.writeResumeCommand(row);
-    const resume = resumeCommand ? `Resume it there with \`${resumeCommand}\`, or choose` : "Choose";
-    const reason = `This session is ${name}'s, and Tidemark never writes its files. ${resume} Continue in Tidemark to work on a copy.`;
-    const possible = new Set(["organise", "pinMessage", "import", "maintain", "automate", "configure"]);
-    const refused = ACTIONS.filter((action) => !possible.has(action)).map((action) => [action, reason]);
-    return {
-      ...Object.fromEntries(refused),
-      delete: `Tidemark never deletes ${name}'s files. Archive the session to put it away.`,
-    };
   }
 
   async patch(key: string, row: SessionRow, patch: SessionPatch): Promise<void> {

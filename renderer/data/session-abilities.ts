@@ -4,16 +4,10 @@ import { useView } from "../state/view.ts";
 import { useHomeStatus } from "./home.ts";
 import { useGatewayQuery } from "./queries.ts";
 
-/** A reason may go on to name a command. The window has buttons for that, so it shows only the cause. */
-export function dropRemedy(reason: string): string {
-  return reason.replace(/\. .*`.*/s, ".");
-}
-
 /** Why this cannot be done with a session now, if it cannot. By default, with the open one. */
 export function useSessionUnavailable(action: Action, session?: SessionSummary): string | undefined {
   const key = useView((view) => (session ? undefined : view.key));
   const open = useGatewayQuery("sessions.get", key ? { key } : undefined).data;
   const ofHome = useHomeStatus()?.unavailable;
-  const own = (session ?? open)?.unavailable;
-  return own ? own[action] && dropRemedy(own[action]) : ofHome?.[action];
+  return ((session ?? open)?.unavailable ?? ofHome)?.[action];
 }

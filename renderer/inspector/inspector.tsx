@@ -1,7 +1,8 @@
-import { type ReactNode, useDeferredValue } from "react";
+import type { ReactNode } from "react";
 import { Splitter } from "../app/splitter.tsx";
 import { useOpenSession } from "../data/use-open-session.ts";
 import { INSPECTOR_TABS, showInspectorTab, useView } from "../state/view.ts";
+import { InSlices } from "../ui/in-slices.tsx";
 import { lazyPart } from "../ui/lazy-part.tsx";
 import { Boundary } from "../ui/states.tsx";
 import { Tabs } from "../ui/tabs.tsx";
@@ -12,11 +13,6 @@ import { TreeTab } from "./tree-tab.tsx";
 const CompactionsTab = lazyPart(async () => (await import("../compaction/compactions-tab.tsx")).CompactionsTab);
 const RulesTab = lazyPart(async () => (await import("../rules/rules-tab.tsx")).RulesTab);
 const PreviewPane = lazyPart(async () => (await import("../compaction/preview-pane.tsx")).PreviewPane);
-
-/** Drawn after the session beside it, in slices, so that opening one does not stall the page. */
-function Later({ children }: { children: ReactNode }): ReactNode {
-  return useDeferredValue(true, false) && children;
-}
 
 export function Inspector(): ReactNode {
   const { key, session } = useOpenSession();
@@ -33,13 +29,13 @@ export function Inspector(): ReactNode {
         <Tabs label="Inspector" tabs={INSPECTOR_TABS} value={tab} onChange={showInspectorTab}>
           {session && address && (
             <Boundary key={`${key} ${transcriptId}`}>
-              <Later>
+              <InSlices>
                 {tab === "context" && <ContextTab session={session} address={address} />}
                 {tab === "rules" && <RulesTab sessionKey={session.key} />}
                 {tab === "tree" && <TreeTab key={session.sessionId} address={address} />}
                 {tab === "compactions" && <CompactionsTab session={session} />}
                 {tab === "entry" && <EntryTab address={address} />}
-              </Later>
+              </InSlices>
             </Boundary>
           )}
         </Tabs>

@@ -10,6 +10,18 @@ export const SESSION_HEIGHT = 46;
 const INDENT = 16;
 const DEEPEST_INDENT = 3;
 
+const MENU_BUTTON = (
+  <button
+    type="button"
+    tabIndex={-1}
+    aria-label="Session menu"
+    onClick={openContextMenu}
+    className="invisible absolute end-1 top-1 rounded-sm p-0.75 text-muted group-hover/row:visible group-has-[input]/row:hidden hover:bg-ink/8"
+  >
+    <Ellipsis />
+  </button>
+);
+
 interface ListItemProps extends ComponentProps<"div"> {
   row: ListRow;
   top: number;
@@ -58,17 +70,7 @@ export function ListItem({ row, top, selected, current, children, ...props }: Li
       <div id={`${props.id}-about`} className="flex min-w-0 flex-1">
         {children ?? <span className="h-2 w-2/3 rounded-full bg-selected" />}
       </div>
-      {session && (
-        <button
-          type="button"
-          tabIndex={-1}
-          aria-label="Session menu"
-          onClick={openContextMenu}
-          className="invisible absolute end-1 top-1 rounded-sm p-0.75 text-muted group-hover/row:visible group-has-[input]/row:hidden hover:bg-ink/8"
-        >
-          <Ellipsis />
-        </button>
-      )}
+      {session && MENU_BUTTON}
     </div>
   );
 }

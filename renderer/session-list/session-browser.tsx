@@ -1,6 +1,6 @@
 import { replaceEqualDeep } from "@tanstack/react-query";
 import { ListFilter } from "lucide-react";
-import { type ReactNode, useCallback, useMemo, useRef, useState } from "react";
+import { type ReactNode, useCallback, useDeferredValue, useMemo, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import type { SessionOrder } from "../../gateway/contract/sessions.ts";
 import { useCommand } from "../commands/registry.ts";
@@ -35,6 +35,8 @@ export function SessionBrowser(): ReactNode {
   const { query, listing } = useListing(scope, openGroups, offsets);
   const { subtrees, ...unfolding } = useSubtrees(scope);
   const sections = useMemo(() => listing && layOut(listing, openGroups, subtrees), [listing, openGroups, subtrees]);
+  // Rows that arrive after the window is drawn are drawn in slices.
+  const isListDue = useDeferredValue(Boolean(sections?.length));
   const onOffsets = useCallback((next: GroupOffsets) => setOffsets((last) => replaceEqualDeep(last, next)), []);
   const field = useRef<HTMLInputElement>(null);
   const list = useRef<HTMLDivElement>(null);
@@ -107,7 +109,7 @@ export function SessionBrowser(): ReactNode {
           {filter ? `No session matches “${filter}”.` : !isReading && "No sessions yet."}
         </p>
       )}
-      {!!sections?.length && (
+      {isListDue && !!sections?.length && (
         <SessionList
           ref={list}
           scope={scope}

@@ -55,6 +55,8 @@ export function SessionList({
     estimateSize: (index) => (sections.some(({ start }) => start === index) ? HEADING_HEIGHT : SESSION_HEIGHT),
     // A new function lays the rows out again, which is needed when a heading moves.
     getItemKey: useCallback((index: number) => index, [headings]),
+    // The first rows are drawn with the list, and not in one piece once it has been measured.
+    initialRect: { width: 0, height: innerHeight / 2 },
     overscan: 6,
     paddingEnd: 8,
   });
@@ -63,7 +65,15 @@ export function SessionList({
   const [topGroup, topPosition] = [top?.section.group, top?.position ?? 0];
   useEffect(() => topGroup && onOffsets(offsetsAround(topGroup, topPosition)), [topGroup, topPosition, onOffsets]);
 
-  useEffect(() => openedRow && list.scrollToIndex(openedRow.index), [openedRow, list]);
+  /** Scrolling lays the whole page out first, so it is left out for a row that is in full view. */
+  const showRow = useCallback(
+    (index: number) => {
+      const { startIndex = index, endIndex = index } = list.range ?? {};
+      if (index <= startIndex || index >= endIndex) list.scrollToIndex(index);
+    },
+    [list],
+  );
+  useEffect(() => openedRow && showRow(openedRow.index), [openedRow, showRow]);
 
   function startRenaming(session: SessionSummary): void {
     const obstacle = organise.whyUnavailable(session);
@@ -73,7 +83,7 @@ export function SessionList({
 
   function moveTo(index: number): void {
     setCursor(index);
-    list.scrollToIndex(index);
+    showRow(index);
   }
 
   /** Undefined for a row with nothing to unfold. */

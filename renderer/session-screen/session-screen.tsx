@@ -1,5 +1,5 @@
 import { FileInput, MessagesSquare, Sparkles, SquarePen } from "lucide-react";
-import { type ReactNode, useEffect, useLayoutEffect, useMemo, useRef } from "react";
+import { type ReactNode, useDeferredValue, useEffect, useLayoutEffect, useMemo, useRef } from "react";
 import { toWireError } from "../../gateway/contract/errors.ts";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
 import { runCommand } from "../commands/registry.ts";
@@ -82,13 +82,15 @@ export function SessionScreen(): ReactNode {
   const { key, session, error, retry } = useOpenSession();
   const earlierId = useEarlierTranscriptId(key);
   useEarlyTail();
+  // The first session is drawn in slices, as its code has not run yet. A later one is drawn in the frame of the click.
+  const isViewDue = useDeferredValue(session !== undefined);
   const gone = error !== null && toWireError(error).code === "not-found";
   useEffect(() => {
     if (gone) closeSession();
   }, [gone]);
 
   if (!key || gone) return <NoSession />;
-  if (session) return <SessionView key={key} session={session} earlierId={earlierId} />;
+  if (session && isViewDue) return <SessionView key={key} session={session} earlierId={earlierId} />;
   return error ? (
     <ErrorState title="This session could not be opened" error={error} onRetry={retry} />
   ) : (

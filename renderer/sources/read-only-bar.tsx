@@ -2,7 +2,6 @@ import { useMutation } from "@tanstack/react-query";
 import { Copy, Lock } from "lucide-react";
 import type { ReactNode } from "react";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
-import { dropRemedy } from "../data/session-abilities.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { runAction } from "../ui/menu.tsx";
 import { showError } from "../ui/toast.tsx";
@@ -16,7 +15,7 @@ export function ReadOnlyBar({ session, reason }: { session: SessionSummary; reas
     <div className="flex flex-wrap items-center gap-2 rounded-lg border bg-inset p-2 text-sm">
       <p role="status" className={`flex min-w-0 grow gap-2 ps-1 text-muted ${resume ? "basis-full" : "basis-40"}`}>
         <Lock className="mt-0.5 shrink-0" />
-        {dropRemedy(reason)}
+        {reason}
         {session.isCopy && " The original has been deleted; this is the copy that pinning kept."}
       </p>
       {resume && (

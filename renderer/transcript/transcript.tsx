@@ -5,6 +5,7 @@ import type { TranscriptAddress } from "../../gateway/contract/method.ts";
 import type { SessionSummary } from "../../gateway/contract/sessions.ts";
 import { revealEntry, useView } from "../state/view.ts";
 import { Button } from "../ui/button.tsx";
+import { InSlices } from "../ui/in-slices.tsx";
 import { Notice } from "../ui/notice.tsx";
 import { ErrorState, LoadingState } from "../ui/states.tsx";
 import { EntryList } from "./entry-list.tsx";
@@ -42,11 +43,13 @@ export function Transcript({ session, address }: { session: SessionSummary; addr
           The session has left this branch.
         </Notice>
       )}
-      <EntryList
-        session={session}
-        address={address}
-        loaded={{ page, rows, range, setRange, settled: !query.isPlaceholderData }}
-      />
+      <InSlices>
+        <EntryList
+          session={session}
+          address={address}
+          loaded={{ page, rows, range, setRange, settled: !query.isPlaceholderData }}
+        />
+      </InSlices>
     </>
   );
 }

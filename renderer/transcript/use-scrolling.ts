@@ -8,6 +8,8 @@ import { FIRST_TAIL, LONG_TAIL, type PageRange, rangeAround } from "./use-transc
 
 /** More is loaded when the view comes this close to an end of what is loaded. */
 const MARGIN_ROWS = 12;
+/** About how much of the window's height the transcript takes, for drawing it before it can be measured. */
+const SHARE_OF_WINDOW = 0.6;
 
 function estimateHeight(row: TranscriptRow | undefined): number {
   const text = row?.entry.kind === "user" || row?.entry.kind === "assistant" ? getText(row.entry) : "";
@@ -31,6 +33,7 @@ export function useScrolling(
 ): { list: Virtualizer<HTMLElement, Element>; stopFollowing(): void } {
   const request = useView((view) => view.scrollRequest);
   const following = useFollow(scroller, !page.hasLater);
+  const likelyHeight = innerHeight * SHARE_OF_WINDOW;
   const list = useVirtualizer({
     count: rows.length,
     getScrollElement: () => scroller.current,
@@ -47,9 +50,10 @@ export function useScrolling(
     // Without this, the first rows would be drawn only to be scrolled away.
     initialOffset: () => {
       const wanted = rows.findIndex((row) => holdsEntry(row, request?.entryId));
-      const above = rows.slice(0, wanted < 0 ? -1 : wanted);
-      return above.reduce((sum, row) => sum + estimateHeight(row), 0);
+      const above = rows.slice(0, wanted < 0 ? undefined : wanted).reduce((sum, row) => sum + estimateHeight(row), 0);
+      return wanted < 0 ? Math.max(0, above - likelyHeight) : above;
     },
+    initialRect: { width: 0, height: likelyHeight },
   });
 
   const [served, setServed] = useState<unknown>(null);

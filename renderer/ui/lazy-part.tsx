@@ -1,4 +1,4 @@
-import { type ComponentType, type ReactNode, useEffect } from "react";
+import { type ComponentType, type ReactNode, useDeferredValue, useEffect } from "react";
 import { create } from "zustand";
 import { Boundary, ErrorState } from "./states.tsx";
 
@@ -18,7 +18,8 @@ export function lazyPart<Props extends object>(load: () => Promise<ComponentType
   }
 
   return function LazyPart(props: Props): ReactNode {
-    const { Part, error } = useLoaded();
+    // Deferred, so that a part which has just loaded is drawn in slices.
+    const { Part, error } = useDeferredValue(useLoaded());
     useEffect(start, []);
     if (!Part) return error ? <ErrorState error={error} onRetry={() => location.reload()} /> : null;
     return (

@@ -9,7 +9,7 @@ import type { Events } from "../../host/events.ts";
 import type { SessionDirectory } from "../../sessions/directory.ts";
 import { canonicalKey, parseKey } from "../../sessions/keys.ts";
 import { SessionQueues } from "../../sessions/queues.ts";
-import type { Session } from "../../sessions/sources.ts";
+import { requirePossible, type Session } from "../../sessions/sources.ts";
 import type { FileSources } from "../../sources/openclaw/file-sources.ts";
 import { linesToCopy } from "../../sources/reader/copy.ts";
 import type { Transcript } from "../../sources/reader/transcript.ts";
@@ -82,10 +82,9 @@ export class SessionWriter {
     return this.#parts.files.agent(agentId).store;
   }
 
-  async #storeOfSession({ agent, agentId, row }: Session): Promise<SessionStore> {
-    const reason = agent.unavailable?.(row).send;
-    if (reason) throw new GatewayError("read-only", reason, { remedies: [{ kind: "continue-copy" }] });
-    return this.openStore(agentId);
+  async #storeOfSession(session: Session): Promise<SessionStore> {
+    requirePossible(session, "send");
+    return this.openStore(session.agentId);
   }
 
   async update(key: string, change: (row: SessionRow, store: StoreDraft) => Partial<SessionRow>): Promise<Session> {

@@ -146,7 +146,7 @@ export class SessionListing {
     listed.summary = {
       ...traits,
       resumeCommand: agent.writeResumeCommand?.(row),
-      unavailable: agent.unavailable?.(row),
+      unavailable: agent.unavailable,
       key,
       source: agent.source.id,
       agentId,
