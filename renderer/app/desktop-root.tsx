@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useDeferredValue } from "react";
 import { useStore } from "zustand";
 import { DropTarget } from "../home/drop-target.tsx";
 import { useTheme } from "../theme/use-theme.ts";
@@ -13,7 +13,9 @@ const AppCommands = lazyPart(async () => (await import("./app-commands.tsx")).Ap
 export function DesktopRoot({ app: { state, ...app } }: { app: DesktopApp }): ReactNode {
   const { snapshot, mayDraw } = useStore(state);
   useTheme(app.desktop);
-  if (!snapshot || !mayDraw) return null;
+  // Deferred, so that the window is drawn in slices.
+  const isDue = useDeferredValue(snapshot !== undefined && mayDraw);
+  if (!snapshot || !isDue) return null;
 
   const remote =
     snapshot.status === "remote"

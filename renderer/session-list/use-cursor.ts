@@ -20,5 +20,11 @@ export function useCursor(sections: ListSection[]): [index: number | undefined, 
     if (reached || moved?.from !== key) setMoved(undefined);
   }, [index, reached, moved, key]);
 
-  return [index ?? lastIndex.current, (to) => setMoved({ index: to, from: key })];
+  function moveTo(to: number): void {
+    const session = rowAt(sections, to)?.session;
+    setMoved(session ? undefined : { index: to, from: key });
+    if (session) openSession({ key: session.key });
+  }
+
+  return [index ?? lastIndex.current, moveTo];
 }
