@@ -1,8 +1,7 @@
 import { z } from "zod";
+import type { ATTENTION_KINDS } from "./constants.ts";
 import { identifier, method, returns } from "./method.ts";
 
-/** The most urgent first. */
-export const ATTENTION_KINDS = ["protection", "rules", "turn", "job", "full"] as const;
 export type AttentionKind = (typeof ATTENTION_KINDS)[number];
 
 /**

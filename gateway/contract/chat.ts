@@ -1,8 +1,8 @@
 import { z } from "zod";
+import { MAX_MESSAGE_CHARS } from "./constants.ts";
 import type { WireError } from "./errors.ts";
 import { identifier, method, noParams, returns, sessionParams } from "./method.ts";
 
-export const MAX_MESSAGE_CHARS = 8_000_000;
 const MAX_IMAGES = 10;
 
 /** Where a message came from, which decides its session. */

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { HANDOFF_TOKENS } from "./limits.ts";
+import { HANDOFF_TOKENS } from "./constants.ts";
 import { identifier, method, returns, sessionParams } from "./method.ts";
 
 const MAX_BRIEF_CHARS = 1_000_000;

@@ -1,9 +1,7 @@
 import { z } from "zod";
-import { MAX_RULE_CHARS } from "./limits.ts";
+import { MAX_RULE_CHARS, RULE_SCOPES } from "./constants.ts";
 import { identifier, method, returns, sessionParams } from "./method.ts";
 
-/** Where a kept rule holds. A session has an agent, a project, or both. */
-export const RULE_SCOPES = ["session", "agent", "project", "everywhere"] as const;
 export type RuleScope = (typeof RULE_SCOPES)[number];
 
 /** Something that the user means to hold from now on, in their own words. */

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { MAX_QUERY_CHARS } from "./limits.ts";
+import { EXPORT_FORMATS, MAX_QUERY_CHARS } from "./constants.ts";
 import { identifier, method, returns, sessionParams, transcriptParams } from "./method.ts";
 
 export interface SearchHit {
@@ -35,7 +35,6 @@ export interface FindResult {
   more: boolean;
 }
 
-export const EXPORT_FORMATS = ["md", "html", "jsonl"] as const;
 export type ExportFormat = (typeof EXPORT_FORMATS)[number];
 
 const text = z.string().max(MAX_QUERY_CHARS);

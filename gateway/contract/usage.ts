@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { USAGE_GROUPINGS } from "./constants.ts";
 import { identifier, method, returns, sessionParams } from "./method.ts";
 
 /** An amount of money, and how sure it is. */
@@ -20,7 +21,6 @@ export interface UsageTotals extends Cost {
   cacheWriteTokens: number;
 }
 
-export const USAGE_GROUPINGS = ["day", "session", "model", "project", "agent"] as const;
 export type UsageGrouping = (typeof USAGE_GROUPINGS)[number];
 
 /** Where a call was made. */

@@ -70,7 +70,7 @@ interface Base {
 
 interface UserMessage extends Base {
   role: "user";
-  speech: Speech;
+  readonly speech: Speech;
 }
 
 export interface Reply extends Base {

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
+import { WATCH_LASTS_MS } from "../contract/constants.ts";
 import { messageOf } from "../contract/errors.ts";
-import { WATCH_LASTS_MS } from "../contract/limits.ts";
 import type { Core, Feature } from "../core.ts";
 import { statIfPresent } from "../files/stamp.ts";
 

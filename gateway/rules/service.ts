@@ -1,8 +1,9 @@
 import { open, readFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { budgetFor } from "../config/budget.ts";
+import { RULE_SCOPES } from "../contract/constants.ts";
 import { GatewayError } from "../contract/errors.ts";
-import { RULE_SCOPES, type RuleScope } from "../contract/rules.ts";
+import type { RuleScope } from "../contract/rules.ts";
 import { CARRIED } from "../conversation/marks.ts";
 import type { Core } from "../core.ts";
 import { makeFolder } from "../files/durable.ts";

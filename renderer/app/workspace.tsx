@@ -1,6 +1,6 @@
 import { useIsFetching } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useState } from "react";
-import { WATCH_LASTS_MS } from "../../gateway/contract/limits.ts";
+import { WATCH_LASTS_MS } from "../../gateway/contract/constants.ts";
 import { useRemote } from "../data/connection.ts";
 import { useHomeStatus } from "../data/home.ts";
 import { useGatewayQuery } from "../data/queries.ts";

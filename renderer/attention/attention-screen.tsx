@@ -1,7 +1,8 @@
 import { clsx } from "clsx";
 import { CircleCheck, X } from "lucide-react";
 import type { ReactNode } from "react";
-import { ATTENTION_KINDS, type Attention, type AttentionItem } from "../../gateway/contract/attention.ts";
+import type { Attention, AttentionItem } from "../../gateway/contract/attention.ts";
+import { ATTENTION_KINDS } from "../../gateway/contract/constants.ts";
 import { formatCount } from "../../gateway/shared/format-number.ts";
 import { useGateway } from "../data/connection.ts";
 import { useGatewayMutation } from "../data/queries.ts";

@@ -1,8 +1,8 @@
 import { keepPreviousData, useMutation } from "@tanstack/react-query";
 import { ChevronDown, Copy, Download, SquarePen, SquareTerminal } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { HANDOFF_TOKENS } from "../../gateway/contract/constants.ts";
 import type { Handoff } from "../../gateway/contract/handoff.ts";
-import { HANDOFF_TOKENS } from "../../gateway/contract/limits.ts";
 import { useDesktop, useGateway, useRemote } from "../data/connection.ts";
 import { useGatewayQuery } from "../data/queries.ts";
 import { chooseDestination } from "../search/destination.ts";

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import { MAX_RULE_CHARS } from "../../gateway/contract/limits.ts";
+import { MAX_RULE_CHARS } from "../../gateway/contract/constants.ts";
 import type { Rule, RuleScope } from "../../gateway/contract/rules.ts";
 import { useDraftId } from "../data/home.ts";
 import { useGatewayMutation } from "../data/queries.ts";

@@ -1,7 +1,7 @@
 import { keepPreviousData } from "@tanstack/react-query";
 import { ChevronDown, ChevronUp, Search, X } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useEffect, useEffectEvent, useRef, useState } from "react";
-import { MAX_QUERY_CHARS } from "../../gateway/contract/limits.ts";
+import { MAX_QUERY_CHARS } from "../../gateway/contract/constants.ts";
 import type { TranscriptAddress } from "../../gateway/contract/method.ts";
 import type { FindResult } from "../../gateway/contract/search.ts";
 import { formatNumber } from "../../gateway/shared/format-number.ts";

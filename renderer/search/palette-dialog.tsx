@@ -2,7 +2,7 @@ import { Command } from "cmdk";
 import { Search } from "lucide-react";
 import { Dialog } from "radix-ui";
 import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
-import { MAX_QUERY_CHARS } from "../../gateway/contract/limits.ts";
+import { MAX_QUERY_CHARS } from "../../gateway/contract/constants.ts";
 import { runCommand } from "../commands/registry.ts";
 import { openSession } from "../state/view.ts";
 import { PaletteFooter } from "./palette-footer.tsx";

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { HANDOFF_TOKENS } from "../../../gateway/contract/limits.ts";
+import { HANDOFF_TOKENS } from "../../../gateway/contract/constants.ts";
 import { writeCommand } from "../../../gateway/sources/shell-command.ts";
 import { filler } from "../../../gateway/testing/entries.ts";
 import { finish } from "../../support/finish.ts";

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import { HANDOFF_TOKENS } from "../../contract/limits.ts";
+import { HANDOFF_TOKENS } from "../../contract/constants.ts";
 import { examples, wholeNumber } from "../arguments.ts";
 import { printWarnings, withGateway } from "../kit.ts";
 import { printJson, writeDocument } from "../output.ts";

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { type Command, Option } from "commander";
-import { RULE_SCOPES, type Rule, type RuleList, type RuleScope } from "../../contract/rules.ts";
+import { RULE_SCOPES } from "../../contract/constants.ts";
+import type { Rule, RuleList, RuleScope } from "../../contract/rules.ts";
 import { formatCount } from "../../shared/format-number.ts";
 import { examples } from "../arguments.ts";
 import { formatTable, oneLine } from "../format.ts";

@@ -1,8 +1,9 @@
 import { open, rm, writeFile } from "node:fs/promises";
 import { dirname, extname, resolve } from "node:path";
 import { type Command, Option } from "commander";
+import { EXPORT_FORMATS } from "../../contract/constants.ts";
 import { GatewayError } from "../../contract/errors.ts";
-import { EXPORT_FORMATS, type ExportFormat, type SearchResult } from "../../contract/search.ts";
+import type { ExportFormat, SearchResult } from "../../contract/search.ts";
 import { HOME_SOURCE } from "../../contract/sources.ts";
 import { hasCode } from "../../files/errors.ts";
 import { readExport } from "../../shared/export-stream.ts";

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { type Command, Option } from "commander";
-import { MAX_MESSAGE_CHARS, type MessageOrigin, type Notice } from "../../contract/chat.ts";
+import type { MessageOrigin, Notice } from "../../contract/chat.ts";
+import { MAX_MESSAGE_CHARS } from "../../contract/constants.ts";
 import { fromWireError, GatewayError } from "../../contract/errors.ts";
 import type { GatewayEvent } from "../../contract/gateway.ts";
 import { examples } from "../arguments.ts";

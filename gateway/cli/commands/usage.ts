@@ -1,12 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { USAGE_GROUPINGS } from "../../contract/constants.ts";
 import { HOME_SOURCE } from "../../contract/sources.ts";
-import {
-  USAGE_GROUPINGS,
-  type UsageGrouping,
-  type UsageReport,
-  type UsageRow,
-  type UsageTotals,
-} from "../../contract/usage.ts";
+import type { UsageGrouping, UsageReport, UsageRow, UsageTotals } from "../../contract/usage.ts";
 import { describeCompactionCost, describeCost, explainCosts, MISS_CAUSE_TITLES } from "../../shared/describe-cost.ts";
 import { formatCount, formatNumber } from "../../shared/format-number.ts";
 import { examples } from "../arguments.ts";

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import pLimit from "p-limit";
-import { ATTENTION_KINDS, type attentionMethods } from "../../contract/attention.ts";
+import type { attentionMethods } from "../../contract/attention.ts";
+import { ATTENTION_KINDS } from "../../contract/constants.ts";
 import { GatewayError, messageOf } from "../../contract/errors.ts";
 import type { GatewayEvent, Handlers } from "../../contract/gateway.ts";
 import type { HandlersOf } from "../../contract/method.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { MAX_QUERY_CHARS } from "../../contract/limits.ts";
+import { MAX_QUERY_CHARS } from "../../contract/constants.ts";
 import { type AgentTool, defineTool, type ToolContext } from "../../home/agent/tools/tool.ts";
 import type { SessionDirectory } from "../../sessions/directory.ts";
 import { ownTimeline } from "../../sessions/own-history.ts";
