@@ -13,3 +13,13 @@ export const EXPORT_FORMATS = ["md", "html", "jsonl"] as const;
 export const USAGE_GROUPINGS = ["day", "session", "model", "project", "agent"] as const;
 /** The most urgent first. */
 export const ATTENTION_KINDS = ["protection", "rules", "turn", "job", "full"] as const;
+/** In the order in which they are stacked. */
+export const STORAGE_KINDS = [
+  "current",
+  "earlier",
+  "trajectory",
+  "unreferenced",
+  "database",
+  "other",
+  "trash",
+] as const;

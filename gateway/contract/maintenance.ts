@@ -1,16 +1,7 @@
 import { z } from "zod";
+import type { STORAGE_KINDS } from "./constants.ts";
 import { identifier, method, noParams, returns, sessionParams } from "./method.ts";
 
-/** In the order in which they are stacked. */
-export const STORAGE_KINDS = [
-  "current",
-  "earlier",
-  "trajectory",
-  "unreferenced",
-  "database",
-  "other",
-  "trash",
-] as const;
 export type StorageKind = (typeof STORAGE_KINDS)[number];
 
 export interface DiskUse {

@@ -1,12 +1,8 @@
 import { clsx } from "clsx";
 import { HardDrive } from "lucide-react";
 import type { ReactNode } from "react";
-import {
-  type DiskUse,
-  STORAGE_KINDS,
-  type StorageKind,
-  type StorageUsage,
-} from "../../gateway/contract/maintenance.ts";
+import { STORAGE_KINDS } from "../../gateway/contract/constants.ts";
+import type { DiskUse, StorageKind, StorageUsage } from "../../gateway/contract/maintenance.ts";
 import { formatCount } from "../../gateway/shared/format-number.ts";
 import { useGatewayQuery } from "../data/queries.ts";
 import { SettingGroup } from "../settings/setting-row.tsx";

@@ -1,4 +1,5 @@
-import { type DiskUse, STORAGE_KINDS, type StorageKind, type StorageUsage } from "../../contract/maintenance.ts";
+import { STORAGE_KINDS } from "../../contract/constants.ts";
+import type { DiskUse, StorageKind, StorageUsage } from "../../contract/maintenance.ts";
 import { statIfPresent } from "../../files/stamp.ts";
 import type { Session } from "../../sessions/sources.ts";
 import type { StoredFile } from "./inventory.ts";
