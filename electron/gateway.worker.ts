@@ -1,23 +1,12 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { constants, getPriority, setPriority } from "node:os";
 import { parentPort, workerData } from "node:worker_threads";
 import { keepCompiledCode } from "../gateway/runtime/compile-cache.ts";
 import { serveChannel } from "../gateway/server/serve-channel.ts";
 import type { FromThread, ToThread } from "./gateway-thread.ts";
 import { channelOver } from "./port-channel.ts";
+import { yieldCoresToWindow } from "./priority.ts";
 
 function tell(news: FromThread): void {
   parentPort?.postMessage(news);
-}
-
-/** With few cores, long work would otherwise take them from the window. The threads that this one starts follow it. */
-function yieldCoresToWindow(): void {
-  // Only on Linux is this the thread's priority. Elsewhere it would be the whole main process's.
-  if (process.platform !== "linux") return;
-  const priority = Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL);
-  setPriority(priority);
-  for (const id of readdirSync("/proc/self/task"))
-    if (readFileSync(`/proc/self/task/${id}/comm`, "utf8").includes("V8Worker")) setPriority(Number(id), priority);
 }
 
 async function hostGateway(): Promise<void> {
