@@ -1,3 +1,5 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import { expect, openTrip, test } from "../support/model-story.ts";
 import { noisePicture } from "./pictures.ts";
 
@@ -6,9 +8,9 @@ test("ten large images reach the model, and a damaged one is named", async ({ ap
   const input = window.composer.locator("input[type=file]");
   await input.setInputFiles({ name: "cut.png", mimeType: "image/png", buffer: Buffer.from("Not a picture") });
   await expect(window.composer.getByRole("alert")).toContainText("cut.png is damaged");
-  await input.setInputFiles(
-    Array(10).fill({ name: "photo.png", mimeType: "image/png", buffer: noisePicture(1_500_000) }),
-  );
+  const photo = join(app.folder, "photo.png");
+  await writeFile(photo, noisePicture(1_500_000));
+  await input.setInputFiles(Array(10).fill(photo));
   await expect(window.button("Remove image 10")).toBeVisible();
   await window.send("What are these?");
   await expect.poll(() => server.requests[0]?.messages.at(-1)?.images).toBe(10);

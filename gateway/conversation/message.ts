@@ -199,7 +199,18 @@ export function findTypedPart(message: Message): { text: string; attached: Block
   const speech = speechOf(message);
   if (!speech || speech.origin === "system") return undefined;
   // Programs join a message's blocks in different ways.
-  const [typed, whole] = [speech.text, proseOf(message)].map((text) => text.replace(/\s+/g, ""));
-  if (typed === whole) return undefined;
+  if (isSameButForSpaces(speech.text, proseOf(message))) return undefined;
   return { text: speech.text, attached: message.blocks.filter(({ type }) => type !== "text") };
+}
+
+/** Copies neither text: removing the spaces from a very long one takes seconds. */
+function isSameButForSpaces(one: string, other: string): boolean {
+  for (let [here, there] = [0, 0]; here < one.length || there < other.length; ) {
+    const isSame = one.charCodeAt(here) === other.charCodeAt(there);
+    if (isSame) there++;
+    if (isSame || /\s/.test(one.charAt(here))) here++;
+    else if (/\s/.test(other.charAt(there))) there++;
+    else return false;
+  }
+  return true;
 }
