@@ -51,7 +51,7 @@ export async function openGateway(options: GatewayOptions & OpenClawOptions): Pr
   const { core, sources, ...base } = openCore(options, closing.signal);
   const home = homeHandlers(core);
   const attachment = attachToOpenClaw(core, sources, { remote: options.remote, ownStatus: home["home.status"] });
-  const allSources = createSources(core);
+  const allSources = createSources({ ...core, remoteUrl: options.remote?.url });
   const basic = {
     ...base.handlers,
     ...allSources.handlers,

@@ -20,8 +20,10 @@ test("OpenClaw 2026.7.1 continues our compacted, rotated and undone transcripts"
     const key = `agent:main:${name}`;
     const path = ["agents", "defaults", "compaction", "truncateAfterCompaction"];
     await gateway.call("settings.set", { changes: [{ path, value: rotate }] });
-    model.script(`Early reply. ${filler(2000)}`, `Late reply. ${filler(100)}`, "Our narrative.");
-    for (const text of [RULE, "And the weather?"]) await gateway.call("chat.send", { key, text, wait: true });
+    // A summary quotes the reply before the last request, so another turn follows the early one.
+    model.script(`Early reply. ${filler(2000)}`, "At noon.", `Late reply. ${filler(100)}`, "Our narrative.");
+    for (const text of [RULE, "When is high tide?", "And the weather?"])
+      await gateway.call("chat.send", { key, text, wait: true });
     await gateway.call("compaction.run", { key, keepTokens: 100 });
     if (undo) await gateway.call("compaction.undo", { key });
   }

@@ -10,20 +10,28 @@ import { sumOf } from "../shared/units.ts";
 
 interface SourcesParts {
   home: string;
+  /** The gateway that holds the home's sessions, where no folder does. */
+  remoteUrl?: string;
   sessions: SessionDirectory;
   ownership: Pick<Ownership, "created">;
 }
 
 /** Lists the sources, switches them, and in a resident gateway follows them. */
-export function createSources({ home, sessions, ownership }: SourcesParts): Feature<"sources.list" | "sources.set"> {
+export function createSources({
+  home,
+  remoteUrl,
+  sessions,
+  ownership,
+}: SourcesParts): Feature<"sources.list" | "sources.set"> {
   const { programs } = sessions;
   async function list(): Promise<SourceView[]> {
     const agents = await sessions.agents();
+    const found = remoteUrl !== undefined || statIfPresent(home) !== undefined;
     const own: SourceView = {
       id: HOME_SOURCE,
-      name: ownership.created() || !statIfPresent(home) ? "Tidemark" : HOME.name,
-      path: home,
-      found: statIfPresent(home) !== undefined,
+      name: ownership.created() || !found ? "Tidemark" : HOME.name,
+      path: remoteUrl ?? home,
+      found,
       enabled: true,
       canSwitchOff: false,
       sessionCount: sumOf(await Promise.all(agents.map(async (agent) => (await agent.rows()).size))),

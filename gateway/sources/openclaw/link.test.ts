@@ -175,6 +175,12 @@ describe("a remote gateway", () => {
     expect((await (await attach([])).gateway.call("sessions.get", { key: KEY })).title).toBe("Notes");
   });
 
+  test("is listed as OpenClaw at its address, not as a folder that is yet to be made", async () => {
+    const { standIn, gateway } = await attach([]);
+    const [source] = await gateway.call("sources.list", {});
+    expect(source).toMatchObject({ name: "OpenClaw", path: standIn.url, found: true, sessionCount: 1 });
+  });
+
   test("lists every page of its sessions, and the archived ones", async () => {
     const { standIn, gateway } = await attach([]);
     standIn.answers["sessions.list"] = ({ offset, archived }) => ({
