@@ -65,7 +65,8 @@ test("nor does a setting make the config so", async () => {
   const { call } = await home.open();
   const set = (value) => call("settings.set", { changes: [{ path: ["agents", "note"], value }] });
   await expect(set("x".repeat(4 * 2 ** 20))).rejects.toThrow("larger than 4 MB. Nothing was changed");
-  await expect(set(JSON.parse("[".repeat(99) + "]".repeat(99)))).rejects.toThrow("100 levels");
+  for (const depth of [99, 90_000])
+    await expect(set(JSON.parse("[".repeat(depth) + "]".repeat(depth)))).rejects.toThrow("100 levels");
   expect(readFileSync(`${home.path}/tidemark.json`, "utf8")).toBe(before);
 });
 

@@ -36,20 +36,23 @@ export function requireObject(value: unknown, path: string): RawConfig {
   return value;
 }
 
-/** Refuses to write what could not be read back. */
 export async function writeConfigFile(path: string, value: RawConfig): Promise<void> {
-  let content: string;
+  await replaceFile(path, encodeConfigFile(path, value));
+}
+
+/** Refuses what could not be read back. */
+export function encodeConfigFile(path: string, value: RawConfig): string {
   try {
     checkNesting(value);
-    content = `${JSON.stringify(value, null, 2)}\n`;
+    const content = `${JSON.stringify(value, null, 2)}\n`;
     checkSize(Buffer.byteLength(content));
+    return content;
   } catch (error) {
     throw new GatewayError(
       "too-large",
       `With this change, ${path} could not be read. ${messageOf(error)} Nothing was changed.`,
     );
   }
-  await replaceFile(path, content);
 }
 
 function checkSize(bytes: number): void {

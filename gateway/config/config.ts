@@ -4,7 +4,7 @@ import { readFileStamp } from "../files/stamp.ts";
 import { asRecord, isRecord } from "../shared/json.ts";
 import { listAgentsIn } from "./agents.ts";
 import { type CheckedConfig, checkConfig } from "./check.ts";
-import { merge, type RawConfig, valueAt } from "./config-file.ts";
+import { encodeConfigFile, merge, type RawConfig, valueAt } from "./config-file.ts";
 import { type Expanded, findIncluded, readWithIncludes } from "./includes.ts";
 import { findOpenClawConfig } from "./paths.ts";
 import { type Config, configSchema } from "./schema.ts";
@@ -101,6 +101,8 @@ export class HomeConfig {
 
   /** The settings that this overlay would give. Throws if it would bring a bad value that is not there now. */
   checkOverlay(written: RawConfig): Config {
+    // The limits come first: resolving recurses as deep as the value is nested.
+    encodeConfigFile(this.overlayPath, written);
     const { files, error, badValues } = this.#load();
     if (error) throw error;
     const overlay = readWithIncludes(this.overlayPath, { roots: this.#includeRoots(), content: written });
