@@ -225,7 +225,7 @@ test("beside another context engine on 2026.9.6, switched on while stopped and o
   expect((await owner.say(KEY, "Still there?")).text).not.toContain(RULE);
 });
 
-test('2026.7.1 in the mode "default" retries an overflow retries without your rules, and the switch says so', async ({
+test('2026.7.1 in the mode "default" retries an overflow without your rules, and the switch says so', async ({
   app,
   model,
   createPeer,

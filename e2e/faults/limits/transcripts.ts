@@ -77,7 +77,7 @@ export const transcriptLimits: Limit[] = [
   },
   {
     name: "transcript: bytes in the header",
-    sizes: [64 * KB, 64 * KB + 1, 100 * MB],
+    sizes: [8 * MB, 8 * MB + 1, 100 * MB],
     arrange({ transcript }, size) {
       const header = padded('{"type":"session","version":3,"id":"s0","cwd":"@"}', size);
       writeFileSync(transcript, readFileSync(transcript, "utf8").replace(/.*/, header));
@@ -143,15 +143,15 @@ export const transcriptLimits: Limit[] = [
     past: /^\[\[400000,\d/,
   },
   {
-    name: "transcript: characters in a pin",
+    name: "transcript: characters in a kept message",
     sizes: [100_000, 100_001, 50_000_000],
     arrange: ({ transcript }, size) => appendFileSync(transcript, messageLine("big", "m1", "user", prose(size))),
     act: ({ call }) => call("transcript.pin", { key: KEY, entryId: "big", pinned: true }),
     within: /^done$/,
-    past: /up to 100,?000 can be pinned/,
+    past: /up to 100,?000 can be kept/,
   },
   {
-    name: "transcript: characters in a pin, on a window of 16,000 tokens",
+    name: "transcript: characters in a kept message, on a window of 16,000 tokens",
     sizes: [25_000, 35_000, 100_000],
     arrange(scene, size) {
       scene.configure({ window: 16_000 });
@@ -159,7 +159,7 @@ export const transcriptLimits: Limit[] = [
     },
     act: ({ call }) => call("transcript.pin", { key: KEY, entryId: "big", pinned: true }),
     within: /^done$/,
-    past: /too large to pin/,
+    past: /too large to keep/,
   },
   {
     name: "search: characters in a query",
