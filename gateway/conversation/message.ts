@@ -214,3 +214,8 @@ function isSameButForSpaces(one: string, other: string): boolean {
   }
   return true;
 }
+
+/** A copy with more fields. Spreading would decode the speech, which a source may put off until it is read. */
+export function withFields<Base extends Message, Fields extends object>(message: Base, fields: Fields): Base & Fields {
+  return Object.assign(Object.create(Object.prototype, Object.getOwnPropertyDescriptors(message)), fields);
+}

@@ -55,7 +55,7 @@ export async function benchLargeHome(bench: Bench): Promise<void> {
     for (const index of [1, 2, 3, 4, 5]) {
       await openSession(page, index);
       const pinned = `[data-group=pinned][aria-label="${titleOf(index)}"]`;
-      pins.push(await framesAfterKey(page, "p", pinned));
+      pins.push(await framesAfterKey(page, "ControlOrMeta+Shift+P", pinned));
     }
     report.limit("Pin, from the key to the frame that shows it", median(pins), 1, "frames");
 

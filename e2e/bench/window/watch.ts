@@ -41,7 +41,8 @@ export async function timeClick(page: Page, act: () => Promise<void>, selector: 
 export async function framesAfterKey(page: Page, key: string, selector: string): Promise<number> {
   const counting = await page.evaluateHandle((wanted) => {
     async function count(): Promise<number> {
-      await new Promise((resolve) => addEventListener("keydown", resolve, { capture: true, once: true }));
+      // A shortcut's modifiers go down first.
+      await new Promise((resolve) => addEventListener("keydown", ({ key }) => key.length === 1 && resolve(key), true));
       for (let frames = 1; frames < 600; frames++) {
         await new Promise(requestAnimationFrame);
         if (document.querySelector(wanted)) return frames;
