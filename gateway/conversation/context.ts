@@ -1,6 +1,6 @@
 import { applyClearings } from "./clearings.ts";
 import type { Entry } from "./entry.ts";
-import { type Message, withFields } from "./message.ts";
+import type { Message } from "./message.ts";
 import { givesMessage, isBoundary, knownLeafId, type Tree, type TreeNode } from "./tree.ts";
 
 /** The entries that make up a context, each list oldest first. */
@@ -82,7 +82,6 @@ export function buildContextMessages({ kept, later }: ContextSpan, entries: read
   const edits = new Map(entries.filter((entry) => entry.type === "edit").map((edit) => [edit.targetId, edit.blocks]));
   return applyClearings(entries, [...kept, ...later]).flatMap(({ id, message }) => {
     const blocks = edits.get(id);
-    if (!message || blocks === null) return [];
-    return withFields(message, { blocks: blocks ?? message.blocks, kept: keptIds.has(id) });
+    return message && blocks !== null ? { ...message, blocks: blocks ?? message.blocks, kept: keptIds.has(id) } : [];
   });
 }

@@ -70,7 +70,7 @@ interface Base {
 
 interface UserMessage extends Base {
   role: "user";
-  readonly speech: Speech;
+  speech: Speech;
 }
 
 export interface Reply extends Base {
@@ -213,9 +213,4 @@ function isSameButForSpaces(one: string, other: string): boolean {
     else return false;
   }
   return true;
-}
-
-/** A copy with more fields. Spreading would decode the speech, which a source may put off until it is read. */
-export function withFields<Base extends Message, Fields extends object>(message: Base, fields: Fields): Base & Fields {
-  return Object.assign(Object.create(Object.prototype, Object.getOwnPropertyDescriptors(message)), fields);
 }

@@ -1,6 +1,6 @@
 import { changesOfCalls } from "../../conversation/changed-files.ts";
 import { parseTimestamp } from "../../conversation/format.ts";
-import type { Block, FileChange, Message, Outcome, Reply, Speech, Usage } from "../../conversation/message.ts";
+import type { Block, FileChange, Message, Outcome, Reply, Usage } from "../../conversation/message.ts";
 import { asArray, asNumber, asRecord, asString, textIn } from "../../shared/json.ts";
 import type { Audience } from "./owner.ts";
 import { decodeSpeech } from "./speech.ts";
@@ -36,18 +36,8 @@ function decodeMessage(
   const excluded = stored.excludeFromContext || isTheirStopped ? true : undefined;
   const base = { entryId: entry.id, time: parseTimestamp(stored) ?? parseTimestamp(entry), blocks, excluded };
   switch (role) {
-    case "user": {
-      let speech: Speech | undefined;
-      return {
-        ...base,
-        role,
-        // On first use: taking a prompt apart costs more than all the rest, and a model's request has no need of it.
-        get speech(): Speech {
-          speech ??= decodeSpeech(stored, blocks, audience);
-          return speech;
-        },
-      };
-    }
+    case "user":
+      return { ...base, role, speech: decodeSpeech(stored, blocks, audience) };
     case "assistant":
       return { ...base, role, ...decodeReply(stored, blocks) };
     case "toolResult": {

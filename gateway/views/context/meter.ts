@@ -1,14 +1,6 @@
 import type { TokenSource } from "../../contract/context.ts";
 import type { ContextMessage, ContextSpan } from "../../conversation/context.ts";
-import {
-  type CallSize,
-  lastCallOf,
-  type Message,
-  modelOfReply,
-  textOf,
-  usageOf,
-  withFields,
-} from "../../conversation/message.ts";
+import { type CallSize, lastCallOf, type Message, modelOfReply, textOf, usageOf } from "../../conversation/message.ts";
 import type { Tree, TreeNode } from "../../conversation/tree.ts";
 import { asNumber, asString } from "../../shared/json.ts";
 import type { Transcript } from "../../sources/reader/transcript.ts";
@@ -152,12 +144,11 @@ export class ContextMeter {
     // Until a call is counted, the sizes stay those that the compaction promised.
     const calibration = given.calibration ?? (inherited && !hasReport ? inherited : calibrate(steps, prior));
     if (model && steps.length > 0 && !given.calibration) this.#byModel.set(model, calibration);
-    const messages = context.messages.map((message, index) =>
-      withFields(message, {
-        tokens: estimate(calibration, sizes[index] as Size) + imageTokens(message),
-        omitted: omissions.get(message.entryId),
-      }),
-    );
+    const messages = context.messages.map((message, index) => ({
+      ...message,
+      tokens: estimate(calibration, sizes[index] as Size) + imageTokens(message),
+      omitted: omissions.get(message.entryId),
+    }));
     return { ...context, messages, calibration, model, ...computeTotals(messages, baseline?.fixedTokens ?? 0) };
   }
 
