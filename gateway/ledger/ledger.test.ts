@@ -5,7 +5,7 @@ import { resolveChoices } from "./choices.ts";
 import { buildLedger } from "./ledger.ts";
 import { LossCheck, listFacts } from "./losses.ts";
 import { Notes } from "./notes.ts";
-import { markQuotedRules } from "./rule-list.ts";
+import { listKeptRules, markQuotedRules } from "./rule-list.ts";
 import { readStoredLedger, storeLedger } from "./stored.ts";
 import { joinSummary, readEdits, splitSummary } from "./summary.ts";
 import { estimateTokens } from "./wording.ts";
@@ -255,4 +255,23 @@ test("a stored ledger of any shape is read without an error, and one of a later 
     { seed: 5 },
   );
   expect(readStoredLedger({ state: { version: 3 } })).toBeUndefined();
+});
+
+test("a ledger of kept items alone is the same without the classifier", async () => {
+  const wordings = ["Never use tabs.", "Forget the tabs rule.", "Use tabs from now on.", "Don't do that any more."];
+  const item = fc.record({
+    kind: fc.constantFrom("rule", "rule", "pin", "file"),
+    text: fc.constantFrom(...wordings),
+    entryId: fc.constantFrom("m1", "m2", "m3"),
+    time: fc.nat(5),
+    author: fc.constantFrom(undefined, undefined, "from the agent"),
+  });
+  const property = fc.asyncProperty(fc.array(item, { maxLength: 6 }), async (items) => {
+    const kept = items.map((one, at) => ({ ...one, id: one.kind === "pin" ? one.entryId : `${one.entryId}:${at}` }));
+    const choices = resolveChoices(kept.map((one) => ({ id: one.id, action: "keep", item: one })));
+    const request = { notes: new Notes(), choices, kinds: [], tail: new Set(), budget: 500, stateBudget: 0 };
+    const quick = await buildLedger({ ...request, rules: listKeptRules(choices) }, estimateTokens);
+    expect(quick.items).toEqual((await buildLedger(request, estimateTokens)).items);
+  });
+  await fc.assert(property, { seed: 15, numRuns: 300 });
 });

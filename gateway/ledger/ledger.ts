@@ -20,6 +20,8 @@ export interface LedgerRequest extends Pick<Candidates, "kinds" | "tail"> {
   /** Of the whole conversation, with the tail. */
   notes: Notes;
   choices: Choices;
+  /** As `listRules` gives them, if they are at hand. */
+  rules?: ListedRule[];
   /** The size of the ledger, and of the part that says where things stand. */
   budget: number;
   stateBudget: number;
@@ -43,8 +45,7 @@ export async function buildLedger(
   request: LedgerRequest,
   measure: (text: string) => Promise<number> | number,
 ): Promise<Ledger> {
-  const { notes, choices, tail, budget, stateBudget } = request;
-  const rules = listRules(notes, choices);
+  const { notes, choices, tail, budget, stateBudget, rules = listRules(notes, choices) } = request;
   const quotableText = ({ id, text }: TypedMessage): string =>
     isRetired(choices, id)
       ? ""

@@ -59,6 +59,15 @@ export function listRules(notes: Notes, choices: Choices): ListedRule[] {
   });
 }
 
+/** The same where there is nothing but what the user keeps. All of that holds, so the classifier need not load. */
+export function listKeptRules(choices: Choices): ListedRule[] {
+  const copies = [...choices.values()].filter(isOwnersCopy).flatMap(({ item }) => item ?? []);
+  return sortByTime(copies).map((item) => ({
+    ...placeCopy({ ...item, kept: true }, 0),
+    ...{ status: "in-force", revisedBy: [], retired: false, scope: choices.get(item.id)?.scope ?? "session" },
+  }));
+}
+
 export function isInForce(rule: ListedRule): boolean {
   return rule.status === "in-force" && !rule.retired && isRule(rule);
 }
@@ -119,14 +128,13 @@ function placeStatements(message: TypedMessage, choices: Choices): Placed[] {
 
 /** Puts each copy where it was said, since a withdrawal must not come before its rule. */
 function mergeByTime(typed: Placed[], copies: LedgerItem[]): Placed[] {
-  const waiting = copies.toSorted((a, b) => (b.time ?? 0) - (a.time ?? 0)).reverse();
+  const waiting = sortByTime(copies);
   const merged: Placed[] = [];
   let next = 0;
   const placeCopiesBefore = (time: number): void => {
     for (let item = waiting[next]; item && (item.time ?? 0) < time; item = waiting[++next]) {
       const [found] = findStatements(item.text);
-      const turn = merged.at(-1)?.turn ?? 0;
-      merged.push({ withdraws: false, ...found, text: item.text, start: 0, score: 1, id: item.id, turn, item });
+      merged.push(placeCopy(item, merged.at(-1)?.turn ?? 0, found));
     }
   };
   for (const statement of typed) {
@@ -135,6 +143,14 @@ function mergeByTime(typed: Placed[], copies: LedgerItem[]): Placed[] {
   }
   placeCopiesBefore(Number.POSITIVE_INFINITY);
   return merged;
+}
+
+function sortByTime(copies: LedgerItem[]): LedgerItem[] {
+  return copies.toSorted((a, b) => (b.time ?? 0) - (a.time ?? 0)).reverse();
+}
+
+function placeCopy(item: LedgerItem, turn: number, found?: Statement): Placed {
+  return { withdraws: false, ...found, text: item.text, start: 0, score: 1, id: item.id, turn, item };
 }
 
 /** Marks the owner's sentences that a summariser quoted word for word, whole or in part. */

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
 import { appendFileSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { valueToItem } from "../../../gateway/ledger/item.ts";
 import { encodeChoices, locateScopeFile } from "../../../gateway/ledger/rule-store.ts";
 import { ClaudeCodeLog, CodexLog } from "../../../gateway/testing/agent-logs.ts";
@@ -17,6 +18,8 @@ const CALLS_IN_A_TURN = 8;
 /** About 200,000 tokens. */
 const TURNS_IN_A_CONTEXT = 15;
 const SAMPLES = 11;
+/** Less than any turn of a real model. */
+const PAUSE_MS = 700;
 const MOST_TIMES_NODE = 2.5;
 
 interface Session {
@@ -91,7 +94,7 @@ export async function benchHookTime({ report, scratch }: Bench): Promise<void> {
 
     do addTurns(TURNS_IN_A_CONTEXT, true);
     while (statSync(file).size < SESSION_BYTES);
-    const prepare = ["node", join(folder, "tidemark.cjs"), "--prepare", "long", file];
+    const prepare = ["node", join(folder, "hook.cjs"), "--prepare", "long", file];
     const first = time(prepare);
     console.log(`\n${id}, ${turns} prompts. The first reading, apart from the host: ${round(first.ms)} ms`);
     const hook = ["sh", join(folder, "hook.sh")];
@@ -107,8 +110,16 @@ export async function benchHookTime({ report, scratch }: Bench): Promise<void> {
     const apart: number[] = [];
     // Codex has written its compaction by the time of the hook, and Claude Code has not.
     const compact = (): void => addTurns(0, log instanceof CodexLog);
+    /** With the hook before each prompt, as a host runs it, and a pause for what that has started. */
+    async function converse(count: number): Promise<void> {
+      for (let turn = 0; turn < count; turn++) {
+        time(hook, prompt);
+        addTurns(1);
+      }
+      await sleep(PAUSE_MS);
+    }
     const cases = [
-      { name: "Before a prompt", event: prompt, arrange: () => addTurns(1), gives: "" },
+      { name: "Before a prompt", event: prompt, arrange: () => converse(1), gives: "" },
       {
         name: "After a compaction",
         event: compaction,
@@ -120,10 +131,22 @@ export async function benchHookTime({ report, scratch }: Bench): Promise<void> {
         gives: "Files changed",
       },
       {
-        name: "After a compaction that left no time to prepare",
+        name: "After a compaction that a prompt set off",
         event: compaction,
         arrange() {
           addTurns(TURNS_IN_A_CONTEXT);
+          log.user(said[turns++ % said.length]?.user ?? "");
+          addTurns(0);
+          time(prepare);
+          compact();
+        },
+        gives: "Files changed",
+      },
+      {
+        name: "After a compaction that left no time to prepare",
+        event: compaction,
+        async arrange() {
+          await converse(TURNS_IN_A_CONTEXT);
           compact();
         },
         gives: "Files changed",
@@ -131,23 +154,24 @@ export async function benchHookTime({ report, scratch }: Bench): Promise<void> {
       {
         name: "Before a prompt, after a Keep",
         event: prompt,
-        arrange() {
-          addTurns(1);
+        async arrange() {
+          await converse(TURNS_IN_A_CONTEXT);
           keepRule();
         },
         gives: "Ask Dana first.",
       },
+      { name: "Before the prompts that follow", event: prompt, arrange: () => converse(1), gives: "" },
     ];
     for (const { name, event, arrange, gives } of cases) {
       const [ours, empty]: [number[], number[]] = [[], []];
       for (let sample = 0; sample < SAMPLES; sample++) {
-        arrange();
+        await arrange();
         const { ms, printed } = time(hook, event);
         assert.ok(gives ? printed.includes(gives) : !printed, `${name}: ${printed}`);
         ours.push(ms);
         empty.push(time(["node", nothing]).ms);
       }
-      const work = `${name} (${id}, ${round(median(ours))} ms against ${round(median(empty))})`;
+      const work = `${name} (${id}, ${round(median(ours))} ms, at most ${round(Math.max(...ours))}, against ${round(median(empty))})`;
       report.limit(work, median(ours) / median(empty), MOST_TIMES_NODE, "times an empty Node");
     }
     console.log(`Preparing, apart from the host, while it summarises: ${round(median(apart))} ms`);

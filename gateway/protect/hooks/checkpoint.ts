@@ -15,8 +15,6 @@ import { type HookScan, scanLines } from "./scan.ts";
 import { trimNotes } from "./trim-notes.ts";
 
 const PROOF_BYTES = 4096;
-/** A checkpoint holds notes, so they are skipped only while the last one is this near. */
-const NEAR_BYTES = 2 ** 18;
 
 /** What a session's active branch holds. */
 export interface SessionReading {
@@ -46,7 +44,7 @@ export interface Reader {
   build: string;
   /** With more to read than this, it throws `TooMuchToRead`. */
   mostBytes?: number;
-  /** The notes may be left empty, which spares most of the work. */
+  /** Past a checkpoint, the notes are left empty and no new checkpoint is made, which spares most of the work. */
   contextOnly?: boolean;
 }
 
@@ -89,7 +87,7 @@ async function readFrom(reader: Reader, end: number, from?: Checkpoint, file?: s
   if (from && branch.at(-1)?.id !== from.anchor.id) throw new BeyondTail();
   branch.reverse();
 
-  const skipsNotes = reader.contextOnly && from && end - from.anchor.position < NEAR_BYTES;
+  const skipsNotes = reader.contextOnly && from;
   let notes = new Notes(skipsNotes ? {} : from?.notes);
   let context: KnownContext = from?.context ?? { carried: "", told: [] };
   const compaction = branch.findLast(({ type }) => type === "compaction");
@@ -97,16 +95,24 @@ async function readFrom(reader: Reader, end: number, from?: Checkpoint, file?: s
   const anchor = skipsNotes ? undefined : chooseAnchor(branch);
   const unfinished = await findUnfinishedReplies(read, scanned);
   const isLatest = file === reader.files[0];
+  async function saveAt(node: TreeNode): Promise<void> {
+    if (node !== anchor || (isLatest && node === branch[0])) return;
+    if (isLatest && context.compaction?.id !== from?.context.compaction?.id) copyFileSync(...reader.files);
+    const { id, position, length } = node;
+    notes = trimNotes(notes);
+    const state = { proof: await prove(reader, node), header, project, context, notes };
+    saveSessionFile(reader.files[0], { build: reader.build, anchor: { id, position, length }, ...state });
+  }
+
   for await (const [node, entry] of readEntries(read)) {
-    // The notes are saved without the calls that wait for their results.
-    const isWhole = node.detail === "user" || !notes.files.awaitsResults;
-    if (node === anchor && isWhole && !(isLatest && node === branch[0])) {
-      if (isLatest && context.compaction?.id !== from?.context.compaction?.id) copyFileSync(...reader.files);
-      const { id, position, length } = node;
-      notes = trimNotes(notes);
-      const state = { proof: await prove(reader, node), header, project, context, notes };
-      saveSessionFile(reader.files[0], { build: reader.build, anchor: { id, position, length }, ...state });
+    if (node.detail === "user") {
+      // A checkpoint includes its prompt, so that a compaction right after it has nothing to classify.
+      if (!from || node !== branch[0]) noteEntry(notes, entry);
+      await saveAt(node);
+      continue;
     }
+    // The notes are saved without the calls that wait for their results.
+    if (!notes.files.awaitsResults) await saveAt(node);
     const { message } = entry;
     if (message?.role !== "assistant") noteEntry(notes, entry);
     else if (toolCallsOf(message).length > 0 || !(unfinished.has(node) || message.outcome === "toolUse")) {

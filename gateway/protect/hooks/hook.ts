@@ -2,9 +2,10 @@ import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync, writeSync } from "node:fs";
 import { getPriority, setPriority } from "node:os";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import type { Occasion } from "../../contract/protect.ts";
 import { asString, parseRecord, textIn } from "../../shared/json.ts";
+import { BUNDLE } from "../protector.ts";
 import { type Injection, PATIENCE_MS, runGuarded } from "../runtime/guard.ts";
 import { HookedSession, type HookHost } from "./session.ts";
 
@@ -15,24 +16,30 @@ const LOW_PRIORITY = 10;
 /** The whole run of a hook's process. Whatever happens, it ends soon and with success, so the host goes on. */
 export async function runHook(host: HookHost): Promise<never> {
   try {
-    const [, bundle = "", flag, id = "", transcript = ""] = process.argv;
+    const [, loader = "", flag, id = "", transcript = ""] = process.argv;
+    const bundle = join(dirname(loader), BUNDLE);
     if (flag === PREPARE) {
       setPriority(Math.max(getPriority(), LOW_PRIORITY));
       await new HookedSession(host, bundle, { id, transcript }).prepare();
-    } else await answerHost(host, bundle, parseRecord(readFileSync(0, "utf8")) ?? {});
+    } else await answerHost(host, loader, bundle, parseRecord(readFileSync(0, "utf8")) ?? {});
   } finally {
     process.exit(0);
   }
 }
 
-async function answerHost(host: HookHost, bundle: string, input: Record<string, unknown>): Promise<void> {
+async function answerHost(
+  host: HookHost,
+  loader: string,
+  bundle: string,
+  input: Record<string, unknown>,
+): Promise<void> {
   const [hookEventName, transcript] = [textIn(input.hook_event_name), textIn(input.transcript_path)];
   // As the window names it. In Codex, a sub-agent has a transcript of its own, but its parent's session id.
   const id = host.program.identify(transcript)?.id ?? textIn(input.session_id);
   const agentId = host.writesCompactionFirst ? undefined : asString(input.agent_id);
   // It outlives a hook that gives up, and what is owed then goes with the next prompt.
   const prepareApart = (): ChildProcess =>
-    process.getBuiltinModule("node:child_process").spawn(process.execPath, [bundle, PREPARE, id, transcript], {
+    process.getBuiltinModule("node:child_process").spawn(process.execPath, [loader, PREPARE, id, transcript], {
       cwd: dirname(process.execPath),
       stdio: "ignore",
       detached: true,
@@ -48,11 +55,13 @@ async function answerHost(host: HookHost, bundle: string, input: Record<string, 
     return;
   }
   const occasion = hookEventName === "SessionStart" ? (OCCASIONS[textIn(input.source)] ?? "start") : "turn";
-  if (occasion === "turn" && session.isSettled()) return;
-
-  const work = (): Promise<Injection> => (agentId ? session.planForSubagent() : session.plan(occasion));
-  const key = `${host.program.id}:${agentId ? `agent-${agentId}` : id}`;
-  const patience = PATIENCE_MS - process.uptime() * 1000;
-  const { text } = (await runGuarded(dirname(bundle), { key, occasion }, work, patience)) ?? {};
-  if (text) writeSync(1, JSON.stringify({ hookSpecificOutput: { hookEventName, additionalContext: text } }));
+  if (occasion !== "turn" || !session.isSettled()) {
+    const work = (): Promise<Injection> => (agentId ? session.planForSubagent() : session.plan(occasion));
+    const key = `${host.program.id}:${agentId ? `agent-${agentId}` : id}`;
+    const patience = PATIENCE_MS - process.uptime() * 1000;
+    const { text } = (await runGuarded(dirname(bundle), { key, occasion }, work, patience)) ?? {};
+    if (text) writeSync(1, JSON.stringify({ hookSpecificOutput: { hookEventName, additionalContext: text } }));
+  }
+  // So that no later hook has much to read.
+  if (occasion === "turn" && session.takeBacklog()) prepareApart();
 }

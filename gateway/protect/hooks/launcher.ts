@@ -8,6 +8,7 @@ import { RUNS } from "../runtime/evidence.ts";
 import { SESSIONS } from "../runtime/files.ts";
 
 export const LAUNCHER = "hook.sh";
+export const LOADER = "hook.cjs";
 export const NO_NODE = "Node.js 20.19 or newer was not found. Install it from nodejs.org";
 const IS_WINDOWS = process.platform === "win32";
 const ASKING_MS = 10_000;
@@ -48,12 +49,12 @@ function quote(word: string): string {
 
 /** It never changes, since Codex asks for approval again when it does. An exit code of 2 would block the prompt. */
 export function writeCommand(folder: string): string {
-  if (IS_WINDOWS) return `node "${join(folder, BUNDLE).replaceAll("\\", "/")}"`;
+  if (IS_WINDOWS) return `node "${join(folder, LOADER).replaceAll("\\", "/")}"`;
   return `sh ${quote(join(folder, LAUNCHER))} || true`;
 }
 
 /** Matches that command, wherever Tidemark's folder was when it was written. */
-export const OUR_COMMAND = /\/protect\/[\w-]+-[\da-f]{8}\/(?:hook\.sh'|tidemark\.cjs")/;
+export const OUR_COMMAND = /\/protect\/[\w-]+-[\da-f]{8}\/hook\.(?:sh'|cjs")/;
 
 /** Falls back on the host's own PATH once this Node is gone, and leaves evidence if there is none. */
 export function writeLauncher(folder: string, node = "node"): string {
@@ -61,11 +62,32 @@ export function writeLauncher(folder: string, node = "node"): string {
   return `# Written by Tidemark.
 folder=${quote(folder)}
 unset NODE_OPTIONS
-export NODE_COMPILE_CACHE="$folder/compiled"
 for node in ${quote(node)} node; do
-  command -v "$node" >/dev/null && exec "$node" "$folder/${BUNDLE}"
+  command -v "$node" >/dev/null && exec "$node" "$folder/${LOADER}"
 done
 mkdir -p "$folder/${SESSIONS}"
 printf '${run}' "$(date +%s)" >"$folder/${SESSIONS}/launcher.${RUNS}.json"
 `;
 }
+
+/**
+ * Runs the bundle from V8's cache of its code, since compiling is a third of a hook's work and Node 20 keeps no such cache.
+ * V8 compares only the source's length, so the cache is named for the bundle's time. A run that prepares uses the most
+ * functions, and nobody waits for it, so it renews the cache.
+ */
+export const LOADER_SOURCE = `// Written by Tidemark.
+const fs = require("node:fs");
+const filename = __dirname + "/${BUNDLE}";
+const cache = __dirname + "/${SESSIONS}/" + fs.statSync(filename).mtimeMs + ".compiled";
+const cachedData = fs.existsSync(cache) ? fs.readFileSync(cache) : undefined;
+const source = "(function (exports, require, __filename) {" + fs.readFileSync(filename, "utf8") + "\\n})";
+const script = new (require("node:vm").Script)(source, { filename, cachedData });
+if (script.cachedDataRejected !== false || process.argv.length > 2)
+  process.on("exit", () => {
+    try {
+      fs.writeFileSync(cache + process.pid, script.createCachedData(), { flush: true });
+      fs.renameSync(cache + process.pid, cache);
+    } catch {}
+  });
+script.runInThisContext()({}, require, filename);
+`;

@@ -8,7 +8,16 @@ import type { Program } from "../../sources/program.ts";
 import { locateProgram, type Protector, type ProtectorEnvironment } from "../protector.ts";
 import { readIfPresent } from "../runtime/files.ts";
 import { type OriginalState, prepareFor, readBefore, removeMade } from "../undo.ts";
-import { findNode, LAUNCHER, NO_NODE, OUR_COMMAND, writeCommand, writeLauncher } from "./launcher.ts";
+import {
+  findNode,
+  LAUNCHER,
+  LOADER,
+  LOADER_SOURCE,
+  NO_NODE,
+  OUR_COMMAND,
+  writeCommand,
+  writeLauncher,
+} from "./launcher.ts";
 import { type Path, SettingsText } from "./settings-text.ts";
 
 const EVENTS = ["SessionStart", "PreCompact", "UserPromptSubmit"];
@@ -134,7 +143,10 @@ export function protectByHooks(setup: HookSetup, surroundings: ProtectorEnvironm
     name,
     folder,
     isStoredByHost: true,
-    listFiles: async () => ({ [LAUNCHER]: writeLauncher(folder, await findNode(surroundings.env)) }),
+    listFiles: async () => ({
+      [LOADER]: LOADER_SOURCE,
+      [LAUNCHER]: writeLauncher(folder, await findNode(surroundings.env)),
+    }),
     async inspect() {
       const { settings } = read();
       const installed = isInstalled(settings);

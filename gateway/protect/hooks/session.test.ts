@@ -36,7 +36,7 @@ function setUp(log = new ClaudeCodeLog(), program = claudeCode) {
   function run(occasion, name = "ours") {
     writeFileSync(transcript, log.text);
     mkdirSync(join(config, "protect", name), { recursive: true });
-    return open(name).plan(occasion);
+    return occasion === "prepare" ? open(name).prepare() : open(name).plan(occasion);
   }
   function choose(action, text, scope = "session") {
     const item = valueToItem("rule", text);
@@ -56,12 +56,13 @@ function setUp(log = new ClaudeCodeLog(), program = claudeCode) {
 }
 
 test("reading a session bit by bit gives what reading it whole does, through rewinds, rewrites and compactions", async () => {
-  const step = fc.tuple(fc.constantFrom("rule", "rule", "edit", "compact", "rewind", "rewrite", "run"), fc.nat(50));
+  const step = fc.tuple(fc.constantFrom("rule", "prompt", "edit", "compact", "rewind", "rewrite", "run"), fc.nat(50));
   const property = fc.asyncProperty(fc.array(step, { minLength: 10, maxLength: 30 }), async (steps) => {
     const { log, run, say } = setUp();
     const ends = say(RULE);
     for (const [at, [kind, number]] of steps.entries()) {
       if (kind === "rule") ends.push(...say(`Never delete the folder /srv/data-${at}.`));
+      if (kind === "prompt") log.user(`Always back up /srv/data-${at} first.`);
       if (kind === "edit") {
         log.reply([{ type: "tool_use", id: `call-${at}`, name: "Write", input: { file_path: `file-${number}.ts` } }]);
         log.result(`call-${at}`, "Done.");
@@ -69,7 +70,7 @@ test("reading a session bit by bit gives what reading it whole does, through rew
       if (kind === "compact") ends.push(log.compact("Work goes on."));
       if (kind === "rewind") log.leaf = ends[number % ends.length];
       if (kind === "rewrite") log.records[0].message = { role: "user", content: `Never restart the server ${at}x.` };
-      if (kind === "run" || number % 2 === 0) await run("turn");
+      if (kind === "run" || number % 2 === 0) await run(number % 3 === 0 ? "turn" : "prepare");
     }
     expect((await run("compaction")).text).toBe((await run("compaction", "fresh")).text);
   });
@@ -83,15 +84,26 @@ test("only what is new is read, and a rewind goes back no further than the last 
   await run("turn");
   log.compact("Work goes on.");
   const [early] = say("One.");
-  await run("turn");
+  await run("prepare");
   say("Always answer in French.");
   say("Two.");
-  await run("turn");
+  await run("prepare");
   log.leaf = early;
   say("Three.");
   const { rules } = await run("compaction");
   expect(rules).toMatchObject([{ text: RULE }]);
   expect(starts.filter((start) => start === 0)).toHaveLength(1);
+});
+
+test("reading ahead is asked for once for each long stretch", async () => {
+  const { open, run, say } = setUp();
+  const asked = [];
+  for (const words of [50_000, 1, 10_000, 20_000, 1]) {
+    say("word ".repeat(words));
+    await run("turn");
+    asked.push(open().takeBacklog());
+  }
+  expect(asked).toEqual([false, false, false, true, false]);
 });
 
 test("a ledger is given once, whether or not the host stores it, and again if a resume has lost it", async () => {

@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { crc32 } from "node:zlib";
 import type { Occasion } from "../../contract/protect.ts";
-import { readFileStamp } from "../../files/stamp.ts";
+import { readFileStamp, statIfPresent } from "../../files/stamp.ts";
 import type { Choices } from "../../ledger/choices.ts";
 import { Notes } from "../../ledger/notes.ts";
 import { nameProgramScopes, type ScopeNames } from "../../ledger/rule-store.ts";
@@ -18,6 +18,8 @@ import { type Reader, readSession, type SessionReading, TooMuchToRead } from "./
 
 /** What is read in a fraction of the time that a hook has. */
 const MOST_BYTES = 2 * 2 ** 20;
+/** What a hook reads without a delay worth counting. It is about 25,000 tokens. */
+const BACKLOG_BYTES = 2 ** 17;
 
 /** A program that runs a command at a session's start, around a compaction and before each prompt. */
 export interface HookHost {
@@ -42,6 +44,8 @@ interface Saved {
   given: { unseen: InjectedText[]; withPrompt: boolean };
   /** There while nothing is owed, so that a prompt costs no reading. */
   settled: { names: ScopeNames; edits: string };
+  /** The transcript's size when it was last read ahead. */
+  backlog: { from: number };
   fitted: FittedRules & { from: string };
 }
 
@@ -68,6 +72,14 @@ export class HookedSession {
 
   unsettle(): void {
     rmSync(this.#locate("settled"), { force: true });
+  }
+
+  /** Whether enough has been added to be worth reading ahead. It says so once for each such stretch. */
+  takeBacklog(): boolean {
+    const [from, size] = [this.#load("backlog")?.from, statIfPresent(this.#address.transcript)?.size ?? 0];
+    if (from !== undefined && Math.abs(size - from) < BACKLOG_BYTES) return false;
+    this.#save("backlog", { from: size });
+    return from !== undefined;
   }
 
   /** Does ahead of time nearly all that a compaction will need. */

@@ -4,7 +4,7 @@ import { buildLedger } from "../../ledger/ledger.ts";
 import { Notes } from "../../ledger/notes.ts";
 import { NO_PROGRESS, type Progress } from "../../ledger/progress.ts";
 import { renderItem, renderLedger, renderRetirement } from "../../ledger/render.ts";
-import { isInForce } from "../../ledger/rule-list.ts";
+import { isInForce, listKeptRules } from "../../ledger/rule-list.ts";
 import { listStateLines, renderState } from "../../ledger/state.ts";
 import { GAP, normaliseText } from "../../ledger/wording.ts";
 import type { Injection } from "./guard.ts";
@@ -82,8 +82,9 @@ export async function fitRules(all: Notes, choices: Choices, budget: number): Pr
   for (let room = budget; ; room = Math.floor(room * SHRINK)) {
     const fitting = new Set(takeNewest(kept, room).map(({ id }) => id));
     const standing = new Map([...choices].filter(([id, { action }]) => action !== "keep" || fitting.has(id)));
+    const listed = notes.messages.size === 0 && kept.length === choices.size ? listKeptRules(standing) : undefined;
     const { items, rules } = await buildLedger(
-      { notes, choices: standing, kinds: [], tail: new Set(), budget, stateBudget: 0 },
+      { notes, choices: standing, rules: listed, kinds: [], tail: new Set(), budget, stateBudget: 0 },
       (text) => text.length,
     );
     const given = new Set(items.map(({ id }) => id));
