@@ -9,6 +9,7 @@ export function applyClearings(entries: readonly Entry[], line: readonly TreeNod
   const lastModel = all.findLast(({ clearing }) => clearing.kind === "model");
   const clearings = all.filter((one) => one.clearing.kind !== "model" || one === lastModel);
   const places = new Map(line.map(({ id }, at) => [id, at]));
+  const withoutRepeats = hasRepeatedCalls(line) ? dropRepeats() : undefined;
   return entries.map((entry) => {
     if (entry.type !== "message") return entry;
     const place = places.get(entry.id) ?? 0;
@@ -17,8 +18,27 @@ export function applyClearings(entries: readonly Entry[], line: readonly TreeNod
       const from = clearing.kind === "thinking" ? (places.get(clearing.fromId ?? "") ?? 0) : 0;
       if (from <= place && place < at) message = clear(message, clearing);
     }
+    message = withoutRepeats?.(message) ?? message;
     return message === entry.message ? entry : { ...entry, message };
   });
+}
+
+export function hasRepeatedCalls(line: readonly TreeNode[]): boolean {
+  return line.some(({ facts }) => facts?.clears?.some(({ kind }) => kind === "repeatedCalls"));
+}
+
+/** To be given each message of a context in turn. */
+function dropRepeats(): (message: Message) => Message {
+  const [calls, results] = [new Set<string>(), new Set<string>()];
+  const isFirst = (seen: Set<string>, id: string): boolean => seen.size < seen.add(id).size;
+  return (message) => {
+    if (message.excluded) return message;
+    if (message.role === "toolResult")
+      return isFirst(results, message.toolCallId) ? message : { ...message, excluded: true };
+    const blocks = message.blocks.filter((block) => block.type !== "toolCall" || isFirst(calls, block.id));
+    if (blocks.length === message.blocks.length) return message;
+    return blocks.length > 0 ? { ...message, blocks } : { ...message, excluded: true };
+  };
 }
 
 function clear(message: Message, clearing: Clearing): Message {
@@ -43,6 +63,12 @@ function clear(message: Message, clearing: Clearing): Message {
     case "thinking":
       return excludedIf(isThought(message));
     case "model":
-      return excludedIf(isThought(message) && modelOfReply(message) !== clearing.model);
+      return excludedIf(isThought(message) && undated(modelOfReply(message)) !== undated(clearing.model));
+    case "repeatedCalls":
+      return message;
   }
+}
+
+function undated(model = ""): string {
+  return model.replace(/-\d{8}$/, "");
 }

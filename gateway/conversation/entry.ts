@@ -58,6 +58,8 @@ export type Clearing =
   | { kind: "entries"; ids: ReadonlySet<string>; standIn?: string }
   /** From that entry on, or without one, all of it. */
   | { kind: "thinking"; fromId?: string }
+  /** Of the calls that share an id, and of their results, all but the first in the context. */
+  | { kind: "repeatedCalls" }
   /** The thinking of every other model, until the next change of model. */
   | { kind: "model"; model: string };
 

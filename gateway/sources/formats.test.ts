@@ -205,6 +205,36 @@ describe("Claude Code", () => {
     expect(states.get("line-4").state).toBe(changes.T2 ? "outside" : "context");
   });
 
+  test.each([
+    ["Opus 5 (1M context)", false],
+    ["Sonnet 4.6 (default)", true],
+    ["claude-sonnet-4-6-20260101", true],
+  ])("after /model says %s, earlier thinking is sent: %s", async (name, isSent) => {
+    const log = new ClaudeCodeLog();
+    log.user("Look.");
+    log.reply([thought("T1"), "Done"]);
+    const content = `<local-command-stdout>Set model to \`${name}\`</local-command-stdout>`;
+    log.add("system", { subtype: "local_command", content });
+    expect(await sent(open(claudeCodeFormat, log.text))).toEqual(["Look.", ...(isSent ? ["T1"] : []), "Done", content]);
+  });
+
+  test("a call whose id is already in context is not sent, nor is its result", async () => {
+    const log = new ClaudeCodeLog();
+    log.user("Look.");
+    log.reply([call("a")]);
+    log.result("a", "First");
+    log.reply(["Again.", call("a")]);
+    const repeated = log.result("a", "Second");
+    const transcript = open(claudeCodeFormat, log.text);
+    expect(await sent(transcript)).toEqual(["Look.", "Read {}", "First", "Again."]);
+    expect((await findStatesIn(transcript, [repeated])).get(repeated).state).toBe("outside");
+
+    log.compact("Summary", []);
+    log.reply([call("a")]);
+    log.result("a", "Third");
+    expect((await sent(open(claudeCodeFormat, log.text))).slice(-2)).toEqual(["Read {}", "Third"]);
+  });
+
   test("an image that the provider refused is sent no more, and others still are", async () => {
     const log = new ClaudeCodeLog();
     for (const text of ["Fine.", "Huge."])

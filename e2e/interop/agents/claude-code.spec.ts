@@ -197,11 +197,17 @@ test("what Claude Code clears, takes back or keeps from another model is not in 
     await claude.stop();
   }
   writeFileSync(file, whole);
-  for (const model of ["sonnet", "haiku", "opus"]) {
+  for (const model of ["sonnet", "haiku", "opus[1m]", "default", "sonnet"]) {
     await claude.send(`/model ${model}`);
+    await ours.send(`You are ${model}.`);
     await claude.send(`Think, ${model}.`, { thinking: `The thought of ${model}.`, text: "Done." });
     await ours.send(`Go on, ${model}.`);
   }
+  const call = (id, word) => ({ ...claude.shell(`echo ${word}`), id });
+  await ours.send("Use an id again.", { text: "Again.", tools: [call("long", "one")] });
+  await ours.send("Only the call.", { tools: [call("long", "two")] });
+  await ours.send("Beside another.", { tools: [call("long", "three"), call("other", "four")] });
+  await ours.send("Twins.", { tools: [call("twin", "five"), call("twin", "six")] });
   await claude.send("Be blocked.", { text: "I", stop: "refusal" }, { text: "I still", stop: "refusal" });
   await claude.send("After the block.");
   await ours.expectSame();

@@ -13,6 +13,8 @@ import type { Agent } from "./agent.ts";
 const WRAPPERS =
   /<\/?(?:system-reminder|summary)>|The (?:conversation history before|following is a summary of a branch|text below is the output of a hook)[^\n]*|```/g;
 const MADE_UP_RESULTS = ["aborted", "No result provided"];
+/** What Claude Code sends for a message of which it has dropped everything. */
+const EMPTIED = ["(no content)", "[Tool use interrupted]"];
 /** Codex sends its tools, settings and system prompt as items, and for older models does not store them as such. */
 const SETTINGS = ["additional_tools", "configuration_update", "model.base_instructions"];
 const SYSTEM_PROMPT = "You are Codex";
@@ -25,6 +27,7 @@ const mark = (kind: string, text = ""): string => `«${kind}» ${text} «»`;
 
 function writeSent({ role, text, thinking, toolCalls, toolCallId }: SentMessage): string {
   if (role === "tool" && MADE_UP_RESULTS.includes(text)) return "";
+  if (EMPTIED.includes(text)) return "";
   if (role === "system" && text.startsWith(SYSTEM_PROMPT)) return "";
   return [
     toolCallId ? mark("result", toolCallId) : "",

@@ -1,5 +1,6 @@
-import type { Clearing } from "../../conversation/entry.ts";
+import type { Clearing, Entry } from "../../conversation/entry.ts";
 import type { StoredRecord } from "../../conversation/format.ts";
+import { type Message, toolCallsOf } from "../../conversation/message.ts";
 import { asArray, asRecord, asString, textIn } from "../../shared/json.ts";
 
 /** Where it could save a result to a file, Claude Code sends that file's path instead. */
@@ -12,10 +13,14 @@ export interface Earlier {
   /** By reply, the entry in which it first thinks. */
   firstThoughts: Map<string, string>;
   lastWithImage?: string;
+  callIds: Set<string>;
 }
 
 /** What a line says that Claude Code no longer sends. */
-export function readClearings(record: StoredRecord, { firstThoughts, lastWithImage }: Earlier): Clearing[] | undefined {
+export function readClearings(record: StoredRecord, entries: Entry[], earlier: Earlier): Clearing[] | undefined {
+  const { firstThoughts, lastWithImage } = earlier;
+  if (repeatsCall(entries[0]?.message, earlier)) return [{ kind: "repeatedCalls" }];
+  if (record.subtype === "local_command") return clearOtherModels(findChosenModel(textIn(record.content)));
   if (record.apiError === "media_removed" && asRecord(record.apiErrorParams).media === "image" && lastWithImage)
     return [{ kind: "refusedImages", id: lastWithImage }];
   if (record.retractedMessageUuids) return [clearEntries(record.retractedMessageUuids)];
@@ -35,9 +40,27 @@ export function readClearings(record: StoredRecord, { firstThoughts, lastWithIma
   if (type === "blocked_prompts_withdrawn") return [clearEntries(prompts, asString(standIn)), clearEntries(rest)];
   if (type === "thinking_stripped")
     return [{ kind: "thinking", fromId: firstThoughts.get(textIn(asRecord(from).messageId)) }];
-  // A reply names its model without a mark such as "[1m]".
-  const model = type === "model" && asString(asRecord(identity).modelId)?.replace(/\[.*/, "");
-  return model ? [{ kind: "model", model: `anthropic/${model}` }] : undefined;
+  return type === "model" ? clearOtherModels(asString(asRecord(identity).modelId)) : undefined;
+}
+
+/** Other makers' models, behind a proxy, may count their calls from zero in each turn. */
+function repeatsCall(message: Message | undefined, { callIds }: Earlier): boolean {
+  if (message?.role !== "assistant") return false;
+  const [known, calls] = [callIds.size, toolCallsOf(message)];
+  for (const { id } of calls) callIds.add(id);
+  return callIds.size < known + calls.length;
+}
+
+/** Until the next prompt, only the output of `/model` names the new model, as "Sonnet 5.6 (default)" or by its id. */
+function findChosenModel(output: string): string | undefined {
+  const [, name = ""] = /^<local-command-stdout>Set model to `([^`]+?)(?: \([^`]*)?`/.exec(output) ?? [];
+  if (/^[A-Z][a-z]+ [\d.]+$/.test(name)) return `claude-${name.toLowerCase().replace(/[ .]/g, "-")}`;
+  return name.includes(" ") ? undefined : name;
+}
+
+/** A reply names its model without a mark such as "[1m]". */
+function clearOtherModels(id: string | undefined): Clearing[] | undefined {
+  return id ? [{ kind: "model", model: `anthropic/${id.replace(/\[.*/, "")}` }] : undefined;
 }
 
 function clearResults(callIds: unknown, standIn = CLEARED): Clearing {

@@ -59,7 +59,7 @@ function follow(tree: Tree): Follower {
   /** Lines that were put after the latest because their parent was missing, by that parent. */
   const orphans = new Map<string, TreeNode>();
   const toolNames = new Map<string, string>();
-  const earlier: Earlier = { firstThoughts: new Map() };
+  const earlier: Earlier = { firstThoughts: new Map(), callIds: new Set() };
   /** What the last compaction kept, for as long as a fork's copies of those lines may follow. */
   let mayBeCopied: Set<unknown> | undefined;
   let latest: Run = { endId: tree.partial ? undefined : null };
@@ -134,7 +134,7 @@ function follow(tree: Tree): Follower {
       // A whole tree knows a copy by its original. Without that original, the copy is all there is.
       mayBeCopied = new Set(tree.partial ? asArray(asRecord(boundary.metadata.preservedMessages).uuids) : []);
     }
-    const clears = readClearings(record, earlier);
+    const clears = readClearings(record, entries, earlier);
     for (const entry of entries) {
       const link: NodeLink = { ...toNodeLink(entry), parentId: run.endId, side, unknown: false };
       const { message } = entry;

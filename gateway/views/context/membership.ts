@@ -1,4 +1,5 @@
 import type { EntryState } from "../../contract/transcript.ts";
+import { hasRepeatedCalls } from "../../conversation/clearings.ts";
 import { buildContextMessages, type ContextSpan, contextSpan } from "../../conversation/context.ts";
 import type { Entry } from "../../conversation/entry.ts";
 import { proseOf } from "../../conversation/message.ts";
@@ -138,12 +139,17 @@ async function omissionsAmong(
   const byId = new Map(atHand);
   for await (const entry of transcript.read(needed.filter(({ id }) => !atHand.has(id)))) byId.set(entry.id, entry);
   const entries = needed.map(({ id }) => byId.get(id) as Entry);
-  const nearby = buildContextMessages(span, entries);
-  let { omitted } = applyHygiene(nearby);
-  // A result's call is nearly always right before it, but may be anywhere earlier.
-  if (nearby.some(({ role, entryId }) => role === "toolResult" && wanted.has(entryId) && omitted.has(entryId)))
-    ({ omitted } = applyHygiene((await rebuildContext(transcript, at)).messages));
-  const sent = new Set(nearby.map(({ entryId }) => entryId));
+  let messages = buildContextMessages(span, entries);
+  let { omitted } = applyHygiene(messages);
+  // A result's call is nearly always right before it. But it may be anywhere earlier, as may a call that is repeated.
+  const lacksCall = messages.some(
+    ({ role, entryId }) => role === "toolResult" && wanted.has(entryId) && omitted.has(entryId),
+  );
+  if (lacksCall || hasRepeatedCalls(all)) {
+    ({ messages } = await rebuildContext(transcript, at));
+    ({ omitted } = applyHygiene(messages));
+  }
+  const sent = new Set(messages.map(({ entryId }) => entryId));
   const stored = entries.filter(({ message }) => message);
   return new Map(stored.map(({ id }) => [id, sent.has(id) ? omitted.get(id) : "hidden by a later edit"]));
 }
