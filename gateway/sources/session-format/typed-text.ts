@@ -64,10 +64,14 @@ const QUEUE = "[Queued messages while agent was busy]";
 const QUEUED_ITEM = /^---\nQueued #\d+(?: \(from ([^\n]*)\))?\n/m;
 /** How the oldest releases named the sender in a group. */
 const GROUP_SENDER = /\n\[from: ([^\n]*)\]$/;
+/** Every pattern above needs one of these. Most prompts have none, and are spared some thirty searches. */
+const MAY_BE_WRAPPED =
+  /^(?:[[<]|Queued #|Use the |To send an image|Current message:|System|Delivery:|Note:|Context:)|[Uu]ntrusted|⟦/m;
 
 export function separateTypedText(prompt: string): TypedText {
   const found: TypedText = { text: "", attachments: [], inGroup: false, hasOthersWords: false };
   let text = prompt.replaceAll("\r\n", "\n");
+  if (!MAY_BE_WRAPPED.test(text.trim())) return { ...found, text: text.trim() };
   for (const pattern of ATTACHMENTS) {
     text = text.replace(pattern, (_, name: string | undefined) => {
       if (name) found.attachments.push(name.trim().split(/[\\/]/).at(-1) as string);
