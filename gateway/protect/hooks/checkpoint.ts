@@ -15,6 +15,8 @@ import { type HookScan, scanLines } from "./scan.ts";
 import { trimNotes } from "./trim-notes.ts";
 
 const PROOF_BYTES = 4096;
+/** Each run that gives a text looks for the earlier ones, so only the last few can still be awaited. */
+const AWAITED_TEXTS = 3;
 
 /** What a session's active branch holds. */
 export interface SessionReading {
@@ -22,12 +24,12 @@ export interface SessionReading {
   context: KnownContext;
   /** The first folder that the transcript names. */
   project?: string;
-  /** Our texts in the lines that were read now, on any branch. */
+  /** Our texts on any branch: those in the lines that were read now, and the last ones before. */
   stored: string[];
 }
 
 /** A reading up to an entry, the anchor. It holds for as long as the active branch runs through that entry. */
-interface Checkpoint extends Pick<SessionReading, "context" | "project"> {
+interface Checkpoint extends Pick<SessionReading, "context" | "project" | "stored"> {
   /** Of the code that made it, since a later Tidemark may find other rules in the same words. */
   build: string;
   anchor: Pick<TreeNode, "id" | "position" | "length">;
@@ -94,6 +96,10 @@ async function readFrom(reader: Reader, end: number, from?: Checkpoint, file?: s
   const read = skipsNotes ? branch.filter((node) => node === compaction || node.detail === HOOK_CONTEXT) : branch;
   const anchor = skipsNotes ? undefined : chooseAnchor(branch);
   const unfinished = await findUnfinishedReplies(read, scanned);
+  const hooked = tree.nodes.filter(({ detail }) => detail === HOOK_CONTEXT);
+  const found = (await listEntries(hooked)).flatMap(findTold).map(({ text }) => text);
+  // Reading ahead may pass a text before any hook has seen it stored.
+  const stored = [...(from && !compaction ? from.stored : []), ...found];
   const isLatest = file === reader.files[0];
   async function saveAt(node: TreeNode): Promise<void> {
     if (node !== anchor || (isLatest && node === branch[0])) return;
@@ -101,7 +107,8 @@ async function readFrom(reader: Reader, end: number, from?: Checkpoint, file?: s
     const { id, position, length } = node;
     notes = trimNotes(notes);
     const state = { proof: await prove(reader, node), header, project, context, notes };
-    saveSessionFile(reader.files[0], { build: reader.build, anchor: { id, position, length }, ...state });
+    const saved = { build: reader.build, anchor: { id, position, length }, stored: stored.slice(-AWAITED_TEXTS) };
+    saveSessionFile(reader.files[0], { ...saved, ...state });
   }
 
   for await (const [node, entry] of readEntries(read)) {
@@ -123,8 +130,7 @@ async function readFrom(reader: Reader, end: number, from?: Checkpoint, file?: s
     if (node === compaction) context = await describeCompaction(node, entry, scanned);
     else if (node.detail === HOOK_CONTEXT) context = { ...context, told: [...context.told, ...findTold(entry)] };
   }
-  const hooked = await listEntries(tree.nodes.filter(({ detail }) => detail === HOOK_CONTEXT));
-  return { notes, context, project, stored: hooked.flatMap(findTold).map(({ text }) => text) };
+  return { notes, context, project, stored };
 }
 
 async function describeCompaction(

@@ -1,5 +1,6 @@
 import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { writeHandoffRemark } from "../../ledger/handoff.ts";
@@ -136,6 +137,39 @@ test("a compaction that the hook missed, and a choice that a rewind took away, a
   log.leaf = before;
   say("Something else.");
   expect((await run("turn")).text).toBe(told.text);
+});
+
+test.each([0, 1, 2])("a retirement is told once, after reading ahead %i times", async (times) => {
+  const { log, run, say, store, choose } = setUp();
+  say(RULE);
+  const ledger = await run("compaction");
+  log.compact("Work goes on.");
+  store(ledger);
+  for (let time = 0; time < times; time++) {
+    say("Go on.");
+    await run("prepare");
+  }
+  await sleep(5);
+  choose("retire", RULE);
+  const told = await run("turn");
+  expect(told.text).toContain(`They no longer apply.\n- ${RULE}`);
+  log.user("Go on.");
+  store(told);
+  log.reply(["Done."]);
+  expect((await run("turn")).text).toBe("");
+});
+
+test("a choice that a rewind took away is made up for, though reading ahead had passed it", async () => {
+  const { log, run, say, store, choose } = setUp();
+  const [before] = say("Hello.");
+  choose("keep", "Ask Dana first.");
+  const told = await run("turn");
+  log.user("Go on.");
+  store(told);
+  log.leaf = before;
+  say("Something else.");
+  await run("prepare");
+  expect((await run("turn")).text).toContain("Ask Dana first.");
 });
 
 test("a retired rule is named while Codex keeps its words, and not once they are gone", async () => {
