@@ -7,7 +7,7 @@ export function applyClearings(entries: readonly Entry[], line: readonly TreeNod
   const all = line.flatMap((node, at) => node.facts?.clears?.map((clearing) => ({ clearing, at })) ?? []);
   if (all.length === 0) return entries;
   const lastModel = all.findLast(({ clearing }) => clearing.kind === "model");
-  const clearings = all.filter((one) => one.clearing.kind !== "model" || one === lastModel);
+  const clearings = all.filter((one) => one === lastModel || !["model", "repeatedCalls"].includes(one.clearing.kind));
   const places = new Map(line.map(({ id }, at) => [id, at]));
   const withoutRepeats = hasRepeatedCalls(line) ? dropRepeats() : undefined;
   return entries.map((entry) => {

@@ -64,7 +64,10 @@ export function listKeptRules(choices: Choices): ListedRule[] {
   const copies = [...choices.values()].filter(isOwnersCopy).flatMap(({ item }) => item ?? []);
   return sortByTime(copies).map((item) => ({
     ...placeCopy({ ...item, kept: true }, 0),
-    ...{ status: "in-force", revisedBy: [], retired: false, scope: choices.get(item.id)?.scope ?? "session" },
+    status: "in-force",
+    revisedBy: [],
+    retired: false,
+    scope: choices.get(item.id)?.scope ?? "session",
   }));
 }
 

@@ -106,9 +106,16 @@ async function readFrom(reader: Reader, end: number, from?: Checkpoint, file?: s
     if (isLatest && context.compaction?.id !== from?.context.compaction?.id) copyFileSync(...reader.files);
     const { id, position, length } = node;
     notes = trimNotes(notes);
-    const state = { proof: await prove(reader, node), header, project, context, notes };
-    const saved = { build: reader.build, anchor: { id, position, length }, stored: stored.slice(-AWAITED_TEXTS) };
-    saveSessionFile(reader.files[0], { ...saved, ...state });
+    saveSessionFile(reader.files[0], {
+      build: reader.build,
+      anchor: { id, position, length },
+      proof: await prove(reader, node),
+      header,
+      project,
+      context,
+      stored: stored.slice(-AWAITED_TEXTS),
+      notes,
+    });
   }
 
   for await (const [node, entry] of readEntries(read)) {

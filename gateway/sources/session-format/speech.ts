@@ -77,9 +77,8 @@ export function decodeSpeech(stored: Record<string, unknown>, blocks: readonly B
     return { origin: "system", text: prose, attachments };
   }
   const sender = senderIn(fields) ?? typed.sender;
-  const said = withoutSender(typed.text, sender);
-  const text = said.startsWith("/") ? said.replace(DIRECTIVES, "") : said;
-  if (text.startsWith("/") && COMMAND.test(text)) return { origin: "command", text: typed.text, sender, attachments };
+  const text = withoutSender(typed.text, sender).replace(DIRECTIVES, "");
+  if (COMMAND.test(text)) return { origin: "command", text: typed.text, sender, attachments };
   return { origin: isOwnersWords(fields, typed, audience) ? "owner" : "other", text, sender, attachments };
 }
 

@@ -66,7 +66,7 @@ const QUEUED_ITEM = /^---\nQueued #\d+(?: \(from ([^\n]*)\))?\n/m;
 const GROUP_SENDER = /\n\[from: ([^\n]*)\]$/;
 /** Every pattern above needs one of these. Most prompts have none, and are spared some thirty searches. */
 const MAY_BE_WRAPPED =
-  /^(?:[[<]|Queued #|Use the |To send an image|Current message:|System|Delivery:|Note:|Context:)|[Uu]ntrusted|⟦/m;
+  /^(?:[[<]|Queued #|Use the |To send an image|Current message:|System|Delivery:|Note:)|[Uu]ntrusted|⟦/m;
 
 export function separateTypedText(prompt: string): TypedText {
   const found: TypedText = { text: "", attachments: [], inGroup: false, hasOthersWords: false };
