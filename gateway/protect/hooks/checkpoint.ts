@@ -8,6 +8,7 @@ import { Notes, type NotesData } from "../../ledger/notes.ts";
 import { maskSecrets } from "../../secrets.ts";
 import { parseRecord } from "../../shared/json.ts";
 import type { TranscriptSource } from "../../sources/reader/source.ts";
+import { areTextsUnchanged, type CheckedSpan } from "../../sources/reader/unchanged.ts";
 import { readIfPresent, saveSessionFile } from "../runtime/files.ts";
 import { findOurText } from "../runtime/marks.ts";
 import { type InjectedText, type KnownContext, noteEntry } from "../runtime/reading.ts";
@@ -33,7 +34,7 @@ interface Checkpoint extends Pick<SessionReading, "context" | "project" | "store
   /** Of the code that made it, since a later Tidemark may find other rules in the same words. */
   build: string;
   anchor: Pick<TreeNode, "id" | "position" | "length">;
-  proof: number;
+  proof: CheckedSpan[];
   header?: Header;
   notes: NotesData;
 }
@@ -57,7 +58,7 @@ export async function readSession(reader: Reader): Promise<SessionReading> {
   const end = (await reader.source.state())?.end ?? 0;
   for (const file of end > 0 ? reader.files : []) {
     const checkpoint = parseRecord(readIfPresent(file) ?? "") as Checkpoint | undefined;
-    if (checkpoint?.build !== reader.build || checkpoint.proof !== (await prove(reader, checkpoint.anchor))) continue;
+    if (checkpoint?.build !== reader.build || !(await areTextsUnchanged(reader.source, checkpoint.proof))) continue;
     try {
       return await readFrom(reader, end, checkpoint, file);
     } catch (error) {
@@ -67,13 +68,14 @@ export async function readSession(reader: Reader): Promise<SessionReading> {
   return readFrom(reader, end);
 }
 
-async function prove({ source }: Reader, { position, length }: Checkpoint["anchor"]): Promise<number> {
+async function prove({ source }: Reader, { position, length }: Checkpoint["anchor"]): Promise<CheckedSpan[]> {
   const from = Math.max(0, position - PROOF_BYTES);
   const spans = [
     { position: 0, length: Math.min(from, PROOF_BYTES) },
     { position: from, length: position - from + Math.min(length, PROOF_BYTES) },
   ];
-  return crc32((await source.read(spans)).join(""));
+  const texts = await source.read(spans);
+  return spans.map((span, at) => ({ ...span, checksum: crc32(texts[at] ?? "") }));
 }
 
 async function readFrom(reader: Reader, end: number, from?: Checkpoint, file?: string): Promise<SessionReading> {

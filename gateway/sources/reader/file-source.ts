@@ -6,7 +6,7 @@ import type { Format } from "../../conversation/format.ts";
 import type { Span } from "../../conversation/tree.ts";
 import { stampFrom, statIfPresent } from "../../files/stamp.ts";
 import type { Cursor, Line, SourceState, TranscriptSource } from "./source.ts";
-import { isUnchanged } from "./unchanged.ts";
+import { areBytesUnchanged } from "./unchanged.ts";
 
 export const MAX_LINE_BYTES = 256 * 2 ** 20;
 const CHUNK_BYTES = 2 ** 20;
@@ -123,7 +123,7 @@ class FileCursor implements Cursor {
     const step = Math.ceil(this.#seen.length / CHUNKS_COMPARED);
     const compared = this.#seen.filter((_, index) => index % step === 0 || index >= this.#seen.length - 2);
     const buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, this.#position));
-    return withFile(this.#open, (file) => isUnchanged(file, compared, buffer));
+    return withFile(this.#open, (file) => areBytesUnchanged(file, compared, buffer));
   }
 
   #visitLines(bytes: Buffer, visit: (line: Line) => boolean): void {

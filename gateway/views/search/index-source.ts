@@ -1,5 +1,5 @@
-import { crc32 } from "node:zlib";
-import { inBatches, type TranscriptSource } from "../../sources/reader/source.ts";
+import type { TranscriptSource } from "../../sources/reader/source.ts";
+import { areTextsUnchanged } from "../../sources/reader/unchanged.ts";
 import { formatOf, readFormatVersion, readLines, type TextLine } from "./lines.ts";
 import { paginate, type SearchThread } from "./thread.ts";
 import type { TranscriptToIndex } from "./transcripts-to-index.ts";
@@ -37,10 +37,7 @@ export async function isIntact(
 ): Promise<boolean> {
   if (indexed.next === 0) return true;
   for await (const page of paginate((id) => thread.call("linesAfter", indexed.id, id))) {
-    for (const lines of inBatches(page)) {
-      const texts = await source.read(lines);
-      if (lines.some(({ checksum }, at) => crc32(texts[at] ?? "") !== checksum)) return false;
-    }
+    if (!(await areTextsUnchanged(source, page))) return false;
   }
   return true;
 }

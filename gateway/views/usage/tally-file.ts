@@ -4,7 +4,7 @@ import { recordsIn } from "../../conversation/format.ts";
 import { SESSION_BILLING } from "../../sources/billing.ts";
 import { PROGRAMS } from "../../sources/programs.ts";
 import { type ByteReader, type FileSource, MAX_LINE_BYTES } from "../../sources/reader/file-source.ts";
-import { isUnchanged } from "../../sources/reader/unchanged.ts";
+import { areBytesUnchanged } from "../../sources/reader/unchanged.ts";
 import { SESSION_FORMAT } from "../../sources/session-format/format.ts";
 import type { Tally } from "./calls.ts";
 import { Tallier } from "./tally.ts";
@@ -58,7 +58,7 @@ async function readFirstLine(file: ByteReader): Promise<string> {
 }
 
 function isIntact(file: ByteReader, { progress: { position, checksum } }: Tally): Promise<boolean> {
-  return isUnchanged(file, [{ position: 0, length: position, checksum }], chunk);
+  return areBytesUnchanged(file, [{ position: 0, length: position, checksum }], chunk);
 }
 
 /** It works on bytes, so that a line that is skipped never becomes text. */
