@@ -124,7 +124,7 @@ async function place(
 }
 
 function compactionEntry(
-  { plan, history, summary, ledger, model, cost, durationMs }: Draft,
+  { plan, history, summary, ledger, model, cost, usage, durationMs }: Draft,
   { entryId, firstKeptEntryId, tokensAfter }: Placement,
   predecessor: OurDetails["predecessor"],
   choices: Choices,
@@ -140,6 +140,7 @@ function compactionEntry(
     model,
     durationMs,
     cost,
+    usage,
     tokensAfter,
     predecessor,
     calibration: context.calibration,

@@ -7,6 +7,7 @@ import { buildLedger, type Ledger } from "../ledger/ledger.ts";
 import { LossCheck, listFacts } from "../ledger/losses.ts";
 import { markQuotedRules } from "../ledger/rule-list.ts";
 import { joinSummary, replaceLedgerHeadings, splitSummary } from "../ledger/summary.ts";
+import type { TokenCounts } from "../models/token-counts.ts";
 import type { NotesAndChoices } from "../rules/service.ts";
 import { maskSecrets } from "../secrets.ts";
 import { elideAt } from "../text.ts";
@@ -57,6 +58,7 @@ export interface Draft extends DraftMaterial {
   choices: Choice[];
   model: string | null;
   cost: number;
+  usage?: TokenCounts;
   durationMs: number;
   /** Made once from all the facts, so that a revision need not go through them again. */
   lookups: { loss: LossCheck; isTyped: IsTyped };
@@ -115,6 +117,7 @@ export async function writeDraft(
     choices: [],
     model,
     cost: narrative?.cost ?? 0,
+    usage: narrative?.usage,
     durationMs: 0,
   };
   if (resume) return withSummary(meter, draft, resume.summary);

@@ -3,6 +3,7 @@ import type { Compaction } from "../conversation/entry.ts";
 import { type Checkpoint, checkpointsOf } from "../home/store/row.ts";
 import type { LedgerItem } from "../ledger/item.ts";
 import { readItems, type StoredLedger } from "../ledger/stored.ts";
+import type { TokenCounts } from "../models/token-counts.ts";
 import type { Session } from "../sessions/sources.ts";
 import { asNumber, asRecord, asString } from "../shared/json.ts";
 import type { Calibration } from "../tokens/calibration.ts";
@@ -19,6 +20,7 @@ export interface OurDetails {
   focus?: string;
   durationMs?: number;
   cost?: number;
+  usage?: TokenCounts;
   tokensAfter?: number;
   /** Where the conversation stood, if this compaction moved it to a successor transcript. */
   predecessor?: { sessionId: string; leafId: string };

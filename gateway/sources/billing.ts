@@ -53,12 +53,12 @@ function readReply(record: StoredRecord, { message }: Entry): BilledCall | undef
   return usage && { usage, model: message.model, longCacheWrite: asNumber(asRecord(stored.usage).cacheWrite1h) };
 }
 
-/** Of our own summaries and memory flushes, only the cost is stored. */
+/** Our own summaries and memory flushes. Those of 0.1.0 have a cost, but no tokens. */
 function readOwnWork(entry: Entry): BilledCall | undefined {
   const flush = entry.type === "custom" && entry.customType === FLUSH ? entry.data : undefined;
   const stored = entry.type === "compaction" ? entry.ours : flush;
-  const cost = asNumber(stored?.cost);
-  if (!cost) return undefined;
-  const usage = { prompt: 0, output: 0, cacheRead: 0, cacheWrite: 0, cost };
+  const [cost, counts] = [asNumber(stored?.cost), stored && decodeCounts(stored)];
+  if (!cost && !counts) return undefined;
+  const usage = { prompt: 0, output: 0, cacheRead: 0, cacheWrite: 0, ...counts, cost };
   return { usage, model: asString(stored?.model), isForCompaction: true };
 }

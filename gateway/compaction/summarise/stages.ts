@@ -4,6 +4,7 @@ import pLimit from "p-limit";
 import { GatewayError } from "../../contract/errors.ts";
 import type { Message } from "../../conversation/message.ts";
 import { ModelError } from "../../models/model-error.ts";
+import { addTokenCounts, type TokenCounts } from "../../models/token-counts.ts";
 import type { ModelInfo, Models } from "../../models/types.ts";
 import { elide, headOf } from "../../text.ts";
 import { possibleCuts } from "../plan.ts";
@@ -27,6 +28,7 @@ export interface Narrative {
   answers: string[];
   model: string;
   cost: number;
+  usage?: TokenCounts;
 }
 
 type CountTexts = (texts: readonly string[]) => Promise<number[]>;
@@ -207,6 +209,7 @@ async function ask(job: SummaryJob, prompt: string, { maxOutput, room }: Sizes, 
         throw new TooLarge(error, sent * (limit && counted > limit ? (limit / counted) * WINDOW_SHARE : 0.5));
       });
     result.cost += message.usage.cost.total;
+    result.usage = addTokenCounts(result.usage, message.usage);
     result.model = model.ref;
     if (truncation && model.local) {
       const cause = new GatewayError(

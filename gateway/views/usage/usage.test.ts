@@ -158,6 +158,14 @@ test("cache misses get their likely cause and their extra cost, and a compaction
   expect(rows.session).toMatchObject([{ id: KEY, peak: { key: KEY } }]);
 });
 
+test("a summary of our own by a model with no price has its tokens, and is not taken as free", async () => {
+  const home = new TestHome(CONFIG);
+  const tidemark = { cost: 0, model: "shop/new", usage: { input: 9000, output: 400, cacheRead: 0, cacheWrite: 0 } };
+  home.addSession(KEY, [user("Go on."), { type: "compaction", summary: "So far.", details: { tidemark } }]);
+  const { totals } = await report(await home.open());
+  expect(totals).toMatchObject({ inputTokens: 9000, outputTokens: 400, cost: null, unpricedCalls: 1 });
+});
+
 test("Codex's call for a summary is the compaction's, and Claude Code's, which is not recorded, is kept apart", async () => {
   const home = new TestHome();
   const codex = new CodexLog();

@@ -55,6 +55,21 @@ describe("the threshold", () => {
     expect(chat.sent("turn")[2].text).toContain(RULE);
   });
 
+  test("the tokens of its flush and its summary count as usage", async () => {
+    const chat = await open({ window: 200_000, history: exchanges(20, 3000) });
+    const totals = async () => (await chat.gateway.call("usage.report", { wait: true })).totals;
+    chat.scripts.turn.push(reporting(170_000), reporting(181_000));
+    await chat.say("one");
+    const before = await totals();
+    await chat.say("two");
+    const after = await totals();
+    const entries = chat.entries();
+    const flush = entries.find(({ customType }) => customType === "tidemark:memory-flush").data.usage;
+    const summary = entries.find(({ type }) => type === "compaction").details.tidemark.usage;
+    expect(Math.min(flush.input, summary.input)).toBeGreaterThan(1000);
+    expect(after.inputTokens - before.inputTokens).toBe(181_000 + flush.input + summary.input);
+  });
+
   test("announces itself when asked to, and repeats the named sections of AGENTS.md", async () => {
     const chat = await open({
       history: exchanges(30, 1000),

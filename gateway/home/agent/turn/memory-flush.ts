@@ -4,6 +4,7 @@ import { messageOf } from "../../../contract/errors.ts";
 import { FLUSH } from "../../../conversation/marks.ts";
 import { passingNote, SILENT_TOKEN } from "../../../conversation/message.ts";
 import { ModelError } from "../../../models/model-error.ts";
+import { addTokenCounts, type TokenCounts } from "../../../models/token-counts.ts";
 import type { ModelInfo, ModelRequest } from "../../../models/types.ts";
 import { maskSecrets } from "../../../secrets.ts";
 import { parseKey } from "../../../sessions/keys.ts";
@@ -28,6 +29,7 @@ interface FlushRecord {
   reason?: string;
   model?: string;
   cost?: number;
+  usage?: TokenCounts;
 }
 
 /** The flush's request: as much of the newest conversation as fits `maxTokens`, then its instruction. */
@@ -64,6 +66,7 @@ async function askForNotes(
   for (let step = 0; step < MAX_STEPS; step++) {
     const { message } = await core.models.complete([model.ref], request, { signal, retries: 1 });
     record.cost = (record.cost ?? 0) + message.usage.cost.total;
+    record.usage = addTokenCounts(record.usage, message.usage);
     const calls = message.content.filter((block) => block.type === "toolCall");
     request.messages.push(message);
     let saved = true;
