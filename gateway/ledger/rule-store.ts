@@ -23,14 +23,18 @@ export function nameHomeScopes(home: string, agentId: string, key: string): Scop
   return { session: `${home}\n${key}`, agent: `${home}\n${agentId}`, everywhere: "" };
 }
 
+export function locateRules(configFolder: string): string {
+  return join(configFolder, "rules");
+}
+
 /** Where a scope's choices are listed, one on a line, in the user's own folder. */
 export function locateScopeFile(configFolder: string, scope: RuleScope, name: string): string {
-  return join(configFolder, "rules", `${scope}-${shortHash(name, 16)}.jsonl`);
+  return join(locateRules(configFolder), `${scope}-${shortHash(name, 16)}.jsonl`);
 }
 
 /** Where a brief's rules are listed. The brief itself is a document that an agent can edit, so it is never read back. */
 export function locateHandoffRules(configFolder: string, id: string): string {
-  return join(configFolder, "rules", `handoff-${id}.jsonl`);
+  return join(locateRules(configFolder), `handoff-${id}.jsonl`);
 }
 
 /** The rules that a session was handed with its briefs. */

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { ClaudeCodeLog } from "../testing/agent-logs.ts";
 import { assistant, user } from "../testing/entries.ts";
 import { TestHome, transcriptText } from "../testing/home.ts";
@@ -37,14 +37,17 @@ async function setUp() {
 /** pi, as far as the extension sees it. */
 function runPi(folder, text) {
   const [header, ...entries] = text.trim().split("\n").map(JSON.parse);
-  const sessionManager = { getSessionId: () => "p1", getHeader: () => header, getBranch: () => entries };
+  const sessionManager = { getSessionId: () => "p1", getHeader: () => header, getBranch: vi.fn(() => entries) };
   const handlers = {};
   createExtension(folder)({ on: (name, handle) => Object.assign(handlers, { [name]: handle }) });
-  return async () => {
-    const messages = [{ role: "compactionSummary", summary: "", timestamp: 1 }];
+  async function request() {
+    const messages = [{ role: "compactionSummary", summary: "", timestamp: Date.parse(entries.at(-1).timestamp) }];
     await handlers.context({ messages }, { sessionManager });
     return messages[0].summary.trim();
-  };
+  }
+  void handlers.session_start({}, { sessionManager });
+  onTestFinished(() => handlers.session_shutdown());
+  return { request, readBranch: sessionManager.getBranch };
 }
 
 test("what pi's extension adds is counted in the gauge, the context, the rules and the losses, until Off", async () => {
@@ -58,8 +61,11 @@ test("what pi's extension adds is counted in the gauge, the context, the rules a
   expect(await readLosses(key, "c")).toMatchObject({ lost: 1 });
   expect(await handlers["protect.set"]({ id: "pi", on: true })).toMatchObject({ state: "waiting" });
 
-  const request = runPi(pi.folder, text);
+  const { request, readBranch } = runPi(pi.folder, text);
+  readBranch.mockClear();
   const added = await request();
+  // The text was made at the start.
+  expect(readBranch).not.toHaveBeenCalled();
   expect(added).toContain(RULE);
   expect((await gateway.call("context.messages", { key })).messages.at(-1).text).toBe(added);
   const gauge = await gateway.call("context.gauge", { key });
@@ -69,6 +75,7 @@ test("what pi's extension adds is counted in the gauge, the context, the rules a
 
   expect(await request()).toBe(added);
   await gateway.call("rules.add", { key, text: "Ask Dana first." });
+  await vi.waitFor(() => expect(readBranch).toHaveBeenCalled());
   expect(await request()).toContain("Ask Dana first.");
   expect(await handlers["protect.session"]({ key })).toMatchObject({
     agent: { state: "protected" },

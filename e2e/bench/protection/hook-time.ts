@@ -1,10 +1,8 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
 import { appendFileSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { valueToItem } from "../../../gateway/ledger/item.ts";
-import { encodeChoices, locateScopeFile } from "../../../gateway/ledger/rule-store.ts";
 import { ClaudeCodeLog, CodexLog } from "../../../gateway/testing/agent-logs.ts";
 import { BUILT } from "../../interop/agents/protection.ts";
 import type { Bench } from "../bench.ts";
@@ -12,15 +10,15 @@ import { Writer } from "../data/writer.ts";
 import { median } from "../measure.ts";
 import { round } from "../report.ts";
 import { readChats } from "../retention/chats.ts";
+import { chooseEverywhere, PAUSE_MS } from "./user.ts";
 
 const SESSION_BYTES = 100e6;
 const CALLS_IN_A_TURN = 8;
 /** About 200,000 tokens. */
 const TURNS_IN_A_CONTEXT = 15;
 const SAMPLES = 11;
-/** Less than any turn of a real model. */
-const PAUSE_MS = 700;
 const MOST_TIMES_NODE = 2.5;
+const KEPT = "Ask Dana first.";
 
 interface Session {
   id: string;
@@ -64,16 +62,30 @@ export async function benchHookTime({ report, scratch }: Bench): Promise<void> {
     writeFileSync(nothing, "");
     let [turns, written] = [0, 0];
 
+    function addPrompt(): void {
+      log.user(said[++turns % said.length]?.user ?? "");
+      save();
+    }
+
+    function addWork(): void {
+      const assistant = said[turns % said.length]?.assistant ?? "";
+      for (let call = 0; call < CALLS_IN_A_TURN; call++)
+        addCall(`call-${turns}-${call}`, writer.pick(paths), writer.pick(outputs));
+      if (log instanceof CodexLog) log.reply(assistant);
+      else log.reply([assistant]);
+      save();
+    }
+
     function addTurns(count: number, compacts = false): void {
-      for (const end = turns + count; turns < end; turns++) {
-        const { user: prompt = "", assistant = "" } = said[turns % said.length] ?? {};
-        log.user(prompt);
-        for (let call = 0; call < CALLS_IN_A_TURN; call++)
-          addCall(`call-${turns}-${call}`, writer.pick(paths), writer.pick(outputs));
-        if (log instanceof CodexLog) log.reply(assistant);
-        else log.reply([assistant]);
+      for (let turn = 0; turn < count; turn++) {
+        addPrompt();
+        addWork();
       }
       if (compacts) log.compact("Work goes on.");
+      save();
+    }
+
+    function save(): void {
       appendFileSync(
         file,
         log.records
@@ -101,22 +113,17 @@ export async function benchHookTime({ report, scratch }: Bench): Promise<void> {
     const compaction = { hook_event_name: "SessionStart", source: "compact" };
     time(hook, compaction);
     const prompt = { hook_event_name: "UserPromptSubmit" };
-    const keepRule = (): void => {
-      const item = valueToItem("rule", "Ask Dana first.");
-      const scope = locateScopeFile(join(user, "config"), "everywhere", "");
-      mkdirSync(dirname(scope), { recursive: true });
-      appendFileSync(scope, encodeChoices([{ id: item.id, action: "keep", item, time: Date.now() }]));
-    };
+    const choose = (action: "keep" | "retire"): void => chooseEverywhere(join(user, "config"), action, KEPT);
     const apart: number[] = [];
     // Codex has written its compaction by the time of the hook, and Claude Code has not.
     const compact = (): void => addTurns(0, log instanceof CodexLog);
-    /** With the hook before each prompt, as a host runs it, and a pause for what that has started. */
+    /** With the hook before the last prompt, as a host runs it. That prompt's turn is written later, and is left to read. */
     async function converse(count: number): Promise<void> {
-      for (let turn = 0; turn < count; turn++) {
-        time(hook, prompt);
-        addTurns(1);
-      }
+      addTurns(count - 1);
+      time(hook, prompt);
+      addPrompt();
       await sleep(PAUSE_MS);
+      addWork();
     }
     const cases = [
       { name: "Before a prompt", event: prompt, arrange: () => converse(1), gives: "" },
@@ -135,8 +142,7 @@ export async function benchHookTime({ report, scratch }: Bench): Promise<void> {
         event: compaction,
         arrange() {
           addTurns(TURNS_IN_A_CONTEXT);
-          log.user(said[turns++ % said.length]?.user ?? "");
-          addTurns(0);
+          addPrompt();
           time(prepare);
           compact();
         },
@@ -156,9 +162,19 @@ export async function benchHookTime({ report, scratch }: Bench): Promise<void> {
         event: prompt,
         async arrange() {
           await converse(TURNS_IN_A_CONTEXT);
-          keepRule();
+          choose("keep");
         },
-        gives: "Ask Dana first.",
+        gives: KEPT,
+      },
+      {
+        name: "Before a prompt, after a Retire",
+        event: prompt,
+        async arrange() {
+          choose("keep");
+          await converse(TURNS_IN_A_CONTEXT);
+          choose("retire");
+        },
+        gives: "no longer apply",
       },
       { name: "Before the prompts that follow", event: prompt, arrange: () => converse(1), gives: "" },
     ];
@@ -169,6 +185,8 @@ export async function benchHookTime({ report, scratch }: Bench): Promise<void> {
         const { ms, printed } = time(hook, event);
         assert.ok(gives ? printed.includes(gives) : !printed, `${name}: ${printed}`);
         ours.push(ms);
+        // What the hook has started is over before anything else is timed.
+        if (event === prompt) await sleep(PAUSE_MS);
         empty.push(time(["node", nothing]).ms);
       }
       const work = `${name} (${id}, ${round(median(ours))} ms, at most ${round(Math.max(...ours))}, against ${round(median(empty))})`;

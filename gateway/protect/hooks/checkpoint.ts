@@ -47,7 +47,9 @@ export interface Reader {
   build: string;
   /** With more to read than this, it throws `TooMuchToRead`. */
   mostBytes?: number;
-  /** Past a checkpoint, the notes are left empty and no new checkpoint is made, which spares most of the work. */
+  /** Past a checkpoint, no new one is made. */
+  inHaste?: boolean;
+  /** Past a checkpoint, the notes are left empty too, which spares most of the work. */
   contextOnly?: boolean;
 }
 
@@ -104,7 +106,7 @@ async function readFrom(reader: Reader, end: number, from?: Checkpoint, file?: s
   const stored = [...(from && !compaction ? from.stored : []), ...found];
   const isLatest = file === reader.files[0];
   async function saveAt(node: TreeNode): Promise<void> {
-    if (node !== anchor || (isLatest && node === branch[0])) return;
+    if (node !== anchor || (from && reader.inHaste) || (isLatest && node === branch[0])) return;
     if (isLatest && context.compaction?.id !== from?.context.compaction?.id) copyFileSync(...reader.files);
     const { id, position, length } = node;
     notes = trimNotes(notes);

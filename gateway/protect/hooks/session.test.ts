@@ -2,7 +2,7 @@ import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { writeHandoffRemark } from "../../ledger/handoff.ts";
 import { valueToItem } from "../../ledger/item.ts";
 import { encodeChoices, locateHandoffRules, locateScopeFile, nameProgramScopes } from "../../ledger/rule-store.ts";
@@ -96,15 +96,16 @@ test("only what is new is read, and a rewind goes back no further than the last 
   expect(starts.filter((start) => start === 0)).toHaveLength(1);
 });
 
-test("reading ahead is asked for once for each long stretch", async () => {
-  const { open, run, say } = setUp();
-  const asked = [];
-  for (const words of [50_000, 1, 10_000, 20_000, 1]) {
-    say("word ".repeat(words));
-    await run("turn");
-    asked.push(open().takeBacklog());
-  }
-  expect(asked).toEqual([false, false, false, true, false]);
+test("reading ahead is asked for at each prompt, unless an earlier one's has yet to begin", async () => {
+  const { open, run } = setUp();
+  await run("start");
+  vi.useFakeTimers({ toFake: ["Date"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const asked = [0, 200, 200, 200, 60_000, -3_600_000].map((ms) => {
+    vi.setSystemTime(Date.now() + ms);
+    return open().askToReadAhead();
+  });
+  expect(asked).toEqual([true, false, false, true, true, true]);
 });
 
 test("a ledger is given once, whether or not the host stores it, and again if a resume has lost it", async () => {

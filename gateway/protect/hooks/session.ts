@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { crc32 } from "node:zlib";
 import type { Occasion } from "../../contract/protect.ts";
-import { readFileStamp, statIfPresent } from "../../files/stamp.ts";
+import { readFileStamp } from "../../files/stamp.ts";
 import type { Choices } from "../../ledger/choices.ts";
 import { Notes } from "../../ledger/notes.ts";
 import { nameProgramScopes, type ScopeNames } from "../../ledger/rule-store.ts";
@@ -18,8 +18,8 @@ import { type Reader, readSession, type SessionReading, TooMuchToRead } from "./
 
 /** What is read in a fraction of the time that a hook has. */
 const MOST_BYTES = 2 * 2 ** 20;
-/** What a hook reads without a delay worth counting. It is about 25,000 tokens. */
-const BACKLOG_BYTES = 2 ** 17;
+/** A host writes a prompt only after its hook, so reading ahead waits this long. */
+export const WRITING_MS = 500;
 
 /** A program that runs a command at a session's start, around a compaction and before each prompt. */
 export interface HookHost {
@@ -44,8 +44,8 @@ interface Saved {
   given: { unseen: InjectedText[]; withPrompt: boolean };
   /** There while nothing is owed, so that a prompt costs no reading. */
   settled: { names: ScopeNames; edits: string };
-  /** The transcript's size when it was last read ahead. */
-  backlog: { from: number };
+  /** When reading ahead was last asked for. */
+  asked: { time: number };
   fitted: FittedRules & { from: string };
 }
 
@@ -74,12 +74,11 @@ export class HookedSession {
     rmSync(this.#locate("settled"), { force: true });
   }
 
-  /** Whether enough has been added to be worth reading ahead. It says so once for each such stretch. */
-  takeBacklog(): boolean {
-    const [from, size] = [this.#load("backlog")?.from, statIfPresent(this.#address.transcript)?.size ?? 0];
-    if (from !== undefined && Math.abs(size - from) < BACKLOG_BYTES) return false;
-    this.#save("backlog", { from: size });
-    return from !== undefined;
+  /** False while a reading that was asked for has yet to begin, so that a script's prompts start few processes. */
+  askToReadAhead(): boolean {
+    if (Math.abs(Date.now() - (this.#load("asked")?.time ?? 0)) < WRITING_MS) return false;
+    this.#save("asked", { time: Date.now() });
+    return true;
   }
 
   /** Does ahead of time nearly all that a compaction will need. */
@@ -101,7 +100,7 @@ export class HookedSession {
     const given = this.#load("given");
     // Before a prompt, the notes are needed only if a compaction's hook failed.
     const contextOnly = occasion === "turn";
-    const reading = await this.#read({ contextOnly });
+    const reading = await this.#read({ inHaste: true, contextOnly });
     const { choices, stored, names, edits, context: shown } = reading;
     const unseen = given?.unseen.filter(({ text }) => !stored.includes(text)) ?? [];
     const isAhead = occasion === "compaction" && !this.#host.writesCompactionFirst;
@@ -131,7 +130,9 @@ export class HookedSession {
     return { ...delivery, compactionId: context.compaction?.id || undefined };
   }
 
-  async #read({ contextOnly = false } = {}): Promise<SessionReading & Saved["settled"] & { choices: Choices }> {
+  async #read(
+    manner: Pick<Reader, "inHaste" | "contextOnly"> = {},
+  ): Promise<SessionReading & Saved["settled"] & { choices: Choices }> {
     const { program } = this.#host;
     const { id, transcript, cwd, readApart } = this.#address;
     if (!id) throw new Error("The hook was not told which session it is for.");
@@ -139,7 +140,7 @@ export class HookedSession {
       source: program.open?.(transcript) ?? new FileSource(transcript),
       format: program.format,
       files: [this.#locate("latest"), this.#locate("earlier")],
-      contextOnly,
+      ...manner,
       build: readFileStamp(this.#bundle),
     };
     const reading = await readSession({ ...reader, mostBytes: readApart && MOST_BYTES }).catch(async (error) => {

@@ -1,5 +1,6 @@
 import { contextSpan, listContextNodes } from "../../conversation/context.ts";
 import { proseOf, speechOf } from "../../conversation/message.ts";
+import type { TreeNode } from "../../conversation/tree.ts";
 import type { Choices } from "../../ledger/choices.ts";
 import { Notes } from "../../ledger/notes.ts";
 import type { OwnChoices } from "../../ledger/rule-store.ts";
@@ -54,13 +55,19 @@ export async function composeFor(
   const delivery = await composeText({ notes, choices, limit, retired, withRequest: false });
 
   const isCompacted = marked !== undefined || boundary?.type === "compaction";
-  const isAnswered = later.slice(marked ? later.indexOf(marked) + 1 : 0).some(({ detail }) => detail === "assistant");
+  const isAnswered = (nodes: TreeNode[]): boolean =>
+    nodes.slice(nodes.findIndex(({ id }) => id === markedId) + 1).some(({ detail }) => detail === "assistant");
+  const request = isCompacted && !isAnswered(later) ? await composeOpenRequest(notes, carried, limit) : undefined;
   return {
     sessionId: place.sessionId,
     point: `${place.sessionId} ${point?.id}`,
     follows: isCompacted ? "compaction" : "reset",
     delivery: { ...delivery, compactionId: boundary?.type === "compaction" ? boundary.id : undefined },
-    request: isCompacted && !isAnswered ? await composeOpenRequest(notes, carried, limit) : undefined,
+    request,
+    async isCurrent(): Promise<boolean> {
+      const now = await transcript.query((tree) => contextSpan(tree));
+      return now.boundary?.id === boundary?.id && !(request && isAnswered(now.later));
+    },
   };
 }
 

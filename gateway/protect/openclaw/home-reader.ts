@@ -25,8 +25,6 @@ import { composeFor, readNotesAt } from "./compose.ts";
 import type { HookContext } from "./plugin.ts";
 import { carryOver, listUncrossedResets } from "./resets.ts";
 
-const READ_AHEAD = 5;
-
 /** Where the plugin is installed, and for which of OpenClaw's homes. */
 export interface PluginLocation {
   folder: string;
@@ -51,6 +49,8 @@ export interface Composed {
   delivery: Injection;
   /** The request that a compaction took away before it was answered. */
   request?: string;
+  /** Whether the transcript would still give the same. */
+  isCurrent?(): Promise<boolean>;
 }
 
 /** Reads OpenClaw's home from inside OpenClaw, as the window does from outside, so that both find the same rules. */
@@ -89,6 +89,11 @@ export class HomeReader {
   /** Changes with what the user keeps, and with what crosses a reset. */
   stamp(chat: Chat): string {
     return `${stampChoices(this.#site.folder, this.#name(chat))} ${readFileStamp(this.#locateCarried(chat))}`;
+  }
+
+  /** Changes with all that a text depends on but the transcript. */
+  stampTerms(chat: Chat): string {
+    return `${this.stamp(chat)} ${readFileStamp(this.#locateMark(chat))} ${this.#findWindow(chat)}`;
   }
 
   async compose(chat: Chat): Promise<Composed> {
@@ -142,12 +147,15 @@ export class HomeReader {
     rmSync(this.#locateCarried(chat), { force: true });
   }
 
-  /** A long session takes a while to read, and the latest are the likeliest to go on. */
-  async readLatestAhead(): Promise<void> {
+  /** The latest first, each with the model of its last turn. */
+  async listChats(): Promise<Chat[]> {
     const agents = await this.#sessions.agents();
     const all = (await Promise.all(agents.map((agent) => this.#sessions.sessionsOf(agent)))).flat();
     const latest = all.sort((a, b) => (timeIn(b.row.updatedAt) ?? 0) - (timeIn(a.row.updatedAt) ?? 0));
-    for (const { key, agentId } of latest.slice(0, READ_AHEAD)) await this.readAhead({ key, agentId });
+    return latest.flatMap(
+      ({ key, agentId, row }) =>
+        this.identify({ sessionKey: key, agentId, modelProviderId: row.modelProvider, modelId: row.model }) ?? [],
+    );
   }
 
   /** Reads up to the last compaction or reset, so that the next has only what came since to read. */

@@ -1,6 +1,6 @@
 import { appendFileSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { userFolders } from "../../host/user-folders.ts";
 import { chainEntries } from "../../sources/session-format/stored-entry.ts";
 import { assistant, toolCalls, toolResult, user, withId } from "../../testing/entries.ts";
@@ -9,6 +9,7 @@ import { TestDatabase } from "../../testing/openclaw-database.ts";
 import { writeGatewayLock } from "../../testing/openclaw-gateway.ts";
 import { BUNDLE, locateProtection } from "../protector.ts";
 import { readRuns } from "../runtime/evidence.ts";
+import { HomeReader } from "./home-reader.ts";
 import { createPlugin } from "./plugin.ts";
 
 const KEY = "agent:main:ops";
@@ -108,6 +109,36 @@ describe.each(["files", "database"] as const)("on %s", (storage) => {
     expect(system).not.toContain(RULE);
     const occasions = readRuns(folder, KEY).map(({ occasion }) => occasion);
     expect(occasions).toEqual(["start", "compaction", "turn", "start", "compaction", "turn"]);
+  });
+
+  test("a text is made before its turn, at the start and after an edit, and is dropped if it is outdated", async () => {
+    const { folder, append, compact, ask, fire, call, restart } = await setUp(storage);
+    const compose = vi.spyOn(HomeReader.prototype, "compose");
+    onTestFinished(() => compose.mockRestore());
+    const isMade = (words) => compose.mock.settledResults.some(({ value }) => value?.delivery.text.includes(words));
+    async function awaitText(words) {
+      await vi.waitUntil(() => isMade(words));
+      compose.mockClear();
+    }
+    append(turn(RULE));
+    compact();
+    await fire("gateway_start");
+    await awaitText(RULE);
+    expect(readRuns(folder, KEY)).toEqual([]);
+    expect((await ask()).system).toContain(RULE);
+    expect(compose).not.toHaveBeenCalledWith(expect.objectContaining({ key: KEY }));
+    await call("rules.add", { text: "Answer in Dutch.", scope: "everywhere" });
+    await awaitText("Dutch");
+    append(turn(OTHER_RULE));
+    expect((await ask()).system).toContain("Dutch");
+    expect(compose).not.toHaveBeenCalledWith(expect.objectContaining({ key: KEY }));
+    expect(readRuns(folder, KEY).map(({ occasion }) => occasion)).toEqual(["start", "edit"]);
+
+    restart();
+    await fire("gateway_start");
+    await awaitText(RULE);
+    compact();
+    expect((await ask()).system).toContain(OTHER_RULE);
   });
 
   test("rules and what is kept cross daily and idle resets, but not /new, and the window agrees", async () => {

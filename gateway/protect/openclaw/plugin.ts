@@ -6,7 +6,9 @@ import { SessionQueues } from "../../sessions/queues.ts";
 import { asRecord, textIn } from "../../shared/json.ts";
 import { BUNDLE } from "../protector.ts";
 import { runGuarded } from "../runtime/guard.ts";
+import { watchChoices } from "../runtime/scopes.ts";
 import { type Chat, type Composed, HomeReader, type PluginLocation } from "./home-reader.ts";
+import { PREPARED_CHATS, PreparedTexts } from "./prepared-texts.ts";
 
 const REMEMBERED_CHATS = 500;
 
@@ -45,7 +47,7 @@ interface Glance {
   runId?: string;
 }
 
-interface Standing extends Composed {
+interface Standing extends Omit<Composed, "isCurrent"> {
   chat: Chat;
   stamp: string;
   /** Absent until a turn has used it. */
@@ -61,6 +63,9 @@ export function createPlugin(site: PluginLocation): (openclaw: OpenClaw) => void
   const reader = new HomeReader(site);
   const queues = new SessionQueues();
   const standings = new LRUCache<string, Standing>({ max: REMEMBERED_CHATS });
+  const texts = new PreparedTexts(reader);
+  // OpenClaw may go on calling us for a while after Off.
+  const isOn = (): boolean => statIfPresent(join(folder, BUNDLE)) !== undefined;
 
   /** Work that is too late for this turn is ready for the next. */
   async function guard(key: string, work: (before?: Standing) => Promise<Standing>): Promise<Standing | undefined> {
@@ -78,13 +83,25 @@ export function createPlugin(site: PluginLocation): (openclaw: OpenClaw) => void
   }
 
   async function read(chat: Chat): Promise<Standing> {
-    await reader.crossResets(chat);
-    const stamp = reader.stamp(chat);
-    return { ...(await reader.compose(chat)), chat, stamp };
+    return { ...(await texts.take(chat)), chat };
   }
 
-  function refresh(chat: Chat, prepare: () => Promise<void>): Promise<unknown> {
-    return guard(chat.key, () => prepare().then(() => read(chat)));
+  /** At the start, and after the user's edit. No run is recorded for a text until a turn takes it. */
+  async function prepareLatest(): Promise<void> {
+    const lacksText = (chat: Chat): boolean => standings.peek(chat.key)?.stamp !== reader.stamp(chat);
+    const others = (await reader.listChats()).filter(({ key }) => !standings.has(key)).slice(0, PREPARED_CHATS);
+    const chats = [...Array.from(standings.values(), ({ chat }) => chat), ...others].filter(lacksText);
+    for (const chat of chats.slice(0, PREPARED_CHATS))
+      await queues.run(chat.key, async () => lacksText(chat) && texts.prepare(chat));
+  }
+
+  /** What fails here is tried again by the turn, which reports it. */
+  function startPreparing(): void {
+    if (isOn()) prepareLatest().catch(() => undefined);
+  }
+
+  function refresh(chat: Chat, first: () => Promise<void>): Promise<unknown> {
+    return guard(chat.key, () => first().then(() => read(chat)));
   }
 
   async function beginTurn(chat: Chat, glance: Glance, engineMayCompact: boolean): Promise<PromptAddition | undefined> {
@@ -102,10 +119,10 @@ export function createPlugin(site: PluginLocation): (openclaw: OpenClaw) => void
     return { appendSystemContext: standing.delivery.text || undefined, prependContext: standing.request };
   }
 
+  watchChoices(folder, startPreparing);
+
   return (openclaw) => {
     const hasOtherEngine = (openclaw.config?.plugins?.slots?.contextEngine ?? "legacy") !== "legacy";
-    // OpenClaw may go on calling us for a while after Off.
-    const isOn = (): boolean => statIfPresent(join(folder, BUNDLE)) !== undefined;
 
     function on(name: string, handle: (chat: Chat, event: HookEvent, context: HookContext) => Promise<unknown>): void {
       openclaw.on(name, async (event, context) => {
@@ -139,7 +156,7 @@ export function createPlugin(site: PluginLocation): (openclaw: OpenClaw) => void
       else if (reason === "daily" || reason === "idle") await refresh(chat, () => reader.carryFrom(chat, sessionId));
     });
 
-    openclaw.on("gateway_start", async () => void reader.readLatestAhead().catch(() => undefined));
+    openclaw.on("gateway_start", async () => void startPreparing());
   };
 }
 

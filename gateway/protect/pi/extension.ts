@@ -1,3 +1,4 @@
+import type { FSWatcher } from "node:fs";
 import type { StoredRecord } from "../../conversation/format.ts";
 import { proseOf, speechOf } from "../../conversation/message.ts";
 import { TimeSlicer } from "../../host/time-slicer.ts";
@@ -7,7 +8,7 @@ import { asArray, textIn } from "../../shared/json.ts";
 import { piFormat } from "../../sources/pi/format.ts";
 import { type Injection, runGuarded } from "../runtime/guard.ts";
 import { type KnownContext, listRetired, noteEntry } from "../runtime/reading.ts";
-import { readProgramChoices, stampChoices } from "../runtime/scopes.ts";
+import { readProgramChoices, stampChoices, watchChoices } from "../runtime/scopes.ts";
 import { composeText, limitForWindow } from "../runtime/text.ts";
 
 /** The part of pi's interface for extensions that we use. */
@@ -33,6 +34,8 @@ export function createExtension(folder: string): (pi: Pi) => void {
   return (pi) => {
     let folding: Promise<Folded> = Promise.resolve({ notes: new Notes(), count: 0 });
     let standing: { id: string; compactedAt: unknown; edits: string; text: string } | undefined;
+    let latest: { terms: string; composed: Promise<Injection> } | undefined;
+    let watcher: FSWatcher | undefined;
 
     /** One at a time, and from where the last one ended if that is on this branch. */
     function fold(entries: StoredRecord[]): Promise<Folded> {
@@ -58,27 +61,42 @@ export function createExtension(folder: string): (pi: Pi) => void {
       return { ...delivery, compactionId: known.compaction?.id };
     }
 
+    function composeOnce(context: PiContext, names: ScopeNames, compactedAt: unknown): Promise<Injection> {
+      const terms = `${names.session} ${compactedAt} ${stampChoices(folder, names)} ${context.model?.contextWindow}`;
+      if (latest?.terms !== terms) {
+        latest = { terms, composed: compose(context, names) };
+        latest.composed.catch(() => (latest = undefined));
+      }
+      return latest.composed;
+    }
+
+    /** While the user types. What fails here is tried again for the request, which reports it. */
+    function startPreparing(context: PiContext): void {
+      const prepare = async (): Promise<unknown> => composeOnce(context, nameScopes(context), findCompactedAt(context));
+      prepare().catch(() => undefined);
+    }
+
     /** The text for now. It is made again only after a compaction, a move in the tree or the user's edit. */
     async function refresh(context: PiContext, compactedAt: unknown): Promise<string | undefined> {
-      const { sessionManager: session, cwd } = context;
-      const id = session.getSessionId();
-      const names = nameProgramScopes(piFormat.id, id, session.getHeader()?.cwd ?? cwd);
+      const [id, names] = [context.sessionManager.getSessionId(), nameScopes(context)];
       const edits = stampChoices(folder, names);
       const isSamePlace = standing?.id === id && standing.compactedAt === compactedAt;
       if (isSamePlace && standing?.edits === edits) return standing.text;
       const moved = standing?.id === id ? "compaction" : "start";
       const about = { key: `${piFormat.id}:${id}`, occasion: isSamePlace ? "edit" : moved } as const;
-      const delivery = await runGuarded(folder, about, () => compose(context, names));
+      const delivery = await runGuarded(folder, about, () => composeOnce(context, names, compactedAt));
       standing = delivery && { id, compactedAt, edits, text: delivery.text };
       return standing?.text;
     }
 
-    // A long session is read while the user types.
-    pi.on("session_start", async (_event, context) => void fold(listCompacted(context)).catch(() => undefined));
-    // At once, so that the window need not show a loss until the next request.
-    pi.on("session_compact", async (_event, context) => {
-      await refresh(context, Date.parse(textIn(listCompacted(context).at(-1)?.timestamp)));
+    pi.on("session_start", async (_event, context) => {
+      watcher?.close();
+      watcher = watchChoices(folder, () => startPreparing(context));
+      startPreparing(context);
     });
+    pi.on("session_shutdown", async () => watcher?.close());
+    // At once, so that the window need not show a loss until the next request.
+    pi.on("session_compact", async (_event, context) => void (await refresh(context, findCompactedAt(context))));
     pi.on("context", async ({ messages }, context) => {
       const summary = messages.find(({ role }) => role === "compactionSummary");
       const text = await refresh(context, summary?.timestamp);
@@ -86,6 +104,16 @@ export function createExtension(folder: string): (pi: Pi) => void {
       return { messages };
     });
   };
+}
+
+function nameScopes({ sessionManager: session, cwd }: PiContext): ScopeNames {
+  return nameProgramScopes(piFormat.id, session.getSessionId(), session.getHeader()?.cwd ?? cwd);
+}
+
+/** As the summary in a request gives it. */
+function findCompactedAt(context: PiContext): number | undefined {
+  const compaction = listCompacted(context).at(-1);
+  return compaction && Date.parse(textIn(compaction.timestamp));
 }
 
 function decode(record: StoredRecord): ReturnType<typeof piFormat.decode> {

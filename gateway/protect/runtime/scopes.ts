@@ -1,3 +1,4 @@
+import { type FSWatcher, mkdirSync, watch } from "node:fs";
 import { dirname } from "node:path";
 import type { RuleScope } from "../../contract/rules.ts";
 import { readFileStamp } from "../../files/stamp.ts";
@@ -5,6 +6,7 @@ import type { Choices } from "../../ledger/choices.ts";
 import type { Notes } from "../../ledger/notes.ts";
 import {
   combineScopes,
+  locateRules,
   locateScopeFile,
   type OwnChoices,
   readHandedRules,
@@ -25,6 +27,17 @@ export function stampChoices(folder: string, names: ScopeNames): string {
   return listScopeFiles(folder, names)
     .map(([, path]) => readFileStamp(path))
     .join(" ");
+}
+
+/** Lets a plugin make its next text before a turn waits for it. Where nothing can be watched, that turn makes it. */
+export function watchChoices(folder: string, onEdit: () => void): FSWatcher | undefined {
+  const rules = locateRules(locateConfig(folder));
+  try {
+    mkdirSync(rules, { recursive: true, mode: 0o700 });
+    return watch(rules, { persistent: false }, onEdit).on("error", () => undefined);
+  } catch {
+    return undefined;
+  }
 }
 
 /** What the user has kept and retired for a session. */

@@ -1,17 +1,10 @@
-import { readFile } from "node:fs/promises";
 import { basename } from "node:path";
-import { promisify } from "node:util";
-import zlib from "node:zlib";
-import { LRUCache } from "lru-cache";
-import { GatewayError, messageOf } from "../../contract/errors.ts";
-import { readFileStamp } from "../../files/stamp.ts";
 import { asNumber, asRecord, asString, parseRecord } from "../../shared/json.ts";
 import { type ByteReader, FileSource } from "../reader/file-source.ts";
 import { JoinedSource, type Segment } from "../reader/joined-source.ts";
 import type { SourceState } from "../reader/source.ts";
 import { codexFormat } from "./format.ts";
 
-const MAX_UNPACKED_BYTES = 2 ** 30;
 const ROLLOUT_NAME = /^rollout-.*?([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})(?:_([\da-f-]{36}))?\.jsonl(?:\.zst)?$/;
 
 /** A thread has one rollout, and one more for each revert. */
@@ -19,14 +12,6 @@ export function parseRolloutName(name: string): { threadId: string; rolloutId: s
   const [, threadId, rolloutId] = ROLLOUT_NAME.exec(name) ?? [];
   return threadId ? { threadId, rolloutId: rolloutId ?? threadId } : undefined;
 }
-
-/** A compressed rollout cannot be read from its end, so the last few are kept unpacked. */
-const unpacked = new LRUCache<string, Promise<Buffer>>({
-  max: 4,
-  ttl: 60_000,
-  ttlAutopurge: true,
-  updateAgeOnGet: true,
-});
 
 class PackedFile extends FileSource {
   override async state(): Promise<SourceState | undefined> {
@@ -44,30 +29,10 @@ class PackedFile extends FileSource {
     };
   }
 
-  #unpack(): Promise<Buffer> {
-    const name = `${readFileStamp(this.location)} ${this.location}`;
-    const bytes = unpacked.get(name) ?? unpack(this.location);
-    unpacked.set(name, bytes);
-    return bytes;
+  /** Loaded on first use, since Codex's hook starts anew for each prompt and seldom meets such a file. */
+  async #unpack(): Promise<Buffer> {
+    return (await import("./unpack.ts")).readUnpacked(this.location);
   }
-}
-
-/** The library stops after one frame, and a file may hold several. */
-async function unpack(path: string): Promise<Buffer> {
-  const frames: Buffer[] = [];
-  let [rest, room] = [await readFile(path), MAX_UNPACKED_BYTES];
-  while (rest.length > 0) {
-    const options = { info: true, maxOutputLength: Math.max(1, room), finishFlush: zlib.constants.ZSTD_e_flush };
-    const { buffer, engine } = (await promisify(zlib.zstdDecompress)(rest, options).catch((error) => {
-      // Damage after a whole frame is kept as it is, and so is counted among the unreadable lines.
-      if (frames.length > 0 && !(error instanceof RangeError)) return { buffer: rest, engine: { bytesWritten: 0 } };
-      const why = error instanceof RangeError ? "it holds more than 1 GB" : messageOf(error);
-      throw new GatewayError("invalid", `${path} cannot be unpacked: ${why}.`);
-    })) as unknown as { buffer: Buffer; engine: { bytesWritten: number } };
-    frames.push(buffer);
-    [rest, room] = [rest.subarray(engine.bytesWritten || rest.length), room - buffer.length];
-  }
-  return frames.length === 1 ? (frames[0] as Buffer) : Buffer.concat(frames);
 }
 
 /** One file, without the history that it builds on. */
