@@ -9,7 +9,7 @@ import type { SearchService } from "./service.ts";
 import { SearchThread } from "./thread.ts";
 
 /** Raise it with any change to the tables, or to how text becomes words. */
-const INDEX_VERSION = 3;
+const INDEX_VERSION = 4;
 
 type SearchCore = Pick<ReadOnlyCore, "home" | "folders" | "closing" | "events" | "activities" | "sessions" | "listing">;
 

@@ -6,9 +6,9 @@ import { inBatches, type TranscriptSource } from "../../sources/reader/source.ts
 import { toFtsExpressions } from "./query.ts";
 import type { SearchThread } from "./thread.ts";
 import type { CandidateLine } from "./word-index.ts";
-import { SUMMARY_WORD } from "./words.ts";
 
 const SNIPPET_CHARS = 200;
+const MAX_PAGE = 2000;
 
 type FindHitsCore = Pick<ReadOnlyCore, "closing" | "sessions" | "listing">;
 
@@ -20,36 +20,31 @@ export async function findHits(
   limit: number,
   source?: string,
 ): Promise<SearchHit[]> {
-  const [first, ...rest] = toFtsExpressions(text);
-  if (!first) return [];
-  const messages = await collectHits(core, thread, text, [`(${first} NOT "${SUMMARY_WORD}")`, ...rest], limit, source);
-  const room = limit - messages.length;
-  return [...messages, ...(await collectHits(core, thread, text, [`"${SUMMARY_WORD}"`, first, ...rest], room, source))];
-}
-
-/** The index only proposes lines: each is read from its transcript and matched there. */
-async function collectHits(
-  core: FindHitsCore,
-  thread: SearchThread,
-  text: string,
-  expressions: string[],
-  limit: number,
-  source?: string,
-): Promise<SearchHit[]> {
+  const expressions = toFtsExpressions(text);
+  if (expressions.length === 0) return [];
   const hits = new Map<string, SearchHit>();
-  for (let last: number | undefined, page = limit; hits.size < limit; page = Math.min(page * 2, 2000)) {
-    core.closing.throwIfAborted();
-    const candidates = await thread.call("candidates", expressions, page, last);
-    const confirmed = await Promise.all(
-      groupByTranscript(candidates).map((run) => confirm(core, thread, run, text, source)),
-    );
+  const summaries: CandidateLine[] = [];
+
+  /** The index only proposes lines: each is read from its transcript and matched there. */
+  async function take(candidates: CandidateLine[]): Promise<void> {
+    const runs = groupByTranscript(candidates);
+    const confirmed = await Promise.all(runs.map((run) => confirm(core, thread, run, text, source)));
     for (const [identity, hit] of confirmed.flat()) {
       // Of an entry's copies, that in the current transcript is the one to open.
       if (hits.has(identity) ? !hit.transcriptId : hits.size < limit) hits.set(identity, hit);
     }
-    if (candidates.length < page) break;
-    last = candidates.at(-1)?.id;
+    core.closing.throwIfAborted();
   }
+
+  for (let last: number | undefined, page = limit; hits.size < limit; page = Math.min(page * 2, MAX_PAGE)) {
+    const candidates = await thread.call("candidates", expressions, page, last);
+    const messages = candidates.filter(({ isSummary }) => !isSummary);
+    for (const candidate of candidates) if (candidate.isSummary) summaries.push(candidate);
+    await take(messages);
+    if (messages.length < page) break;
+    last = messages.at(-1)?.id;
+  }
+  while (hits.size < limit && summaries.length > 0) await take(summaries.splice(0, limit));
   return [...hits.values()];
 }
 

@@ -3,7 +3,7 @@ import { crc32 } from "node:zlib";
 import type { Span } from "../../conversation/tree.ts";
 import type { TextLine } from "./lines.ts";
 import { entriesOfLine, extractSearchableText, isSummary } from "./searchable-text.ts";
-import { innerWords, SUMMARY_WORD, spaceWords } from "./words.ts";
+import { innerWords, spaceWords } from "./words.ts";
 
 /** How far a transcript has been indexed. */
 export interface IndexedSource {
@@ -26,7 +26,9 @@ export interface IndexedLine extends Span {
   checksum: number;
 }
 
-export type CandidateLine = IndexedLine & Pick<IndexedSource, "location" | "key" | "format" | "version">;
+export interface CandidateLine extends IndexedLine, Pick<IndexedSource, "location" | "key" | "format" | "version"> {
+  isSummary: 0 | 1;
+}
 
 /**
  * FTS5 reads every occurrence of a prefix before it gives the first. So the words are kept in a series of tables of
@@ -43,7 +45,7 @@ const SCHEMA = `
     next INT DEFAULT 0, entryCount INT DEFAULT 0, stamp TEXT, end INT DEFAULT 0);
   CREATE INDEX IF NOT EXISTS sourcesByKey ON sources (key);
   CREATE TABLE IF NOT EXISTS lines (id INTEGER PRIMARY KEY AUTOINCREMENT, source INT, shard INT, position INT, length INT,
-    ordinal INT, checksum INT);
+    ordinal INT, checksum INT, isSummary INT);
   CREATE INDEX IF NOT EXISTS linesBySource ON lines (source);
   CREATE TABLE IF NOT EXISTS shards (id INTEGER PRIMARY KEY, chars INT DEFAULT 0, untidy INT DEFAULT 0);`;
 
@@ -140,22 +142,26 @@ export class WordIndex {
     return true;
   }
 
-  /** The matching lines indexed before `last`, or the latest, in reverse order. */
+  /** The matching lines indexed before `last`, or the latest, in reverse order. Summaries do not count towards `limit`. */
   candidates(expressions: string[], limit: number, last = Number.MAX_SAFE_INTEGER): CandidateLine[] {
     const found: CandidateLine[] = [];
     const shards =
       "SELECT id FROM shards WHERE id <= coalesce((SELECT shard FROM lines WHERE id = ?), id) ORDER BY id DESC";
     // A common prefix is dear to look up. A term that was absent from one table is tried alone first on the next.
     let rare: string | undefined;
+    let room = limit;
     for (const { id } of this.#all<{ id: number }>(shards, last)) {
       const lacks = (expression: string): boolean => !this.#all(`SELECT 1 FROM words${id}(?) LIMIT 1`, expression)[0];
       if (rare && lacks(rare)) continue;
       const sql = `SELECT lines.*, location, key, format, version
-        FROM (SELECT rowid FROM words${id}(?) WHERE rowid < CAST(? AS INT) ORDER BY rowid DESC LIMIT ?) AS hit
-        JOIN lines ON lines.id = hit.rowid JOIN sources ON sources.id = source ORDER BY lines.id DESC`;
-      const rows = this.#all<CandidateLine>(sql, expressions.join(" AND "), last, limit - found.length);
-      if (found.push(...rows) === limit) break;
-      if (rows.length === 0 && expressions.length > 1) rare = expressions.find(lacks);
+        FROM words${id}(?) AS hit CROSS JOIN lines ON lines.id = hit.rowid CROSS JOIN sources ON sources.id = source
+        WHERE hit.rowid < CAST(? AS INT) ORDER BY hit.rowid DESC`;
+      const before = found.length;
+      for (const row of this.#statement(sql).iterate(expressions.join(" AND "), last)) {
+        found.push(row as unknown as CandidateLine);
+        if (!row.isSummary && --room === 0) return found;
+      }
+      if (found.length === before && expressions.length > 1) rare = expressions.find(lacks);
     }
     return found;
   }
@@ -166,19 +172,16 @@ export class WordIndex {
     for (const line of lines) {
       const entries = entriesOfLine({ ...line, format: source.format, version: source.version, ordinal });
       const passages = entries.flatMap((entry) => extractSearchableText(entry) ?? []);
-      const sql = "INSERT INTO lines (source, shard, position, length, ordinal, checksum) VALUES (?, ?, ?, ?, ?, ?)";
-      const id = this.#run(sql, source.id, shard, line.position, line.length, ordinal, crc32(line.text));
+      const sql = `INSERT INTO lines (source, shard, position, length, ordinal, checksum, isSummary)
+        VALUES (?, ?, ?, ?, ?, ?, ?)`;
+      const place = [source.id, shard, line.position, line.length, ordinal];
+      const id = this.#run(sql, ...place, crc32(line.text), Number(passages.every(isSummary)));
       ordinal += entries.length;
       if (passages.length === 0) continue;
       const text = passages.map((passage) => passage.text).join("\n");
       const spaced = spaceWords(text);
       const words = `INSERT INTO words${shard} (rowid, plain, inside) VALUES (?, ?, ?)`;
-      this.#run(
-        words,
-        BigInt(id),
-        spaced,
-        `${innerWords(text, spaced)} ${passages.every(isSummary) ? SUMMARY_WORD : ""}`,
-      );
+      this.#run(words, BigInt(id), spaced, innerWords(text, spaced));
       chars += spaced.length;
     }
     this.#run("UPDATE shards SET chars = chars + ? WHERE id = ?", chars, shard);

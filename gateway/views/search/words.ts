@@ -10,9 +10,6 @@ const MAX_NAME_CHARS = 48;
 /** Arabic joins its article, and some particles, to the front of a word. */
 const ARABIC_STEM = /(?<![\u0621-\u064a])(?:[وف]?(?:[بك]?ال|لل)|[وفبل])([\u0621-\u064a]{2,})/g;
 
-/** Indexed with each summary. No text gives this word, since it is punctuation. */
-export const SUMMARY_WORD = "§";
-
 /** Folded text in which every word is set off by ASCII space or punctuation, as SQLite's plainest tokenizer needs. */
 export function spaceWords(text: string): string {
   return fold(text).replace(NON_ASCII, (run) => run.replace(PUNCTUATION, " ").replace(STANDS_ALONE, " $& "));
