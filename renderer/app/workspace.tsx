@@ -1,5 +1,5 @@
 import { useIsFetching } from "@tanstack/react-query";
-import { type ReactNode, useEffect, useState } from "react";
+import { type ReactNode, useEffect } from "react";
 import { WATCH_LASTS_MS } from "../../gateway/contract/constants.ts";
 import { useRemote } from "../data/connection.ts";
 import { useHomeStatus } from "../data/home.ts";
@@ -12,6 +12,7 @@ import { usePreferences } from "../state/preferences.ts";
 import { useView } from "../state/view.ts";
 import { useCleanupNotice } from "../storage/use-cleanup-notice.ts";
 import { lazyPart } from "../ui/lazy-part.tsx";
+import { usePainted } from "../ui/use-painted.ts";
 import { Sidebar } from "./sidebar.tsx";
 import { PANES } from "./splitter.tsx";
 
@@ -33,14 +34,9 @@ const WorkspaceCommands = lazyPart(async () => (await import("./workspace-comman
 
 /** True from the frame after the session list first has something to show. */
 function useListPainted(): boolean {
-  const [painted, setPainted] = useState(false);
-  const loading = useIsFetching({ queryKey: ["listing"], predicate: ({ state }) => state.status === "pending" }) > 0;
-  useEffect(() => {
-    if (loading) return;
-    const frame = requestAnimationFrame(() => setTimeout(setPainted, 0, true));
-    return () => cancelAnimationFrame(frame);
-  }, [loading]);
-  return painted;
+  return usePainted(
+    useIsFetching({ queryKey: ["listing"], predicate: ({ state }) => state.status === "pending" }) === 0,
+  );
 }
 
 /** Keeps the gateway watching the open session's file, whatever other windows open meanwhile. */
@@ -50,6 +46,7 @@ function useWatch(key: string | undefined): void {
     refetchInterval: WATCH_LASTS_MS / 6,
     refetchIntervalInBackground: true,
     refetchOnWindowFocus: "always",
+    notifyOnChangeProps: [],
   });
 }
 

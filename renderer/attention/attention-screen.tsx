@@ -6,7 +6,7 @@ import { ATTENTION_KINDS } from "../../gateway/contract/constants.ts";
 import { formatCount } from "../../gateway/shared/format-number.ts";
 import { useGateway } from "../data/connection.ts";
 import { useGatewayMutation } from "../data/queries.ts";
-import { usePrograms } from "../data/sources.ts";
+import { useProgramNames } from "../data/sources.ts";
 import { Button, IconButton } from "../ui/button.tsx";
 import { Explanation } from "../ui/explanation.tsx";
 import { Switch } from "../ui/fields.tsx";
@@ -27,7 +27,7 @@ function Row({ item }: { item: AttentionItem }): ReactNode {
   const { icon: Icon, colour } = KINDS[kind];
   const gateway = useGateway();
   const now = useNow();
-  const program = usePrograms().find((each) => each.id === source)?.name;
+  const program = useProgramNames()[source];
   const dismiss = useGatewayMutation("attention.dismiss", {
     onSuccess: () =>
       showToast("Dismissed.", { title: "Undo", run: () => gateway.call("attention.restore", { id }) }, "dismissed"),

@@ -1,5 +1,5 @@
+import { useGatewayPart } from "../data/queries.ts";
 import { useSessionUnavailable } from "../data/session-abilities.ts";
-import { useSources } from "../data/sources.ts";
 import { useChatState } from "../data/use-chat-state.ts";
 import { useOpenSession } from "../data/use-open-session.ts";
 import { useSettings } from "../settings/use-setting.ts";
@@ -21,7 +21,9 @@ export const OFFLINE_SUMMARY: Summariser = {
 /** Who would write this session's summary. Unlike a plan, this reads no transcript. */
 export function useSummariser(key: string): Summariser | undefined {
   const { session } = useOpenSession();
-  const name = useSources().find(({ id }) => id === session?.source)?.name ?? "Its own program";
+  const name =
+    useGatewayPart("sources.list", {}, (all) => all.find(({ id }) => id === session?.source)?.name) ??
+    "Its own program";
   const isOthersWork = useSessionUnavailable("preview", session) !== undefined;
   const values = useSettings()?.values;
   const sessionModel = useChatState(key, (state) => state.model).data;

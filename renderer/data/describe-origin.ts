@@ -1,7 +1,7 @@
 import type { SessionKind, SessionSummary } from "../../gateway/contract/sessions.ts";
 import { baseName } from "../ui/format.ts";
 import { useHomeStatus } from "./home.ts";
-import { usePrograms } from "./sources.ts";
+import { useProgramNames } from "./sources.ts";
 
 const KINDS: Record<SessionKind, string | undefined> = {
   main: "main session",
@@ -34,11 +34,11 @@ export function useDescribeOrigin(
   known: { source?: string; project?: string } = {},
 ): (session: SessionSummary) => string {
   const defaultAgentId = useHomeStatus()?.defaultAgentId;
-  const programs = usePrograms();
+  const programs = useProgramNames();
   return (session) => {
     const { source, agentId, project } = session;
     const isNamed = defaultAgentId && agentId !== defaultAgentId && agentId !== source;
-    const agent = programs.find(({ id }) => id === source)?.name ?? (isNamed && `@${agentId}`);
+    const agent = programs[source] ?? (isNamed && `@${agentId}`);
     return [
       (isNamed || source !== known.source) && agent,
       project && project !== known.project && baseName(project),

@@ -1,5 +1,5 @@
 import type { Action, Activity, HomeStatus } from "../../gateway/contract/home.ts";
-import { useGatewayQuery } from "./queries.ts";
+import { useGatewayPart, useGatewayQuery } from "./queries.ts";
 
 export function useHomeStatus(): HomeStatus | undefined {
   return useGatewayQuery("home.status", {}).data;
@@ -22,5 +22,6 @@ export function useActivities(): Activity[] {
 
 /** The first piece of work in progress that matches. */
 export function useActivity({ key, kind }: Partial<Pick<Activity, "key" | "kind">>): Activity | undefined {
-  return useActivities().find((activity) => (!key || activity.key === key) && (!kind || activity.kind === kind));
+  const matches = (activity: Activity): boolean => (!key || activity.key === key) && (!kind || activity.kind === kind);
+  return useGatewayPart("activity.list", {}, (all) => all.find(matches));
 }

@@ -40,6 +40,15 @@ export function useGatewayQuery<Name extends MethodName>(
   return useQuery(gatewayQuery(useGateway(), method, params, options));
 }
 
+/** A part of an answer. The caller is drawn again only when that part changes. */
+export function useGatewayPart<Name extends MethodName, Part>(
+  method: Name,
+  params: Params<Name>,
+  select: (result: Result<Name>) => Part,
+): Part | undefined {
+  return useQuery({ ...gatewayQuery(useGateway(), method, params), select }).data;
+}
+
 /** A failure becomes a toast, unless `onError` is given. */
 export function useGatewayMutation<Name extends MethodName>(
   method: Name,

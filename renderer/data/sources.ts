@@ -1,6 +1,6 @@
 import { useMemo } from "react";
 import type { SourceView } from "../../gateway/contract/sources.ts";
-import { useGatewayQuery } from "./queries.ts";
+import { useGatewayPart, useGatewayQuery } from "./queries.ts";
 
 const NONE: SourceView[] = [];
 
@@ -13,4 +13,13 @@ export function useSources(): SourceView[] {
 export function usePrograms(): SourceView[] {
   const sources = useSources();
   return useMemo(() => sources.slice(1), [sources]);
+}
+
+function selectProgramNames(sources: SourceView[]): Record<string, string> {
+  return Object.fromEntries(sources.slice(1).map(({ id, name }) => [id, name]));
+}
+
+/** By id. Unlike the programs themselves, it stays the same as their sessions come and go. */
+export function useProgramNames(): Partial<Record<string, string>> {
+  return useGatewayPart("sources.list", {}, selectProgramNames) ?? {};
 }

@@ -17,7 +17,7 @@ export function useOpenSession(): OpenSession {
   const key = useView((view) => view.key);
   const queries = useQueryClient();
   const patches = usePendingPatches();
-  const { data, error, refetch, isFetching } = useGatewayQuery("sessions.get", key ? { key } : undefined, {
+  const query = useGatewayQuery("sessions.get", key ? { key } : undefined, {
     // The list's row stands in, so that the header is drawn in the frame of the click.
     placeholderData: () =>
       queries
@@ -25,6 +25,8 @@ export function useOpenSession(): OpenSession {
         .map(([, listing]) => listing && findInListing(listing, key))
         .find(Boolean),
   });
+  const { data, error, refetch } = query;
   const session = useMemo(() => data && patches.reduce(patchSession, data), [data, patches]);
-  return { key, session, error: isFetching ? null : error, retry: refetch };
+  // Reading `isFetching` would draw the whole screen again, twice, at every refresh.
+  return { key, session, error: error && !query.isFetching ? error : null, retry: refetch };
 }

@@ -3,7 +3,7 @@ import { ChevronDown } from "lucide-react";
 import type { ReactNode } from "react";
 import { useRemote } from "../data/connection.ts";
 import { useHomeStatus } from "../data/home.ts";
-import { useSources } from "../data/sources.ts";
+import { useGatewayPart } from "../data/queries.ts";
 import { lazyPart } from "../ui/lazy-part.tsx";
 import { Logo } from "../ui/logo.tsx";
 import { Menu } from "../ui/menu.tsx";
@@ -16,7 +16,7 @@ const LOST = { connected: undefined, reconnecting: "Reconnecting…", unauthoris
 export function HomeSwitcher(): ReactNode {
   const remote = useRemote();
   const home = useHomeStatus();
-  const found = useSources()[0]?.found;
+  const found = useGatewayPart("sources.list", {}, ([ofHome]) => ofHome?.found);
   const name = home ? homeName(home, remote) : (remote?.host ?? "Tidemark");
   const state = (remote && LOST[remote.connection]) ?? (home && describeAccess(home, found));
   const trigger = (

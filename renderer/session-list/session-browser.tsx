@@ -12,6 +12,7 @@ import { SourcePicker } from "../sources/source-picker.tsx";
 import { usePreferences } from "../state/preferences.ts";
 import { openSession } from "../state/view.ts";
 import { ErrorState, LoadingState } from "../ui/states.tsx";
+import { usePainted } from "../ui/use-painted.ts";
 import { SessionList } from "./session-list.tsx";
 import { SortMenu } from "./sort-menu.tsx";
 import { useFirstSession } from "./use-first-session.ts";
@@ -40,7 +41,8 @@ export function SessionBrowser(): ReactNode {
   const onOffsets = useCallback((next: GroupOffsets) => setOffsets((last) => replaceEqualDeep(last, next)), []);
   const field = useRef<HTMLInputElement>(null);
   const list = useRef<HTMLDivElement>(null);
-  useFirstSession(filter || query.isPlaceholderData ? undefined : query.data);
+  const areRowsPainted = usePainted(isListDue);
+  useFirstSession(filter || query.isPlaceholderData || !areRowsPainted ? undefined : query.data);
   const openedRow = useOpenedRow({
     sections,
     settled: !query.isPlaceholderData,

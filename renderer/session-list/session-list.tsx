@@ -120,7 +120,7 @@ export function SessionList({
       aria-activedescendant={items.some(({ index }) => index === cursor) ? `session-row-${cursor}` : undefined}
       tabIndex={0}
       data-pane-focus
-      className="group/list min-h-0 flex-1 overflow-y-auto outline-none"
+      className="group/list @container min-h-0 flex-1 overflow-y-auto outline-none"
       onKeyDown={onKeyDown}
       onContextMenu={(event) => {
         const index = (event.target as Element).closest<HTMLElement>("[data-index]")?.dataset.index ?? cursor;

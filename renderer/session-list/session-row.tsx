@@ -21,7 +21,7 @@ function SmallGauge({ session: { tokens, tokensSource, window, windowNote } }: {
   return (
     <span role="img" aria-label={label} title={label} className="flex items-center gap-1.5">
       {tokens !== undefined && (
-        <span className={clsx("figures", nearlyFull ? "font-medium text-warning" : "@max-[12rem]:hidden")}>
+        <span className={clsx("figures", nearlyFull ? "font-medium text-warning" : "@max-[14rem]:hidden")}>
           {figure}
         </span>
       )}
@@ -80,7 +80,7 @@ export const SessionRow = memo(function SessionRow({
 }: SessionRowProps): ReactNode {
   const compactions = formatCount(session.compactionCount, "compaction");
   return (
-    <div className="@container min-w-0 flex-1">
+    <div className="min-w-0 flex-1">
       <div className="flex items-center gap-2">
         <span dir="auto" title={session.title} className="truncate font-medium">
           {session.title}

@@ -1,6 +1,6 @@
 import { clsx } from "clsx";
 import { ChevronDown, Folder } from "lucide-react";
-import { type ReactNode, useMemo } from "react";
+import { type ReactNode, useDeferredValue, useMemo } from "react";
 import { formatCount, formatNumber } from "../../gateway/shared/format-number.ts";
 import { useRemote } from "../data/connection.ts";
 import { useHomeStatus } from "../data/home.ts";
@@ -43,7 +43,8 @@ function AgentChips({ selection, onChange }: SourcePickerProps): ReactNode {
 }
 
 function ProjectSelect({ selection, onChange }: SourcePickerProps): ReactNode {
-  const sources = useSources();
+  // There may be hundreds of projects, whose counts change as sessions are found.
+  const sources = useDeferredValue(useSources());
   const { source, project } = selection;
   const options = useMemo(
     () =>

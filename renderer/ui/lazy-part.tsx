@@ -1,4 +1,4 @@
-import { type ComponentType, type ReactNode, useDeferredValue, useEffect } from "react";
+import { type ComponentType, memo, type ReactNode, useDeferredValue, useEffect } from "react";
 import { create } from "zustand";
 import { Boundary, ErrorState } from "./states.tsx";
 
@@ -17,7 +17,7 @@ export function lazyPart<Props extends object>(load: () => Promise<ComponentType
     );
   }
 
-  return function LazyPart(props: Props): ReactNode {
+  return memo(function LazyPart(props: Props): ReactNode {
     // Deferred, so that a part which has just loaded is drawn in slices.
     const { Part, error } = useDeferredValue(useLoaded());
     useEffect(start, []);
@@ -27,5 +27,5 @@ export function lazyPart<Props extends object>(load: () => Promise<ComponentType
         <Part {...props} />
       </Boundary>
     );
-  };
+  });
 }
