@@ -1,5 +1,6 @@
-import { open } from "node:fs/promises";
+import { closeSync, openSync, read, readSync } from "node:fs";
 import { basename } from "node:path";
+import { promisify } from "node:util";
 import { crc32 } from "node:zlib";
 import { GatewayError } from "../../contract/errors.ts";
 import type { Format } from "../../conversation/format.ts";
@@ -17,6 +18,8 @@ const MAX_HEADER_BYTES = 2 ** 23;
 const NEAR_BYTES = 2 ** 14;
 /** Up to this many chunks are all compared to prove an append; of more, this many spread over the file. */
 const CHUNKS_COMPARED = 32;
+/** Reading this much takes less time than handing it to another thread. */
+const AT_ONCE_BYTES = 2 ** 19;
 const NEWLINE = 0x0a;
 
 /** Bytes that can be read at any place. */
@@ -49,8 +52,17 @@ export class FileSource implements TranscriptSource {
     return stats && { stamp: stampFrom(stats), end: stats.size, bytes: stats.size };
   }
 
-  open(): Promise<ByteReader> {
-    return open(this.location, "r");
+  async open(): Promise<ByteReader> {
+    // Other work gets its turn, however many short files are read in a row.
+    await new Promise(setImmediate);
+    const file = openSync(this.location, "r");
+    return {
+      read: async (buffer, offset, length, position) =>
+        length > AT_ONCE_BYTES
+          ? promisify(read)(file, buffer, offset, length, position)
+          : { bytesRead: readSync(file, buffer, offset, length, position) },
+      close: async () => closeSync(file),
+    };
   }
 
   async firstLine(): Promise<string | undefined> {

@@ -1,12 +1,13 @@
 import type { Header } from "../../conversation/format.ts";
-import { type Follower, type Format, recordsIn } from "../../conversation/format.ts";
-import { Tree } from "../../conversation/tree.ts";
+import { type Follower, type Format, recordsIn, type StoredRecord } from "../../conversation/format.ts";
+import { Tree, type TreeNode } from "../../conversation/tree.ts";
 import { formatNumber } from "../../shared/format-number.ts";
 import { hasMoreValues, MAX_VALUES } from "../../shared/json.ts";
 import type { Cursor, Line, SourceState, TranscriptSource } from "./source.ts";
 
 /** Deeper JSON than this overflows the stack of whatever writes it out again. */
 const MAX_NESTING = 500;
+const HELD_BYTES = 2 ** 21;
 
 /** One forward pass over a transcript from some position on, which follows the transcript as it grows. */
 export class Scan {
@@ -21,6 +22,8 @@ export class Scan {
   tornEnd = false;
   readonly #cursor: Cursor;
   readonly #follow: Follower;
+  /** What a short scan has just parsed, by position, since those entries are usually asked for next. */
+  #held: WeakRef<Map<number, StoredRecord[]>> | undefined;
   #lineCount = 0;
   #lineIsOpen = false;
   #stamp: string | undefined;
@@ -40,9 +43,21 @@ export class Scan {
     if (stamp === this.#stamp) return true;
     if (this.#stamp && stamp !== this.#appendedStamp && !(await this.#cursor.isIntact())) return false;
     this.tornEnd = false;
-    await this.#cursor.advance(end, (line) => this.#take(line));
+    const held = end - this.from <= HELD_BYTES ? new Map<number, StoredRecord[]>() : undefined;
+    await this.#cursor.advance(end, (line) => this.#take(line, held));
+    this.#held = held && new WeakRef(held);
     this.#stamp = this.#appendedStamp = stamp;
     return true;
+  }
+
+  /** These nodes' records, if all are still at hand. They are given only once, since their entries share their parts. */
+  takeRecords(nodes: readonly TreeNode[]): StoredRecord[] | undefined {
+    const held = this.#held?.deref();
+    this.#held = undefined;
+    const records = nodes.flatMap(({ position, part = 0 }) => held?.get(position)?.[part] ?? []);
+    if (records.length < nodes.length) return undefined;
+    for (const record of records) limitNesting(record);
+    return records;
   }
 
   /** Whether it has read all of the transcript in that state. */
@@ -54,7 +69,7 @@ export class Scan {
     if (this.#appendedStamp === before) this.#appendedStamp = after;
   }
 
-  #take(line: Line): boolean {
+  #take(line: Line, held: Map<number, StoredRecord[]> | undefined): boolean {
     const text = line.text?.trim();
     if (text === "") {
       if (!this.#lineIsOpen && !line.unfinished) this.#lineCount++;
@@ -70,6 +85,7 @@ export class Scan {
     // A long line is handed over without its line break, which then comes as an empty line of its own.
     this.#lineIsOpen = line.unfinished !== undefined;
     const { position, length } = line;
+    held?.set(position, records);
     let isRead = whole && records.length > 0;
     for (const [part, record] of records.entries()) {
       if (!this.#follow(record, { position, length, part, index: this.tree.entryCount, header: this.header }))

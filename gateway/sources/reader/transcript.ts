@@ -49,7 +49,10 @@ export class Transcript {
   }
 
   async header(): Promise<Header | undefined> {
-    const state = await this.source.state();
+    return this.#headerAt(await this.source.state());
+  }
+
+  async #headerAt(state: SourceState | undefined): Promise<Header | undefined> {
     if (!state) return undefined;
     if (this.#header?.stamp !== state.stamp) {
       const [first] = recordsIn((await this.source.firstLine()) ?? "").records;
@@ -159,14 +162,17 @@ export class Transcript {
   /** Neighbours that share a record are decoded from one reading of it. */
   async #decode(nodes: readonly TreeNode[]): Promise<Entry[]> {
     const firsts = nodes.filter((node, at) => !isSameRecord(node, nodes[at - 1]));
-    const lines = await this.#lines(firsts);
+    const held = (this.#whole ?? this.#tail)?.takeRecords(firsts);
+    const lines = held ? [] : await this.#lines(firsts);
     const { format } = this;
     let [next, decoded] = [0, new Map<string, Entry>()];
     return nodes.map((node, at) => {
       if (!isSameRecord(node, nodes[at - 1])) {
         const { position, length, part, index } = node;
         const place = { position, length, part, index, header: this.#header?.header };
-        decoded = new Map(format.decode(parseNodeRecord(node, lines[next++]), place).map((entry) => [entry.id, entry]));
+        const record = held?.[next] ?? parseNodeRecord(node, lines[next]);
+        decoded = new Map(format.decode(record, place).map((entry) => [entry.id, entry]));
+        next++;
       }
       const entry = decoded.get(node.id);
       if (!entry) throw this.#rewritten();
@@ -188,7 +194,7 @@ export class Transcript {
   async #askTail<Answer>(ask: (tree: Tree) => Answer): Promise<{ answer: Answer } | undefined> {
     const state = await this.source.state();
     // Version 1 numbers its entries from the top.
-    if (!state || (await this.header())?.version === 1) return undefined;
+    if (!state || (await this.#headerAt(state))?.version === 1) return undefined;
     let scan = this.#tail;
     if (scan && (scan.from >= state.end || !(await scan.catchUp(state)))) scan = this.#tail = undefined;
     for (;;) {
@@ -201,7 +207,7 @@ export class Transcript {
   }
 
   async #scan(from: number, state: SourceState | undefined): Promise<Scan> {
-    const scan = new Scan(this.source, this.format, await this.header(), from);
+    const scan = new Scan(this.source, this.format, await this.#headerAt(state), from);
     if (state) await scan.catchUp(state);
     return scan;
   }

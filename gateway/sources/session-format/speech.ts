@@ -1,6 +1,7 @@
 import type { Block, Speech } from "../../conversation/message.ts";
 import { asArray, asRecord, asString, textIn } from "../../shared/json.ts";
 import { type Audience, isOwner, isVouchedFor, type Sender } from "./owner.ts";
+import { dropDirectives, isCommand } from "./slash-commands.ts";
 import { separateTypedText, type TypedText } from "./typed-text.ts";
 
 /** What we store under `tidemark` in a user message that we write. */
@@ -18,13 +19,6 @@ export interface SpeechMark {
 export function senderOfMark({ sender, senderId, channel }: { [Field in keyof SpeechMark]?: unknown }): Sender {
   return { id: asString(senderId), channel: asString(channel), inGroup: typeof sender === "string" };
 }
-
-/** Named one by one, since "/tmp is full" is a person's words. So is "/help me write a letter". */
-const COMMAND =
-  /^\/(?:(?:status|help|commands|whoami|stop|restart)(?:@\w+)?$|(?:compact|new|reset|context|models?|think(?:ing)?|verbose|reasoning|elevated|fast|usage|queue|send|activation|subagents|approve|allowlist|config|debug|exec|tools|tts)(?:@\w+)?(?:[\s:]|$))/i;
-/** Settings for one turn, which the message itself follows. */
-const DIRECTIVES =
-  /^(?:\/(?:think(?:ing)?|t|verbose|v|reasoning|elevated|fast|trace|model|queue)(?::\s*|\s+)\S+\s+(?=\S)|\/(?:new|reset)\s+(?=\S+\s+\S)){1,10}/i;
 
 /** How OpenClaw's own prompts begin. It marks only some of them in a field. */
 const MACHINE_PROMPTS = [
@@ -77,8 +71,8 @@ export function decodeSpeech(stored: Record<string, unknown>, blocks: readonly B
     return { origin: "system", text: prose, attachments };
   }
   const sender = senderIn(fields) ?? typed.sender;
-  const text = withoutSender(typed.text, sender).replace(DIRECTIVES, "");
-  if (COMMAND.test(text)) return { origin: "command", text: typed.text, sender, attachments };
+  const text = dropDirectives(withoutSender(typed.text, sender));
+  if (isCommand(text)) return { origin: "command", text: typed.text, sender, attachments };
   return { origin: isOwnersWords(fields, typed, audience) ? "owner" : "other", text, sender, attachments };
 }
 
