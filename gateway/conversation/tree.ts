@@ -40,10 +40,10 @@ export interface TreeNode extends Span {
   detail: string | undefined;
   /** Prompt and output, as reported for a reply; 0 if none were. */
   reportedTokens: number;
-  firstKeptId: string | undefined;
+  firstKeptId?: string;
   /** Where what is kept ends, if that is before the compaction. */
-  lastKeptId: string | undefined;
-  keptIds: KeptIds | undefined;
+  lastKeptId?: string;
+  keptIds?: KeptIds;
   /** Its record's number on a line that holds several. */
   part: number | undefined;
   /** Its program would pass over it. */
@@ -164,7 +164,7 @@ export class Tree {
   }
 
   #nodeOf(link: NodeLink, place: Span & { part?: number }, parentId: TreeNode["parentId"], index: number): TreeNode {
-    return {
+    const node: TreeNode = {
       id: link.id,
       type: link.type,
       parentId,
@@ -175,11 +175,12 @@ export class Tree {
       detail: link.detail,
       unknown: link.unknown === true,
       reportedTokens: link.reportedTokens ?? 0,
-      firstKeptId: link.firstKeptId && this.#keptFrom(link.firstKeptId),
-      lastKeptId: link.lastKeptId,
-      keptIds: link.keptIds,
       facts: link.facts,
     };
+    // Few nodes keep anything, and a field on each would take memory.
+    const { firstKeptId, lastKeptId, keptIds } = link;
+    if (!(firstKeptId || lastKeptId || keptIds)) return node;
+    return { ...node, firstKeptId: firstKeptId && this.#keptFrom(firstKeptId), lastKeptId, keptIds };
   }
 
   /** Finds an entry's parent, and moves the two cursors past it. */
