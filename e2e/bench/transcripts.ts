@@ -21,6 +21,7 @@ const LONG_HOME: HomePlan = {
 };
 /** What two timings of the same few milliseconds may differ by. */
 const NOISE = 1.25;
+const PROBES = 11;
 
 export async function benchTranscripts(bench: Bench): Promise<void> {
   const { report, model, peers } = bench;
@@ -32,7 +33,7 @@ export async function benchTranscripts(bench: Bench): Promise<void> {
   report.limit("First history page, 1 GB", await onePage(huge), (await onePage(long)) * NOISE);
 
   const peer = peers.includes("2026.7.1") ? transcriptOf(await cachedHome(LONG_HOME, "2026.7.1"), 0) : undefined;
-  const probe = (...args: string[]): Probed => probeThrice(bench.scratch, args);
+  const probe = (...args: string[]): Probed => probeOften(bench.scratch, args);
   for (const work of ["context", "tree"]) {
     const own = probe(work, transcriptOf(long, 0));
     const theirs = peer ? probe(work, peer, ensurePeer("2026.7.1")) : undefined;
@@ -68,12 +69,12 @@ function firstPages(contender: Contender, count: number): Promise<number> {
   return medianOf(afterRestart, { most: 7 });
 }
 
-function probeThrice(scratch: string, args: string[]): Probed {
+function probeOften(scratch: string, args: string[]): Probed {
   const command = ["--expose-gc", join(import.meta.dirname, "transcript-probe.ts"), ...args];
   const env = { HOME: scratch, OPENCLAW_STATE_DIR: scratch };
-  const runs = times(3, (): Probed => {
+  const runs = times(PROBES, (): Probed => {
     const output = execFileSync(ensurePeerNode(), command, { env, encoding: "utf8" });
     return JSON.parse(output.slice(output.lastIndexOf("\n")));
   });
-  return runs.sort((a, b) => a.ms - b.ms)[1] as Probed;
+  return runs.sort((a, b) => a.ms - b.ms)[PROBES >> 1] as Probed;
 }

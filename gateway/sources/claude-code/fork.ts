@@ -1,4 +1,5 @@
-import { readdir } from "node:fs/promises";
+// Not from node:fs/promises, which a hook would then load at every prompt.
+import { promises } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { parseTimestamp, type StoredRecord } from "../../conversation/format.ts";
 import { statIfPresent } from "../../files/stamp.ts";
@@ -59,7 +60,9 @@ async function readOpening(file: FileSource): Promise<StoredRecord | undefined> 
 
 async function findParent(folder: string, boundary: StoredRecord): Promise<Segment | undefined> {
   const time = parseTimestamp(boundary) ?? 0;
-  const paths = (await readdir(folder)).filter((name) => name.endsWith(".jsonl")).map((name) => join(folder, name));
+  const paths = (await promises.readdir(folder))
+    .filter((name) => name.endsWith(".jsonl"))
+    .map((name) => join(folder, name));
   const files = paths.flatMap((path) => {
     const stats = statIfPresent(path);
     return stats?.isFile() ? { file: openFile(path), size: stats.size, distance: Math.abs(stats.mtimeMs - time) } : [];

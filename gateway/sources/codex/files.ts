@@ -1,4 +1,5 @@
-import { readdir } from "node:fs/promises";
+// Not from node:fs/promises, which a hook would then load at every prompt.
+import { promises } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { ignoreMissing } from "../../files/errors.ts";
 import { statIfPresent } from "../../files/stamp.ts";
@@ -33,7 +34,7 @@ async function findRollout(from: string, rolloutId: string): Promise<string | un
   const known = seen.get(nameOf(rolloutId));
   if (known && statIfPresent(known)) return known;
   for (const root of folder ? listRoots(folder) : [dirname(from)]) {
-    for (const name of (await readdir(root, { recursive: folder !== undefined }).catch(ignoreMissing)) ?? []) {
+    for (const name of (await promises.readdir(root, { recursive: folder !== undefined }).catch(ignoreMissing)) ?? []) {
       const id = parseRolloutName(basename(name))?.rolloutId;
       if (id) seen.set(nameOf(id), join(root, name));
     }

@@ -1,4 +1,4 @@
-import { readFile } from "node:fs/promises";
+import { promises } from "node:fs";
 import { promisify } from "node:util";
 import zlib from "node:zlib";
 import { LRUCache } from "lru-cache";
@@ -25,7 +25,7 @@ export function readUnpacked(path: string): Promise<Buffer> {
 /** The library stops after one frame, and a file may hold several. */
 async function unpack(path: string): Promise<Buffer> {
   const frames: Buffer[] = [];
-  let [rest, room] = [await readFile(path), MAX_UNPACKED_BYTES];
+  let [rest, room] = [await promises.readFile(path), MAX_UNPACKED_BYTES];
   while (rest.length > 0) {
     const options = { info: true, maxOutputLength: Math.max(1, room), finishFlush: zlib.constants.ZSTD_e_flush };
     const { buffer, engine } = (await promisify(zlib.zstdDecompress)(rest, options).catch((error) => {
