@@ -90,7 +90,11 @@ export async function benchPluginTime({ report, scratch }: Bench): Promise<void>
       }
     }
     report.limit(`${name}, an ordinary turn`, median(ordinary), MOST_MS);
-    report.limit("The same, 95th percentile", percentile(ordinary, 0.95), MOST_MS);
+    report.limit(
+      `The same, 95th percentile (at most ${round(Math.max(...ordinary))} ms)`,
+      percentile(ordinary, 0.95),
+      MOST_MS,
+    );
     report.limit("The first turn after a start", first, MOST_MS);
     report.limit("The turn after a compaction", median(compacted), MOST_MS);
     report.limit(`The turn after Keep or Retire (at most ${round(Math.max(...edited))} ms)`, median(edited), MOST_MS);
@@ -101,7 +105,7 @@ export async function benchPluginTime({ report, scratch }: Bench): Promise<void>
   await measure("OpenClaw's plugin", join(scratch, "openclaw-config"), openClaw);
   const unread: number[] = [];
   for (let back = 1; back <= 9; back++) unread.push((await timed(() => openClaw.beginTurn(SESSIONS / 2 + back)))[0]);
-  console.log(`The first reading of a small session, in its turn: ${round(median(unread))} ms\n`);
+  report.limit("The first turn of a short session that it has not read", median(unread), MOST_MS);
   await measure("pi's extension", join(scratch, "pi-config"), playPi(join(scratch, "pi-config"), conversation));
 }
 

@@ -54,6 +54,18 @@ export function readStoreFile(path: string): StoreContent | { damage: string } |
   return content;
 }
 
+/** One row, without parsing the others. Undefined too where the file is not laid out as OpenClaw writes it. */
+export function readStoreRow(path: string, key: string): SessionRow | undefined {
+  const size = statIfPresent(path)?.size;
+  if (!size || size > MAX_STORE_BYTES) return undefined;
+  const bytes = readFileSync(path);
+  // A JSON string holds no line break, so neither of these can lie within one.
+  const start = bytes.indexOf(`\n  ${JSON.stringify(key)}: {\n`);
+  const end = bytes.indexOf("\n  }", start);
+  const row = start < 0 || end < 0 ? undefined : parseRecord(`{${bytes.toString("utf8", start, end)}}}`)?.[key];
+  return isRow(row) ? row : undefined;
+}
+
 /** A row for each transcript in a folder. Transcripts don't hold their keys, so the keys are made up. */
 export async function recoverRows(folder: string, agentId: string): Promise<Map<string, SessionRow>> {
   const rows = new Map<string, SessionRow>();

@@ -6,6 +6,7 @@ import type { Occasion } from "../../contract/protect.ts";
 import { contextSpan } from "../../conversation/context.ts";
 import { readFileStamp, statIfPresent } from "../../files/stamp.ts";
 import { sessionIdsOf, timeIn } from "../../home/store/row.ts";
+import { readStoreRow } from "../../home/store/store-file.ts";
 import { Notes } from "../../ledger/notes.ts";
 import { nameHomeScopes } from "../../ledger/rule-store.ts";
 import { locateCarried, readCarried } from "../../rules/carry.ts";
@@ -174,12 +175,8 @@ export class HomeReader {
   async #open(
     chat: Chat,
   ): Promise<{ session: Session; place: HistoryPosition; stops?: SessionTranscript[] } | undefined> {
-    const found = await this.#sessions.find(chat.key);
-    if (!found) {
-      const agent = (await this.#sessions.agents()).find(({ agentId }) => agentId === chat.agentId);
-      if (agent?.problem()) throw new GatewayError("storage", `${agent.path} could not be read.`);
-      return undefined;
-    }
+    const found = await this.#find(chat);
+    if (!found) return undefined;
     const carried = readCarried(this.#locateCarried(chat));
     const { sessionId = found.row.sessionId } = chat;
     if (sessionId === found.row.sessionId)
@@ -195,6 +192,15 @@ export class HomeReader {
         place: { ...createPosition(this.#sessions, session, { transcript, carried }), sessionId },
       }
     );
+  }
+
+  /** OpenClaw rewrites its whole store at every turn, and parsing that would be most of a new session's delay. */
+  async #find({ key, agentId }: Chat): Promise<Session | undefined> {
+    const agent = (await this.#sessions.agents()).find((one) => one.agentId === agentId);
+    const row = agent?.storage === "files" && readStoreRow(agent.path, key);
+    const found = row ? { key, storeKey: key, agentId, row, agent } : await this.#sessions.find(key);
+    if (!found && agent?.problem()) throw new GatewayError("storage", `${agent.path} could not be read.`);
+    return found;
   }
 
   #openAgent(id: string): AgentSessions {

@@ -1,4 +1,4 @@
-import { appendFileSync, readdirSync, rmSync, utimesSync } from "node:fs";
+import { appendFileSync, closeSync, openSync, readdirSync, readSync, rmSync, utimesSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import type { ProtectionRun } from "../../contract/protect.ts";
 import { statIfPresent } from "../../files/stamp.ts";
@@ -7,22 +7,18 @@ import { locateSessionFile, readIfPresent, SESSIONS, saveSessionText } from "./f
 
 export const RUNS = "runs";
 const MAX_RUNS = 20;
-/** Runs are only appended, which needs no reading, until their file is this large. */
+/** Old runs are dropped only once their file is this large. */
 const MAX_BYTES = 2 ** 21;
 /** Our files quote the user, so they should not long outlast a session that its program has deleted. */
 const KEEP_MS = 30 * 86_400_000;
 
-/** The latest, oldest first. Of runs in a row that changed nothing, only the last counts. */
+/** The latest, oldest first. */
 export function decodeRuns(text = ""): ProtectionRun[] {
-  const runs: ProtectionRun[] = [];
-  for (const line of text.split("\n").reverse()) {
-    const run = parseRecord(line) as ProtectionRun | undefined;
-    if (typeof run?.time !== "number" || typeof run.text !== "string" || !Array.isArray(run.rules)) continue;
-    const [next] = runs;
-    const isRepeated = run.occasion === "turn" && next?.occasion === "turn" && run.text === next.text;
-    if (!(isRepeated && run.error === next.error) && runs.unshift(run) === MAX_RUNS) break;
-  }
-  return runs;
+  const runs = text.split("\n").slice(-MAX_RUNS).map(parseRecord) as (ProtectionRun | undefined)[];
+  return runs.filter(
+    (run): run is ProtectionRun =>
+      typeof run?.time === "number" && typeof run.text === "string" && Array.isArray(run.rules),
+  );
 }
 
 export function readRuns(folder: string, key: string): ProtectionRun[] {
@@ -31,16 +27,31 @@ export function readRuns(folder: string, key: string): ProtectionRun[] {
 
 export function recordRun(folder: string, run: ProtectionRun): void {
   const [file, sessions] = [locateSessionFile(folder, run.key, RUNS), join(folder, SESSIONS)];
-  const encode = (runs: ProtectionRun[]): string => runs.map((each) => `\n${JSON.stringify(each)}`).join("");
+  const line = `\n${JSON.stringify(run)}`;
   const size = statIfPresent(file)?.size;
   if (size === undefined || size > MAX_BYTES) {
-    saveSessionText(file, encode([...readRuns(folder, run.key), run]));
+    saveSessionText(file, (readIfPresent(file) ?? "").split("\n").slice(-MAX_RUNS).join("\n") + line);
     removeOldFiles(sessions, run.time - KEEP_MS);
     return;
   }
-  appendFileSync(file, encode([run]));
+  if (!(run.occasion === "turn" && renewLastRun(file, size, Buffer.from(line)))) appendFileSync(file, line);
   // The window watches only the folder.
   utimesSync(sessions, new Date(), new Date());
+}
+
+/** Of turns in a row that changed nothing only the last counts, so it takes the place of the one before. */
+function renewLastRun(file: string, size: number, line: Buffer): boolean {
+  if (size < line.length) return false;
+  const [last, afterTime] = [Buffer.alloc(line.length), line.indexOf(",")];
+  const handle = openSync(file, "r+");
+  try {
+    readSync(handle, last, 0, line.length, size - line.length);
+    const isSame = last.subarray(afterTime).equals(line.subarray(afterTime));
+    if (isSame) writeSync(handle, line, 0, afterTime, size - line.length);
+    return isSame;
+  } finally {
+    closeSync(handle);
+  }
 }
 
 function removeOldFiles(folder: string, before: number): void {

@@ -1,4 +1,4 @@
-import { closeSync, openSync, read, readSync } from "node:fs";
+import { closeSync, constants, openSync, read, readSync } from "node:fs";
 import { basename } from "node:path";
 import { promisify } from "node:util";
 import { crc32 } from "node:zlib";
@@ -55,7 +55,8 @@ export class FileSource implements TranscriptSource {
   async open(): Promise<ByteReader> {
     // Other work gets its turn, however many short files are read in a row.
     await new Promise(setImmediate);
-    const file = openSync(this.location, "r");
+    // Opening a named pipe would otherwise wait for its writer.
+    const file = openSync(this.location, constants.O_RDONLY | constants.O_NONBLOCK);
     return {
       read: async (buffer, offset, length, position) =>
         length > AT_ONCE_BYTES

@@ -1,8 +1,10 @@
+import { execFileSync } from "node:child_process";
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { assistant, filler, user, withId } from "../../testing/entries.ts";
+import { assistant, filler, toolCalls, user, withId } from "../../testing/entries.ts";
 import { TestHome, transcriptText } from "../../testing/home.ts";
 import { randomTranscript } from "../../testing/random-transcript.ts";
 import { applyHygiene } from "../../views/context/hygiene.ts";
@@ -243,4 +245,20 @@ test("the tree follows appends and unfolding between two calls", async () => {
   expect((await tree()).rows).toEqual(folded.rows);
   appendFileSync(file, line({ type: "leaf", id: "back", parentId: "m29", targetId: "m28" }));
   expect((await tree()).rows.find(({ isLeaf }) => isLeaf).id).toBe("m28");
+});
+
+test("entries are the same whether they are read right after the scan or later, and share nothing", async () => {
+  const file = new TestHome().addSession(KEY, [...chat(), toolCalls(["t", "read", { path: "a.md" }])]);
+  const transcript = new Transcript(new FileSource(file));
+  const first = await rebuildContext(transcript);
+  const expected = structuredClone(first);
+  first.messages.at(-1).blocks[0].arguments.path = "b.md";
+  expect(await rebuildContext(transcript)).toEqual(expected);
+  expect(expected.messages).toHaveLength(5);
+});
+
+test.skipIf(process.platform === "win32")("a named pipe in a transcript's place holds nothing up", async () => {
+  const pipe = join(new TestHome().root, "pipe.jsonl");
+  execFileSync("mkfifo", [pipe]);
+  await expect(new FileSource(pipe).firstLine()).rejects.toThrow("ESPIPE");
 });
