@@ -11,7 +11,7 @@ import { areBytesUnchanged } from "./unchanged.ts";
 
 export const MAX_LINE_BYTES = 256 * 2 ** 20;
 const CHUNK_BYTES = 2 ** 20;
-const USUAL_HEADER_BYTES = 2 ** 16;
+const USUAL_HEADER_BYTES = 2 ** 11;
 /** A first line may hold a system prompt, or a pasted picture. */
 const MAX_HEADER_BYTES = 2 ** 23;
 /** Spans this close together are read in one call. */
@@ -66,14 +66,15 @@ export class FileSource implements TranscriptSource {
     };
   }
 
-  async firstLine(): Promise<string | undefined> {
-    const read = async (length: number): Promise<string[]> =>
-      new TextDecoder()
-        .decode(await withFile(this.#open, (file) => readAt(file, 0, length)))
-        .trimStart()
-        .split("\n", 2);
-    const [line, next] = await read(USUAL_HEADER_BYTES);
-    return next === undefined ? (await read(MAX_HEADER_BYTES))[0] : line;
+  firstLine(): Promise<string | undefined> {
+    return withFile(this.#open, async (file) => {
+      for (let length = USUAL_HEADER_BYTES; ; length *= 8) {
+        const start = await readAt(file, 0, length);
+        // Trimming also drops a byte order mark.
+        const [line, next] = start.toString().trimStart().split("\n", 2);
+        if (next !== undefined || start.length < length || length >= MAX_HEADER_BYTES) return line;
+      }
+    });
   }
 
   cursor(from: number): Cursor {

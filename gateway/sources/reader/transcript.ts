@@ -91,6 +91,13 @@ export class Transcript {
     for (const batch of inBatches(nodes)) yield* await this.#decode(batch);
   }
 
+  /** The same, all together. */
+  async list(nodes: readonly TreeNode[]): Promise<Entry[]> {
+    const batches: Entry[][] = [];
+    for (const batch of inBatches(nodes)) batches.push(await this.#decode(batch));
+    return batches.flat();
+  }
+
   async get(id: string): Promise<Entry> {
     const [entry] = await this.#decode([await this.query((tree) => tree.get(id))]);
     return entry as Entry;

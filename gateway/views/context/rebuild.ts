@@ -6,7 +6,7 @@ import {
   contextSpan,
   listContextNodes,
 } from "../../conversation/context.ts";
-import type { Compaction, Entry } from "../../conversation/entry.ts";
+import type { Compaction } from "../../conversation/entry.ts";
 import { sumOf } from "../../shared/units.ts";
 import type { Transcript } from "../../sources/reader/transcript.ts";
 
@@ -31,8 +31,7 @@ export async function rebuildContext(transcript: Transcript, at?: string | null)
       "This context takes over 1,200 MB, which is too much to load. It can still be read, searched and exported, and /new starts afresh.",
     );
   }
-  const entries: Entry[] = [];
-  for await (const entry of transcript.read(nodes)) entries.push(entry);
+  const entries = await transcript.list(nodes);
   const compaction = entries.filter((entry) => entry.type === "compaction").find(({ id }) => id === span.boundary?.id);
   return { span, leafId: span.leafId, compaction, messages: buildContextMessages(span, entries) };
 }

@@ -34,8 +34,7 @@ export async function readPage(
   const { placed, ...plan } = await transcript.query((tree) => planPage(tree, query));
   const nodes = placed.map(({ node }) => node);
   const isHeld = sumOf(nodes.map(({ length }) => length)) <= HELD_BYTES;
-  const held: Entry[] = [];
-  for await (const entry of transcript.read(isHeld ? nodes : [])) held.push(entry);
+  const held = await transcript.list(isHeld ? nodes : []);
   const states = await findStates(
     nodes.map(({ id }) => id),
     new Map(held.map((entry) => [entry.id, entry])),
