@@ -34,7 +34,12 @@ function BackgroundWork(): ReactNode {
     ));
 }
 
-export function Sidebar({ hidden }: { hidden: boolean }): ReactNode {
+interface SidebarProps {
+  hidden: boolean;
+  onListPainted(isPainted: boolean): void;
+}
+
+export function Sidebar({ hidden, onListPainted }: SidebarProps): ReactNode {
   const screen = useView((view) => view.screen);
   return (
     <nav
@@ -54,7 +59,7 @@ export function Sidebar({ hidden }: { hidden: boolean }): ReactNode {
           {...commandProps("newSession")}
         />
       </div>
-      <SessionBrowser />
+      <SessionBrowser onPainted={onListPainted} />
       <BackgroundWork />
       <div className="@container flex h-10 shrink-0 items-center gap-0.5 border-t px-2">
         {SCREENS.map(({ id, label, icon }) => (

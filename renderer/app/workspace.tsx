@@ -1,5 +1,4 @@
-import { useIsFetching } from "@tanstack/react-query";
-import { type ReactNode, useEffect } from "react";
+import { type ReactNode, useDeferredValue, useEffect, useState } from "react";
 import { WATCH_LASTS_MS } from "../../gateway/contract/constants.ts";
 import { useRemote } from "../data/connection.ts";
 import { useHomeStatus } from "../data/home.ts";
@@ -12,7 +11,6 @@ import { usePreferences } from "../state/preferences.ts";
 import { useView } from "../state/view.ts";
 import { useCleanupNotice } from "../storage/use-cleanup-notice.ts";
 import { lazyPart } from "../ui/lazy-part.tsx";
-import { usePainted } from "../ui/use-painted.ts";
 import { Sidebar } from "./sidebar.tsx";
 import { PANES } from "./splitter.tsx";
 
@@ -32,13 +30,6 @@ const Palette = lazyPart(async () => (await import("../search/palette.tsx")).Pal
 const LifecycleCommands = lazyPart(async () => (await import("../lifecycle/lifecycle-commands.tsx")).LifecycleCommands);
 const WorkspaceCommands = lazyPart(async () => (await import("./workspace-commands.tsx")).WorkspaceCommands);
 
-/** True from the frame after the session list first has something to show. */
-function useListPainted(): boolean {
-  return usePainted(
-    useIsFetching({ queryKey: ["listing"], predicate: ({ state }) => state.status === "pending" }) === 0,
-  );
-}
-
 /** Keeps the gateway watching the open session's file, whatever other windows open meanwhile. */
 function useWatch(key: string | undefined): void {
   useGatewayQuery("home.watch", key ? { key } : undefined, {
@@ -55,7 +46,8 @@ export function Workspace({ isSample }: { isSample: boolean }): ReactNode {
   const remote = useRemote();
   const home = useHomeStatus();
   const draftsLoaded = useDraftsLoaded();
-  const ready = useListPainted() && draftsLoaded && home !== undefined;
+  const [isListPainted, setListPainted] = useState(false);
+  const ready = useDeferredValue(isListPainted) && draftsLoaded && home !== undefined;
   const screen = useView((view) => view.screen);
   const key = useView((view) => view.key);
   const previewing = useView((view) => view.preview !== undefined);
@@ -83,7 +75,7 @@ export function Workspace({ isSample }: { isSample: boolean }): ReactNode {
       {isSample && <SampleNotice />}
       <HomeNotices />
       <div className="grid min-h-0 flex-1 grid-rows-1" style={{ gridTemplateColumns: columns.join(" ") }}>
-        <Sidebar hidden={!sidebarOpen} />
+        <Sidebar hidden={!sidebarOpen} onListPainted={setListPainted} />
         <main data-pane className="@container flex min-w-0 flex-col">
           {ready && <Screen />}
         </main>

@@ -1,6 +1,6 @@
 import { replaceEqualDeep } from "@tanstack/react-query";
 import { ListFilter } from "lucide-react";
-import { type ReactNode, useCallback, useDeferredValue, useMemo, useRef, useState } from "react";
+import { type ReactNode, useCallback, useDeferredValue, useEffect, useMemo, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import type { SessionOrder } from "../../gateway/contract/sessions.ts";
 import { useCommand } from "../commands/registry.ts";
@@ -23,7 +23,7 @@ import { useSubtrees } from "./use-subtrees.ts";
 const ALL_OPEN = { pinned: true, recent: true, automated: true, archived: true };
 
 /** The filter and the list of sessions. */
-export function SessionBrowser(): ReactNode {
+export function SessionBrowser({ onPainted }: { onPainted(isPainted: boolean): void }): ReactNode {
   const [filter, setFilter] = useState("");
   const [chosen, setChosen] = useState<SourceFilter>({});
   const [sort, setSort] = useState<SessionOrder>("recency");
@@ -36,12 +36,15 @@ export function SessionBrowser(): ReactNode {
   const { query, listing } = useListing(scope, openGroups, offsets);
   const { subtrees, ...unfolding } = useSubtrees(scope);
   const sections = useMemo(() => listing && layOut(listing, openGroups, subtrees), [listing, openGroups, subtrees]);
-  // Rows that arrive after the window is drawn are drawn in slices.
-  const isListDue = useDeferredValue(Boolean(sections?.length));
+  // Rows that arrive after the window is drawn are drawn in slices. So are the first of a list that is still being read.
+  const mayDrawRows = usePainted(true) || (sources.length > 0 && !isReading);
+  const isListDue = useDeferredValue(Boolean(sections?.length) && mayDrawRows);
+  const areRowsPainted = usePainted(isListDue);
+  const isPainted = usePainted(!query.isPending && !sections?.length) || areRowsPainted;
+  useEffect(() => onPainted(isPainted), [onPainted, isPainted]);
   const onOffsets = useCallback((next: GroupOffsets) => setOffsets((last) => replaceEqualDeep(last, next)), []);
   const field = useRef<HTMLInputElement>(null);
   const list = useRef<HTMLDivElement>(null);
-  const areRowsPainted = usePainted(isListDue);
   useFirstSession(filter || query.isPlaceholderData || !areRowsPainted ? undefined : query.data);
   const openedRow = useOpenedRow({
     sections,

@@ -56,7 +56,9 @@ const COMPONENTS: Components = {
 };
 
 // The parser's first run is slow. It happens here, while a transcript is being read, and not in the frame that draws one.
-setTimeout(() => ReactMarkdown({ remarkPlugins: PLUGINS, children: "# A\n\n- **b** `c` [d](e)\n\n```\nf\n```" }));
+requestIdleCallback(() =>
+  ReactMarkdown({ remarkPlugins: PLUGINS, children: "# A\n\n- **b** `c` [d](e)\n\n```\nf\n```" }),
+);
 
 /** Untrusted Markdown: HTML stays text, nothing is loaded, and links open in the browser. */
 export const Markdown = memo(function Markdown({ text, className }: { text: string; className?: string }): ReactNode {
