@@ -1,6 +1,6 @@
 import { clsx } from "clsx";
 import { CalendarClock, ChartColumn, HardDrive, Search, Settings, SquarePen } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useDeferredValue } from "react";
 import { AttentionButton } from "../attention/marks.tsx";
 import { getShortcut, runCommand } from "../commands/registry.ts";
 import { useActivities, useUnavailable } from "../data/home.ts";
@@ -9,6 +9,7 @@ import { SessionBrowser } from "../session-list/session-browser.tsx";
 import { showScreen, useView } from "../state/view.ts";
 import { Button, type ButtonProps, IconButton } from "../ui/button.tsx";
 import { Progress } from "../ui/progress.tsx";
+import { usePainted } from "../ui/use-painted.ts";
 import { Splitter } from "./splitter.tsx";
 
 const SCREENS = [
@@ -34,13 +35,49 @@ function BackgroundWork(): ReactNode {
     ));
 }
 
+function TopButtons(): ReactNode {
+  return (
+    <>
+      <AttentionButton />
+      <IconButton icon={Search} label="Search everything" {...commandProps("search")} />
+      <IconButton
+        icon={SquarePen}
+        label="New session"
+        unavailable={useUnavailable("reset")}
+        {...commandProps("newSession")}
+      />
+    </>
+  );
+}
+
+function ScreenButtons(): ReactNode {
+  const screen = useView((view) => view.screen);
+  return SCREENS.map(({ id, label, icon }) => (
+    <Button
+      key={id}
+      variant="ghost"
+      size="small"
+      icon={icon}
+      tooltip={label}
+      shortcut={getShortcut(id)}
+      aria-label={label}
+      aria-pressed={screen === id}
+      className="px-1.5! font-normal! first:me-auto"
+      onClick={() => showScreen(screen === id ? "sessions" : id)}
+    >
+      <span className={clsx("-ms-0.5", id === "usage" ? "@max-[11rem]:hidden" : "@max-[20rem]:hidden")}>{label}</span>
+    </Button>
+  ));
+}
+
 interface SidebarProps {
   hidden: boolean;
   onListPainted(isPainted: boolean): void;
 }
 
 export function Sidebar({ hidden, onListPainted }: SidebarProps): ReactNode {
-  const screen = useView((view) => view.screen);
+  // The buttons follow the list, which they would otherwise hold up.
+  const hasButtons = useDeferredValue(usePainted(true));
   return (
     <nav
       aria-label="Sidebar"
@@ -50,36 +87,12 @@ export function Sidebar({ hidden, onListPainted }: SidebarProps): ReactNode {
     >
       <div className="flex h-11 shrink-0 items-center px-2">
         <HomeSwitcher />
-        <AttentionButton />
-        <IconButton icon={Search} label="Search everything" {...commandProps("search")} />
-        <IconButton
-          icon={SquarePen}
-          label="New session"
-          unavailable={useUnavailable("reset")}
-          {...commandProps("newSession")}
-        />
+        {hasButtons && <TopButtons />}
       </div>
       <SessionBrowser onPainted={onListPainted} />
       <BackgroundWork />
       <div className="@container flex h-10 shrink-0 items-center gap-0.5 border-t px-2">
-        {SCREENS.map(({ id, label, icon }) => (
-          <Button
-            key={id}
-            variant="ghost"
-            size="small"
-            icon={icon}
-            tooltip={label}
-            shortcut={getShortcut(id)}
-            aria-label={label}
-            aria-pressed={screen === id}
-            className="px-1.5! font-normal! first:me-auto"
-            onClick={() => showScreen(screen === id ? "sessions" : id)}
-          >
-            <span className={clsx("-ms-0.5", id === "usage" ? "@max-[11rem]:hidden" : "@max-[20rem]:hidden")}>
-              {label}
-            </span>
-          </Button>
-        ))}
+        {hasButtons && <ScreenButtons />}
       </div>
       <Splitter pane="sidebarWidth" />
     </nav>

@@ -2,6 +2,7 @@ import { useVirtualizer, type Virtualizer } from "@tanstack/react-virtual";
 import { type RefObject, useCallback, useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
 import type { TranscriptPage } from "../../gateway/contract/transcript.ts";
 import { useView } from "../state/view.ts";
+import { usePainted } from "../ui/use-painted.ts";
 import { getText, holdsEntry, type TranscriptRow } from "./rows.ts";
 import { isAtEnd, useFollow } from "./use-follow.ts";
 import { FIRST_TAIL, LONG_TAIL, type PageRange, rangeAround } from "./use-transcript-page.ts";
@@ -46,7 +47,8 @@ export function useScrolling(
     scrollPaddingStart: 12,
     // Keeps the row that the arrow keys reach clear of what floats at the bottom.
     scrollPaddingEnd: 80,
-    overscan: 3,
+    // What is out of view can wait for the first paint.
+    overscan: usePainted(true) ? 3 : 0,
     // Without this, the first rows would be drawn only to be scrolled away.
     initialOffset: () => {
       const wanted = rows.findIndex((row) => holdsEntry(row, request?.entryId));
