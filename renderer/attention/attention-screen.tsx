@@ -27,7 +27,7 @@ function Row({ item }: { item: AttentionItem }): ReactNode {
   const { icon: Icon, colour } = KINDS[kind];
   const gateway = useGateway();
   const now = useNow();
-  const program = useProgramNames()[source];
+  const program = useProgramNames()[source ?? ""];
   const dismiss = useGatewayMutation("attention.dismiss", {
     onSuccess: () =>
       showToast("Dismissed.", { title: "Undo", run: () => gateway.call("attention.restore", { id }) }, "dismissed"),

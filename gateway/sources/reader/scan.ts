@@ -2,7 +2,7 @@ import type { Header } from "../../conversation/format.ts";
 import { type Follower, type Format, recordsIn, type StoredRecord } from "../../conversation/format.ts";
 import { Tree, type TreeNode } from "../../conversation/tree.ts";
 import { formatNumber } from "../../shared/format-number.ts";
-import { hasMoreValues, MAX_VALUES } from "../../shared/json.ts";
+import { hasMoreValues, isRecord, MAX_VALUES } from "../../shared/json.ts";
 import type { Cursor, Line, SourceState, TranscriptSource } from "./source.ts";
 
 /** Deeper JSON than this overflows the stack of whatever writes it out again. */
@@ -54,7 +54,7 @@ export class Scan {
   takeRecords(nodes: readonly TreeNode[]): StoredRecord[] | undefined {
     const held = this.#held?.deref();
     this.#held = undefined;
-    const records = nodes.flatMap(({ position, part = 0 }) => held?.get(position)?.[part] ?? []);
+    const records = nodes.map(({ position, part = 0 }) => held?.get(position)?.[part]).filter(isRecord);
     if (records.length < nodes.length) return undefined;
     for (const record of records) limitNesting(record);
     return records;
