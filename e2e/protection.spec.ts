@@ -42,9 +42,10 @@ test("protects an agent from where a rule was lost, and shows the evidence @pack
   /** Loads the installed plugin as a starting OpenClaw does, and gives what it adds to a turn. */
   async function takeTurn(): Promise<string> {
     const require = createRequire(import.meta.url);
-    const entry = join(JSON.parse(readFileSync(settingsFile, "utf8")).plugins.load.paths[0], "index.cjs");
+    const folder = JSON.parse(readFileSync(settingsFile, "utf8")).plugins.load.paths[0];
+    const entry = join(folder, "index.cjs");
     const hooks: Record<string, any> = {};
-    delete require.cache[entry];
+    for (const file of [entry, join(folder, "../tidemark.cjs")]) delete require.cache[file];
     require(entry).register({ on: (name: string, handle: unknown) => (hooks[name] = handle) });
     return (await hooks.before_prompt_build({}, { sessionKey: KEY, sessionId: "s0" }))?.appendSystemContext;
   }
