@@ -19,6 +19,7 @@ test("the example plugin runs once allowed, and writes the narrative @packaged",
   await window.page.getByRole("button", { name: "Allow" }).click();
   await expect(window.notifications).toContainText("Compacted");
   await window.page.getByRole("button", { name: "Summary", exact: true }).last().click();
-  await window.transcript.getByRole("button", { name: /more characters$/ }).click();
+  // By key: a click would come in the frame after a long scroll, while the new rows are still being measured.
+  await window.transcript.getByRole("button", { name: /more characters$/ }).press("Space");
   await expect(window.transcript.getByText(/## Outline/)).toBeVisible();
 });
