@@ -96,6 +96,7 @@ export async function openGateway(options: GatewayOptions & OpenClawOptions): Pr
   async function dispatch(method: MethodName, params: unknown): Promise<unknown> {
     try {
       if (closing.signal.aborted) throw new GatewayError("disconnected", "Tidemark has closed.");
+      core.recounts.giveWay();
       const { methods, handlers } = !loading && LISTING.has(method) ? listing : await loadFeatures();
       return await (handlers[method] as AnyHandler)(checkParams(methods, method, params));
     } catch (error) {

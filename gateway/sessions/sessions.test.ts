@@ -109,6 +109,15 @@ describe("the list", () => {
     expect(await printed(true)).toBeGreaterThan(tokens + 1000);
   });
 
+  test("counts the list's sessions even while a client calls without a pause", async () => {
+    const home = new TestHome();
+    home.addSession(KEY, [user("Hi"), assistant("Hello", usage(9000))], { totalTokens: 390 });
+    const gateway = await home.open();
+    const listed = async () => (await gateway.call("sessions.list", {})).sessions[0].tokens;
+    expect(await listed()).toBe(390);
+    await expect.poll(listed, { interval: 1, timeout: 10_000 }).toBeGreaterThanOrEqual(9000);
+  });
+
   test("pins, archives and renames by the rules", async () => {
     const home = new TestHome();
     home.addSession("agent:main:main", chat(), { label: "Taken" });

@@ -13,6 +13,8 @@ import type { ContextViews } from "./views.ts";
 const MAX_UNOPENED_BYTES = 16 * 2 ** 20;
 /** Counting reads transcripts and loads the tokenizer, which would compete with the launch. */
 const FIRST_COUNT_MS = 500;
+/** Most calls are answered in this time. One count still runs after it, so that no client can hold the list up. */
+const GIVE_WAY_MS = 20;
 
 interface RecountParts {
   sessions: SessionDirectory;
@@ -48,6 +50,7 @@ export class Recounts {
   readonly #listQueue = pLimit(1);
   #hasNews = false;
   #launched: Promise<void> | undefined;
+  #heldUntil = 0;
 
   constructor(parts: RecountParts) {
     this.#parts = parts;
@@ -57,12 +60,17 @@ export class Recounts {
     });
   }
 
+  /** A call has come in, and would otherwise wait behind a count at each of its steps. */
+  giveWay(): void {
+    this.#heldUntil = performance.now() + GIVE_WAY_MS;
+  }
+
   /** Never waits: until a count is announced, the stored figures stand. */
   applyKnown(summaries: SessionSummary[], { isOpen = false } = {}): SessionSummary[] {
     if (!isOpen) this.#launched ??= this.#listQueue(() => sleep(FIRST_COUNT_MS));
     // Asking for the config looks at its files, which is too slow to do for each row.
     const config = this.#parts.config.forBrowsing();
-    return summaries.map((summary) => this.#start(summary, isOpen, config).shown);
+    return summaries.map((summary) => this.#start(summary, isOpen, config, { givesWay: !isOpen }).shown);
   }
 
   /** What has been counted so far. It starts no count. */
@@ -76,7 +84,7 @@ export class Recounts {
     return recount.shown;
   }
 
-  #start(stored: SessionSummary, opens: boolean, config: unknown): Recount {
+  #start(stored: SessionSummary, opens: boolean, config: unknown, { givesWay = false } = {}): Recount {
     const known = this.#recounts.get(stored.key);
     const isOpen = opens || known?.isOpen === true;
     const isSameRow = known?.stored === stored || JSON.stringify(known?.stored) === JSON.stringify(stored);
@@ -90,6 +98,8 @@ export class Recounts {
       figures: kept ?? {},
       shown: kept ? { ...stored, ...kept } : stored,
       done: queue(async () => {
+        const pause = givesWay ? this.#heldUntil - performance.now() : 0;
+        if (pause > 0) await sleep(pause);
         // An unreadable transcript must not fail the list; opening it says what is wrong.
         const figures = await this.#count(stored, isOpen).catch((): Figures => ({}));
         const shown = { ...stored, ...figures };
