@@ -26,6 +26,12 @@ interface RecountParts {
 
 type Figures = Partial<Pick<SessionSummary, "tokens" | "tokensSource" | "window" | "windowNote" | "compactionCount">>;
 
+interface CountRequest {
+  opens: boolean;
+  isAwaited: boolean;
+  config: unknown;
+}
+
 interface Recount {
   /** The row's own figures, and the config, that it was started for. */
   stored: SessionSummary;
@@ -69,8 +75,8 @@ export class Recounts {
   applyKnown(summaries: SessionSummary[], { isOpen = false } = {}): SessionSummary[] {
     if (!isOpen) this.#launched ??= this.#listQueue(() => sleep(FIRST_COUNT_MS));
     // Asking for the config looks at its files, which is too slow to do for each row.
-    const config = this.#parts.config.forBrowsing();
-    return summaries.map((summary) => this.#start(summary, isOpen, config, { givesWay: !isOpen }).shown);
+    const asked = { opens: isOpen, isAwaited: false, config: this.#parts.config.forBrowsing() };
+    return summaries.map((summary) => this.#start(summary, asked).shown);
   }
 
   /** What has been counted so far. It starts no count. */
@@ -79,12 +85,12 @@ export class Recounts {
   }
 
   async apply(summary: SessionSummary, { isOpen = false } = {}): Promise<SessionSummary> {
-    const recount = this.#start(summary, isOpen, this.#parts.config.forBrowsing());
+    const recount = this.#start(summary, { opens: isOpen, isAwaited: true, config: this.#parts.config.forBrowsing() });
     await recount.done;
     return recount.shown;
   }
 
-  #start(stored: SessionSummary, opens: boolean, config: unknown, { givesWay = false } = {}): Recount {
+  #start(stored: SessionSummary, { opens, isAwaited, config }: CountRequest): Recount {
     const known = this.#recounts.get(stored.key);
     const isOpen = opens || known?.isOpen === true;
     const isSameRow = known?.stored === stored || JSON.stringify(known?.stored) === JSON.stringify(stored);
@@ -98,7 +104,7 @@ export class Recounts {
       figures: kept ?? {},
       shown: kept ? { ...stored, ...kept } : stored,
       done: queue(async () => {
-        const pause = givesWay ? this.#heldUntil - performance.now() : 0;
+        const pause = isOpen || isAwaited ? 0 : this.#heldUntil - performance.now();
         if (pause > 0) await sleep(pause);
         // An unreadable transcript must not fail the list; opening it says what is wrong.
         const figures = await this.#count(stored, isOpen).catch((): Figures => ({}));
