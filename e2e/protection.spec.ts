@@ -1,6 +1,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
+import { BUNDLE } from "../gateway/protect/protector.ts";
 import { expectAccessible } from "./support/accessibility.ts";
 import { expect, test } from "./support/app.ts";
 import { gatewayLock, listenAsOpenClaw, TOKEN } from "./support/openclaw-stand-in.ts";
@@ -45,7 +46,7 @@ test("protects an agent from where a rule was lost, and shows the evidence @pack
     const folder = JSON.parse(readFileSync(settingsFile, "utf8")).plugins.load.paths[0];
     const entry = join(folder, "index.cjs");
     const hooks: Record<string, any> = {};
-    for (const file of [entry, join(folder, "../tidemark.cjs")]) delete require.cache[file];
+    for (const file of [entry, join(folder, "..", BUNDLE)]) delete require.cache[file];
     require(entry).register({ on: (name: string, handle: unknown) => (hooks[name] = handle) });
     return (await hooks.before_prompt_build({}, { sessionKey: KEY, sessionId: "s0" }))?.appendSystemContext;
   }
